@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.21)
+project(iotree VERSION 0.1.0 LANGUAGES C ASM DESCRIPTION "What a program did to the file system")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build" FORCE)
+endif()
+option(IOTREE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the shape of an installation, so that `iotree` finds its libraries in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_path(UCS_INCLUDE_DIR ucs/type/status.h REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+include_directories(SYSTEM ${UCS_INCLUDE_DIR})
+add_compile_definitions(_GNU_SOURCE IOTREE_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
+                    $<$<BOOL:${IOTREE_WERROR}>:-Werror>)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+# Lowest first: a folder uses only those before it.
+foreach(folder os bytes config stats schema transport joblog io_probes analysis cli)
+    add_subdirectory(${folder})
+endforeach()
+
+include(CTest)
+if(BUILD_TESTING)
+    add_subdirectory(test)
+endif()

@@ -1,0 +1,2 @@
+add_library(bytes STATIC buffer.c escape.c warn.c)
+target_link_libraries(bytes PUBLIC os)

@@ -1,0 +1,109 @@
+#include "bytes/buffer.h"
+
+#include "os/pages.h"
+#include "os/syscall.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+enum { FIRST_ROOM = 64 << 10, MOST_DIGITS = 20, LONGEST_VARINT = 10, READ_STEP = 32 << 10 };
+
+bool buffer_grow(struct buffer *buffer, size_t more)
+{
+    size_t room = buffer->room ? buffer->room : FIRST_ROOM;
+
+    while (room - buffer->size <= more && room < SIZE_MAX / 2)
+        room *= 2;
+
+    char *bytes = buffer->failed ? NULL : pages_resize(buffer->bytes, buffer->room, room);
+    if (!bytes) {
+        buffer->failed = true;
+        return false;
+    }
+
+    buffer->bytes = bytes;
+    buffer->room = room;
+    return true;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    pages_unmap(buffer->bytes, buffer->room);
+    *buffer = (struct buffer){0};
+}
+
+void buffer_add_padded(struct buffer *buffer, uint64_t value, unsigned width)
+{
+    char *text = buffer_reserve(buffer, MOST_DIGITS);
+    unsigned length = 1;
+
+    if (!text)
+        return;
+
+    for (uint64_t bound = 10; length < MOST_DIGITS && value >= bound; bound *= 10)
+        length++;
+    if (length < width)
+        length = width;
+
+    buffer->size += length;
+    while (length > 0) {
+        text[--length] = (char)('0' + value % 10);
+        value /= 10;
+    }
+}
+
+void buffer_add_unsigned(struct buffer *buffer, uint64_t value)
+{
+    buffer_add_padded(buffer, value, 1);
+}
+
+void buffer_add_signed(struct buffer *buffer, int64_t value)
+{
+    if (value < 0)
+        buffer_add_char(buffer, '-');
+    buffer_add_unsigned(buffer, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void buffer_add_varint(struct buffer *buffer, uint64_t value)
+{
+    char *next = buffer_reserve(buffer, LONGEST_VARINT);
+
+    if (!next)
+        return;
+
+    for (; value >= 0x80; value >>= 7)
+        *next++ = (char)(value | 0x80);
+    *next++ = (char)value;
+    buffer->size = (size_t)(next - buffer->bytes);
+}
+
+const char *buffer_text(struct buffer *buffer)
+{
+    char *end = buffer_reserve(buffer, 1);
+
+    if (!end || buffer->failed)
+        return "";
+
+    *end = '\0';
+    return buffer->bytes;
+}
+
+int buffer_add_file(struct buffer *buffer, const char *path)
+{
+    long fd = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    long got;
+
+    if (fd < 0)
+        return (int)-fd;
+
+    do {
+        char *end = buffer_reserve(buffer, READ_STEP);
+
+        got = end ? SYSCALL(read, fd, end, buffer->room - buffer->size - 1) : -ENOMEM;
+        if (got > 0)
+            buffer->size += (size_t)got;
+    } while (got > 0 || got == -EINTR);
+
+    SYSCALL(close, fd);
+    return (int)-got;
+}

@@ -1,0 +1,49 @@
+#include "cli/command.h"
+
+#include "bytes/warn.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_MESSAGE = 8192 };
+
+int command_error(const char *format, ...)
+{
+    char message[LONGEST_MESSAGE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    fflush(stdout);
+    WARN(message);
+    return EXIT_FAILURE;
+}
+
+int command_usage_error(const char *command, const char *format, ...)
+{
+    char message[LONGEST_MESSAGE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    WARN(message, " (see `iotree ", command, *command ? " " : "", "--help`)");
+    return EXIT_USAGE;
+}
+
+int command_bad_option(char **argv, int option)
+{
+    const char *word = argv[optind - 1];
+
+    if (option == ':')
+        return command_usage_error(argv[0], "%s needs a value", word);
+    if (optopt && strncmp(word, "--", 2) != 0)
+        return command_usage_error(argv[0], "unknown option -%c", optopt);
+    return command_usage_error(argv[0], "unknown option %s", word);
+}

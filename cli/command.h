@@ -1,0 +1,25 @@
+/* What the commands of `iotree` share: their entry points, exit statuses and error messages. */
+#ifndef IOTREE_CLI_COMMAND_H
+#define IOTREE_CLI_COMMAND_H
+
+#include "os/compiler.h"
+
+enum { EXIT_USAGE = 2 };
+
+/* Each gets its own name as argv[0], and gives the exit status. */
+int run_command(int argc, char **argv);
+int summary_command(int argc, char **argv);
+int show_command(int argc, char **argv);
+int parse_command(int argc, char **argv);
+
+/* Prints "iotree: MESSAGE" on stderr, escaped for the terminal, and gives EXIT_FAILURE. */
+int command_error(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The same with a pointer to the command's --help; gives EXIT_USAGE. */
+int command_usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The usage error for what getopt_long just returned: '?', or ':' for a missing value. Option
+ * strings start with ':' so that getopt itself stays quiet. */
+int command_bad_option(char **argv, int option);
+
+#endif

@@ -1,0 +1,59 @@
+#include "cli/command.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *purpose;
+} commands[] = {
+    {"run", run_command, "profile a program and write its log"},
+    {"summary", summary_command, "totals, busiest files and directories of a log"},
+    {"show", show_command, "a log's files as a tree of directories"},
+    {"parse", parse_command, "every counter of a log, as darshan-parser prints them"},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: iotree COMMAND [ARGUMENT...]\n"
+          "Tells what a program did to the file system.\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].purpose);
+    fputs("\nEach command has its own --help. To begin: iotree run -- PROGRAM [ARGUMENT...]\n",
+          out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *name = argv[0];
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(argc, argv);
+
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
+        print_help(stdout);
+    else if (strcmp(name, "--version") == 0)
+        puts("iotree " IOTREE_VERSION);
+    else
+        return command_usage_error("", "unknown command '%s'", name);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+
+    int status = dispatch(argc - 1, argv + 1);
+
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_error("can't write the output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,55 @@
+#include "os/clock.h"
+
+#include "os/file.h"
+
+#include <string.h>
+#include <time.h>
+
+bool clock_counts_cycles;
+
+void clock_choose(void)
+{
+    char source[32];
+
+    file_read_text("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
+                   sizeof source);
+    clock_counts_cycles = strcmp(source, CPU_CLOCK_SOURCE) == 0;
+}
+
+static uint64_t read_ns(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t clock_steady_ns(void)
+{
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t clock_unix_ns(void)
+{
+    return read_ns(CLOCK_REALTIME);
+}
+
+struct clock_reading clock_read(bool cycles)
+{
+    struct clock_reading best = {0};
+    uint64_t best_spread = UINT64_MAX;
+
+    /* A page fault or a preemption between the clocks would skew every time derived from them. */
+    for (int attempt = 0; attempt < 3; attempt++) {
+        uint64_t before = cycles ? cpu_cycles() : clock_steady_ns();
+        uint64_t steady_ns = clock_steady_ns();
+        uint64_t unix_ns = clock_unix_ns();
+        uint64_t spread = (cycles ? cpu_cycles() : clock_steady_ns()) - before;
+
+        if (spread < best_spread) {
+            best_spread = spread;
+            best = (struct clock_reading){cycles ? before : steady_ns, steady_ns, unix_ns};
+        }
+    }
+    return best;
+}

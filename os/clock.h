@@ -1,0 +1,33 @@
+/* Ticks: the cheapest time that can be trusted, turned into nanoseconds only when it is read. */
+#ifndef IOTREE_OS_CLOCK_H
+#define IOTREE_OS_CLOCK_H
+
+#include "os/cpu.h"
+
+#include <stdbool.h>
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+/* One moment on all three clocks. Two of them give the length of a tick. */
+struct clock_reading {
+    uint64_t ticks;
+    uint64_t steady_ns;
+    uint64_t unix_ns;
+};
+
+/* Whether ticks are processor cycles; if not, they are CLOCK_MONOTONIC nanoseconds. */
+extern INTERNAL bool clock_counts_cycles;
+
+/* Chooses cycles if the kernel keeps its own time with them. Call before any ticks are kept. */
+void clock_choose(void);
+
+uint64_t clock_steady_ns(void);
+uint64_t clock_unix_ns(void);
+struct clock_reading clock_read(bool cycles);
+
+HOT_INLINE uint64_t clock_ticks(void)
+{
+    return LIKELY(clock_counts_cycles) ? cpu_cycles() : clock_steady_ns();
+}
+
+#endif

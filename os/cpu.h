@@ -1,0 +1,76 @@
+/* The few operations that are written once for each processor. */
+#ifndef IOTREE_OS_CPU_H
+#define IOTREE_OS_CPU_H
+
+#include "os/compiler.h"
+
+#include <stdint.h>
+
+#if defined(__x86_64__)
+
+#define CPU_CLOCK_SOURCE "tsc\n"
+
+HOT_INLINE uint64_t cpu_cycles(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
+/* Fetch-and-add that a signal can't split, though another thread can. */
+HOT_INLINE uint64_t cpu_local_fetch_add(uint64_t *place, uint64_t amount)
+{
+    __asm__ volatile("xaddq %0, %1" : "+r"(amount), "+m"(*place));
+    return amount;
+}
+
+HOT_INLINE long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = f;
+
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+#elif defined(__aarch64__)
+
+#define CPU_CLOCK_SOURCE "arch_sys_counter\n"
+
+HOT_INLINE uint64_t cpu_cycles(void)
+{
+    uint64_t cycles;
+
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
+    return cycles;
+}
+
+HOT_INLINE uint64_t cpu_local_fetch_add(uint64_t *place, uint64_t amount)
+{
+    return __atomic_fetch_add(place, amount, __ATOMIC_RELAXED);
+}
+
+HOT_INLINE long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long x8 __asm__("x8") = number;
+    register long x0 __asm__("x0") = a;
+    register long x1 __asm__("x1") = b;
+    register long x2 __asm__("x2") = c;
+    register long x3 __asm__("x3") = d;
+    register long x4 __asm__("x4") = e;
+    register long x5 __asm__("x5") = f;
+
+    __asm__ volatile("svc 0"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
+    return x0;
+}
+
+#else
+#error "iotree runs on x86-64 and AArch64"
+#endif
+
+#endif

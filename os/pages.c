@@ -1,0 +1,57 @@
+#include "os/pages.h"
+
+#include "os/syscall.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum { SMALLEST_PAGE = 4096 };
+
+static void *address_or_null(long result)
+{
+    return result < 0 ? NULL : (void *)result;
+}
+
+void *pages_map(size_t size)
+{
+    return address_or_null(
+        SYSCALL(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+}
+
+void *pages_resize(void *pages, size_t size, size_t new_size)
+{
+    if (!pages)
+        return pages_map(new_size);
+    return address_or_null(SYSCALL(mremap, pages, size, new_size, MREMAP_MAYMOVE));
+}
+
+void pages_unmap(void *pages, size_t size)
+{
+    if (pages)
+        SYSCALL(munmap, pages, size);
+}
+
+/* Before Linux 5.14: where the kernel itself writes to a page, a full file system is EFAULT. */
+static bool touch_through_kernel(char *pages, size_t size)
+{
+    for (size_t at = 0; at < size; at += SMALLEST_PAGE) {
+        struct timespec *page = (struct timespec *)(pages + at);
+
+        if (SYSCALL(clock_getres, CLOCK_MONOTONIC, page) < 0)
+            return false;
+        *page = (struct timespec){0};
+    }
+    return true;
+}
+
+bool pages_reserve(void *pages, size_t size)
+{
+    long result = SYSCALL(madvise, pages, size, MADV_POPULATE_WRITE);
+
+    return result == -EINVAL ? touch_through_kernel(pages, size) : result == 0;
+}

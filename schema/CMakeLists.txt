@@ -1,0 +1,2 @@
+add_library(schema STATIC classes.c record_id.c)
+target_link_libraries(schema PUBLIC stats)

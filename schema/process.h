@@ -1,0 +1,51 @@
+/* The classes that frame a process's files:
+ *
+ *   HOST:PID
+ *     process COMMAND        one for each program that the process ran, in order
+ *     missing                only if some calls were not counted (stats/missing.h)
+ *     system                 the folded system prefixes
+ *       posix /usr
+ *     mount PATH
+ *       filesystem TYPE
+ *       posix FILE, stdio FILE
+ */
+#ifndef IOTREE_SCHEMA_PROCESS_H
+#define IOTREE_SCHEMA_PROCESS_H
+
+#include "stats/table.h"
+
+/* The last component of the record that takes a mount's new files past the memory limit. */
+#define OVERFLOW_RECORD_NAME "<folded>"
+
+/* Values of PROCESS_ENDING. */
+enum process_ending {
+    PROCESS_UNSEEN, /* it called exec, or a signal that nobody reported ended it */
+    PROCESS_EXITED,
+    PROCESS_KILLED,
+    PROCESS_RUNNING, /* still, when its counters were read */
+};
+
+/* clang-format off */
+#define PROCESS_COUNTERS(X) \
+    /* name              part     unit    merge        help */ \
+    X(PROCESS_ID,        MAIN,    NUMBER, MAX,         "process id") \
+    X(PROCESS_PARENT_ID, MAIN,    NUMBER, MAX,         "its parent's") \
+    X(PROCESS_RANK,      DERIVED, NUMBER, MAX,         "its rank in the job log; -1 without records") \
+    X(PROCESS_START,     MAIN,    TIME,   MIN_NONZERO, "when the program started") \
+    X(PROCESS_END,       MAIN,    TIME,   MAX,         "when it ended, if that is known") \
+    X(PROCESS_ENDING,    MAIN,    NUMBER, MAX,         "0 not seen, 1 exited, 2 killed, 3 running") \
+    X(PROCESS_STATUS,    MAIN,    NUMBER, MAX,         "its exit status, or the signal")
+
+#define MOUNT_COUNTERS(X) \
+    X(MOUNT_BLOCK_SIZE,   MAIN, BYTES, MAX, "block size of the file system") \
+    X(MOUNT_FOLDED_CALLS, MAIN, COUNT, SUM, "opens and stats that found no room for a record")
+/* clang-format on */
+
+STATS_DECLARE(process_class, PROCESS_COUNTERS);
+STATS_DECLARE(mount_class, MOUNT_COUNTERS);
+
+/* These have no counters. */
+extern const struct stats_class filesystem_class;
+extern const struct stats_class system_class;
+
+#endif

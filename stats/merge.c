@@ -1,0 +1,113 @@
+#include "stats/merge.h"
+
+#include <string.h>
+
+bool stats_frequency_add(struct stats_frequency *list, size_t *length, size_t room,
+                         struct stats_frequency seen)
+{
+    if (seen.count == 0)
+        return true;
+
+    for (size_t i = 0; i < *length; i++) {
+        if (list[i].value == seen.value) {
+            list[i].count += seen.count;
+            return true;
+        }
+    }
+    if (*length == room)
+        return false;
+
+    list[(*length)++] = seen;
+    return true;
+}
+
+static bool ranks_before(struct stats_frequency a, struct stats_frequency b)
+{
+    return a.count != b.count ? a.count > b.count : a.value > b.value;
+}
+
+void stats_frequency_top4(struct stats_frequency *list, size_t length, uint64_t *top4)
+{
+    memset(top4, 0, STATS_TOP4_VALUES * sizeof *top4);
+
+    for (size_t place = 0; place < 4 && length > 0; place++) {
+        size_t best = 0;
+
+        for (size_t i = 1; i < length; i++)
+            if (ranks_before(list[i], list[best]))
+                best = i;
+
+        top4[place] = list[best].value;
+        top4[4 + place] = list[best].count;
+        list[best] = list[--length];
+    }
+}
+
+/* True if values had to be left out, whose counts a later merge would then miss. */
+static bool merge_top4(uint64_t *into, const uint64_t *from)
+{
+    struct stats_frequency list[STATS_TOP4_VALUES];
+    size_t length = 0;
+
+    for (size_t i = 0; i < 4; i++) {
+        stats_frequency_add(list, &length, STATS_TOP4_VALUES,
+                            (struct stats_frequency){into[i], into[4 + i]});
+        stats_frequency_add(list, &length, STATS_TOP4_VALUES,
+                            (struct stats_frequency){from[i], from[4 + i]});
+    }
+    stats_frequency_top4(list, length, into);
+    return length > 4;
+}
+
+static bool is_lower_nonzero(uint64_t candidate, uint64_t held)
+{
+    return candidate != 0 && (held == 0 || candidate < held);
+}
+
+/* A tie goes to the smaller companions, so that the order of merging doesn't matter. */
+static bool wins_arg(const struct stats_counter *counter, uint32_t index, const uint64_t *into,
+                     const uint64_t *from)
+{
+    if (from[index] != into[index])
+        return counter->merge == STATS_ARG_MAX ? from[index] > into[index]
+                                               : is_lower_nonzero(from[index], into[index]);
+
+    for (uint32_t i = counter->link; i < (uint32_t)counter->link + counter->span; i++)
+        if (from[i] != into[i])
+            return from[index] != 0 && from[i] < into[i];
+    return false;
+}
+
+void stats_merge(const struct stats_class *cls, uint64_t *into, const uint64_t *from)
+{
+    for (uint32_t i = 0; i < cls->count; i++) {
+        const struct stats_counter *counter = &cls->counters[i];
+
+        switch (counter->merge) {
+        case STATS_SUM:
+            into[i] += from[i];
+            break;
+        case STATS_MAX:
+            if (from[i] > into[i])
+                into[i] = from[i];
+            break;
+        case STATS_MIN_NONZERO:
+            if (is_lower_nonzero(from[i], into[i]))
+                into[i] = from[i];
+            break;
+        case STATS_ARG_MAX:
+        case STATS_ARG_MIN:
+            if (wins_arg(counter, i, into, from)) {
+                into[i] = from[i];
+                memcpy(&into[counter->link], &from[counter->link], counter->span * sizeof *into);
+            }
+            break;
+        case STATS_TOP4:
+            if (from[4 + i] != 0 && merge_top4(&into[i], &from[i]))
+                into[counter->link] = 1;
+            break;
+        default:
+            break;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+/* A snapshot: a tree of named rows in ordinary memory, which every output is made from.
+ * A tree has one user at a time. It never calls malloc. */
+#ifndef IOTREE_STATS_TREE_H
+#define IOTREE_STATS_TREE_H
+
+#include "os/arena.h"
+#include "stats/class.h"
+
+#include <stddef.h>
+#include <ucs/type/status.h>
+
+/* Walks may recurse, since no reader or API call builds a deeper tree than this. */
+enum { STATS_DEEPEST = 256 };
+
+struct stats_entry {
+    const struct stats_class *cls;
+    const char *name;
+    struct stats_entry *parent;
+    struct stats_entry *first_child;
+    struct stats_entry *last_child;
+    struct stats_entry *next;
+    uint64_t values[]; /* cls->count of them */
+};
+
+/* All zeros is a tree without a root. It owns its entries, their names and the classes that it
+ * adopted. */
+struct stats_tree {
+    struct stats_entry *root;
+    uint64_t unix_ns; /* when it was taken */
+
+    struct arena memory;
+    struct stats_adopted_class *classes;
+    struct stats_entry **index; /* by parent, class and name; built by the first search */
+    size_t index_room;
+    size_t entries;
+};
+
+#define STATS_EACH_CHILD(child, entry) \
+    for (struct stats_entry *child = (entry)->first_child; child; child = child->next)
+
+/* Everything under `top`, parents first. */
+#define STATS_EACH_BELOW(entry, top)                            \
+    for (struct stats_entry *entry = (top)->first_child; entry; \
+         entry = stats_entry_after(entry, top))
+
+void stats_tree_free(struct stats_tree *tree);
+
+/* Adds a row of zeros as the last child of `parent`, or as the root if that is NULL. The name is
+ * copied; the class must outlive the tree or be adopted. NULL when memory runs out. */
+struct stats_entry *stats_tree_add(struct stats_tree *tree, struct stats_entry *parent,
+                                   const struct stats_class *cls, const char *name, size_t length);
+
+/* The child with this class and name, added if there is none. */
+struct stats_entry *stats_tree_find_or_add(struct stats_tree *tree, struct stats_entry *parent,
+                                           const struct stats_class *cls, const char *name);
+
+/* The tree's own copy of a class: equal classes give the same pointer. NULL without memory. */
+const struct stats_class *stats_tree_adopt(struct stats_tree *tree, const struct stats_class *cls);
+
+/* Merges `from`, of any tree, into `into`, and each child into the child of its class and name. */
+ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
+                              const struct stats_entry *from);
+
+/* The entry after this one in a parents-first walk of what is under `top`; NULL at the end. */
+struct stats_entry *stats_entry_after(const struct stats_entry *entry,
+                                      const struct stats_entry *top);
+
+/* Whether the entry's class has the name of `cls`. Its counters may be another release's. */
+bool stats_entry_is(const struct stats_entry *entry, const struct stats_class *cls);
+
+/* The first child for which stats_entry_is holds, or NULL. */
+struct stats_entry *stats_entry_child(const struct stats_entry *entry,
+                                      const struct stats_class *cls);
+
+/* Counter `index` of `cls`, found by name, so that rows stored by other releases read right.
+ * 0 if the entry is NULL or lacks it. */
+uint64_t stats_entry_value(const struct stats_entry *entry, const struct stats_class *cls,
+                           uint32_t index);
+
+#endif
