@@ -1,0 +1,29 @@
+pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
+
+# Debian's python3-pytest belongs to the system's interpreter, whatever comes first on PATH.
+find_program(IOTREE_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# How a test program says that it could not run.
+set(SKIPPED 77)
+
+add_library(unit OBJECT unit.c)
+target_link_libraries(unit PUBLIC PkgConfig::CUNIT Threads::Threads m)
+target_compile_definitions(unit PUBLIC TEST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+# test/FOLDER/NAME.c is the test FOLDER.NAME, linked with that folder's library.
+foreach(folder os bytes config stats schema transport joblog analysis)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    foreach(source ${sources})
+        cmake_path(GET source STEM name)
+        set(program test_${folder}_${name})
+
+        add_executable(${program} ${source})
+        target_link_libraries(${program} PRIVATE unit ${folder})
+        set_target_properties(${program} PROPERTIES
+                              RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+        add_test(NAME ${folder}.${name} COMMAND ${program})
+        set_tests_properties(${folder}.${name} PROPERTIES LABELS unit TIMEOUT 300)
+    endforeach()
+endforeach()
+
+add_subdirectory(e2e)
