@@ -29,6 +29,11 @@ uint64_t random_below(uint64_t bound)
     return random_next() % bound;
 }
 
+void unit_pass(void)
+{
+    CU_PASS("required");
+}
+
 void unit_abandon(const char *condition, const char *file, unsigned line)
 {
     CU_assertImplementation(CU_FALSE, line, condition, file, "", CU_TRUE);

@@ -16,8 +16,7 @@
     static void behaviour(void)
 
 /* Ends the test unless `condition` holds. */
-#define REQUIRE(condition) \
-    ((condition) ? (void)CU_PASS(condition) : unit_abandon(#condition, __FILE__, __LINE__))
+#define REQUIRE(condition) ((condition) ? unit_pass() : unit_abandon(#condition, __FILE__, __LINE__))
 
 /* Comparisons that show both sides when they differ. */
 #define CHECK_NUMBER(got, want) \
@@ -30,6 +29,7 @@ uint64_t random_next(void);
 uint64_t random_below(uint64_t bound);
 
 void unit_add(const char *name, void (*test)(void));
+void unit_pass(void);
 _Noreturn void unit_abandon(const char *condition, const char *file, unsigned line);
 void unit_check_number(int64_t got, int64_t want, const char *what, const char *file,
                        unsigned line);
