@@ -1,0 +1,61 @@
+/* Reads a Darshan log. It holds the job and the names; records and the trailer's trees stream
+ * past. A reader has one user at a time. */
+#ifndef IOTREE_JOBLOG_READER_H
+#define IOTREE_JOBLOG_READER_H
+
+#include "joblog/header.h"
+#include "joblog/id_table.h"
+#include "joblog/job_info.h"
+#include "joblog/record.h"
+
+enum { LOG_PROBLEM_ROOM = 256 };
+
+/* The first failure stays in `problem`, and every later read gives false, so a caller can check
+ * once, after its loops. */
+struct log_reader {
+    struct log_header header;
+    struct job_info job;
+    struct extent job_extent;
+    char problem[LOG_PROBLEM_ROOM]; /* the cause, to follow the file's name; "" if all is well */
+
+    int fd;
+    uint64_t file_size;
+    struct arena memory;
+    struct id_table names;
+    struct inflater *inflater;
+    const struct module *module; /* whose records are being read */
+};
+
+/* The caller closes the reader whatever the result. */
+bool log_open(struct log_reader *log, const char *path);
+void log_close(struct log_reader *log);
+
+static inline bool log_failed(const struct log_reader *log)
+{
+    return log->problem[0] != '\0';
+}
+
+/* Sets `problem` unless it is set already. Gives false. */
+bool log_fail(struct log_reader *log, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A record's name as the log has it, or NULL. It lasts as long as the reader. */
+const char *log_name(const struct log_reader *log, uint64_t id);
+
+/* Whether the module with this id (below LOG_SLOTS) has data; dropped some; has data that we can
+ * decode. */
+bool log_has_module(const struct log_reader *log, unsigned id);
+bool log_module_is_partial(const struct log_reader *log, unsigned id);
+bool log_can_read_module(const struct log_reader *log, unsigned id);
+
+/* Goes to the first record of a module that can be read, leaving any other module or the trailer.
+ * The second gives false at the module's end, or on failure. */
+void log_start_module(struct log_reader *log, unsigned id);
+bool log_next_record(struct log_reader *log, struct record *record);
+
+/* Goes to the first job tree of the trailer (joblog/trailer.h); false if there is no trailer. The
+ * second frees what `tree` holds and reads the next into it; when it gives false, `tree` is
+ * empty. */
+bool log_start_trailer(struct log_reader *log);
+bool log_next_tree(struct log_reader *log, struct stats_tree *tree);
+
+#endif

@@ -1,0 +1,76 @@
+#include "joblog/record.h"
+
+#include "os/clock.h"
+
+/* Above any real time, and far enough below 2^64 ns for the conversion to be defined. */
+#define MOST_SECONDS 1e9
+
+size_t record_size(const struct module *module)
+{
+    return (2 + (size_t)module_columns(module)) * sizeof(uint64_t);
+}
+
+/* 0 means "never", so a call that the clocks put before the job's start becomes its first. */
+static uint64_t ns_since(uint64_t start_unix_ns, uint64_t unix_ns)
+{
+    if (unix_ns == 0)
+        return 0;
+    return unix_ns > start_unix_ns ? unix_ns - start_unix_ns : 1;
+}
+
+void record_from_row(struct record *record, const uint64_t *row, uint64_t start_unix_ns)
+{
+    const struct module *module = record->module;
+
+    memcpy(record->columns, row, module_columns(module) * sizeof *row);
+
+    for (uint32_t i = module->integers; i < module_columns(module); i++) {
+        uint8_t unit = module->cls->counters[i].unit;
+
+        if (unit == STATS_DURATION)
+            record->columns[i].real = (double)row[i] / NS_PER_SECOND;
+        else if (unit == STATS_TIME)
+            record->columns[i].real = (double)ns_since(start_unix_ns, row[i]) / NS_PER_SECOND;
+    }
+}
+
+static uint64_t ns_of(double seconds)
+{
+    return seconds > 0 && seconds < MOST_SECONDS ? (uint64_t)(seconds * NS_PER_SECOND + 0.5) : 0;
+}
+
+uint64_t record_value(const struct record *record, uint32_t column, uint64_t start_unix_ns)
+{
+    int64_t integer = record->columns[column].integer;
+    double real = record->columns[column].real;
+
+    switch (record->module->cls->counters[column].unit) {
+    case STATS_COUNT:
+    case STATS_BYTES:
+        return integer > 0 ? (uint64_t)integer : 0;
+    case STATS_DURATION:
+        return ns_of(real);
+    case STATS_TIME:
+        return real > 0 ? start_unix_ns + ns_of(real) : 0;
+    default:
+        return (uint64_t)integer;
+    }
+}
+
+void record_encode(const struct record *record, struct buffer *out)
+{
+    buffer_add(out, &record->id, sizeof record->id);
+    buffer_add(out, &record->rank, sizeof record->rank);
+    buffer_add(out, record->columns, module_columns(record->module) * sizeof *record->columns);
+}
+
+void record_decode(struct cursor *in, const struct module *module, struct record *record)
+{
+    uint32_t count = module_columns(module);
+
+    record->module = module;
+    record->id = cursor_u64(in);
+    record->rank = (int64_t)cursor_u64(in);
+    for (uint32_t i = 0; i < count; i++)
+        record->columns[i].integer = (int64_t)cursor_u64(in);
+}
