@@ -1,0 +1,88 @@
+#include "cli/output.h"
+
+#include "cli/command.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum { LARGE_WRITE = 60 << 10, MILLION = 1000000, FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
+
+/* Between these, a value's millionths fit 64 bits and its exponent a shift of 128. */
+#define SMALLEST_QUICK_REAL 1e-15
+#define LARGEST_QUICK_REAL 1e12
+
+void output_format(struct buffer *text, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+
+    char *end = length > 0 ? buffer_reserve(text, (size_t)length + 1) : NULL;
+    if (!end)
+        return;
+
+    va_start(arguments, format);
+    text->size += (size_t)vsnprintf(end, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+}
+
+/* Rounds as printf does: from the exact binary value, ties to even. */
+static uint64_t millionths_of(double magnitude)
+{
+    const uint64_t hidden_bit = UINT64_C(1) << FRACTION_BITS;
+    uint64_t bits;
+
+    memcpy(&bits, &magnitude, sizeof bits);
+
+    unsigned shift = EXPONENT_BIAS + FRACTION_BITS - (unsigned)(bits >> FRACTION_BITS);
+    unsigned __int128 scaled = (unsigned __int128)(hidden_bit | (bits % hidden_bit)) * MILLION;
+    unsigned __int128 half = (unsigned __int128)1 << (shift - 1);
+
+    return (uint64_t)((scaled + half - 1 + (scaled >> shift & 1)) >> shift);
+}
+
+void output_real(struct buffer *text, double value)
+{
+    double magnitude = fabs(value);
+
+    if (!(magnitude < LARGEST_QUICK_REAL)) {
+        output_format(text, "%f", value);
+        return;
+    }
+
+    uint64_t millionths = magnitude < SMALLEST_QUICK_REAL ? 0 : millionths_of(magnitude);
+
+    if (signbit(value))
+        buffer_add_char(text, '-');
+    buffer_add_unsigned(text, millionths / MILLION);
+    buffer_add_char(text, '.');
+    buffer_add_padded(text, millionths % MILLION, 6);
+}
+
+static void print_all(struct buffer *text, FILE *out)
+{
+    if (text->size > 0 && !text->failed)
+        fwrite(text->bytes, 1, text->size, out);
+    text->size = 0;
+}
+
+bool output_drain(struct buffer *text, FILE *out)
+{
+    if (text->size < LARGE_WRITE)
+        return true;
+
+    print_all(text, out);
+    return !ferror(out);
+}
+
+int output_finish(struct buffer *text, FILE *out)
+{
+    bool failed = text->failed;
+
+    print_all(text, out);
+    buffer_free(text);
+    return failed ? command_error("no memory for the output") : EXIT_SUCCESS;
+}

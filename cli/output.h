@@ -1,0 +1,23 @@
+/* Text that the commands build in a buffer and print in large writes. */
+#ifndef IOTREE_CLI_OUTPUT_H
+#define IOTREE_CLI_OUTPUT_H
+
+#include "bytes/buffer.h"
+
+#include <stdio.h>
+
+/* For our own words and numbers. Text from a log goes through bytes/escape.h. */
+void output_format(struct buffer *text, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Exactly what "%f" prints, many times sooner. */
+void output_real(struct buffer *text, double value);
+
+/* Prints the text and empties it, once there is enough for a large write. False if `out` has
+ * failed, which main() reports. */
+bool output_drain(struct buffer *text, FILE *out);
+
+/* Prints the rest and frees the buffer. Gives the exit status: a failure, with its message, if
+ * memory ran out. */
+int output_finish(struct buffer *text, FILE *out);
+
+#endif
