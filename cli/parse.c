@@ -37,7 +37,7 @@ static void print_module(struct buffer *text, struct log_reader *log, unsigned i
 
     if (log_can_read_module(log, id))
         parse_print_rows(text, log, &modules[id]);
-    else if (log_has_module(log, id))
+    else if (log_module_is_skipped(log, id))
         buffer_add_text(text, "# skipped: this release does not read these records\n");
 }
 

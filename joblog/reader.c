@@ -229,6 +229,11 @@ bool log_can_read_module(const struct log_reader *log, unsigned id)
            log->header.module_versions[id] == modules[id].version;
 }
 
+bool log_module_is_skipped(const struct log_reader *log, unsigned id)
+{
+    return log_has_module(log, id) && !log_can_read_module(log, id);
+}
+
 void log_start_module(struct log_reader *log, unsigned id)
 {
     log->module = &modules[id];

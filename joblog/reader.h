@@ -42,10 +42,11 @@ bool log_fail(struct log_reader *log, const char *format, ...) PRINTF_LIKE(2, 3)
 const char *log_name(const struct log_reader *log, uint64_t id);
 
 /* Whether the module with this id (below LOG_SLOTS) has data; dropped some; has data that we can
- * decode. */
+ * decode; has data that we can't. */
 bool log_has_module(const struct log_reader *log, unsigned id);
 bool log_module_is_partial(const struct log_reader *log, unsigned id);
 bool log_can_read_module(const struct log_reader *log, unsigned id);
+bool log_module_is_skipped(const struct log_reader *log, unsigned id);
 
 /* Goes to the first record of a module that can be read, leaving any other module or the trailer.
  * The second gives false at the module's end, or on failure. */

@@ -1,0 +1,55 @@
+#include "analysis/processes.h"
+
+#include "schema/process.h"
+
+#include <string.h>
+
+/* The programs before the last ended by calling exec. NULL if there is none. */
+static const struct stats_entry *last_program(const struct stats_entry *process)
+{
+    const struct stats_entry *last = NULL;
+
+    STATS_EACH_CHILD (child, process)
+        if (stats_entry_is(child, &process_class))
+            last = child;
+    return last;
+}
+
+static enum outcome outcome_of(const struct stats_entry *program)
+{
+    switch (stats_entry_value(program, &process_class, PROCESS_ENDING)) {
+    case PROCESS_EXITED:
+        return stats_entry_value(program, &process_class, PROCESS_STATUS) ? OUTCOME_FAILED
+                                                                          : OUTCOME_SUCCEEDED;
+    case PROCESS_KILLED:
+        return OUTCOME_KILLED;
+    case PROCESS_RUNNING:
+        return OUTCOME_RUNNING;
+    default:
+        return OUTCOME_UNSEEN;
+    }
+}
+
+void process_note_fill(struct process_note *note, const struct stats_entry *process)
+{
+    const struct stats_entry *program = last_program(process);
+    const char *command = program ? program->name : "";
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+    const char *name = slash ? slash + 1 : command;
+    size_t length = strcspn(name, " ");
+
+    *note = (struct process_note){
+        .pid = (int64_t)stats_entry_value(program, &process_class, PROCESS_ID),
+        .status = (int64_t)stats_entry_value(program, &process_class, PROCESS_STATUS),
+    };
+    memcpy(note->program, name, length < PROGRAM_NAME_ROOM ? length : PROGRAM_NAME_ROOM - 1);
+}
+
+void process_tally_add(struct process_tally *tally, const struct stats_entry *process)
+{
+    enum outcome outcome = outcome_of(last_program(process));
+
+    tally->total++;
+    if (tally->counts[outcome]++ == 0)
+        process_note_fill(&tally->first[outcome], process);
+}

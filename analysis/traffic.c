@@ -1,0 +1,119 @@
+#include "analysis/traffic.h"
+
+#include "os/clock.h"
+#include "schema/posix.h"
+#include "schema/stdio.h"
+
+STATS_DEFINE(traffic_class, TRAFFIC_COUNTERS, "traffic", STATS_NAMED_BY_TEXT, "calls and bytes");
+
+/* A module's column, and the counter that it adds to. */
+struct source {
+    uint32_t column;
+    uint32_t counter;
+};
+
+static const struct source posix_sources[] = {
+    {POSIX_OPENS, TRAFFIC_OPENS},
+    {POSIX_READS, TRAFFIC_READS},
+    {POSIX_WRITES, TRAFFIC_WRITES},
+    {POSIX_SEEKS, TRAFFIC_OTHER_CALLS},
+    {POSIX_STATS, TRAFFIC_OTHER_CALLS},
+    {POSIX_MMAPS, TRAFFIC_OTHER_CALLS},
+    {POSIX_FSYNCS, TRAFFIC_OTHER_CALLS},
+    {POSIX_FDSYNCS, TRAFFIC_OTHER_CALLS},
+    {POSIX_RENAME_SOURCES, TRAFFIC_OTHER_CALLS},
+    {POSIX_BYTES_READ, TRAFFIC_BYTES_READ},
+    {POSIX_BYTES_WRITTEN, TRAFFIC_BYTES_WRITTEN},
+    {POSIX_F_READ_TIME, TRAFFIC_READ_TIME},
+    {POSIX_F_WRITE_TIME, TRAFFIC_WRITE_TIME},
+    {POSIX_F_META_TIME, TRAFFIC_META_TIME},
+    {POSIX_MMAPS, TRAFFIC_MAPS},
+};
+
+static const struct source stdio_sources[] = {
+    {STDIO_OPENS, TRAFFIC_OPENS},
+    {STDIO_READS, TRAFFIC_READS},
+    {STDIO_WRITES, TRAFFIC_WRITES},
+    {STDIO_SEEKS, TRAFFIC_OTHER_CALLS},
+    {STDIO_FLUSHES, TRAFFIC_OTHER_CALLS},
+    {STDIO_BYTES_READ, TRAFFIC_BYTES_READ},
+    {STDIO_BYTES_WRITTEN, TRAFFIC_BYTES_WRITTEN},
+    {STDIO_F_READ_TIME, TRAFFIC_READ_TIME},
+    {STDIO_F_WRITE_TIME, TRAFFIC_WRITE_TIME},
+    {STDIO_F_META_TIME, TRAFFIC_META_TIME},
+};
+
+/* By module id. A module without a line has no traffic. */
+static const struct layer {
+    const struct source *sources;
+    size_t count;
+    uint32_t slowest_rank_time;
+} layers[MODULE_IDS] = {
+    [MODULE_POSIX] = {posix_sources, COUNT_OF(posix_sources), POSIX_F_SLOWEST_RANK_TIME},
+    [MODULE_STDIO] = {stdio_sources, COUNT_OF(stdio_sources), STDIO_F_SLOWEST_RANK_TIME},
+};
+
+void traffic_add_record(uint64_t *traffic, const struct record *record)
+{
+    const struct layer *layer = &layers[module_id(record->module)];
+
+    for (size_t i = 0; i < layer->count; i++)
+        traffic[layer->sources[i].counter] += record_value(record, layer->sources[i].column, 0);
+}
+
+void traffic_add_entry(uint64_t *traffic, const struct stats_entry *entry)
+{
+    const struct module *module = module_of_entry(entry);
+
+    if (!module)
+        return;
+
+    const struct layer *layer = &layers[module_id(module)];
+
+    for (size_t i = 0; i < layer->count; i++)
+        traffic[layer->sources[i].counter] +=
+            stats_entry_value(entry, module->cls, layer->sources[i].column);
+}
+
+uint64_t traffic_rank_time(const struct record *record)
+{
+    const struct layer *layer = &layers[module_id(record->module)];
+    uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
+
+    if (record->rank == RANK_SHARED && layer->count > 0)
+        return record_value(record, layer->slowest_rank_time, 0);
+
+    traffic_add_record(traffic, record);
+    return traffic_time(traffic);
+}
+
+uint64_t traffic_calls(const uint64_t *traffic)
+{
+    return traffic[TRAFFIC_OPENS] + traffic[TRAFFIC_READS] + traffic[TRAFFIC_WRITES] +
+           traffic[TRAFFIC_OTHER_CALLS];
+}
+
+uint64_t traffic_bytes(const uint64_t *traffic)
+{
+    return traffic[TRAFFIC_BYTES_READ] + traffic[TRAFFIC_BYTES_WRITTEN];
+}
+
+uint64_t traffic_time(const uint64_t *traffic)
+{
+    return traffic[TRAFFIC_READ_TIME] + traffic[TRAFFIC_WRITE_TIME] + traffic[TRAFFIC_META_TIME];
+}
+
+static double rate(uint64_t bytes, uint64_t ns)
+{
+    return ns ? (double)bytes * NS_PER_SECOND / (double)ns : 0;
+}
+
+double traffic_read_rate(const uint64_t *traffic)
+{
+    return rate(traffic[TRAFFIC_BYTES_READ], traffic[TRAFFIC_READ_TIME]);
+}
+
+double traffic_write_rate(const uint64_t *traffic)
+{
+    return rate(traffic[TRAFFIC_BYTES_WRITTEN], traffic[TRAFFIC_WRITE_TIME]);
+}
