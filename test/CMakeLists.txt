@@ -27,3 +27,4 @@ foreach(folder os bytes config stats schema transport joblog analysis)
 endforeach()
 
 add_subdirectory(e2e)
+add_subdirectory(truth)
