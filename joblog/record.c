@@ -18,6 +18,17 @@ static uint64_t ns_since(uint64_t start_unix_ns, uint64_t unix_ns)
     return unix_ns > start_unix_ns ? unix_ns - start_unix_ns : 1;
 }
 
+/* To the nearest 2^-30 s, which still tells nanoseconds apart. The double's low bytes are then
+ * zeros, where a quotient by 10^9 would leave noise that doesn't compress. */
+static double seconds_of(uint64_t ns)
+{
+    const uint64_t steps_per_second = UINT64_C(1) << 30;
+    uint64_t whole = ns / NS_PER_SECOND;
+    uint64_t steps = (ns % NS_PER_SECOND * steps_per_second + NS_PER_SECOND / 2) / NS_PER_SECOND;
+
+    return (double)whole + (double)steps / (double)steps_per_second;
+}
+
 void record_from_row(struct record *record, const uint64_t *row, uint64_t start_unix_ns)
 {
     const struct module *module = record->module;
@@ -28,15 +39,21 @@ void record_from_row(struct record *record, const uint64_t *row, uint64_t start_
         uint8_t unit = module->cls->counters[i].unit;
 
         if (unit == STATS_DURATION)
-            record->columns[i].real = (double)row[i] / NS_PER_SECOND;
+            record->columns[i].real = seconds_of(row[i]);
         else if (unit == STATS_TIME)
-            record->columns[i].real = (double)ns_since(start_unix_ns, row[i]) / NS_PER_SECOND;
+            record->columns[i].real = seconds_of(ns_since(start_unix_ns, row[i]));
     }
 }
 
 static uint64_t ns_of(double seconds)
 {
-    return seconds > 0 && seconds < MOST_SECONDS ? (uint64_t)(seconds * NS_PER_SECOND + 0.5) : 0;
+    if (!(seconds > 0 && seconds < MOST_SECONDS))
+        return 0;
+
+    uint64_t whole = (uint64_t)seconds;
+    uint64_t half_ns = (uint64_t)((seconds - (double)whole) * 2 * NS_PER_SECOND);
+
+    return whole * NS_PER_SECOND + (half_ns + 1) / 2;
 }
 
 uint64_t record_value(const struct record *record, uint32_t column, uint64_t start_unix_ns)
