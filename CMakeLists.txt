@@ -28,7 +28,7 @@ add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # Lowest first: a folder uses only those before it.
-foreach(folder os bytes config stats schema transport joblog io_probes analysis cli)
+foreach(folder os bytes config stats schema transport joblog runtime io_probes analysis cli)
     add_subdirectory(${folder})
 endforeach()
 

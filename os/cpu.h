@@ -15,6 +15,12 @@ HOT_INLINE uint64_t cpu_cycles(void)
     return __builtin_ia32_rdtsc();
 }
 
+/* An add by the only thread that writes `place`, while others may read it. */
+HOT_INLINE void cpu_local_add(uint64_t *place, uint64_t amount)
+{
+    __asm__ volatile("addq %1, %0" : "+m"(*place) : "er"(amount));
+}
+
 /* Fetch-and-add that a signal can't split, though another thread can. */
 HOT_INLINE uint64_t cpu_local_fetch_add(uint64_t *place, uint64_t amount)
 {
@@ -45,6 +51,11 @@ HOT_INLINE uint64_t cpu_cycles(void)
 
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
     return cycles;
+}
+
+HOT_INLINE void cpu_local_add(uint64_t *place, uint64_t amount)
+{
+    STORE(*place, LOAD(*place) + amount);
 }
 
 HOT_INLINE uint64_t cpu_local_fetch_add(uint64_t *place, uint64_t amount)

@@ -1,0 +1,2 @@
+add_library(transport STATIC dump.c text.c)
+target_link_libraries(transport PUBLIC stats config)

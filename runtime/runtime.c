@@ -1,0 +1,142 @@
+#include "runtime/runtime.h"
+
+#include "bytes/buffer.h"
+#include "bytes/warn.h"
+#include "os/file.h"
+#include "os/syscall.h"
+#include "stats/node.h"
+#include "transport/dump.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+struct settings runtime_settings;
+THREAD_LOCAL bool runtime_lent_to_child;
+
+static bool constructed;
+static bool configured;
+static bool switched_off;
+static long owner; /* the process that the spool belongs to */
+static uint64_t finished_generation;
+
+/* JOB/PID-NANOSECONDS.spool: the programs that one process runs sort in their order. */
+static int open_job_spool(struct buffer *path)
+{
+    buffer_add_text(path, runtime_settings.job);
+    buffer_add_char(path, '/');
+    buffer_add_signed(path, owner);
+    buffer_add_char(path, '-');
+    buffer_add_padded(path, clock_steady_ns(), 20);
+    buffer_add_text(path, ".spool");
+    return spool_open_file(buffer_text(path), runtime_settings.memory_limit);
+}
+
+static bool open_spool(struct buffer *text)
+{
+    if (*runtime_settings.job) {
+        int error = open_job_spool(text);
+
+        if (!error)
+            return true;
+        WARN("can't keep counters in ", runtime_settings.job, " (", file_error_text(error),
+             "): ", program_invocation_short_name, " will be missing from the log");
+    }
+    return *runtime_settings.stats_dest && spool_open_anonymous(runtime_settings.memory_limit) == 0;
+}
+
+static bool plant_root(struct buffer *name)
+{
+    static struct utsname system;
+
+    SYSCALL(uname, &system);
+    name->size = 0;
+    buffer_add(name, system.nodename, strcspn(system.nodename, "."));
+    buffer_add_char(name, ':');
+    buffer_add_signed(name, owner);
+    return stats_plant_root(buffer_text(name));
+}
+
+static bool start_tree(void)
+{
+    struct buffer text = {0};
+
+    if (!configured) {
+        settings_read(&runtime_settings);
+        clock_choose();
+        configured = true;
+    }
+
+    owner = SYSCALL(getpid);
+    bool started = !runtime_settings.disable && open_spool(&text) && plant_root(&text);
+
+    buffer_free(&text);
+    if (started) {
+        runtime_hook_started();
+        spool_publish();
+    }
+    return started;
+}
+
+bool runtime_start(void)
+{
+    if (runtime_lent_to_child || LOAD(switched_off))
+        return false;
+    if (spool_generation())
+        return true;
+
+    /* The loader and early allocators call us before libc has its environment. */
+    if ((!environ && !constructed) || !spool_prepare())
+        return false;
+
+    int program_errno = errno;
+
+    spool_lock();
+    if (!spool_generation() && !switched_off && !start_tree())
+        STORE(switched_off, true);
+    spool_unlock();
+
+    errno = program_errno;
+    return spool_generation() != 0;
+}
+
+struct stats_lane *runtime_enter_slowly(uintptr_t mark)
+{
+    return runtime_start() ? stats_lane_claim(mark) : NULL;
+}
+
+void runtime_finish(int status, bool orderly)
+{
+    uint64_t generation = spool_generation();
+
+    if (!runtime_is_counting() || owner != SYSCALL(getpid) ||
+        __atomic_exchange_n(&finished_generation, generation, __ATOMIC_RELAXED) == generation)
+        return;
+
+    int program_errno = errno;
+
+    runtime_hook_finishing(status, orderly);
+    if (*runtime_settings.stats_dest)
+        dump_to(runtime_settings.stats_dest);
+    errno = program_errno;
+}
+
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    runtime_finish(status, true);
+}
+
+__attribute__((constructor)) static void construct(void)
+{
+    constructed = true;
+    if (!runtime_start())
+        return;
+
+    /* Registered before libc registers the loader's own handler, this runs after every library's
+     * destructors. */
+    on_exit(at_exit, NULL);
+    pthread_atfork(NULL, NULL, stats_lanes_forked);
+}

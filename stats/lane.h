@@ -1,0 +1,80 @@
+/* Lanes: the right to write one set of shards, and the guard against re-entry.
+ *
+ * A thread counts through its own lane. A signal handler that cuts into an update finds that lane
+ * taken and uses a deeper one, so every shard has one writer and needs no atomic instruction.
+ * The lanes of threads that ended go to new threads.
+ */
+#ifndef IOTREE_STATS_LANE_H
+#define IOTREE_STATS_LANE_H
+
+#include "stats/spool.h"
+
+enum { LANE_CACHE_SLOTS = 256, LANE_SCRATCH_SIZE = 16 << 10 };
+
+struct stats_lane {
+    /* The spool's generation while the lane is free, and its holder's stack address while it is
+     * taken: one comparison rules out re-entry, a fork, and a thread that has no lane yet. */
+    uintptr_t key;
+    uint64_t generation;
+    uint32_t id;
+
+    int32_t thread_id;
+    struct stats_lane *deeper;
+    struct stats_lane *next; /* the ring of all threads' first lanes */
+
+    char *chunk; /* spool memory to hand out without the lock */
+    size_t chunk_left;
+    size_t chunk_size;
+
+    struct stats_lane_slot {
+        spool_ref key;
+        spool_ref found;
+    } cache[LANE_CACHE_SLOTS]; /* a node's shard, or a class's totals */
+
+    char scratch[LANE_SCRATCH_SIZE]; /* for the holder, whose stack may be tiny */
+};
+
+extern INTERNAL THREAD_LOCAL struct stats_lane *stats_thread_lane;
+
+/* A place in the caller's stack frame. */
+HOT_INLINE uintptr_t stats_stack_mark(void)
+{
+    return (uintptr_t)__builtin_dwarf_cfa();
+}
+
+HOT_INLINE void stats_lane_take(struct stats_lane *lane, uintptr_t mark)
+{
+    STORE(lane->key, mark);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* This thread's first lane, if it is free and current; if not, call stats_lane_claim. */
+HOT_INLINE struct stats_lane *stats_lane_try(void)
+{
+    struct stats_lane *lane = stats_thread_lane;
+
+    if (UNLIKELY(LOAD(lane->key) != spool_generation()))
+        return NULL;
+
+    stats_lane_take(lane, stats_stack_mark());
+    return lane;
+}
+
+/* Any lane of this thread, once the spool is ready. NULL, counted as missed, if there is none. */
+struct stats_lane *stats_lane_claim(uintptr_t mark);
+
+HOT_INLINE void stats_lane_leave(struct stats_lane *lane)
+{
+    PUBLISH(lane->key, lane->generation);
+}
+
+/* Zeroed spool memory, on cache lines that other lanes don't write; NULL when there is no room. */
+void *stats_lane_allocate(struct stats_lane *lane, size_t size);
+
+/* Makes stats_lane_try fail in this thread until the result is put back in stats_thread_lane. */
+struct stats_lane *stats_lane_set_aside(void);
+
+/* For the child of a fork that libc reported. */
+void stats_lanes_forked(void);
+
+#endif

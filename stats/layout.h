@@ -1,0 +1,91 @@
+/* The bytes of a spool, shared by the process that counts into it and by those that read it.
+ *
+ * Objects name each other by reference, an offset in 8-byte words, so that any mapping of the file
+ * can be read. Each is filled in before the link to it is published, and lists grow at the head.
+ */
+#ifndef IOTREE_STATS_LAYOUT_H
+#define IOTREE_STATS_LAYOUT_H
+
+#include "os/clock.h"
+#include "stats/class.h"
+
+/* "iotspl" and the version of this layout. */
+#define SPOOL_MAGIC UINT64_C(0x31306c7073746f69)
+
+typedef uint32_t spool_ref; /* 0 is none */
+
+enum { SPOOL_WORD = 8, TOP4_TABLE_SLOTS = 32 };
+
+struct spool_header {
+    uint64_t magic;    /* written last */
+    uint64_t reserved; /* bytes backed by storage so far */
+    uint64_t missed_calls;
+    struct clock_reading origin;
+    uint32_t counts_cycles;
+    spool_ref root;
+    spool_ref classes;
+};
+
+struct spool_place {
+    uint16_t part;
+    uint16_t cell;
+};
+
+/* The places are followed by the class as stats_encode_class writes it. */
+struct spool_class {
+    spool_ref next;
+    spool_ref totals;
+    uint32_t count;
+    uint32_t encoded_size;
+    uint32_t part_cells[STATS_PARTS];
+    struct spool_place places[];
+};
+
+/* What one lane has added to the summed counters of a class, over all its nodes. */
+struct spool_totals {
+    spool_ref next;
+    uint32_t lane;
+    uint64_t values[];
+};
+
+struct stats_node {
+    spool_ref cls;
+    spool_ref shards;
+    spool_ref parent;
+    spool_ref first_child;
+    spool_ref next;
+    uint32_t name_length;
+    uint64_t state[4]; /* for the code that counts into the node; no reader looks at it */
+    char name[];       /* ends with a NUL */
+};
+
+/* One lane's counts for one node. */
+struct stats_shard {
+    uint32_t lane;
+    spool_ref next;
+    spool_ref totals;
+    spool_ref parts[STATS_PARTS - 1]; /* all but the main part, which is `cells` */
+    uint64_t state[3];                /* like a node's, but private to the lane */
+    uint64_t cells[];
+};
+
+/* The STATS_TOP4_CELLS of a top-4 counter. Most files see one or two values. */
+struct top4_cells {
+    uint64_t values[2];
+    uint64_t counts[2];
+    uint64_t table; /* a reference; or TOP4_NO_ROOM */
+};
+
+#define TOP4_NO_ROOM UINT64_MAX
+
+/* Further values. When it is full, a newcomer takes the lightest slot and inherits its weight, so
+ * that a late but frequent value stays (the space-saving algorithm of Metwally and others). */
+struct top4_table {
+    uint32_t used;
+    uint32_t evicted;
+    uint64_t values[TOP4_TABLE_SLOTS];
+    uint64_t counts[TOP4_TABLE_SLOTS]; /* since the value took its slot */
+    uint64_t weights[TOP4_TABLE_SLOTS];
+};
+
+#endif

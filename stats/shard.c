@@ -1,0 +1,158 @@
+#include "stats/shard.h"
+
+_Static_assert(sizeof(struct top4_cells) == STATS_TOP4_CELLS * sizeof(uint64_t), "one layout");
+
+static struct stats_lane_slot *cache_slot(struct stats_lane *lane, spool_ref key)
+{
+    return &lane->cache[(key * UINT32_C(0x9e3779b1) >> 16) % LANE_CACHE_SLOTS];
+}
+
+static spool_ref recall(struct stats_lane *lane, spool_ref key)
+{
+    const struct stats_lane_slot *slot = cache_slot(lane, key);
+
+    return slot->key == key ? slot->found : 0;
+}
+
+/* In an order that stays right if siglongjmp leaves between two stores. */
+static void remember(struct stats_lane *lane, spool_ref key, const void *found)
+{
+    struct stats_lane_slot *slot = cache_slot(lane, key);
+
+    PUBLISH(slot->key, 0);
+    PUBLISH(slot->found, spool_ref_of(found));
+    PUBLISH(slot->key, key);
+}
+
+static struct spool_totals *totals_of(struct stats_lane *lane, spool_ref class_ref)
+{
+    struct spool_class *cls = spool_at(class_ref);
+    struct spool_totals *totals = NULL;
+    spool_ref ref = recall(lane, class_ref);
+
+    if (ref)
+        return spool_at(ref);
+
+    for (ref = FOLLOW(cls->totals); ref; ref = totals->next) {
+        totals = spool_at(ref);
+        if (totals->lane == lane->id)
+            break;
+    }
+    if (!ref) {
+        totals = stats_lane_allocate(lane, sizeof *totals + cls->count * sizeof(uint64_t));
+        if (!totals)
+            return NULL;
+        totals->lane = lane->id;
+        spool_push(&cls->totals, &totals->next, totals);
+    }
+
+    remember(lane, class_ref, totals);
+    return totals;
+}
+
+static size_t part_size(const struct stats_node *node, unsigned part)
+{
+    const struct spool_class *cls = spool_at(node->cls);
+
+    return cls->part_cells[part] * sizeof(uint64_t);
+}
+
+static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node *node)
+{
+    struct spool_totals *totals = totals_of(lane, node->cls);
+    struct stats_shard *shard =
+        totals ? stats_lane_allocate(lane, sizeof *shard + part_size(node, STATS_MAIN)) : NULL;
+
+    if (!shard) {
+        spool_count_missed();
+        return NULL;
+    }
+
+    shard->lane = lane->id;
+    shard->totals = spool_ref_of(totals->values);
+    spool_push(&node->shards, &shard->next, shard);
+    return shard;
+}
+
+struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stats_node *node)
+{
+    spool_ref ref = recall(lane, spool_ref_of(node));
+
+    if (ref)
+        return spool_at(ref);
+
+    for (ref = FOLLOW(node->shards); ref;) {
+        struct stats_shard *shard = spool_at(ref);
+
+        if (shard->lane == lane->id) {
+            remember(lane, spool_ref_of(node), shard);
+            return shard;
+        }
+        ref = shard->next;
+    }
+    return add_shard(lane, node);
+}
+
+spool_ref stats_shard_attach(struct stats_lane *lane, const struct stats_node *node,
+                             struct stats_shard *shard, unsigned part)
+{
+    void *cells = stats_lane_allocate(lane, part_size(node, part));
+
+    if (!cells) {
+        spool_count_missed();
+        return 0;
+    }
+
+    PUBLISH(shard->parts[part - 1], spool_ref_of(cells));
+    return shard->parts[part - 1];
+}
+
+static unsigned lightest_slot(const struct top4_table *table)
+{
+    unsigned lightest = 0;
+
+    for (unsigned slot = 1; slot < TOP4_TABLE_SLOTS; slot++)
+        if (table->weights[slot] < table->weights[lightest])
+            lightest = slot;
+    return lightest;
+}
+
+static void top4_table_insert(struct top4_table *table, uint64_t value)
+{
+    unsigned slot = 0;
+
+    while (slot < table->used && table->values[slot] != value)
+        slot++;
+
+    if (slot == TOP4_TABLE_SLOTS) {
+        slot = lightest_slot(table);
+        STORE(table->evicted, 1);
+        STORE(table->counts[slot], 0);
+    } else if (slot == table->used) {
+        table->used++;
+    }
+
+    STORE(table->values[slot], value);
+    cpu_local_add(&table->counts[slot], 1);
+    table->weights[slot]++;
+}
+
+void stats_top4_insert(struct stats_lane *lane, struct top4_cells *cells, uint64_t value)
+{
+    for (size_t slot = 0; slot < COUNT_OF(cells->values); slot++) {
+        if (cells->values[slot] == value || cells->values[slot] == 0) {
+            STORE(cells->values[slot], value);
+            cpu_local_add(&cells->counts[slot], 1);
+            return;
+        }
+    }
+
+    if (!cells->table) {
+        void *table =
+            LOAD(spool.crowded) ? NULL : stats_lane_allocate(lane, sizeof(struct top4_table));
+
+        PUBLISH(cells->table, table ? spool_ref_of(table) : TOP4_NO_ROOM);
+    }
+    if (cells->table != TOP4_NO_ROOM)
+        top4_table_insert(spool_at((spool_ref)cells->table), value);
+}

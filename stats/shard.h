@@ -1,0 +1,137 @@
+/* Updates: plain stores into the shard that a lane has for a node. All of them need the lane held.
+ * A `place` is a counter's NAME_AT constant (stats/table.h). */
+#ifndef IOTREE_STATS_SHARD_H
+#define IOTREE_STATS_SHARD_H
+
+#include "stats/node.h"
+#include "stats/table.h"
+
+/* What a run of updates to one node needs. It lives in registers. */
+struct stats_update {
+    struct stats_lane *lane;
+    struct stats_node *node;
+    struct stats_shard *shard;
+    uint64_t *totals;
+    uint64_t *cells[STATS_PARTS];
+};
+
+/* The slow halves of the inline functions below. They count a lack of room as a missed call. */
+struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stats_node *node);
+spool_ref stats_shard_attach(struct stats_lane *lane, const struct stats_node *node,
+                             struct stats_shard *shard, unsigned part);
+void stats_top4_insert(struct stats_lane *lane, struct top4_cells *cells, uint64_t value);
+
+/* Makes the main part ready. False if there is no room, and then nothing may be updated. */
+HOT_INLINE bool stats_update_begin(struct stats_update *update, struct stats_lane *lane,
+                                   struct stats_node *node)
+{
+    spool_ref newest = FOLLOW(node->shards);
+    struct stats_shard *shard = spool_at(newest);
+
+    if (UNLIKELY(!newest || shard->lane != lane->id)) {
+        shard = stats_shard_find_or_add(lane, node);
+        if (!shard)
+            return false;
+    }
+
+    update->lane = lane;
+    update->node = node;
+    update->shard = shard;
+    update->totals = spool_at(shard->totals);
+    update->cells[STATS_MAIN] = shard->cells;
+    return true;
+}
+
+/* Makes the part that holds `place` ready too. */
+HOT_INLINE bool stats_update_reach(struct stats_update *update, unsigned place)
+{
+    unsigned part = STATS_PLACE_PART(place);
+
+    if (part == STATS_MAIN)
+        return true;
+
+    spool_ref cells = update->shard->parts[part - 1];
+    if (UNLIKELY(!cells))
+        cells = stats_shard_attach(update->lane, update->node, update->shard, part);
+
+    update->cells[part] = spool_at(cells);
+    return cells != 0;
+}
+
+HOT_INLINE uint64_t *stats_cell(const struct stats_update *update, unsigned place)
+{
+    return &update->cells[STATS_PLACE_PART(place)][STATS_PLACE_CELL(place)];
+}
+
+/* Adds to the counter that stands `step` lines after `place` in its table and part. */
+HOT_INLINE void stats_add_after(const struct stats_update *update, unsigned place, unsigned step,
+                                uint64_t amount)
+{
+    cpu_local_add(stats_cell(update, place) + step, amount);
+    cpu_local_add(&update->totals[STATS_PLACE_INDEX(place)] + step, amount);
+}
+
+HOT_INLINE void stats_add(const struct stats_update *update, unsigned place, uint64_t amount)
+{
+    stats_add_after(update, place, 0, amount);
+}
+
+HOT_INLINE void stats_set(const struct stats_update *update, unsigned place, uint64_t value)
+{
+    STORE(*stats_cell(update, place), value);
+}
+
+/* True if the value was the largest so far. */
+HOT_INLINE bool stats_max(const struct stats_update *update, unsigned place, uint64_t value)
+{
+    if (value <= *stats_cell(update, place))
+        return false;
+
+    stats_set(update, place, value);
+    return true;
+}
+
+HOT_INLINE void stats_min_nonzero(const struct stats_update *update, unsigned place, uint64_t value)
+{
+    if (UNLIKELY(value - 1 < *stats_cell(update, place) - 1))
+        stats_set(update, place, value);
+}
+
+/* Counts one sighting of a value that isn't 0. */
+HOT_INLINE void stats_top4(const struct stats_update *update, unsigned place, uint64_t value)
+{
+    struct top4_cells *cells = (struct top4_cells *)stats_cell(update, place);
+
+    if (LIKELY(cells->values[0] == value))
+        cpu_local_add(&cells->counts[0], 1);
+    else
+        stats_top4_insert(update->lane, cells, value);
+}
+
+/* Whether no other lane has touched the node. */
+HOT_INLINE bool stats_update_is_alone(const struct stats_update *update)
+{
+    return !update->shard->next && LOAD(update->node->shards) == spool_ref_of(update->shard);
+}
+
+/* Adds the time from `start` to `end`, less what other calls have covered already. `busy_until`
+ * is a word of the node's state. */
+HOT_INLINE void stats_add_busy_time(const struct stats_update *update, unsigned place,
+                                    uint64_t *busy_until, uint64_t start, uint64_t end)
+{
+    uint64_t covered = LOAD(*busy_until);
+
+    if (LIKELY(stats_update_is_alone(update)) && LIKELY(end > covered))
+        STORE(*busy_until, end);
+    else
+        while (end > covered && !__atomic_compare_exchange_n(busy_until, &covered, end, true,
+                                                             __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            continue;
+
+    if (start > covered)
+        covered = start;
+    if (LIKELY(end > covered))
+        stats_add(update, place, end - covered);
+}
+
+#endif

@@ -1,0 +1,294 @@
+#include "stats/codec.h"
+#include "stats/merge.h"
+#include "stats/missing.h"
+#include "stats/view.h"
+
+/* More distinct values than this, over all of a node's shards, make its top four approximate. */
+enum { MOST_FREQUENCIES = 1024 };
+
+struct known_class {
+    struct known_class *next;
+    spool_ref ref;
+    struct stats_class *cls; /* with the places that the spool gives */
+};
+
+struct reader {
+    const struct spool_view *view;
+    struct stats_tree *tree;
+    struct known_class *classes;
+    struct buffer pending; /* references of the children not yet read, as a stack */
+    struct buffer row;
+    struct buffer frequencies;
+    struct clock_reading origin;
+    double ns_per_tick;
+    uint64_t steps;
+    ucs_status_t status;
+};
+
+static const void *fail(struct reader *reader, ucs_status_t status)
+{
+    if (reader->status == UCS_OK)
+        reader->status = status;
+    return NULL;
+}
+
+static const void *object_at(struct reader *reader, uint64_t ref, uint64_t size)
+{
+    const void *object = spool_view_at(reader->view, ref, size);
+
+    return object ? object : fail(reader, UCS_ERR_INVALID_PARAM);
+}
+
+/* The next object of a list. A sound spool has no more objects than words, so this ends loops. */
+static const void *step_to(struct reader *reader, spool_ref ref, uint64_t size)
+{
+    if (!ref)
+        return NULL;
+    if (!spool_view_at(reader->view, ++reader->steps, 0))
+        return fail(reader, UCS_ERR_INVALID_PARAM);
+    return object_at(reader, ref, size);
+}
+
+static bool place_counters(struct stats_class *cls, const struct spool_class *stored)
+{
+    struct stats_counter *counters = (struct stats_counter *)cls->counters;
+
+    memcpy(cls->part_cells, stored->part_cells, sizeof cls->part_cells);
+    for (uint32_t i = 0; i < cls->count; i++) {
+        struct spool_place place = stored->places[i];
+        uint32_t width = counters[i].merge == STATS_TOP4 ? STATS_TOP4_CELLS : 1;
+
+        if (place.part >= STATS_PARTS)
+            continue;
+        if (place.cell + width > cls->part_cells[place.part])
+            return false;
+
+        counters[i].part = (uint8_t)place.part;
+        counters[i].cell = place.cell;
+    }
+    return true;
+}
+
+static const struct stats_class *read_class(struct reader *reader, spool_ref ref)
+{
+    const struct spool_class *stored = object_at(reader, ref, sizeof *stored);
+
+    if (!stored)
+        return NULL;
+
+    uint32_t count = stored->count;
+    uint32_t encoded_size = stored->encoded_size;
+
+    if (!object_at(reader, ref, sizeof *stored + count * sizeof *stored->places + encoded_size))
+        return NULL;
+
+    struct cursor encoded = cursor_over(&stored->places[count], encoded_size);
+    struct known_class *known = arena_allocate(&reader->tree->memory, sizeof *known);
+
+    if (!known)
+        return fail(reader, UCS_ERR_NO_MEMORY);
+    if (stats_decode_class(&encoded, &reader->tree->memory, &known->cls) != UCS_OK ||
+        known->cls->count != count || !place_counters(known->cls, stored))
+        return fail(reader, UCS_ERR_INVALID_PARAM);
+
+    known->ref = ref;
+    known->next = reader->classes;
+    reader->classes = known;
+    return known->cls;
+}
+
+static const struct stats_class *class_at(struct reader *reader, spool_ref ref)
+{
+    for (const struct known_class *known = reader->classes; known; known = known->next)
+        if (known->ref == ref)
+            return known->cls;
+    return read_class(reader, ref);
+}
+
+static const struct stats_shard *shard_at(struct reader *reader, spool_ref ref,
+                                          const struct stats_class *cls)
+{
+    return step_to(reader, ref,
+                   sizeof(struct stats_shard) + cls->part_cells[STATS_MAIN] * sizeof(uint64_t));
+}
+
+static const uint64_t *cells_of(struct reader *reader, const struct stats_shard *shard,
+                                const struct stats_class *cls, unsigned part)
+{
+    if (part == STATS_MAIN)
+        return shard->cells;
+
+    spool_ref ref = part < STATS_PARTS ? FOLLOW(shard->parts[part - 1]) : 0;
+    return ref ? object_at(reader, ref, cls->part_cells[part] * sizeof(uint64_t)) : NULL;
+}
+
+/* Fills a row of zeros with all but the top-4 counters. */
+static void read_shard(struct reader *reader, const struct stats_shard *shard,
+                       const struct stats_class *cls, uint64_t *row)
+{
+    const uint64_t *parts[STATS_DERIVED + 1];
+
+    for (unsigned part = 0; part <= STATS_DERIVED; part++)
+        parts[part] = cells_of(reader, shard, cls, part);
+
+    for (uint32_t i = 0; i < cls->count; i++) {
+        const struct stats_counter *counter = &cls->counters[i];
+
+        if (parts[counter->part] && counter->merge != STATS_TOP4)
+            row[i] = LOAD(parts[counter->part][counter->cell]);
+    }
+}
+
+/* False if some value's count is missing or too low. */
+static bool gather_top4(struct reader *reader, const struct top4_cells *cells,
+                        struct stats_frequency *list, size_t *length)
+{
+    uint64_t table_ref = FOLLOW(cells->table);
+    bool exact = true;
+
+    for (size_t i = 0; i < COUNT_OF(cells->values); i++)
+        exact &= stats_frequency_add(
+            list, length, MOST_FREQUENCIES,
+            (struct stats_frequency){LOAD(cells->values[i]), LOAD(cells->counts[i])});
+    if (!table_ref)
+        return exact;
+
+    const struct top4_table *table =
+        table_ref == TOP4_NO_ROOM ? NULL : object_at(reader, table_ref, sizeof *table);
+    if (!table)
+        return false;
+
+    for (size_t i = 0; i < TOP4_TABLE_SLOTS; i++)
+        exact &= stats_frequency_add(
+            list, length, MOST_FREQUENCIES,
+            (struct stats_frequency){LOAD(table->values[i]), LOAD(table->counts[i])});
+    return exact && !LOAD(table->evicted);
+}
+
+/* The shards' whole tables are joined before four are chosen, so threads cost no accuracy. */
+static void read_top4(struct reader *reader, spool_ref shards, const struct stats_class *cls,
+                      uint32_t index, uint64_t *row)
+{
+    const struct stats_counter *counter = &cls->counters[index];
+    struct stats_frequency *list = (struct stats_frequency *)reader->frequencies.bytes;
+    const struct stats_shard *shard;
+    size_t length = 0;
+
+    for (; (shard = shard_at(reader, shards, cls)); shards = shard->next) {
+        const uint64_t *cells = cells_of(reader, shard, cls, counter->part);
+
+        if (cells && !gather_top4(reader, (const void *)&cells[counter->cell], list, &length))
+            row[counter->link] = 1;
+    }
+    stats_frequency_top4(list, length, &row[index]);
+}
+
+static uint64_t in_nanoseconds(const struct reader *reader, unsigned unit, uint64_t ticks)
+{
+    if (unit == STATS_TIME)
+        ticks = ticks > reader->origin.ticks ? ticks - reader->origin.ticks : 1;
+
+    double ns = (double)ticks * reader->ns_per_tick + 0.5;
+    uint64_t whole = ns < 0x1p63 ? (uint64_t)ns : 0;
+
+    return unit == STATS_TIME ? reader->origin.unix_ns + whole : whole;
+}
+
+static void read_values(struct reader *reader, const struct stats_node *node,
+                        const struct stats_class *cls, uint64_t *values)
+{
+    size_t row_size = cls->count * sizeof *values;
+    spool_ref shards = FOLLOW(node->shards);
+    const struct stats_shard *shard = shard_at(reader, shards, cls);
+
+    if (!shard)
+        return;
+
+    read_shard(reader, shard, cls, values);
+    while ((shard = shard_at(reader, shard->next, cls))) {
+        void *row = buffer_reserve(&reader->row, row_size);
+
+        if (!row)
+            break;
+        read_shard(reader, shard, cls, memset(row, 0, row_size));
+        stats_merge(cls, values, row);
+    }
+
+    for (uint32_t i = 0; i < cls->count; i++) {
+        unsigned unit = cls->counters[i].unit;
+
+        if (cls->counters[i].merge == STATS_TOP4)
+            read_top4(reader, shards, cls, i, values);
+        else if ((unit == STATS_TIME || unit == STATS_DURATION) && values[i] &&
+                 (cls->flags & STATS_IN_TICKS))
+            values[i] = in_nanoseconds(reader, unit, values[i]);
+    }
+}
+
+static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *parent,
+                      unsigned depth)
+{
+    const struct stats_node *node = object_at(reader, ref, sizeof *node);
+    const struct stats_class *cls = node ? class_at(reader, node->cls) : NULL;
+    uint32_t length = node ? node->name_length : 0;
+
+    if (!cls || !object_at(reader, ref, sizeof *node + length) || depth > STATS_DEEPEST) {
+        fail(reader, UCS_ERR_INVALID_PARAM);
+        return;
+    }
+
+    struct stats_entry *entry = stats_tree_add(reader->tree, parent, cls, node->name, length);
+    if (!entry) {
+        fail(reader, UCS_ERR_NO_MEMORY);
+        return;
+    }
+    read_values(reader, node, cls, entry->values);
+
+    /* The list starts with the newest child. */
+    size_t floor = reader->pending.size;
+
+    for (ref = FOLLOW(node->first_child); (node = step_to(reader, ref, sizeof *node));
+         ref = FOLLOW(node->next))
+        buffer_add(&reader->pending, &ref, sizeof ref);
+
+    while (reader->pending.size > floor) {
+        reader->pending.size -= sizeof ref;
+        memcpy(&ref, reader->pending.bytes + reader->pending.size, sizeof ref);
+        read_node(reader, ref, entry, depth + 1);
+    }
+}
+
+static void note_missed_calls(struct reader *reader, uint64_t calls)
+{
+    struct stats_entry *entry =
+        stats_tree_add(reader->tree, reader->tree->root, &stats_missing_class, "", 0);
+
+    if (entry)
+        entry->values[MISSING_CALLS] = calls;
+    else
+        fail(reader, UCS_ERR_NO_MEMORY);
+}
+
+ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree)
+{
+    const struct spool_header *header = (const struct spool_header *)view->base;
+    struct clock_reading now = clock_read(header->counts_cycles);
+    struct reader reader = {.view = view, .tree = tree, .origin = header->origin, .ns_per_tick = 1};
+
+    if (now.ticks > reader.origin.ticks && now.steady_ns > reader.origin.steady_ns)
+        reader.ns_per_tick = (double)(now.steady_ns - reader.origin.steady_ns) /
+                             (double)(now.ticks - reader.origin.ticks);
+    tree->unix_ns = now.unix_ns;
+
+    if (buffer_reserve(&reader.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))
+        read_node(&reader, header->root, NULL, 1);
+    if (tree->root && LOAD(header->missed_calls))
+        note_missed_calls(&reader, LOAD(header->missed_calls));
+    if (reader.frequencies.failed || reader.pending.failed || reader.row.failed)
+        fail(&reader, UCS_ERR_NO_MEMORY);
+
+    buffer_free(&reader.frequencies);
+    buffer_free(&reader.pending);
+    buffer_free(&reader.row);
+    return reader.status;
+}

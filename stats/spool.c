@@ -1,0 +1,182 @@
+#include "stats/spool.h"
+
+#include "os/pages.h"
+#include "os/syscall.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+/* The whole capacity is mapped at once, without access, and opened a step at a time. Growing thus
+ * needs no descriptor or path, and works after the program has changed its user or its root. */
+enum {
+    STEP = 64 << 10,
+    LARGEST_STEP = 1 << 20,
+    HEADROOM = 24 << 10, /* reserved ahead, for the records that a full spool folds files into */
+    SHARE_OF_ADDRESS_LIMIT = 32,
+    CACHE_LINE = 64,
+};
+
+#define LARGEST_CAPACITY ((size_t)UINT32_MAX * SPOOL_WORD)
+
+static struct spool_life unprepared;
+static uint64_t last_generation;
+
+struct spool spool = {.life = &unprepared};
+
+bool spool_prepare(void)
+{
+    struct spool_life *expected = &unprepared;
+
+    if (FOLLOW(spool.life) != expected)
+        return true;
+
+    struct spool_life *page = pages_map(sizeof *page);
+    if (!page)
+        return false;
+
+    /* Before Linux 4.14 this fails, and only the forks that reach spool_forked are seen. */
+    SYSCALL(madvise, page, sizeof *page, MADV_WIPEONFORK);
+    if (!__atomic_compare_exchange_n(&spool.life, &expected, page, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE))
+        pages_unmap(page, sizeof *page);
+    return true;
+}
+
+static size_t at_most(size_t size, size_t most)
+{
+    return size < most ? size : most;
+}
+
+static size_t resource_limit(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    SYSCALL(prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
+}
+
+static size_t capacity_for(size_t limit)
+{
+    size_t capacity = at_most(limit, resource_limit(RLIMIT_AS) / SHARE_OF_ADDRESS_LIMIT);
+
+    return capacity < STEP ? STEP : at_most(capacity, LARGEST_CAPACITY) / STEP * STEP;
+}
+
+static bool open_range(char *start, size_t size)
+{
+    if (SYSCALL(mprotect, start, size, PROT_READ | PROT_WRITE) < 0)
+        return false;
+    return pages_reserve(start, size);
+}
+
+static int map(size_t capacity, int flags, long fd)
+{
+    long address = SYSCALL(mmap, NULL, capacity, PROT_NONE, flags | MAP_NORESERVE, fd, 0);
+    char *base = (char *)address;
+
+    if (address < 0)
+        return (int)-address;
+    if (!open_range(base, STEP)) {
+        pages_unmap(base, capacity);
+        return ENOSPC;
+    }
+    SYSCALL(madvise, base, capacity, MADV_DONTFORK);
+
+    spool.base = base;
+    spool.capacity = capacity;
+    spool.used = sizeof(struct spool_header);
+    spool.crowded = false;
+    *spool_header() = (struct spool_header){.reserved = STEP,
+                                            .origin = clock_read(clock_counts_cycles),
+                                            .counts_cycles = clock_counts_cycles};
+    return 0;
+}
+
+int spool_open_file(const char *path, size_t limit)
+{
+    size_t capacity = at_most(capacity_for(limit), resource_limit(RLIMIT_FSIZE) / STEP * STEP);
+
+    if (capacity == 0)
+        return EFBIG;
+
+    long fd =
+        SYSCALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return (int)-fd;
+
+    /* The mapping keeps this lock until the program ends or execs, which tells readers so. */
+    SYSCALL(flock, fd, LOCK_EX);
+    SYSCALL(fchmod, fd, 0600); /* whatever the program's umask */
+
+    int error = (int)-SYSCALL(ftruncate, fd, capacity);
+    if (!error)
+        error = map(capacity, MAP_SHARED, fd);
+
+    SYSCALL(close, fd);
+    return error;
+}
+
+int spool_open_anonymous(size_t limit)
+{
+    return map(capacity_for(limit), MAP_PRIVATE | MAP_ANONYMOUS, -1);
+}
+
+void spool_publish(void)
+{
+    PUBLISH(spool_header()->magic, SPOOL_MAGIC);
+    PUBLISH(spool.life->generation, ++last_generation);
+}
+
+static bool reserve_up_to(size_t wanted)
+{
+    size_t reserved = spool_header()->reserved;
+
+    if (wanted <= reserved)
+        return true;
+
+    size_t ahead = at_most(reserved / 8, LARGEST_STEP);
+    size_t end = at_most((wanted + ahead + STEP - 1) / STEP * STEP, spool.capacity);
+
+    if (end == reserved || !open_range(spool.base + reserved, end - reserved))
+        return false;
+
+    PUBLISH(spool_header()->reserved, end);
+    return wanted <= end;
+}
+
+void *spool_allocate(size_t size)
+{
+    void *block = NULL;
+
+    spool_lock();
+
+    size_t start = (spool.used + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    size_t end = start + at_most(size, spool.capacity);
+
+    if (!reserve_up_to(end + HEADROOM) || end > spool.capacity - spool.capacity / 16)
+        STORE(spool.crowded, true);
+    if (end <= spool_header()->reserved) {
+        block = spool.base + start;
+        spool.used = end;
+    }
+
+    spool_unlock();
+    return block;
+}
+
+void spool_forked(bool interrupted)
+{
+    if (spool.life != &unprepared)
+        *spool.life = (struct spool_life){0};
+    if (interrupted && spool.base)
+        SYSCALL(mmap, spool.base, spool.capacity, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+}
+
+void spool_count_missed(void)
+{
+    __atomic_fetch_add(&spool_header()->missed_calls, 1, __ATOMIC_RELAXED);
+}

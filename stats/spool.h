@@ -1,0 +1,88 @@
+/* The memory that this process's tree lives in: a mapped file that outlasts the process, or
+ * anonymous pages. A forked child has none until it opens its own. */
+#ifndef IOTREE_STATS_SPOOL_H
+#define IOTREE_STATS_SPOOL_H
+
+#include "os/lock.h"
+#include "stats/layout.h"
+
+#include <stddef.h>
+
+/* A page that the kernel zeroes in the child of every kind of fork. */
+struct spool_life {
+    uint64_t generation; /* 0 until the spool is ready; a child's differs from its parent's */
+    struct lock lock;    /* guards every slow path */
+};
+
+struct spool {
+    char *base;
+    struct spool_life *life;
+    size_t capacity;
+    size_t used;
+    bool crowded; /* what is left is for nodes that exist */
+};
+
+extern INTERNAL struct spool spool;
+
+/* Makes `spool.life` a page of its own, once. Until it gives true the lock must not be taken. */
+bool spool_prepare(void);
+
+/* The rest of this group needs the lock. Both give 0 or an error number. */
+int spool_open_file(const char *path, size_t limit);
+int spool_open_anonymous(size_t limit);
+
+/* Lets other threads in, once the first nodes stand. */
+void spool_publish(void);
+
+/* Zeroed memory that is never given back; NULL when there is no room. It takes the lock. */
+void *spool_allocate(size_t size);
+
+/* For the child of a fork that libc reported. If the fork came from a signal handler that cut
+ * into an update, `interrupted` gives that update harmless memory to finish in. */
+void spool_forked(bool interrupted);
+
+/* Notes a call that could not be counted. Any thread may call it while the spool is ready. */
+void spool_count_missed(void);
+
+static inline void spool_lock(void)
+{
+    lock_take(&spool.life->lock);
+}
+
+static inline void spool_unlock(void)
+{
+    lock_release(&spool.life->lock);
+}
+
+HOT_INLINE uint64_t spool_generation(void)
+{
+    return FOLLOW(LOAD(spool.life)->generation);
+}
+
+HOT_INLINE struct spool_header *spool_header(void)
+{
+    return (struct spool_header *)spool.base;
+}
+
+HOT_INLINE void *spool_at(spool_ref ref)
+{
+    return spool.base + (size_t)ref * SPOOL_WORD;
+}
+
+HOT_INLINE spool_ref spool_ref_of(const void *object)
+{
+    return (spool_ref)((size_t)((const char *)object - spool.base) / SPOOL_WORD);
+}
+
+/* Puts an object at the head of a list that other threads may be adding to. */
+static inline void spool_push(spool_ref *head, spool_ref *next, const void *object)
+{
+    spool_ref first = FOLLOW(*head);
+
+    do
+        STORE(*next, first);
+    while (!__atomic_compare_exchange_n(head, &first, spool_ref_of(object), true, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE));
+}
+
+#endif

@@ -1,0 +1,64 @@
+#include "stats/view.h"
+
+#include "os/pages.h"
+#include "os/syscall.h"
+#include "stats/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+static ucs_status_t map_file(struct spool_view *view, long fd)
+{
+    struct stat status = {0};
+    uint64_t magic = 0;
+
+    if (SYSCALL(fstat, fd, &status) < 0 || !S_ISREG(status.st_mode))
+        return UCS_ERR_IO_ERROR;
+
+    view->alive = SYSCALL(flock, fd, LOCK_SH | LOCK_NB) == -EWOULDBLOCK;
+
+    /* Not through the mapping: on a full file system, touching a hole would raise SIGBUS. */
+    SYSCALL(pread64, fd, &magic, sizeof magic, 0);
+    if (magic == 0)
+        return UCS_ERR_NO_ELEM;
+    if (magic != SPOOL_MAGIC || (size_t)status.st_size < sizeof(struct spool_header))
+        return UCS_ERR_UNSUPPORTED;
+
+    long address = SYSCALL(mmap, NULL, status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+    if (address < 0)
+        return UCS_ERR_IO_ERROR;
+
+    view->base = (const char *)address;
+    view->size = (size_t)status.st_size;
+    view->mapped = true;
+    return UCS_OK;
+}
+
+ucs_status_t spool_view_open(struct spool_view *view, int directory_fd, const char *name)
+{
+    long fd = SYSCALL(openat, directory_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+    *view = (struct spool_view){0};
+    if (fd < 0)
+        return UCS_ERR_IO_ERROR;
+
+    ucs_status_t status = map_file(view, fd);
+
+    SYSCALL(close, fd);
+    return status;
+}
+
+void spool_view_close(struct spool_view *view)
+{
+    if (view->mapped)
+        pages_unmap((void *)view->base, view->size);
+    *view = (struct spool_view){0};
+}
+
+struct spool_view spool_view_of_self(void)
+{
+    return (struct spool_view){.base = spool.base, .size = spool.capacity, .alive = true};
+}

@@ -1,0 +1,41 @@
+/* Reading a spool, this process's or another's, while it may still be written. Nothing in it is
+ * trusted, and no writer is ever made to wait. A view has one user at a time. */
+#ifndef IOTREE_STATS_VIEW_H
+#define IOTREE_STATS_VIEW_H
+
+#include "stats/layout.h"
+#include "stats/tree.h"
+
+struct spool_view {
+    const char *base;
+    size_t size;
+    bool alive;  /* its program was still running when the view was opened */
+    bool mapped; /* by spool_view_open */
+};
+
+/* UCS_ERR_NO_ELEM if the spool was never set up, UCS_ERR_UNSUPPORTED if it isn't one of this
+ * layout, UCS_ERR_IO_ERROR if the file can't be mapped. */
+ucs_status_t spool_view_open(struct spool_view *view, int directory_fd, const char *name);
+void spool_view_close(struct spool_view *view);
+
+/* This process's own spool, which must be ready. */
+struct spool_view spool_view_of_self(void);
+
+/* The object at `ref`, if `size` bytes of it lie in the spool; else NULL. */
+static inline const void *spool_view_at(const struct spool_view *view, uint64_t ref, uint64_t size)
+{
+    uint64_t end = FOLLOW(((const struct spool_header *)view->base)->reserved);
+
+    if (end > view->size)
+        end = view->size;
+    if (ref == 0 || ref > UINT32_MAX || size > end || ref * SPOOL_WORD > end - size)
+        return NULL;
+    return view->base + ref * SPOOL_WORD;
+}
+
+/* Merges every node's shards into an empty tree, with times in nanoseconds and children in the
+ * order they were made. The caller frees the tree whatever the result; after
+ * UCS_ERR_INVALID_PARAM (a damaged spool) it holds what could be read. */
+ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree);
+
+#endif
