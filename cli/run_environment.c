@@ -1,0 +1,108 @@
+#include "cli/run_environment.h"
+
+#include "bytes/buffer.h"
+#include "cli/command.h"
+#include "config/settings.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LIBRARY_NAME "libiotree-preload.so"
+
+/* The loader splits LD_PRELOAD at these, and has no way to quote them. */
+static const char separators[] = " :";
+
+static bool find_library(struct buffer *path)
+{
+    char self[PATH_MAX];
+
+    if (!realpath("/proc/self/exe", self)) {
+        command_error("can't find the probes: /proc/self/exe: %s", strerror(errno));
+        return false;
+    }
+
+    buffer_add_text(path, dirname(dirname(self)));
+    buffer_add_text(path, "/lib/" LIBRARY_NAME);
+    if (access(buffer_text(path), R_OK) != 0) {
+        command_error("can't find the probes: %s: %s", buffer_text(path), strerror(errno));
+        return false;
+    }
+    return true;
+}
+
+static bool add_link_to(struct buffer *list, const char *library, const struct job_folder *folder)
+{
+    if (strpbrk(folder->path, separators)) {
+        command_error("can't preload %s: set IOTREE_SPOOL_DIR to a path without spaces or colons",
+                      library);
+        return false;
+    }
+
+    buffer_add_text(list, folder->path);
+    buffer_add_text(list, "/" LIBRARY_NAME);
+    if (symlink(library, buffer_text(list)) != 0) {
+        command_error("can't make the link %s: %s", buffer_text(list), strerror(errno));
+        return false;
+    }
+    return true;
+}
+
+static bool start_list(struct buffer *list, const char *library, const struct job_folder *folder)
+{
+    if (strpbrk(library, separators))
+        return add_link_to(list, library, folder);
+
+    buffer_add_text(list, library);
+    return true;
+}
+
+/* Of any installation: two copies of the probes would count every call twice. */
+static bool is_our_library(const char *path, size_t length)
+{
+    const char *slash = memrchr(path, '/', length);
+    const char *name = slash ? slash + 1 : path;
+    size_t name_length = (size_t)(path + length - name);
+
+    return name_length == strlen(LIBRARY_NAME) && memcmp(name, LIBRARY_NAME, name_length) == 0;
+}
+
+static void add_users_libraries(struct buffer *list, const char *paths)
+{
+    while (paths && *paths) {
+        size_t length = strcspn(paths, separators);
+
+        if (length > 0 && !is_our_library(paths, length)) {
+            buffer_add_char(list, ':');
+            buffer_add(list, paths, length);
+        }
+        paths += length + (paths[length] != '\0');
+    }
+}
+
+static bool set_variables(struct buffer *list, const struct job_folder *folder)
+{
+    add_users_libraries(list, getenv("LD_PRELOAD"));
+
+    const char *preload = buffer_text(list);
+
+    if (list->failed || setenv("LD_PRELOAD", preload, true) != 0 ||
+        setenv(JOB_VARIABLE, folder->path, true) != 0) {
+        command_error("can't set the program's environment: %s", strerror(ENOMEM));
+        return false;
+    }
+    return true;
+}
+
+bool environment_join_job(const struct job_folder *folder)
+{
+    struct buffer library = {0};
+    struct buffer list = {0};
+    bool joined = find_library(&library) && start_list(&list, buffer_text(&library), folder) &&
+                  set_variables(&list, folder);
+
+    buffer_free(&library);
+    buffer_free(&list);
+    return joined;
+}

@@ -1,0 +1,10 @@
+/* The variables that make a program load the probes and count into a job's folder. */
+#ifndef IOTREE_CLI_RUN_ENVIRONMENT_H
+#define IOTREE_CLI_RUN_ENVIRONMENT_H
+
+#include "cli/job_folder.h"
+
+/* Sets them in this process, for its children to inherit; or says on stderr why it can't. */
+bool environment_join_job(const struct job_folder *folder);
+
+#endif

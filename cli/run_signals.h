@@ -1,0 +1,15 @@
+/* Passes our signals on to the program, and stops when job control stops it.
+ * Every signal must be blocked. */
+#ifndef IOTREE_CLI_RUN_SIGNALS_H
+#define IOTREE_CLI_RUN_SIGNALS_H
+
+#include "cli/run_witness.h"
+
+/* Returns when the program has ended, and leaves its status to be collected; or at once, with a
+ * line on stderr, if signals can't be received. */
+void signals_relay(pid_t program, const struct witness *witness);
+
+/* Lets this signal, if it is pending, have its effect on us. */
+void signals_let_through(int number);
+
+#endif
