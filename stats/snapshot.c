@@ -1,3 +1,4 @@
+#include "os/pages.h"
 #include "stats/codec.h"
 #include "stats/merge.h"
 #include "stats/missing.h"
@@ -17,11 +18,12 @@ struct reader {
     struct stats_tree *tree;
     struct known_class *classes;
     struct buffer pending; /* references of the children not yet read, as a stack */
+    struct buffer shards;  /* pointers to those of the node being read */
     struct buffer row;
     struct buffer frequencies;
     struct clock_reading origin;
     double ns_per_tick;
-    uint64_t steps;
+    uint8_t *visited; /* a bit for each word of the spool */
     ucs_status_t status;
 };
 
@@ -39,14 +41,20 @@ static const void *object_at(struct reader *reader, uint64_t ref, uint64_t size)
     return object ? object : fail(reader, UCS_ERR_INVALID_PARAM);
 }
 
-/* The next object of a list. A sound spool has no more objects than words, so this ends loops. */
+/* The next object of a list. Only one link leads to each in a sound spool, so meeting one again is
+ * damage; refusing it ends loops and counts nothing twice. */
 static const void *step_to(struct reader *reader, spool_ref ref, uint64_t size)
 {
-    if (!ref)
+    const void *object = ref ? object_at(reader, ref, size) : NULL;
+    uint8_t bit = (uint8_t)(1 << ref % 8);
+
+    if (!object)
         return NULL;
-    if (!spool_view_at(reader->view, ++reader->steps, 0))
+    if (reader->visited[ref / 8] & bit)
         return fail(reader, UCS_ERR_INVALID_PARAM);
-    return object_at(reader, ref, size);
+
+    reader->visited[ref / 8] |= bit;
+    return object;
 }
 
 static bool place_counters(struct stats_class *cls, const struct spool_class *stored)
@@ -105,11 +113,23 @@ static const struct stats_class *class_at(struct reader *reader, spool_ref ref)
     return read_class(reader, ref);
 }
 
-static const struct stats_shard *shard_at(struct reader *reader, spool_ref ref,
-                                          const struct stats_class *cls)
+/* Fills `reader->shards` with a node's shards, and gives their number. */
+static size_t list_shards(struct reader *reader, const struct stats_node *node,
+                          const struct stats_class *cls)
 {
-    return step_to(reader, ref,
-                   sizeof(struct stats_shard) + cls->part_cells[STATS_MAIN] * sizeof(uint64_t));
+    const struct stats_shard *shard;
+    size_t size = sizeof *shard + cls->part_cells[STATS_MAIN] * sizeof(uint64_t);
+
+    reader->shards.size = 0;
+    for (spool_ref ref = FOLLOW(node->shards); (shard = step_to(reader, ref, size));
+         ref = shard->next)
+        buffer_add(&reader->shards, &shard, sizeof(struct stats_shard *));
+    return reader->shards.size / sizeof(struct stats_shard *);
+}
+
+static const struct stats_shard *listed_shard(const struct reader *reader, size_t number)
+{
+    return ((const struct stats_shard *const *)reader->shards.bytes)[number];
 }
 
 static const uint64_t *cells_of(struct reader *reader, const struct stats_shard *shard,
@@ -139,6 +159,16 @@ static void read_shard(struct reader *reader, const struct stats_shard *shard,
     }
 }
 
+/* A slot that is being taken can show its first count beside the 0 that marked it free. */
+static struct stats_frequency read_slot(const uint64_t *value, const uint64_t *count)
+{
+    struct stats_frequency slot = {.value = LOAD(*value)};
+
+    if (slot.value)
+        slot.count = LOAD(*count);
+    return slot;
+}
+
 /* False if some value's count is missing or too low. */
 static bool gather_top4(struct reader *reader, const struct top4_cells *cells,
                         struct stats_frequency *list, size_t *length)
@@ -147,9 +177,8 @@ static bool gather_top4(struct reader *reader, const struct top4_cells *cells,
     bool exact = true;
 
     for (size_t i = 0; i < COUNT_OF(cells->values); i++)
-        exact &= stats_frequency_add(
-            list, length, MOST_FREQUENCIES,
-            (struct stats_frequency){LOAD(cells->values[i]), LOAD(cells->counts[i])});
+        exact &= stats_frequency_add(list, length, MOST_FREQUENCIES,
+                                     read_slot(&cells->values[i], &cells->counts[i]));
     if (!table_ref)
         return exact;
 
@@ -159,23 +188,21 @@ static bool gather_top4(struct reader *reader, const struct top4_cells *cells,
         return false;
 
     for (size_t i = 0; i < TOP4_TABLE_SLOTS; i++)
-        exact &= stats_frequency_add(
-            list, length, MOST_FREQUENCIES,
-            (struct stats_frequency){LOAD(table->values[i]), LOAD(table->counts[i])});
+        exact &= stats_frequency_add(list, length, MOST_FREQUENCIES,
+                                     read_slot(&table->values[i], &table->counts[i]));
     return exact && !LOAD(table->evicted);
 }
 
 /* The shards' whole tables are joined before four are chosen, so threads cost no accuracy. */
-static void read_top4(struct reader *reader, spool_ref shards, const struct stats_class *cls,
+static void read_top4(struct reader *reader, size_t shards, const struct stats_class *cls,
                       uint32_t index, uint64_t *row)
 {
     const struct stats_counter *counter = &cls->counters[index];
     struct stats_frequency *list = (struct stats_frequency *)reader->frequencies.bytes;
-    const struct stats_shard *shard;
     size_t length = 0;
 
-    for (; (shard = shard_at(reader, shards, cls)); shards = shard->next) {
-        const uint64_t *cells = cells_of(reader, shard, cls, counter->part);
+    for (size_t i = 0; i < shards; i++) {
+        const uint64_t *cells = cells_of(reader, listed_shard(reader, i), cls, counter->part);
 
         if (cells && !gather_top4(reader, (const void *)&cells[counter->cell], list, &length))
             row[counter->link] = 1;
@@ -198,19 +225,18 @@ static void read_values(struct reader *reader, const struct stats_node *node,
                         const struct stats_class *cls, uint64_t *values)
 {
     size_t row_size = cls->count * sizeof *values;
-    spool_ref shards = FOLLOW(node->shards);
-    const struct stats_shard *shard = shard_at(reader, shards, cls);
+    size_t shards = list_shards(reader, node, cls);
 
-    if (!shard)
+    if (shards == 0)
         return;
 
-    read_shard(reader, shard, cls, values);
-    while ((shard = shard_at(reader, shard->next, cls))) {
+    read_shard(reader, listed_shard(reader, 0), cls, values);
+    for (size_t i = 1; i < shards; i++) {
         void *row = buffer_reserve(&reader->row, row_size);
 
         if (!row)
             break;
-        read_shard(reader, shard, cls, memset(row, 0, row_size));
+        read_shard(reader, listed_shard(reader, i), cls, memset(row, 0, row_size));
         stats_merge(cls, values, row);
     }
 
@@ -269,6 +295,20 @@ static void note_missed_calls(struct reader *reader, uint64_t calls)
         fail(reader, UCS_ERR_NO_MEMORY);
 }
 
+static void read_root(struct reader *reader, spool_ref root)
+{
+    size_t visited_size = reader->view->size / SPOOL_WORD / 8 + 1;
+
+    reader->visited = pages_map(visited_size);
+    if (!reader->visited)
+        fail(reader, UCS_ERR_NO_MEMORY);
+    else if (!step_to(reader, root, sizeof(struct stats_node)))
+        fail(reader, UCS_ERR_INVALID_PARAM);
+    else
+        read_node(reader, root, NULL, 1);
+    pages_unmap(reader->visited, visited_size);
+}
+
 ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree)
 {
     const struct spool_header *header = (const struct spool_header *)view->base;
@@ -281,14 +321,16 @@ ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tr
     tree->unix_ns = now.unix_ns;
 
     if (buffer_reserve(&reader.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))
-        read_node(&reader, header->root, NULL, 1);
+        read_root(&reader, header->root);
     if (tree->root && LOAD(header->missed_calls))
         note_missed_calls(&reader, LOAD(header->missed_calls));
-    if (reader.frequencies.failed || reader.pending.failed || reader.row.failed)
+    if (reader.frequencies.failed || reader.pending.failed || reader.shards.failed ||
+        reader.row.failed)
         fail(&reader, UCS_ERR_NO_MEMORY);
 
     buffer_free(&reader.frequencies);
     buffer_free(&reader.pending);
+    buffer_free(&reader.shards);
     buffer_free(&reader.row);
     return reader.status;
 }
