@@ -151,10 +151,14 @@ void *spool_allocate(size_t size)
 {
     void *block = NULL;
 
+    /* Trying would reserve all of the capacity, and leave the spool crowded for good. */
+    if (size > spool.capacity)
+        return NULL;
+
     spool_lock();
 
     size_t start = (spool.used + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    size_t end = start + at_most(size, spool.capacity);
+    size_t end = start + size;
 
     if (!reserve_up_to(end + HEADROOM) || end > spool.capacity - spool.capacity / 16)
         STORE(spool.crowded, true);
