@@ -3,31 +3,55 @@
 #include <stddef.h>
 #include <string.h>
 
+/* Steps over one character, or a backslash and the one that it protects. */
+static unsigned char take_literal(const char **pattern)
+{
+    if ((*pattern)[0] == '\\' && (*pattern)[1])
+        ++*pattern;
+    return (unsigned char)*(*pattern)++;
+}
+
+/* What follows the set that opens at `pattern`; NULL if it never closes. */
+static const char *read_set(const char *pattern, unsigned char c, bool *matches)
+{
+    bool negated = pattern[1] == '!' || pattern[1] == '^';
+    const char *first = pattern + 1 + negated;
+    bool found = false;
+
+    for (pattern = first; *pattern != ']' || pattern == first;) {
+        if (!*pattern)
+            return NULL;
+
+        unsigned char low = take_literal(&pattern);
+        unsigned char high = low;
+
+        if (pattern[0] == '-' && pattern[1] && pattern[1] != ']') {
+            pattern++;
+            high = take_literal(&pattern);
+        }
+        found |= low <= c && c <= high;
+    }
+
+    *matches = found != negated;
+    return pattern + 1;
+}
+
 /* Where the pattern goes on if its first item matches `c`; else NULL. */
 static const char *match_item(const char *pattern, unsigned char c)
 {
+    bool matches = false;
+    const char *after_set = *pattern == '[' ? read_set(pattern, c, &matches) : NULL;
+
+    if (after_set)
+        return matches ? after_set : NULL;
     if (*pattern == '?')
         return pattern + 1;
+    return *pattern && take_literal(&pattern) == c ? pattern : NULL;
+}
 
-    if (*pattern == '[') {
-        bool negated = pattern[1] == '!' || pattern[1] == '^';
-        const char *item = pattern + 1 + negated;
-        const char *end = *item ? strchr(item + 1, ']') : NULL;
-        bool found = false;
-
-        while (end && item < end) {
-            bool is_range = item[1] == '-' && item + 2 < end;
-
-            found |= c >= (unsigned char)item[0] && c <= (unsigned char)item[is_range ? 2 : 0];
-            item += is_range ? 3 : 1;
-        }
-        if (end)
-            return found != negated ? end + 1 : NULL;
-    }
-
-    if (*pattern == '\\' && pattern[1])
-        pattern++;
-    return *pattern && (unsigned char)*pattern == c ? pattern + 1 : NULL;
+static bool is_at_end(const char *pattern, char also_ends_at)
+{
+    return !pattern[0] || (pattern[0] == also_ends_at && !pattern[1]);
 }
 
 static bool match(const char *pattern, const char *text, char also_ends_at)
@@ -41,7 +65,7 @@ static bool match(const char *pattern, const char *text, char also_ends_at)
             star_reach = text;
             continue;
         }
-        if (!*pattern && (!*text || *text == also_ends_at))
+        if (is_at_end(pattern, also_ends_at) && (!*text || *text == also_ends_at))
             return true;
 
         const char *rest = *text ? match_item(pattern, (unsigned char)*text) : NULL;
@@ -65,5 +89,5 @@ bool glob_matches(const char *pattern, const char *text)
 
 bool glob_covers_path(const char *pattern, const char *path)
 {
-    return strcmp(pattern, "/") == 0 || match(pattern, path, '/');
+    return strcmp(pattern, "/") == 0 || (*pattern && match(pattern, path, '/'));
 }
