@@ -12,8 +12,18 @@
 
 enum { SMALLEST_PAGE = 4096 };
 
+/* Addresses that one thread gives up may go to another. The kernel orders the two, but
+ * ThreadSanitizer doesn't see our system calls, and learns the order from this word. */
+static uint32_t releases;
+
+static void announce_release(void)
+{
+    __atomic_fetch_add(&releases, 1, __ATOMIC_RELEASE);
+}
+
 static void *address_or_null(long result)
 {
+    (void)FOLLOW(releases);
     return result < 0 ? NULL : (void *)result;
 }
 
@@ -27,13 +37,18 @@ void *pages_resize(void *pages, size_t size, size_t new_size)
 {
     if (!pages)
         return pages_map(new_size);
+
+    announce_release();
     return address_or_null(SYSCALL(mremap, pages, size, new_size, MREMAP_MAYMOVE));
 }
 
 void pages_unmap(void *pages, size_t size)
 {
-    if (pages)
-        SYSCALL(munmap, pages, size);
+    if (!pages)
+        return;
+
+    announce_release();
+    SYSCALL(munmap, pages, size);
 }
 
 /* Before Linux 5.14: where the kernel itself writes to a page, a full file system is EFAULT. */
