@@ -1,9 +1,11 @@
 #include "cli/job_folder.h"
 
 #include "cli/command.h"
+#include "os/syscall.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,18 +17,25 @@
 /* Processes that outlive the job may add spools while the folder is emptied. */
 enum { REMOVAL_ATTEMPTS = 10 };
 
+/* Users and owners come from the kernel, since preloads such as fakeroot change libc's answers. */
+static uid_t user_id(void)
+{
+    return (uid_t)SYSCALL(geteuid);
+}
+
 /* Anyone can plant something of this name in a shared place. NULL if it is ours alone. */
 static const char *reason_to_distrust(const char *path)
 {
-    struct stat found;
+    struct stat found = {0};
+    long result = SYSCALL(newfstatat, AT_FDCWD, path, &found, AT_SYMLINK_NOFOLLOW);
 
-    if (lstat(path, &found) != 0)
-        return strerror(errno);
+    if (result < 0)
+        return strerror((int)-result);
     if (S_ISLNK(found.st_mode))
         return "it is a symbolic link";
     if (!S_ISDIR(found.st_mode))
         return strerror(ENOTDIR);
-    if (found.st_uid != geteuid())
+    if (found.st_uid != user_id())
         return "it belongs to another user";
     if (found.st_mode & (S_IRWXG | S_IRWXO))
         return "it is open to other users";
@@ -42,7 +51,7 @@ static const char *make_folders(char *path, const char *spool_dir)
     if (!realpath(spool_dir, base))
         return strerror(errno);
 
-    size_t length = (size_t)snprintf(path, PATH_MAX, "%s/iotree-%u", base, geteuid());
+    size_t length = (size_t)snprintf(path, PATH_MAX, "%s/iotree-%u", base, user_id());
     if (length + sizeof JOB_TEMPLATE > PATH_MAX)
         return strerror(ENAMETOOLONG);
     if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)

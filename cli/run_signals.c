@@ -38,14 +38,20 @@ static bool is_pending(int number)
     return sigpending(&pending) == 0 && sigismember(&pending, number);
 }
 
+/* SIGCONT and the stop signals wipe each other from the witness, and the later one wins anyway. */
+static bool is_overruled(int number)
+{
+    if (number == SIGCONT)
+        return is_pending(SIGTSTP) || is_pending(SIGTTIN) || is_pending(SIGTTOU);
+    return is_job_control_stop(number) && is_pending(SIGCONT);
+}
+
 static bool needs_forwarding(const struct relay *relay, int number)
 {
     /* Some programs, such as `timeout`, move to a group of their own. */
     if (witness_saw(relay->witness, number))
         return getpgid(relay->program) != getpgrp();
-
-    /* A later SIGCONT wipes a stop signal from the witness, and overrules it anyway. */
-    return !(is_job_control_stop(number) && is_pending(SIGCONT));
+    return !is_overruled(number);
 }
 
 static void pass_on(struct relay *relay, const struct signalfd_siginfo *received)
@@ -92,6 +98,10 @@ static void stop_with_program(const struct relay *relay)
         return;
 
     raise(number);
+
+    /* That would have wiped a SIGCONT which the group got just before. */
+    if (!stopping_signal(relay->program))
+        raise(SIGCONT);
     signals_let_through(number);
 }
 
