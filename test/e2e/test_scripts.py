@@ -1,0 +1,46 @@
+"""contrib/quickstart and bench/run, on the build under test."""
+import sys
+
+import pytest
+
+from product import BUILD, REPOSITORY, run
+
+BENCH = [sys.executable, REPOSITORY / "bench/run", "--iotree", BUILD / "bin/iotree", "--quick"]
+
+
+@pytest.fixture(scope="module")
+def quickstart(tmp_path_factory):
+    """Builds in a folder of its own: a second build must not disturb the one under test."""
+    build = tmp_path_factory.mktemp("quickstart")
+
+    def start(*command, **options):
+        return run(REPOSITORY / "contrib/quickstart", *command, env={"IOTREE_BUILD_DIR": build},
+                   **options)
+
+    return start
+
+
+def test_quickstart_summarizes_its_example(quickstart):
+    assert "sorted.tar" in quickstart().stdout
+
+
+def test_quickstart_profiles_a_program_with_its_input_and_status(quickstart, work):
+    done = quickstart("sh", "-c", "cat >from-stdin; exit 3", input="hi\n", status=3)
+    assert "from-stdin" in done.stdout
+    assert [path.read_text() for path in work.iterdir()] == ["hi\n"]
+
+
+def table(text):
+    return [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("| ")]
+
+
+def test_benchmarks_say_when_there_is_no_peer():
+    text = run(*BENCH, env={"IOTREE_PEER_DARSHAN_SERIAL": ""}).stdout
+    assert table(text)[0] == ["measure", "iotree"] and len(table(text)) > 6
+    assert "comparison was skipped" in text
+
+
+def test_benchmarks_compare_with_the_peer(darshan_serial):
+    heading, *rows = table(run(*BENCH).stdout)
+    assert heading == ["measure", "iotree", "Darshan", "ratio", "target"]
+    assert sum(row[-1].endswith(("met", "MISSED")) for row in rows) == 6
