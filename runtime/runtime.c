@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 struct settings runtime_settings;
-THREAD_LOCAL bool runtime_lent_to_child;
+THREAD_LOCAL long runtime_lender;
 
 static bool constructed;
 static bool configured;
@@ -74,15 +74,15 @@ static bool start_tree(void)
 
     buffer_free(&text);
     if (started) {
-        runtime_hook_started();
         spool_publish();
+        runtime_hook_started();
     }
     return started;
 }
 
 bool runtime_start(void)
 {
-    if (runtime_lent_to_child || LOAD(switched_off))
+    if (runtime_in_vfork_child() || LOAD(switched_off))
         return false;
     if (spool_generation())
         return true;

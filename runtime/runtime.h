@@ -4,13 +4,20 @@
 #define IOTREE_RUNTIME_RUNTIME_H
 
 #include "config/settings.h"
+#include "os/syscall.h"
 #include "stats/lane.h"
 
 /* Constant once the runtime has started. */
 extern INTERNAL struct settings runtime_settings;
 
-/* Set while a child made by vfork borrows this thread's memory, and so must change none of it. */
-extern INTERNAL THREAD_LOCAL bool runtime_lent_to_child;
+/* This process's id while a child made by vfork may be borrowing this thread's memory; else 0. */
+extern INTERNAL THREAD_LOCAL long runtime_lender;
+
+/* Such a child must change nothing. The parent's signal handlers also run while the mark is set. */
+static inline bool runtime_in_vfork_child(void)
+{
+    return UNLIKELY(runtime_lender) && runtime_lender != SYSCALL(getpid);
+}
 
 /* Starts the tree if it hasn't been; false if nothing is to be counted. */
 bool runtime_start(void);
@@ -28,7 +35,7 @@ HOT_INLINE struct stats_lane *runtime_enter(void)
 /* Whether the tree is ready and this thread may touch it. It starts nothing. */
 static inline bool runtime_is_counting(void)
 {
-    return spool_generation() != 0 && !runtime_lent_to_child;
+    return spool_generation() != 0 && !runtime_in_vfork_child();
 }
 
 /* The process is about to end with this status. `orderly` is set under exit, which may take
@@ -36,7 +43,7 @@ static inline bool runtime_is_counting(void)
 void runtime_finish(int status, bool orderly);
 
 /* The library that holds the runtime defines these two. The first is called for each new spool,
- * with the lock held and before other threads can count; the second before the exit dump. */
+ * with the lock held; the second before the exit dump. */
 void runtime_hook_started(void);
 void runtime_hook_finishing(int status, bool orderly);
 

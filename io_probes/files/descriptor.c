@@ -1,0 +1,201 @@
+#include "io_probes/files/descriptor.h"
+
+#include "os/arena.h"
+#include "os/pages.h"
+#include "runtime/runtime.h"
+
+#include <limits.h>
+
+enum { CHUNK = 1 << 16 };
+
+struct shared_description {
+    struct description description;
+    uint32_t users;
+    struct shared_description *next_spare;
+};
+
+struct descriptor low_descriptors[LOW_DESCRIPTORS];
+uint32_t sharing_epoch = 1;
+
+static struct descriptor *chunks[INT_MAX / CHUNK + 1];
+static struct descriptor blank;
+static int highest_made;
+
+/* Guarded by the spool's lock. Nothing is unmapped, since a call in flight may still point here. */
+static struct shared_description *spares;
+static struct arena memory;
+static uint64_t memory_stamp;
+
+struct descriptor *descriptor_high(int fd)
+{
+    struct descriptor *chunk = fd < 0 ? NULL : FOLLOW(chunks[fd / CHUNK]);
+
+    return chunk ? &chunk[fd % CHUNK] : &blank;
+}
+
+static void add_chunk(struct descriptor **place)
+{
+    struct descriptor *none = NULL;
+    struct descriptor *chunk = pages_map(CHUNK * sizeof *chunk);
+
+    if (!__atomic_compare_exchange_n(place, &none, chunk, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE))
+        pages_unmap(chunk, CHUNK * sizeof *chunk);
+}
+
+struct descriptor *descriptor_make(int fd)
+{
+    int highest = LOAD(highest_made);
+
+    while (fd > highest && !__atomic_compare_exchange_n(&highest_made, &highest, fd, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    if (fd >= 0 && descriptor_at(fd) == &blank)
+        add_chunk(&chunks[fd / CHUNK]);
+
+    struct descriptor *descriptor = descriptor_at(fd);
+
+    return descriptor == &blank ? NULL : descriptor;
+}
+
+/* A fork may have caught another thread in the arena, so a child starts its own. */
+static void *allocate(size_t size)
+{
+    if (memory_stamp != current_stamp())
+        memory = (struct arena){0};
+    memory_stamp = current_stamp();
+    return arena_allocate(&memory, size);
+}
+
+void descriptor_bind(int fd, struct stats_node *node, struct description description)
+{
+    struct descriptor *descriptor = descriptor_make(fd);
+
+    if (!descriptor)
+        return;
+
+    descriptor->own = description;
+    STORE(descriptor->description, &descriptor->own);
+    STORE(descriptor->node, node);
+    PUBLISH(descriptor->stamp, current_stamp());
+}
+
+/* The descriptor's description, moved to where it can outlive it, with one more user. */
+static struct description *share(struct descriptor *descriptor)
+{
+    struct shared_description *shared = (struct shared_description *)descriptor->description;
+
+    if (descriptor->description == &descriptor->own) {
+        shared = spares ? spares : allocate(sizeof *shared);
+        if (!shared)
+            return NULL;
+
+        spares = shared->next_spare;
+        *shared = (struct shared_description){.description = descriptor->own, .users = 1};
+        PUBLISH(descriptor->description, &shared->description);
+    }
+    shared->users++;
+    return &shared->description;
+}
+
+static void unshare_description(struct descriptor *descriptor)
+{
+    spool_lock();
+    if (descriptor->description != &descriptor->own) {
+        struct shared_description *shared = (struct shared_description *)descriptor->description;
+
+        STORE(descriptor->description, &descriptor->own);
+        if (--shared->users == 0) {
+            shared->next_spare = spares;
+            PUBLISH(spares, shared);
+        }
+    }
+    spool_unlock();
+}
+
+void descriptor_copy(int fd, int copy)
+{
+    struct descriptor *from = descriptor_at(fd);
+    struct descriptor *to = descriptor_make(copy);
+
+    spool_lock();
+
+    struct description *shared = to && descriptor_is_known(from) ? share(from) : NULL;
+
+    if (shared) {
+        STORE(to->description, shared);
+        STORE(to->node, from->node);
+        PUBLISH(to->stamp, current_stamp());
+    } else {
+        STORE(from->own.epoch, ASK_THE_KERNEL);
+    }
+    spool_unlock();
+}
+
+void descriptor_forget(int fd)
+{
+    struct descriptor *descriptor = descriptor_at(fd);
+
+    if (runtime_in_vfork_child())
+        return;
+
+    if (descriptor_is_known(descriptor)) {
+        STORE(descriptor->stamp, 0);
+        if (LOAD(descriptor->description) != &descriptor->own)
+            unshare_description(descriptor);
+    }
+    for (struct stream *stream = &descriptor->stream; stream; stream = FOLLOW(stream->next))
+        if (LOAD(stream->stamp))
+            STORE(stream->stamp, 0);
+}
+
+void descriptors_forget(unsigned first, unsigned last)
+{
+    if (runtime_in_vfork_child())
+        return;
+
+    for (unsigned fd = first; fd <= last && fd <= (unsigned)LOAD(highest_made); fd++)
+        descriptor_forget((int)fd);
+}
+
+static struct stream *stream_with(struct descriptor *descriptor, const FILE *file)
+{
+    struct stream *stream = &descriptor->stream;
+
+    while (stream && LOAD(stream->file) != file)
+        stream = FOLLOW(stream->next);
+    return stream;
+}
+
+struct stream *descriptor_stream(int fd, FILE *file)
+{
+    struct descriptor *descriptor = descriptor_make(fd);
+
+    if (!descriptor)
+        return NULL;
+
+    struct stream *stream = stream_with(descriptor, file);
+
+    while (!stream && (stream = stream_with(descriptor, NULL)))
+        if (!__atomic_compare_exchange_n(&stream->file, &(FILE *){NULL}, file, false,
+                                         __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+            stream = NULL;
+    if (stream)
+        return stream;
+
+    spool_lock();
+    stream = allocate(sizeof *stream);
+    if (stream) {
+        stream->file = file;
+        stream->next = descriptor->stream.next;
+        PUBLISH(descriptor->stream.next, stream);
+    }
+    spool_unlock();
+    return stream;
+}
+
+void descriptions_share(void)
+{
+    /* It stays odd, and so never becomes ASK_THE_KERNEL. */
+    __atomic_fetch_add(&sharing_epoch, 2, __ATOMIC_RELAXED);
+}

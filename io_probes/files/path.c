@@ -1,0 +1,229 @@
+#include "io_probes/files/path.h"
+
+#include "os/syscall.h"
+#include "stats/node.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { MOST_LINKS = 40 };
+
+/* Real directories, by their one spelling. They hang nowhere, so no snapshot has them. */
+static const struct stats_class directory_class = {.name = "directory", .help = ""};
+static struct stats_kind directories = {.cls = &directory_class};
+
+static uint32_t directory_changes;
+static bool directory_wanders;
+static uint64_t working_directory; /* the moment for which it holds, above a node's reference */
+
+static struct stats_node *remember_directory(struct stats_lane *lane, const char *text,
+                                             size_t length)
+{
+    struct stats_node *node = stats_node_find(&directories, text, length);
+
+    if (node || LOAD(spool.crowded))
+        return node;
+    return stats_node_find_or_add(lane, &directories, NULL, text, length, NULL);
+}
+
+void path_working_directory_changed(void)
+{
+    __atomic_fetch_add(&directory_changes, 1, __ATOMIC_RELAXED);
+}
+
+void path_working_directory_wanders(void)
+{
+    STORE(directory_wanders, true);
+}
+
+bool path_of_working_directory(struct stats_lane *lane, struct path *path)
+{
+    /* Both terms only grow, so no moment comes twice, in this process or a child. */
+    uint32_t moment = LOAD(directory_changes) + (uint32_t)lane->generation;
+    uint64_t known = FOLLOW(working_directory);
+
+    if (known >> 32 == moment && !LOAD(directory_wanders)) {
+        const struct stats_node *node = spool_at((spool_ref)known);
+
+        *path = (struct path){node->name, node->name_length};
+        return true;
+    }
+
+    char *text = path_scratch(lane)->from_kernel;
+    long size = SYSCALL(getcwd, text, PATH_MAX);
+
+    if (size <= 0 || text[0] != '/')
+        return false;
+
+    const struct stats_node *node = remember_directory(lane, text, (size_t)size - 1);
+
+    if (node)
+        PUBLISH(working_directory, (uint64_t)moment << 32 | spool_ref_of(node));
+    *path = (struct path){text, (size_t)size - 1};
+    return true;
+}
+
+static long read_descriptor_link(int fd, char *text, size_t room)
+{
+    static const char folder[] = "/proc/thread-self/fd/";
+    char link[sizeof folder + 10];
+    char *start = link + sizeof link - 1;
+
+    *start = '\0';
+    do
+        *--start = (char)('0' + fd % 10);
+    while ((fd /= 10) > 0);
+
+    start -= strlen(folder);
+    memcpy(start, folder, sizeof folder - 1);
+    return SYSCALL(readlinkat, AT_FDCWD, start, text, room);
+}
+
+/* The kernel calls an unlinked file "NAME (deleted)", and one that never had a name "#INODE". */
+static void restore_unlinked_name(char *text, size_t length)
+{
+    static const char mark[] = " (deleted)";
+
+    if (length < sizeof mark || strcmp(text + length - strlen(mark), mark) != 0 ||
+        SYSCALL(faccessat, AT_FDCWD, text, F_OK) == 0)
+        return;
+
+    text[length - strlen(mark)] = '\0';
+
+    char *last = strrchr(text, '/') + 1;
+
+    if (last[0] == '#' && last[1] && !last[1 + strspn(last + 1, "0123456789")])
+        memcpy(last, UNNAMED_FILE, sizeof UNNAMED_FILE);
+}
+
+bool path_of_descriptor(struct stats_lane *lane, int fd, struct path *path)
+{
+    char *text = path_scratch(lane)->from_kernel;
+    long length = read_descriptor_link(fd, text, PATH_MAX);
+
+    if (length <= 0 || length == PATH_MAX || text[0] != '/')
+        return false;
+
+    text[length] = '\0';
+    restore_unlinked_name(text, (size_t)length);
+    *path = (struct path){text, strlen(text)};
+    return true;
+}
+
+/* At the end of its buffer, so that resolving can put a link's target in front. */
+static char *room_to_join(struct stats_lane *lane, size_t length)
+{
+    struct path_scratch *scratch = path_scratch(lane);
+
+    return length < sizeof scratch->joined ? scratch->joined + sizeof scratch->joined - length - 1
+                                           : NULL;
+}
+
+bool path_join(struct stats_lane *lane, struct path *path, const char *name)
+{
+    size_t before = path->length == 1 ? 0 : path->length;
+    size_t after = strlen(name);
+    char *text = room_to_join(lane, before + 1 + after);
+
+    if (!text)
+        return false;
+
+    memcpy(text, path->text, before);
+    text[before] = '/';
+    memcpy(text + before + 1, name, after + 1);
+    *path = (struct path){text, before + 1 + after};
+    return true;
+}
+
+struct resolution {
+    struct stats_lane *lane;
+    char *rest; /* what is still to be resolved */
+    char *done;
+    size_t length; /* of `done`; 0 is the root */
+    unsigned links;
+};
+
+static void drop_last_component(struct resolution *state)
+{
+    while (state->length > 0 && state->done[--state->length] != '/')
+        continue;
+}
+
+static bool follow_link(struct resolution *state, const char *target, size_t length)
+{
+    if (++state->links > MOST_LINKS ||
+        length > (size_t)(state->rest - path_scratch(state->lane)->joined))
+        return false;
+
+    state->rest = memcpy(state->rest - length, target, length);
+    if (target[0] == '/')
+        state->length = 0;
+    else
+        drop_last_component(state);
+    return true;
+}
+
+/* Links are read every time, since they are repointed while programs run. */
+static bool enter_directory(struct resolution *state)
+{
+    char *target = path_scratch(state->lane)->from_kernel;
+
+    /* These hold a directory for every process and device, and links that only the kernel can
+     * follow. */
+    if (path_is_within(state->done, "/proc") || path_is_within(state->done, "/sys") ||
+        stats_node_find(&directories, state->done, state->length))
+        return true;
+
+    long length = SYSCALL(readlinkat, AT_FDCWD, state->done, target, PATH_MAX);
+
+    if (length == -EINVAL)
+        remember_directory(state->lane, state->done, state->length);
+    return length <= 0 || follow_link(state, target, (size_t)length);
+}
+
+static bool take_component(struct resolution *state)
+{
+    const char *name = state->rest;
+    size_t length = (size_t)(strchrnul(name, '/') - name);
+
+    state->rest += length;
+    if (length == 1 && name[0] == '.')
+        return true;
+    if (length == 2 && name[0] == '.' && name[1] == '.') {
+        drop_last_component(state);
+        return true;
+    }
+    if (state->length + 1 + length >= PATH_MAX)
+        return false;
+
+    state->done[state->length] = '/';
+    memcpy(state->done + state->length + 1, name, length);
+    state->length += 1 + length;
+    state->done[state->length] = '\0';
+    return !*state->rest || enter_directory(state);
+}
+
+bool path_resolve(struct stats_lane *lane, struct path *path)
+{
+    struct resolution state = {.lane = lane,
+                               .rest = room_to_join(lane, path->length),
+                               .done = path_scratch(lane)->resolved};
+
+    if (!state.rest)
+        return false;
+
+    memmove(state.rest, path->text, path->length + 1);
+    while (*state.rest) {
+        if (*state.rest == '/')
+            state.rest++;
+        else if (!take_component(&state))
+            return false;
+    }
+
+    if (state.length == 0)
+        state.done[state.length++] = '/';
+    state.done[state.length] = '\0';
+    *path = (struct path){state.done, state.length};
+    return true;
+}

@@ -1,0 +1,57 @@
+/* One spelling for each file: absolute, and with no ".", ".." or symbolic link among its
+ * directories. Every function needs the lane held; its scratch memory holds the results. */
+#ifndef IOTREE_IO_PROBES_FILES_PATH_H
+#define IOTREE_IO_PROBES_FILES_PATH_H
+
+#include "stats/lane.h"
+
+#include <linux/limits.h>
+#include <string.h>
+
+/* The last component given to a file that never had one (O_TMPFILE, tmpfile). */
+#define UNNAMED_FILE "<unnamed>"
+
+struct path {
+    const char *text; /* ends with a NUL */
+    size_t length;
+};
+
+struct path_scratch {
+    char joined[2 * PATH_MAX];
+    char resolved[PATH_MAX];
+    char from_kernel[PATH_MAX];
+};
+
+_Static_assert(sizeof(struct path_scratch) <= LANE_SCRATCH_SIZE, "it fits in a lane");
+
+static inline struct path_scratch *path_scratch(struct stats_lane *lane)
+{
+    return (struct path_scratch *)lane->scratch;
+}
+
+/* Whether `path` is `directory` or lies below it. */
+static inline bool path_is_within(const char *path, const char *directory)
+{
+    size_t length = strlen(directory);
+
+    return strncmp(path, directory, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+/* The functions that give a path give false if it is too long or the kernel won't tell. */
+bool path_of_working_directory(struct stats_lane *lane, struct path *path);
+bool path_of_descriptor(struct stats_lane *lane, int fd, struct path *path);
+
+/* Appends "/" and `name`, just as it is spelled. */
+bool path_join(struct stats_lane *lane, struct path *path, const char *name);
+
+/* Gives an absolute path its one spelling. Directories that were seen before cost no system call.
+ */
+bool path_resolve(struct stats_lane *lane, struct path *path);
+
+/* The working directory, or its name, may have changed. Needs no lane. */
+void path_working_directory_changed(void);
+
+/* From now on libc may change it without our seeing. Needs no lane. */
+void path_working_directory_wanders(void);
+
+#endif

@@ -1,0 +1,285 @@
+#include "io_probes/files/record.h"
+
+#include "io_probes/files/folding.h"
+#include "io_probes/files/mount.h"
+#include "os/syscall.h"
+#include "schema/posix.h"
+#include "schema/process.h"
+#include "schema/stdio.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+enum { SYSTEM_ALIGNMENT = 4096 };
+
+static struct stats_kind layers[LAYERS] = {
+    [LAYER_POSIX] = {.cls = &posix_class},
+    [LAYER_STDIO] = {.cls = &stdio_class},
+};
+static struct stats_kind system_kind = {.cls = &system_class};
+static bool directories_were_renamed;
+
+static struct stats_node *find(enum layer layer, struct path path)
+{
+    return stats_node_find(&layers[layer], path.text, path.length);
+}
+
+static struct stats_node *missed(void)
+{
+    spool_count_missed();
+    return RECORD_MISSED;
+}
+
+static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
+                                      struct stats_node *parent, struct path path,
+                                      uint64_t alignment)
+{
+    struct stats_node *node = find(layer, path);
+    uint64_t state[4] = {[RECORD_ALIGNMENT] = alignment};
+
+    if (!node && parent)
+        node = stats_node_find_or_add(lane, &layers[layer], parent, path.text, path.length, state);
+    return node ? node : missed();
+}
+
+static struct stats_node *record_of_prefix(struct stats_lane *lane, enum layer layer,
+                                           const char *prefix)
+{
+    struct stats_node *system = stats_node_find(&system_kind, "", 0);
+
+    if (!system)
+        system = stats_node_find_or_add(lane, &system_kind, stats_root(), "", 0, NULL);
+    return find_or_add(lane, layer, system, (struct path){prefix, strlen(prefix)},
+                       SYSTEM_ALIGNMENT);
+}
+
+static struct stats_node *overflow_record(struct stats_lane *lane, enum layer layer,
+                                          struct stats_node *mount)
+{
+    struct path path = {mount->name, mount->name_length};
+    struct stats_update update;
+
+    if (!path_join(lane, &path, OVERFLOW_RECORD_NAME))
+        return missed();
+    if (stats_update_begin(&update, lane, mount))
+        stats_add(&update, MOUNT_FOLDED_CALLS_AT, 1);
+    return find_or_add(lane, layer, mount, path, mount_block_size(mount));
+}
+
+static struct stats_node *record_under(struct stats_lane *lane, enum layer layer,
+                                       struct stats_node *mount, struct path path)
+{
+    if (!mount)
+        return missed();
+    if (LOAD(spool.crowded))
+        return overflow_record(lane, layer, mount);
+    return find_or_add(lane, layer, mount, path, mount_block_size(mount));
+}
+
+static struct stats_node *mount_of(struct stats_lane *lane, const struct inode_facts *facts,
+                                   struct path path, int fd)
+{
+    struct stats_node *mount = mount_find(facts->mount);
+
+    if (mount)
+        return mount;
+
+    /* The last component may be a link to another mount. */
+    if (fd >= 0 && path.text != path_scratch(lane)->from_kernel)
+        path_of_descriptor(lane, fd, &path);
+    return mount_add(lane, facts->mount, path);
+}
+
+/* For a file whose name can't be had: without /proc, or longer than PATH_MAX. */
+static struct stats_node *nameless_record(struct stats_lane *lane, enum layer layer)
+{
+    struct inode_facts root = {0};
+
+    inode_inspect(AT_FDCWD, "/", &root);
+
+    struct stats_node *mount = mount_of(lane, &root, (struct path){"/", 1}, -1);
+
+    return mount ? overflow_record(lane, layer, mount) : missed();
+}
+
+static bool is_file(const struct inode_facts *facts)
+{
+    return facts->type == S_IFREG || facts->type == S_IFDIR || facts->type == S_IFBLK;
+}
+
+static struct stats_node *record_of_open_file(struct stats_lane *lane, enum layer layer,
+                                              const struct inode_facts *facts, struct path path,
+                                              int fd)
+{
+    const char *prefix = facts->type == S_IFBLK ? NULL : folding_prefix(path.text);
+
+    if (prefix)
+        return record_of_prefix(lane, layer, prefix);
+    return record_under(lane, layer, mount_of(lane, facts, path, fd), path);
+}
+
+/* The file may be gone by now, so its directory tells the mount. */
+static struct stats_node *record_of_closed_file(struct stats_lane *lane, enum layer layer,
+                                                struct path path)
+{
+    const char *prefix = folding_prefix(path.text);
+
+    if (prefix)
+        return record_of_prefix(lane, layer, prefix);
+
+    size_t length = (size_t)(strrchr(path.text, '/') - path.text) + 1;
+    char *directory = memcpy(path_scratch(lane)->from_kernel, path.text, length);
+    struct inode_facts facts = {0};
+
+    directory[length] = '\0';
+    if (!inode_inspect(AT_FDCWD, directory, &facts))
+        return nameless_record(lane, layer);
+    return record_under(lane, layer, mount_of(lane, &facts, path, -1), path);
+}
+
+static struct stats_node *record_named_by_kernel(struct stats_lane *lane, enum layer layer, int fd)
+{
+    static const char memory_file[] = "/memfd:";
+    struct inode_facts facts = {0};
+    struct path path;
+
+    if (!inode_inspect(fd, "", &facts) || !is_file(&facts))
+        return NULL;
+    if (!path_of_descriptor(lane, fd, &path))
+        return nameless_record(lane, layer);
+    if (strncmp(path.text, memory_file, strlen(memory_file)) == 0)
+        return NULL;
+
+    struct stats_node *node = find(layer, path);
+
+    return node ? node : record_of_open_file(lane, layer, &facts, path, fd);
+}
+
+static bool is_folded(const struct stats_node *node)
+{
+    size_t length = strlen(OVERFLOW_RECORD_NAME);
+
+    return stats_parent(node)->cls == LOAD(system_kind.ref) ||
+           (node->name_length > length &&
+            strcmp(node->name + node->name_length - length, OVERFLOW_RECORD_NAME) == 0);
+}
+
+static struct stats_node *record_beside(struct stats_lane *lane, enum layer layer,
+                                        const struct stats_node *other)
+{
+    struct path path = {other->name, other->name_length};
+    struct stats_node *node = find(layer, path);
+
+    if (node)
+        return node;
+    if (is_folded(other))
+        return find_or_add(lane, layer, stats_parent(other), path, other->state[RECORD_ALIGNMENT]);
+    return record_under(lane, layer, stats_parent(other), path);
+}
+
+struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer layer, int fd)
+{
+    const struct descriptor *descriptor = descriptor_at(fd);
+    const struct stats_node *other;
+
+    if (descriptor_is_known(descriptor))
+        other = LOAD(descriptor->node);
+    else if (FOLLOW(descriptor->stream.stamp) == current_stamp())
+        other = LOAD(descriptor->stream.node);
+    else
+        return record_named_by_kernel(lane, layer, fd);
+
+    return other ? record_beside(lane, layer, other) : NULL;
+}
+
+static struct stats_node *adopt(struct stats_lane *lane, int fd)
+{
+    long flags = SYSCALL(fcntl, fd, F_GETFL);
+    struct stats_node *node =
+        flags < 0 ? RECORD_MISSED : record_of_descriptor(lane, LAYER_POSIX, fd);
+
+    if (node == RECORD_MISSED)
+        return NULL;
+
+    descriptor_bind(fd, node,
+                    (struct description){.epoch = ASK_THE_KERNEL, .appends = flags & O_APPEND});
+    return node;
+}
+
+struct stats_node *record_adopt(int fd)
+{
+    struct stats_lane *lane = fd >= 0 ? runtime_enter() : NULL;
+
+    if (!lane)
+        return NULL;
+
+    struct stats_node *node = adopt(lane, fd);
+
+    stats_lane_leave(lane);
+    return node;
+}
+
+void record_directory_renamed(void)
+{
+    STORE(directories_were_renamed, true);
+    path_working_directory_changed();
+}
+
+static bool path_of_directory(struct stats_lane *lane, int directory, struct path *path)
+{
+    if (directory == AT_FDCWD)
+        return path_of_working_directory(lane, path);
+
+    const struct descriptor *descriptor = descriptor_at(directory);
+    const struct stats_node *node =
+        descriptor_is_known(descriptor) ? LOAD(descriptor->node) : adopt(lane, directory);
+
+    if (!node || is_folded(node) || LOAD(directories_were_renamed))
+        return path_of_descriptor(lane, directory, path);
+
+    *path = (struct path){node->name, node->name_length};
+    return true;
+}
+
+static bool make_absolute(struct stats_lane *lane, int directory, const char *name,
+                          struct path *path)
+{
+    if (name[0] != '/')
+        return path_of_directory(lane, directory, path) && path_join(lane, path, name);
+
+    *path = (struct path){name, strlen(name)};
+    return true;
+}
+
+/* Such as /dev/stdout, /proc/self/fd/3 and /proc/self/cwd/data. */
+static bool may_lead_elsewhere(struct path path)
+{
+    if (path_is_within(path.text, "/proc"))
+        return strstr(path.text, "/fd/") || strstr(path.text, "/cwd") || strstr(path.text, "/root");
+    return path_is_within(path.text, "/dev") && !path_is_within(path.text, "/dev/shm");
+}
+
+struct stats_node *record_of_path(struct stats_lane *lane, enum layer layer, int directory,
+                                  const char *name, int fd)
+{
+    struct inode_facts facts = {0};
+    struct stats_node *node;
+    struct path path;
+    bool is_named = make_absolute(lane, directory, name, &path);
+
+    /* Only resolved paths have records, so one that is found needs no resolving. */
+    if (is_named && (node = find(layer, path)))
+        return node;
+
+    is_named = is_named && path_resolve(lane, &path);
+    if (is_named && (node = find(layer, path)))
+        return node;
+
+    if (fd < 0)
+        return is_named ? record_of_closed_file(lane, layer, path) : nameless_record(lane, layer);
+    if (!is_named || may_lead_elsewhere(path))
+        return record_named_by_kernel(lane, layer, fd);
+    if (!inode_inspect(fd, "", &facts) || !is_file(&facts))
+        return NULL;
+    return record_of_open_file(lane, layer, &facts, path, fd);
+}

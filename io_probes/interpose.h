@@ -1,0 +1,45 @@
+/* Standing in for a library's function, and reaching the function that we stand in for. */
+#ifndef IOTREE_IO_PROBES_INTERPOSE_H
+#define IOTREE_IO_PROBES_INTERPOSE_H
+
+#include "os/compiler.h"
+
+/* Defines the exported symbol `name`. In C it has another name, so the macros, renames and
+ * attributes that libc's headers attach to `name` don't apply. */
+#define INTERPOSE(type, name, parameters)                      \
+    EXPORTED type interposed_##name parameters __asm__(#name); \
+    type interposed_##name parameters
+
+/* Defines a function of the printf or scanf kind, whose last named parameter is `format`, by the
+ * interposer that takes the given arguments and a va_list. */
+#define INTERPOSE_VARIADIC(name, with_list, parameters, ...)    \
+    INTERPOSE(int, name, parameters)                            \
+    {                                                           \
+        va_list list;                                           \
+                                                                \
+        va_start(list, format);                                 \
+        int result = interposed_##with_list(__VA_ARGS__, list); \
+        va_end(list);                                           \
+        return result;                                          \
+    }
+
+/* The next definition of an interposed symbol: REAL(read)(fd, buffer, size). */
+#define REAL(name)                                                     \
+    __extension__({                                                    \
+        static void *next_definition;                                  \
+        (__typeof__(&interposed_##name))real(&next_definition, #name); \
+    })
+
+/* Finds `name` in the objects loaded after this one, and keeps it in `cache`. Unlike dlsym it takes
+ * no lock, allocates nothing and leaves dlerror alone, so any thread or signal handler may call it.
+ * A function that this libc lacks fails with ENOSYS. */
+void *real_find(void **cache, const char *name) __attribute__((cold));
+
+HOT_INLINE void *real(void **cache, const char *name)
+{
+    void *function = LOAD(*cache);
+
+    return LIKELY(function) ? function : real_find(cache, name);
+}
+
+#endif

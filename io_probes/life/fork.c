@@ -1,0 +1,90 @@
+/* The ways to make a process. Each shares the open descriptions with it. */
+#include "io_probes/interpose.h"
+#include "io_probes/stdio/stream.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <unistd.h>
+
+/* For vfork.S. The loan is the lane that was set aside, with bit 0 set if it is a nested one. */
+uintptr_t vfork_begin(void);
+pid_t vfork_end(long result, uintptr_t loan);
+
+uintptr_t vfork_begin(void)
+{
+    uintptr_t is_nested = runtime_lender != 0;
+
+    descriptions_share();
+    if (!is_nested)
+        runtime_lender = SYSCALL(getpid);
+    return (uintptr_t)stats_lane_set_aside() | is_nested;
+}
+
+static void end_loan(uintptr_t loan)
+{
+    stats_thread_lane = (struct stats_lane *)(loan & ~(uintptr_t)1);
+    if (!(loan & 1))
+        runtime_lender = 0;
+}
+
+pid_t vfork_end(long result, uintptr_t loan)
+{
+    end_loan(loan);
+    if (result >= 0)
+        return (pid_t)result;
+
+    errno = (int)-result;
+    return -1;
+}
+
+INTERPOSE(int, clone,
+          (int (*function)(void *), void *stack, int flags, void *argument, pid_t *parent_id,
+           void *thread_memory, pid_t *child_id))
+{
+    bool borrows = (flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == (CLONE_VM | CLONE_VFORK);
+    uintptr_t loan = borrows ? vfork_begin() : 0;
+
+    if (!(flags & CLONE_THREAD))
+        descriptions_share();
+
+    int child = REAL(clone)(function, stack, flags, argument, parent_id, thread_memory, child_id);
+
+    if (borrows)
+        end_loan(loan);
+    return child;
+}
+
+/* fork runs handlers, but these don't. */
+#define SPAWNS(type, name, parameters, arguments) \
+    INTERPOSE(type, name, parameters)             \
+    {                                             \
+        descriptions_share();                     \
+        return REAL(name) arguments;              \
+    }
+
+#define POSIX_SPAWN(name)                                                                 \
+    SPAWNS(int, name,                                                                     \
+           (pid_t * child, const char *path, const void *actions, const void *attributes, \
+            char *const *arguments, char *const *environment),                            \
+           (child, path, actions, attributes, arguments, environment))
+
+POSIX_SPAWN(posix_spawn)
+POSIX_SPAWN(posix_spawnp)
+SPAWNS(int, system, (const char *command), (command))
+SPAWNS(FILE *, popen, (const char *command, const char *mode), (command, mode))
+SPAWNS(pid_t, _Fork, (void), ())
+
+/* It makes a terminal the standard streams, by calls of libc's own. */
+INTERPOSE(int, login_tty, (int terminal))
+{
+    int result = REAL(login_tty)(terminal);
+
+    descriptors_forget(STDIN_FILENO, STDERR_FILENO);
+    descriptor_forget(terminal);
+    return result;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(descriptions_share, NULL, streams_forked);
+}

@@ -1,0 +1,78 @@
+/* The node that says which program a tree is of, and how it ended. */
+#include "schema/process.h"
+#include "io_probes/files/folding.h"
+#include "io_probes/interpose.h"
+#include "io_probes/posix/pending.h"
+#include "io_probes/stdio/stream.h"
+#include "os/file.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { LONGEST_COMMAND = 1024 };
+
+static struct stats_kind processes = {.cls = &process_class};
+static struct stats_node *process;
+
+/* From the kernel, since the tree may start before any constructor is given the arguments. */
+static const char *command_line(char *text)
+{
+    size_t length = file_read_text("/proc/self/cmdline", text, LONGEST_COMMAND);
+
+    while (length > 0 && !text[length - 1])
+        length--;
+    for (size_t i = 0; i < length; i++)
+        if (!text[i])
+            text[i] = ' ';
+    return length ? text : program_invocation_name;
+}
+
+void runtime_hook_started(void)
+{
+    struct stats_lane *lane = runtime_enter();
+    struct stats_update update;
+
+    folding_start();
+    process = NULL;
+    if (!lane)
+        return;
+
+    const char *command = command_line(lane->scratch);
+
+    process = stats_node_add(lane, &processes, stats_root(), command, strlen(command), NULL);
+    if (process && stats_update_begin(&update, lane, process)) {
+        stats_set(&update, PROCESS_ID_AT, (uint64_t)SYSCALL(getpid));
+        stats_set(&update, PROCESS_PARENT_ID_AT, (uint64_t)SYSCALL(getppid));
+        stats_set(&update, PROCESS_START_AT, spool_header()->origin.unix_ns);
+    }
+    stats_lane_leave(lane);
+}
+
+void runtime_hook_finishing(int status, bool orderly)
+{
+    struct stats_update update;
+
+    streams_settle(orderly ? SKIP_LOCKED : TAKE_NO_LOCK);
+    pending_abandon_all();
+
+    if (process && record_update_begin(&update, process, current_stamp())) {
+        stats_set(&update, PROCESS_END_AT, clock_unix_ns());
+        stats_set(&update, PROCESS_STATUS_AT, (uint8_t)status);
+        stats_set(&update, PROCESS_ENDING_AT, PROCESS_EXITED);
+        record_update_end(&update);
+    }
+}
+
+/* These run no exit handlers. Settling comes first since it may start a forked child's tree. */
+#define ENDS_AT_ONCE(name)              \
+    INTERPOSE(void, name, (int status)) \
+    {                                   \
+        streams_settle(TAKE_NO_LOCK);   \
+        runtime_finish(status, false);  \
+        REAL(name)(status);             \
+        __builtin_unreachable();        \
+    }
+
+ENDS_AT_ONCE(_exit)
+ENDS_AT_ONCE(_Exit)
+ENDS_AT_ONCE(quick_exit)

@@ -1,0 +1,86 @@
+/* The calls that free a descriptor's number, and those that hand one out for what is no file.
+ *
+ * A number is forgotten before it is closed: afterwards another thread may already have it.
+ */
+#include "io_probes/interpose.h"
+#include "io_probes/posix/count.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* A descriptor that was never used isn't worth naming now. */
+INTERPOSE(int, close, (int fd))
+{
+    struct fd_call call = {0};
+    struct stats_update update;
+
+    if (descriptor_is_known(descriptor_at(fd)))
+        call = fd_call_begin(fd);
+    descriptor_forget(fd);
+
+    int result = REAL(close)(fd);
+    uint64_t end = call.node ? clock_ticks() : 0;
+
+    if (call.node && record_update_begin(&update, call.node, call.stamp)) {
+        posix_note_alignments(&update);
+        posix_restart_pattern(&update);
+        record_span(&update, BUSY_OTHERWISE, POSIX_F_META_TIME_AT, POSIX_F_CLOSE_START_TIMESTAMP_AT,
+                    POSIX_F_CLOSE_END_TIMESTAMP_AT, call.start, end);
+        record_update_end(&update);
+    }
+    return result;
+}
+
+INTERPOSE(int, close_range, (unsigned first, unsigned last, int flags))
+{
+    if (!(flags & CLOSE_RANGE_CLOEXEC))
+        descriptors_forget(first, last);
+    return REAL(close_range)(first, last, flags);
+}
+
+INTERPOSE(void, closefrom, (int first))
+{
+    descriptors_forget(first < 0 ? 0 : (unsigned)first, UINT_MAX);
+    REAL(closefrom)(first);
+}
+
+INTERPOSE(int, closedir, (DIR * directory))
+{
+    if (directory)
+        descriptor_forget(dirfd(directory));
+    return REAL(closedir)(directory);
+}
+
+/* If a file was closed where we can't see (by io_uring, or an inlined system call), these keep a
+ * pipe or a socket that gets its number from being counted as that file. */
+#define MAKES_ONE(name, parameters, arguments) \
+    INTERPOSE(int, name, parameters)           \
+    {                                          \
+        int made = REAL(name) arguments;       \
+                                               \
+        descriptor_forget(made);               \
+        return made;                           \
+    }
+
+#define MAKES_TWO(name, parameters, arguments) \
+    INTERPOSE(int, name, parameters)           \
+    {                                          \
+        int result = REAL(name) arguments;     \
+                                               \
+        if (result == 0) {                     \
+            descriptor_forget(ends[0]);        \
+            descriptor_forget(ends[1]);        \
+        }                                      \
+        return result;                         \
+    }
+
+MAKES_ONE(socket, (int domain, int type, int protocol), (domain, type, protocol))
+MAKES_ONE(accept, (int fd, void *address, socklen_t *size), (fd, address, size))
+MAKES_ONE(accept4, (int fd, void *address, socklen_t *size, int flags), (fd, address, size, flags))
+MAKES_ONE(eventfd, (unsigned value, int flags), (value, flags))
+MAKES_TWO(pipe, (int *ends), (ends))
+MAKES_TWO(pipe2, (int *ends, int flags), (ends, flags))
+MAKES_TWO(socketpair, (int domain, int type, int protocol, int *ends),
+          (domain, type, protocol, ends))

@@ -1,0 +1,26 @@
+/* Asynchronous requests, from their submission until the program learns how they ended.
+ * A request is known by its address. Any thread or signal handler may call these, without a lock.
+ */
+#ifndef IOTREE_IO_PROBES_POSIX_PENDING_H
+#define IOTREE_IO_PROBES_POSIX_PENDING_H
+
+#include "io_probes/posix/count.h"
+
+enum request_kind {
+    REQUEST_READ = IO_READ,
+    REQUEST_WRITE = IO_WRITE,
+    REQUEST_FSYNC,
+    REQUEST_FDSYNC
+};
+
+/* Before it is submitted, since another thread may see it end before the submission returns. */
+void pending_add(const void *request, int fd, enum request_kind kind, const void *buffer,
+                 off_t offset);
+
+/* Counts it, unless `result` is negative or that was done already. */
+void pending_finish(const void *request, ssize_t result);
+
+/* At exit: counts the requests whose end nobody asked for as missed. */
+void pending_abandon_all(void);
+
+#endif

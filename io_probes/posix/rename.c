@@ -1,0 +1,103 @@
+/* The calls that change what a name means: rename, and changes of the working directory. */
+#include "io_probes/files/mount.h"
+#include "io_probes/interpose.h"
+#include "io_probes/posix/count.h"
+#include "schema/record_id.h"
+
+#include <fcntl.h>
+#include <fts.h>
+#include <ftw.h>
+#include <sys/stat.h>
+
+struct place {
+    int at;
+    const char *name;
+};
+
+static bool reach_record(struct stats_update *update, struct stats_lane *lane, struct place place)
+{
+    struct stats_node *node = record_of_path(lane, LAYER_POSIX, place.at, place.name, -1);
+
+    return is_record(node) && stats_update_begin(update, lane, node) &&
+           stats_update_reach(update, POSIX_RENAME_SOURCES_AT);
+}
+
+static void count_rename(uint64_t start, struct place from, struct place to)
+{
+    uint64_t end = clock_ticks();
+    struct stats_lane *lane = runtime_enter();
+    struct stats_update update;
+    struct inode_facts facts = {0};
+    uint64_t source = 0;
+
+    if (!lane)
+        return;
+
+    if (reach_record(&update, lane, from)) {
+        source = record_id(update.node->name, update.node->name_length);
+        stats_add(&update, POSIX_RENAME_SOURCES_AT, 1);
+        posix_add_meta_time(&update, start, end);
+    }
+    if (reach_record(&update, lane, to)) {
+        posix_note_alignments(&update);
+        stats_add(&update, POSIX_RENAME_TARGETS_AT, 1);
+        if (!*stats_cell(&update, POSIX_RENAMED_FROM_AT))
+            stats_set(&update, POSIX_RENAMED_FROM_AT, source);
+    }
+    stats_lane_leave(lane);
+
+    if (!inode_inspect(to.at, to.name, &facts) || facts.type == S_IFDIR)
+        record_directory_renamed();
+}
+
+#define RENAME(name, from_at, to_at, parameters, arguments)                                \
+    INTERPOSE(int, name, parameters)                                                       \
+    {                                                                                      \
+        uint64_t start = record_clock();                                                   \
+        int result = REAL(name) arguments;                                                 \
+                                                                                           \
+        if (result == 0)                                                                   \
+            count_rename(start, (struct place){from_at, from}, (struct place){to_at, to}); \
+        return result;                                                                     \
+    }
+
+RENAME(rename, AT_FDCWD, AT_FDCWD, (const char *from, const char *to), (from, to))
+RENAME(renameat, from_at, to_at, (int from_at, const char *from, int to_at, const char *to),
+       (from_at, from, to_at, to))
+RENAME(renameat2, from_at, to_at,
+       (int from_at, const char *from, int to_at, const char *to, unsigned flags),
+       (from_at, from, to_at, to, flags))
+
+#define CHANGES_DIRECTORY(name, parameters, arguments) \
+    INTERPOSE(int, name, parameters)                   \
+    {                                                  \
+        int result = REAL(name) arguments;             \
+                                                       \
+        path_working_directory_changed();              \
+        return result;                                 \
+    }
+
+CHANGES_DIRECTORY(chdir, (const char *path), (path))
+CHANGES_DIRECTORY(fchdir, (int fd), (fd))
+CHANGES_DIRECTORY(chroot, (const char *path), (path))
+
+/* libc's tree walks change directory by calls of their own. */
+#define WALKS(type, name, wanders, parameters, arguments) \
+    INTERPOSE(type, name, parameters)                     \
+    {                                                     \
+        if (wanders)                                      \
+            path_working_directory_wanders();             \
+        return REAL(name) arguments;                      \
+    }
+
+#define NFTW(name)                                                                          \
+    WALKS(int, name, flags &FTW_CHDIR, (const char *top, void *visit, int most, int flags), \
+          (top, visit, most, flags))
+#define FTS_OPEN(name)                                                                       \
+    WALKS(void *, name, !(flags & FTS_NOCHDIR), (char *const *tops, int flags, void *order), \
+          (tops, flags, order))
+
+NFTW(nftw)
+NFTW(nftw64)
+FTS_OPEN(fts_open)
+FTS_OPEN(fts64_open)

@@ -1,0 +1,61 @@
+/* The stat family, which counts on regular files. */
+#include "io_probes/interpose.h"
+#include "io_probes/posix/count.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+/* Without a name, it was the descriptor `at` that was asked about. */
+static void count_stat(uint64_t start, int at, const char *name)
+{
+    uint64_t end = clock_ticks();
+    bool is_named = name && *name;
+    struct stats_node *node = is_named ? NULL : fd_call_begin(at).node;
+    struct stats_lane *lane = runtime_enter();
+    struct stats_update update;
+
+    if (!lane)
+        return;
+
+    if (is_named)
+        node = record_of_path(lane, LAYER_POSIX, at, name, -1);
+    if (is_record(node) && stats_update_begin(&update, lane, node)) {
+        stats_add(&update, POSIX_STATS_AT, 1);
+        posix_add_meta_time(&update, start, end);
+    }
+    stats_lane_leave(lane);
+}
+
+#define STATUS(name, at, path, mode, parameters, arguments) \
+    INTERPOSE(int, name, parameters)                        \
+    {                                                       \
+        uint64_t start = record_clock();                    \
+        int result = REAL(name) arguments;                  \
+                                                            \
+        if (result == 0 && S_ISREG(status->mode))           \
+            count_stat(start, at, path);                    \
+        return result;                                      \
+    }
+
+#define STATUS_AND_64(name, at, path, parameters, arguments) \
+    STATUS(name, at, path, st_mode, parameters, arguments)   \
+    STATUS(name##64, at, path, st_mode, parameters, arguments)
+
+STATUS_AND_64(stat, AT_FDCWD, path, (const char *path, struct stat *status), (path, status))
+STATUS_AND_64(lstat, AT_FDCWD, path, (const char *path, struct stat *status), (path, status))
+STATUS_AND_64(fstat, fd, NULL, (int fd, struct stat *status), (fd, status))
+STATUS_AND_64(fstatat, at, path, (int at, const char *path, struct stat *status, int flags),
+              (at, path, status, flags))
+STATUS(statx, at, path, stx_mode,
+       (int at, const char *path, int flags, unsigned mask, struct statx *status),
+       (at, path, flags, mask, status))
+
+/* What programs call that were built before glibc 2.33. */
+STATUS_AND_64(__xstat, AT_FDCWD, path, (int layout, const char *path, struct stat *status),
+              (layout, path, status))
+STATUS_AND_64(__lxstat, AT_FDCWD, path, (int layout, const char *path, struct stat *status),
+              (layout, path, status))
+STATUS_AND_64(__fxstat, fd, NULL, (int layout, int fd, struct stat *status), (layout, fd, status))
+STATUS_AND_64(__fxstatat, at, path,
+              (int layout, int at, const char *path, struct stat *status, int flags),
+              (layout, at, path, status, flags))

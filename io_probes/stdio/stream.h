@@ -1,0 +1,178 @@
+/* What the stdio wrappers count. Any thread may call these; errno is kept.
+ *
+ * glibc's headers inline putc_unlocked and its kin, which then move the buffer's pointers without
+ * a call. So each counted call leaves marks at those pointers, and the next counts what lies
+ * between the marks and the pointers, as one call a byte.
+ */
+#ifndef IOTREE_IO_PROBES_STDIO_STREAM_H
+#define IOTREE_IO_PROBES_STDIO_STREAM_H
+
+#include "io_probes/files/record.h"
+#include "schema/stdio.h"
+
+#include <pthread.h>
+#include <sys/single_threaded.h>
+
+/* Whether the real function locks its stream, or is one of the _unlocked kind. */
+enum locking { UNLOCKED, LOCKING };
+
+struct stream_call {
+    struct stream *stream; /* NULL if the call is not counted */
+    uint64_t stamp;
+    uint64_t start; /* 0 if the call is not timed */
+    bool is_locked;
+    struct _pthread_cleanup_buffer unlock_if_cancelled;
+};
+
+/* The slow halves of the inline functions below. */
+struct stream *stream_find(FILE *file, enum locking locking);
+void stream_lock(struct stream_call *call);
+void stream_unlock(struct stream_call *call);
+void stream_count_inlined(struct stream *stream);
+void stream_count_timed(const struct stream_call *call, enum direction direction, uint64_t calls,
+                        uint64_t bytes);
+
+/* Where the next byte will be read or written. It costs a system call. */
+uint64_t stream_tell(FILE *file);
+
+/* The FILE is about to be closed: its entry and its descriptor's are given up. */
+void stream_release(FILE *file);
+
+/* How far streams_settle may go for a stream that another thread could be using. */
+enum patience {
+    WAIT_FOR_LOCKS,
+    SKIP_LOCKED,
+    TAKE_NO_LOCK /* for a signal handler */
+};
+
+/* Counts the inlined calls on every stream, before libc empties or drops their buffers. */
+void streams_settle(enum patience patience);
+
+/* In a forked child: what lies in the buffers is the parent's to count. */
+void streams_forked(void);
+
+HOT_INLINE bool stream_needs_lock(const FILE *file, enum locking locking)
+{
+    return locking == LOCKING && !__libc_single_threaded && !(file->_flags & _IO_USER_LOCK);
+}
+
+HOT_INLINE bool stream_has_moved(const struct stream *stream, const FILE *file)
+{
+    return file->_IO_write_ptr != stream->write_mark || file->_IO_read_ptr != stream->read_mark;
+}
+
+HOT_INLINE void stream_set_marks(struct stream *stream, const FILE *file)
+{
+    stream->write_mark = file->_IO_write_ptr;
+    stream->read_mark = file->_IO_read_ptr;
+}
+
+/* True if the call is counted. The stream then stays locked until the call's end, so that the
+ * pointers move for one call at a time. */
+HOT_INLINE bool stream_call_begin(struct stream_call *call, FILE *file, enum locking locking)
+{
+    struct stream *stream = LIKELY(file) ? &descriptor_at(file->_fileno)->stream : NULL;
+
+    call->stamp = current_stamp();
+    if (UNLIKELY(!stream || FOLLOW(stream->stamp) != call->stamp || LOAD(stream->file) != file)) {
+        stream = stream_find(file, locking);
+        call->stamp = current_stamp();
+    }
+
+    call->stream = stream && stream->node ? stream : NULL;
+    call->start = 0;
+    if (!call->stream)
+        return false;
+
+    call->is_locked = stream_needs_lock(file, locking);
+    if (call->is_locked)
+        stream_lock(call);
+    if (UNLIKELY(stream_has_moved(stream, file)))
+        stream_count_inlined(stream);
+    return true;
+}
+
+/* Only a call that may reach the kernel reads the clock. */
+HOT_INLINE void stream_time_unless(struct stream_call *call, bool buffer_absorbs_it)
+{
+    if (UNLIKELY(!buffer_absorbs_it))
+        call->start = clock_ticks();
+}
+
+HOT_INLINE bool stream_can_absorb(const FILE *file, enum direction direction, size_t bytes)
+{
+    ptrdiff_t room = direction == IO_READ ? file->_IO_read_end - file->_IO_read_ptr
+                                          : file->_IO_write_end - file->_IO_write_ptr;
+
+    return room >= 0 && (size_t)room >= bytes;
+}
+
+/* Begins a call that will move up to `bytes`. */
+HOT_INLINE void stream_transfer_begin(struct stream_call *call, FILE *file, enum locking locking,
+                                      enum direction direction, size_t bytes)
+{
+    if (stream_call_begin(call, file, locking))
+        stream_time_unless(call, stream_can_absorb(file, direction, bytes));
+}
+
+HOT_INLINE void stream_add(struct stream *stream, uint64_t stamp, enum direction direction,
+                           uint64_t calls, uint64_t bytes)
+{
+    struct stats_update update;
+
+    stream->position += bytes;
+    if (direction == IO_READ && UNLIKELY(stream->pushed_back)) {
+        uint32_t again = bytes < stream->pushed_back ? (uint32_t)bytes : stream->pushed_back;
+
+        stream->pushed_back -= again;
+        bytes -= again;
+    }
+
+    if (!record_update_begin(&update, stream->node, stamp))
+        return;
+
+    stats_add(&update, BY_DIRECTION(direction, STDIO_READS_AT, STDIO_WRITES_AT), calls);
+    stats_add(&update, BY_DIRECTION(direction, STDIO_BYTES_READ_AT, STDIO_BYTES_WRITTEN_AT), bytes);
+    if (LIKELY(bytes && (int64_t)stream->position > 0))
+        stats_max(&update,
+                  BY_DIRECTION(direction, STDIO_MAX_BYTE_READ_AT, STDIO_MAX_BYTE_WRITTEN_AT),
+                  stream->position - 1);
+    record_update_end(&update);
+}
+
+/* These bytes will be read again, and are not to count again. */
+static inline void stream_push_back(struct stream *stream, uint32_t bytes)
+{
+    stream->pushed_back += bytes;
+    stream->position -= bytes;
+}
+
+/* Ends a counted call that has nothing more to add. */
+HOT_INLINE void stream_call_leave(struct stream_call *call, const FILE *file)
+{
+    stream_set_marks(call->stream, file);
+    if (call->is_locked)
+        stream_unlock(call);
+}
+
+HOT_INLINE void stream_call_end(struct stream_call *call, const FILE *file,
+                                enum direction direction, uint64_t calls, uint64_t bytes)
+{
+    if (!call->stream)
+        return;
+
+    if (UNLIKELY(call->start))
+        stream_count_timed(call, direction, calls, bytes);
+    else if (LIKELY(bytes))
+        stream_add(call->stream, call->stamp, direction, calls, bytes);
+    stream_call_leave(call, file);
+}
+
+/* Ends a call that counts as one if it moved anything. */
+HOT_INLINE void stream_transfer_end(struct stream_call *call, const FILE *file,
+                                    enum direction direction, uint64_t bytes)
+{
+    stream_call_end(call, file, direction, bytes != 0, bytes);
+}
+
+#endif
