@@ -1,0 +1,1 @@
+"""Each module here is a benchmark: `measure(bench: Bench) -> Iterator[Measure]`."""

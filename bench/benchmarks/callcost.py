@@ -1,0 +1,43 @@
+"""Time added to one call, with default settings and every call counted."""
+from collections.abc import Iterator
+from statistics import median
+from typing import NamedTuple
+
+from harness import Bench, Measure
+
+CALLS = 2000
+
+
+class Call(NamedTuple):
+    label: str
+    counter: str
+    in_setup: int  # how many more of them each thread makes before its rounds
+    targets: dict[int, int | None]  # by number of threads
+
+
+MODES = {
+    "pread": Call("`pread`", "POSIX_READS", 0, {1: 6, 2: None}),
+    "pwrite": Call("`pwrite`", "POSIX_WRITES", 1, {1: None}),
+    "fwrite": Call("`fwrite`", "STDIO_WRITES", 0, {1: 15, 2: 33}),
+    "fputc": Call("`fputc`", "STDIO_WRITES", 0, {1: 15}),
+    "open": Call("`open`+`close`", "POSIX_OPENS", 1, {1: 5, 2: 15}),
+}
+
+
+def added_ns(bench: Bench, mode: str, threads: int) -> float:
+    call = MODES[mode]
+    rounds = 5 if bench.quick else 301
+    expected = {call.counter: threads * (rounds * CALLS + call.in_setup)}
+
+    with bench.folder() as data:
+        command = [bench.build("callcost"), mode, data, threads, rounds, CALLS]
+        _, added = bench.profile(command, data, expected).printed
+    return added
+
+
+def measure(bench: Bench) -> Iterator[Measure]:
+    for threads, where in (1, ""), (2, ", two threads"):
+        for mode, call in MODES.items():
+            if threads in call.targets:
+                added = median(added_ns(bench, mode, threads) for _ in range(bench.repeats))
+                yield Measure(f"added to {call.label}{where}", "ns", added, call.targets[threads])
