@@ -27,8 +27,11 @@ static int seek_end(struct stream_call *call, FILE *file, off_t position, int re
 
 static void seek_begin(struct stream_call *call, FILE *file)
 {
-    if (stream_call_begin(call, file, LOCKING))
-        stream_time_unless(call, false);
+    if (!stream_call_begin(call, file, LOCKING))
+        return;
+
+    stream_place_buffered(call);
+    stream_time_unless(call, false);
 }
 
 #define SEEK(name, position, parameters, arguments)                   \
@@ -81,6 +84,7 @@ static int flush(int (*real_flush)(FILE *), FILE *file, enum locking locking)
     if (!stream_call_begin(&call, file, locking))
         return real_flush(file);
 
+    stream_place_buffered(&call);
     stream_time_unless(&call, file->_mode <= 0 && file->_IO_write_ptr == file->_IO_write_base);
 
     int result = real_flush(file);

@@ -80,6 +80,7 @@ static struct stats_node *let_go(FILE *file)
 
     if (is_worth_naming && stream_call_begin(&call, file, LOCKING)) {
         node = call.stream->node;
+        stream_place_buffered(&call);
         stream_call_leave(&call, file);
     }
     stream_release(file);

@@ -111,7 +111,7 @@ void stream_count_timed(const struct stream_call *call, enum direction direction
     struct stream *stream = call->stream;
     struct stats_update update;
 
-    if (stream->epoch != LOAD(sharing_epoch))
+    if (bytes && stream->epoch != LOAD(sharing_epoch))
         place_before(stream, bytes);
     stream_add(stream, call->stamp, direction, calls, bytes);
 
@@ -125,6 +125,27 @@ void stream_count_timed(const struct stream_call *call, enum direction direction
         record_span(&update, BUSY_WRITING, STDIO_F_WRITE_TIME_AT, STDIO_F_WRITE_START_TIMESTAMP_AT,
                     STDIO_F_WRITE_END_TIMESTAMP_AT, call->start, end);
     record_update_end(&update);
+}
+
+static bool may_land_elsewhere(const struct stream *stream, const FILE *file)
+{
+    return stream->epoch != LOAD(sharing_epoch) && file->_mode <= 0 &&
+           file->_IO_write_ptr > file->_IO_write_base;
+}
+
+void stream_place_buffered(const struct stream_call *call)
+{
+    struct stream *stream = call->stream;
+    struct stats_update update;
+
+    if (!may_land_elsewhere(stream, stream->file))
+        return;
+
+    stream->position = stream_tell(stream->file);
+    if (stream->position && record_update_begin(&update, stream->node, call->stamp)) {
+        stats_max(&update, STDIO_MAX_BYTE_WRITTEN_AT, stream->position - 1);
+        record_update_end(&update);
+    }
 }
 
 /* For a stream that we didn't see opened, or whose descriptor has a new meaning. */
@@ -210,7 +231,10 @@ static void settle(FILE *file, enum patience patience)
     bool locks = patience != TAKE_NO_LOCK && stream_needs_lock(file, LOCKING);
     struct stream_call call;
 
-    if (!stream || !stream->node || !stream_has_moved(stream, file))
+    if (!stream || !stream->node)
+        return;
+    if (!stream_has_moved(stream, file) &&
+        !(FOLLOW(stream->stamp) == current_stamp() && may_land_elsewhere(stream, file)))
         return;
 
     if (locks && patience == WAIT_FOR_LOCKS)
@@ -218,7 +242,8 @@ static void settle(FILE *file, enum patience patience)
     else if (locks && ftrylockfile(file) != 0)
         return;
 
-    stream_call_begin(&call, file, UNLOCKED);
+    if (stream_call_begin(&call, file, UNLOCKED))
+        stream_place_buffered(&call);
     if (locks)
         funlockfile(file);
 }

@@ -35,6 +35,9 @@ void stream_count_timed(const struct stream_call *call, enum direction direction
 /* Where the next byte will be read or written. It costs a system call. */
 uint64_t stream_tell(FILE *file);
 
+/* The buffer is about to be written out, at a position that another process may have moved. */
+void stream_place_buffered(const struct stream_call *call);
+
 /* The FILE is about to be closed: its entry and its descriptor's are given up. */
 void stream_release(FILE *file);
 
