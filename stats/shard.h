@@ -21,25 +21,42 @@ spool_ref stats_shard_attach(struct stats_lane *lane, const struct stats_node *n
                              struct stats_shard *shard, unsigned part);
 void stats_top4_insert(struct stats_lane *lane, struct top4_cells *cells, uint64_t value);
 
-/* Makes the main part ready. False if there is no room, and then nothing may be updated. */
-HOT_INLINE bool stats_update_begin(struct stats_update *update, struct stats_lane *lane,
-                                   struct stats_node *node)
+HOT_INLINE void stats_update_use(struct stats_update *update, struct stats_lane *lane,
+                                 struct stats_node *node, struct stats_shard *shard)
 {
-    spool_ref newest = FOLLOW(node->shards);
-    struct stats_shard *shard = spool_at(newest);
-
-    if (UNLIKELY(!newest || shard->lane != lane->id)) {
-        shard = stats_shard_find_or_add(lane, node);
-        if (!shard)
-            return false;
-    }
-
     update->lane = lane;
     update->node = node;
     update->shard = shard;
     update->totals = spool_at(shard->totals);
     update->cells[STATS_MAIN] = shard->cells;
+}
+
+/* Like stats_update_begin, but false unless this lane was the last to join the node. */
+HOT_INLINE bool stats_update_try(struct stats_update *update, struct stats_lane *lane,
+                                 struct stats_node *node)
+{
+    spool_ref newest = FOLLOW(node->shards);
+    struct stats_shard *shard = spool_at(newest);
+
+    if (UNLIKELY(!newest || shard->lane != lane->id))
+        return false;
+
+    stats_update_use(update, lane, node, shard);
     return true;
+}
+
+/* Makes the main part ready. False if there is no room, and then nothing may be updated. */
+HOT_INLINE bool stats_update_begin(struct stats_update *update, struct stats_lane *lane,
+                                   struct stats_node *node)
+{
+    if (LIKELY(stats_update_try(update, lane, node)))
+        return true;
+
+    struct stats_shard *shard = stats_shard_find_or_add(lane, node);
+
+    if (shard)
+        stats_update_use(update, lane, node, shard);
+    return shard != NULL;
 }
 
 /* Makes the part that holds `place` ready too. */

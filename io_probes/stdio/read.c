@@ -1,20 +1,19 @@
 /* Reading bytes, items and lines from a stream. */
-#include "io_probes/interpose.h"
-#include "io_probes/stdio/stream.h"
+#include "io_probes/stdio/absorbed.h"
 
 #include <string.h>
 
 /* A call that needs `size` bytes, and has read `bytes` if it gives `result`. */
-#define READ(name, locking, file, size, bytes, parameters, arguments) \
-    INTERPOSE(int, name, parameters)                                  \
-    {                                                                 \
-        FILE *source = file;                                          \
-        struct stream_call call;                                      \
-                                                                      \
-        stream_transfer_begin(&call, source, locking, IO_READ, size); \
-        int result = REAL(name) arguments;                            \
-        stream_transfer_end(&call, source, IO_READ, bytes);           \
-        return result;                                                \
+#define READ(name, locking, file, size, bytes, parameters, arguments)                    \
+    INTERPOSE_ABSORBABLE(int, name, locking, IO_READ, file, size, parameters, arguments) \
+    {                                                                                    \
+        FILE *source = file;                                                             \
+        struct stream_call call;                                                         \
+                                                                                         \
+        stream_transfer_begin(&call, source, locking, IO_READ, size);                    \
+        int result = REAL(name) arguments;                                               \
+        stream_transfer_end(&call, source, IO_READ, bytes);                              \
+        return result;                                                                   \
     }
 
 #define GET_BYTE(name, locking) READ(name, locking, file, 1, result != EOF, (FILE * file), (file))
@@ -28,29 +27,49 @@ GET_BYTE(getc_unlocked, UNLOCKED)
 GET_STANDARD_BYTE(getchar, LOCKING)
 GET_STANDARD_BYTE(getchar_unlocked, UNLOCKED)
 
-/* What inlined calls use when the buffer is empty: the first takes a byte, the second peeks. */
+/* What an inlined getc calls when the buffer is empty. */
 GET_BYTE(__uflow, UNLOCKED)
-READ(__underflow, UNLOCKED, file, 1, 0, (FILE * file), (file))
+
+/* The same, but it only peeks. */
+INTERPOSE(int, __underflow, (FILE * file))
+{
+    struct stream_call call;
+
+    stream_transfer_begin(&call, file, UNLOCKED, IO_READ, 1);
+
+    int result = REAL(__underflow)(file);
+
+    stream_transfer_end(&call, file, IO_READ, 0);
+    return result;
+}
 
 /* A word of all ones looks like EOF. */
 READ(getw, LOCKING, file, sizeof(int),
      result != EOF || !(file->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN)) ? sizeof(int) : 0,
      (FILE * file), (file))
 
+HOT_INLINE size_t product_or_zero(size_t size, size_t count)
+{
+    size_t product;
+
+    return __builtin_mul_overflow(size, count, &product) ? 0 : product;
+}
+
 /* Asks for bytes, so that the part of an item before the file's end is counted too. */
-#define READ_ITEMS(name, locking, parameters, ...)                    \
-    INTERPOSE(size_t, name, parameters)                               \
-    {                                                                 \
-        struct stream_call call;                                      \
-        size_t wanted;                                                \
-                                                                      \
-        if (__builtin_mul_overflow(size, count, &wanted) || !wanted)  \
-            return REAL(name)(__VA_ARGS__, size, count, file);        \
-                                                                      \
-        stream_transfer_begin(&call, file, locking, IO_READ, wanted); \
-        size_t done = REAL(name)(__VA_ARGS__, 1, wanted, file);       \
-        stream_transfer_end(&call, file, IO_READ, done);              \
-        return done == wanted ? count : done / size;                  \
+#define READ_ITEMS(name, locking, parameters, ...)                                           \
+    INTERPOSE_ABSORBABLE(size_t, name, locking, IO_READ, file, product_or_zero(size, count), \
+                         parameters, (__VA_ARGS__, size, count, file))                       \
+    {                                                                                        \
+        struct stream_call call;                                                             \
+        size_t wanted = product_or_zero(size, count);                                        \
+                                                                                             \
+        if (!wanted)                                                                         \
+            return REAL(name)(__VA_ARGS__, size, count, file);                               \
+                                                                                             \
+        stream_transfer_begin(&call, file, locking, IO_READ, wanted);                        \
+        size_t done = REAL(name)(__VA_ARGS__, 1, wanted, file);                              \
+        stream_transfer_end(&call, file, IO_READ, done);                                     \
+        return done == wanted ? count : done / size;                                         \
     }
 
 #define FREAD(name, locking) \

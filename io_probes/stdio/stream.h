@@ -118,6 +118,20 @@ HOT_INLINE void stream_transfer_begin(struct stream_call *call, FILE *file, enum
         stream_time_unless(call, stream_can_absorb(file, direction, bytes));
 }
 
+/* The stream's position has moved already. */
+HOT_INLINE void stream_add_counts(const struct stats_update *update, const struct stream *stream,
+                                  enum direction direction, uint64_t calls, uint64_t bytes)
+{
+    int64_t position = (int64_t)stream->position;
+
+    stats_add(update, BY_DIRECTION(direction, STDIO_READS_AT, STDIO_WRITES_AT), calls);
+    stats_add(update, BY_DIRECTION(direction, STDIO_BYTES_READ_AT, STDIO_BYTES_WRITTEN_AT), bytes);
+    if (LIKELY(bytes && position > 0))
+        stats_max(update,
+                  BY_DIRECTION(direction, STDIO_MAX_BYTE_READ_AT, STDIO_MAX_BYTE_WRITTEN_AT),
+                  (uint64_t)position - 1);
+}
+
 HOT_INLINE void stream_add(struct stream *stream, uint64_t stamp, enum direction direction,
                            uint64_t calls, uint64_t bytes)
 {
@@ -134,12 +148,7 @@ HOT_INLINE void stream_add(struct stream *stream, uint64_t stamp, enum direction
     if (!record_update_begin(&update, stream->node, stamp))
         return;
 
-    stats_add(&update, BY_DIRECTION(direction, STDIO_READS_AT, STDIO_WRITES_AT), calls);
-    stats_add(&update, BY_DIRECTION(direction, STDIO_BYTES_READ_AT, STDIO_BYTES_WRITTEN_AT), bytes);
-    if (LIKELY(bytes && (int64_t)stream->position > 0))
-        stats_max(&update,
-                  BY_DIRECTION(direction, STDIO_MAX_BYTE_READ_AT, STDIO_MAX_BYTE_WRITTEN_AT),
-                  stream->position - 1);
+    stream_add_counts(&update, stream, direction, calls, bytes);
     record_update_end(&update);
 }
 

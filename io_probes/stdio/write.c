@@ -1,22 +1,21 @@
 /* Writing bytes, strings and formatted text to a stream. */
-#include "io_probes/interpose.h"
-#include "io_probes/stdio/stream.h"
+#include "io_probes/stdio/absorbed.h"
 
 #include <stdarg.h>
 #include <string.h>
 
 /* A call that writes `size` bytes unless `failed` holds of its `result`. */
-#define WRITE(name, locking, file, size, failed, parameters, arguments)   \
-    INTERPOSE(int, name, parameters)                                      \
-    {                                                                     \
-        FILE *target = file;                                              \
-        size_t bytes = size;                                              \
-        struct stream_call call;                                          \
-                                                                          \
-        stream_transfer_begin(&call, target, locking, IO_WRITE, bytes);   \
-        int result = REAL(name) arguments;                                \
-        stream_transfer_end(&call, target, IO_WRITE, failed ? 0 : bytes); \
-        return result;                                                    \
+#define WRITE(name, locking, file, size, failed, parameters, arguments)                   \
+    INTERPOSE_ABSORBABLE(int, name, locking, IO_WRITE, file, size, parameters, arguments) \
+    {                                                                                     \
+        FILE *target = file;                                                              \
+        size_t bytes = size;                                                              \
+        struct stream_call call;                                                          \
+                                                                                          \
+        stream_transfer_begin(&call, target, locking, IO_WRITE, bytes);                   \
+        int result = REAL(name) arguments;                                                \
+        stream_transfer_end(&call, target, IO_WRITE, failed ? 0 : bytes);                 \
+        return result;                                                                    \
     }
 
 #define PUT_BYTE(name, locking) \
@@ -53,15 +52,17 @@ INTERPOSE(int, __overflow, (FILE * file, int byte))
     return result;
 }
 
-#define WRITE_ITEMS(name, locking)                                                      \
-    INTERPOSE(size_t, name, (const void *items, size_t size, size_t count, FILE *file)) \
-    {                                                                                   \
-        struct stream_call call;                                                        \
-                                                                                        \
-        stream_transfer_begin(&call, file, locking, IO_WRITE, (size * count));          \
-        size_t done = REAL(name)(items, size, count, file);                             \
-        stream_transfer_end(&call, file, IO_WRITE, (size * done));                      \
-        return done;                                                                    \
+#define WRITE_ITEMS(name, locking)                                                   \
+    INTERPOSE_ABSORBABLE(size_t, name, locking, IO_WRITE, file, (size * count),      \
+                         (const void *items, size_t size, size_t count, FILE *file), \
+                         (items, size, count, file))                                 \
+    {                                                                                \
+        struct stream_call call;                                                     \
+                                                                                     \
+        stream_transfer_begin(&call, file, locking, IO_WRITE, (size * count));       \
+        size_t done = REAL(name)(items, size, count, file);                          \
+        stream_transfer_end(&call, file, IO_WRITE, (size * done));                   \
+        return done;                                                                 \
     }
 
 WRITE_ITEMS(fwrite, LOCKING)
