@@ -20,8 +20,8 @@ static const char columns[] =
     "#   the hash of the file's name; the counter; its value (-1 if it was not measured);\n"
     "#   the file's name; its mount point; the type of that file system.\n";
 
-static void print_module(struct buffer *text, struct log_reader *log, unsigned id,
-                         bool show_incomplete)
+static void print_module(struct buffer *text, struct log_reader *log,
+                         const struct mount_table *mounts, unsigned id, bool show_incomplete)
 {
     const char *name = modules[id].name;
 
@@ -36,25 +36,28 @@ static void print_module(struct buffer *text, struct log_reader *log, unsigned i
     }
 
     if (log_can_read_module(log, id))
-        parse_print_rows(text, log, &modules[id]);
+        parse_print_rows(text, log, mounts, &modules[id]);
     else if (log_module_is_skipped(log, id))
         buffer_add_text(text, "# skipped: this release does not read these records\n");
 }
 
 static void print_log(struct buffer *text, struct log_reader *log, bool show_incomplete)
 {
+    struct mount_table mounts = {0};
     bool has_modules = false;
 
+    mount_table_read(&mounts, log);
     parse_print_job(text, log);
     buffer_add_text(text, columns);
 
     for (unsigned id = 0; id < MODULE_IDS && !log_failed(log); id++) {
         if (log_has_module(log, id) || log_module_is_partial(log, id)) {
-            print_module(text, log, id, show_incomplete);
+            print_module(text, log, &mounts, id, show_incomplete);
             has_modules = true;
         }
     }
 
+    mount_table_free(&mounts);
     parse_print_extras(text, log);
     if (!has_modules)
         buffer_add_text(text, "\n# no module data available.\n");

@@ -45,10 +45,14 @@ static void set_before(struct buffer *before, const struct record *record)
     buffer_add_char(before, '\t');
 }
 
-static void set_after(struct buffer *after, const struct log_reader *log, uint64_t id)
+static void set_after(struct buffer *after, const struct log_reader *log,
+                      const struct mount_table *mounts, uint64_t id)
 {
     const char *name = log_name(log, id);
-    const struct job_mount *mount = name ? job_info_mount_of(&log->job, name) : NULL;
+    const struct job_mount *mount = name ? mount_table_find(mounts, name) : NULL;
+
+    if (name && !mount)
+        mount = job_info_mount_of(&log->job, name);
 
     after->size = 0;
     buffer_add_char(after, '\t');
@@ -89,7 +93,8 @@ static void print_record(struct buffer *text, const struct record *record,
     }
 }
 
-void parse_print_rows(struct buffer *text, struct log_reader *log, const struct module *module)
+void parse_print_rows(struct buffer *text, struct log_reader *log, const struct mount_table *mounts,
+                      const struct module *module)
 {
     struct row_parts parts = {0};
     struct record record;
@@ -102,7 +107,7 @@ void parse_print_rows(struct buffer *text, struct log_reader *log, const struct 
 
     while (output_drain(text, stdout) && log_next_record(log, &record)) {
         set_before(&parts.before, &record);
-        set_after(&parts.after, log, record.id);
+        set_after(&parts.after, log, mounts, record.id);
         print_record(text, &record, &parts);
     }
 

@@ -38,6 +38,12 @@ static inline bool log_failed(const struct log_reader *log)
 /* Sets `problem` unless it is set already. Gives false. */
 bool log_fail(struct log_reader *log, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Reading may go on, from the start of a module or of the trailer, in a log that did open. */
+static inline void log_forget_failure(struct log_reader *log)
+{
+    log->problem[0] = '\0';
+}
+
 /* A record's name as the log has it, or NULL. It lasts as long as the reader. */
 const char *log_name(const struct log_reader *log, uint64_t id);
 
