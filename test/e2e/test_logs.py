@@ -230,6 +230,13 @@ def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(iotree, command):
         assert line.startswith(f"iotree: {name}: ") and cause in line
 
 
+def test_parse_prints_the_rows_before_it_reports_a_damaged_trailer(iotree):
+    Path("most").write_bytes(STORED_LOG.read_bytes()[:-1])
+    wanted = rows_of(iotree("parse", STORED_LOG).stdout)
+
+    assert rows_of(iotree("parse", "most", status=1).stdout) == wanted
+
+
 @pytest.mark.parametrize("command", READERS)
 def test_a_full_disk_is_a_failure(iotree, command):
     with open("/dev/full", "w") as full:

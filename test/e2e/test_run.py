@@ -75,7 +75,8 @@ def test_run_inside_run_gives_each_its_own_log(iotree, profile, work):
 
 def test_program_sees_the_same_descriptors(profile):
     with open("passed", "w") as passed:
-        command = ["sh", "-c", "echo hi >out; ls /proc/$$/fd /proc/self/fd | grep -v proc"]
+        # No pipeline: the shell holds a pipe's ends for a moment, while `ls` may be looking.
+        command = ["sh", "-c", "echo hi >out; ls /proc/$$/fd; ls /proc/self/fd"]
         options = {"pass_fds": [passed.fileno()]}
         assert profile(*command, **options).done.stdout == run(*command, **options).stdout
 
