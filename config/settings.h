@@ -2,17 +2,13 @@
 #ifndef IOTREE_CONFIG_SETTINGS_H
 #define IOTREE_CONFIG_SETTINGS_H
 
+#include "config/dumps.h"
 #include "os/arena.h"
 
 #include <stdbool.h>
 
 /* How `iotree run` tells the processes of a job which folder takes their spools. */
 #define JOB_VARIABLE "IOTREE_JOB"
-
-struct text_list {
-    const char **items;
-    size_t count;
-};
 
 /* Its strings are its own copies, and "" where nothing is set. */
 struct settings {

@@ -40,7 +40,8 @@ bool stats_class_equal(const struct stats_class *a, const struct stats_class *b)
 {
     if (a == b)
         return true;
-    if (a->count != b->count || strcmp(a->name, b->name) != 0)
+    if (a->count != b->count || ((a->flags ^ b->flags) & STATS_FOREIGN) ||
+        strcmp(a->name, b->name) != 0)
         return false;
 
     for (uint32_t i = 0; i < a->count; i++)

@@ -25,6 +25,7 @@ enum stats_merge {
     STATS_ARG_MIN, /* the same for the smaller that isn't zero */
     STATS_TOP4,    /* starts four values and their four counts; sets `link` if any were cut off */
     STATS_FOLLOWS, /* merged by the rule of another counter */
+    STATS_MIN,     /* rows hold one more than the value, so that 0 can stay "none yet" */
     STATS_MERGES
 };
 
@@ -41,6 +42,7 @@ enum stats_part {
 enum stats_class_flag {
     STATS_IN_TICKS = 1,      /* live times are clock ticks, which snapshots convert */
     STATS_NAMED_BY_TEXT = 2, /* nodes are named by a path or a command, not by a "-suffix" */
+    STATS_FOREIGN = 4,       /* a program's or UCX's, and never one of ours of the same name */
 };
 
 enum { STATS_TOP4_VALUES = 8, STATS_TOP4_CELLS = 5, STATS_MOST_COUNTERS = 1 << 16 };
@@ -65,6 +67,12 @@ struct stats_class {
     uint32_t flags;
     uint32_t part_cells[STATS_PARTS];
 };
+
+/* What an output shows for a value of a row. */
+static inline uint64_t stats_shown(const struct stats_counter *counter, uint64_t value)
+{
+    return value - (counter->merge == STATS_MIN && value);
+}
 
 /* The class of roots: no name and no counters. */
 extern const struct stats_class stats_root_class;

@@ -91,6 +91,7 @@ void stats_merge(const struct stats_class *cls, uint64_t *into, const uint64_t *
             if (from[i] > into[i])
                 into[i] = from[i];
             break;
+        case STATS_MIN:
         case STATS_MIN_NONZERO:
             if (is_lower_nonzero(from[i], into[i]))
                 into[i] = from[i];

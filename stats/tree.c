@@ -174,7 +174,8 @@ struct stats_entry *stats_entry_after(const struct stats_entry *entry,
 
 bool stats_entry_is(const struct stats_entry *entry, const struct stats_class *cls)
 {
-    return entry->cls == cls || strcmp(entry->cls->name, cls->name) == 0;
+    return entry->cls == cls || (!((entry->cls->flags ^ cls->flags) & STATS_FOREIGN) &&
+                                 strcmp(entry->cls->name, cls->name) == 0);
 }
 
 struct stats_entry *stats_entry_child(const struct stats_entry *entry,

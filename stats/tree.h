@@ -19,6 +19,7 @@ struct stats_entry {
     struct stats_entry *first_child;
     struct stats_entry *last_child;
     struct stats_entry *next;
+    bool freed;
     uint64_t values[]; /* cls->count of them */
 };
 

@@ -1,0 +1,40 @@
+/* Where, when and in what form the tree is dumped: the parsed IOTREE_STATS_ settings. */
+#ifndef IOTREE_CONFIG_DUMPS_H
+#define IOTREE_CONFIG_DUMPS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum sink { SINK_STDOUT, SINK_STDERR, SINK_FILE, SINK_UDP };
+
+enum encoding { ENCODING_TEXT, ENCODING_JSON, ENCODING_BINARY, ENCODING_UCX };
+
+/* Every node; one for each path of class names; one for each class. */
+enum grouping { GROUPING_FULL, GROUPING_AGG, GROUPING_SUMMARY };
+
+struct destination {
+    enum sink sink;
+    enum encoding encoding;
+    const char *name; /* a file's name template, or a host without brackets; else "" */
+    uint16_t port;
+};
+
+struct destinations {
+    const struct destination *items;
+    size_t count;
+};
+
+struct triggers {
+    bool exit;
+    const uint64_t *timers_ns; /* each above 0 */
+    size_t timer_count;
+    uint64_t signals; /* bit N - 1 for signal N */
+};
+
+struct text_list {
+    const char **items;
+    size_t count;
+};
+
+#endif
