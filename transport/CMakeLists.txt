@@ -1,2 +1,3 @@
-add_library(transport STATIC dump.c text.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(transport STATIC ${sources})
 target_link_libraries(transport PUBLIC stats config)
