@@ -1,4 +1,5 @@
-/* The settings, read from IOTREE_ variables. Reading them never calls malloc. */
+/* The settings, read from IOTREE_ variables and the file that IOTREE_CONFIG names. Reading them
+ * uses no malloc, stdio or locale. config/table.c declares each one. */
 #ifndef IOTREE_CONFIG_SETTINGS_H
 #define IOTREE_CONFIG_SETTINGS_H
 
@@ -10,21 +11,41 @@
 /* How `iotree run` tells the processes of a job which folder takes their spools. */
 #define JOB_VARIABLE "IOTREE_JOB"
 
-/* Its strings are its own copies, and "" where nothing is set. */
+/* The bits of `modules`. */
+enum module_switch {
+    MODULES_POSIX = 1 << 0,
+    MODULES_STDIO = 1 << 1,
+    MODULES_MPIIO = 1 << 2,
+    MODULES_HDF5 = 1 << 3,
+    MODULES_PNETCDF = 1 << 4,
+    MODULES_LUSTRE = 1 << 5,
+    MODULES_HEATMAP = 1 << 6,
+    MODULES_ALL = (1 << 7) - 1,
+};
+
+/* Its strings last as long as `memory`, and are "" where nothing is set. */
 struct settings {
-    const char *stats_dest;
+    struct destinations stats_dest;
+    struct triggers stats_trigger;
+    struct text_list stats_filter; /* no items: everything. A leading ! or ^ negates one */
+    enum grouping stats_format;
+    size_t stats_freed_limit; /* freed nodes that are kept by name */
     const char *log_dir;
     const char *spool_dir;
     const char *job_id_variable;
-    const char *job;
     struct text_list include;
     struct text_list exclude;
+    unsigned modules;
     size_t memory_limit;
     bool disable;
+    const char *config;
+
+    const char *job;
     struct arena memory;
 };
 
-/* A value that can't be used gets a line on stderr and its default, and makes the result false. */
+/* Fills in a zeroed `settings`. A value that can't be used gets a line on stderr and its default,
+ * and makes the result false. */
 bool settings_read(struct settings *settings);
 
 #endif

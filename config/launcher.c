@@ -1,0 +1,51 @@
+#include "config/launcher.h"
+
+#include "config/quantity.h"
+#include "config/variables.h"
+#include "os/compiler.h"
+
+/* Innermost first: mpirun inside a Slurm job passes Slurm's variables on. */
+static const struct launcher {
+    const char *rank;
+    const char *size;
+    bool needs_size; /* RANK alone could mean anything */
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false},
+    {"PMIX_RANK", NULL, false},
+    {"PMI_RANK", "PMI_SIZE", false},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", false},
+    {"PALS_RANKID", NULL, false},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", false},
+    {"RANK", "WORLD_SIZE", true},
+    {"SLURM_PROCID", "SLURM_NTASKS", false},
+};
+
+static bool read_number(const char *variable, uint64_t *number)
+{
+    return variable && quantity_whole(span_of(variable_value(variable)), INT32_MAX, number);
+}
+
+struct launcher_place launcher_place(void)
+{
+    struct launcher_place place = {0};
+
+    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
+        uint64_t rank;
+        uint64_t size = 0;
+
+        if (!read_number(launchers[i].rank, &rank))
+            continue;
+
+        bool has_size = read_number(launchers[i].size, &size) && size > rank;
+
+        if (!place.launched && (has_size || !launchers[i].needs_size))
+            place = (struct launcher_place){.launched = true, .rank = (unsigned)rank};
+
+        /* PMIx tells no size, but whoever speaks it, such as srun, does. */
+        if (has_size && rank == place.rank) {
+            place.size = (unsigned)size;
+            break;
+        }
+    }
+    return place;
+}
