@@ -1,7 +1,10 @@
 #include "stats/codec.h"
 
-/* An entry starts with a tag: its class's number plus FIRST_CLASS, or NEW_CLASS and the class. */
-enum { END_OF_CHILDREN, NEW_CLASS, FIRST_CLASS };
+#include "stats/class_notes.h"
+
+/* An entry starts with a tag: its class's number plus FIRST_CLASS, or NEW_CLASS and the class.
+ * FREED comes before the tag of a freed entry, and the tags of classes step over it. */
+enum { END_OF_CHILDREN, NEW_CLASS, FIRST_CLASS, FREED = 127 };
 
 enum { SMALLEST_COUNTER = 6 };
 
@@ -31,34 +34,20 @@ void stats_encode_class(const struct stats_class *cls, struct buffer *out)
     }
 }
 
-/* The classes met so far are kept as an array of pointers in a buffer. */
-static size_t class_count(const struct buffer *classes)
+static void encode_tag(const struct stats_class *cls, struct class_notes *classes,
+                       struct buffer *out)
 {
-    return classes->size / sizeof(struct stats_class *);
-}
+    const struct class_note *note = class_notes_find(classes, cls);
 
-static const struct stats_class *class_at(const struct buffer *classes, size_t number)
-{
-    return ((const struct stats_class *const *)classes->bytes)[number];
-}
-
-static void add_class(struct buffer *classes, const struct stats_class *cls)
-{
-    buffer_add(classes, &cls, sizeof(struct stats_class *));
-}
-
-static void encode_tag(const struct stats_class *cls, struct buffer *classes, struct buffer *out)
-{
-    for (size_t number = 0; number < class_count(classes); number++) {
-        if (class_at(classes, number) == cls) {
-            buffer_add_varint(out, FIRST_CLASS + number);
-            return;
-        }
+    if (!note) {
+        out->failed |= !class_notes_add(classes, cls, sizeof *note);
+        buffer_add_varint(out, NEW_CLASS);
+        stats_encode_class(cls, out);
+    } else if (FIRST_CLASS + note->number < FREED) {
+        buffer_add_char(out, (char)(FIRST_CLASS + note->number));
+    } else {
+        buffer_add_varint(out, FIRST_CLASS + note->number + 1);
     }
-
-    add_class(classes, cls);
-    buffer_add_varint(out, NEW_CLASS);
-    stats_encode_class(cls, out);
 }
 
 /* Eight values at a time: a byte that marks those which aren't zero, then those. */
@@ -78,9 +67,11 @@ static void encode_row(const uint64_t *values, uint32_t count, struct buffer *ou
     }
 }
 
-static void encode_entry(const struct stats_entry *entry, struct buffer *classes,
+static void encode_entry(const struct stats_entry *entry, struct class_notes *classes,
                          struct buffer *out)
 {
+    if (entry->freed)
+        buffer_add_char(out, FREED);
     encode_tag(entry->cls, classes, out);
     encode_text(entry->name, out);
     encode_row(entry->values, entry->cls->count, out);
@@ -92,12 +83,11 @@ static void encode_entry(const struct stats_entry *entry, struct buffer *classes
 
 void stats_encode(const struct stats_tree *tree, struct buffer *out)
 {
-    struct buffer classes = {0};
+    struct class_notes classes = {0};
 
     buffer_add_varint(out, tree->unix_ns);
     encode_entry(tree->root, &classes, out);
-    out->failed |= classes.failed;
-    buffer_free(&classes);
+    arena_free(&classes.memory);
 }
 
 /* NULL if the text is cut off or memory runs out. */
@@ -151,13 +141,31 @@ ucs_status_t stats_decode_class(struct cursor *in, struct arena *memory, struct 
     return stats_class_is_valid(*cls) ? UCS_OK : UCS_ERR_INVALID_PARAM;
 }
 
+/* The classes decoded so far are kept as an array of pointers in a buffer. */
+static size_t class_count(const struct buffer *classes)
+{
+    return classes->size / sizeof(struct stats_class *);
+}
+
+static const struct stats_class *class_at(const struct buffer *classes, size_t number)
+{
+    return ((const struct stats_class *const *)classes->bytes)[number];
+}
+
+static void add_class(struct buffer *classes, const struct stats_class *cls)
+{
+    buffer_add(classes, &cls, sizeof(struct stats_class *));
+}
+
 static ucs_status_t decode_tag(struct cursor *in, uint64_t tag, struct stats_tree *tree,
                                struct buffer *classes, const struct stats_class **cls)
 {
     if (tag != NEW_CLASS) {
-        if (tag - FIRST_CLASS >= class_count(classes))
+        uint64_t number = tag - FIRST_CLASS - (tag > FREED);
+
+        if (tag == FREED || number >= class_count(classes))
             return UCS_ERR_INVALID_PARAM;
-        *cls = class_at(classes, tag - FIRST_CLASS);
+        *cls = class_at(classes, number);
         return UCS_OK;
     }
 
@@ -189,11 +197,14 @@ static ucs_status_t decode_entries(struct cursor *in, struct stats_tree *tree,
 
     do {
         uint64_t tag = cursor_varint(in);
+        bool freed = tag == FREED;
         const struct stats_class *cls;
 
+        if (freed)
+            tag = cursor_varint(in);
         if (in->overrun)
             return UCS_ERR_MESSAGE_TRUNCATED;
-        if (tag == END_OF_CHILDREN && open) {
+        if (tag == END_OF_CHILDREN && open && !freed) {
             open = open->parent;
             depth--;
             continue;
@@ -211,6 +222,7 @@ static ucs_status_t decode_entries(struct cursor *in, struct stats_tree *tree,
         open = name ? stats_tree_add(tree, open, cls, name, length) : NULL;
         if (!open)
             return why_missing(in);
+        open->freed = freed;
         decode_row(in, open->values, cls->count);
     } while (open);
 

@@ -146,6 +146,7 @@ ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
 
     if (into->cls->count == from->cls->count)
         stats_merge(into->cls, into->values, from->values);
+    into->freed &= from->freed;
 
     STATS_EACH_CHILD (child, from) {
         if (!ours || child->cls != theirs) {
@@ -153,8 +154,12 @@ ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
             ours = stats_tree_adopt(tree, theirs);
         }
 
+        size_t entries = tree->entries;
         struct stats_entry *twin =
             ours ? stats_tree_find_or_add(tree, into, ours, child->name) : NULL;
+
+        if (twin && tree->entries > entries)
+            twin->freed = child->freed;
         if (!twin || stats_tree_merge(tree, twin, child) != UCS_OK)
             return UCS_ERR_NO_MEMORY;
     }

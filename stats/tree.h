@@ -19,6 +19,7 @@ struct stats_entry {
     struct stats_entry *first_child;
     struct stats_entry *last_child;
     struct stats_entry *next;
+    uint32_t members; /* how many entries a group stands for (stats/group.h); else 0 */
     bool freed;
     uint64_t values[]; /* cls->count of them */
 };
@@ -58,7 +59,8 @@ struct stats_entry *stats_tree_find_or_add(struct stats_tree *tree, struct stats
 /* The tree's own copy of a class: equal classes give the same pointer. NULL without memory. */
 const struct stats_class *stats_tree_adopt(struct stats_tree *tree, const struct stats_class *cls);
 
-/* Merges `from`, of any tree, into `into`, and each child into the child of its class and name. */
+/* Merges `from`, of any tree, into `into`, and each child into the child of its class and name.
+ * An entry is freed if all that went into it were. */
 ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
                               const struct stats_entry *from);
 

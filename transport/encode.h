@@ -10,6 +10,8 @@ struct dump_form {
     enum encoding encoding;
     enum grouping grouping;  /* for text and JSON; the binary encodings hold every node */
     struct text_list filter; /* without patterns, every counter */
+    unsigned levels;         /* of text and JSON, the root's included; 0 is all */
+    bool as_parser;          /* text keeps nodes without counters, and has no blank line */
 };
 
 /* Appends one dump; false when memory runs out. */

@@ -1,10 +1,10 @@
-/* A tree as indented text, laid out as UCX's statistics are. */
+/* A tree as text, laid out as UCX's statistics are. It never calls malloc or stdio. */
 #ifndef IOTREE_TRANSPORT_TEXT_H
 #define IOTREE_TRANSPORT_TEXT_H
 
-#include "bytes/buffer.h"
-#include "stats/tree.h"
+#include "transport/encode.h"
 
-void text_encode(const struct stats_tree *tree, struct buffer *out);
+/* The tree is already grouped and filtered as `form` says. The caller checks `out->failed`. */
+void text_encode(const struct stats_tree *tree, const struct dump_form *form, struct buffer *out);
 
 #endif

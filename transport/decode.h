@@ -1,0 +1,18 @@
+/* The bytes of a dump as a tree again, for every encoding but text. */
+#ifndef IOTREE_TRANSPORT_DECODE_H
+#define IOTREE_TRANSPORT_DECODE_H
+
+#include "bytes/buffer.h"
+#include "bytes/cursor.h"
+#include "config/dumps.h"
+#include "stats/tree.h"
+
+/* Tells from its first bytes, however few, which encoding a dump has. False if none. */
+bool dump_recognize(struct cursor in, enum encoding *encoding);
+
+/* Reads one dump into an empty tree, which the caller frees whatever the result. A failure comes
+ * with its `cause` in words, and leaves the cursor where it showed. UCS_ERR_MESSAGE_TRUNCATED means
+ * that more bytes might complete the dump. */
+ucs_status_t dump_decode(struct cursor *in, struct stats_tree *tree, const char **cause);
+
+#endif

@@ -1,0 +1,178 @@
+#include "transport/ucx.h"
+
+#include "bytes/escape.h"
+#include "bytes/hash.h"
+#include "stats/class_notes.h"
+#include "stats/table.h"
+
+/* A shortened name is its first byte, "..", its end, "~" and a hash of all of it. */
+enum { KEPT_HEAD = 1, DOTS = 2, HASH_LETTERS = 10 };
+
+#define LEFT_OUT_COUNTERS(X)                                                  \
+    X(LEFT_OUT_CLASSES, DERIVED, COUNT, SUM, "classes that UCX can't number") \
+    X(LEFT_OUT_NODES, DERIVED, COUNT, SUM, "nodes of those classes")
+
+STATS_DECLARE(left_out_class, LEFT_OUT_COUNTERS);
+STATS_DEFINE(left_out_class, LEFT_OUT_COUNTERS, "left_out", 0, "what a UCX dump has no room for");
+
+struct ucx_writer {
+    struct buffer *out;
+    struct class_notes classes;
+    size_t kept_classes;
+    uint64_t left_out[LEFT_OUT_COUNTERS_COUNT];
+};
+
+static void add_u32(struct buffer *out, uint32_t number)
+{
+    buffer_add(out, &number, sizeof number);
+}
+
+/* In place; gives the new length. */
+static size_t shorten(char *name, size_t length, size_t most)
+{
+    static const char letters[] =
+        "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
+    uint64_t hash = hash_mix(hash_bytes(0, name, length), length);
+    size_t tail = most - KEPT_HEAD - DOTS - 1 - HASH_LETTERS;
+    char *next = name + ((uint8_t)*name < 0x80 ? KEPT_HEAD : 0);
+
+    while (tail > 0 && (name[length - tail] & 0xc0) == 0x80)
+        tail--;
+
+    next = mempcpy(next, "..", DOTS);
+    memmove(next, name + length - tail, tail);
+    next += tail;
+    *next++ = '~';
+    for (unsigned i = 0; i < HASH_LETTERS; i++, hash >>= 6)
+        *next++ = letters[hash & 63];
+    return (size_t)(next - name);
+}
+
+/* Escaped, because UCX's tools print names as they are. */
+static void add_name(struct buffer *out, const char *name, bool after_space, size_t most)
+{
+    size_t start = out->size + 1;
+
+    buffer_add_char(out, 0);
+    if (after_space && *name)
+        buffer_add_char(out, ' ');
+    escape_line(out, name);
+    if (out->failed)
+        return;
+
+    if (out->size - start > most)
+        out->size = start + shorten(out->bytes + start, out->size - start, most);
+    out->bytes[start - 1] = (char)(out->size - start);
+}
+
+static void add_class(struct buffer *out, const struct stats_class *cls)
+{
+    add_name(out, cls->name, false, UINT8_MAX);
+    add_u32(out, cls->count);
+    for (uint32_t i = 0; i < cls->count; i++)
+        add_name(out, cls->counters[i].name, false, UINT8_MAX);
+}
+
+static void add_row(struct buffer *out, const struct stats_class *cls, const uint64_t *values)
+{
+    const uint32_t count = cls->count;
+    size_t width_bytes = (count + UCX_WIDTHS_IN_BYTE - 1) / UCX_WIDTHS_IN_BYTE;
+    char *widths = buffer_reserve(out, width_bytes + count * sizeof *values);
+    unsigned codes = 0;
+
+    if (!widths)
+        return;
+
+    char *next = widths + width_bytes;
+
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t value = stats_shown(&cls->counters[i], values[i]);
+        unsigned width = (unsigned)(value > 0) + (value > UINT16_MAX) + (value > UINT32_MAX);
+        unsigned size = (1U << width) & ~1U;
+        unsigned place = i % UCX_WIDTHS_IN_BYTE;
+
+        if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ && size > 0)
+            value <<= 64 - 8 * size;
+        memcpy(next, &value, sizeof value);
+        next += size;
+
+        codes = (place ? codes : 0) | width << 2 * place;
+        widths[i / UCX_WIDTHS_IN_BYTE] = (char)codes;
+    }
+    out->size = (size_t)(next - out->bytes);
+}
+
+static void open_node(struct buffer *out, size_t number, const struct stats_class *cls,
+                      const char *name, const uint64_t *values)
+{
+    buffer_add_char(out, (char)number);
+    add_name(out, name, cls->flags & STATS_NAMED_BY_TEXT, UCX_LONGEST_NODE_NAME);
+    add_row(out, cls, values);
+}
+
+/* The children of a node that is left out take its place. */
+static void add_children(struct ucx_writer *writer, const struct stats_entry *parent)
+{
+    STATS_EACH_CHILD (entry, parent) {
+        const struct class_note *note = class_notes_find(&writer->classes, entry->cls);
+        bool fits = note && note->number < writer->kept_classes;
+
+        if (fits)
+            open_node(writer->out, note->number, entry->cls, entry->name, entry->values);
+        else
+            writer->left_out[LEFT_OUT_NODES]++;
+
+        if (entry->first_child)
+            add_children(writer, entry);
+        if (fits)
+            buffer_add_char(writer->out, (char)UCX_END_OF_CHILDREN);
+    }
+}
+
+static void number_class(struct ucx_writer *writer, const struct stats_class *cls)
+{
+    if (!class_notes_find(&writer->classes, cls) &&
+        !class_notes_add(&writer->classes, cls, sizeof(struct class_note)))
+        writer->out->failed = true;
+}
+
+static void add_head(struct ucx_writer *writer, bool leaves_out)
+{
+    struct buffer *out = writer->out;
+
+    add_u32(out, UCX_VERSION);
+    add_u32(out, 0); /* reserved */
+    add_u32(out, 0); /* no compression */
+    add_u32(out, (uint32_t)(writer->kept_classes + leaves_out));
+
+    for (const struct class_note *note = writer->classes.first;
+         note && note->number < writer->kept_classes; note = note->next)
+        add_class(out, note->cls);
+    if (leaves_out)
+        add_class(out, &left_out_class);
+}
+
+void ucx_encode(const struct stats_tree *tree, struct buffer *out)
+{
+    const struct stats_entry *root = tree->root;
+    struct ucx_writer writer = {.out = out};
+
+    number_class(&writer, root->cls);
+    STATS_EACH_BELOW (entry, root)
+        number_class(&writer, entry->cls);
+
+    bool leaves_out = writer.classes.count > UCX_MOST_CLASSES;
+
+    writer.kept_classes = leaves_out ? UCX_MOST_CLASSES - 1 : writer.classes.count;
+    writer.left_out[LEFT_OUT_CLASSES] = writer.classes.count - writer.kept_classes;
+
+    add_head(&writer, leaves_out);
+    open_node(out, 0, root->cls, root->name, root->values);
+    add_children(&writer, root);
+    if (leaves_out) {
+        open_node(out, writer.kept_classes, &left_out_class, "", writer.left_out);
+        buffer_add_char(out, (char)UCX_END_OF_CHILDREN);
+    }
+    buffer_add_char(out, (char)UCX_END_OF_CHILDREN);
+    arena_free(&writer.classes.memory);
+}
