@@ -20,7 +20,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_path(UCS_INCLUDE_DIR ucs/type/status.h REQUIRED)
 
-include_directories(${PROJECT_SOURCE_DIR})
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 include_directories(SYSTEM ${UCS_INCLUDE_DIR})
 add_compile_definitions(_GNU_SOURCE IOTREE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
@@ -28,7 +28,7 @@ add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # Lowest first: a folder uses only those before it.
-foreach(folder os bytes config stats schema transport joblog runtime io_probes analysis cli)
+foreach(folder os bytes config stats schema transport joblog runtime api io_probes analysis cli)
     add_subdirectory(${folder})
 endforeach()
 

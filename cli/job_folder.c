@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "os/syscall.h"
+#include "stats/view.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -97,4 +98,17 @@ void job_folder_remove(const struct job_folder *folder)
             return;
     }
     command_error("can't remove %s: %s", folder->path, strerror(errno));
+}
+
+void job_folder_request_dumps(const struct job_folder *folder, pid_t except)
+{
+    DIR *listing = opendir(folder->path);
+
+    if (!listing)
+        return;
+
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (strtol(entry->d_name, NULL, 10) != except)
+            spool_request_dump_of(dirfd(listing), entry->d_name);
+    closedir(listing);
 }

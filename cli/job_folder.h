@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct job_folder {
     char path[PATH_MAX]; /* absolute, since programs change their directory */
@@ -14,5 +15,8 @@ bool job_folder_create(struct job_folder *folder, const char *spool_dir);
 
 /* Removes it with all that it holds; or says on stderr why it can't. */
 void job_folder_remove(const struct job_folder *folder);
+
+/* Asks every live process of the job but one to dump its tree. */
+void job_folder_request_dumps(const struct job_folder *folder, pid_t except);
 
 #endif

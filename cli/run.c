@@ -92,7 +92,8 @@ static int profile(struct run *run)
         return status;
     }
 
-    child_wait(&run->child);
+    child_wait(&run->child,
+               (struct dump_signals){run->settings.stats_trigger.signals, &run->folder});
     save_log(run);
     return child_end_alike(&run->child);
 }

@@ -1,7 +1,6 @@
 #include "cli/run_child.h"
 
 #include "cli/run_descriptors.h"
-#include "cli/run_signals.h"
 #include "os/clock.h"
 #include "os/file.h"
 
@@ -89,10 +88,10 @@ int child_start(struct child *child, const char *path, char **arguments)
     return error;
 }
 
-void child_wait(struct child *child)
+void child_wait(struct child *child, struct dump_signals dumps)
 {
     descriptors_release(child->witness.socket);
-    signals_relay(child->life.pid, &child->witness);
+    signals_relay(child->life.pid, &child->witness, dumps);
 
     waitpid(child->life.pid, &child->life.wait_status, 0);
     child->life.end_unix_ns = clock_unix_ns();

@@ -3,7 +3,7 @@
 #define IOTREE_CLI_RUN_CHILD_H
 
 #include "cli/job_process.h"
-#include "cli/run_witness.h"
+#include "cli/run_signals.h"
 
 #include <signal.h>
 
@@ -24,7 +24,7 @@ int child_start(struct child *child, const char *path, char **arguments);
 
 /* Relays signals until the program ends, and completes `life`. Of the descriptors that we
  * inherited, only stderr is left open. */
-void child_wait(struct child *child);
+void child_wait(struct child *child, struct dump_signals dumps);
 
 /* Dies of the signal that killed the program, or gives its exit status. */
 int child_end_alike(const struct child *child);

@@ -13,6 +13,7 @@
 struct relay {
     pid_t program;
     const struct witness *witness;
+    struct dump_signals dumps;
     bool asked_to_stop; /* we were, since the last SIGCONT */
 };
 
@@ -63,6 +64,8 @@ static void pass_on(struct relay *relay, const struct signalfd_siginfo *received
     if (!needs_forwarding(relay, number))
         return;
 
+    if (relay->dumps.numbers >> (number - 1) & 1)
+        job_folder_request_dumps(relay->dumps.folder, relay->program);
     if (received->ssi_code == SI_QUEUE)
         sigqueue(relay->program, number, (union sigval){.sival_ptr = (void *)received->ssi_ptr});
     else
@@ -136,9 +139,9 @@ static void watch(struct ev_loop *loop, int fd, struct relay *relay)
     ev_io_stop(loop, &watcher);
 }
 
-void signals_relay(pid_t program, const struct witness *witness)
+void signals_relay(pid_t program, const struct witness *witness, struct dump_signals dumps)
 {
-    struct relay relay = {.program = program, .witness = witness};
+    struct relay relay = {.program = program, .witness = witness, .dumps = dumps};
     sigset_t all;
 
     sigfillset(&all);

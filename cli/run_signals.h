@@ -3,11 +3,21 @@
 #ifndef IOTREE_CLI_RUN_SIGNALS_H
 #define IOTREE_CLI_RUN_SIGNALS_H
 
+#include "cli/job_folder.h"
 #include "cli/run_witness.h"
+
+#include <stdint.h>
+
+/* The signals that trigger a dump, as in struct triggers. One that is sent to us alone reaches the
+ * program as a signal, and the job's other processes through their spools. */
+struct dump_signals {
+    uint64_t numbers;
+    const struct job_folder *folder;
+};
 
 /* Returns when the program has ended, and leaves its status to be collected; or at once, with a
  * line on stderr, if signals can't be received. */
-void signals_relay(pid_t program, const struct witness *witness);
+void signals_relay(pid_t program, const struct witness *witness, struct dump_signals dumps);
 
 /* Lets this signal, if it is pending, have its effect on us. */
 void signals_let_through(int number);

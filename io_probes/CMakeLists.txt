@@ -1,11 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c life/*.[cS] posix/*.c stdio/*.c)
 
 add_library(iotree-preload SHARED ${sources})
-target_link_libraries(iotree-preload PRIVATE runtime schema)
+target_link_libraries(iotree-preload PRIVATE schema)
+hold_api(iotree-preload)
 
-# Calls into libc are bound at start-up, because lazy binding needs kilobytes of the caller's
-# stack. Calls between interposers stay inside the library.
+# Calls between interposers stay inside the library.
 target_compile_options(iotree-preload PRIVATE -fno-plt -U_FORTIFY_SOURCE
                        $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
-target_link_options(iotree-preload PRIVATE LINKER:-z,now LINKER:-z,defs)
-install(TARGETS iotree-preload DESTINATION lib)
+target_link_options(iotree-preload PRIVATE LINKER:-z,defs)

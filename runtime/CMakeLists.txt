@@ -1,2 +1,3 @@
-add_library(runtime OBJECT runtime.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(runtime OBJECT ${sources})
 target_link_libraries(runtime PUBLIC transport Threads::Threads)

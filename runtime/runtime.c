@@ -4,8 +4,10 @@
 #include "bytes/warn.h"
 #include "os/file.h"
 #include "os/syscall.h"
+#include "runtime/dumper.h"
+#include "runtime/trigger_signal.h"
+#include "runtime/trigger_thread.h"
 #include "stats/node.h"
-#include "transport/dump.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -19,6 +21,8 @@ THREAD_LOCAL long runtime_lender;
 static bool constructed;
 static bool configured;
 static bool switched_off;
+static bool is_wanted; /* by the program itself */
+static bool has_handlers;
 static long owner; /* the process that the spool belongs to */
 static uint64_t finished_generation;
 
@@ -41,10 +45,14 @@ static bool open_spool(struct buffer *text)
 
         if (!error)
             return true;
-        WARN("can't keep counters in ", runtime_settings.job, " (", file_error_text(error),
-             "): ", program_invocation_short_name, " will be missing from the log");
+
+        /* Its folder is gone when this process has outlived the job. */
+        if (error != ENOENT)
+            WARN("can't keep counters in ", runtime_settings.job, " (", file_error_text(error),
+                 "): ", program_invocation_short_name, " will be missing from the log");
     }
-    return *runtime_settings.stats_dest && spool_open_anonymous(runtime_settings.memory_limit) == 0;
+    return (runtime_settings.stats_dest.count || is_wanted) &&
+           spool_open_anonymous(runtime_settings.memory_limit) == 0;
 }
 
 static bool plant_root(struct buffer *name)
@@ -74,6 +82,7 @@ static bool start_tree(void)
 
     buffer_free(&text);
     if (started) {
+        dumper_start();
         spool_publish();
         runtime_hook_started();
     }
@@ -118,8 +127,7 @@ void runtime_finish(int status, bool orderly)
     int program_errno = errno;
 
     runtime_hook_finishing(status, orderly);
-    if (*runtime_settings.stats_dest)
-        dump_to(runtime_settings.stats_dest);
+    dumper_finish(orderly);
     errno = program_errno;
 }
 
@@ -129,14 +137,43 @@ static void at_exit(int status, void *unused)
     runtime_finish(status, true);
 }
 
-__attribute__((constructor)) static void construct(void)
+static void install_handlers(void)
 {
-    constructed = true;
-    if (!runtime_start())
+    const struct triggers *triggers = &runtime_settings.stats_trigger;
+
+    if (__atomic_exchange_n(&has_handlers, true, __ATOMIC_RELAXED))
         return;
 
     /* Registered before libc registers the loader's own handler, this runs after every library's
      * destructors. */
     on_exit(at_exit, NULL);
     pthread_atfork(NULL, NULL, stats_lanes_forked);
+
+    if (runtime_settings.stats_dest.count && (triggers->timer_count || triggers->signals)) {
+        trigger_signals_install();
+        trigger_thread_start();
+    }
+}
+
+bool runtime_enable(void)
+{
+    if (!runtime_start() && spool_prepare()) {
+        spool_lock();
+        is_wanted = true;
+        STORE(switched_off, false);
+        spool_unlock();
+    }
+
+    if (!runtime_start())
+        return false;
+
+    install_handlers();
+    return true;
+}
+
+__attribute__((constructor)) static void construct(void)
+{
+    constructed = true;
+    if (runtime_hook_is_in_charge() && runtime_start())
+        install_handlers();
 }

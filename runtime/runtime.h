@@ -22,6 +22,9 @@ static inline bool runtime_in_vfork_child(void)
 /* Starts the tree if it hasn't been; false if nothing is to be counted. */
 bool runtime_start(void);
 
+/* Starts it even with nowhere to send it, unless IOTREE_DISABLE is set. Not for signal handlers. */
+bool runtime_enable(void);
+
 struct stats_lane *runtime_enter_slowly(uintptr_t mark);
 
 /* A lane to count through, until stats_lane_leave; NULL if this call is not to be counted. */
@@ -42,9 +45,15 @@ static inline bool runtime_is_counting(void)
  * libc's locks, and not under _exit, which a signal handler may call. */
 void runtime_finish(int status, bool orderly);
 
-/* The library that holds the runtime defines these two. The first is called for each new spool,
- * with the lock held; the second before the exit dump. */
+/* The library that holds the runtime defines the rest. This one is false if another library's copy
+ * of the runtime is the one in use. */
+bool runtime_hook_is_in_charge(void);
+
+/* Called for each new spool, with the lock held; and before the exit dump. */
 void runtime_hook_started(void);
 void runtime_hook_finishing(int status, bool orderly);
+
+/* The library's own classes that are in the aggregate; NULL past the last. */
+struct stats_kind *runtime_hook_kind(size_t number);
 
 #endif

@@ -22,6 +22,8 @@ struct stats_lane {
     struct stats_lane *deeper;
     struct stats_lane *next; /* the ring of all threads' first lanes */
 
+    uintptr_t *shard_table; /* of a thread's first lane: see <iotree/updates.h> */
+
     char *chunk; /* spool memory to hand out without the lock */
     size_t chunk_left;
     size_t chunk_size;

@@ -24,6 +24,8 @@ struct spool_header {
     uint32_t counts_cycles;
     spool_ref root;
     spool_ref classes;
+    uint32_t removals;      /* odd while nodes are being taken out of the tree */
+    uint32_t dump_requests; /* a futex; the only word that another process writes */
 };
 
 struct spool_place {
@@ -48,16 +50,26 @@ struct spool_totals {
     uint64_t values[];
 };
 
+enum stats_node_flag {
+    NODE_REMOVABLE = 1, /* stats/removal.h keeps its first word of state */
+    NODE_FREED = 2,
+    NODE_UNSUMMED = 4, /* it is left out of its class's totals */
+};
+
 struct stats_node {
     spool_ref cls;
     spool_ref shards;
     spool_ref parent;
     spool_ref first_child;
     spool_ref next;
-    uint32_t name_length;
+    uint16_t name_length;
+    uint16_t flags;
     uint64_t state[4]; /* for the code that counts into the node; no reader looks at it */
     char name[];       /* ends with a NUL */
 };
+
+/* The lane of a shard that any thread may write, with atomic instructions. */
+enum { SHARED_LANE = 0 };
 
 /* One lane's counts for one node. */
 struct stats_shard {

@@ -60,21 +60,31 @@ static bool is_registered(struct stats_kind *kind)
     return registered;
 }
 
+struct stats_node *stats_node_allocate(struct stats_lane *lane, struct stats_kind *kind,
+                                       size_t longest_name)
+{
+    size_t size = sizeof(struct stats_node) + longest_name + 1;
+
+    if (longest_name > STATS_LONGEST_NAME || !is_registered(kind))
+        return NULL;
+
+    struct stats_node *node = lane ? stats_lane_allocate(lane, size) : spool_allocate(size);
+
+    if (node)
+        node->cls = kind->ref;
+    return node;
+}
+
 struct stats_node *stats_node_add(struct stats_lane *lane, struct stats_kind *kind,
                                   struct stats_node *parent, const char *name, size_t length,
                                   const uint64_t state[4])
 {
-    size_t size = sizeof(struct stats_node) + length + 1;
+    struct stats_node *node = stats_node_allocate(lane, kind, length);
 
-    if (!is_registered(kind))
-        return NULL;
-
-    struct stats_node *node = lane ? stats_lane_allocate(lane, size) : spool_allocate(size);
     if (!node)
         return NULL;
 
-    node->cls = kind->ref;
-    node->name_length = (uint32_t)length;
+    node->name_length = (uint16_t)length;
     memcpy(node->name, name, length);
     if (state)
         memcpy(node->state, state, sizeof node->state);

@@ -25,6 +25,12 @@ static inline struct stats_node *stats_parent(const struct stats_node *node)
     return node->parent ? spool_at(node->parent) : NULL;
 }
 
+enum { STATS_LONGEST_NAME = UINT16_MAX };
+
+/* A node without a name or a parent yet; NULL when there is no room. */
+struct stats_node *stats_node_allocate(struct stats_lane *lane, struct stats_kind *kind,
+                                       size_t longest_name);
+
 /* A node under `parent`; without one it is in no snapshot. `state` may be NULL for zeros. NULL
  * when there is no room. */
 struct stats_node *stats_node_add(struct stats_lane *lane, struct stats_kind *kind,

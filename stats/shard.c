@@ -24,7 +24,12 @@ static void remember(struct stats_lane *lane, spool_ref key, const void *found)
     PUBLISH(slot->key, key);
 }
 
-static struct spool_totals *totals_of(struct stats_lane *lane, spool_ref class_ref)
+static struct spool_totals *make_totals(struct stats_lane *lane, const struct spool_class *cls)
+{
+    return stats_lane_allocate(lane, sizeof(struct spool_totals) + cls->count * sizeof(uint64_t));
+}
+
+struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_ref)
 {
     struct spool_class *cls = spool_at(class_ref);
     struct spool_totals *totals = NULL;
@@ -39,7 +44,7 @@ static struct spool_totals *totals_of(struct stats_lane *lane, spool_ref class_r
             break;
     }
     if (!ref) {
-        totals = stats_lane_allocate(lane, sizeof *totals + cls->count * sizeof(uint64_t));
+        totals = make_totals(lane, cls);
         if (!totals)
             return NULL;
         totals->lane = lane->id;
@@ -57,9 +62,11 @@ static size_t part_size(const struct stats_node *node, unsigned part)
     return cls->part_cells[part] * sizeof(uint64_t);
 }
 
-static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node *node)
+static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node *node, uint32_t id)
 {
-    struct spool_totals *totals = totals_of(lane, node->cls);
+    struct spool_totals *totals = LOAD(node->flags) & NODE_UNSUMMED
+                                      ? make_totals(lane, spool_at(node->cls))
+                                      : stats_totals_of(lane, node->cls);
     struct stats_shard *shard =
         totals ? stats_lane_allocate(lane, sizeof *shard + part_size(node, STATS_MAIN)) : NULL;
 
@@ -68,10 +75,18 @@ static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node 
         return NULL;
     }
 
-    shard->lane = lane->id;
+    shard->lane = id;
     shard->totals = spool_ref_of(totals->values);
     spool_push(&node->shards, &shard->next, shard);
     return shard;
+}
+
+static struct stats_shard *find_shard(const struct stats_node *node, uint32_t id)
+{
+    STATS_EACH_SHARD (shard, node)
+        if (shard->lane == id)
+            return shard;
+    return NULL;
 }
 
 struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stats_node *node)
@@ -81,16 +96,28 @@ struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stat
     if (ref)
         return spool_at(ref);
 
-    for (ref = FOLLOW(node->shards); ref;) {
-        struct stats_shard *shard = spool_at(ref);
+    struct stats_shard *shard = find_shard(node, lane->id);
 
-        if (shard->lane == lane->id) {
-            remember(lane, spool_ref_of(node), shard);
-            return shard;
-        }
-        ref = shard->next;
-    }
-    return add_shard(lane, node);
+    if (!shard)
+        return add_shard(lane, node, lane->id);
+
+    remember(lane, spool_ref_of(node), shard);
+    return shard;
+}
+
+struct stats_shard *stats_shard_shared(struct stats_lane *lane, struct stats_node *node)
+{
+    struct stats_shard *shard = find_shard(node, SHARED_LANE);
+
+    if (shard)
+        return shard;
+
+    spool_lock();
+    shard = find_shard(node, SHARED_LANE);
+    if (!shard)
+        shard = add_shard(lane, node, SHARED_LANE);
+    spool_unlock();
+    return shard;
 }
 
 spool_ref stats_shard_attach(struct stats_lane *lane, const struct stats_node *node,

@@ -15,6 +15,19 @@ struct stats_update {
     uint64_t *cells[STATS_PARTS];
 };
 
+static inline struct stats_shard *stats_shard_at(spool_ref ref)
+{
+    return ref ? spool_at(ref) : NULL;
+}
+
+#define STATS_EACH_SHARD(shard, node)                                               \
+    for (struct stats_shard *shard = stats_shard_at(FOLLOW((node)->shards)); shard; \
+         shard = stats_shard_at(shard->next))
+
+/* The node's shard of SHARED_LANE, and the lane's totals of a class; NULL when there is no room. */
+struct stats_shard *stats_shard_shared(struct stats_lane *lane, struct stats_node *node);
+struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_ref);
+
 /* The slow halves of the inline functions below. They count a lack of room as a missed call. */
 struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stats_node *node);
 spool_ref stats_shard_attach(struct stats_lane *lane, const struct stats_node *node,

@@ -2,10 +2,13 @@
 #include "stats/codec.h"
 #include "stats/merge.h"
 #include "stats/missing.h"
+#include "stats/removal.h"
 #include "stats/view.h"
 
 /* More distinct values than this, over all of a node's shards, make its top four approximate. */
 enum { MOST_FREQUENCIES = 1024 };
+
+enum { MOST_ATTEMPTS = 4 };
 
 struct known_class {
     struct known_class *next;
@@ -268,6 +271,7 @@ static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *
         fail(reader, UCS_ERR_NO_MEMORY);
         return;
     }
+    entry->freed = LOAD(node->flags) & NODE_FREED;
     read_values(reader, node, cls, entry->values);
 
     /* The list starts with the newest child. */
@@ -309,7 +313,7 @@ static void read_root(struct reader *reader, spool_ref root)
     pages_unmap(reader->visited, visited_size);
 }
 
-ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree)
+static ucs_status_t read_tree(const struct spool_view *view, struct stats_tree *tree)
 {
     const struct spool_header *header = (const struct spool_header *)view->base;
     struct clock_reading now = clock_read(header->counts_cycles);
@@ -333,4 +337,32 @@ ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tr
     buffer_free(&reader.shards);
     buffer_free(&reader.row);
     return reader.status;
+}
+
+/* Its program can't be asked to wait, so a reading that a removal cut into is done again. */
+static ucs_status_t read_moving_tree(const struct spool_view *view, struct stats_tree *tree)
+{
+    const struct spool_header *header = (const struct spool_header *)view->base;
+
+    for (int attempt = 1;; attempt++) {
+        uint32_t before = FOLLOW(header->removals);
+        ucs_status_t status = read_tree(view, tree);
+
+        if (attempt == MOST_ATTEMPTS || (before % 2 == 0 && FOLLOW(header->removals) == before))
+            return status;
+        stats_tree_free(tree);
+    }
+}
+
+ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree)
+{
+    if (view->base != spool.base)
+        return view->alive ? read_moving_tree(view, tree) : read_tree(view, tree);
+
+    stats_removals_hold();
+
+    ucs_status_t status = read_tree(view, tree);
+
+    stats_removals_allow();
+    return status;
 }

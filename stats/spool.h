@@ -12,6 +12,9 @@
 struct spool_life {
     uint64_t generation; /* 0 until the spool is ready; a child's differs from its parent's */
     struct lock lock;    /* guards every slow path */
+    uint32_t readers;    /* snapshots under way in this process */
+    struct mutex naming; /* guards making and freeing the program's own nodes */
+    struct mutex dumping;
 };
 
 struct spool {

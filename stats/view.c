@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -56,6 +57,28 @@ void spool_view_close(struct spool_view *view)
     if (view->mapped)
         pages_unmap((void *)view->base, view->size);
     *view = (struct spool_view){0};
+}
+
+void spool_request_dump(struct spool_header *header)
+{
+    __atomic_fetch_add(&header->dump_requests, 1, __ATOMIC_RELEASE);
+    SYSCALL(futex, &header->dump_requests, FUTEX_WAKE, INT32_MAX);
+}
+
+void spool_request_dump_of(int directory_fd, const char *name)
+{
+    long fd = SYSCALL(openat, directory_fd, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    struct spool_view view = {0};
+
+    if (fd < 0)
+        return;
+
+    if (map_file(&view, fd) == UCS_OK && view.alive &&
+        SYSCALL(mprotect, view.base, sizeof(struct spool_header), PROT_READ | PROT_WRITE) == 0)
+        spool_request_dump((struct spool_header *)view.base);
+
+    spool_view_close(&view);
+    SYSCALL(close, fd);
 }
 
 struct spool_view spool_view_of_self(void)

@@ -18,6 +18,12 @@ struct spool_view {
 ucs_status_t spool_view_open(struct spool_view *view, int directory_fd, const char *name);
 void spool_view_close(struct spool_view *view);
 
+/* Asks the program that owns a spool to dump, which it does if it has a timer or signal trigger. */
+void spool_request_dump_of(int directory_fd, const char *name);
+
+/* The same for a header that is mapped for writing. Any signal handler may call it. */
+void spool_request_dump(struct spool_header *header);
+
 /* This process's own spool, which must be ready. */
 struct spool_view spool_view_of_self(void);
 

@@ -1,50 +1,50 @@
 #include "transport/dump.h"
 
-#include "bytes/warn.h"
-#include "os/file.h"
-#include "os/syscall.h"
+#include "os/pages.h"
 #include "stats/view.h"
-#include "transport/text.h"
+#include "transport/encode.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-static int deliver(const char *destination, const struct buffer *text)
+void dump_sinks_start(struct dump_sinks *sinks, const struct settings *settings)
 {
-    static const char file_prefix[] = "file:";
+    const struct destinations *wanted = &settings->stats_dest;
 
-    if (strcmp(destination, "stderr") == 0)
-        return file_write_all(STDERR_FILENO, text->bytes, text->size);
-    if (strncmp(destination, file_prefix, strlen(file_prefix)) != 0)
-        return EINVAL;
+    for (size_t i = 0; i < sinks->count; i++)
+        sink_forked(&sinks->items[i]);
+    if (sinks->items || !wanted->count)
+        return;
 
-    long fd = SYSCALL(openat, AT_FDCWD, destination + strlen(file_prefix),
-                      O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0600);
-    if (fd < 0)
-        return (int)-fd;
-
-    int error = file_write_all((int)fd, text->bytes, text->size);
-
-    SYSCALL(close, fd);
-    return error;
+    sinks->settings = settings;
+    sinks->items = pages_map(wanted->count * sizeof *sinks->items);
+    for (; sinks->items && sinks->count < wanted->count; sinks->count++)
+        sink_open(&sinks->items[sinks->count], &wanted->items[sinks->count], settings);
 }
 
-void dump_to(const char *destination)
+ucs_status_t dump_send(struct dump_sinks *sinks)
 {
+    if (!sinks->count)
+        return UCS_OK;
+
     struct spool_view view = spool_view_of_self();
+    struct dump_form form = {.grouping = sinks->settings->stats_format,
+                             .filter = sinks->settings->stats_filter};
     struct stats_tree tree = {0};
-    struct buffer text = {0};
-    int error = ENOMEM;
+    struct buffer dump = {0};
+    bool is_whole = stats_snapshot(&view, &tree) == UCS_OK;
+    ucs_status_t status = UCS_OK;
 
-    if (stats_snapshot(&view, &tree) == UCS_OK) {
-        text_encode(&tree, &text);
-        if (!text.failed)
-            error = deliver(destination, &text);
+    for (size_t i = 0; i < sinks->count; i++) {
+        struct dump_sink *sink = &sinks->items[i];
+
+        if (i == 0 || sink->destination->encoding != form.encoding) {
+            form.encoding = sink->destination->encoding;
+            dump.size = 0;
+            dump.failed = !is_whole || !dump_encode(&tree, &form, &dump);
+        }
+        if (!sink_write(sink, &dump))
+            status = UCS_ERR_IO_ERROR;
     }
-    if (error)
-        WARN("can't dump to ", destination, ": ", file_error_text(error));
 
-    buffer_free(&text);
+    buffer_free(&dump);
     stats_tree_free(&tree);
+    return status;
 }

@@ -1,8 +1,22 @@
-/* Sends a snapshot of this process's tree to where IOTREE_STATS_DEST says. */
+/* Sends a snapshot of this process's tree to every destination. It has one user at a time. */
 #ifndef IOTREE_TRANSPORT_DUMP_H
 #define IOTREE_TRANSPORT_DUMP_H
 
-/* The spool must be ready. A failure gives one line on stderr. */
-void dump_to(const char *destination);
+#include "transport/sink.h"
+
+#include <ucs/type/status.h>
+
+/* All zeros is nowhere. */
+struct dump_sinks {
+    const struct settings *settings;
+    struct dump_sink *items;
+    size_t count;
+};
+
+/* For each new spool: opens the sinks, or in a forked child gives it files of its own. */
+void dump_sinks_start(struct dump_sinks *sinks, const struct settings *settings);
+
+/* The spool must be ready. UCS_ERR_IO_ERROR if a destination didn't get its dump. */
+ucs_status_t dump_send(struct dump_sinks *sinks);
 
 #endif

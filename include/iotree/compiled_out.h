@@ -25,6 +25,10 @@ IOTREE_NOTHING_(iotree_status_t, node_create,
                 (iotree_node_t * *node, iotree_class_t *cls, iotree_node_t *parent,
                  const char *format, ...),
                 (*node = NULL, IOTREE_OK))
+IOTREE_NOTHING_(iotree_status_t, node_vcreate,
+                (iotree_node_t * *node, iotree_class_t *cls, iotree_node_t *parent,
+                 const char *format, va_list list),
+                (*node = NULL, IOTREE_OK))
 IOTREE_NOTHING_(iotree_status_t, node_free, (iotree_node_t * node), IOTREE_OK)
 IOTREE_NO_UPDATE_(add)
 IOTREE_NO_UPDATE_(set)

@@ -17,6 +17,7 @@
 #ifndef IOTREE_IOTREE_H
 #define IOTREE_IOTREE_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -108,6 +109,9 @@ IOTREE_API iotree_status_t iotree_class_register(iotree_class_t **cls, const cha
 IOTREE_API iotree_status_t iotree_node_create(iotree_node_t **node, iotree_class_t *cls,
                                               iotree_node_t *parent, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+IOTREE_API iotree_status_t iotree_node_vcreate(iotree_node_t **node, iotree_class_t *cls,
+                                               iotree_node_t *parent, const char *format,
+                                               va_list list) __attribute__((format(printf, 4, 0)));
 
 /* No thread may be updating it. Its counts stay in every dump and total, and its children live on.
  * Past IOTREE_STATS_FREED_LIMIT, freed nodes merge into one "-<freed>" for each parent and class.

@@ -3,6 +3,7 @@
 #include "io_probes/files/folding.h"
 #include "io_probes/files/mount.h"
 #include "os/syscall.h"
+#include "runtime/unsummed.h"
 #include "schema/posix.h"
 #include "schema/process.h"
 #include "schema/stdio.h"
@@ -18,6 +19,21 @@ static struct stats_kind layers[LAYERS] = {
 };
 static struct stats_kind system_kind = {.cls = &system_class};
 static bool directories_were_renamed;
+
+struct stats_kind *runtime_hook_kind(size_t number)
+{
+    return number < LAYERS ? &layers[number] : NULL;
+}
+
+static bool is_counted(enum layer layer)
+{
+    static const unsigned modules[LAYERS] = {
+        [LAYER_POSIX] = MODULES_POSIX,
+        [LAYER_STDIO] = MODULES_STDIO,
+    };
+
+    return runtime_settings.modules & modules[layer];
+}
 
 static struct stats_node *find(enum layer layer, struct path path)
 {
@@ -37,8 +53,13 @@ static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
     struct stats_node *node = find(layer, path);
     uint64_t state[4] = {[RECORD_ALIGNMENT] = alignment};
 
-    if (!node && parent)
+    if (node)
+        return node;
+
+    if (parent)
         node = stats_node_find_or_add(lane, &layers[layer], parent, path.text, path.length, state);
+    if (node && unsummed_covers(path.text))
+        STORE(node->flags, NODE_UNSUMMED);
     return node ? node : missed();
 }
 
@@ -182,9 +203,12 @@ struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer laye
     const struct descriptor *descriptor = descriptor_at(fd);
     const struct stats_node *other;
 
-    if (descriptor_is_known(descriptor))
+    if (!is_counted(layer))
+        return NULL;
+
+    if (descriptor_is_known(descriptor) && is_counted(LAYER_POSIX))
         other = LOAD(descriptor->node);
-    else if (FOLLOW(descriptor->stream.stamp) == current_stamp())
+    else if (FOLLOW(descriptor->stream.stamp) == current_stamp() && is_counted(LAYER_STDIO))
         other = LOAD(descriptor->stream.node);
     else
         return record_named_by_kernel(lane, layer, fd);
@@ -265,6 +289,10 @@ struct stats_node *record_of_path(struct stats_lane *lane, enum layer layer, int
     struct inode_facts facts = {0};
     struct stats_node *node;
     struct path path;
+
+    if (!is_counted(layer))
+        return NULL;
+
     bool is_named = make_absolute(lane, directory, name, &path);
 
     /* Only resolved paths have records, so one that is found needs no resolving. */

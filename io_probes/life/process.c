@@ -27,6 +27,11 @@ static const char *command_line(char *text)
     return length ? text : program_invocation_name;
 }
 
+bool runtime_hook_is_in_charge(void)
+{
+    return true;
+}
+
 void runtime_hook_started(void)
 {
     struct stats_lane *lane = runtime_enter();

@@ -7,7 +7,7 @@ function(add_truth name)
 endfunction()
 
 # Each case is a test, and each family of cases is one more, read with Darshan's own parser.
-file(GLOB sources CONFIGURE_DEPENDS cases/*-*)
+file(GLOB sources CONFIGURE_DEPENDS cases/[a-z]*-*)
 
 foreach(source ${sources})
     cmake_path(GET source STEM case)

@@ -1,0 +1,24 @@
+/* The runtime's hooks in libiotree, which has no probes. */
+#include "api/api.h"
+#include "runtime/runtime.h"
+
+bool runtime_hook_is_in_charge(void)
+{
+    return api_is_in_charge();
+}
+
+void runtime_hook_started(void)
+{
+}
+
+void runtime_hook_finishing(int status, bool orderly)
+{
+    (void)status;
+    (void)orderly;
+}
+
+struct stats_kind *runtime_hook_kind(size_t number)
+{
+    (void)number;
+    return NULL;
+}

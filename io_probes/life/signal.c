@@ -1,0 +1,39 @@
+/* The calls that install a handler. For a signal that triggers a dump, the program's handler goes
+ * behind ours, and the program sees only its own. */
+#include "io_probes/interpose.h"
+#include "runtime/trigger_signal.h"
+
+typedef void (*handler_function)(int number);
+
+#define SIGACTION(name)                                                                       \
+    INTERPOSE(int, name, (int number, const struct sigaction *action, struct sigaction *old)) \
+    {                                                                                         \
+        if (trigger_signal_is_ours(number))                                                   \
+            return trigger_signal_swap(REAL(name), number, action, old);                      \
+        return REAL(name)(number, action, old);                                               \
+    }
+
+SIGACTION(sigaction)
+SIGACTION(__sigaction)
+
+static handler_function swap_handler(int number, handler_function handler, unsigned flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags};
+    struct sigaction old;
+
+    return interposed_sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+
+#define SIGNAL(name, flags)                                                   \
+    INTERPOSE(handler_function, name, (int number, handler_function handler)) \
+    {                                                                         \
+        if (trigger_signal_is_ours(number) && handler != SIG_ERR)             \
+            return swap_handler(number, handler, flags);                      \
+        return REAL(name)(number, handler);                                   \
+    }
+
+SIGNAL(signal, SA_RESTART)
+SIGNAL(bsd_signal, SA_RESTART)
+SIGNAL(ssignal, SA_RESTART)
+SIGNAL(sysv_signal, SA_RESETHAND | SA_NODEFER)
+SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)

@@ -1,0 +1,63 @@
+#include "runtime/dumper.h"
+
+#include "runtime/runtime.h"
+#include "transport/dump.h"
+
+#include <stdio.h>
+
+static struct dump_sinks sinks;
+static uint32_t requests_served;
+static bool is_finished;
+
+void dumper_start(void)
+{
+    dump_sinks_start(&sinks, &runtime_settings);
+    STORE(requests_served, 0);
+    is_finished = false;
+}
+
+bool dumper_is_asked(void)
+{
+    return FOLLOW(spool_header()->dump_requests) != LOAD(requests_served);
+}
+
+ucs_status_t dumper_dump(void)
+{
+    if (!mutex_take(&spool.life->dumping))
+        return UCS_ERR_BUSY;
+
+    STORE(requests_served, FOLLOW(spool_header()->dump_requests));
+
+    ucs_status_t status = is_finished ? UCS_OK : dump_send(&sinks);
+
+    mutex_release(&spool.life->dumping);
+    return status;
+}
+
+/* exit is about to do this, but the dump is not to land in the middle of the program's output. */
+static void empty_buffer(FILE *stream)
+{
+    if (stream && ftrylockfile(stream) == 0) {
+        if (stream->_mode < 0 && stream->_IO_write_ptr > stream->_IO_write_base)
+            __overflow(stream, EOF);
+        funlockfile(stream);
+    }
+}
+
+void dumper_finish(bool orderly)
+{
+    const struct triggers *triggers = &runtime_settings.stats_trigger;
+
+    if (!sinks.count || !mutex_take(&spool.life->dumping))
+        return;
+
+    if (triggers->exit || triggers->timer_count || dumper_is_asked()) {
+        for (size_t i = 0; orderly && i < sinks.count; i++)
+            if (sinks.items[i].destination->sink == SINK_STDOUT)
+                empty_buffer(stdout);
+        dump_send(&sinks);
+    }
+
+    is_finished = true;
+    mutex_release(&spool.life->dumping);
+}

@@ -1,0 +1,160 @@
+#include "transport/sink.h"
+
+#include "bytes/warn.h"
+#include "config/name_template.h"
+#include "os/file.h"
+#include "os/syscall.h"
+#include "transport/sink_claim.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int stream_of(const struct dump_sink *sink)
+{
+    return sink->destination->sink == SINK_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
+}
+
+static bool fail(struct dump_sink *sink, const char *where, int error)
+{
+    if (!sink->has_failed)
+        WARN("can't dump to ", where, ": ", file_error_text(error));
+    sink->has_failed = true;
+    return false;
+}
+
+static void start_path(struct dump_sink *sink, const char *name)
+{
+    sink->path.size = 0;
+    sink->is_fresh = true;
+    if (name[0] != '/' && sink->directory.size) {
+        buffer_add(&sink->path, sink->directory.bytes, sink->directory.size);
+        buffer_add_char(&sink->path, '/');
+    }
+}
+
+static void name_file(struct dump_sink *sink)
+{
+    start_path(sink, sink->destination->name);
+    name_template_expand(&sink->path, sink->destination->name);
+}
+
+static void make_name_unique(struct dump_sink *sink)
+{
+    if (!sink_claim_applies(buffer_text(&sink->path)))
+        sink->is_fresh = false;
+    if (!sink->is_fresh || name_template_uses(sink->destination->name, 'p'))
+        return;
+
+    buffer_add_char(&sink->path, '.');
+    buffer_add_signed(&sink->path, SYSCALL(getpid));
+}
+
+static void open_file(struct dump_sink *sink)
+{
+    name_template_prepare(sink->destination->name);
+    name_file(sink);
+
+    int error = sink_claim(buffer_text(&sink->path), sink->settings->job);
+
+    if (error == EBUSY)
+        make_name_unique(sink);
+    else if (error)
+        fail(sink, buffer_text(&sink->path), error);
+    else
+        sink->is_fresh = false;
+}
+
+void sink_open(struct dump_sink *sink, const struct destination *destination,
+               const struct settings *settings)
+{
+    *sink = (struct dump_sink){.destination = destination, .settings = settings};
+
+    char *directory = buffer_reserve(&sink->directory, PATH_MAX);
+    long size = directory ? SYSCALL(getcwd, directory, PATH_MAX) : 0;
+    struct stat status = {0};
+
+    if (size > 0 && directory[0] == '/')
+        sink->directory.size = (size_t)size - 1;
+
+    if (destination->sink == SINK_FILE) {
+        open_file(sink);
+    } else if (SYSCALL(fstat, stream_of(sink), &status) == 0) {
+        sink->stream[0] = status.st_dev;
+        sink->stream[1] = status.st_ino;
+    }
+}
+
+void sink_forked(struct dump_sink *sink)
+{
+    sink->path = (struct buffer){0};
+}
+
+/* A program that closed its stream may have that number open on its own data by now. */
+static bool stream_is_usable(const struct dump_sink *sink)
+{
+    struct stat status = {0};
+
+    if (SYSCALL(fstat, stream_of(sink), &status) < 0)
+        return false;
+    return (status.st_dev == sink->stream[0] && status.st_ino == sink->stream[1]) ||
+           S_ISCHR(status.st_mode);
+}
+
+static void name_stand_in(struct dump_sink *sink)
+{
+    bool is_stdout = sink->destination->sink == SINK_STDOUT;
+
+    start_path(sink, sink->settings->log_dir);
+    buffer_add_text(&sink->path, sink->settings->log_dir);
+    name_template_expand(&sink->path, is_stdout ? "/iotree-%e-%p.stdout" : "/iotree-%e-%p.stderr");
+    if (is_stdout)
+        WARN("stdout is closed or redirected: dumping to ", buffer_text(&sink->path));
+}
+
+static bool write_file(struct dump_sink *sink, const struct buffer *dump)
+{
+    const char *path = buffer_text(&sink->path);
+    int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    long fd = SYSCALL(openat, AT_FDCWD, path, flags | (sink->is_fresh ? O_TRUNC : 0), 0600);
+
+    if (fd < 0)
+        return fail(sink, path, (int)-fd);
+
+    int error = file_write_all((int)fd, dump->bytes, dump->size);
+
+    SYSCALL(close, fd);
+    sink->is_fresh = false;
+    return !error || fail(sink, path, error);
+}
+
+static bool write_stream(struct dump_sink *sink, const struct buffer *dump)
+{
+    if (stream_is_usable(sink)) {
+        int error = file_write_all(stream_of(sink), dump->bytes, dump->size);
+
+        return !error || fail(sink, stream_of(sink) == STDOUT_FILENO ? "stdout" : "stderr", error);
+    }
+
+    if (!sink->path.size)
+        name_stand_in(sink);
+    return write_file(sink, dump);
+}
+
+bool sink_write(struct dump_sink *sink, const struct buffer *dump)
+{
+    if (dump->failed)
+        return fail(sink, "its destination", ENOMEM);
+    if (sink->destination->sink == SINK_UDP)
+        return fail(sink, sink->destination->name, EPROTONOSUPPORT);
+    if (sink->destination->sink != SINK_FILE)
+        return write_stream(sink, dump);
+
+    if (!sink->path.size) {
+        name_file(sink);
+        make_name_unique(sink);
+    }
+    return write_file(sink, dump);
+}
