@@ -11,6 +11,7 @@ int run_command(int argc, char **argv);
 int summary_command(int argc, char **argv);
 int show_command(int argc, char **argv);
 int parse_command(int argc, char **argv);
+int config_command(int argc, char **argv);
 
 /* Prints "iotree: MESSAGE" on stderr, escaped for the terminal, and gives EXIT_FAILURE. */
 int command_error(const char *format, ...) PRINTF_LIKE(1, 2);

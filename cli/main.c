@@ -14,6 +14,7 @@ static const struct command {
     {"summary", summary_command, "totals, busiest files and directories of a log"},
     {"show", show_command, "a log's files as a tree of directories"},
     {"parse", parse_command, "every counter of a log, as darshan-parser prints them"},
+    {"config", config_command, "every setting: value, default and help"},
 };
 
 static void print_help(FILE *out)

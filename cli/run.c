@@ -5,10 +5,9 @@
 #include "cli/run_environment.h"
 #include "cli/run_log.h"
 #include "cli/run_program.h"
-#include "config/settings.h"
+#include "cli/setting_flags.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,16 +16,20 @@
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
 static const char help[] =
-    "Usage: iotree run [--log-dir DIR] [--quiet] [--] PROGRAM [ARGUMENT...]\n"
+    "Usage: iotree run [FLAG...] [--] PROGRAM [ARGUMENT...]\n"
     "Runs a program, and writes one log of the file I/O of all its processes.\n\n"
-    "  --log-dir DIR  where the log goes (default: IOTREE_LOG_DIR, or the current folder)\n"
-    "  --quiet        don't print the summary and the log's path on stderr\n\n"
     "The program keeps its streams, terminal and signals, and iotree ends as the program did.\n"
     "If it was never started, the status is 127 when it wasn't found, 126 when it can't be\n"
-    "executed, 2 for a usage error and 1 otherwise.\n";
+    "executed, 2 for a usage error and 1 otherwise.\n\n"
+    "  --quiet\n"
+    "      don't print the summary and the log's path on stderr\n\n"
+    "Each flag below is also a variable (--log-dir is IOTREE_LOG_DIR) and a key of the config\n"
+    "file. Flags beat variables, which beat the file. A flag that takes a list may be "
+    "repeated.\n\n";
 
 struct run {
     char **command;
+    struct setting_flags flags;
     struct settings settings;
     bool quiet;
 
@@ -47,7 +50,8 @@ static int cannot_start(const char *name, int error)
 /* Gives EXIT_SUCCESS if the program is now running. */
 static int start(struct run *run)
 {
-    if (!environment_join_job(&run->folder))
+    if (!environment_pass_settings(&run->settings, &run->flags.sources) ||
+        !environment_join_job(&run->folder))
         return EXIT_FAILURE;
 
     if (run->program.unprobed)
@@ -100,40 +104,37 @@ static int profile(struct run *run)
 
 int run_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"log-dir", required_argument, NULL, 'l'},
+    static const struct option own[] = {
         {"quiet", no_argument, NULL, 'q'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     struct run run = {0};
-    const char *log_dir = NULL;
+
+    setting_flags_prepare(&run.flags, own);
 
     /* The '+' leaves the options after the program's name to the program. */
-    for (int option; (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "+:h", run.flags.options, NULL)) != -1;) {
+        int status = EXIT_SUCCESS;
+
         switch (option) {
-        case 'l':
-            log_dir = optarg;
-            break;
         case 'q':
             run.quiet = true;
             break;
         case 'h':
             fputs(help, stdout);
-            return EXIT_SUCCESS;
+            return setting_flags_print_help();
         default:
-            return command_bad_option(argv, option);
+            status = setting_flags_take(&run.flags, argv, option);
         }
+        if (status != EXIT_SUCCESS)
+            return status;
     }
 
     if (optind == argc)
         return command_usage_error(argv[0], "run needs a program");
-    if (log_dir && !*log_dir)
-        return command_usage_error(argv[0], "--log-dir needs a value");
 
     run.command = argv + optind;
-    settings_read(&run.settings);
-    if (log_dir)
-        run.settings.log_dir = log_dir;
+    settings_read_from(&run.settings, &run.flags.sources);
     return profile(&run);
 }

@@ -2,7 +2,6 @@
 
 #include "bytes/buffer.h"
 #include "cli/command.h"
-#include "config/settings.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -81,18 +80,24 @@ static void add_users_libraries(struct buffer *list, const char *paths)
     }
 }
 
+static bool report_no_memory(void)
+{
+    command_error("can't set the program's environment: %s", strerror(ENOMEM));
+    return false;
+}
+
+static bool set_variable(const char *name, struct buffer *value)
+{
+    const char *text = buffer_text(value);
+
+    return (!value->failed && setenv(name, text, true) == 0) || report_no_memory();
+}
+
 static bool set_variables(struct buffer *list, const struct job_folder *folder)
 {
     add_users_libraries(list, getenv("LD_PRELOAD"));
-
-    const char *preload = buffer_text(list);
-
-    if (list->failed || setenv("LD_PRELOAD", preload, true) != 0 ||
-        setenv(JOB_VARIABLE, folder->path, true) != 0) {
-        command_error("can't set the program's environment: %s", strerror(ENOMEM));
-        return false;
-    }
-    return true;
+    return set_variable("LD_PRELOAD", list) &&
+           (setenv(JOB_VARIABLE, folder->path, true) == 0 || report_no_memory());
 }
 
 bool environment_join_job(const struct job_folder *folder)
@@ -105,4 +110,57 @@ bool environment_join_job(const struct job_folder *folder)
     buffer_free(&library);
     buffer_free(&list);
     return joined;
+}
+
+static void add_absolute(struct buffer *value, const char *path, const char *here)
+{
+    if (path[0] != '/' && *here) {
+        buffer_add_text(value, here);
+        if (strcmp(path, ".") == 0)
+            path = "";
+        else if (strcmp(here, "/") != 0)
+            buffer_add_char(value, '/');
+    }
+    buffer_add_text(value, path);
+
+    /* A variable is trimmed when it is read, and "folder /" isn't. */
+    if (span_trim(span_of(buffer_text(value))).length < value->size)
+        buffer_add_char(value, '/');
+}
+
+/* Leaves `value` empty if the program would come to the same setting by itself. */
+static void spell_setting(struct buffer *value, const struct setting *setting, const void *field,
+                          const struct source *source, const char *here)
+{
+    bool is_relative = setting->type->is_path && *source->text && source->text[0] != '/';
+
+    if (source->origin == ORIGIN_DEFAULT && !is_relative)
+        return;
+
+    if (setting->type->is_path)
+        add_absolute(value, source->text, here);
+    else if (setting->type == &destinations_type)
+        destinations_spell(value, field, here);
+    else
+        buffer_add_text(value, source->text);
+}
+
+bool environment_pass_settings(struct settings *settings, struct sources *sources)
+{
+    char path[PATH_MAX];
+    const char *here = getcwd(path, sizeof path) ? path : "";
+    struct buffer value = {0};
+    bool passed = sources->warned.size == 0 || set_variable(WARNED_VARIABLE, &sources->warned);
+
+    for (size_t i = 0; passed && i < setting_count; i++) {
+        const struct setting *setting = &setting_table[i];
+
+        value.size = 0;
+        spell_setting(&value, setting, setting_field(setting, settings), &sources->of[i], here);
+        if (value.size > 0 || value.failed)
+            passed = set_variable(setting->variable, &value);
+    }
+
+    buffer_free(&value);
+    return passed;
 }

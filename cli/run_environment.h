@@ -1,10 +1,14 @@
-/* The variables that make a program load the probes and count into a job's folder. */
+/* The variables that make a program load the probes, use our settings and count into a job's
+ * folder. */
 #ifndef IOTREE_CLI_RUN_ENVIRONMENT_H
 #define IOTREE_CLI_RUN_ENVIRONMENT_H
 
 #include "cli/job_folder.h"
+#include "config/sources.h"
 
-/* Sets them in this process, for its children to inherit; or says on stderr why it can't. */
+/* Each sets its variables in this process, for its children to inherit; or says on stderr why it
+ * can't. */
 bool environment_join_job(const struct job_folder *folder);
+bool environment_pass_settings(struct settings *settings, struct sources *sources);
 
 #endif

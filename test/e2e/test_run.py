@@ -65,7 +65,8 @@ def test_users_own_preload_is_kept(profile, compile_c):
 
 
 def test_run_inside_run_gives_each_its_own_log(iotree, profile, work):
-    outer = profile(iotree, "run", "--quiet", "sh", "-c", 'echo hi >out; echo "$LD_PRELOAD"')
+    outer = profile(iotree, "run", "--quiet", "--log-dir", ".",
+                    "sh", "-c", 'echo hi >out; echo "$LD_PRELOAD"')
     assert (outer.done.stdout, outer.done.stderr) == (f"{iotree.preload}\n", "")
     assert "out" not in outer.counters
 
