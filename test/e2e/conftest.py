@@ -8,7 +8,7 @@ import pytest
 from product import REPOSITORY, Iotree, Profile, run
 
 SKIPPED = 77
-PEER_FIXTURES = {"darshan", "darshan_serial", "pydarshan"}
+PEER_FIXTURES = {"darshan", "darshan_serial", "pydarshan", "ucx"}
 JOB_VARIABLES = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID"}
 
 
@@ -111,3 +111,9 @@ def pydarshan(darshan):
     """The environment in which this interpreter can import `darshan`, and finds its library."""
     return {"PYTHONPATH": find_peer("IOTREE_PEER_PYDARSHAN", "darshan/__init__.py"),
             "LD_LIBRARY_PATH": darshan / "lib", "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+@pytest.fixture(scope="session")
+def ucx():
+    """The installation prefix of a UCX built with --enable-stats."""
+    return find_peer("IOTREE_PEER_UCX", "bin/ucs_stats_parser")
