@@ -12,7 +12,7 @@ static const struct command {
 } commands[] = {
     {"run", run_command, "profile a program and write its log"},
     {"summary", summary_command, "totals, busiest files and directories of a log"},
-    {"show", show_command, "a log's files as a tree of directories"},
+    {"show", show_command, "a log's files by directory, or a dump's counters as a tree"},
     {"parse", parse_command, "every counter of a log, as darshan-parser prints them"},
     {"config", config_command, "every setting: value, default and help"},
 };

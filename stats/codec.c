@@ -1,5 +1,6 @@
 #include "stats/codec.h"
 
+#include "bytes/digits.h"
 #include "stats/class_notes.h"
 
 /* An entry starts with a tag: its class's number plus FIRST_CLASS, or NEW_CLASS and the class.
@@ -53,18 +54,25 @@ static void encode_tag(const struct stats_class *cls, struct class_notes *classe
 /* Eight values at a time: a byte that marks those which aren't zero, then those. */
 static void encode_row(const uint64_t *values, uint32_t count, struct buffer *out)
 {
+    char *next = buffer_reserve(out, (size_t)count * (1 + VARINT_ROOM));
+
+    if (!next)
+        return;
+
     for (uint32_t first = 0; first < count; first += 8) {
         uint32_t end = first + 8 < count ? first + 8 : count;
+        char *marks = next++;
         unsigned present = 0;
 
-        for (uint32_t i = first; i < end; i++)
-            present |= (unsigned)(values[i] != 0) << (i - first);
-        buffer_add_char(out, (char)present);
-
-        for (uint32_t i = first; i < end; i++)
-            if (values[i])
-                buffer_add_varint(out, values[i]);
+        for (uint32_t i = first; i < end; i++) {
+            if (values[i]) {
+                present |= 1U << (i - first);
+                next = put_varint(next, values[i]);
+            }
+        }
+        *marks = (char)present;
     }
+    out->size = (size_t)(next - out->bytes);
 }
 
 static void encode_entry(const struct stats_entry *entry, struct class_notes *classes,

@@ -94,7 +94,7 @@ static void add_node(struct json_writer *writer, const struct stats_entry *entry
     struct buffer *out = writer->rows.out;
 
     buffer_add_text(out, "{\"class\":");
-    row_add_class_name(&writer->rows, entry->cls);
+    row_add_class_name(&writer->rows, entry->cls, 0);
     if (listed && listed->variant > 0)
         add_number(out, ",\"variant\":", listed->variant);
     add_string(out, ",\"name\":", entry->name);

@@ -1,14 +1,16 @@
 #include "transport/row_text.h"
 
+#include "bytes/digits.h"
 #include "bytes/escape.h"
 #include "os/clock.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Short pieces are copied in whole blocks, which is far quicker than by their exact length. */
 enum { BLOCK = 16 };
 
-enum { TEXT_REAL_DIGITS = 7, EXACT_REAL_DIGITS = 17 };
+enum { VALUE_ROOM = 32, TEXT_REAL_DIGITS = 7, EXACT_REAL_DIGITS = 17 };
 
 /* Where in the writer's labels the class's name starts, then each counter's, then where they end.
  */
@@ -58,41 +60,28 @@ static const struct class_labels *labels_of(struct row_writer *writer,
     return writer->out->failed ? NULL : labels;
 }
 
-HOT_INLINE void add_label(struct row_writer *writer, const struct class_labels *labels,
-                          uint32_t number)
+HOT_INLINE char *put_label(char *next, const char *text, const size_t *starts)
 {
-    const char *label = writer->labels.bytes + labels->starts[number];
-    size_t length = labels->starts[number + 1] - labels->starts[number];
-    char *end = buffer_reserve(writer->out, length + BLOCK);
-
-    if (!end)
-        return;
+    const char *label = text + starts[0];
+    size_t length = starts[1] - starts[0];
 
     for (size_t at = 0; at < length; at += BLOCK)
-        memcpy(end + at, label + at, BLOCK);
-    writer->out->size += length;
+        memcpy(next + at, label + at, BLOCK);
+    return next + length;
 }
 
-HOT_INLINE void add_indentation(struct buffer *out, unsigned depth)
+HOT_INLINE char *put_indentation(char *next, size_t depth)
 {
-    size_t length = 2 * (size_t)depth;
-    char *end = buffer_reserve(out, length + BLOCK);
+    size_t at = 0;
 
-    if (!end)
-        return;
-
-    for (size_t at = 0; at < length; at += BLOCK)
-        memset(end + at, ' ', BLOCK);
-    out->size += length;
-}
-
-void row_add_indentation(struct buffer *out, unsigned depth)
-{
-    add_indentation(out, depth);
+    do
+        memcpy(next + at, "                ", BLOCK);
+    while ((at += BLOCK) < 2 * depth);
+    return next + 2 * depth;
 }
 
 /* As 1.25e3, with up to `digits` digits. */
-static void add_magnitude(struct buffer *out, long double magnitude, unsigned digits)
+static char *put_magnitude(char *next, long double magnitude, unsigned digits)
 {
     uint64_t scale = 1;
     int exponent = 0;
@@ -110,75 +99,93 @@ static void add_magnitude(struct buffer *out, long double magnitude, unsigned di
         rounded /= 10;
         scale /= 10;
     }
-    buffer_add_unsigned(out, rounded / scale);
-    buffer_add_char(out, '.');
-    buffer_add_padded(out, rounded % scale, digits - 1);
-    if (exponent) {
-        buffer_add_char(out, 'e');
-        buffer_add_signed(out, exponent);
-    }
+    next = put_decimal(next, rounded / scale);
+    *next++ = '.';
+    next = put_digits(next, rounded % scale, digits - 1);
+    if (exponent == 0)
+        return next;
+    return put_decimal(stpcpy(next, exponent < 0 ? "e-" : "e"), (uint64_t)abs(exponent));
 }
 
-static OUT_OF_LINE void add_real(struct buffer *out, uint64_t bits, bool json)
+static OUT_OF_LINE char *put_real(char *next, uint64_t bits, bool json)
 {
     double real;
 
     memcpy(&real, &bits, sizeof real);
-    if (bits == 0) {
-        buffer_add_text(out, "0.0");
-    } else if (!isfinite(real)) {
-        buffer_add_text(out, json ? "null" : "nan");
-    } else {
-        buffer_add_text(out, real < 0 ? "-" : "");
-        add_magnitude(out, real < 0 ? -real : real, json ? EXACT_REAL_DIGITS : TEXT_REAL_DIGITS);
-    }
+    if (bits == 0)
+        return stpcpy(next, "0.0");
+    if (!isfinite(real))
+        return stpcpy(next, json ? "null" : "nan");
+    if (real < 0)
+        *next++ = '-';
+    return put_magnitude(next, fabs(real), json ? EXACT_REAL_DIGITS : TEXT_REAL_DIGITS);
 }
 
-HOT_INLINE void add_value(struct buffer *out, const struct stats_counter *counter, uint64_t stored,
-                          bool json)
+HOT_INLINE char *put_value(char *next, const struct stats_counter *counter, uint64_t stored,
+                           bool json)
 {
     uint64_t value = stats_shown(counter, stored);
+    const uint8_t unit = counter->unit;
 
-    if (json && counter->merge == STATS_MIN && stored == 0) {
-        buffer_add_text(out, "null");
-    } else if (!json && (counter->unit == STATS_DURATION || counter->unit == STATS_TIME)) {
-        buffer_add_unsigned(out, value / NS_PER_SECOND);
-        buffer_add_char(out, '.');
-        buffer_add_padded(out, value % NS_PER_SECOND, 9);
-    } else if (counter->unit == STATS_REAL) {
-        add_real(out, value, json);
-    } else if (value < 10) {
-        buffer_add_char(out, (char)('0' + value));
-    } else if (counter->unit == STATS_NUMBER) {
-        buffer_add_signed(out, (int64_t)value);
-    } else {
-        buffer_add_unsigned(out, value);
+    if (json && counter->merge == STATS_MIN && stored == 0)
+        return stpcpy(next, "null");
+    if (unit == STATS_REAL)
+        return put_real(next, value, json);
+
+    if (!json && (unit == STATS_DURATION || unit == STATS_TIME)) {
+        next = put_decimal(next, value / NS_PER_SECOND);
+        *next++ = '.';
+        return put_digits(next, value % NS_PER_SECOND, 9);
     }
+    if (unit == STATS_NUMBER && (int64_t)value < 0) {
+        *next++ = '-';
+        value = -value;
+    }
+    return put_decimal(next, value);
 }
 
-void row_add_class_name(struct row_writer *writer, const struct stats_class *cls)
+void row_add_class_name(struct row_writer *writer, const struct stats_class *cls, unsigned depth)
 {
     const struct class_labels *labels = labels_of(writer, cls);
+    struct buffer *out = writer->out;
 
-    if (labels)
-        add_label(writer, labels, 0);
+    if (!labels)
+        return;
+
+    char *next = buffer_reserve(out, 2 * depth + labels->starts[1] - labels->starts[0] + BLOCK);
+
+    if (next) {
+        next = put_label(put_indentation(next, depth), writer->labels.bytes, labels->starts);
+        out->size = (size_t)(next - out->bytes);
+    }
 }
 
 void row_add_counters(struct row_writer *writer, const struct stats_entry *entry, unsigned depth)
 {
-    const struct stats_class *cls = entry->cls;
-    const struct class_labels *labels = labels_of(writer, cls);
+    const struct class_labels *labels = labels_of(writer, entry->cls);
+    const struct stats_counter *counters = entry->cls->counters;
+    const size_t count = entry->cls->count;
     const enum row_style style = writer->style;
+    const char *text = writer->labels.bytes;
     struct buffer *out = writer->out;
 
-    for (uint32_t i = 0; labels && i < cls->count; i++) {
+    if (!labels)
+        return;
+
+    char *next = buffer_reserve(out, labels->starts[count + 1] - labels->starts[1] +
+                                         count * (1 + 2 * depth + VALUE_ROOM));
+    if (!next)
+        return;
+
+    for (size_t i = 0; i < count; i++) {
         if (style == ROW_LINES) {
-            buffer_add_char(out, '\n');
-            add_indentation(out, depth);
+            *next++ = '\n';
+            next = put_indentation(next, depth);
         }
-        add_label(writer, labels, i + 1);
-        add_value(out, &cls->counters[i], entry->values[i], style == ROW_JSON);
+        next = put_label(next, text, &labels->starts[i + 1]);
+        next = put_value(next, &counters[i], entry->values[i], style == ROW_JSON);
     }
+    out->size = (size_t)(next - out->bytes);
 }
 
 void row_writer_free(struct row_writer *writer)

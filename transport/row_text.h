@@ -21,13 +21,11 @@ struct row_writer {
     struct buffer labels;
 };
 
-/* The class's name, escaped for the style. */
-void row_add_class_name(struct row_writer *writer, const struct stats_class *cls);
+/* The class's name, escaped for the style, after `depth` levels of indentation. */
+void row_add_class_name(struct row_writer *writer, const struct stats_class *cls, unsigned depth);
 
 /* `depth` levels of indentation matter to ROW_LINES only. */
 void row_add_counters(struct row_writer *writer, const struct stats_entry *entry, unsigned depth);
-
-void row_add_indentation(struct buffer *out, unsigned depth);
 
 void row_writer_free(struct row_writer *writer);
 

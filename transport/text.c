@@ -16,11 +16,12 @@ static bool has_counters_below(const struct stats_entry *top)
     return false;
 }
 
-static void add_title(struct row_writer *rows, const struct stats_entry *entry, bool with_name)
+static void add_title(struct row_writer *rows, const struct stats_entry *entry, unsigned depth,
+                      bool with_name)
 {
     struct buffer *out = rows->out;
 
-    row_add_class_name(rows, entry->cls);
+    row_add_class_name(rows, entry->cls, depth);
     if (entry->members > 1) {
         buffer_add_char(out, '*');
     } else if (with_name && *entry->name) {
@@ -38,8 +39,7 @@ static bool add_branch(struct text_writer *writer, const struct stats_entry *ent
     size_t start = out->size;
     bool stays = entry->cls->count > 0 || writer->form->as_parser;
 
-    row_add_indentation(out, depth);
-    add_title(&writer->rows, entry, true);
+    add_title(&writer->rows, entry, depth, true);
     row_add_counters(&writer->rows, entry, depth + 1);
     buffer_add_char(out, '\n');
 
@@ -66,13 +66,13 @@ static bool add_summary(struct text_writer *writer, const struct stats_entry *ro
     if (root->cls->count == 0 && !has_counters_below(root))
         return false;
 
-    add_title(&writer->rows, root, true);
+    add_title(&writer->rows, root, 0, true);
     if (root->cls->count > 0)
         add_braces(&writer->rows, root);
 
     STATS_EACH_CHILD (group, root) {
         if (group->cls->count > 0 && writer->form->levels != 1) {
-            add_title(&writer->rows, group, false);
+            add_title(&writer->rows, group, 0, false);
             add_braces(&writer->rows, group);
         }
     }
