@@ -57,20 +57,26 @@ static struct iotree_class *append(struct stats_kind *kind)
     return last = cls;
 }
 
-struct iotree_class *classes_first(void)
+static void add_probes_classes(void)
 {
     struct stats_kind *kind;
 
+    if (FOLLOW(has_probes_classes))
+        return;
+
+    spool_lock();
+    for (size_t i = 0; !has_probes_classes && (kind = runtime_hook_kind(i)); i++)
+        append(kind);
+    PUBLISH(has_probes_classes, true);
+    spool_unlock();
+}
+
+struct iotree_class *classes_first(void)
+{
     if (!runtime_start())
         return NULL;
 
-    if (!FOLLOW(has_probes_classes)) {
-        spool_lock();
-        for (size_t i = 0; !has_probes_classes && (kind = runtime_hook_kind(i)); i++)
-            append(kind);
-        PUBLISH(has_probes_classes, true);
-        spool_unlock();
-    }
+    add_probes_classes();
     return FOLLOW(first);
 }
 
@@ -143,12 +149,15 @@ static void translate(const iotree_counter_t *counters, size_t count, struct sta
                                          .cell = (uint16_t)i};
 }
 
+/* The probes' classes take no name away: a program is to run the same with them and without. */
 static iotree_status_t find_or_append(const struct stats_class *declared, iotree_class_t **cls)
 {
     for (struct iotree_class *known = first; known; known = known->next) {
-        if (strcmp(known->kind->cls->name, declared->name) != 0)
+        const struct stats_class *held = known->kind->cls;
+
+        if (!(held->flags & STATS_FOREIGN) || strcmp(held->name, declared->name) != 0)
             continue;
-        if (!stats_class_equal(known->kind->cls, declared))
+        if (!stats_class_equal(held, declared))
             return IOTREE_ERR_EXISTS;
 
         *cls = known;
@@ -171,8 +180,13 @@ iotree_status_t api_class_register(iotree_class_t **cls, const char *name, const
     iotree_status_t status = check(name, counters, count);
 
     *cls = NULL;
-    if (status != IOTREE_OK || !runtime_start())
+    if (status != IOTREE_OK)
         return status;
+
+    /* It is kept while statistics are off too, since iotree_enable may come later. */
+    runtime_start();
+    if (!spool_prepare())
+        return IOTREE_ERR_NO_MEMORY;
 
     struct arena memory = {0};
     struct stats_counter *translated = arena_allocate(&memory, count * sizeof *translated);
@@ -187,7 +201,7 @@ iotree_status_t api_class_register(iotree_class_t **cls, const char *name, const
         return IOTREE_ERR_NO_MEMORY;
 
     translate(counters, count, translated);
-    classes_first();
+    add_probes_classes();
     spool_lock();
     status = find_or_append(&declared, cls);
     spool_unlock();

@@ -23,6 +23,7 @@ static struct handle *root_heaps;
 static struct handle *waiting; /* to be merged, oldest first, so children come before parents */
 static struct handle *last_waiting;
 static size_t kept;
+static uint64_t kept_generation;
 static bool watches_forks;
 
 static THREAD_LOCAL bool is_held_for_fork;
@@ -201,9 +202,15 @@ static void merge_waiting(struct stats_lane *lane)
     stats_removal_end();
 }
 
-static void retire(struct handle *handle)
+static void retire(const struct stats_lane *lane, struct handle *handle)
 {
-    if (kept < runtime_settings.stats_freed_limit && !LOAD(spool.crowded)) {
+    /* A forked child has none of the nodes that its parent kept. */
+    if (kept_generation != lane->generation) {
+        kept_generation = lane->generation;
+        kept = 0;
+    }
+
+    if (handle->generation == lane->generation && kept < runtime_settings.stats_freed_limit && !LOAD(spool.crowded)) {
         handle->is_kept = true;
         kept++;
         return;
@@ -228,7 +235,7 @@ static iotree_status_t free_node(struct stats_lane *lane, const iotree_node_t *n
     }
 
     for (; handle && --handle->holds == 0; handle = handle->parent)
-        retire(handle);
+        retire(lane, handle);
     merge_waiting(lane);
     return IOTREE_OK;
 }

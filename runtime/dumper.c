@@ -16,6 +16,14 @@ void dumper_start(void)
     is_finished = false;
 }
 
+bool dumper_uses(enum sink kind)
+{
+    for (size_t i = 0; i < sinks.count; i++)
+        if (sinks.items[i].destination->sink == kind)
+            return true;
+    return false;
+}
+
 bool dumper_is_asked(void)
 {
     return FOLLOW(spool_header()->dump_requests) != LOAD(requests_served);
@@ -52,9 +60,11 @@ void dumper_finish(bool orderly)
         return;
 
     if (triggers->exit || triggers->timer_count || dumper_is_asked()) {
-        for (size_t i = 0; orderly && i < sinks.count; i++)
-            if (sinks.items[i].destination->sink == SINK_STDOUT)
-                empty_buffer(stdout);
+        /* The two streams often lead to one place. */
+        if (orderly && (dumper_uses(SINK_STDOUT) || dumper_uses(SINK_STDERR))) {
+            empty_buffer(stderr);
+            empty_buffer(stdout);
+        }
         dump_send(&sinks);
     }
 

@@ -2,7 +2,8 @@
 #ifndef IOTREE_RUNTIME_DUMPER_H
 #define IOTREE_RUNTIME_DUMPER_H
 
-#include <stdbool.h>
+#include "config/dumps.h"
+
 #include <ucs/type/status.h>
 
 /* For each new spool, before it is published. */
@@ -10,6 +11,9 @@ void dumper_start(void);
 
 /* UCS_ERR_BUSY in a signal handler that interrupted a dump. */
 ucs_status_t dumper_dump(void);
+
+/* Whether any destination is of this kind. */
+bool dumper_uses(enum sink kind);
 
 /* Whether a signal or another process has asked for a dump since the last one began. */
 bool dumper_is_asked(void);

@@ -36,7 +36,11 @@ static struct sigaction in_front_of(const struct sigaction *action)
     struct sigaction front = *action;
 
     if (!is_function(action))
-        front.sa_flags = SA_RESTART | SA_ONSTACK;
+        front.sa_flags = SA_RESTART | SA_ONSTACK | (action->sa_flags & SA_NOCLDWAIT);
+
+    /* Ignoring SIGCHLD also says that children leave no zombies. Other signals skip this flag. */
+    if (action->sa_handler == SIG_IGN)
+        front.sa_flags |= SA_NOCLDWAIT;
     front.sa_flags = (int)((unsigned)front.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
     front.sa_sigaction = on_signal;
     return front;
@@ -52,11 +56,16 @@ int trigger_signal_swap(sigaction_function *real_sigaction, int number,
                         const struct sigaction *action, struct sigaction *old)
 {
     struct sigaction wanted = action ? *action : (struct sigaction){0};
-    struct sigaction front = in_front_of(&wanted);
 
     spool_lock();
 
     struct sigaction before = programs[number];
+
+    /* A program that found our handler behind libc's back is putting back what it found. */
+    if (wanted.sa_sigaction == on_signal)
+        wanted = before;
+
+    struct sigaction front = in_front_of(&wanted);
     int result = action ? real_sigaction(number, &front, NULL) : 0;
 
     if (action && result == 0)

@@ -12,9 +12,8 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LONELINESS_CHECK_NS = 50 * 1000 * 1000 };
@@ -41,10 +40,11 @@ static void borrow_stream(int fd, const char *link)
 
 static void dump(bool has_own_descriptors)
 {
-    if (has_own_descriptors) {
+    if (has_own_descriptors && dumper_uses(SINK_STDOUT))
         borrow_stream(STDOUT_FILENO, "/proc/self/fd/1");
+    if (has_own_descriptors)
         borrow_stream(STDERR_FILENO, "/proc/self/fd/2");
-    }
+
     dumper_dump();
     if (has_own_descriptors)
         SYSCALL(close_range, STDOUT_FILENO, STDERR_FILENO, 0);
@@ -80,18 +80,20 @@ static void sleep_until(uint64_t deadline)
         SYSCALL(futex, requests, FUTEX_WAIT_BITSET, seen, &until, NULL, FUTEX_BITSET_MATCH_ANY);
 }
 
-/* The first thread stays in the count after it has ended. Without /proc we can't tell, and go. */
+/* The process's first thread stays in the count after it has ended, but has no folder any more.
+ * Asking opens nothing that the program could see. Without /proc we can't tell, and go. */
 static bool is_last_thread(void)
 {
-    static const char label[] = "\nThreads:";
-    char status[4096];
-    const char *line =
-        file_read_text("/proc/self/status", status, sizeof status) ? strstr(status, label) : NULL;
+    enum { LINKS_OF_A_FOLDER = 2, FIRST_THREAD_AND_OURS = 2 };
+    struct stat threads = {0};
+    char letter;
 
-    return !line || strtol(line + strlen(label), NULL, 10) <= 2;
+    SYSCALL(newfstatat, AT_FDCWD, "/proc/self/task", &threads, 0);
+    return threads.st_nlink <= LINKS_OF_A_FOLDER + FIRST_THREAD_AND_OURS &&
+           SYSCALL(readlinkat, AT_FDCWD, "/proc/self/cwd", &letter, 1) == -ENOENT;
 }
 
-/* A process lives while any thread does. So once the first has called pthread_exit, ours hands
+/* A process lives while any thread does. So once the one that started us has ended, ours hands
  * over to one that ends when it is the last, and that shares the program's descriptors because it
  * then runs the exit handlers. */
 static void *watch(void *is_heir)

@@ -10,16 +10,40 @@
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
+
+#define NULL_DEVICE makedev(1, 3)
 
 static int stream_of(const struct dump_sink *sink)
 {
     return sink->destination->sink == SINK_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
 }
 
+static struct stream_id id_of(int fd)
+{
+    struct stat status = {0};
+
+    SYSCALL(fstat, fd, &status);
+    return (struct stream_id){status.st_dev, status.st_ino};
+}
+
+/* A program that closed a stream may have that number open on its own data by now. One that sent
+ * it to /dev/null wants silence. */
+static bool stream_is_usable(const struct dump_sink *sink, int fd)
+{
+    const struct stream_id *found = &sink->streams[fd - STDOUT_FILENO];
+    struct stat status = {0};
+
+    if (SYSCALL(fstat, fd, &status) < 0)
+        return false;
+    return (status.st_dev == found->device && status.st_ino == found->inode) ||
+           (S_ISCHR(status.st_mode) && status.st_rdev == NULL_DEVICE);
+}
+
 static bool fail(struct dump_sink *sink, const char *where, int error)
 {
-    if (!sink->has_failed)
+    if (!sink->has_failed && stream_is_usable(sink, STDERR_FILENO))
         WARN("can't dump to ", where, ": ", file_error_text(error));
     sink->has_failed = true;
     return false;
@@ -74,33 +98,19 @@ void sink_open(struct dump_sink *sink, const struct destination *destination,
 
     char *directory = buffer_reserve(&sink->directory, PATH_MAX);
     long size = directory ? SYSCALL(getcwd, directory, PATH_MAX) : 0;
-    struct stat status = {0};
 
     if (size > 0 && directory[0] == '/')
         sink->directory.size = (size_t)size - 1;
 
-    if (destination->sink == SINK_FILE) {
+    sink->streams[0] = id_of(STDOUT_FILENO);
+    sink->streams[1] = id_of(STDERR_FILENO);
+    if (destination->sink == SINK_FILE)
         open_file(sink);
-    } else if (SYSCALL(fstat, stream_of(sink), &status) == 0) {
-        sink->stream[0] = status.st_dev;
-        sink->stream[1] = status.st_ino;
-    }
 }
 
 void sink_forked(struct dump_sink *sink)
 {
     sink->path = (struct buffer){0};
-}
-
-/* A program that closed its stream may have that number open on its own data by now. */
-static bool stream_is_usable(const struct dump_sink *sink)
-{
-    struct stat status = {0};
-
-    if (SYSCALL(fstat, stream_of(sink), &status) < 0)
-        return false;
-    return (status.st_dev == sink->stream[0] && status.st_ino == sink->stream[1]) ||
-           S_ISCHR(status.st_mode);
 }
 
 static void name_stand_in(struct dump_sink *sink)
@@ -110,7 +120,7 @@ static void name_stand_in(struct dump_sink *sink)
     start_path(sink, sink->settings->log_dir);
     buffer_add_text(&sink->path, sink->settings->log_dir);
     name_template_expand(&sink->path, is_stdout ? "/iotree-%e-%p.stdout" : "/iotree-%e-%p.stderr");
-    if (is_stdout)
+    if (is_stdout && stream_is_usable(sink, STDERR_FILENO))
         WARN("stdout is closed or redirected: dumping to ", buffer_text(&sink->path));
 }
 
@@ -118,7 +128,11 @@ static bool write_file(struct dump_sink *sink, const struct buffer *dump)
 {
     const char *path = buffer_text(&sink->path);
     int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
-    long fd = SYSCALL(openat, AT_FDCWD, path, flags | (sink->is_fresh ? O_TRUNC : 0), 0600);
+
+    if (sink->is_fresh && sink_claim_is_first(path, sink->settings->job))
+        flags |= O_TRUNC;
+
+    long fd = SYSCALL(openat, AT_FDCWD, path, flags, 0600);
 
     if (fd < 0)
         return fail(sink, path, (int)-fd);
@@ -132,7 +146,7 @@ static bool write_file(struct dump_sink *sink, const struct buffer *dump)
 
 static bool write_stream(struct dump_sink *sink, const struct buffer *dump)
 {
-    if (stream_is_usable(sink)) {
+    if (stream_is_usable(sink, stream_of(sink))) {
         int error = file_write_all(stream_of(sink), dump->bytes, dump->size);
 
         return !error || fail(sink, stream_of(sink) == STDOUT_FILENO ? "stdout" : "stderr", error);

@@ -6,14 +6,21 @@
 #include "bytes/buffer.h"
 #include "config/settings.h"
 
+/* Which file a descriptor is open on; all zeros if it is closed. */
+struct stream_id {
+    uint64_t device;
+    uint64_t inode;
+};
+
 struct dump_sink {
     const struct destination *destination;
     const struct settings *settings;
     struct buffer directory; /* where the program started */
     struct buffer path;      /* of its file, once this process has chosen it */
-    bool is_fresh;           /* the next write empties that file first */
+    bool is_fresh;           /* that file may still hold an earlier run's dumps */
     bool has_failed;         /* and said so */
-    uint64_t stream[2];      /* the device and inode of its stream, as the program found it */
+
+    struct stream_id streams[2]; /* stdout and stderr, as the program found them */
 };
 
 /* When a program starts. It takes the file's name, unless another process of the job has. */

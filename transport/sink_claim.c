@@ -15,11 +15,12 @@ enum owner { NOBODY, THIS_PROCESS, ANOTHER };
 /* /dev/stderr and its kin may lead to a regular file, which isn't ours to empty. */
 bool sink_claim_applies(const char *path)
 {
+    static const char *const descriptors[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
     struct stat status = {0};
 
-    if (strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
-        strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0)
-        return false;
+    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
+        if (strncmp(path, descriptors[i], strlen(descriptors[i])) == 0)
+            return false;
     return SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) < 0 || S_ISREG(status.st_mode) ||
            S_ISDIR(status.st_mode);
 }
@@ -78,4 +79,9 @@ int sink_claim(const char *path, const char *job)
         error = (int)-SYSCALL(ftruncate, fd, 0);
     SYSCALL(close, fd);
     return error;
+}
+
+bool sink_claim_is_first(const char *path, const char *job)
+{
+    return !*job || ask_job(path, job) == NOBODY;
 }

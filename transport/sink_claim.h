@@ -11,4 +11,8 @@ bool sink_claim_applies(const char *path);
  * is the job's folder or "". Gives 0, EBUSY if it is another process's, or another error number. */
 int sink_claim(const char *path, const char *job);
 
+/* For a name with a process id in it, which needs no lock. False if this job has used it before,
+ * as a process does that dumps and then calls exec. */
+bool sink_claim_is_first(const char *path, const char *job);
+
 #endif

@@ -11,7 +11,7 @@
  *     iotree_add(node, HITS, 1);
  *
  * Any thread may call any function, and errno is kept. A signal handler may call the updates and
- * iotree_now. While statistics are off, classes and nodes are NULL and calls on them do nothing.
+ * iotree_now. While statistics are off, new nodes are NULL and calls on them do nothing.
  * Compiling with -DIOTREE_COMPILE_OUT removes every call, and the need for the library.
  */
 #ifndef IOTREE_IOTREE_H

@@ -23,7 +23,7 @@ IOTREE_API iotree_status_t iotree_update_(iotree_node_t *node, unsigned counter,
 static inline void iotree_add_to_(uint64_t *place, uint64_t amount)
 {
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-    __asm__("addq %1, %0" : "+m"(*place) : "er"(amount));
+    __asm__("add{q %1, %0| %0, %1}" : "+m"(*place) : "er"(amount));
 #else
     __atomic_fetch_add(place, amount, __ATOMIC_RELAXED);
 #endif

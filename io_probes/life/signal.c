@@ -21,6 +21,8 @@ static handler_function swap_handler(int number, handler_function handler, unsig
     struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags};
     struct sigaction old;
 
+    if (flags & SA_RESTART)
+        sigaddset(&action.sa_mask, number);
     return interposed_sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
@@ -37,3 +39,31 @@ SIGNAL(bsd_signal, SA_RESTART)
 SIGNAL(ssignal, SA_RESTART)
 SIGNAL(sysv_signal, SA_RESETHAND | SA_NODEFER)
 SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)
+
+INTERPOSE(int, sigignore, (int number))
+{
+    if (trigger_signal_is_ours(number))
+        return swap_handler(number, SIG_IGN, 0) == SIG_ERR ? -1 : 0;
+    return REAL(sigignore)(number);
+}
+
+/* It unblocks the signal, or with SIG_HOLD blocks it, and gives SIG_HOLD if it was blocked. */
+INTERPOSE(handler_function, sigset, (int number, handler_function handler))
+{
+    struct sigaction old;
+    sigset_t only;
+    sigset_t blocked;
+
+    if (!trigger_signal_is_ours(number))
+        return REAL(sigset)(number, handler);
+
+    if (handler == SIG_HOLD)
+        interposed_sigaction(number, NULL, &old);
+    else
+        old.sa_handler = swap_handler(number, handler, 0);
+
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &only, &blocked);
+    return sigismember(&blocked, number) ? SIG_HOLD : old.sa_handler;
+}
