@@ -47,7 +47,12 @@ void process_note_fill(struct process_note *note, const struct stats_entry *proc
 
 void process_tally_add(struct process_tally *tally, const struct stats_entry *process)
 {
-    enum outcome outcome = outcome_of(last_program(process));
+    const struct stats_entry *program = last_program(process);
+    enum outcome outcome = outcome_of(program);
+
+    /* What the ranks of a job have in common is no process. */
+    if (!program)
+        return;
 
     tally->total++;
     if (tally->counts[outcome]++ == 0)

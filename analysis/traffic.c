@@ -1,6 +1,7 @@
 #include "analysis/traffic.h"
 
 #include "os/clock.h"
+#include "schema/mpiio.h"
 #include "schema/posix.h"
 #include "schema/stdio.h"
 
@@ -43,6 +44,26 @@ static const struct source stdio_sources[] = {
     {STDIO_F_META_TIME, TRAFFIC_META_TIME},
 };
 
+static const struct source mpiio_sources[] = {
+    {MPIIO_INDEP_OPENS, TRAFFIC_OPENS},
+    {MPIIO_COLL_OPENS, TRAFFIC_OPENS},
+    {MPIIO_INDEP_READS, TRAFFIC_READS},
+    {MPIIO_COLL_READS, TRAFFIC_READS},
+    {MPIIO_SPLIT_READS, TRAFFIC_READS},
+    {MPIIO_NB_READS, TRAFFIC_READS},
+    {MPIIO_INDEP_WRITES, TRAFFIC_WRITES},
+    {MPIIO_COLL_WRITES, TRAFFIC_WRITES},
+    {MPIIO_SPLIT_WRITES, TRAFFIC_WRITES},
+    {MPIIO_NB_WRITES, TRAFFIC_WRITES},
+    {MPIIO_SYNCS, TRAFFIC_OTHER_CALLS},
+    {MPIIO_VIEWS, TRAFFIC_OTHER_CALLS},
+    {MPIIO_BYTES_READ, TRAFFIC_BYTES_READ},
+    {MPIIO_BYTES_WRITTEN, TRAFFIC_BYTES_WRITTEN},
+    {MPIIO_F_READ_TIME, TRAFFIC_READ_TIME},
+    {MPIIO_F_WRITE_TIME, TRAFFIC_WRITE_TIME},
+    {MPIIO_F_META_TIME, TRAFFIC_META_TIME},
+};
+
 /* By module id. A module without a line has no traffic. */
 static const struct layer {
     const struct source *sources;
@@ -50,6 +71,7 @@ static const struct layer {
     uint32_t slowest_rank_time;
 } layers[MODULE_IDS] = {
     [MODULE_POSIX] = {posix_sources, COUNT_OF(posix_sources), POSIX_F_SLOWEST_RANK_TIME},
+    [MODULE_MPIIO] = {mpiio_sources, COUNT_OF(mpiio_sources), MPIIO_F_SLOWEST_RANK_TIME},
     [MODULE_STDIO] = {stdio_sources, COUNT_OF(stdio_sources), STDIO_F_SLOWEST_RANK_TIME},
 };
 

@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const struct stats_class rank_class = {
+static const struct stats_class log_rank_class = {
     .name = "rank", .help = "a process known only by its records", .flags = STATS_NAMED_BY_TEXT};
 
 /* Functions give false or NULL when memory runs out. */
@@ -94,8 +94,8 @@ static struct stats_entry *process_of(struct building *building, int64_t rank)
 
     if (rank != RANK_SHARED)
         snprintf(name, sizeof name, "%" PRId64, rank);
-    return place->pointer = stats_tree_add(&building->tree, building->tree.root, &rank_class, name,
-                                           strlen(name));
+    return place->pointer = stats_tree_add(&building->tree, building->tree.root, &log_rank_class,
+                                           name, strlen(name));
 }
 
 static bool is_under(const char *name, const char *mount)
@@ -111,7 +111,7 @@ static struct stats_entry *parent_of(struct stats_entry *process, const char *na
 {
     struct stats_entry *parent = process;
 
-    if (process->cls == &rank_class)
+    if (process->cls == &log_rank_class)
         return process;
 
     STATS_EACH_CHILD (child, process)

@@ -32,12 +32,18 @@ struct settings {
     size_t stats_freed_limit; /* freed nodes that are kept by name */
     const char *log_dir;
     const char *spool_dir;
+    const char *log_name;
+    bool log_by_date;
     const char *job_id_variable;
     struct text_list include;
     struct text_list exclude;
     unsigned modules;
     size_t memory_limit;
     bool disable;
+    bool mpi_reduce;
+    bool mpi_shared_records;
+    const char *mpi_log_hints;
+    bool mpi_timing;
     const char *config;
 
     const char *job;

@@ -10,6 +10,9 @@ const struct setting setting_table[] = {
 /*  name               field              type          default     help */
 X(LOG_DIR,           log_dir,           folder,       ".",        "where logs go")
 X(SPOOL_DIR,         spool_dir,         folder,       "/dev/shm", "where live counters are kept")
+X(LOG_NAME,          log_name,          name,         "",
+  "the log's exact name, in place of Darshan's naming; within LOG_DIR unless it is absolute")
+X(LOG_BY_DATE,       log_by_date,       switch,       "no",       "put logs in YEAR/MONTH/DAY")
 X(JOB_ID_VARIABLE,   job_id_variable,   name,         "",         "the variable with the job's id")
 X(MODULES,           modules,           modules,      "all",
   "what is counted: posix, stdio, mpiio, hdf5, pnetcdf, lustre, heatmap or all; ! leaves one out")
@@ -17,6 +20,14 @@ X(INCLUDE,           include,           path_globs,   "",         "paths that ar
 X(EXCLUDE,           exclude,           path_globs,   "",         "paths folded under system")
 X(MEMORY_LIMIT,      memory_limit,      bytes,        "256M",     "room for a process's counters")
 X(DISABLE,           disable,           switch,       "no",       "count nothing")
+X(MPI_REDUCE,        mpi_reduce,        switch,       "yes",
+  "write the job's log in MPI_Finalize; with no, iotree makes no collective call")
+X(MPI_SHARED_RECORDS, mpi_shared_records, switch,     "yes",
+  "merge the records of a file that every rank used into one")
+X(MPI_LOG_HINTS,     mpi_log_hints,     name,         "romio_no_indep_rw=true;cb_nodes=4",
+  "the MPI-IO hints that the log is written with")
+X(MPI_TIMING,        mpi_timing,        switch,       "no",
+  "print the time of each phase of that shutdown")
 X(STATS_DEST,        stats_dest,        destinations, "",
   "where dumps go: stdout, stderr, file:NAME or udp:HOST[:PORT], then :text, :json, :bin or :ucx")
 X(STATS_TRIGGER,     stats_trigger,     triggers,     "exit",

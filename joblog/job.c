@@ -7,6 +7,7 @@
 #include "joblog/log_file.h"
 #include "joblog/record.h"
 #include "joblog/trailer_writer.h"
+#include "os/compiler.h"
 #include "os/pages.h"
 #include "schema/process.h"
 #include "schema/record_id.h"
@@ -14,24 +15,27 @@
 
 #include <errno.h>
 
-/* The header, the job, the names, the modules, and the trailer's trees and end. */
-enum { MOST_PIECES = 3 + MODULE_IDS + 2 };
+/* The head, the parts, and the trailer's end. */
+enum { PIECES = 1 + JOB_PARTS + 1 };
+
+/* What is known of a class that the process being added has files of. */
+struct file_class {
+    const struct stats_class *cls;
+    const struct module *module; /* NULL if its entries are no files */
+    bool is_current;             /* its rows have the module's order */
+    int shared_ranks;            /* the index of that counter, or -1 */
+};
 
 struct job_writer {
     uint64_t start_unix_ns;
     struct libdeflate_compressor *compressor;
+    int64_t rank; /* of the process being added */
     struct job_tally tally;
     struct id_table named; /* the ids that `names` holds */
     struct region names;
     struct region records[MODULE_IDS];
     struct trailer_writer trailer;
-};
-
-/* What is known of the class of the file before, which is nearly always that of the next. */
-struct file_class {
-    const struct stats_class *cls;
-    const struct module *module; /* NULL if its entries are no files */
-    bool is_current;             /* its rows have the module's order */
+    struct file_class classes[61];
 };
 
 struct job_writer *job_writer_create(uint64_t start_unix_ns)
@@ -89,16 +93,17 @@ static void add_name(struct job_writer *writer, uint64_t id, const char *name)
     region_flush_if_full(names, writer->compressor);
 }
 
-/* Under the rank that the next process with records gets. */
-static void add_record(struct job_writer *writer, const struct module *module, const char *name,
+static void add_record(struct job_writer *writer, const struct file_class *known, const char *name,
                        const uint64_t *row)
 {
+    const struct module *module = known->module;
+    bool is_shared = known->shared_ranks >= 0 && row[known->shared_ranks];
     struct region *region = &writer->records[module_id(module)];
     struct record record;
 
     record.module = module;
     record.id = record_id(name, strlen(name));
-    record.rank = writer->tally.ranks;
+    record.rank = is_shared ? RANK_SHARED : writer->rank;
     record_from_row(&record, row, writer->start_unix_ns);
 
     add_name(writer, record.id, name);
@@ -117,14 +122,12 @@ static void keep_extras(struct job_writer *writer, struct stats_entry *mount_cop
     if (!any_nonzero(row + columns, extras) && !file->first_child)
         return;
 
-    struct stats_entry *copy = stats_tree_add(&writer->trailer.batch, mount_copy, module->cls,
-                                              file->name, strlen(file->name));
-    if (!copy) {
-        writer->trailer.trees.stored.failed = true;
-        return;
-    }
+    struct stats_entry *copy =
+        trailer_add_extras(&writer->trailer, mount_copy, module, file->name, row + columns);
 
-    memcpy(copy->values + columns, row + columns, extras * sizeof *row);
+    if (!copy)
+        return;
+
     STATS_EACH_CHILD (child, file)
         trailer_copy_branch(&writer->trailer, copy, child);
 }
@@ -145,7 +148,7 @@ static bool add_file(struct job_writer *writer, struct stats_entry *mount_copy,
     if (!any_nonzero(row, module_columns(known->module)))
         return false;
 
-    add_record(writer, known->module, file->name, row);
+    add_record(writer, known, file->name, row);
     return true;
 }
 
@@ -154,6 +157,7 @@ static void learn_class(struct file_class *known, const struct stats_entry *entr
     known->cls = entry->cls;
     known->module = module_of_entry(entry);
     known->is_current = known->module && stats_class_equal(entry->cls, known->module->cls);
+    known->shared_ranks = known->module ? module_find(known->module, "SHARED_RANKS") : -1;
 }
 
 /* Whether it made any record. */
@@ -162,7 +166,6 @@ static bool add_mount(struct job_writer *writer, struct stats_entry *process_cop
 {
     const struct stats_entry *type = stats_entry_child(mount, &filesystem_class);
     struct stats_entry *copy = trailer_copy_entry(&writer->trailer, process_copy, mount);
-    struct file_class known = {0};
     bool has_records = false;
 
     if (!copy)
@@ -172,11 +175,13 @@ static bool add_mount(struct job_writer *writer, struct stats_entry *process_cop
     writer->tally.folded_calls += stats_entry_value(mount, &mount_class, MOUNT_FOLDED_CALLS);
 
     STATS_EACH_CHILD (child, mount) {
-        if (child->cls != known.cls)
-            learn_class(&known, child);
+        struct file_class *known = &writer->classes[child->cls->count % COUNT_OF(writer->classes)];
 
-        if (known.module)
-            has_records |= add_file(writer, copy, child, &known);
+        if (child->cls != known->cls)
+            learn_class(known, child);
+
+        if (known->module)
+            has_records |= add_file(writer, copy, child, known);
         else
             trailer_copy_branch(&writer->trailer, copy, child);
     }
@@ -204,20 +209,20 @@ static bool ran_out_of_memory(const struct job_writer *writer)
     return failed;
 }
 
-ucs_status_t job_writer_add_process(struct job_writer *writer, const struct stats_tree *process)
+/* Gives the process's copy in the trailer, or NULL without memory. */
+static struct stats_entry *add_process(struct job_writer *writer, const struct stats_entry *process,
+                                       int64_t rank, bool *has_records)
 {
-    if (!process->root)
-        return UCS_ERR_INVALID_PARAM;
-
-    struct stats_entry *copy = trailer_copy_entry(&writer->trailer, NULL, process->root);
-    bool has_records = false;
+    struct stats_entry *copy = trailer_copy_entry(&writer->trailer, NULL, process);
 
     if (!copy)
-        return UCS_ERR_NO_MEMORY;
+        return NULL;
 
-    STATS_EACH_CHILD (child, process->root) {
+    writer->rank = rank;
+    memset(writer->classes, 0, sizeof writer->classes);
+    STATS_EACH_CHILD (child, process) {
         if (stats_entry_is(child, &mount_class))
-            has_records |= add_mount(writer, copy, child);
+            *has_records |= add_mount(writer, copy, child);
         else
             trailer_copy_branch(&writer->trailer, copy, child);
 
@@ -225,67 +230,109 @@ ucs_status_t job_writer_add_process(struct job_writer *writer, const struct stat
             writer->tally.missed_calls +=
                 stats_entry_value(child, &stats_missing_class, MISSING_CALLS);
     }
+    return copy;
+}
 
-    set_rank(copy, has_records ? writer->tally.ranks++ : -1);
+static ucs_status_t end_process(struct job_writer *writer, struct stats_entry *copy, int64_t rank)
+{
+    if (!copy)
+        return UCS_ERR_NO_MEMORY;
+
+    set_rank(copy, rank);
     trailer_flush_if_full(&writer->trailer, writer->compressor);
     return ran_out_of_memory(writer) ? UCS_ERR_NO_MEMORY : UCS_OK;
 }
 
-static void flush_regions(struct job_writer *writer)
+ucs_status_t job_writer_add_process(struct job_writer *writer, const struct stats_tree *process)
 {
-    region_flush(&writer->names, writer->compressor);
-    for (unsigned id = 0; id < MODULE_IDS; id++)
-        region_flush(&writer->records[id], writer->compressor);
-    trailer_flush(&writer->trailer, writer->compressor);
+    bool has_records = false;
+
+    if (!process->root)
+        return UCS_ERR_INVALID_PARAM;
+
+    struct stats_entry *copy =
+        add_process(writer, process->root, writer->tally.ranks, &has_records);
+
+    return end_process(writer, copy, has_records ? writer->tally.ranks++ : -1);
 }
 
-static void encode_header(const struct job_writer *writer, size_t job_size, struct buffer *out)
+ucs_status_t job_writer_add_rank(struct job_writer *writer, const struct stats_entry *process,
+                                 int64_t rank, int64_t ranks)
+{
+    bool has_records = false;
+
+    if (ranks <= rank)
+        ranks = rank + 1;
+    if (writer->tally.ranks < ranks)
+        writer->tally.ranks = ranks;
+    return end_process(writer, add_process(writer, process, rank, &has_records), rank);
+}
+
+bool job_writer_finish(struct job_writer *writer, const struct buffer *pieces[JOB_PARTS])
+{
+    region_flush(&writer->names, writer->compressor);
+    for (unsigned id = 0; id < MODULE_IDS; id++) {
+        region_flush(&writer->records[id], writer->compressor);
+        pieces[id] = &writer->records[id].stored;
+    }
+    trailer_flush(&writer->trailer, writer->compressor);
+
+    pieces[JOB_PART_NAMES] = &writer->names.stored;
+    pieces[JOB_PART_TRAILER] = &writer->trailer.trees.stored;
+    return !ran_out_of_memory(writer);
+}
+
+static void encode_header(size_t job_size, const uint64_t sizes[JOB_PARTS], struct buffer *out)
 {
     struct log_header header = {.compression = LOG_ZLIB};
 
     /* The names keep their offset even when there are none: it marks the end of the job. */
-    header.names = (struct extent){LOG_HEADER_SIZE + job_size, writer->names.stored.size};
+    header.names = (struct extent){LOG_HEADER_SIZE + job_size, sizes[JOB_PART_NAMES]};
 
     uint64_t offset = header.names.offset + header.names.length;
 
-    for (unsigned id = 0; id < MODULE_IDS; id++) {
-        size_t size = writer->records[id].stored.size;
-
-        if (size > 0) {
-            header.modules[id] = (struct extent){offset, size};
+    for (unsigned id = JOB_PART_NAMES + 1; id < MODULE_IDS; id++) {
+        if (sizes[id] > 0) {
+            header.modules[id] = (struct extent){offset, sizes[id]};
             header.module_versions[id] = modules[id].version;
-            offset += size;
+            offset += sizes[id];
         }
     }
     log_header_encode(&header, out);
 }
 
+bool job_writer_head(struct job_writer *writer, const struct job_facts *facts,
+                     const uint64_t sizes[JOB_PARTS], struct buffer *head)
+{
+    struct region job = {0};
+
+    job_region_encode(facts, &writer->tally, &job.pending);
+    region_flush(&job, writer->compressor);
+    encode_header(job.stored.size, sizes, head);
+    buffer_add(head, job.stored.bytes, job.stored.size);
+    head->failed |= job.stored.failed;
+
+    region_free(&job);
+    return !head->failed;
+}
+
 int job_writer_save(struct job_writer *writer, const struct job_facts *facts, const char *directory,
                     char *path, size_t path_room)
 {
-    struct buffer header = {0};
-    struct region job = {0};
+    struct buffer head = {0};
     struct region end = {0};
-    const struct buffer *pieces[MOST_PIECES] = {&header, &job.stored, &writer->names.stored};
-    size_t count = 3;
-    int error = ENOMEM;
+    const struct buffer *pieces[PIECES] = {&head, [PIECES - 1] = &end.stored};
+    uint64_t sizes[JOB_PARTS];
+    bool fits = job_writer_finish(writer, pieces + 1);
 
-    flush_regions(writer);
-    job_region_encode(facts, &writer->tally, &job.pending);
-    region_flush(&job, writer->compressor);
-    encode_header(writer, job.stored.size, &header);
+    for (unsigned part = 0; part < JOB_PARTS; part++)
+        sizes[part] = pieces[1 + part]->size;
     trailer_make_end(&writer->trailer, facts->unprobed, writer->compressor, &end);
+    fits = fits && job_writer_head(writer, facts, sizes, &head) && !end.stored.failed;
 
-    for (unsigned id = 0; id < MODULE_IDS; id++)
-        pieces[count++] = &writer->records[id].stored;
-    pieces[count++] = &writer->trailer.trees.stored;
-    pieces[count++] = &end.stored;
+    int error = fits ? log_file_write(pieces, PIECES, facts, directory, path, path_room) : ENOMEM;
 
-    if (!ran_out_of_memory(writer) && !header.failed && !job.stored.failed && !end.stored.failed)
-        error = log_file_write(pieces, count, facts, directory, path, path_room);
-
-    buffer_free(&header);
-    region_free(&job);
+    buffer_free(&head);
     region_free(&end);
     return error;
 }

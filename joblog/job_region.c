@@ -104,6 +104,10 @@ static void add_metadata(const struct job_facts *facts, const struct job_tally *
     add_text_key(out, JOB_KEY_RELEASE, IOTREE_VERSION);
     add_text_key(out, JOB_KEY_SPELLED_ID, facts->job_id);
     add_text_key(out, "unprobed", facts->unprobed);
+    add_count_key(out, JOB_KEY_PARTIAL_JOB, facts->is_partial_job ? facts->key : 0);
+    add_count_key(out, JOB_KEY_EPOCH, facts->epoch);
+    add_text_key(out, JOB_KEY_EPOCH_NAME, facts->epoch_name);
+    add_text_key(out, "h", facts->unprobed ? NULL : facts->hints);
     add_count_key(out, "missed_calls", tally->missed_calls);
     add_count_key(out, "folded_calls", tally->folded_calls);
 

@@ -12,6 +12,11 @@ enum { JOB_REGION_ROOM = 4096, JOB_METADATA_ROOM = 1024 };
 #define JOB_KEY_RELEASE "iotree_ver"
 #define JOB_KEY_SPELLED_ID "job_id"
 
+/* The key of the job that this log is one part of; an epoch's number and name. */
+#define JOB_KEY_PARTIAL_JOB "part_of"
+#define JOB_KEY_EPOCH "epoch"
+#define JOB_KEY_EPOCH_NAME "epoch_name"
+
 /* What the writer learns from the processes. All zeros is a job without any. */
 struct job_tally {
     int64_t ranks;

@@ -10,8 +10,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#define LOG_SUFFIX ".darshan"
 
 enum { LONGEST_WORD = 64 };
 
@@ -33,7 +36,7 @@ static void add_number(struct buffer *name, const char *before, int64_t number)
     buffer_add_signed(name, number);
 }
 
-static uint64_t random_number(void)
+uint64_t log_file_new_key(void)
 {
     uint64_t number;
 
@@ -42,18 +45,22 @@ static uint64_t random_number(void)
     return number;
 }
 
-/* DIRECTORY/USER_PROGRAM_idJOB-PID_MONTH-DAY-SECONDS-RANDOM */
-static void add_stem(struct buffer *name, const struct job_facts *facts, const char *directory)
+/* A site makes its tree with the modes that it wants; one that we make is as the umask says. */
+static void add_date_folders(struct buffer *name, const struct tm *local)
 {
-    time_t start = (time_t)(facts->start_unix_ns / NS_PER_SECOND);
-    struct tm local = {0};
+    const int numbers[] = {local->tm_year + 1900, local->tm_mon + 1, local->tm_mday};
 
-    localtime_r(&start, &local);
-
-    buffer_add_text(name, directory);
-    if (*directory && directory[strlen(directory) - 1] != '/')
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        add_number(name, "", numbers[i]);
+        mkdir(buffer_text(name), S_IRWXU | S_IRWXG | S_IRWXO);
         buffer_add_char(name, '/');
+    }
+}
 
+/* USER_PROGRAM_idJOB-PID_MONTH-DAY-SECONDS-RANDOM */
+static void add_darshan_name(struct buffer *name, const struct job_facts *facts,
+                             const struct tm *local)
+{
     if (facts->user && *facts->user)
         add_word(name, facts->user);
     else
@@ -63,20 +70,69 @@ static void add_stem(struct buffer *name, const struct job_facts *facts, const c
 
     add_number(name, "_id", job_id_number(facts->job_id, facts->pid));
     add_number(name, "-", facts->pid);
-    add_number(name, "_", local.tm_mon + 1);
-    add_number(name, "-", local.tm_mday);
-    add_number(name, "-", (local.tm_hour * 60 + local.tm_min) * 60 + local.tm_sec);
+    add_number(name, "_", local->tm_mon + 1);
+    add_number(name, "-", local->tm_mday);
+    add_number(name, "-", (local->tm_hour * 60 + local->tm_min) * 60 + local->tm_sec);
     buffer_add_char(name, '-');
-    buffer_add_unsigned(name, random_number());
+    buffer_add_unsigned(name, facts->key ? facts->key : log_file_new_key());
 }
 
-/* Closes `fd`. Network file systems report a full disk only at the sync or the close. */
-static int write_pieces(int fd, const struct buffer *const *pieces, size_t count)
+static void add_stem(struct log_file *file, const struct job_facts *facts, const char *directory)
 {
-    int error = 0;
+    const char *exact = facts->exact_name ? facts->exact_name : "";
+    struct buffer *name = &file->stem;
+    time_t start = (time_t)(facts->start_unix_ns / NS_PER_SECOND);
+    struct tm local = {0};
 
-    for (size_t i = 0; i < count && !error; i++)
-        error = file_write_all(fd, pieces[i]->bytes, pieces[i]->size);
+    localtime_r(&start, &local);
+    if (exact[0] != '/') {
+        buffer_add_text(name, directory);
+        if (*directory && directory[strlen(directory) - 1] != '/')
+            buffer_add_char(name, '/');
+        if (facts->by_date)
+            add_date_folders(name, &local);
+    }
+
+    if (*exact)
+        buffer_add(name, exact, facts->epoch ? log_file_stem_length(exact) : strlen(exact));
+    else
+        add_darshan_name(name, facts, &local);
+    if (facts->epoch)
+        add_number(name, "_epoch", facts->epoch);
+    file->has_exact_name = *exact && !facts->epoch;
+}
+
+size_t log_file_stem_length(const char *path)
+{
+    size_t length = strlen(path);
+    size_t suffix = strlen(LOG_SUFFIX);
+
+    return length > suffix && strcmp(path + length - suffix, LOG_SUFFIX) == 0 ? length - suffix
+                                                                              : length;
+}
+
+int log_file_begin(struct log_file *file, const struct job_facts *facts, const char *directory)
+{
+    *file = (struct log_file){.began_ns = clock_steady_ns()};
+    add_stem(file, facts, directory);
+
+    /* A name that isn't random may have been left by an attempt that was killed. */
+    int length = snprintf(file->partial, sizeof file->partial, "%s-%x" LOG_SUFFIX "_partial",
+                          buffer_text(&file->stem), (unsigned)log_file_new_key());
+    int fd = -1;
+
+    errno = file->stem.failed ? ENOMEM : ENAMETOOLONG;
+    if (!file->stem.failed && (size_t)length < sizeof file->partial)
+        fd = open(file->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        return fd;
+
+    file->partial[0] = '\0';
+    return -errno;
+}
+
+int log_file_close(int fd, int error)
+{
     if (!error && fsync(fd) != 0 && errno != EINVAL && errno != ENOTSUP)
         error = errno;
     if (close(fd) != 0 && !error)
@@ -84,50 +140,36 @@ static int write_pieces(int fd, const struct buffer *const *pieces, size_t count
     return error;
 }
 
-/* A name ends with the seconds that writing took, rounded up. */
-static int give_final_name(const char *partial, const char *stem, uint64_t writing_ns, char *path,
-                           size_t path_room)
+int log_file_end(struct log_file *file, int error, char *path, size_t path_room)
 {
-    int length = snprintf(path, path_room, "%s_%u.darshan", stem,
-                          (unsigned)(writing_ns / NS_PER_SECOND + 1));
+    /* A name ends with the seconds that writing took, rounded up. */
+    if (!file->has_exact_name) {
+        add_number(&file->stem, "_",
+                   (int64_t)((clock_steady_ns() - file->began_ns) / NS_PER_SECOND + 1));
+        buffer_add_text(&file->stem, LOG_SUFFIX);
+    }
 
-    if ((size_t)length >= path_room)
-        return ENAMETOOLONG;
-    return rename(partial, path) == 0 ? 0 : errno;
-}
+    if (!error && (size_t)snprintf(path, path_room, "%s", buffer_text(&file->stem)) >= path_room)
+        error = ENAMETOOLONG;
+    if (!error && rename(file->partial, path) != 0)
+        error = errno;
+    if (error && file->partial[0])
+        unlink(file->partial);
 
-static int write_under_stem(const struct buffer *const *pieces, size_t count, const char *stem,
-                            char *path, size_t path_room)
-{
-    uint64_t began = clock_steady_ns();
-    char partial[PATH_MAX];
-
-    if ((size_t)snprintf(partial, sizeof partial, "%s.darshan_partial", stem) >= sizeof partial)
-        return ENAMETOOLONG;
-
-    int fd = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return errno;
-
-    int error = write_pieces(fd, pieces, count);
-
-    if (!error)
-        error = give_final_name(partial, stem, clock_steady_ns() - began, path, path_room);
-    if (error)
-        unlink(partial);
+    buffer_free(&file->stem);
     return error;
 }
 
 int log_file_write(const struct buffer *const *pieces, size_t count, const struct job_facts *facts,
                    const char *directory, char *path, size_t path_room)
 {
-    struct buffer name = {0};
+    struct log_file file;
+    int fd = log_file_begin(&file, facts, directory);
+    int error = fd < 0 ? -fd : 0;
 
-    add_stem(&name, facts, directory);
-
-    const char *stem = buffer_text(&name);
-    int error = name.failed ? ENOMEM : write_under_stem(pieces, count, stem, path, path_room);
-
-    buffer_free(&name);
-    return error;
+    for (size_t i = 0; i < count && !error; i++)
+        error = file_write_all(fd, pieces[i]->bytes, pieces[i]->size);
+    if (fd >= 0)
+        error = log_file_close(fd, error);
+    return log_file_end(&file, error, path, path_room);
 }

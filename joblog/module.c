@@ -1,14 +1,17 @@
 #include "joblog/module.h"
 
+#include "schema/mpiio.h"
 #include "schema/posix.h"
 #include "schema/stdio.h"
+
+#include <string.h>
 
 /* clang-format off */
 const struct module modules[MODULE_IDS] = {
     /* id             name     class         version  integers  reals */
     [0]            = {.name = "NULL"},
     [MODULE_POSIX] = {"POSIX", &posix_class, 4,       69,       17},
-    [2]            = {.name = "MPI-IO"},
+    [MODULE_MPIIO] = {"MPI-IO", &mpiio_class, 3,      51,       17},
     [3]            = {.name = "H5F"},
     [4]            = {.name = "H5D"},
     [5]            = {.name = "PNETCDF_FILE"},
@@ -26,6 +29,19 @@ const struct module modules[MODULE_IDS] = {
     [17]           = {.name = "DAOS"},
 };
 /* clang-format on */
+
+int module_find(const struct module *module, const char *name)
+{
+    size_t prefix_length = strlen(module->cls->name) + 1;
+
+    for (uint32_t i = 0; i < module->cls->count; i++) {
+        const char *counter = module->cls->counters[i].name;
+
+        if (strlen(counter) > prefix_length && strcmp(counter + prefix_length, name) == 0)
+            return (int)i;
+    }
+    return -1;
+}
 
 const struct module *module_of_entry(const struct stats_entry *entry)
 {

@@ -5,7 +5,13 @@
 #include "stats/tree.h"
 
 /* Ids are those of format 3.41. */
-enum { MODULE_POSIX = 1, MODULE_STDIO = 9, MODULE_IDS = 18, MODULE_MOST_COLUMNS = 144 };
+enum {
+    MODULE_POSIX = 1,
+    MODULE_MPIIO = 2,
+    MODULE_STDIO = 9,
+    MODULE_IDS = 18,
+    MODULE_MOST_COLUMNS = 144
+};
 
 /* A row of `cls` is the integer columns, then the floating ones, then counters that only the
  * trailer holds. */
@@ -29,6 +35,9 @@ static inline uint32_t module_columns(const struct module *module)
 {
     return module->integers + module->reals;
 }
+
+/* The index of the counter that is called `name` after the module's prefix, or -1. */
+int module_find(const struct module *module, const char *name);
 
 /* The module whose class has the name of the entry's, or NULL. */
 const struct module *module_of_entry(const struct stats_entry *entry);

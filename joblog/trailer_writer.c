@@ -22,10 +22,13 @@ struct stats_entry *trailer_copy_entry(struct trailer_writer *writer, struct sta
     if (cls && parent)
         copy = stats_tree_add(batch, parent, cls, entry->name, strlen(entry->name));
 
-    if (copy)
-        memcpy(copy->values, entry->values, cls->count * sizeof *copy->values);
-    else
+    if (!copy) {
         writer->trees.stored.failed = true;
+        return NULL;
+    }
+
+    memcpy(copy->values, entry->values, cls->count * sizeof *copy->values);
+    copy->freed = entry->freed;
     return copy;
 }
 
@@ -38,6 +41,27 @@ struct stats_entry *trailer_copy_branch(struct trailer_writer *writer, struct st
         if (!copy || !trailer_copy_branch(writer, copy, child))
             return NULL;
     return copy;
+}
+
+struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct stats_entry *parent,
+                                       const struct module *module, const char *name,
+                                       const uint64_t *extras)
+{
+    struct stats_class *cls = &writer->extras[module_id(module)];
+
+    if (!cls->name) {
+        *cls = *module->cls;
+        cls->counters += module_columns(module);
+        cls->count -= module_columns(module);
+    }
+
+    struct stats_entry *entry = stats_tree_add(&writer->batch, parent, cls, name, strlen(name));
+
+    if (entry)
+        memcpy(entry->values, extras, cls->count * sizeof *extras);
+    else
+        writer->trees.stored.failed = true;
+    return entry;
 }
 
 void trailer_flush(struct trailer_writer *writer, struct libdeflate_compressor *compressor)

@@ -4,12 +4,13 @@
 #define IOTREE_JOBLOG_TRAILER_WRITER_H
 
 #include "joblog/deflate.h"
-#include "stats/tree.h"
+#include "joblog/module.h"
 
 /* All zeros is an empty writer. Running out of memory sets `trees.stored.failed`. */
 struct trailer_writer {
     struct stats_tree batch; /* entries that are not in `trees` yet */
     struct region trees;
+    struct stats_class extras[MODULE_IDS]; /* each module's class, less Darshan's columns */
 };
 
 /* Copies an entry of any tree, without its children, to the end of `parent`, or of the batch's
@@ -20,6 +21,11 @@ struct stats_entry *trailer_copy_entry(struct trailer_writer *writer, struct sta
 /* The same with everything under the entry. */
 struct stats_entry *trailer_copy_branch(struct trailer_writer *writer, struct stats_entry *parent,
                                         const struct stats_entry *entry);
+
+/* A file's entry with only `extras`: the counters of its row that follow Darshan's columns. */
+struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct stats_entry *parent,
+                                       const struct module *module, const char *name,
+                                       const uint64_t *extras);
 
 /* Compresses the batch as one job tree; the second, only if it has grown large. */
 void trailer_flush(struct trailer_writer *writer, struct libdeflate_compressor *compressor);

@@ -41,6 +41,11 @@ enum { SIZE_BINS = 10 };
     X(P##_F_VARIANCE_RANK_TIME,  DERIVED, REAL,     FOLLOWS, "variance of the ranks' I/O times") \
     X(P##_F_VARIANCE_RANK_BYTES, DERIVED, REAL,     FOLLOWS, "variance of the ranks' bytes")
 
+#define SHARING_COUNTERS(X, P) \
+    X(P##_SHARED_RANKS,  DERIVED, COUNT, SUM, "ranks merged into a shared record") \
+    X(P##_READING_RANKS, DERIVED, COUNT, SUM, "those of them that read anything") \
+    X(P##_WRITING_RANKS, DERIVED, COUNT, SUM, "those that wrote anything")
+
 #define TIMESTAMP_COUNTERS(X, P) \
     X(P##_F_OPEN_START_TIMESTAMP,  MAIN,  TIME, MIN_NONZERO, "when the first open began") \
     X(P##_F_READ_START_TIMESTAMP,  READ,  TIME, MIN_NONZERO, "when the first read began") \

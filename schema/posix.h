@@ -44,7 +44,8 @@
     TIMESTAMP_COUNTERS(X, POSIX) \
     TIMER_COUNTERS(X, POSIX) \
     RANK_TIME_COUNTERS(X, POSIX) \
-    X(POSIX_TOP4_APPROXIMATE,    DERIVED, NUMBER, MAX,     "1 if top-4 counts may be too low")
+    X(POSIX_TOP4_APPROXIMATE,    DERIVED, NUMBER, MAX,     "1 if top-4 counts may be too low") \
+    SHARING_COUNTERS(X, POSIX)
 /* clang-format on */
 
 STATS_DECLARE(posix_class, POSIX_COUNTERS);

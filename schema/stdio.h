@@ -1,4 +1,4 @@
-/* The counters of one file at the stdio layer: Darshan's 29, in its order. */
+/* The counters of one file at the stdio layer: Darshan's 29, in its order, and then our own. */
 #ifndef IOTREE_SCHEMA_STDIO_H
 #define IOTREE_SCHEMA_STDIO_H
 
@@ -29,7 +29,8 @@
     X(STDIO_F_CLOSE_END_TIMESTAMP,   MAIN, TIME,     MAX,         "when the last close ended") \
     X(STDIO_F_WRITE_END_TIMESTAMP,   MAIN, TIME,     MAX,         "when the buffer was last emptied") \
     X(STDIO_F_READ_END_TIMESTAMP,    MAIN, TIME,     MAX,         "when the buffer was last filled") \
-    RANK_TIME_COUNTERS(X, STDIO)
+    RANK_TIME_COUNTERS(X, STDIO) \
+    SHARING_COUNTERS(X, STDIO)
 /* clang-format on */
 
 STATS_DECLARE(stdio_class, STDIO_COUNTERS);

@@ -43,6 +43,7 @@ enum stats_class_flag {
     STATS_IN_TICKS = 1,      /* live times are clock ticks, which snapshots convert */
     STATS_NAMED_BY_TEXT = 2, /* nodes are named by a path or a command, not by a "-suffix" */
     STATS_FOREIGN = 4,       /* a program's or UCX's, and never one of ours of the same name */
+    STATS_BY_PERIOD = 8,     /* its live counts are kept apart by period (stats/period.h) */
 };
 
 enum { STATS_TOP4_VALUES = 8, STATS_TOP4_CELLS = 5, STATS_MOST_COUNTERS = 1 << 16 };

@@ -2,6 +2,7 @@
 
 #include "os/pages.h"
 #include "os/syscall.h"
+#include "stats/period.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -20,6 +21,7 @@ THREAD_LOCAL struct stats_lane *stats_thread_lane = &no_lane;
 /* Guarded by the spool's lock. A child leaves its parent's lanes mapped and starts a new ring. */
 static struct stats_lane *ring;
 static uint32_t last_id;
+static uint32_t current_period;
 
 static struct stats_lane *make_lane(void)
 {
@@ -29,6 +31,7 @@ static struct stats_lane *make_lane(void)
         lane->generation = spool_generation();
         lane->key = lane->generation;
         lane->id = ++last_id;
+        lane->writer = stats_writer(lane->id, current_period);
     }
     return lane;
 }
@@ -167,6 +170,25 @@ void *stats_lane_allocate(struct stats_lane *lane, size_t size)
     /* From the top down, with one store: siglongjmp may leave this function at any point. */
     lane->chunk_left -= size;
     return lane->chunk + lane->chunk_left;
+}
+
+uint32_t stats_period(void)
+{
+    return LOAD(current_period);
+}
+
+void stats_period_change(uint32_t period)
+{
+    spool_lock();
+    STORE(current_period, period);
+
+    struct stats_lane *first = ring && ring->generation == spool_generation() ? ring : NULL;
+
+    for (struct stats_lane *thread = first; thread;
+         thread = thread->next == first ? NULL : thread->next)
+        for (struct stats_lane *lane = thread; lane; lane = lane->deeper)
+            STORE(lane->writer, stats_writer(lane->id, period));
+    spool_unlock();
 }
 
 struct stats_lane *stats_lane_set_aside(void)

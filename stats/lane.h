@@ -16,6 +16,7 @@ struct stats_lane {
      * taken: one comparison rules out re-entry, a fork, and a thread that has no lane yet. */
     uintptr_t key;
     uint64_t generation;
+    uint64_t writer; /* its id and the current period */
     uint32_t id;
 
     int32_t thread_id;

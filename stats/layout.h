@@ -24,6 +24,8 @@ struct spool_header {
     uint32_t counts_cycles;
     spool_ref root;
     spool_ref classes;
+    int32_t parent_id;      /* the process that started this one */
+    uint32_t is_sealed;     /* a job's log holds all but its late period */
     uint32_t removals;      /* odd while nodes are being taken out of the tree */
     uint32_t dump_requests; /* a futex; the only word that another process writes */
 };
@@ -39,6 +41,7 @@ struct spool_class {
     spool_ref totals;
     uint32_t count;
     uint32_t encoded_size;
+    uint32_t flags;
     uint32_t part_cells[STATS_PARTS];
     struct spool_place places[];
 };
@@ -71,9 +74,20 @@ struct stats_node {
 /* The lane of a shard that any thread may write, with atomic instructions. */
 enum { SHARED_LANE = 0 };
 
-/* One lane's counts for one node. */
+/* A lane in a period. One comparison tells whether a shard is the one to write. */
+static inline uint64_t stats_writer(uint32_t lane, uint32_t period)
+{
+    return (uint64_t)period << 32 | lane;
+}
+
+static inline uint32_t stats_writers_period(uint64_t writer)
+{
+    return (uint32_t)(writer >> 32);
+}
+
+/* One writer's counts for one node. */
 struct stats_shard {
-    uint32_t lane;
+    uint64_t writer;
     spool_ref next;
     spool_ref totals;
     spool_ref parts[STATS_PARTS - 1]; /* all but the main part, which is `cells` */

@@ -32,6 +32,7 @@ static bool register_kind(struct stats_kind *kind)
 
     if (stored) {
         stored->count = cls->count;
+        stored->flags = cls->flags;
         stored->encoded_size = (uint32_t)encoded.size;
         memcpy(stored->part_cells, cls->part_cells, sizeof stored->part_cells);
         for (uint32_t i = 0; i < cls->count; i++)

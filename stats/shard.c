@@ -1,5 +1,7 @@
 #include "stats/shard.h"
 
+#include <string.h>
+
 _Static_assert(sizeof(struct top4_cells) == STATS_TOP4_CELLS * sizeof(uint64_t), "one layout");
 
 static struct stats_lane_slot *cache_slot(struct stats_lane *lane, spool_ref key)
@@ -62,7 +64,8 @@ static size_t part_size(const struct stats_node *node, unsigned part)
     return cls->part_cells[part] * sizeof(uint64_t);
 }
 
-static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node *node, uint32_t id)
+static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node *node,
+                                     uint64_t writer, const struct stats_shard *earlier)
 {
     struct spool_totals *totals = LOAD(node->flags) & NODE_UNSUMMED
                                       ? make_totals(lane, spool_at(node->cls))
@@ -75,31 +78,35 @@ static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node 
         return NULL;
     }
 
-    shard->lane = id;
+    if (earlier)
+        memcpy(shard->state, earlier->state, sizeof shard->state);
+    shard->writer = writer;
     shard->totals = spool_ref_of(totals->values);
     spool_push(&node->shards, &shard->next, shard);
     return shard;
 }
 
+/* The newest that a lane has, of any period. */
 static struct stats_shard *find_shard(const struct stats_node *node, uint32_t id)
 {
     STATS_EACH_SHARD (shard, node)
-        if (shard->lane == id)
+        if ((uint32_t)shard->writer == id)
             return shard;
     return NULL;
 }
 
 struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stats_node *node)
 {
-    spool_ref ref = recall(lane, spool_ref_of(node));
+    const struct spool_class *cls = spool_at(node->cls);
+    uint64_t writer = cls->flags & STATS_BY_PERIOD ? LOAD(lane->writer) : lane->id;
+    struct stats_shard *shard = stats_shard_at(recall(lane, spool_ref_of(node)));
 
-    if (ref)
-        return spool_at(ref);
+    if (shard && shard->writer == writer)
+        return shard;
 
-    struct stats_shard *shard = find_shard(node, lane->id);
-
-    if (!shard)
-        return add_shard(lane, node, lane->id);
+    shard = find_shard(node, lane->id);
+    if (!shard || shard->writer != writer)
+        return add_shard(lane, node, writer, shard);
 
     remember(lane, spool_ref_of(node), shard);
     return shard;
@@ -115,7 +122,7 @@ struct stats_shard *stats_shard_shared(struct stats_lane *lane, struct stats_nod
     spool_lock();
     shard = find_shard(node, SHARED_LANE);
     if (!shard)
-        shard = add_shard(lane, node, SHARED_LANE);
+        shard = add_shard(lane, node, SHARED_LANE, NULL);
     spool_unlock();
     return shard;
 }

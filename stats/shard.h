@@ -51,7 +51,7 @@ HOT_INLINE bool stats_update_try(struct stats_update *update, struct stats_lane 
     spool_ref newest = FOLLOW(node->shards);
     struct stats_shard *shard = spool_at(newest);
 
-    if (UNLIKELY(!newest || shard->lane != lane->id))
+    if (UNLIKELY(!newest || shard->writer != LOAD(lane->writer)))
         return false;
 
     stats_update_use(update, lane, node, shard);

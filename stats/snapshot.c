@@ -16,13 +16,20 @@ struct known_class {
     struct stats_class *cls; /* with the places that the spool gives */
 };
 
+struct shard_list {
+    const struct stats_shard *const *items;
+    size_t count;
+};
+
 struct reader {
     const struct spool_view *view;
+    struct stats_scope scope;
     struct stats_tree *tree;
     struct known_class *classes;
     struct buffer pending; /* references of the children not yet read, as a stack */
     struct buffer shards;  /* pointers to those of the node being read */
     struct buffer row;
+    struct buffer epoch_row;
     struct buffer frequencies;
     struct clock_reading origin;
     double ns_per_tick;
@@ -116,9 +123,18 @@ static const struct stats_class *class_at(struct reader *reader, spool_ref ref)
     return read_class(reader, ref);
 }
 
-/* Fills `reader->shards` with a node's shards, and gives their number. */
-static size_t list_shards(struct reader *reader, const struct stats_node *node,
-                          const struct stats_class *cls)
+static bool is_in_scope(const struct reader *reader, const struct stats_class *cls,
+                        const struct stats_shard *shard)
+{
+    uint32_t period = stats_writers_period(shard->writer);
+
+    return !(cls->flags & STATS_BY_PERIOD) ||
+           (reader->scope.first_period <= period && period <= reader->scope.last_period);
+}
+
+/* The result lasts until the next call. */
+static struct shard_list list_shards(struct reader *reader, const struct stats_node *node,
+                                     const struct stats_class *cls)
 {
     const struct stats_shard *shard;
     size_t size = sizeof *shard + cls->part_cells[STATS_MAIN] * sizeof(uint64_t);
@@ -126,13 +142,10 @@ static size_t list_shards(struct reader *reader, const struct stats_node *node,
     reader->shards.size = 0;
     for (spool_ref ref = FOLLOW(node->shards); (shard = step_to(reader, ref, size));
          ref = shard->next)
-        buffer_add(&reader->shards, &shard, sizeof(struct stats_shard *));
-    return reader->shards.size / sizeof(struct stats_shard *);
-}
-
-static const struct stats_shard *listed_shard(const struct reader *reader, size_t number)
-{
-    return ((const struct stats_shard *const *)reader->shards.bytes)[number];
+        if (is_in_scope(reader, cls, shard))
+            buffer_add(&reader->shards, &shard, sizeof(struct stats_shard *));
+    return (struct shard_list){(const void *)reader->shards.bytes,
+                               reader->shards.size / sizeof(struct stats_shard *)};
 }
 
 static const uint64_t *cells_of(struct reader *reader, const struct stats_shard *shard,
@@ -197,15 +210,15 @@ static bool gather_top4(struct reader *reader, const struct top4_cells *cells,
 }
 
 /* The shards' whole tables are joined before four are chosen, so threads cost no accuracy. */
-static void read_top4(struct reader *reader, size_t shards, const struct stats_class *cls,
-                      uint32_t index, uint64_t *row)
+static void read_top4(struct reader *reader, struct shard_list shards,
+                      const struct stats_class *cls, uint32_t index, uint64_t *row)
 {
     const struct stats_counter *counter = &cls->counters[index];
     struct stats_frequency *list = (struct stats_frequency *)reader->frequencies.bytes;
     size_t length = 0;
 
-    for (size_t i = 0; i < shards; i++) {
-        const uint64_t *cells = cells_of(reader, listed_shard(reader, i), cls, counter->part);
+    for (size_t i = 0; i < shards.count; i++) {
+        const uint64_t *cells = cells_of(reader, shards.items[i], cls, counter->part);
 
         if (cells && !gather_top4(reader, (const void *)&cells[counter->cell], list, &length))
             row[counter->link] = 1;
@@ -224,22 +237,21 @@ static uint64_t in_nanoseconds(const struct reader *reader, unsigned unit, uint6
     return unit == STATS_TIME ? reader->origin.unix_ns + whole : whole;
 }
 
-static void read_values(struct reader *reader, const struct stats_node *node,
+static void read_values(struct reader *reader, struct shard_list shards,
                         const struct stats_class *cls, uint64_t *values)
 {
     size_t row_size = cls->count * sizeof *values;
-    size_t shards = list_shards(reader, node, cls);
 
-    if (shards == 0)
+    if (shards.count == 0)
         return;
 
-    read_shard(reader, listed_shard(reader, 0), cls, values);
-    for (size_t i = 1; i < shards; i++) {
+    read_shard(reader, shards.items[0], cls, values);
+    for (size_t i = 1; i < shards.count; i++) {
         void *row = buffer_reserve(&reader->row, row_size);
 
         if (!row)
             break;
-        read_shard(reader, listed_shard(reader, i), cls, memset(row, 0, row_size));
+        read_shard(reader, shards.items[i], cls, memset(row, 0, row_size));
         stats_merge(cls, values, row);
     }
 
@@ -251,6 +263,38 @@ static void read_values(struct reader *reader, const struct stats_node *node,
         else if ((unit == STATS_TIME || unit == STATS_DURATION) && values[i] &&
                  (cls->flags & STATS_IN_TICKS))
             values[i] = in_nanoseconds(reader, unit, values[i]);
+    }
+}
+
+static void read_epoch(struct reader *reader, struct shard_list shards,
+                       const struct stats_entry *entry, uint32_t period)
+{
+    struct stats_tree *epochs = reader->scope.epochs;
+    struct stats_entry *twin = stats_entry_twin(epochs, stats_epoch_root(epochs, period), entry);
+    size_t row_size = entry->cls->count * sizeof(uint64_t);
+    void *row = buffer_reserve(&reader->epoch_row, row_size);
+
+    if (!twin || !row) {
+        fail(reader, UCS_ERR_NO_MEMORY);
+        return;
+    }
+
+    read_values(reader, shards, entry->cls, memset(row, 0, row_size));
+    stats_merge(entry->cls, twin->values, row);
+}
+
+/* Shards are listed as they were made, so those of one epoch stand together. */
+static void read_epochs(struct reader *reader, struct shard_list shards,
+                        const struct stats_entry *entry)
+{
+    for (size_t first = 0, end = 0; first < shards.count; first = end) {
+        uint32_t period = stats_writers_period(shards.items[first]->writer);
+
+        while (end < shards.count && stats_writers_period(shards.items[end]->writer) == period)
+            end++;
+        if (period != PERIOD_ORDINARY && period != PERIOD_LATE)
+            read_epoch(reader, (struct shard_list){shards.items + first, end - first}, entry,
+                       period);
     }
 }
 
@@ -272,7 +316,12 @@ static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *
         return;
     }
     entry->freed = LOAD(node->flags) & NODE_FREED;
-    read_values(reader, node, cls, entry->values);
+
+    struct shard_list shards = list_shards(reader, node, cls);
+
+    read_values(reader, shards, cls, entry->values);
+    if (reader->scope.epochs)
+        read_epochs(reader, shards, entry);
 
     /* The list starts with the newest child. */
     size_t floor = reader->pending.size;
@@ -313,11 +362,13 @@ static void read_root(struct reader *reader, spool_ref root)
     pages_unmap(reader->visited, visited_size);
 }
 
-static ucs_status_t read_tree(const struct spool_view *view, struct stats_tree *tree)
+static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope scope,
+                              struct stats_tree *tree)
 {
     const struct spool_header *header = (const struct spool_header *)view->base;
     struct clock_reading now = clock_read(header->counts_cycles);
-    struct reader reader = {.view = view, .tree = tree, .origin = header->origin, .ns_per_tick = 1};
+    struct reader reader = {
+        .view = view, .scope = scope, .tree = tree, .origin = header->origin, .ns_per_tick = 1};
 
     if (now.ticks > reader.origin.ticks && now.steady_ns > reader.origin.steady_ns)
         reader.ns_per_tick = (double)(now.steady_ns - reader.origin.steady_ns) /
@@ -336,33 +387,44 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_tree *
     buffer_free(&reader.pending);
     buffer_free(&reader.shards);
     buffer_free(&reader.row);
+    buffer_free(&reader.epoch_row);
     return reader.status;
 }
 
 /* Its program can't be asked to wait, so a reading that a removal cut into is done again. */
-static ucs_status_t read_moving_tree(const struct spool_view *view, struct stats_tree *tree)
+static ucs_status_t read_moving_tree(const struct spool_view *view, struct stats_scope scope,
+                                     struct stats_tree *tree)
 {
     const struct spool_header *header = (const struct spool_header *)view->base;
 
     for (int attempt = 1;; attempt++) {
         uint32_t before = FOLLOW(header->removals);
-        ucs_status_t status = read_tree(view, tree);
+        ucs_status_t status = read_tree(view, scope, tree);
 
         if (attempt == MOST_ATTEMPTS || (before % 2 == 0 && FOLLOW(header->removals) == before))
             return status;
+
         stats_tree_free(tree);
+        if (scope.epochs)
+            stats_tree_free(scope.epochs);
     }
+}
+
+ucs_status_t stats_snapshot_of(const struct spool_view *view, struct stats_scope scope,
+                               struct stats_tree *tree)
+{
+    if (view->base != spool.base)
+        return view->alive ? read_moving_tree(view, scope, tree) : read_tree(view, scope, tree);
+
+    stats_removals_hold();
+
+    ucs_status_t status = read_tree(view, scope, tree);
+
+    stats_removals_allow();
+    return status;
 }
 
 ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree)
 {
-    if (view->base != spool.base)
-        return view->alive ? read_moving_tree(view, tree) : read_tree(view, tree);
-
-    stats_removals_hold();
-
-    ucs_status_t status = read_tree(view, tree);
-
-    stats_removals_allow();
-    return status;
+    return stats_snapshot_of(view, SCOPE_ALL, tree);
 }

@@ -91,7 +91,8 @@ static int map(size_t capacity, int flags, long fd)
     spool.crowded = false;
     *spool_header() = (struct spool_header){.reserved = STEP,
                                             .origin = clock_read(clock_counts_cycles),
-                                            .counts_cycles = clock_counts_cycles};
+                                            .counts_cycles = clock_counts_cycles,
+                                            .parent_id = (int32_t)SYSCALL(getppid)};
     return 0;
 }
 

@@ -4,7 +4,7 @@
 #define IOTREE_STATS_VIEW_H
 
 #include "stats/layout.h"
-#include "stats/tree.h"
+#include "stats/period.h"
 
 struct spool_view {
     const char *base;
@@ -43,5 +43,9 @@ static inline const void *spool_view_at(const struct spool_view *view, uint64_t 
  * order they were made. The caller frees the tree whatever the result; after
  * UCS_ERR_INVALID_PARAM (a damaged spool) it holds what could be read. */
 ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree);
+
+/* The same for some periods only. A node without counts in them has a row of zeros. */
+ucs_status_t stats_snapshot_of(const struct spool_view *view, struct stats_scope scope,
+                               struct stats_tree *tree);
 
 #endif

@@ -47,7 +47,7 @@ void runtime_hook_started(void)
     process = stats_node_add(lane, &processes, stats_root(), command, strlen(command), NULL);
     if (process && stats_update_begin(&update, lane, process)) {
         stats_set(&update, PROCESS_ID_AT, (uint64_t)SYSCALL(getpid));
-        stats_set(&update, PROCESS_PARENT_ID_AT, (uint64_t)SYSCALL(getppid));
+        stats_set(&update, PROCESS_PARENT_ID_AT, (uint64_t)spool_header()->parent_id);
         stats_set(&update, PROCESS_START_AT, spool_header()->origin.unix_ns);
     }
     stats_lane_leave(lane);

@@ -31,7 +31,7 @@ static void add_random_file(struct sample_job *job, struct written *file)
     const struct stats_class *cls = file->module->cls;
     uint64_t *row = sample_file(job, cls, file->name);
 
-    for (uint32_t i = 1; i < cls->count; i++)
+    for (uint32_t i = 1; i < module_columns(file->module); i++)
         row[i] = random_value(&cls->counters[i]);
     memcpy(file->row, row, cls->count * sizeof *row);
 }

@@ -62,8 +62,8 @@ TEST(of_files_it_keeps_only_extra_counters_that_are_not_zero)
 
     CHECK_NUMBER(mount->values[MOUNT_BLOCK_SIZE], 4096);
     CHECK_TEXT(file->name, "/data/varied");
-    CHECK_NUMBER(file->values[POSIX_TOP4_APPROXIMATE], 1);
-    CHECK_NUMBER(file->values[POSIX_OPENS], 0);
+    CHECK_NUMBER(stats_entry_value(file, &posix_class, POSIX_TOP4_APPROXIMATE), 1);
+    CHECK_NUMBER(stats_entry_value(file, &posix_class, POSIX_OPENS), 0);
     CU_ASSERT_PTR_NULL(file->next);
     stats_tree_free(&tree);
 }
