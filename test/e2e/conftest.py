@@ -8,7 +8,7 @@ import pytest
 from product import REPOSITORY, Iotree, Profile, run
 
 SKIPPED = 77
-PEER_FIXTURES = {"darshan", "darshan_serial", "pydarshan", "ucx"}
+PEER_FIXTURES = {"darshan", "darshan_serial", "pydarshan", "ucx", "scorep"}
 JOB_VARIABLES = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID"}
 
 
@@ -117,3 +117,9 @@ def pydarshan(darshan):
 def ucx():
     """The installation prefix of a UCX built with --enable-stats."""
     return find_peer("IOTREE_PEER_UCX", "bin/ucs_stats_parser")
+
+
+@pytest.fixture(scope="session")
+def scorep():
+    """The installation prefix of a Score-P 8, with OTF2's and Cube's tools."""
+    return find_peer("IOTREE_PEER_SCOREP", "bin/scorep")
