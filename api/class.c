@@ -48,6 +48,8 @@ static struct iotree_class *append(struct stats_kind *kind)
             continue;
         if (i < 64)
             cls->summed |= UINT64_C(1) << i;
+        if (i == cls->leading_sums && i < UINT8_MAX)
+            cls->leading_sums++;
         counters[cls->total_count] = i;
         totals[cls->total_count++] =
             (iotree_total_t){declared->name, class_public_counter(counter)};

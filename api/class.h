@@ -12,7 +12,8 @@ enum { SMALLEST_NAME_ROOM = 32, NAME_ROOMS = 12 };
 struct iotree_class {
     struct iotree_class *next;
     struct stats_kind *kind;
-    uint64_t summed; /* as in struct iotree_shard_ */
+    uint64_t summed;      /* as in struct iotree_shard_ */
+    uint8_t leading_sums; /* as in the top byte of a handle */
 
     /* Its run of the aggregate. */
     size_t first_total;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { CHUNK = 1 << 14, CHUNKS = 1 << 14 };
+enum { CHUNK = 1 << 14, CHUNKS = 1 << 14, SERIAL_BITS = 24 };
 
 /* The word of a node's state that points back at its handle. */
 enum { NODE_HANDLE = 1 };
@@ -22,6 +22,15 @@ struct handle *handle_of(const iotree_node_t *node)
     struct handle *handle = chunk ? FOLLOW(chunk[place % CHUNK]) : NULL;
 
     return handle && FOLLOW(handle->given) == node ? handle : NULL;
+}
+
+iotree_node_t *handle_give_out(struct handle *handle)
+{
+    uintptr_t serial = ++handle->serial % (1 << SERIAL_BITS);
+    uintptr_t high = (uintptr_t)handle->cls->leading_sums << SERIAL_BITS | serial;
+
+    PUBLISH(handle->given, (iotree_node_t *)(high << 32 | handle->place));
+    return handle->given;
 }
 
 struct handle *handle_of_node(const struct stats_node *node)
@@ -73,6 +82,8 @@ static struct handle *make(struct iotree_class *cls, unsigned room)
 {
     uint32_t place = last_place + 1;
 
+    if (place % SHARD_TABLE_SLOTS == 0)
+        place++;
     if (place / CHUNK == CHUNKS || LOAD(spool.crowded))
         return NULL;
     if (!chunks[place / CHUNK])

@@ -1,13 +1,16 @@
 /* What stands behind an iotree_node_t. A forked child keeps the handles but not the spool, so a
  * handle remembers enough to make its node again.
  *
- * The program's pointer is a number: a handle's place in the table, and above it a serial that
- * tells a freed node from the next one in that place.
+ * The program's pointer is a number: a handle's place in the table, above it a serial that tells a
+ * freed node from the next one in that place, and on top a byte for <iotree/updates.h>.
  */
 #ifndef IOTREE_API_HANDLE_H
 #define IOTREE_API_HANDLE_H
 
 #include "api/class.h"
+
+/* Of a thread's table in <iotree/updates.h>. No handle's place falls on its first slot. */
+enum { SHARD_TABLE_SLOTS = UINT16_MAX + 1 };
 
 struct handle {
     iotree_node_t *given; /* the program's pointer; NULL once it is freed */
@@ -40,10 +43,11 @@ struct stats_node *handle_node(struct stats_lane *lane, struct handle *handle);
 /* The handle of a node that handle_node gave. */
 struct handle *handle_of_node(const struct stats_node *node);
 
-/* These two need the naming mutex. The first gives a handle with its node in the tree, or NULL;
- * the second takes back one whose node is out of it. */
+/* These need the naming mutex. The first gives a handle with its node in the tree, or NULL; the
+ * second makes the program's pointer to it; the third takes back one whose node is out of it. */
 struct handle *handle_take(struct stats_lane *lane, struct iotree_class *cls, struct handle *parent,
                            const char *name, size_t length);
+iotree_node_t *handle_give_out(struct handle *handle);
 void handle_give_back(struct handle *handle);
 
 #endif

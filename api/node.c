@@ -79,9 +79,7 @@ static iotree_status_t create(struct stats_lane *lane, iotree_node_t **node, iot
     if (above)
         above->holds++;
     handle->holds = 1;
-    handle->serial++;
-    *node = (iotree_node_t *)((uintptr_t)handle->serial << 32 | handle->place);
-    PUBLISH(handle->given, *node);
+    *node = handle_give_out(handle);
     return IOTREE_OK;
 }
 
@@ -210,7 +208,8 @@ static void retire(const struct stats_lane *lane, struct handle *handle)
         kept = 0;
     }
 
-    if (handle->generation == lane->generation && kept < runtime_settings.stats_freed_limit && !LOAD(spool.crowded)) {
+    if (handle->generation == lane->generation && kept < runtime_settings.stats_freed_limit &&
+        !LOAD(spool.crowded)) {
         handle->is_kept = true;
         kept++;
         return;

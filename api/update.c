@@ -5,16 +5,13 @@
 #include "stats/shard.h"
 
 #include <pthread.h>
-#include <string.h>
 #include <sys/mman.h>
-
-enum { FIRST_TABLE_SLOTS = 512 };
 
 _Static_assert(offsetof(struct stats_shard, cells) - offsetof(struct stats_shard, state) ==
                    sizeof(struct iotree_shard_),
                "a shard's state is what the inline update reads");
 
-static uintptr_t empty_table[1];
+static uintptr_t empty_table[SHARD_TABLE_SLOTS];
 
 THREAD_LOCAL uintptr_t *iotree_shards_ = empty_table;
 
@@ -29,27 +26,19 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, forget_table);
 }
 
-/* The old table stays mapped: an update that a signal interrupted may be reading it. */
-static uintptr_t *table_with_room(uint32_t place)
+/* It passes to the thread that takes over the lane, like the shards that it leads to. */
+static uintptr_t *table_of_thread(void)
 {
-    uintptr_t *old = stats_thread_lane->shard_table;
-    size_t slots = FIRST_TABLE_SLOTS;
+    struct stats_lane *lane = stats_thread_lane;
 
-    if (old && place <= old[0])
-        return old;
+    if (lane->shard_table)
+        return lane->shard_table;
 
-    while (slots <= place)
-        slots *= 2;
+    uintptr_t *table = pages_map(sizeof empty_table);
 
-    uintptr_t *table = pages_map(slots * sizeof *table);
-    if (!table)
-        return NULL;
-
-    SYSCALL(madvise, table, slots * sizeof *table, MADV_WIPEONFORK);
-    if (old)
-        memcpy(table, old, (old[0] + 1) * sizeof *table);
-    table[0] = slots - 1;
-    return stats_thread_lane->shard_table = table;
+    if (table)
+        SYSCALL(madvise, table, sizeof empty_table, MADV_WIPEONFORK);
+    return lane->shard_table = table;
 }
 
 static struct iotree_shard_ *join(struct stats_lane *lane, struct handle *handle)
@@ -63,25 +52,23 @@ static struct iotree_shard_ *join(struct stats_lane *lane, struct handle *handle
         return NULL;
 
     struct iotree_shard_ *view = (struct iotree_shard_ *)shard->state;
-    uintptr_t *table = table_with_room(handle->place);
+    uintptr_t *table = table_of_thread();
 
     view->summed = handle->cls->summed;
     view->totals = spool_at(shard->totals);
     PUBLISH(view->node, handle->given);
     if (table) {
-        PUBLISH(table[handle->place], (uintptr_t)view);
+        PUBLISH(table[handle->place % SHARD_TABLE_SLOTS], (uintptr_t)view - (uintptr_t)table);
         iotree_shards_ = table;
     }
     return view;
 }
 
-static struct iotree_shard_ *shard_of(struct handle *handle)
+static struct iotree_shard_ *shard_of(const iotree_node_t *node, struct handle *handle)
 {
-    const uintptr_t *table = iotree_shards_;
-    struct iotree_shard_ *view =
-        handle->place <= table[0] ? (struct iotree_shard_ *)table[handle->place] : NULL;
+    struct iotree_shard_ *view = iotree_likely_shard_(node);
 
-    if (LIKELY(view && view->node == LOAD(handle->given)))
+    if (LIKELY(view->node == node))
         return view;
 
     struct stats_lane *lane = runtime_enter();
@@ -160,7 +147,7 @@ iotree_status_t api_update_(iotree_node_t *node, unsigned counter, uint64_t valu
     if (!cls || counter >= cls->count || !suits(update, cls->counters[counter].merge))
         return IOTREE_ERR_INVALID;
 
-    struct iotree_shard_ *view = shard_of(handle);
+    struct iotree_shard_ *view = shard_of(node, handle);
     if (!view)
         return IOTREE_ERR_NO_MEMORY;
 

@@ -1,11 +1,13 @@
 #include "os/arena.h"
 
 #include "os/pages.h"
+#include "os/syscall.h"
 
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { FIRST_BLOCK = 64 << 10, LARGEST_BLOCK = 8 << 20 };
+enum { FIRST_BLOCK = 64 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 8 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -24,6 +26,10 @@ static bool add_block(struct arena *arena, size_t needed)
     struct arena_block *block = pages_map(size);
     if (!block)
         return false;
+
+    /* Blocks fill from end to end, and faults on small pages would be most of the cost. */
+    if (size >= HUGE_PAGE)
+        SYSCALL(madvise, block, size, MADV_HUGEPAGE);
 
     *block = (struct arena_block){.older = arena->newest, .size = size};
     arena->newest = block;

@@ -11,14 +11,14 @@ target_link_libraries(unit PUBLIC PkgConfig::CUNIT Threads::Threads m)
 target_compile_definitions(unit PUBLIC TEST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 # test/FOLDER/NAME.c is the test FOLDER.NAME, linked with that folder's library.
-foreach(folder os bytes config stats schema transport joblog analysis)
+foreach(folder os bytes config stats schema transport joblog api analysis)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     foreach(source ${sources})
         cmake_path(GET source STEM name)
         set(program test_${folder}_${name})
 
         add_executable(${program} ${source})
-        target_link_libraries(${program} PRIVATE unit ${folder})
+        target_link_libraries(${program} PRIVATE unit $<IF:$<STREQUAL:${folder},api>,libiotree,${folder}>)
         set_target_properties(${program} PROPERTIES
                               RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
         add_test(NAME ${folder}.${name} COMMAND ${program})

@@ -10,14 +10,32 @@ struct iotree_shard_ {
     uint64_t *totals;          /* the thread's sums over the class */
 };
 
-/* A count, and then that many pointers to shards. The low half of a handle is its place there.
- * The kernel zeroes it in a forked child. */
+/* The thread's recent shards by the low 16 bits of their handles, each as its distance from the
+ * table. The first word is always 0, so an empty slot leads to what looks like a freed node's
+ * shard. The kernel zeroes the table in a forked child. */
 extern IOTREE_API __thread uintptr_t *iotree_shards_ __attribute__((tls_model("initial-exec")));
+
+/* The node's shard only if it says so itself. */
+static inline struct iotree_shard_ *iotree_likely_shard_(const iotree_node_t *node)
+{
+    const uintptr_t *table = iotree_shards_;
+
+    return (struct iotree_shard_ *)((uintptr_t)table + table[(uint16_t)(uintptr_t)node]);
+}
 
 enum iotree_update_ { IOTREE_ADD_, IOTREE_SET_, IOTREE_RAISE_, IOTREE_LOWER_ };
 
 IOTREE_API iotree_status_t iotree_update_(iotree_node_t *node, unsigned counter, uint64_t value,
                                           enum iotree_update_ update);
+
+/* The top byte of a handle says how many of the first counters can be added to, which spares most
+ * updates a load. */
+static inline int iotree_can_add_(const iotree_node_t *node, const struct iotree_shard_ *shard,
+                                  unsigned counter)
+{
+    return __builtin_expect(counter < (uintptr_t)node >> 56, 1) ||
+           (counter < 64 && (shard->summed >> counter & 1));
+}
 
 /* An add that a signal can't split. Only one thread writes the place. */
 static inline void iotree_add_to_(uint64_t *place, uint64_t amount)
@@ -34,19 +52,14 @@ static inline iotree_status_t iotree_add(iotree_node_t *node, unsigned counter, 
     if (!node)
         return IOTREE_OK;
 
-    const uintptr_t *shards = iotree_shards_;
-    uintptr_t place = (uint32_t)(uintptr_t)node;
+    struct iotree_shard_ *shard = iotree_likely_shard_(node);
 
-    if (__builtin_expect(place <= shards[0] && counter < 64, 1)) {
-        struct iotree_shard_ *shard = (struct iotree_shard_ *)shards[place];
+    if (__builtin_expect(shard->node == node && iotree_can_add_(node, shard, counter), 1)) {
+        uint64_t *totals = shard->totals;
 
-        if (__builtin_expect(shard && shard->node == node && (shard->summed >> counter & 1), 1)) {
-            uint64_t *totals = shard->totals;
-
-            iotree_add_to_((uint64_t *)(shard + 1) + counter, amount);
-            iotree_add_to_(totals + counter, amount);
-            return IOTREE_OK;
-        }
+        iotree_add_to_((uint64_t *)(shard + 1) + counter, amount);
+        iotree_add_to_(totals + counter, amount);
+        return IOTREE_OK;
     }
     return iotree_update_(node, counter, amount, IOTREE_ADD_);
 }
