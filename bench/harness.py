@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
@@ -17,13 +18,25 @@ class Miscount(Exception):
 
 
 @dataclass(frozen=True)
+class Peer:
+    """What a benchmark compares us with. `variable` names a folder that holds `library`."""
+
+    name: str
+    variable: str
+    library: str
+
+
+DARSHAN = Peer("Darshan", "IOTREE_PEER_DARSHAN_SERIAL", "lib/libdarshan.so")
+
+
+@dataclass(frozen=True)
 class Measure:
-    """One row of the table. `target` is N where we should cost at most 1/N of Darshan."""
+    """One row of the table. We should cost at most `target` times what the peer does."""
 
     name: str
     unit: str
     value: float
-    target: int | None = None
+    target: Fraction | None = None
 
 
 @dataclass(frozen=True)
@@ -35,9 +48,9 @@ class Outcome:
 
 
 def execute(command: Sequence[object], variables: Mapping[str, str] | None = None) -> Outcome:
-    """The user's own settings for either profiler don't reach the command."""
+    """The user's own settings for us or a peer don't reach the command."""
     inherited = {name: value for name, value in os.environ.items()
-                 if not name.startswith(("IOTREE_", "DARSHAN_"))}
+                 if not name.startswith(("IOTREE_", "DARSHAN_", "UCX_"))}
     done = subprocess.run([str(word) for word in command], env=inherited | dict(variables or {}),
                           stdout=subprocess.PIPE, text=True, check=True)
     return Outcome([float(word) for word in done.stdout.split()], time.monotonic_ns())
@@ -45,26 +58,22 @@ def execute(command: Sequence[object], variables: Mapping[str, str] | None = Non
 
 @dataclass(frozen=True)
 class Bench:
-    """What a benchmark is given. It measures Darshan if `darshan` is set, and else iotree."""
+    """What a benchmark is given. It measures the peer installed in `peer`, or else iotree."""
 
     iotree: Path
-    darshan: Path | None
+    peer: Path | None
     scratch: Path
     quick: bool
-
-    @property
-    def profiler(self) -> str:
-        return "Darshan" if self.darshan else "iotree"
 
     @property
     def repeats(self) -> int:
         return 1 if self.quick else 3
 
-    def build(self, name: str) -> Path:
+    def build(self, name: str, *flags: str) -> Path:
         program = self.scratch / name
         if not program.exists():
             subprocess.run(["gcc", f"@{PROGRAMS}/compile_flags.txt", f"{PROGRAMS}/{name}.c",
-                            "-o", str(program), "-ldl"], check=True)
+                            "-o", str(program), "-ldl", *flags], cwd=PROGRAMS, check=True)
         return program
 
     @contextmanager
@@ -74,12 +83,13 @@ class Bench:
 
     def profile(self, command: Sequence[object], data: Path, expected: Mapping[str, int],
                 darshan_config: str = "") -> Outcome:
-        """Runs the command; the counters of its files in `data` must add up to `expected`."""
+        """Runs the command under iotree or Darshan. The counters of its files in `data` must add
+        up to `expected`."""
         with self.folder() as logs:
-            if self.darshan:
+            if self.peer:
                 (logs / "config").write_text(darshan_config)
                 outcome = execute(command, {
-                    "LD_PRELOAD": f"{self.darshan}/lib/libdarshan.so",
+                    "LD_PRELOAD": str(self.peer / DARSHAN.library),
                     "DARSHAN_ENABLE_NONMPI": "1",
                     "DARSHAN_LOG_DIR_PATH": str(logs),
                     "DARSHAN_CONFIG_PATH": str(logs / "config"),
@@ -91,7 +101,8 @@ class Bench:
 
         for counter, want in expected.items():
             if totals[counter] != want:
-                raise Miscount(f"{self.profiler} has {counter} {totals[counter]}, not {want}")
+                profiler = DARSHAN.name if self.peer else "iotree"
+                raise Miscount(f"{profiler} has {counter} {totals[counter]}, not {want}")
         return outcome
 
     def totals(self, logs: Path, data: Path, wanted: Mapping[str, int]) -> Counter[str]:

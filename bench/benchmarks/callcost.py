@@ -1,10 +1,12 @@
 """Time added to one call, with default settings and every call counted."""
 from collections.abc import Iterator
+from fractions import Fraction
 from statistics import median
 from typing import NamedTuple
 
-from harness import Bench, Measure
+from harness import DARSHAN, Bench, Measure
 
+PEER = DARSHAN
 CALLS = 2000
 
 
@@ -12,7 +14,7 @@ class Call(NamedTuple):
     label: str
     counter: str
     in_setup: int  # how many more of them each thread makes before its rounds
-    targets: dict[int, int | None]  # by number of threads
+    targets: dict[int, int | None]  # by number of threads: N, for at most 1/N of Darshan's
 
 
 MODES = {
@@ -40,4 +42,6 @@ def measure(bench: Bench) -> Iterator[Measure]:
         for mode, call in MODES.items():
             if threads in call.targets:
                 added = median(added_ns(bench, mode, threads) for _ in range(bench.repeats))
-                yield Measure(f"added to {call.label}{where}", "ns", added, call.targets[threads])
+                share = call.targets[threads]
+                yield Measure(f"added to {call.label}{where}", "ns", added,
+                              Fraction(1, share) if share else None)

@@ -2,7 +2,9 @@
 from collections.abc import Iterator
 from statistics import median
 
-from harness import Bench, Measure, execute
+from harness import DARSHAN, Bench, Measure, execute
+
+PEER = DARSHAN
 
 # Darshan keeps 1,024 files unless all three are raised. The sizes are in MiB.
 DARSHAN_LIMITS = "MAX_RECORDS {files} POSIX\nMODMEM {records}\nNAMEMEM {names}\n"

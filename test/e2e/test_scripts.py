@@ -35,12 +35,12 @@ def table(text):
 
 
 def test_benchmarks_say_when_there_is_no_peer():
-    text = run(*BENCH, env={"IOTREE_PEER_DARSHAN_SERIAL": ""}).stdout
+    text = run(*BENCH, env={"IOTREE_PEER_DARSHAN_SERIAL": "", "IOTREE_PEER_UCX": ""}).stdout
     assert table(text)[0] == ["measure", "iotree"] and len(table(text)) > 6
     assert "comparison was skipped" in text
 
 
 def test_benchmarks_compare_with_the_peer(darshan_serial):
-    heading, *rows = table(run(*BENCH).stdout)
-    assert heading == ["measure", "iotree", "Darshan", "ratio", "target"]
+    heading, *rows = table(run(*BENCH, "callcost", "manyfiles").stdout)
+    assert heading == ["measure", "iotree", "peer", "its cost", "ratio", "target"]
     assert sum(row[-1].endswith(("met", "MISSED")) for row in rows) == 6
