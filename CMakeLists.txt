@@ -28,7 +28,7 @@ add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # Lowest first: a folder uses only those before it.
-foreach(folder os bytes config stats schema transport joblog runtime api io_probes analysis cli
+foreach(folder os bytes config stats schema transport joblog job mpi runtime api io_probes analysis cli
                contrib)
     add_subdirectory(${folder})
 endforeach()

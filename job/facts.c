@@ -1,0 +1,43 @@
+#include "job/facts.h"
+
+#include "config/variables.h"
+#include "job/family.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+static const char *const scheduler_variables[] = {
+    "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID",
+};
+
+const char *job_id_in_environment(const struct settings *settings)
+{
+    const char *id = *settings->job_id_variable ? variable_value(settings->job_id_variable) : "";
+
+    for (size_t i = 0; !*id && i < COUNT_OF(scheduler_variables); i++)
+        id = variable_value(scheduler_variables[i]);
+    return id;
+}
+
+/* Not getpwuid, whose result the profiled program may be holding. */
+const char *job_account_name(void)
+{
+    static char text[16 << 10];
+    struct passwd account;
+    struct passwd *found = NULL;
+
+    getpwuid_r(getuid(), &account, text, sizeof text, &found);
+    return found ? found->pw_name : NULL;
+}
+
+void job_facts_from_environment(struct job_facts *facts, const struct settings *settings)
+{
+    const char *user = variable_value("LOGNAME");
+    const char *id = job_id_in_environment(settings);
+
+    facts->user = *user ? user : job_account_name();
+    facts->uid = getuid();
+    facts->job_id = *id ? id : NULL;
+    facts->exact_name = settings->log_name;
+    facts->by_date = settings->log_by_date;
+}
