@@ -21,6 +21,8 @@ static enum outcome outcome_of(const struct stats_entry *program)
     case PROCESS_EXITED:
         return stats_entry_value(program, &process_class, PROCESS_STATUS) ? OUTCOME_FAILED
                                                                           : OUTCOME_SUCCEEDED;
+    case PROCESS_FINALIZED:
+        return OUTCOME_SUCCEEDED;
     case PROCESS_KILLED:
         return OUTCOME_KILLED;
     case PROCESS_RUNNING:

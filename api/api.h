@@ -19,7 +19,9 @@
     X(size_t, aggregate, (uint64_t *totals, size_t room), (totals, room)) \
     X(const iotree_total_t *, aggregate_index, (size_t offset), (offset)) \
     X(uint64_t, aggregate_of_thread, (size_t offset), (offset)) \
-    X(iotree_status_t, aggregate_exclude, (const char *pattern), (pattern))
+    X(iotree_status_t, aggregate_exclude, (const char *pattern), (pattern)) \
+    X(iotree_status_t, epoch_begin, (const char *name), (name)) \
+    X(iotree_status_t, epoch_end, (void), ())
 /* clang-format on */
 
 #define API_DECLARATION(type, name, parameters, arguments) type api_##name parameters;

@@ -11,6 +11,10 @@ void runtime_hook_started(void)
 {
 }
 
+void runtime_hook_settle(void)
+{
+}
+
 void runtime_hook_finishing(int status, bool orderly)
 {
     (void)status;

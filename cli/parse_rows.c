@@ -118,6 +118,12 @@ void parse_print_rows(struct buffer *text, struct log_reader *log, const struct 
 
 static void print_file_extras(struct buffer *text, const struct stats_entry *file, int64_t rank)
 {
+    const struct module *module = module_of_entry(file);
+    int shared_ranks = module_find(module, "SHARED_RANKS");
+
+    if (shared_ranks >= 0 && stats_entry_value(file, module->cls, (uint32_t)shared_ranks))
+        rank = RANK_SHARED;
+
     for (uint32_t i = 0; i < file->cls->count; i++) {
         if (file->values[i] == 0)
             continue;

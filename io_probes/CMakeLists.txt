@@ -1,10 +1,11 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c life/*.[cS] posix/*.c stdio/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c life/*.[cS] mpi/*.c posix/*.c stdio/*.c)
 
 add_library(iotree-preload SHARED ${sources})
-target_link_libraries(iotree-preload PRIVATE schema)
+target_link_libraries(iotree-preload PRIVATE schema mpi_abi)
 hold_api(iotree-preload)
 
 # Calls between interposers stay inside the library.
 target_compile_options(iotree-preload PRIVATE -fno-plt -U_FORTIFY_SOURCE
                        $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 target_link_options(iotree-preload PRIVATE LINKER:-z,defs)
+add_dependencies(iotree-preload iotree-mpi)

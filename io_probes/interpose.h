@@ -24,10 +24,10 @@
     }
 
 /* The next definition of an interposed symbol: REAL(read)(fd, buffer, size). */
-#define REAL(name)                                                     \
-    __extension__({                                                    \
-        static void *next_definition;                                  \
-        (__typeof__(&interposed_##name))real(&next_definition, #name); \
+#define REAL(name)                                                          \
+    __extension__({                                                         \
+        static void *next_definition;                                       \
+        (__typeof__(&interposed_##name))real_next(&next_definition, #name); \
     })
 
 /* Finds `name` in the objects loaded after this one, and keeps it in `cache`. Unlike dlsym it takes
@@ -35,7 +35,7 @@
  * A function that this libc lacks fails with ENOSYS. */
 void *real_find(void **cache, const char *name) __attribute__((cold));
 
-HOT_INLINE void *real(void **cache, const char *name)
+HOT_INLINE void *real_next(void **cache, const char *name)
 {
     void *function = LOAD(*cache);
 

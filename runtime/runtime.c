@@ -5,6 +5,7 @@
 #include "os/file.h"
 #include "os/syscall.h"
 #include "runtime/dumper.h"
+#include "runtime/epoch.h"
 #include "runtime/trigger_signal.h"
 #include "runtime/trigger_thread.h"
 #include "stats/node.h"
@@ -85,6 +86,7 @@ static bool start_tree(void)
         dumper_start();
         spool_publish();
         runtime_hook_started();
+        epoch_resume();
     }
     return started;
 }

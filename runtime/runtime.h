@@ -53,6 +53,9 @@ bool runtime_hook_is_in_charge(void);
 void runtime_hook_started(void);
 void runtime_hook_finishing(int status, bool orderly);
 
+/* Counts what has happened but isn't in the tree yet, before the period changes. */
+void runtime_hook_settle(void);
+
 /* The library's own classes that are in the aggregate; NULL past the last. */
 struct stats_kind *runtime_hook_kind(size_t number);
 

@@ -24,7 +24,8 @@ enum process_ending {
     PROCESS_UNSEEN, /* it called exec, or a signal that nobody reported ended it */
     PROCESS_EXITED,
     PROCESS_KILLED,
-    PROCESS_RUNNING, /* still, when its counters were read */
+    PROCESS_RUNNING,   /* still, when its counters were read */
+    PROCESS_FINALIZED, /* it went on after MPI_Finalize had written the log */
 };
 
 /* clang-format off */
@@ -35,7 +36,7 @@ enum process_ending {
     X(PROCESS_RANK,      DERIVED, NUMBER, MAX,         "its rank in the job log; -1 without records") \
     X(PROCESS_START,     MAIN,    TIME,   MIN_NONZERO, "when the program started") \
     X(PROCESS_END,       MAIN,    TIME,   MAX,         "when it ended, if that is known") \
-    X(PROCESS_ENDING,    MAIN,    NUMBER, MAX,         "0 not seen, 1 exited, 2 killed, 3 running") \
+    X(PROCESS_ENDING,    MAIN,    NUMBER, MAX,         "0 not seen, 1 exited, 2 killed, 3 running, 4 in MPI_Finalize") \
     X(PROCESS_STATUS,    MAIN,    NUMBER, MAX,         "its exit status, or the signal")
 
 #define RANK_NODE_COUNTERS(X) \

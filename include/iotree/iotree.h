@@ -151,6 +151,12 @@ IOTREE_API uint64_t iotree_aggregate_of_thread(size_t offset);
  * matches this shell pattern stay in the tree, but out of the aggregate. */
 IOTREE_API iotree_status_t iotree_aggregate_exclude(const char *pattern);
 
+/* An epoch is a phase whose file I/O gets a log of its own, beside the job's. Beginning one ends
+ * the one before. Neither call involves another process: the Nth epochs of all ranks make log N.
+ * Ending without a beginning, or beginning after MPI_Finalize, is IOTREE_ERR_INVALID. */
+IOTREE_API iotree_status_t iotree_epoch_begin(const char *name);
+IOTREE_API iotree_status_t iotree_epoch_end(void);
+
 IOTREE_API const char *iotree_status_text(iotree_status_t status);
 
 #include <iotree/updates.h>

@@ -4,6 +4,10 @@
 #include "io_probes/files/path.h"
 #include "os/syscall.h"
 #include "runtime/runtime.h"
+#include "runtime/unsummed.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 static const char *const system_prefixes[] = {"/usr", "/proc",  "/sys", "/etc", "/dev",  "/opt",
                                               "/var", "/lib64", "/lib", "/bin", "/sbin", "/boot"};
@@ -11,7 +15,24 @@ static const char *const system_prefixes[] = {"/usr", "/proc",  "/sys", "/etc", 
 /* Places for users' data, though they lie under those. The last is Cray's burst buffer. */
 static const char *const scratch_folders[] = {"/dev/shm", "/var/tmp", "/var/opt/cray/dws/mounts"};
 
+/* With or without a suffix, such as Debian's ".openmpi". */
+static const char *const launchers[] = {"mpirun",    "mpiexec",         "orterun",
+                                        "orted",     "prterun",         "prte",
+                                        "prted",     "hydra_pmi_proxy", "hydra_bstrap_proxy",
+                                        "srun",      "aprun",           "jsrun",
+                                        "mpirun_rsh"};
+
+/* Shared memory and session folders, which libraries go on making after MPI_Init. */
+static const char *const mpi_patterns[] = {
+    "/dev/shm/ucx_shm_*",   "/dev/shm/vader_segment.*", "/dev/shm/sm_segment.*",
+    "/dev/shm/osc_*",       "/dev/shm/open_mpi.*",      "/dev/shm/mpich_*",
+    "/dev/shm/psm*_shm.*",  "/dev/shm/Intel_MPI_*",     "/dev/shm/sem.OMPIO_*",
+    "*/ompi.*.[0-9]*/jf.*", "*/ompi.*.[0-9]*/pid.*"};
+
 static char first_directory[PATH_MAX];
+static bool is_launcher;
+static bool uses_mpi;
+static THREAD_LOCAL bool is_within_mpi;
 
 static const char *first_holder(const char *const *folders, size_t count, const char *path)
 {
@@ -33,6 +54,27 @@ void folding_start(void)
 {
     if (!first_directory[0])
         SYSCALL(getcwd, first_directory, sizeof first_directory);
+
+    const char *program = program_invocation_short_name;
+    size_t length = strcspn(program, ".");
+
+    for (size_t i = 0; i < COUNT_OF(launchers); i++)
+        if (strncmp(launchers[i], program, length) == 0 && !launchers[i][length])
+            is_launcher = true;
+}
+
+void folding_within_mpi(bool is_within)
+{
+    STORE(uses_mpi, true);
+    is_within_mpi = is_within;
+}
+
+/* A standard stream stays the program's, whoever uses it first. */
+static bool is_mpis_own(const char *path, int fd)
+{
+    static const struct text_list patterns = {(const char **)mpi_patterns, COUNT_OF(mpi_patterns)};
+
+    return (is_within_mpi && (fd < 0 || fd > STDERR_FILENO)) || first_match(&patterns, path);
 }
 
 static bool is_in_first_directory(const char *path, const char *prefix)
@@ -41,8 +83,13 @@ static bool is_in_first_directory(const char *path, const char *prefix)
            strcmp(prefix, "/proc") != 0 && strcmp(prefix, "/sys") != 0;
 }
 
-const char *folding_prefix(const char *path)
+const char *folding_prefix(const char *path, int fd)
 {
+    if (is_launcher)
+        return "<launcher>";
+    if (LOAD(uses_mpi) && is_mpis_own(path, fd))
+        return "<MPI>";
+
     const char *prefix = first_match(&runtime_settings.exclude, path);
 
     if (!prefix) {
@@ -51,5 +98,5 @@ const char *folding_prefix(const char *path)
             is_in_first_directory(path, prefix))
             return NULL;
     }
-    return first_match(&runtime_settings.include, path) ? NULL : prefix;
+    return first_match(&runtime_settings.include, path) || unsummed_covers(path) ? NULL : prefix;
 }

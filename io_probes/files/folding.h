@@ -2,10 +2,17 @@
 #ifndef IOTREE_IO_PROBES_FILES_FOLDING_H
 #define IOTREE_IO_PROBES_FILES_FOLDING_H
 
-/* Notes the working directory: a job that starts under a system prefix has its own files there. */
+#include <stdbool.h>
+
+/* Notes the working directory, since a job that starts under a system prefix has its own files
+ * there, and whether this program is an MPI launcher. */
 void folding_start(void);
 
-/* The system prefix or IOTREE_EXCLUDE pattern that takes a resolved path; NULL if none does. */
-const char *folding_prefix(const char *path);
+/* Whether the files that this thread meets from now on are the MPI library's own. */
+void folding_within_mpi(bool is_within);
+
+/* The system prefix, IOTREE_EXCLUDE pattern, "<MPI>" or "<launcher>" that takes a resolved path;
+ * NULL if none does. `fd` is open on it, or is -1. */
+const char *folding_prefix(const char *path, int fd);
 
 #endif

@@ -4,6 +4,7 @@
 #include "io_probes/files/mount.h"
 #include "os/syscall.h"
 #include "runtime/unsummed.h"
+#include "schema/mpiio.h"
 #include "schema/posix.h"
 #include "schema/process.h"
 #include "schema/stdio.h"
@@ -16,6 +17,7 @@ enum { SYSTEM_ALIGNMENT = 4096 };
 static struct stats_kind layers[LAYERS] = {
     [LAYER_POSIX] = {.cls = &posix_class},
     [LAYER_STDIO] = {.cls = &stdio_class},
+    [LAYER_MPIIO] = {.cls = &mpiio_class},
 };
 static struct stats_kind system_kind = {.cls = &system_class};
 static bool directories_were_renamed;
@@ -30,6 +32,7 @@ static bool is_counted(enum layer layer)
     static const unsigned modules[LAYERS] = {
         [LAYER_POSIX] = MODULES_POSIX,
         [LAYER_STDIO] = MODULES_STDIO,
+        [LAYER_MPIIO] = MODULES_MPIIO,
     };
 
     return runtime_settings.modules & modules[layer];
@@ -132,7 +135,7 @@ static struct stats_node *record_of_open_file(struct stats_lane *lane, enum laye
                                               const struct inode_facts *facts, struct path path,
                                               int fd)
 {
-    const char *prefix = facts->type == S_IFBLK ? NULL : folding_prefix(path.text);
+    const char *prefix = facts->type == S_IFBLK ? NULL : folding_prefix(path.text, fd);
 
     if (prefix)
         return record_of_prefix(lane, layer, prefix);
@@ -143,7 +146,7 @@ static struct stats_node *record_of_open_file(struct stats_lane *lane, enum laye
 static struct stats_node *record_of_closed_file(struct stats_lane *lane, enum layer layer,
                                                 struct path path)
 {
-    const char *prefix = folding_prefix(path.text);
+    const char *prefix = folding_prefix(path.text, -1);
 
     if (prefix)
         return record_of_prefix(lane, layer, prefix);

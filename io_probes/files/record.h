@@ -13,7 +13,7 @@
 
 #define RECORD_MISSED ((struct stats_node *)1)
 
-enum layer { LAYER_POSIX, LAYER_STDIO, LAYERS };
+enum layer { LAYER_POSIX, LAYER_STDIO, LAYER_MPIIO, LAYERS };
 
 enum direction { IO_READ, IO_WRITE };
 

@@ -53,6 +53,11 @@ void runtime_hook_started(void)
     stats_lane_leave(lane);
 }
 
+void runtime_hook_settle(void)
+{
+    streams_settle(SKIP_LOCKED);
+}
+
 void runtime_hook_finishing(int status, bool orderly)
 {
     struct stats_update update;

@@ -59,7 +59,7 @@ HOT_INLINE bool stream_count_absorbed(const FILE *file, enum direction direction
                                                                                                  \
     static OUT_OF_LINE type name##_locked parameters                                             \
     {                                                                                            \
-        __typeof__(&interposed_##name) next = real(&name##_next, #name);                         \
+        __typeof__(&interposed_##name) next = real_next(&name##_next, #name);                    \
                                                                                                  \
         if (!stream_at_hand(file, spool_generation()) || !stream_needs_lock(file, locking))      \
             return name##_in_full arguments;                                                     \

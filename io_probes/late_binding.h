@@ -1,0 +1,15 @@
+/* Reaching the functions of libraries that may be loaded late, or privately, as Python loads MPI
+ * and HDF5. These take the loader's lock, so they are not for signal handlers; errno is kept. */
+#ifndef IOTREE_IO_PROBES_LATE_BINDING_H
+#define IOTREE_IO_PROBES_LATE_BINDING_H
+
+/* The definition that code at `caller` would reach without us; NULL if there is none. */
+void *late_find(const char *name, const void *caller);
+
+/* A handle of the library that holds an address, which then stays loaded; or NULL. */
+void *late_library_of(const void *address);
+
+/* Loads a file whose path is given from the folder of this library. NULL, with dlerror set. */
+void *late_load_beside(const char *path);
+
+#endif

@@ -1,0 +1,46 @@
+/* What is known of each open MPI file, and what its calls count. Any thread may call these. */
+#ifndef IOTREE_IO_PROBES_MPI_FILE_H
+#define IOTREE_IO_PROBES_MPI_FILE_H
+
+#include "io_probes/files/record.h"
+#include "io_probes/mpi/call.h"
+#include "schema/mpiio.h"
+
+/* A read or write. Its bytes may be known only later than its time. */
+struct mpi_access {
+    struct mpi_file *file; /* NULL if it is not counted */
+    enum direction direction;
+    uint64_t start;
+    uint64_t end;
+    uint64_t bytes; /* that it asked for */
+    uint64_t span;
+};
+
+struct mpi_file {
+    mpi_handle handle; /* 0 while the entry is free */
+    struct stats_node *node;
+    uint64_t stamp;
+    double spread;           /* of its view: bytes of file for each byte of data */
+    struct mpi_access split; /* a split collective read that has begun */
+    struct mpi_file *next;
+};
+
+/* NULL unless its calls are counted. */
+struct mpi_file *mpi_file_find(mpi_handle handle);
+
+/* False without memory. */
+bool mpi_file_enter(mpi_handle handle, struct stats_node *node);
+
+static inline void mpi_file_forget(struct mpi_file *file)
+{
+    PUBLISH(file->handle, 0);
+}
+
+/* Counts a datatype by the constructor that made it. */
+void mpi_add_constructor(const struct stats_update *update, unsigned constructor);
+unsigned mpi_constructor_of(mpi_handle type);
+
+/* Counts the bytes of an access whose call was counted. `status` is NULL if all of them moved. */
+void mpi_count_bytes(const struct mpi_access *access, const void *status);
+
+#endif

@@ -1,0 +1,120 @@
+#include "runtime/epoch.h"
+
+#include "runtime/runtime.h"
+#include "schema/process.h"
+#include "stats/period.h"
+#include "stats/shard.h"
+
+#include <string.h>
+
+enum { LONGEST_EPOCH_NAME = 255 };
+
+static struct stats_kind epochs = {.cls = &epoch_class};
+
+/* Guarded by the spool's lock. */
+static uint32_t last_number;
+static char open_name[LONGEST_EPOCH_NAME + 1];
+static struct stats_node *open_node;
+
+static bool is_open(void)
+{
+    return stats_period() != PERIOD_ORDINARY && stats_period() != PERIOD_LATE;
+}
+
+static bool add_node(uint32_t number)
+{
+    struct stats_lane *lane = runtime_enter();
+    struct stats_update update;
+
+    open_node = NULL;
+    if (!lane)
+        return false;
+
+    open_node = stats_node_add(lane, &epochs, stats_root(), open_name, strlen(open_name), NULL);
+
+    bool is_added = open_node && stats_update_begin(&update, lane, open_node);
+
+    if (is_added) {
+        stats_set(&update, EPOCH_NUMBER_AT, number);
+        stats_set(&update, EPOCH_START_AT, clock_unix_ns());
+    }
+    stats_lane_leave(lane);
+    return is_added;
+}
+
+static void leave_for(uint32_t period)
+{
+    struct stats_lane *lane = is_open() && open_node ? runtime_enter() : NULL;
+    struct stats_update update;
+
+    stats_period_change(period);
+    if (!lane)
+        return;
+
+    if (stats_update_begin(&update, lane, open_node))
+        stats_set(&update, EPOCH_END_AT, clock_unix_ns());
+    stats_lane_leave(lane);
+}
+
+static ucs_status_t begin(const char *name)
+{
+    if (stats_period() == PERIOD_LATE)
+        return UCS_ERR_INVALID_PARAM;
+
+    size_t length = strnlen(name, LONGEST_EPOCH_NAME);
+
+    leave_for(PERIOD_ORDINARY);
+    memcpy(open_name, name, length);
+    open_name[length] = '\0';
+
+    /* A number is used up either way, so that the ranks' later epochs still match. */
+    if (last_number == PERIOD_LATE - 1 || (++last_number && LOAD(spool.crowded)) ||
+        !add_node(last_number))
+        return UCS_ERR_NO_MEMORY;
+
+    stats_period_change(last_number);
+    return UCS_OK;
+}
+
+ucs_status_t epoch_begin(const char *name)
+{
+    if (!runtime_start())
+        return UCS_OK;
+
+    runtime_hook_settle();
+    spool_lock();
+
+    ucs_status_t status = begin(name);
+
+    spool_unlock();
+    return status;
+}
+
+ucs_status_t epoch_end(void)
+{
+    if (!runtime_start())
+        return UCS_OK;
+
+    runtime_hook_settle();
+    spool_lock();
+
+    bool was_open = is_open();
+
+    if (was_open)
+        leave_for(PERIOD_ORDINARY);
+    spool_unlock();
+    return was_open ? UCS_OK : UCS_ERR_INVALID_PARAM;
+}
+
+void epoch_seal(void)
+{
+    spool_lock();
+    leave_for(PERIOD_LATE);
+    spool_unlock();
+}
+
+void epoch_resume(void)
+{
+    if (is_open())
+        add_node(stats_period());
+}
