@@ -8,10 +8,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/close_range.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,7 +21,14 @@
 enum { LONELINESS_CHECK_NS = 50 * 1000 * 1000 };
 
 static pthread_key_t first_thread;
-static bool first_thread_has_ended;
+static bool is_told_to_end;
+static long watcher_id; /* 0 until it runs */
+
+/* Guarded by `changing`. */
+static struct mutex changing;
+static pthread_t watcher;
+static long watched_process; /* 0 if there is no watcher */
+static bool is_heir;
 
 /* The program's stream, under its usual number in our own table. It is ours only for one dump, or
  * its reader would never see the end of a pipe that the program has closed. */
@@ -96,7 +105,7 @@ static bool is_last_thread(void)
 /* A process lives while any thread does. So once the one that started us has ended, ours hands
  * over to one that ends when it is the last, and that shares the program's descriptors because it
  * then runs the exit handlers. */
-static void *watch(void *is_heir)
+static void *watch(void *unused)
 {
     size_t size = (runtime_settings.stats_trigger.timer_count + 1) * sizeof(uint64_t);
     uint64_t *deadlines = pages_map(size);
@@ -104,8 +113,9 @@ static void *watch(void *is_heir)
     uint64_t next = deadlines ? next_deadline(deadlines, clock_steady_ns()) : 0;
 
     SYSCALL(prctl, PR_SET_NAME, "iotree");
-    while (deadlines && runtime_start() &&
-           !(is_heir ? is_last_thread() : FOLLOW(first_thread_has_ended))) {
+    PUBLISH(watcher_id, SYSCALL(gettid));
+    while (deadlines && runtime_start() && !FOLLOW(is_told_to_end) &&
+           !(is_heir && is_last_thread())) {
         uint64_t soon = clock_steady_ns() + LONELINESS_CHECK_NS;
 
         sleep_until(is_heir && soon < next ? soon : next);
@@ -115,50 +125,119 @@ static void *watch(void *is_heir)
         }
     }
     pages_unmap(deadlines, size);
-    return NULL;
+    return unused;
 }
 
-static pthread_t watcher;
-static bool is_watching;
-
-static void spawn(bool is_heir)
+static void spawn(void)
 {
     int program_errno = errno;
     sigset_t all;
     sigset_t before;
 
+    is_told_to_end = false;
+    watcher_id = 0;
+
     /* Through libc, which keeps open the signal that setuid sends to every thread. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
 
-    int error = pthread_create(&watcher, NULL, watch, is_heir ? &watcher : NULL);
+    int error = pthread_create(&watcher, NULL, watch, NULL);
 
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    is_watching = !error;
+    STORE(watched_process, error ? 0 : SYSCALL(getpid));
     if (error)
         WARN("can't start a thread (", file_error_text(error), "): no dumps on a timer or signal");
     errno = program_errno;
 }
 
+static void wait_a_moment(void)
+{
+    SYSCALL(nanosleep, &(struct timespec){.tv_nsec = 100000}, NULL);
+}
+
+/* A child that libc didn't fork has no watcher, only its parent's notes. If this gives true, the
+ * caller holds `changing`. */
+static bool take_watcher(void)
+{
+    if (!LOAD(watched_process) || LOAD(watched_process) != SYSCALL(getpid) ||
+        !mutex_take(&changing))
+        return false;
+
+    if (!watched_process || pthread_equal(watcher, pthread_self())) {
+        mutex_release(&changing);
+        return false;
+    }
+
+    while (!FOLLOW(watcher_id))
+        wait_a_moment();
+    return true;
+}
+
+/* The kernel counts a thread for a little longer than libc does. */
+static void end_watcher(void)
+{
+    PUBLISH(is_told_to_end, true);
+    while (pthread_tryjoin_np(watcher, NULL) == EBUSY) {
+        if (runtime_is_counting())
+            SYSCALL(futex, &spool_header()->dump_requests, FUTEX_WAKE, INT32_MAX);
+        wait_a_moment();
+    }
+    while (SYSCALL(tgkill, watched_process, watcher_id, 0) == 0)
+        wait_a_moment();
+}
+
+bool trigger_thread_pause(void)
+{
+    if (!take_watcher())
+        return false;
+
+    end_watcher();
+    return true;
+}
+
+void trigger_thread_resume(void)
+{
+    spawn();
+    mutex_release(&changing);
+}
+
+static bool has_our_capabilities(long thread_id)
+{
+    struct __user_cap_header_struct ours = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_header_struct theirs = {_LINUX_CAPABILITY_VERSION_3, (int)thread_id};
+    struct __user_cap_data_struct sets[2][_LINUX_CAPABILITY_U32S_3] = {0};
+
+    return SYSCALL(capget, &ours, sets[0]) < 0 || SYSCALL(capget, &theirs, sets[1]) < 0 ||
+           memcmp(sets[0], sets[1], sizeof sets[0]) == 0;
+}
+
+void trigger_thread_match_capabilities(void)
+{
+    if (!take_watcher())
+        return;
+
+    if (!has_our_capabilities(watcher_id)) {
+        end_watcher();
+        spawn();
+    }
+    mutex_release(&changing);
+}
+
 static void hand_over(void *unused)
 {
     (void)unused;
-    if (!is_watching || !runtime_start())
-        return;
-
-    PUBLISH(first_thread_has_ended, true);
-    while (pthread_tryjoin_np(watcher, NULL) == EBUSY) {
-        SYSCALL(futex, &spool_header()->dump_requests, FUTEX_WAKE, INT32_MAX);
-        SYSCALL(nanosleep, &(struct timespec){.tv_nsec = 100000}, NULL);
+    if (trigger_thread_pause()) {
+        is_heir = true;
+        trigger_thread_resume();
     }
-    spawn(true);
 }
 
 static void start_in_process(void)
 {
-    first_thread_has_ended = false;
+    changing = (struct mutex){0};
+    is_heir = false;
     pthread_setspecific(first_thread, &first_thread);
-    spawn(false);
+    spawn();
 }
 
 void trigger_thread_start(void)

@@ -1,0 +1,42 @@
+/* The calls whose result the thread of a timer or signal trigger would change. */
+#include "io_probes/interpose.h"
+#include "runtime/trigger_thread.h"
+
+#include <sched.h>
+#include <sys/types.h>
+
+/* libc makes these in every thread, and aborts if the results differ. Capabilities belong to a
+ * thread, and a program that raises its own doesn't know of ours. */
+#define CHANGES_IDS(name, parameters, arguments) \
+    INTERPOSE(int, name, parameters)             \
+    {                                            \
+        trigger_thread_match_capabilities();     \
+        return REAL(name) arguments;             \
+    }
+
+CHANGES_IDS(setuid, (uid_t user), (user))
+CHANGES_IDS(seteuid, (uid_t effective), (effective))
+CHANGES_IDS(setreuid, (uid_t actual, uid_t effective), (actual, effective))
+CHANGES_IDS(setresuid, (uid_t actual, uid_t effective, uid_t saved), (actual, effective, saved))
+CHANGES_IDS(setgid, (gid_t group), (group))
+CHANGES_IDS(setegid, (gid_t effective), (effective))
+CHANGES_IDS(setregid, (gid_t actual, gid_t effective), (actual, effective))
+CHANGES_IDS(setresgid, (gid_t actual, gid_t effective, gid_t saved), (actual, effective, saved))
+CHANGES_IDS(setgroups, (size_t count, const gid_t *groups), (count, groups))
+CHANGES_IDS(initgroups, (const char *user, gid_t group), (user, group))
+
+/* The kernel refuses some namespaces to a process with a second thread. */
+#define NEEDS_ONE_THREAD(name, parameters, arguments, condition) \
+    INTERPOSE(int, name, parameters)                             \
+    {                                                            \
+        bool is_paused = (condition) && trigger_thread_pause();  \
+        int result = REAL(name) arguments;                       \
+                                                                 \
+        if (is_paused)                                           \
+            trigger_thread_resume();                             \
+        return result;                                           \
+    }
+
+NEEDS_ONE_THREAD(unshare, (int flags), (flags), (flags & CLONE_NEWUSER))
+NEEDS_ONE_THREAD(setns, (int fd, int kinds), (fd, kinds),
+                 !kinds || (kinds & (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWTIME)))
