@@ -109,7 +109,7 @@ iotree_status_t api_node_vcreate(iotree_node_t **node, iotree_class_t *cls, iotr
 
     int program_errno = errno;
     struct buffer long_name = {0};
-    char short_name[128];
+    char short_name[512];
     char *name = short_name;
     iotree_status_t status;
     va_list again;

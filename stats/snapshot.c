@@ -10,6 +10,9 @@ enum { MOST_FREQUENCIES = 1024 };
 
 enum { MOST_ATTEMPTS = 4 };
 
+/* A large tree is read at the speed of memory, so siblings are asked for ahead of their turn. */
+enum { NODES_AHEAD = 8, CACHE_LINE = 64 };
+
 struct known_class {
     struct known_class *next;
     spool_ref ref;
@@ -298,6 +301,38 @@ static void read_epochs(struct reader *reader, struct shard_list shards,
     }
 }
 
+/* `ref` is only a guess, which is harmless. A node's first shard often lies just below it. */
+HOT_INLINE void prefetch_node(const struct reader *reader, spool_ref ref)
+{
+    uintptr_t address = (uintptr_t)reader->view->base + (uintptr_t)ref * SPOOL_WORD;
+
+    for (int line = -2; line <= 1; line++)
+        __builtin_prefetch((const void *)(address + line * CACHE_LINE));
+}
+
+/* The list starts with the newest child, and siblings tend to be evenly spaced. */
+static void push_children(struct reader *reader, const struct stats_node *node)
+{
+    spool_ref next;
+
+    for (spool_ref ref = FOLLOW(node->first_child); (node = step_to(reader, ref, sizeof *node));
+         ref = next) {
+        next = FOLLOW(node->next);
+        prefetch_node(reader, ref + NODES_AHEAD * (next - ref));
+        buffer_add(&reader->pending, &ref, sizeof ref);
+    }
+}
+
+static spool_ref pop_child(struct reader *reader)
+{
+    const spool_ref *refs = (const void *)reader->pending.bytes;
+    size_t left = (reader->pending.size -= sizeof *refs) / sizeof *refs;
+
+    if (left >= NODES_AHEAD)
+        prefetch_node(reader, refs[left - NODES_AHEAD]);
+    return refs[left];
+}
+
 static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *parent,
                       unsigned depth)
 {
@@ -323,18 +358,11 @@ static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *
     if (reader->scope.epochs)
         read_epochs(reader, shards, entry);
 
-    /* The list starts with the newest child. */
     size_t floor = reader->pending.size;
 
-    for (ref = FOLLOW(node->first_child); (node = step_to(reader, ref, sizeof *node));
-         ref = FOLLOW(node->next))
-        buffer_add(&reader->pending, &ref, sizeof ref);
-
-    while (reader->pending.size > floor) {
-        reader->pending.size -= sizeof ref;
-        memcpy(&ref, reader->pending.bytes + reader->pending.size, sizeof ref);
-        read_node(reader, ref, entry, depth + 1);
-    }
+    push_children(reader, node);
+    while (reader->pending.size > floor)
+        read_node(reader, pop_child(reader), entry, depth + 1);
 }
 
 static void note_missed_calls(struct reader *reader, uint64_t calls)
