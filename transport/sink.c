@@ -53,7 +53,7 @@ static void start_path(struct dump_sink *sink, const char *name)
 {
     sink->path.size = 0;
     sink->is_fresh = true;
-    if (name[0] != '/' && sink->directory.size) {
+    if (name[0] != '/' && sink->directory.bytes && sink->directory.size) {
         buffer_add(&sink->path, sink->directory.bytes, sink->directory.size);
         buffer_add_char(&sink->path, '/');
     }

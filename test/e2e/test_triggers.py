@@ -148,9 +148,9 @@ def test_signal_to_iotree_run_dumps_every_process_once(iotree, idler, work):
 
 
 def test_forked_child_has_a_timer_of_its_own(compile_c):
-    program = compile_c(COUNTED + f"""
+    program = compile_c(COUNTED + """
         int main(void)
-        {{
+        {
             iotree_node_t *node = counted("cache", "", 5);
             pid_t child = fork();
 
@@ -159,7 +159,7 @@ def test_forked_child_has_a_timer_of_its_own(compile_c):
             iotree_add(node, 0, 1);
             dprintf(1, "ready\\n%d\\n", getpid());
             return read(0, buf, 1);
-        }}""", *LINKED)
+        }""", *LINKED)
 
     with started(program, env=triggered("timer:5ms")) as process:
         childs = f"dump.{int(process.stdout.readline())}"
