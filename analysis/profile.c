@@ -1,5 +1,6 @@
 #include "analysis/profile.h"
 
+#include "analysis/overlap.h"
 #include "joblog/trailer.h"
 #include "os/clock.h"
 #include "schema/process.h"
@@ -13,6 +14,7 @@ struct reading {
     struct id_table files;      /* the entries of the ids met in this module */
     struct id_table rank_times; /* nanoseconds in records of one rank */
     uint64_t shared_time;       /* and in shared records, which every rank waits for */
+    struct overlap overlap;
 };
 
 static bool is_wanted(const struct reading *reading, const char *path)
@@ -76,15 +78,21 @@ static bool add_record(struct reading *reading, const struct record *record)
         profile->mapped_files++;
 
     file->values[TRAFFIC_FILES] = 1;
-    stats_merge(&traffic_class, file->values, traffic);
     stats_merge(&traffic_class, profile->layers[module_id(record->module)], traffic);
-    return add_rank_time(reading, record->rank, traffic_rank_time(record));
+
+    uint64_t ns = traffic_rank_time(record);
+
+    return overlap_add(&reading->overlap, record, traffic, file->values, &ns) &&
+           add_rank_time(reading, record->rank, ns);
 }
 
 static bool add_module(struct reading *reading, unsigned id)
 {
     struct record record;
     bool has_memory = true;
+
+    if (!log_can_read_module(reading->log, id))
+        return true;
 
     log_start_module(reading->log, id);
     while (has_memory && log_next_record(reading->log, &record))
@@ -103,7 +111,9 @@ static bool add_system_prefixes(struct reading *reading, const struct stats_entr
     STATS_EACH_CHILD (child, system) {
         uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
 
-        traffic_add_entry(traffic, child);
+        /* The POSIX calls beneath MPI-IO are under the same prefix. */
+        if (module_of_entry(child) != &modules[MODULE_MPIIO])
+            traffic_add_entry(traffic, child);
         if (!is_wanted(reading, child->name) || traffic_calls(traffic) == 0)
             continue;
 
@@ -183,10 +193,12 @@ static bool add_log(struct reading *reading)
         !stats_tree_add(&profile->system, NULL, &traffic_class, "", 0))
         return false;
 
-    for (unsigned id = 0; id < MODULE_IDS; id++)
-        if (log_can_read_module(reading->log, id) && !add_module(reading, id))
-            return false;
-    if (!add_trailer(reading))
+    bool has_memory = add_module(reading, MODULE_MPIIO);
+
+    for (unsigned id = 0; has_memory && id < MODULE_IDS; id++)
+        has_memory = id == MODULE_MPIIO || add_module(reading, id);
+    overlap_finish(&reading->overlap);
+    if (!has_memory || !add_trailer(reading))
         return false;
 
     directories_roll_up(profile->files.root);

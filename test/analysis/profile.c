@@ -1,4 +1,5 @@
 #include "analysis/profile.h"
+#include "schema/mpiio.h"
 #include "stats/missing.h"
 #include "test/joblog/sample_job.h"
 
@@ -40,6 +41,39 @@ static void add_system_time(struct sample_job *job, uint64_t seconds)
 static bool starts_with(const char *path, const void *prefix)
 {
     return strncmp(path, prefix, strlen(prefix)) == 0;
+}
+
+static void add_mpi_read(struct sample_job *job, const char *name, uint64_t bytes, uint64_t seconds)
+{
+    uint64_t *row = sample_file(job, &mpiio_class, name);
+
+    row[MPIIO_COLL_READS] = 1;
+    row[MPIIO_BYTES_READ] = bytes;
+    row[MPIIO_F_READ_TIME] = seconds * NS_PER_SECOND;
+}
+
+TEST(mpi_io_and_the_posix_calls_beneath_it_count_once)
+{
+    struct sample_job job;
+    struct profile profile;
+
+    sample_begin(&job);
+    sample_process(&job, 1, "aggregator");
+    add_mpi_read(&job, "/data/both", 500, 3);
+    add_read(&job, "/data/both", 1000, 2);
+    add_mpi_read(&job, "/data/only-mpi", 30, 10);
+    add_read(&job, "/data/only-posix", 4, 100);
+    sample_process(&job, 2, "other");
+    add_mpi_read(&job, "/data/both", 500, 3);
+    read_profile(&job, &profile, NULL);
+
+    CHECK_NUMBER(profile.layers[MODULE_MPIIO][TRAFFIC_BYTES_READ], 1030);
+    CHECK_NUMBER(profile.layers[MODULE_POSIX][TRAFFIC_BYTES_READ], 1004);
+    CHECK_NUMBER(profile.files.root->values[TRAFFIC_FILES], 3);
+    CHECK_NUMBER(profile.files.root->values[TRAFFIC_BYTES_READ], 1034);
+    CHECK_NUMBER(profile.files.root->values[TRAFFIC_READ_TIME], 116 * NS_PER_SECOND);
+    CHECK_NUMBER(profile.busiest.ns, 113 * NS_PER_SECOND);
+    profile_free(&profile);
 }
 
 TEST(a_file_counts_once_however_many_ranks_and_layers_used_it)
