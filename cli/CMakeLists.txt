@@ -4,3 +4,15 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(iotree ${sources})
 target_link_libraries(iotree PRIVATE analysis joblog transport config ${EV_LIBRARY} m)
 install(TARGETS iotree DESTINATION bin)
+
+# The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (companion.c). The
+# other arguments are its libraries.
+function(add_companion name)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+    add_executable(${name} ${sources} command.c)
+    target_link_libraries(${name} PRIVATE ${ARGN})
+    set_target_properties(${name} PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/iotree)
+    add_dependencies(iotree ${name})
+    install(TARGETS ${name} DESTINATION lib/iotree)
+endfunction()

@@ -13,6 +13,9 @@ int show_command(int argc, char **argv);
 int parse_command(int argc, char **argv);
 int config_command(int argc, char **argv);
 
+/* Becomes the program lib/iotree/NAME, whose argv[0] is NAME too. */
+int companion_command(int argc, char **argv);
+
 /* Prints "iotree: MESSAGE" on stderr, escaped for the terminal, and gives EXIT_FAILURE. */
 int command_error(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -20,12 +20,12 @@ static const struct launcher {
     {"SLURM_PROCID", "SLURM_NTASKS", false},
 };
 
-static bool read_number(const char *variable, uint64_t *number)
+static bool read_number(char *const *variables, const char *name, uint64_t *number)
 {
-    return variable && quantity_whole(span_of(variable_value(variable)), INT32_MAX, number);
+    return name && quantity_whole(span_of(variable_among(variables, name)), INT32_MAX, number);
 }
 
-struct launcher_place launcher_place(void)
+struct launcher_place launcher_place_among(char *const *variables)
 {
     struct launcher_place place = {0};
 
@@ -33,10 +33,10 @@ struct launcher_place launcher_place(void)
         uint64_t rank;
         uint64_t size = 0;
 
-        if (!read_number(launchers[i].rank, &rank))
+        if (!read_number(variables, launchers[i].rank, &rank))
             continue;
 
-        bool has_size = read_number(launchers[i].size, &size) && size > rank;
+        bool has_size = read_number(variables, launchers[i].size, &size) && size > rank;
 
         if (!place.launched && (has_size || !launchers[i].needs_size))
             place = (struct launcher_place){.launched = true, .rank = (unsigned)rank};
@@ -48,4 +48,9 @@ struct launcher_place launcher_place(void)
         }
     }
     return place;
+}
+
+struct launcher_place launcher_place(void)
+{
+    return launcher_place_among(variables_all());
 }

@@ -14,4 +14,7 @@ struct launcher_place {
 /* As safe as getenv: it allocates nothing, but must not race with setenv. */
 struct launcher_place launcher_place(void);
 
+/* The same for any list of NAME=VALUE entries. */
+struct launcher_place launcher_place_among(char *const *variables);
+
 #endif

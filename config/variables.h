@@ -7,5 +7,6 @@ char *const *variables_all(void);
 
 /* "" if it isn't set. */
 const char *variable_value(const char *name);
+const char *variable_among(char *const *variables, const char *name);
 
 #endif

@@ -1,22 +1,15 @@
 #include "job/facts.h"
 
+#include "config/job_name.h"
 #include "config/variables.h"
 #include "job/family.h"
 
 #include <pwd.h>
 #include <unistd.h>
 
-static const char *const scheduler_variables[] = {
-    "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID",
-};
-
 const char *job_id_in_environment(const struct settings *settings)
 {
-    const char *id = *settings->job_id_variable ? variable_value(settings->job_id_variable) : "";
-
-    for (size_t i = 0; !*id && i < COUNT_OF(scheduler_variables); i++)
-        id = variable_value(scheduler_variables[i]);
-    return id;
+    return job_name_from_scheduler(variables_all(), settings->job_id_variable);
 }
 
 /* Not getpwuid, whose result the profiled program may be holding. */
