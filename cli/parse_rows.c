@@ -69,7 +69,7 @@ static void print_value(struct buffer *text, const struct record *record, uint32
     const struct module *module = record->module;
     int64_t integer = record->columns[column].integer;
 
-    if (column >= module->integers)
+    if (module_column_is_real(module, column))
         output_real(text, record->columns[column].real);
     else if (integer == 0)
         buffer_add_char(text, '0');

@@ -1,32 +1,39 @@
 #include "joblog/module.h"
 
+#include "schema/bgq.h"
+#include "schema/daos.h"
+#include "schema/hdf5.h"
+#include "schema/mdhim.h"
 #include "schema/mpiio.h"
+#include "schema/pnetcdf.h"
 #include "schema/posix.h"
 #include "schema/stdio.h"
 
 #include <string.h>
 
+_Static_assert((int)PNETCDF_VAR_COUNTERS_COUNT <= MODULE_MOST_COLUMNS, "the longest row fits");
+
 /* clang-format off */
 const struct module modules[MODULE_IDS] = {
-    /* id             name     class         version  integers  reals */
-    [0]            = {.name = "NULL"},
-    [MODULE_POSIX] = {"POSIX", &posix_class, 4,       69,       17},
-    [MODULE_MPIIO] = {"MPI-IO", &mpiio_class, 3,      51,       17},
-    [3]            = {.name = "H5F"},
-    [4]            = {.name = "H5D"},
-    [5]            = {.name = "PNETCDF_FILE"},
-    [6]            = {.name = "PNETCDF_VAR"},
-    [7]            = {.name = "BG/Q"},
-    [8]            = {.name = "LUSTRE"},
-    [MODULE_STDIO] = {"STDIO", &stdio_class, 2,       14,       15},
-    [10]           = {.name = "DXT_POSIX"},
-    [11]           = {.name = "DXT_MPIIO"},
-    [12]           = {.name = "MDHIM"},
-    [13]           = {.name = "APXC"},
-    [14]           = {.name = "APMPI"},
-    [15]           = {.name = "HEATMAP"},
-    [16]           = {.name = "DFS"},
-    [17]           = {.name = "DAOS"},
+    /* id                    name            class                version, integers, reals, file id, newest */
+    [0]                   = {.name = "NULL"},
+    [MODULE_POSIX]        = {"POSIX",        &posix_class,        4,  69, 17, false, 4},
+    [MODULE_MPIIO]        = {"MPI-IO",       &mpiio_class,        3,  51, 17, false, 3},
+    [MODULE_H5F]          = {"H5F",          &h5f_class,          3,   3,  5, false, 3},
+    [MODULE_H5D]          = {"H5D",          &h5d_class,          2,  94, 17, true,  2},
+    [MODULE_PNETCDF_FILE] = {"PNETCDF_FILE", &pnetcdf_file_class, 3,   9,  8, false, 3},
+    [MODULE_PNETCDF_VAR]  = {"PNETCDF_VAR",  &pnetcdf_var_class,  1, 120, 17, true,  1},
+    [MODULE_BGQ]          = {"BG/Q",         &bgq_class,          2,  11,  1, false, 2},
+    [MODULE_LUSTRE]       = {"LUSTRE",       NULL,                2,   0,  0, false, 2},
+    [MODULE_STDIO]        = {"STDIO",        &stdio_class,        2,  14, 15, false, 2},
+    [MODULE_DXT_POSIX]    = {"DXT_POSIX",    NULL,                1,   0,  0, false, 2},
+    [MODULE_DXT_MPIIO]    = {"DXT_MPIIO",    NULL,                2,   0,  0, false, 3},
+    [MODULE_MDHIM]        = {"MDHIM",        &mdhim_class,        1,   5,  4, false, 1},
+    [MODULE_APXC]         = {.name = "APXC"},
+    [MODULE_APMPI]        = {.name = "APMPI"},
+    [MODULE_HEATMAP]      = {"HEATMAP",      NULL,                1,   0,  0, false, 1},
+    [MODULE_DFS]          = {"DFS",          &dfs_class,          1,  52, 15, false, 1},
+    [MODULE_DAOS]         = {"DAOS",         &daos_class,         1,  64, 15, false, 1},
 };
 /* clang-format on */
 

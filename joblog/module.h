@@ -7,20 +7,36 @@
 /* Ids are those of format 3.41. */
 enum {
     MODULE_POSIX = 1,
-    MODULE_MPIIO = 2,
-    MODULE_STDIO = 9,
-    MODULE_IDS = 18,
+    MODULE_MPIIO,
+    MODULE_H5F,
+    MODULE_H5D,
+    MODULE_PNETCDF_FILE,
+    MODULE_PNETCDF_VAR,
+    MODULE_BGQ,
+    MODULE_LUSTRE,
+    MODULE_STDIO,
+    MODULE_DXT_POSIX,
+    MODULE_DXT_MPIIO,
+    MODULE_MDHIM,
+    MODULE_APXC,
+    MODULE_APMPI,
+    MODULE_HEATMAP,
+    MODULE_DFS,
+    MODULE_DAOS,
+    MODULE_IDS,
     MODULE_MOST_COLUMNS = 144
 };
 
-/* A row of `cls` is the integer columns, then the floating ones, then counters that only the
- * trailer holds. */
+/* A row of `cls` is the integer columns, the floating ones, any file id, and then counters that
+ * only the trailer holds. */
 struct module {
     const char *name;
-    const struct stats_class *cls; /* NULL if we only know its name */
-    uint32_t version;
+    const struct stats_class *cls; /* NULL if its records have no columns (joblog/tail.h) */
+    uint32_t version;              /* what we write, and what other versions are converted to */
     uint32_t integers;
     uint32_t reals;
+    bool has_file_id; /* its last column is the record id of the file that it is a part of */
+    uint32_t newest;  /* we read versions 1 to this; 0 if we only know its name */
 };
 
 /* By id. */
@@ -33,7 +49,17 @@ static inline unsigned module_id(const struct module *module)
 
 static inline uint32_t module_columns(const struct module *module)
 {
-    return module->integers + module->reals;
+    return module->integers + module->reals + module->has_file_id;
+}
+
+static inline bool module_column_is_real(const struct module *module, uint32_t column)
+{
+    return column >= module->integers && column < module->integers + module->reals;
+}
+
+static inline bool module_is_trace(const struct module *module)
+{
+    return module == &modules[MODULE_DXT_POSIX] || module == &modules[MODULE_DXT_MPIIO];
 }
 
 /* The index of the counter that is called `name` after the module's prefix, or -1. */

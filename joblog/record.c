@@ -1,5 +1,6 @@
 #include "joblog/record.h"
 
+#include "joblog/tail.h"
 #include "os/clock.h"
 
 /* Above any real time, and far enough below 2^64 ns for the conversion to be defined. */
@@ -33,6 +34,9 @@ void record_from_row(struct record *record, const uint64_t *row, uint64_t start_
 {
     const struct module *module = record->module;
 
+    record->tail = NULL;
+    record->threads = NULL;
+    record->tail_size = 0;
     memcpy(record->columns, row, module_columns(module) * sizeof *row);
 
     for (uint32_t i = module->integers; i < module_columns(module); i++) {
@@ -74,20 +78,32 @@ uint64_t record_value(const struct record *record, uint32_t column, uint64_t sta
     }
 }
 
+/* A file id is the last column, but is stored before the others. */
 void record_encode(const struct record *record, struct buffer *out)
 {
+    const struct module *module = record->module;
+    uint32_t counters = module->integers + module->reals;
+
     buffer_add(out, &record->id, sizeof record->id);
     buffer_add(out, &record->rank, sizeof record->rank);
-    buffer_add(out, record->columns, module_columns(record->module) * sizeof *record->columns);
+    if (module->has_file_id)
+        buffer_add(out, &record->columns[counters], sizeof *record->columns);
+    buffer_add(out, record->columns, counters * sizeof *record->columns);
+    buffer_add(out, record->tail, record->tail_size);
 }
 
 void record_decode(struct cursor *in, const struct module *module, struct record *record)
 {
-    uint32_t count = module_columns(module);
+    uint32_t counters = module->integers + module->reals;
 
     record->module = module;
+    record->tail_size = tail_size(module, module->version, *in);
+    record->threads = NULL;
+
     record->id = cursor_u64(in);
     record->rank = (int64_t)cursor_u64(in);
-    for (uint32_t i = 0; i < count; i++)
-        record->columns[i].integer = (int64_t)cursor_u64(in);
+    if (module->has_file_id)
+        record->columns[counters].integer = (int64_t)cursor_u64(in);
+    cursor_copy(in, record->columns, counters * sizeof *record->columns);
+    record->tail = cursor_take(in, record->tail_size);
 }

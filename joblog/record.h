@@ -9,29 +9,37 @@
 /* The rank of a record that was merged over all ranks. */
 enum { RANK_SHARED = -1 };
 
+union column {
+    int64_t integer;
+    double real;
+};
+
 /* Columns have the indices of the module's class. Times are seconds; -1 is "not measured". */
 struct record {
     const struct module *module;
     uint64_t id;
     int64_t rank;
-    union {
-        int64_t integer;
-        double real;
-    } columns[MODULE_MOST_COLUMNS];
+    const void *tail; /* borrowed: what follows the columns (joblog/tail.h) */
+    size_t tail_size;
+    const uint64_t *threads; /* borrowed: each traced call's, or NULL. They are never encoded */
+    union column columns[MODULE_MOST_COLUMNS];
 };
 
-/* The bytes that each of a module's records takes. */
+/* The bytes that each of a module's records takes before its tail. */
 size_t record_size(const struct module *module);
 
-/* Sets the columns from a row of the module's class. Timestamps count from `start_unix_ns`. */
+/* Sets the columns from a row of the module's class, and an empty tail. Timestamps count from
+ * `start_unix_ns`. */
 void record_from_row(struct record *record, const uint64_t *row, uint64_t start_unix_ns);
 
 /* One column in the unit of its counter again; 0 if it was not measured. */
 uint64_t record_value(const struct record *record, uint32_t column, uint64_t start_unix_ns);
 
+/* In the module's `version`, and in this machine's byte order. */
 void record_encode(const struct record *record, struct buffer *out);
 
-/* The caller checks `in->overrun`. */
+/* The reverse; the tail stays in the cursor's bytes, which are aligned to 8. The caller checks
+ * `in->overrun`. */
 void record_decode(struct cursor *in, const struct module *module, struct record *record);
 
 #endif

@@ -29,15 +29,53 @@ enum { SIZE_BINS = 10 };
     X(P##_##V##3_COUNT, DERIVED, COUNT, FOLLOWS, "how often the third occurred") \
     X(P##_##V##4_COUNT, DERIVED, COUNT, FOLLOWS, "how often the fourth occurred")
 
+#define VOLUME_COUNTERS(X, P) \
+    X(P##_BYTES_READ,    READ,  BYTES, SUM, "bytes read") \
+    X(P##_BYTES_WRITTEN, WRITE, BYTES, SUM, "bytes written") \
+    X(P##_RW_SWITCHES,   MAIN,  COUNT, SUM, "changes between reading and writing")
+
+/* `AGG` is the suffix of the bins' names, if they have one. */
+#define CALL_SIZE_COUNTERS(X, P, AGG) \
+    X(P##_MAX_READ_TIME_SIZE,  READ,  BYTES, FOLLOWS, "size of the slowest read") \
+    X(P##_MAX_WRITE_TIME_SIZE, WRITE, BYTES, FOLLOWS, "size of the slowest write") \
+    SIZE_BIN_COUNTERS(X, P##_SIZE_READ##AGG, READ, "reads") \
+    SIZE_BIN_COUNTERS(X, P##_SIZE_WRITE##AGG, WRITE, "writes")
+
+#define DIMENSION_COUNTERS(X, P, part, merge, what) \
+    X(P##_D1, part, COUNT, merge, what " in dimension 1") \
+    X(P##_D2, part, COUNT, merge, what " in dimension 2") \
+    X(P##_D3, part, COUNT, merge, what " in dimension 3") \
+    X(P##_D4, part, COUNT, merge, what " in dimension 4") \
+    X(P##_D5, part, COUNT, merge, what " in dimension 5")
+
+#define SHAPE_COUNTERS(X, P, which) \
+    X(P##_ACCESS, DERIVED, BYTES, FOLLOWS, "size of the " which " selection") \
+    DIMENSION_COUNTERS(X, P##_LENGTH, DERIVED, FOLLOWS, "its length") \
+    DIMENSION_COUNTERS(X, P##_STRIDE, DERIVED, FOLLOWS, "its stride")
+
+/* A top-4 table of selections from an array, each of 11 values. */
+#define TOP4_SHAPE_COUNTERS(X, P) \
+    SHAPE_COUNTERS(X, P##_ACCESS1, "most common") \
+    SHAPE_COUNTERS(X, P##_ACCESS2, "second most common") \
+    SHAPE_COUNTERS(X, P##_ACCESS3, "third most common") \
+    SHAPE_COUNTERS(X, P##_ACCESS4, "fourth most common") \
+    X(P##_ACCESS1_COUNT, DERIVED, COUNT, FOLLOWS, "how often the first occurred") \
+    X(P##_ACCESS2_COUNT, DERIVED, COUNT, FOLLOWS, "how often the second occurred") \
+    X(P##_ACCESS3_COUNT, DERIVED, COUNT, FOLLOWS, "how often the third occurred") \
+    X(P##_ACCESS4_COUNT, DERIVED, COUNT, FOLLOWS, "how often the fourth occurred")
+
 #define RANK_COUNTERS(X, P) \
     X(P##_FASTEST_RANK,       DERIVED, NUMBER, FOLLOWS, "of a shared file, the rank with least I/O time") \
     X(P##_FASTEST_RANK_BYTES, DERIVED, BYTES,  FOLLOWS, "bytes that it moved") \
     X(P##_SLOWEST_RANK,       DERIVED, NUMBER, FOLLOWS, "the rank with most I/O time") \
     X(P##_SLOWEST_RANK_BYTES, DERIVED, BYTES,  FOLLOWS, "bytes that it moved")
 
-#define RANK_TIME_COUNTERS(X, P) \
+#define EXTREME_RANK_TIME_COUNTERS(X, P) \
     X(P##_F_FASTEST_RANK_TIME,   DERIVED, DURATION, ARG_MIN(P##_FASTEST_RANK, 2), "I/O time of the fastest rank") \
-    X(P##_F_SLOWEST_RANK_TIME,   DERIVED, DURATION, ARG_MAX(P##_SLOWEST_RANK, 2), "I/O time of the slowest rank") \
+    X(P##_F_SLOWEST_RANK_TIME,   DERIVED, DURATION, ARG_MAX(P##_SLOWEST_RANK, 2), "I/O time of the slowest rank")
+
+#define RANK_TIME_COUNTERS(X, P) \
+    EXTREME_RANK_TIME_COUNTERS(X, P) \
     X(P##_F_VARIANCE_RANK_TIME,  DERIVED, REAL,     FOLLOWS, "variance of the ranks' I/O times") \
     X(P##_F_VARIANCE_RANK_BYTES, DERIVED, REAL,     FOLLOWS, "variance of the ranks' bytes")
 
