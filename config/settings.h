@@ -39,6 +39,8 @@ struct settings {
     struct text_list exclude;
     unsigned modules;
     size_t memory_limit;
+    struct text_list trace; /* patterns of paths; none if nothing is traced */
+    size_t trace_limit;
     bool disable;
     bool mpi_reduce;
     bool mpi_shared_records;

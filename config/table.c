@@ -19,6 +19,9 @@ X(MODULES,           modules,           modules,      "all",
 X(INCLUDE,           include,           path_globs,   "",         "paths that are never folded")
 X(EXCLUDE,           exclude,           path_globs,   "",         "paths folded under system")
 X(MEMORY_LIMIT,      memory_limit,      bytes,        "256M",     "room for a process's counters")
+X(TRACE,             trace,             trace_paths,  "",
+  "keep every POSIX and MPI-IO read and write: yes, or (as --trace=GLOB) the paths to trace")
+X(TRACE_LIMIT,       trace_limit,       bytes,        "256M",     "room for a process's trace")
 X(DISABLE,           disable,           switch,       "no",       "count nothing")
 X(MPI_REDUCE,        mpi_reduce,        switch,       "yes",
   "write the job's log in MPI_Finalize; with no, iotree makes no collective call")

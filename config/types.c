@@ -80,6 +80,15 @@ static const char *parse_path_globs(const char *text, void *field, struct arena 
     return parse_list(text, field, memory, true);
 }
 
+static const char *parse_trace_paths(const char *text, void *field, struct arena *memory)
+{
+    bool is_on = false;
+
+    if (parse_switch(text, &is_on, memory) == NULL)
+        text = is_on ? "*" : "";
+    return parse_path_globs(text, field, memory);
+}
+
 static const char *parse_grouping(const char *text, void *field, struct arena *memory)
 {
     static const struct word words[] = {
@@ -134,5 +143,6 @@ const struct setting_type bytes_type = {parse_bytes, .placeholder = "SIZE"};
 const struct setting_type interval_type = {parse_interval, .placeholder = "INTERVAL"};
 const struct setting_type globs_type = {parse_globs, "GLOB", .is_list = true};
 const struct setting_type path_globs_type = {parse_path_globs, "GLOB", .is_list = true};
+const struct setting_type trace_paths_type = {parse_trace_paths, .is_list = true};
 const struct setting_type grouping_type = {parse_grouping, .placeholder = "FORMAT"};
 const struct setting_type modules_type = {parse_modules, "MODULE", .is_list = true};

@@ -9,6 +9,7 @@
 #if defined(__x86_64__)
 
 #define CPU_CLOCK_SOURCE "tsc\n"
+#define CPU_TICKS_IN_A_FEW_MILLISECONDS (1 << 23)
 
 HOT_INLINE uint64_t cpu_cycles(void)
 {
@@ -44,6 +45,7 @@ HOT_INLINE long cpu_syscall(long number, long a, long b, long c, long d, long e,
 #elif defined(__aarch64__)
 
 #define CPU_CLOCK_SOURCE "arch_sys_counter\n"
+#define CPU_TICKS_IN_A_FEW_MILLISECONDS (1 << 18)
 
 HOT_INLINE uint64_t cpu_cycles(void)
 {

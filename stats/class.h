@@ -44,6 +44,8 @@ enum stats_class_flag {
     STATS_NAMED_BY_TEXT = 2, /* nodes are named by a path or a command, not by a "-suffix" */
     STATS_FOREIGN = 4,       /* a program's or UCX's, and never one of ours of the same name */
     STATS_BY_PERIOD = 8,     /* its live counts are kept apart by period (stats/period.h) */
+    STATS_HISTOGRAM = 16,    /* see stats/histogram.h */
+    STATS_NO_TOTALS = 32,    /* lanes keep no sums of it */
 };
 
 enum { STATS_TOP4_VALUES = 8, STATS_TOP4_CELLS = 5, STATS_MOST_COUNTERS = 1 << 16 };

@@ -8,6 +8,7 @@
 
 #include "os/clock.h"
 #include "stats/class.h"
+#include "stats/event.h"
 
 /* "iotspl" and the version of this layout. */
 #define SPOOL_MAGIC UINT64_C(0x31306c7073746f69)
@@ -20,6 +21,8 @@ struct spool_header {
     uint64_t magic;    /* written last */
     uint64_t reserved; /* bytes backed by storage so far */
     uint64_t missed_calls;
+    uint64_t untraced_calls;
+    uint64_t trace_bytes;
     struct clock_reading origin;
     uint32_t counts_cycles;
     spool_ref root;
@@ -57,6 +60,7 @@ enum stats_node_flag {
     NODE_REMOVABLE = 1, /* stats/removal.h keeps its first word of state */
     NODE_FREED = 2,
     NODE_UNSUMMED = 4, /* it is left out of its class's totals */
+    NODE_TRACED = 8,
 };
 
 struct stats_node {
@@ -91,8 +95,33 @@ struct stats_shard {
     spool_ref next;
     spool_ref totals;
     spool_ref parts[STATS_PARTS - 1]; /* all but the main part, which is `cells` */
-    uint64_t state[3];                /* like a node's, but private to the lane */
+    spool_ref series;
+    spool_ref links[2]; /* like `state`, but the next period's shard doesn't inherit them */
+    uint64_t state[3];  /* like a node's, but private to the lane */
     uint64_t cells[];
+};
+
+/* The words of a shard's state that its timeline uses: when the next sample is due, and how far
+ * apart they are. */
+enum { TIMELINE_UNTIL, TIMELINE_WIDTH };
+
+struct series_sample {
+    uint64_t time;
+    uint64_t sums[2];
+};
+
+union series_item {
+    struct stats_event event;
+    struct series_sample sample;
+};
+
+/* A block of a trace, or a whole timeline (stats/series.h). */
+struct spool_series {
+    spool_ref older;
+    uint32_t count;
+    uint32_t room;
+    uint32_t is_timeline;
+    union series_item items[];
 };
 
 /* The STATS_TOP4_CELLS of a top-4 counter. Most files see one or two values. */

@@ -4,9 +4,11 @@
 
 #include "stats/table.h"
 
-#define MISSING_COUNTERS(X)               \
-    X(MISSING_CALLS, DERIVED, COUNT, SUM, \
-      "calls not counted: no memory, or signals nested too deep")
+#define MISSING_COUNTERS(X)                                       \
+    X(MISSING_CALLS, DERIVED, COUNT, SUM,                         \
+      "calls not counted: no memory, or signals nested too deep") \
+    X(MISSING_TRACED_CALLS, DERIVED, COUNT, SUM,                  \
+      "calls that were counted, but found no room in the trace")
 
 STATS_DECLARE(stats_missing_class, MISSING_COUNTERS);
 

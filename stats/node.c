@@ -96,6 +96,35 @@ struct stats_node *stats_node_add(struct stats_lane *lane, struct stats_kind *ki
     return node;
 }
 
+static struct stats_node *find_child(const struct stats_kind *kind, const struct stats_node *parent,
+                                     const char *name)
+{
+    for (spool_ref ref = FOLLOW(parent->first_child); ref;) {
+        struct stats_node *child = spool_at(ref);
+
+        if (child->cls == LOAD(kind->ref) && strcmp(child->name, name) == 0)
+            return child;
+        ref = FOLLOW(child->next);
+    }
+    return NULL;
+}
+
+struct stats_node *stats_node_child(struct stats_lane *lane, struct stats_kind *kind,
+                                    struct stats_node *parent, const char *name)
+{
+    struct stats_node *child = find_child(kind, parent, name);
+
+    if (child)
+        return child;
+
+    spool_lock();
+    child = find_child(kind, parent, name);
+    if (!child)
+        child = stats_node_add(lane, kind, parent, name, strlen(name), NULL);
+    spool_unlock();
+    return child;
+}
+
 bool stats_plant_root(const char *name)
 {
     static struct stats_kind root_kind = {.cls = &stats_root_class};

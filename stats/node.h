@@ -37,6 +37,10 @@ struct stats_node *stats_node_add(struct stats_lane *lane, struct stats_kind *ki
                                   struct stats_node *parent, const char *name, size_t length,
                                   const uint64_t state[4]);
 
+/* The one child of this class and name, for a parent that has few. NULL when there is no room. */
+struct stats_node *stats_node_child(struct stats_lane *lane, struct stats_kind *kind,
+                                    struct stats_node *parent, const char *name);
+
 /* A node that stats_node_find_or_add made, or NULL. It may miss one that is being added. */
 struct stats_node *stats_node_find(const struct stats_kind *kind, const char *name, size_t length);
 

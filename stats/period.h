@@ -19,9 +19,11 @@ struct stats_scope {
      * the root's class, named by the epoch's number, and holding the nodes that the epoch touched
      * under ancestors with rows of zeros. The caller frees it. */
     struct stats_tree *epochs;
+
+    bool counters_only; /* no entry gets its events */
 };
 
-#define SCOPE_ALL ((struct stats_scope){PERIOD_ORDINARY, PERIOD_LATE, NULL})
+#define SCOPE_ALL ((struct stats_scope){.last_period = PERIOD_LATE})
 
 /* Of this process, whose spool must be ready. An update under way may fall on either side. */
 uint32_t stats_period(void);

@@ -2,11 +2,8 @@
 #include "stats/codec.h"
 #include "stats/merge.h"
 #include "stats/missing.h"
+#include "stats/reader.h"
 #include "stats/removal.h"
-#include "stats/view.h"
-
-/* More distinct values than this, over all of a node's shards, make its top four approximate. */
-enum { MOST_FREQUENCIES = 1024 };
 
 enum { MOST_ATTEMPTS = 4 };
 
@@ -19,52 +16,17 @@ struct known_class {
     struct stats_class *cls; /* with the places that the spool gives */
 };
 
-struct shard_list {
-    const struct stats_shard *const *items;
-    size_t count;
-};
-
-struct reader {
-    const struct spool_view *view;
-    struct stats_scope scope;
-    struct stats_tree *tree;
-    struct known_class *classes;
-    struct buffer pending; /* references of the children not yet read, as a stack */
-    struct buffer shards;  /* pointers to those of the node being read */
-    struct buffer row;
-    struct buffer epoch_row;
-    struct buffer frequencies;
-    struct clock_reading origin;
-    double ns_per_tick;
-    uint8_t *visited; /* a bit for each word of the spool */
-    ucs_status_t status;
-};
-
-static const void *fail(struct reader *reader, ucs_status_t status)
-{
-    if (reader->status == UCS_OK)
-        reader->status = status;
-    return NULL;
-}
-
-static const void *object_at(struct reader *reader, uint64_t ref, uint64_t size)
-{
-    const void *object = spool_view_at(reader->view, ref, size);
-
-    return object ? object : fail(reader, UCS_ERR_INVALID_PARAM);
-}
-
 /* The next object of a list. Only one link leads to each in a sound spool, so meeting one again is
  * damage; refusing it ends loops and counts nothing twice. */
 static const void *step_to(struct reader *reader, spool_ref ref, uint64_t size)
 {
-    const void *object = ref ? object_at(reader, ref, size) : NULL;
+    const void *object = ref ? reader_object_at(reader, ref, size) : NULL;
     uint8_t bit = (uint8_t)(1 << ref % 8);
 
     if (!object)
         return NULL;
     if (reader->visited[ref / 8] & bit)
-        return fail(reader, UCS_ERR_INVALID_PARAM);
+        return reader_fail(reader, UCS_ERR_INVALID_PARAM);
 
     reader->visited[ref / 8] |= bit;
     return object;
@@ -92,7 +54,7 @@ static bool place_counters(struct stats_class *cls, const struct spool_class *st
 
 static const struct stats_class *read_class(struct reader *reader, spool_ref ref)
 {
-    const struct spool_class *stored = object_at(reader, ref, sizeof *stored);
+    const struct spool_class *stored = reader_object_at(reader, ref, sizeof *stored);
 
     if (!stored)
         return NULL;
@@ -100,17 +62,18 @@ static const struct stats_class *read_class(struct reader *reader, spool_ref ref
     uint32_t count = stored->count;
     uint32_t encoded_size = stored->encoded_size;
 
-    if (!object_at(reader, ref, sizeof *stored + count * sizeof *stored->places + encoded_size))
+    if (!reader_object_at(reader, ref,
+                          sizeof *stored + count * sizeof *stored->places + encoded_size))
         return NULL;
 
     struct cursor encoded = cursor_over(&stored->places[count], encoded_size);
     struct known_class *known = arena_allocate(&reader->tree->memory, sizeof *known);
 
     if (!known)
-        return fail(reader, UCS_ERR_NO_MEMORY);
+        return reader_fail(reader, UCS_ERR_NO_MEMORY);
     if (stats_decode_class(&encoded, &reader->tree->memory, &known->cls) != UCS_OK ||
         known->cls->count != count || !place_counters(known->cls, stored))
-        return fail(reader, UCS_ERR_INVALID_PARAM);
+        return reader_fail(reader, UCS_ERR_INVALID_PARAM);
 
     known->ref = ref;
     known->next = reader->classes;
@@ -151,124 +114,6 @@ static struct shard_list list_shards(struct reader *reader, const struct stats_n
                                reader->shards.size / sizeof(struct stats_shard *)};
 }
 
-static const uint64_t *cells_of(struct reader *reader, const struct stats_shard *shard,
-                                const struct stats_class *cls, unsigned part)
-{
-    if (part == STATS_MAIN)
-        return shard->cells;
-
-    spool_ref ref = part < STATS_PARTS ? FOLLOW(shard->parts[part - 1]) : 0;
-    return ref ? object_at(reader, ref, cls->part_cells[part] * sizeof(uint64_t)) : NULL;
-}
-
-/* Fills a row of zeros with all but the top-4 counters. */
-static void read_shard(struct reader *reader, const struct stats_shard *shard,
-                       const struct stats_class *cls, uint64_t *row)
-{
-    const uint64_t *parts[STATS_DERIVED + 1];
-
-    for (unsigned part = 0; part <= STATS_DERIVED; part++)
-        parts[part] = cells_of(reader, shard, cls, part);
-
-    for (uint32_t i = 0; i < cls->count; i++) {
-        const struct stats_counter *counter = &cls->counters[i];
-
-        if (parts[counter->part] && counter->merge != STATS_TOP4)
-            row[i] = LOAD(parts[counter->part][counter->cell]);
-    }
-}
-
-/* A slot that is being taken can show its first count beside the 0 that marked it free. */
-static struct stats_frequency read_slot(const uint64_t *value, const uint64_t *count)
-{
-    struct stats_frequency slot = {.value = LOAD(*value)};
-
-    if (slot.value)
-        slot.count = LOAD(*count);
-    return slot;
-}
-
-/* False if some value's count is missing or too low. */
-static bool gather_top4(struct reader *reader, const struct top4_cells *cells,
-                        struct stats_frequency *list, size_t *length)
-{
-    uint64_t table_ref = FOLLOW(cells->table);
-    bool exact = true;
-
-    for (size_t i = 0; i < COUNT_OF(cells->values); i++)
-        exact &= stats_frequency_add(list, length, MOST_FREQUENCIES,
-                                     read_slot(&cells->values[i], &cells->counts[i]));
-    if (!table_ref)
-        return exact;
-
-    const struct top4_table *table =
-        table_ref == TOP4_NO_ROOM ? NULL : object_at(reader, table_ref, sizeof *table);
-    if (!table)
-        return false;
-
-    for (size_t i = 0; i < TOP4_TABLE_SLOTS; i++)
-        exact &= stats_frequency_add(list, length, MOST_FREQUENCIES,
-                                     read_slot(&table->values[i], &table->counts[i]));
-    return exact && !LOAD(table->evicted);
-}
-
-/* The shards' whole tables are joined before four are chosen, so threads cost no accuracy. */
-static void read_top4(struct reader *reader, struct shard_list shards,
-                      const struct stats_class *cls, uint32_t index, uint64_t *row)
-{
-    const struct stats_counter *counter = &cls->counters[index];
-    struct stats_frequency *list = (struct stats_frequency *)reader->frequencies.bytes;
-    size_t length = 0;
-
-    for (size_t i = 0; i < shards.count; i++) {
-        const uint64_t *cells = cells_of(reader, shards.items[i], cls, counter->part);
-
-        if (cells && !gather_top4(reader, (const void *)&cells[counter->cell], list, &length))
-            row[counter->link] = 1;
-    }
-    stats_frequency_top4(list, length, &row[index]);
-}
-
-static uint64_t in_nanoseconds(const struct reader *reader, unsigned unit, uint64_t ticks)
-{
-    if (unit == STATS_TIME)
-        ticks = ticks > reader->origin.ticks ? ticks - reader->origin.ticks : 1;
-
-    double ns = (double)ticks * reader->ns_per_tick + 0.5;
-    uint64_t whole = ns < 0x1p63 ? (uint64_t)ns : 0;
-
-    return unit == STATS_TIME ? reader->origin.unix_ns + whole : whole;
-}
-
-static void read_values(struct reader *reader, struct shard_list shards,
-                        const struct stats_class *cls, uint64_t *values)
-{
-    size_t row_size = cls->count * sizeof *values;
-
-    if (shards.count == 0)
-        return;
-
-    read_shard(reader, shards.items[0], cls, values);
-    for (size_t i = 1; i < shards.count; i++) {
-        void *row = buffer_reserve(&reader->row, row_size);
-
-        if (!row)
-            break;
-        read_shard(reader, shards.items[i], cls, memset(row, 0, row_size));
-        stats_merge(cls, values, row);
-    }
-
-    for (uint32_t i = 0; i < cls->count; i++) {
-        unsigned unit = cls->counters[i].unit;
-
-        if (cls->counters[i].merge == STATS_TOP4)
-            read_top4(reader, shards, cls, i, values);
-        else if ((unit == STATS_TIME || unit == STATS_DURATION) && values[i] &&
-                 (cls->flags & STATS_IN_TICKS))
-            values[i] = in_nanoseconds(reader, unit, values[i]);
-    }
-}
-
 static void read_epoch(struct reader *reader, struct shard_list shards,
                        const struct stats_entry *entry, uint32_t period)
 {
@@ -278,12 +123,13 @@ static void read_epoch(struct reader *reader, struct shard_list shards,
     void *row = buffer_reserve(&reader->epoch_row, row_size);
 
     if (!twin || !row) {
-        fail(reader, UCS_ERR_NO_MEMORY);
+        reader_fail(reader, UCS_ERR_NO_MEMORY);
         return;
     }
 
-    read_values(reader, shards, entry->cls, memset(row, 0, row_size));
+    reader_merge_shards(reader, shards, entry->cls, memset(row, 0, row_size));
     stats_merge(entry->cls, twin->values, row);
+    reader_add_events(reader, shards, epochs, twin);
 }
 
 /* Shards are listed as they were made, so those of one epoch stand together. */
@@ -336,25 +182,26 @@ static spool_ref pop_child(struct reader *reader)
 static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *parent,
                       unsigned depth)
 {
-    const struct stats_node *node = object_at(reader, ref, sizeof *node);
+    const struct stats_node *node = reader_object_at(reader, ref, sizeof *node);
     const struct stats_class *cls = node ? class_at(reader, node->cls) : NULL;
     uint32_t length = node ? node->name_length : 0;
 
-    if (!cls || !object_at(reader, ref, sizeof *node + length) || depth > STATS_DEEPEST) {
-        fail(reader, UCS_ERR_INVALID_PARAM);
+    if (!cls || !reader_object_at(reader, ref, sizeof *node + length) || depth > STATS_DEEPEST) {
+        reader_fail(reader, UCS_ERR_INVALID_PARAM);
         return;
     }
 
     struct stats_entry *entry = stats_tree_add(reader->tree, parent, cls, node->name, length);
     if (!entry) {
-        fail(reader, UCS_ERR_NO_MEMORY);
+        reader_fail(reader, UCS_ERR_NO_MEMORY);
         return;
     }
     entry->freed = LOAD(node->flags) & NODE_FREED;
 
     struct shard_list shards = list_shards(reader, node, cls);
 
-    read_values(reader, shards, cls, entry->values);
+    reader_merge_shards(reader, shards, cls, entry->values);
+    reader_add_events(reader, shards, reader->tree, entry);
     if (reader->scope.epochs)
         read_epochs(reader, shards, entry);
 
@@ -365,15 +212,21 @@ static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *
         read_node(reader, pop_child(reader), entry, depth + 1);
 }
 
-static void note_missed_calls(struct reader *reader, uint64_t calls)
+static void note_missing(struct reader *reader, uint64_t calls, uint64_t untraced_calls)
 {
+    if (!calls && !untraced_calls)
+        return;
+
     struct stats_entry *entry =
         stats_tree_add(reader->tree, reader->tree->root, &stats_missing_class, "", 0);
 
-    if (entry)
-        entry->values[MISSING_CALLS] = calls;
-    else
-        fail(reader, UCS_ERR_NO_MEMORY);
+    if (!entry) {
+        reader_fail(reader, UCS_ERR_NO_MEMORY);
+        return;
+    }
+
+    entry->values[MISSING_CALLS] = calls;
+    entry->values[MISSING_TRACED_CALLS] = untraced_calls;
 }
 
 static void read_root(struct reader *reader, spool_ref root)
@@ -382,9 +235,9 @@ static void read_root(struct reader *reader, spool_ref root)
 
     reader->visited = pages_map(visited_size);
     if (!reader->visited)
-        fail(reader, UCS_ERR_NO_MEMORY);
+        reader_fail(reader, UCS_ERR_NO_MEMORY);
     else if (!step_to(reader, root, sizeof(struct stats_node)))
-        fail(reader, UCS_ERR_INVALID_PARAM);
+        reader_fail(reader, UCS_ERR_INVALID_PARAM);
     else
         read_node(reader, root, NULL, 1);
     pages_unmap(reader->visited, visited_size);
@@ -402,14 +255,15 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope 
         reader.ns_per_tick = (double)(now.steady_ns - reader.origin.steady_ns) /
                              (double)(now.ticks - reader.origin.ticks);
     tree->unix_ns = now.unix_ns;
+    reader.series_words_left = 2 * (view->size / SPOOL_WORD);
 
     if (buffer_reserve(&reader.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))
         read_root(&reader, header->root);
-    if (tree->root && LOAD(header->missed_calls))
-        note_missed_calls(&reader, LOAD(header->missed_calls));
+    if (tree->root)
+        note_missing(&reader, LOAD(header->missed_calls), LOAD(header->untraced_calls));
     if (reader.frequencies.failed || reader.pending.failed || reader.shards.failed ||
         reader.row.failed)
-        fail(&reader, UCS_ERR_NO_MEMORY);
+        reader_fail(&reader, UCS_ERR_NO_MEMORY);
 
     buffer_free(&reader.frequencies);
     buffer_free(&reader.pending);
@@ -454,5 +308,6 @@ ucs_status_t stats_snapshot_of(const struct spool_view *view, struct stats_scope
 
 ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree)
 {
-    return stats_snapshot_of(view, SCOPE_ALL, tree);
+    return stats_snapshot_of(
+        view, (struct stats_scope){.last_period = PERIOD_LATE, .counters_only = true}, tree);
 }

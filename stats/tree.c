@@ -138,6 +138,32 @@ const struct stats_class *stats_tree_adopt(struct stats_tree *tree, const struct
     return &copy->cls;
 }
 
+struct stats_events *stats_entry_add_events(struct stats_tree *tree, struct stats_entry *entry,
+                                            size_t count)
+{
+    struct stats_events *run =
+        arena_allocate(&tree->memory, sizeof *run + count * sizeof *run->items);
+
+    if (run) {
+        *run = (struct stats_events){entry->events, count};
+        entry->events = run;
+    }
+    return run;
+}
+
+static bool copy_events(struct stats_tree *tree, struct stats_entry *into,
+                        const struct stats_events *runs)
+{
+    for (; runs; runs = runs->next) {
+        struct stats_events *copy = stats_entry_add_events(tree, into, runs->count);
+
+        if (!copy)
+            return false;
+        memcpy(copy->items, runs->items, runs->count * sizeof *runs->items);
+    }
+    return true;
+}
+
 ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
                               const struct stats_entry *from)
 {
@@ -147,6 +173,8 @@ ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
     if (into->cls->count == from->cls->count)
         stats_merge(into->cls, into->values, from->values);
     into->freed &= from->freed;
+    if (!copy_events(tree, into, from->events))
+        return UCS_ERR_NO_MEMORY;
 
     STATS_EACH_CHILD (child, from) {
         if (!ours || child->cls != theirs) {

@@ -5,6 +5,7 @@
 
 #include "os/arena.h"
 #include "stats/class.h"
+#include "stats/event.h"
 
 #include <stddef.h>
 #include <ucs/type/status.h>
@@ -19,7 +20,8 @@ struct stats_entry {
     struct stats_entry *first_child;
     struct stats_entry *last_child;
     struct stats_entry *next;
-    uint32_t members; /* how many entries a group stands for (stats/group.h); else 0 */
+    struct stats_events *events; /* no encoding holds them */
+    uint32_t members;            /* how many entries a group stands for (stats/group.h); else 0 */
     bool freed;
     uint64_t values[]; /* cls->count of them */
 };
@@ -55,6 +57,10 @@ struct stats_entry *stats_tree_add(struct stats_tree *tree, struct stats_entry *
 /* The child with this class and name, added if there is none. */
 struct stats_entry *stats_tree_find_or_add(struct stats_tree *tree, struct stats_entry *parent,
                                            const struct stats_class *cls, const char *name);
+
+/* Puts a run of `count` zeroed events in front of those that the entry has. NULL without memory. */
+struct stats_events *stats_entry_add_events(struct stats_tree *tree, struct stats_entry *entry,
+                                            size_t count);
 
 /* The tree's own copy of a class: equal classes give the same pointer. NULL without memory. */
 const struct stats_class *stats_tree_adopt(struct stats_tree *tree, const struct stats_class *cls);

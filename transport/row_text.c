@@ -177,7 +177,11 @@ void row_add_counters(struct row_writer *writer, const struct stats_entry *entry
     if (!next)
         return;
 
+    const bool skips_zeros = (entry->cls->flags & STATS_HISTOGRAM) && style != ROW_JSON;
+
     for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(skips_zeros) && !entry->values[i] && i > 0)
+            continue;
         if (style == ROW_LINES) {
             *next++ = '\n';
             next = put_indentation(next, depth);

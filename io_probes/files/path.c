@@ -10,8 +10,8 @@
 enum { MOST_LINKS = 40 };
 
 /* Real directories, by their one spelling. They hang nowhere, so no snapshot has them. */
-static const struct stats_class directory_class = {.name = "directory", .help = ""};
-static struct stats_kind directories = {.cls = &directory_class};
+static const struct stats_class resolved_class = {.name = "resolved", .help = ""};
+static struct stats_kind directories = {.cls = &resolved_class};
 
 static uint32_t directory_changes;
 static bool directory_wanders;
@@ -204,16 +204,18 @@ static bool take_component(struct resolution *state)
     return !*state->rest || enter_directory(state);
 }
 
-bool path_resolve(struct stats_lane *lane, struct path *path)
+/* Only a component that something follows is looked at for being a link. */
+static bool resolve(struct stats_lane *lane, struct path *path, const char *ending)
 {
     struct resolution state = {.lane = lane,
-                               .rest = room_to_join(lane, path->length),
+                               .rest = room_to_join(lane, path->length + strlen(ending)),
                                .done = path_scratch(lane)->resolved};
 
     if (!state.rest)
         return false;
 
-    memmove(state.rest, path->text, path->length + 1);
+    memmove(state.rest, path->text, path->length);
+    memcpy(state.rest + path->length, ending, strlen(ending) + 1);
     while (*state.rest) {
         if (*state.rest == '/')
             state.rest++;
@@ -226,4 +228,14 @@ bool path_resolve(struct stats_lane *lane, struct path *path)
     state.done[state.length] = '\0';
     *path = (struct path){state.done, state.length};
     return true;
+}
+
+bool path_resolve(struct stats_lane *lane, struct path *path)
+{
+    return resolve(lane, path, "");
+}
+
+bool path_resolve_directory(struct stats_lane *lane, struct path *path)
+{
+    return resolve(lane, path, "/");
 }

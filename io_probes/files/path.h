@@ -48,6 +48,9 @@ bool path_join(struct stats_lane *lane, struct path *path, const char *name);
  */
 bool path_resolve(struct stats_lane *lane, struct path *path);
 
+/* The same for a directory, whose own name may be a link. Here the text needn't end with a NUL. */
+bool path_resolve_directory(struct stats_lane *lane, struct path *path);
+
 /* The working directory, or its name, may have changed. Needs no lane. */
 void path_working_directory_changed(void);
 

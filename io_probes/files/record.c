@@ -1,9 +1,13 @@
 #include "io_probes/files/record.h"
 
+#include "config/glob.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/files/mount.h"
+#include "io_probes/files/record_steps.h"
+#include "io_probes/life/blind_spot.h"
 #include "os/syscall.h"
 #include "runtime/unsummed.h"
+#include "schema/calls.h"
 #include "schema/mpiio.h"
 #include "schema/posix.h"
 #include "schema/process.h"
@@ -18,6 +22,7 @@ static struct stats_kind layers[LAYERS] = {
     [LAYER_POSIX] = {.cls = &posix_class},
     [LAYER_STDIO] = {.cls = &stdio_class},
     [LAYER_MPIIO] = {.cls = &mpiio_class},
+    [LAYER_DIRECTORY] = {.cls = &directory_class},
 };
 static struct stats_kind system_kind = {.cls = &system_class};
 static bool directories_were_renamed;
@@ -27,18 +32,19 @@ struct stats_kind *runtime_hook_kind(size_t number)
     return number < LAYERS ? &layers[number] : NULL;
 }
 
-static bool is_counted(enum layer layer)
+bool record_layer_is_counted(enum layer layer)
 {
     static const unsigned modules[LAYERS] = {
         [LAYER_POSIX] = MODULES_POSIX,
         [LAYER_STDIO] = MODULES_STDIO,
         [LAYER_MPIIO] = MODULES_MPIIO,
+        [LAYER_DIRECTORY] = MODULES_POSIX,
     };
 
     return runtime_settings.modules & modules[layer];
 }
 
-static struct stats_node *find(enum layer layer, struct path path)
+struct stats_node *record_find(enum layer layer, struct path path)
 {
     return stats_node_find(&layers[layer], path.text, path.length);
 }
@@ -49,11 +55,26 @@ static struct stats_node *missed(void)
     return RECORD_MISSED;
 }
 
+bool record_is_system(const struct stats_node *node)
+{
+    return stats_parent(node)->cls == LOAD(system_kind.ref);
+}
+
+static bool is_to_be_traced(const struct stats_node *node)
+{
+    const struct text_list *patterns = &runtime_settings.trace;
+
+    for (size_t i = 0; i < patterns->count; i++)
+        if (glob_covers_path(patterns->items[i], node->name))
+            return !record_is_system(node);
+    return false;
+}
+
 static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
                                       struct stats_node *parent, struct path path,
                                       uint64_t alignment)
 {
-    struct stats_node *node = find(layer, path);
+    struct stats_node *node = record_find(layer, path);
     uint64_t state[4] = {[RECORD_ALIGNMENT] = alignment};
 
     if (node)
@@ -61,13 +82,13 @@ static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
 
     if (parent)
         node = stats_node_find_or_add(lane, &layers[layer], parent, path.text, path.length, state);
-    if (node && unsummed_covers(path.text))
-        STORE(node->flags, NODE_UNSUMMED);
+    if (node)
+        STORE(node->flags, (unsummed_covers(path.text) ? NODE_UNSUMMED : 0) |
+                               (is_to_be_traced(node) ? NODE_TRACED : 0));
     return node ? node : missed();
 }
 
-static struct stats_node *record_of_prefix(struct stats_lane *lane, enum layer layer,
-                                           const char *prefix)
+struct stats_node *record_of_prefix(struct stats_lane *lane, enum layer layer, const char *prefix)
 {
     struct stats_node *system = stats_node_find(&system_kind, "", 0);
 
@@ -81,23 +102,25 @@ static struct stats_node *overflow_record(struct stats_lane *lane, enum layer la
                                           struct stats_node *mount)
 {
     struct path path = {mount->name, mount->name_length};
-    struct stats_update update;
 
     if (!path_join(lane, &path, OVERFLOW_RECORD_NAME))
         return missed();
-    if (stats_update_begin(&update, lane, mount))
-        stats_add(&update, MOUNT_FOLDED_CALLS_AT, 1);
     return find_or_add(lane, layer, mount, path, mount_block_size(mount));
 }
 
-static struct stats_node *record_under(struct stats_lane *lane, enum layer layer,
-                                       struct stats_node *mount, struct path path)
+struct stats_node *record_under(struct stats_lane *lane, enum layer layer, struct stats_node *mount,
+                                struct path path)
 {
+    struct stats_update update;
+
     if (!mount)
         return missed();
-    if (LOAD(spool.crowded))
-        return overflow_record(lane, layer, mount);
-    return find_or_add(lane, layer, mount, path, mount_block_size(mount));
+    if (!LOAD(spool.crowded))
+        return find_or_add(lane, layer, mount, path, mount_block_size(mount));
+
+    if (layer != LAYER_DIRECTORY && stats_update_begin(&update, lane, mount))
+        stats_add(&update, MOUNT_FOLDED_CALLS_AT, 1);
+    return overflow_record(lane, layer, mount);
 }
 
 static struct stats_node *mount_of(struct stats_lane *lane, const struct inode_facts *facts,
@@ -114,8 +137,7 @@ static struct stats_node *mount_of(struct stats_lane *lane, const struct inode_f
     return mount_add(lane, facts->mount, path);
 }
 
-/* For a file whose name can't be had: without /proc, or longer than PATH_MAX. */
-static struct stats_node *nameless_record(struct stats_lane *lane, enum layer layer)
+struct stats_node *record_without_name(struct stats_lane *lane, enum layer layer)
 {
     struct inode_facts root = {0};
 
@@ -123,6 +145,7 @@ static struct stats_node *nameless_record(struct stats_lane *lane, enum layer la
 
     struct stats_node *mount = mount_of(lane, &root, (struct path){"/", 1}, -1);
 
+    blind_spot_here(BLIND_NAMELESS_AT);
     return mount ? overflow_record(lane, layer, mount) : missed();
 }
 
@@ -157,7 +180,7 @@ static struct stats_node *record_of_closed_file(struct stats_lane *lane, enum la
 
     directory[length] = '\0';
     if (!inode_inspect(AT_FDCWD, directory, &facts))
-        return nameless_record(lane, layer);
+        return record_without_name(lane, layer);
     return record_under(lane, layer, mount_of(lane, &facts, path, -1), path);
 }
 
@@ -170,33 +193,33 @@ static struct stats_node *record_named_by_kernel(struct stats_lane *lane, enum l
     if (!inode_inspect(fd, "", &facts) || !is_file(&facts))
         return NULL;
     if (!path_of_descriptor(lane, fd, &path))
-        return nameless_record(lane, layer);
+        return record_without_name(lane, layer);
     if (strncmp(path.text, memory_file, strlen(memory_file)) == 0)
         return NULL;
 
-    struct stats_node *node = find(layer, path);
+    struct stats_node *node = record_find(layer, path);
 
     return node ? node : record_of_open_file(lane, layer, &facts, path, fd);
 }
 
-static bool is_folded(const struct stats_node *node)
+bool record_is_folded(const struct stats_node *node)
 {
     size_t length = strlen(OVERFLOW_RECORD_NAME);
 
-    return stats_parent(node)->cls == LOAD(system_kind.ref) ||
+    return record_is_system(node) ||
            (node->name_length > length &&
             strcmp(node->name + node->name_length - length, OVERFLOW_RECORD_NAME) == 0);
 }
 
-static struct stats_node *record_beside(struct stats_lane *lane, enum layer layer,
-                                        const struct stats_node *other)
+struct stats_node *record_beside(struct stats_lane *lane, enum layer layer,
+                                 const struct stats_node *other)
 {
     struct path path = {other->name, other->name_length};
-    struct stats_node *node = find(layer, path);
+    struct stats_node *node = record_find(layer, path);
 
     if (node)
         return node;
-    if (is_folded(other))
+    if (record_is_folded(other))
         return find_or_add(lane, layer, stats_parent(other), path, other->state[RECORD_ALIGNMENT]);
     return record_under(lane, layer, stats_parent(other), path);
 }
@@ -206,12 +229,13 @@ struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer laye
     const struct descriptor *descriptor = descriptor_at(fd);
     const struct stats_node *other;
 
-    if (!is_counted(layer))
+    if (!record_layer_is_counted(layer))
         return NULL;
 
-    if (descriptor_is_known(descriptor) && is_counted(LAYER_POSIX))
+    if (descriptor_is_known(descriptor) && record_layer_is_counted(LAYER_POSIX))
         other = LOAD(descriptor->node);
-    else if (FOLLOW(descriptor->stream.stamp) == current_stamp() && is_counted(LAYER_STDIO))
+    else if (FOLLOW(descriptor->stream.stamp) == current_stamp() &&
+             record_layer_is_counted(LAYER_STDIO))
         other = LOAD(descriptor->stream.node);
     else
         return record_named_by_kernel(lane, layer, fd);
@@ -261,14 +285,14 @@ static bool path_of_directory(struct stats_lane *lane, int directory, struct pat
     const struct stats_node *node =
         descriptor_is_known(descriptor) ? LOAD(descriptor->node) : adopt(lane, directory);
 
-    if (!node || is_folded(node) || LOAD(directories_were_renamed))
+    if (!node || record_is_folded(node) || LOAD(directories_were_renamed))
         return path_of_descriptor(lane, directory, path);
 
     *path = (struct path){node->name, node->name_length};
     return true;
 }
 
-static bool make_absolute(struct stats_lane *lane, int directory, const char *name,
+bool record_absolute_path(struct stats_lane *lane, int directory, const char *name,
                           struct path *path)
 {
     if (name[0] != '/')
@@ -293,21 +317,22 @@ struct stats_node *record_of_path(struct stats_lane *lane, enum layer layer, int
     struct stats_node *node;
     struct path path;
 
-    if (!is_counted(layer))
+    if (!record_layer_is_counted(layer))
         return NULL;
 
-    bool is_named = make_absolute(lane, directory, name, &path);
+    bool is_named = record_absolute_path(lane, directory, name, &path);
 
     /* Only resolved paths have records, so one that is found needs no resolving. */
-    if (is_named && (node = find(layer, path)))
+    if (is_named && (node = record_find(layer, path)))
         return node;
 
     is_named = is_named && path_resolve(lane, &path);
-    if (is_named && (node = find(layer, path)))
+    if (is_named && (node = record_find(layer, path)))
         return node;
 
     if (fd < 0)
-        return is_named ? record_of_closed_file(lane, layer, path) : nameless_record(lane, layer);
+        return is_named ? record_of_closed_file(lane, layer, path)
+                        : record_without_name(lane, layer);
     if (!is_named || may_lead_elsewhere(path))
         return record_named_by_kernel(lane, layer, fd);
     if (!inode_inspect(fd, "", &facts) || !is_file(&facts))

@@ -13,7 +13,7 @@
 
 #define RECORD_MISSED ((struct stats_node *)1)
 
-enum layer { LAYER_POSIX, LAYER_STDIO, LAYER_MPIIO, LAYERS };
+enum layer { LAYER_POSIX, LAYER_STDIO, LAYER_MPIIO, LAYER_DIRECTORY, LAYERS };
 
 enum direction { IO_READ, IO_WRITE };
 
@@ -27,6 +27,13 @@ static inline bool is_record(const struct stats_node *node)
 {
     return node && node != RECORD_MISSED;
 }
+
+/* Whether IOTREE_MODULES has it. */
+bool record_layer_is_counted(enum layer layer);
+
+/* Whether it stands for many files: those of a system prefix, or also those past the limit. */
+bool record_is_system(const struct stats_node *node);
+bool record_is_folded(const struct stats_node *node);
 
 /* The file that `name` means, as for openat. `fd` is open on it, or is -1 if the caller knows that
  * it is a file. */

@@ -33,7 +33,7 @@ struct mpi_file *mpi_file_find(mpi_handle handle)
     return file && file->stamp == current_stamp() ? file : NULL;
 }
 
-bool mpi_file_enter(mpi_handle handle, struct stats_node *node)
+bool mpi_file_enter(mpi_handle handle, struct stats_node *node, bool notes_hints)
 {
     struct mpi_file **bucket = bucket_of(handle);
 
@@ -50,6 +50,7 @@ bool mpi_file_enter(mpi_handle handle, struct stats_node *node)
     if (file) {
         file->node = node;
         file->stamp = current_stamp();
+        file->notes_hints = notes_hints;
         file->spread = 1;
         file->split.file = NULL;
         PUBLISH(file->handle, handle);
@@ -125,6 +126,10 @@ static void add_bytes(const struct stats_update *update, const struct mpi_access
     stats_add_after(
         update, BY_DIRECTION(direction, MPIIO_EXTENT_READ_0_100_AT, MPIIO_EXTENT_WRITE_0_100_AT),
         size_bin(access->span), 1);
+    site_add_heat(update, LAYER_MPIIO, direction, bytes, access->start, access->end);
+    if (site_is_traced(update->node))
+        site_trace(update, (struct stats_event){access->start, access->end, access->offset, bytes,
+                                                direction});
     if (bytes)
         stats_top4(update, MPIIO_ACCESS1_ACCESS_AT, bytes);
 

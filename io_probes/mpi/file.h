@@ -2,7 +2,7 @@
 #ifndef IOTREE_IO_PROBES_MPI_FILE_H
 #define IOTREE_IO_PROBES_MPI_FILE_H
 
-#include "io_probes/files/record.h"
+#include "io_probes/files/site.h"
 #include "io_probes/mpi/call.h"
 #include "schema/mpiio.h"
 
@@ -14,12 +14,14 @@ struct mpi_access {
     uint64_t end;
     uint64_t bytes; /* that it asked for */
     uint64_t span;
+    int64_t offset; /* in bytes, for the trace; -1 if it isn't known */
 };
 
 struct mpi_file {
     mpi_handle handle; /* 0 while the entry is free */
     struct stats_node *node;
     uint64_t stamp;
+    bool notes_hints;        /* one rank of its communicator does */
     double spread;           /* of its view: bytes of file for each byte of data */
     struct mpi_access split; /* a split collective read that has begun */
     struct mpi_file *next;
@@ -29,7 +31,7 @@ struct mpi_file {
 struct mpi_file *mpi_file_find(mpi_handle handle);
 
 /* False without memory. */
-bool mpi_file_enter(mpi_handle handle, struct stats_node *node);
+bool mpi_file_enter(mpi_handle handle, struct stats_node *node, bool notes_hints);
 
 static inline void mpi_file_forget(struct mpi_file *file)
 {

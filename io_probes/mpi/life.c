@@ -143,7 +143,7 @@ static void seal_and_write(void)
 {
     uint64_t began_ns = clock_steady_ns();
     struct process_trees trees = {0};
-    struct stats_scope scope = {PERIOD_ORDINARY, PERIOD_LATE - 1, &trees.epochs};
+    struct stats_scope scope = {.last_period = PERIOD_LATE - 1, .epochs = &trees.epochs};
 
     requests_abandon(NULL);
     runtime_hook_settle();

@@ -13,7 +13,8 @@ enum manner {
 
 static struct mpi_access begin(mpi_handle handle, enum direction direction)
 {
-    return (struct mpi_access){mpi_file_find(handle), direction, .start = clock_ticks()};
+    return (struct mpi_access){mpi_file_find(handle), direction, .start = clock_ticks(),
+                               .offset = -1};
 }
 
 static void add_time(const struct stats_update *update, const struct mpi_access *access)

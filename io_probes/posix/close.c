@@ -5,7 +5,6 @@
 #include "io_probes/interpose.h"
 #include "io_probes/posix/count.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -28,6 +27,7 @@ INTERPOSE(int, close, (int fd))
         posix_restart_pattern(&update);
         record_span(&update, BUSY_OTHERWISE, POSIX_F_META_TIME_AT, POSIX_F_CLOSE_START_TIMESTAMP_AT,
                     POSIX_F_CLOSE_END_TIMESTAMP_AT, call.start, end);
+        site_add_call(&update, CALL_CLOSE, call.start, end);
         record_update_end(&update);
     }
     return result;
@@ -44,13 +44,6 @@ INTERPOSE(void, closefrom, (int first))
 {
     descriptors_forget(first < 0 ? 0 : (unsigned)first, UINT_MAX);
     REAL(closefrom)(first);
-}
-
-INTERPOSE(int, closedir, (DIR * directory))
-{
-    if (directory)
-        descriptor_forget(dirfd(directory));
-    return REAL(closedir)(directory);
 }
 
 /* If a file was closed where we can't see (by io_uring, or an inlined system call), these keep a

@@ -37,13 +37,13 @@ void posix_count_vector(const struct fd_call *call, enum direction direction,
 {
     uintptr_t addresses = 0;
 
-    if (!call->node || done < 0)
+    if (!call->node)
         return;
 
-    for (int i = 0; i < count; i++)
+    for (int i = 0; done >= 0 && i < count; i++)
         addresses |= (uintptr_t)parts[i].iov_base;
 
-    if (direction == IO_WRITE && (flags & RWF_APPEND)) {
+    if (done >= 0 && direction == IO_WRITE && (flags & RWF_APPEND)) {
         if (offset == AT_POSITION)
             STORE(call->description->epoch, ASK_THE_KERNEL);
         else
@@ -67,6 +67,8 @@ void posix_count_copy(const struct fd_call *from, const off_t *from_offset,
 
 void posix_count_sync(const struct fd_call *call, unsigned counter, int result)
 {
+    if (result != 0)
+        site_count_by_record(CALL_SYNC, call->start, call->node, call->stamp, errno);
     if (!call->node || result != 0)
         return;
 
@@ -82,6 +84,7 @@ void posix_count_sync(const struct fd_call *call, unsigned counter, int result)
         stats_add(&update, counter, 1);
         stats_add_busy_time(&update, POSIX_F_WRITE_TIME_AT, &call->node->state[BUSY_WRITING],
                             call->start, end);
+        site_add_call(&update, CALL_SYNC, call->start, end);
     }
     record_update_end(&update);
 }

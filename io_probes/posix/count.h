@@ -3,9 +3,10 @@
 #ifndef IOTREE_IO_PROBES_POSIX_COUNT_H
 #define IOTREE_IO_PROBES_POSIX_COUNT_H
 
-#include "io_probes/files/record.h"
+#include "io_probes/files/site.h"
 #include "schema/posix.h"
 
+#include <errno.h>
 #include <sys/single_threaded.h>
 #include <sys/types.h>
 #include <sys/uio.h>
@@ -167,6 +168,12 @@ HOT_INLINE void posix_add_access(const struct fd_call *call, enum direction dire
         posix_add_size(&update, direction, access);
         posix_add_pattern(&update, direction, access);
         posix_add_span(&update, direction, call->start, access);
+        site_add_transfer(&update, direction, call->start, access->end);
+        site_add_heat(&update, LAYER_POSIX, direction, access->bytes, call->start, access->end);
+        if (site_is_traced(call->node))
+            site_trace(&update,
+                       (struct stats_event){call->start, access->end, (int64_t)access->offset,
+                                            access->bytes, direction});
     }
     record_update_end(&update);
 }
@@ -175,8 +182,13 @@ HOT_INLINE void posix_add_access(const struct fd_call *call, enum direction dire
 HOT_INLINE void posix_count_access_inline(const struct fd_call *call, enum direction direction,
                                           const void *buffer, off_t offset, ssize_t done)
 {
-    if (!call->node || UNLIKELY(done < 0))
+    if (!call->node)
         return;
+    if (UNLIKELY(done < 0)) {
+        site_count_by_record(BY_DIRECTION(direction, CALL_READ, CALL_WRITE), call->start,
+                             call->node, call->stamp, errno);
+        return;
+    }
 
     struct access access = {.end = clock_ticks(), .bytes = (uint64_t)done};
 

@@ -51,6 +51,15 @@ static int control(int (*real_fcntl)(int, int, long), int fd, int command, long 
         return copied(&call, real_fcntl(fd, command, argument));
     }
 
+    if (command == F_SETLK || command == F_SETLKW || command == F_OFD_SETLK ||
+        command == F_OFD_SETLKW || command == F_GETLK || command == F_OFD_GETLK) {
+        struct fd_call call = fd_call_begin(fd);
+        int result = real_fcntl(fd, command, argument);
+
+        site_count_by_record(CALL_LOCK, call.start, call.node, call.stamp, result < 0 ? errno : 0);
+        return result;
+    }
+
     int result = real_fcntl(fd, command, argument);
 
     if (command == F_SETFL && result == 0)

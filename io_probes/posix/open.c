@@ -30,8 +30,10 @@ static int opened(uint64_t start, int fd, int directory, const char *name, int f
     uint64_t end = clock_ticks();
     struct stats_update update;
 
-    if (fd < 0)
+    if (fd < 0) {
+        site_count_by_name(CALL_OPEN, start, directory, name, errno);
         return fd;
+    }
 
     descriptor_forget(fd);
 
@@ -47,6 +49,7 @@ static int opened(uint64_t start, int fd, int directory, const char *name, int f
         descriptor_bind(fd, node, description_for(flags));
     if (is_record(node) && stats_update_begin(&update, lane, node)) {
         posix_add_open(&update, start, end);
+        site_add_call(&update, CALL_OPEN, start, end);
         posix_restart_pattern(&update);
         if (takes_mode(flags) && mode)
             stats_set(&update, POSIX_MODE_AT, mode);

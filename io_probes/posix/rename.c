@@ -37,6 +37,7 @@ static void count_rename(uint64_t start, struct place from, struct place to)
         source = record_id(update.node->name, update.node->name_length);
         stats_add(&update, POSIX_RENAME_SOURCES_AT, 1);
         posix_add_meta_time(&update, start, end);
+        site_add_call(&update, CALL_RENAME, start, end);
     }
     if (reach_record(&update, lane, to)) {
         posix_note_alignments(&update);
@@ -58,6 +59,8 @@ static void count_rename(uint64_t start, struct place from, struct place to)
                                                                                            \
         if (result == 0)                                                                   \
             count_rename(start, (struct place){from_at, from}, (struct place){to_at, to}); \
+        else                                                                               \
+            site_count_by_name(CALL_RENAME, start, from_at, from, errno);                  \
         return result;                                                                     \
     }
 
@@ -79,7 +82,6 @@ RENAME(renameat2, from_at, to_at,
 
 CHANGES_DIRECTORY(chdir, (const char *path), (path))
 CHANGES_DIRECTORY(fchdir, (int fd), (fd))
-CHANGES_DIRECTORY(chroot, (const char *path), (path))
 
 /* libc's tree walks change directory by calls of their own. */
 #define WALKS(type, name, wanders, parameters, arguments) \

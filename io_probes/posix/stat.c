@@ -1,4 +1,4 @@
-/* The stat family, which counts on regular files. */
+/* The stat family, which counts in the records of regular files, and else only by directory. */
 #include "io_probes/interpose.h"
 #include "io_probes/posix/count.h"
 
@@ -22,19 +22,33 @@ static void count_stat(uint64_t start, int at, const char *name)
     if (is_record(node) && stats_update_begin(&update, lane, node)) {
         stats_add(&update, POSIX_STATS_AT, 1);
         posix_add_meta_time(&update, start, end);
+        site_add_call(&update, CALL_STAT, start, end);
     }
     stats_lane_leave(lane);
 }
 
-#define STATUS(name, at, path, mode, parameters, arguments) \
-    INTERPOSE(int, name, parameters)                        \
-    {                                                       \
-        uint64_t start = record_clock();                    \
-        int result = REAL(name) arguments;                  \
-                                                            \
-        if (result == 0 && S_ISREG(status->mode))           \
-            count_stat(start, at, path);                    \
-        return result;                                      \
+/* A descriptor that isn't known yet is most likely a pipe or a terminal, and not worth naming. */
+static void count_without_record(uint64_t start, int at, const char *name, int error)
+{
+    const struct descriptor *descriptor = descriptor_at(at);
+
+    if (error == EFAULT || (name && *name))
+        site_count_by_name(CALL_STAT, start, at, name, error);
+    else if (descriptor_is_known(descriptor))
+        site_count_by_record(CALL_STAT, start, LOAD(descriptor->node), current_stamp(), error);
+}
+
+#define STATUS(name, at, path, mode, parameters, arguments)            \
+    INTERPOSE(int, name, parameters)                                   \
+    {                                                                  \
+        uint64_t start = record_clock();                               \
+        int result = REAL(name) arguments;                             \
+                                                                       \
+        if (result == 0 && S_ISREG(status->mode))                      \
+            count_stat(start, at, path);                               \
+        else                                                           \
+            count_without_record(start, at, path, result ? errno : 0); \
+        return result;                                                 \
     }
 
 #define STATUS_AND_64(name, at, path, parameters, arguments) \

@@ -39,12 +39,14 @@ HOT_INLINE bool stream_count_absorbed(const FILE *file, enum direction direction
 
     struct stream *stream = stream_at_hand(file, lane->generation);
     bool is_absorbed = stream && stream_is_ready_for(stream, file, direction, bytes) &&
-                       stats_update_try(&update, lane, stream->node);
+                       stats_update_try(&update, lane, stream->node) &&
+                       LIKELY(update.shard->links[LINK_HEATMAP]);
 
     if (LIKELY(is_absorbed)) {
         *BY_DIRECTION(direction, &stream->read_mark, &stream->write_mark) += bytes;
         stream->position += bytes;
         stream_add_counts(&update, stream, direction, 1, bytes);
+        site_add_untimed_heat(&update, direction, bytes);
     }
     stats_lane_leave(lane);
     return is_absorbed;

@@ -41,6 +41,8 @@ static FILE *opened(uint64_t start, FILE *file, const char *path, const char *mo
     uint64_t end = clock_ticks();
     struct stats_update update;
 
+    if (!file && path)
+        site_count_by_name(CALL_OPEN, start, AT_FDCWD, path, errno);
     if (!file)
         return file;
     if (origin == BY_NAME)
@@ -59,6 +61,8 @@ static FILE *opened(uint64_t start, FILE *file, const char *path, const char *mo
         stats_add(&update, STDIO_FDOPENS_AT, origin == FROM_DESCRIPTOR);
         record_span(&update, BUSY_OTHERWISE, STDIO_F_META_TIME_AT, STDIO_F_OPEN_START_TIMESTAMP_AT,
                     STDIO_F_OPEN_END_TIMESTAMP_AT, start, end);
+        if (origin == BY_NAME)
+            site_add_call(&update, CALL_OPEN, start, end);
     }
     stats_lane_leave(lane);
 
@@ -138,6 +142,7 @@ static int close_with(int (*real_close)(FILE *), FILE *file)
     if (node && record_update_begin(&update, node, stamp)) {
         record_span(&update, BUSY_OTHERWISE, STDIO_F_META_TIME_AT, STDIO_F_CLOSE_START_TIMESTAMP_AT,
                     STDIO_F_CLOSE_END_TIMESTAMP_AT, start, end);
+        site_add_call(&update, CALL_CLOSE, start, end);
         record_update_end(&update);
     }
     return result;

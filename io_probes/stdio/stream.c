@@ -100,7 +100,8 @@ void stream_count_inlined(struct stream *stream)
     uint64_t bytes = inlined_bytes(stream);
 
     if (bytes)
-        stream_add(stream, LOAD(stream->stamp), current_direction(stream->file), bytes, bytes);
+        stream_add(stream, LOAD(stream->stamp), current_direction(stream->file), bytes, bytes, 0,
+                   0);
     stream_set_marks(stream, stream->file);
 }
 
@@ -113,11 +114,12 @@ void stream_count_timed(const struct stream_call *call, enum direction direction
 
     if (bytes && stream->epoch != LOAD(sharing_epoch))
         place_before(stream, bytes);
-    stream_add(stream, call->stamp, direction, calls, bytes);
+    stream_add(stream, call->stamp, direction, calls, bytes, call->start, end);
 
     if (!record_update_begin(&update, stream->node, call->stamp))
         return;
 
+    site_add_transfer(&update, direction, call->start, end);
     if (direction == IO_READ)
         record_span(&update, BUSY_READING, STDIO_F_READ_TIME_AT, STDIO_F_READ_START_TIMESTAMP_AT,
                     STDIO_F_READ_END_TIMESTAMP_AT, call->start, end);

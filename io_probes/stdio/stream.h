@@ -7,7 +7,7 @@
 #ifndef IOTREE_IO_PROBES_STDIO_STREAM_H
 #define IOTREE_IO_PROBES_STDIO_STREAM_H
 
-#include "io_probes/files/record.h"
+#include "io_probes/files/site.h"
 #include "schema/stdio.h"
 
 #include <pthread.h>
@@ -132,8 +132,9 @@ HOT_INLINE void stream_add_counts(const struct stats_update *update, const struc
                   (uint64_t)position - 1);
 }
 
+/* `start` and `end` are 0 if the call was not timed. */
 HOT_INLINE void stream_add(struct stream *stream, uint64_t stamp, enum direction direction,
-                           uint64_t calls, uint64_t bytes)
+                           uint64_t calls, uint64_t bytes, uint64_t start, uint64_t end)
 {
     struct stats_update update;
 
@@ -149,6 +150,12 @@ HOT_INLINE void stream_add(struct stream *stream, uint64_t stamp, enum direction
         return;
 
     stream_add_counts(&update, stream, direction, calls, bytes);
+    if (!start && !update.shard->links[LINK_HEATMAP])
+        start = end = clock_ticks();
+    if (start)
+        site_add_heat(&update, LAYER_STDIO, direction, bytes, start, end);
+    else
+        site_add_untimed_heat(&update, direction, bytes);
     record_update_end(&update);
 }
 
@@ -176,7 +183,7 @@ HOT_INLINE void stream_call_end(struct stream_call *call, const FILE *file,
     if (UNLIKELY(call->start))
         stream_count_timed(call, direction, calls, bytes);
     else if (LIKELY(bytes))
-        stream_add(call->stream, call->stamp, direction, calls, bytes);
+        stream_add(call->stream, call->stamp, direction, calls, bytes, 0, 0);
     stream_call_leave(call, file);
 }
 

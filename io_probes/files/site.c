@@ -1,0 +1,139 @@
+#include "io_probes/files/site.h"
+
+#include "io_probes/files/directory.h"
+#include "schema/heatmap.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+static struct stats_kind failures = {.cls = &failure_class};
+static struct stats_kind latency_lists = {.cls = &latencies_class};
+static struct stats_kind latencies = {.cls = &latency_class};
+static struct stats_kind heatmaps = {.cls = &heatmap_class};
+
+static spool_ref shard_ref(struct stats_lane *lane, struct stats_node *node)
+{
+    struct stats_shard *shard = is_record(node) ? stats_shard_find_or_add(lane, node) : NULL;
+
+    if (!node)
+        spool_count_missed();
+    return shard ? spool_ref_of(shard) : 0;
+}
+
+static struct stats_node *named(struct stats_lane *lane, struct stats_kind *kind,
+                                struct stats_node *parent, const char *name)
+{
+    struct stats_node *node = stats_node_find(kind, name, strlen(name));
+
+    return node ? node : stats_node_find_or_add(lane, kind, parent, name, strlen(name), NULL);
+}
+
+spool_ref site_link_directory(struct stats_lane *lane, const struct stats_node *record,
+                              struct stats_shard *shard)
+{
+    return shard->links[LINK_DIRECTORY] = shard_ref(lane, directory_of_record(lane, record));
+}
+
+spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *sibling,
+                            struct stats_shard *directory, enum call_kind kind)
+{
+    struct stats_node *mount = stats_parent(sibling);
+    struct stats_node *list = named(lane, &latency_lists, mount, mount->name);
+    spool_ref ref = shard_ref(
+        lane, list ? stats_node_child(lane, &latencies, list, call_kind_words[kind]) : NULL);
+
+    if (ref && !directory->links[LINK_LATENCIES]) {
+        const spool_ref *table = stats_lane_allocate(lane, CALL_KINDS * sizeof *table);
+
+        directory->links[LINK_LATENCIES] = table ? spool_ref_of(table) : 0;
+    }
+    if (directory->links[LINK_LATENCIES])
+        ((spool_ref *)spool_at(directory->links[LINK_LATENCIES]))[kind] = ref;
+    return ref;
+}
+
+/* What is to stay out of the heatmaps goes into one that hangs nowhere and is never sampled, which
+ * spares every call a test. */
+spool_ref site_link_heatmap(struct stats_lane *lane, enum layer layer,
+                            const struct stats_node *record, struct stats_shard *shard,
+                            uint64_t now)
+{
+    static const char *const names[LAYERS] = {
+        [LAYER_POSIX] = "POSIX", [LAYER_STDIO] = "STDIO", [LAYER_MPIIO] = "MPIIO"};
+    bool is_shown = (runtime_settings.modules & MODULES_HEATMAP) && !record_is_system(record);
+    spool_ref ref = shard_ref(lane, is_shown ? named(lane, &heatmaps, stats_root(), names[layer])
+                                             : named(lane, &heatmaps, NULL, ""));
+    struct stats_shard *heatmap = stats_shard_at(ref);
+
+    if (heatmap && !is_shown)
+        heatmap->state[TIMELINE_UNTIL] = UINT64_MAX;
+    else if (heatmap && !heatmap->series)
+        stats_timeline_sample(lane, heatmap, 0, 0, now, now);
+    return shard->links[LINK_HEATMAP] = ref;
+}
+
+static void add_failure(struct stats_lane *lane, struct stats_node *directory, enum call_kind kind,
+                        int error, uint64_t ticks)
+{
+    const char *error_name = strerrorname_np(error);
+    struct stats_update update;
+    char name[48];
+
+    stpcpy(stpcpy(stpcpy(name, call_kind_words[kind]), " "), error_name ? error_name : "E?");
+
+    struct stats_node *failure = stats_node_child(lane, &failures, directory, name);
+
+    if (!failure) {
+        spool_count_missed();
+    } else if (stats_update_begin(&update, lane, failure)) {
+        stats_add(&update, FAILURE_CALLS_AT, 1);
+        stats_add(&update, FAILURE_TIME_AT, ticks);
+    }
+}
+
+static void add_unrecorded(struct stats_lane *lane, struct stats_node *directory,
+                           enum call_kind kind, uint64_t ticks, int error)
+{
+    struct stats_update update;
+
+    if (!is_record(directory) || !stats_update_begin(&update, lane, directory))
+        return;
+
+    if (kind < METADATA_KIND_COUNT) {
+        site_add_to_directory(&update, update.shard, kind, 1, ticks);
+        stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
+    }
+    if (error)
+        add_failure(lane, directory, kind, error, ticks);
+}
+
+void site_count_by_name(enum call_kind kind, uint64_t start, int at, const char *name, int error)
+{
+    uint64_t ticks = ticks_between(start, clock_ticks());
+    struct stats_lane *lane = runtime_enter();
+
+    if (!lane)
+        return;
+
+    /* A name that the kernel refused may not be readable, or have no end. */
+    if (!name || error == EFAULT || error == EBADF)
+        at = AT_FDCWD, name = "";
+    add_unrecorded(lane, directory_of_name(lane, at, name, kind == CALL_LISTING), kind, ticks,
+                   error);
+    stats_lane_leave(lane);
+}
+
+void site_count_by_record(enum call_kind kind, uint64_t start, struct stats_node *record,
+                          uint64_t stamp, int error)
+{
+    uint64_t ticks = ticks_between(start, clock_ticks());
+    struct stats_lane *lane = record ? runtime_enter() : NULL;
+
+    if (!lane)
+        return;
+
+    if (stamp == ~lane->generation)
+        add_unrecorded(lane, directory_of_record(lane, record), kind, ticks, error);
+    stats_lane_leave(lane);
+}

@@ -1,0 +1,129 @@
+/* Where a call is counted besides its file's record: in its directory, its mount's latencies, its
+ * layer's heatmap and the trace. A record's shard keeps links to those, so that reaching them is no
+ * search. Any thread or signal handler may call these; errno is kept. */
+#ifndef IOTREE_IO_PROBES_FILES_SITE_H
+#define IOTREE_IO_PROBES_FILES_SITE_H
+
+#include "io_probes/files/record.h"
+#include "schema/calls.h"
+#include "stats/histogram.h"
+#include "stats/series.h"
+
+/* The links of a record's shard, and that of a directory's: to a latency's shard for each kind. */
+enum { LINK_DIRECTORY, LINK_HEATMAP };
+enum { LINK_LATENCIES };
+
+/* The slow halves of the inline functions below. They give 0 when there is no room. */
+spool_ref site_link_directory(struct stats_lane *lane, const struct stats_node *record,
+                              struct stats_shard *shard);
+spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *sibling,
+                            struct stats_shard *directory, enum call_kind kind);
+spool_ref site_link_heatmap(struct stats_lane *lane, enum layer layer,
+                            const struct stats_node *record, struct stats_shard *shard,
+                            uint64_t now);
+
+/* A call that named a file, and that no record has. It counts in the directory that holds `name`,
+ * as for openat; a listing counts in `name` itself. `error` is 0 if it succeeded. */
+void site_count_by_name(enum call_kind kind, uint64_t start, int at, const char *name, int error);
+
+/* The same for a call on the descriptor of a record that was looked up under `stamp`. */
+void site_count_by_record(enum call_kind kind, uint64_t start, struct stats_node *record,
+                          uint64_t stamp, int error);
+
+/* Two processors' counters may differ by a few cycles. */
+HOT_INLINE uint64_t ticks_between(uint64_t start, uint64_t end)
+{
+    return LIKELY(end > start) ? end - start : 0;
+}
+
+/* `update` is of a record or a directory, and `directory` the shard of that directory. */
+HOT_INLINE void site_add_latency(const struct stats_update *update, struct stats_shard *directory,
+                                 enum call_kind kind, uint64_t ticks)
+{
+    spool_ref table = directory->links[LINK_LATENCIES];
+    spool_ref ref = LIKELY(table) ? ((const spool_ref *)spool_at(table))[kind] : 0;
+
+    if (UNLIKELY(!ref) && !(ref = site_link_latency(update->lane, update->node, directory, kind)))
+        return;
+
+    uint64_t *cells = ((struct stats_shard *)spool_at(ref))->cells;
+
+    cpu_local_add(&cells[histogram_bin(ticks)], 1);
+    if (UNLIKELY(ticks > cells[LATENCY_MAX]))
+        STORE(cells[LATENCY_MAX], ticks);
+}
+
+HOT_INLINE struct stats_shard *site_directory(const struct stats_update *update)
+{
+    spool_ref ref = update->shard->links[LINK_DIRECTORY];
+
+    if (UNLIKELY(!ref))
+        ref = site_link_directory(update->lane, update->node, update->shard);
+    return stats_shard_at(ref);
+}
+
+HOT_INLINE void site_add_to_directory(const struct stats_update *update,
+                                      struct stats_shard *directory, enum call_kind kind,
+                                      uint64_t calls, uint64_t ticks)
+{
+    struct stats_update there;
+
+    stats_update_use(&there, update->lane, NULL, directory);
+    stats_add_after(&there, DIRECTORY_OPEN_CALLS_AT, directory_calls_of(kind), calls);
+    stats_add_after(&there, DIRECTORY_OPEN_TIME_AT, directory_calls_of(kind), ticks);
+    site_add_latency(update, directory, kind, ticks);
+}
+
+/* A metadata call whose time the record that is being updated has too. */
+HOT_INLINE void site_add_call(const struct stats_update *update, enum call_kind kind,
+                              uint64_t start, uint64_t end)
+{
+    struct stats_shard *directory = site_directory(update);
+
+    if (LIKELY(directory))
+        site_add_to_directory(update, directory, kind, 1, ticks_between(start, end));
+}
+
+/* A read or write that reached the kernel. */
+HOT_INLINE void site_add_transfer(const struct stats_update *update, enum direction direction,
+                                  uint64_t start, uint64_t end)
+{
+    struct stats_shard *directory = site_directory(update);
+
+    if (LIKELY(directory))
+        site_add_latency(update, directory, BY_DIRECTION(direction, CALL_READ, CALL_WRITE),
+                         ticks_between(start, end));
+}
+
+HOT_INLINE void site_add_heat(const struct stats_update *update, enum layer layer,
+                              enum direction direction, uint64_t bytes, uint64_t start,
+                              uint64_t end)
+{
+    spool_ref ref = update->shard->links[LINK_HEATMAP];
+
+    if (LIKELY(ref) ||
+        (ref = site_link_heatmap(update->lane, layer, update->node, update->shard, start)))
+        stats_timeline_add(update->lane, spool_at(ref), direction, bytes, start, end);
+}
+
+/* Bytes of a call that read no clock join those of the last that did. It calls nothing, and needs
+ * the shard's link to the heatmap. */
+HOT_INLINE void site_add_untimed_heat(const struct stats_update *update, enum direction direction,
+                                      uint64_t bytes)
+{
+    struct stats_shard *heatmap = spool_at(update->shard->links[LINK_HEATMAP]);
+
+    cpu_local_add(&heatmap->cells[direction], bytes);
+}
+
+HOT_INLINE bool site_is_traced(const struct stats_node *record)
+{
+    return UNLIKELY(LOAD(record->flags) & NODE_TRACED);
+}
+
+HOT_INLINE void site_trace(const struct stats_update *update, struct stats_event event)
+{
+    stats_trace(update->lane, update->shard, &event, runtime_settings.trace_limit);
+}
+
+#endif

@@ -1,0 +1,22 @@
+#include "schema/calls.h"
+
+#include "schema/heatmap.h"
+#include "stats/histogram.h"
+
+_Static_assert((int)LATENCY_MAX == (int)HISTOGRAM_BINS, "the bins come first");
+
+#define WORD(X, name, word, calls) word,
+
+const char *const call_kind_words[CALL_KINDS] = {METADATA_KINDS(WORD, ) "read", "write"};
+
+enum { TIMED = STATS_IN_TICKS | STATS_NAMED_BY_TEXT | STATS_BY_PERIOD };
+
+STATS_DEFINE(directory_class, DIRECTORY_COUNTERS, "directory", TIMED, "metadata calls by kind");
+STATS_DEFINE(failure_class, FAILURE_COUNTERS, "failure", TIMED, "failed calls by kind and error");
+STATS_DEFINE(latency_class, LATENCY_COUNTERS, "latency", TIMED | STATS_HISTOGRAM | STATS_NO_TOTALS,
+             "calls by how long they took: each bin starts where the one before ends");
+STATS_DEFINE(heatmap_class, HEATMAP_COUNTERS, "heatmap", TIMED | STATS_NO_TOTALS,
+             "bytes over time");
+
+const struct stats_class latencies_class = {
+    .name = "latencies", .help = "how long a mount's calls take", .flags = STATS_NAMED_BY_TEXT};
