@@ -1,5 +1,6 @@
 #include "mpi/job_wide.h"
 
+#include "schema/calls.h"
 #include "schema/process.h"
 #include "stats/codec.h"
 #include "stats/missing.h"
@@ -7,46 +8,57 @@
 #include <errno.h>
 #include <limits.h>
 
-static bool copy_mount(struct stats_tree *tree, struct stats_entry *mount)
+static bool is_job_wide(const struct stats_entry *entry)
 {
-    const struct stats_entry *type = stats_entry_child(mount, &filesystem_class);
-    const struct stats_class *cls = stats_tree_adopt(tree, mount->cls);
-    struct stats_entry *copy =
-        cls ? stats_tree_find_or_add(tree, tree->root, cls, mount->name) : NULL;
+    return (entry->cls->flags & STATS_FOREIGN) || stats_entry_is(entry, &stats_missing_class) ||
+           stats_entry_is(entry, &directory_class) || stats_entry_is(entry, &latencies_class);
+}
 
-    if (!copy)
+static struct stats_entry *twin_under(struct stats_tree *tree, struct stats_entry *parent,
+                                      const struct stats_entry *entry)
+{
+    const struct stats_class *cls = stats_tree_adopt(tree, entry->cls);
+
+    return cls ? stats_tree_find_or_add(tree, parent, cls, entry->name) : NULL;
+}
+
+static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct stats_entry *into);
+
+/* A mount, or `system`, stays with its rank as well. */
+static bool take_from_place(struct stats_entry *place, struct stats_tree *tree)
+{
+    const struct stats_entry *type = stats_entry_child(place, &filesystem_class);
+    struct stats_entry *copy = twin_under(tree, tree->root, place);
+
+    if (!copy || (type && !twin_under(tree, copy, type)))
         return false;
 
-    stats_merge(cls, copy->values, mount->values);
-    mount->values[MOUNT_FOLDED_CALLS] = 0;
-    return !type || stats_tree_find_or_add(tree, copy, &filesystem_class, type->name);
+    stats_merge(copy->cls, copy->values, place->values);
+    if (stats_entry_is(place, &mount_class))
+        place->values[MOUNT_FOLDED_CALLS] = 0;
+    return take_from(place, tree, copy);
 }
 
-static bool copy_branch(struct stats_tree *tree, const struct stats_entry *branch)
+static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct stats_entry *into)
 {
-    const struct stats_class *cls = stats_tree_adopt(tree, branch->cls);
-    struct stats_entry *copy =
-        cls ? stats_tree_find_or_add(tree, tree->root, cls, branch->name) : NULL;
+    struct stats_entry **link = &from->first_child;
 
-    return copy && stats_tree_merge(tree, copy, branch) == UCS_OK;
-}
-
-static bool take_from(struct stats_entry *process, struct stats_tree *tree)
-{
-    struct stats_entry **link = &process->first_child;
-
-    process->last_child = NULL;
+    from->last_child = NULL;
     for (struct stats_entry *child; (child = *link);) {
-        if ((child->cls->flags & STATS_FOREIGN) || stats_entry_is(child, &stats_missing_class)) {
-            if (!copy_branch(tree, child))
+        if (is_job_wide(child)) {
+            struct stats_entry *copy = twin_under(tree, into, child);
+
+            if (!copy || stats_tree_merge(tree, copy, child) != UCS_OK)
                 return false;
             *link = child->next;
             continue;
         }
 
-        if (stats_entry_is(child, &mount_class) && !copy_mount(tree, child))
+        if (into == tree->root &&
+            (stats_entry_is(child, &mount_class) || stats_entry_is(child, &system_class)) &&
+            !take_from_place(child, tree))
             return false;
-        process->last_child = child;
+        from->last_child = child;
         link = &child->next;
     }
     return true;
@@ -98,7 +110,7 @@ void job_wide_reduce(struct team *team, struct stats_entry *process, struct stat
     int64_t rank = team->job->rank;
 
     if (!stats_tree_add(tree, NULL, &stats_root_class, "", 0) ||
-        (process && !take_from(process, tree)))
+        (process && !take_from(process, tree, tree->root)))
         team_fail(team, ENOMEM);
 
     /* Trees differ in size, which MPI_Reduce can't serve: this is its binomial tree by hand. */

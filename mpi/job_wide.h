@@ -1,5 +1,5 @@
-/* Reduces what belongs to the job as a whole: the program's own classes, the list of mounts, and
- * the counts of what is missing. */
+/* Reduces what belongs to the job as a whole: the program's own classes, the mounts with their
+ * directories and latencies, and the counts of what is missing. */
 #ifndef IOTREE_MPI_JOB_WIDE_H
 #define IOTREE_MPI_JOB_WIDE_H
 

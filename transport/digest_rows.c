@@ -129,7 +129,8 @@ void draft_add_totals(struct draft *draft)
 
     section(draft, &live_totals_class, "");
     for (struct peek_class *known = peek->classes; known; known = known->next)
-        add_class_totals(draft, known);
+        if (!(known->cls->flags & STATS_NO_TOTALS))
+            add_class_totals(draft, known);
     add_sums(draft, &live_totals_class, &stats_missing_class, &missed);
 }
 
