@@ -59,4 +59,8 @@ void process_tally_add(struct process_tally *tally, const struct stats_entry *pr
     tally->total++;
     if (tally->counts[outcome]++ == 0)
         process_note_fill(&tally->first[outcome], process);
+
+    STATS_EACH_CHILD (child, process)
+        if (stats_entry_is(child, &stats_root_class))
+            process_tally_add(tally, child);
 }

@@ -7,6 +7,15 @@ bool runtime_hook_is_in_charge(void)
     return api_is_in_charge();
 }
 
+void runtime_hook_configured(struct settings *settings)
+{
+    (void)settings;
+}
+
+void runtime_hook_finished(void)
+{
+}
+
 void runtime_hook_started(void)
 {
 }

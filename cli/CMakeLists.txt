@@ -2,7 +2,7 @@ find_library(EV_LIBRARY ev REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(iotree ${sources})
-target_link_libraries(iotree PRIVATE analysis joblog transport config ${EV_LIBRARY} m)
+target_link_libraries(iotree PRIVATE analysis job joblog transport config ${EV_LIBRARY} m)
 install(TARGETS iotree DESTINATION bin)
 
 # The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (companion.c). The

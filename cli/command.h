@@ -11,6 +11,9 @@ int run_command(int argc, char **argv);
 int summary_command(int argc, char **argv);
 int show_command(int argc, char **argv);
 int parse_command(int argc, char **argv);
+int merge_command(int argc, char **argv);
+int recover_command(int argc, char **argv);
+int finish_command(int argc, char **argv);
 int config_command(int argc, char **argv);
 
 /* Becomes the program lib/iotree/NAME, whose argv[0] is NAME too. */

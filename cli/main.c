@@ -14,6 +14,9 @@ static const struct command {
     {"summary", summary_command, "totals, busiest files and directories of a log"},
     {"show", show_command, "a log's files by directory, or a dump's counters as a tree"},
     {"parse", parse_command, "every counter of a log, as darshan-parser prints them"},
+    {"merge", merge_command, "join the logs of ranks, nodes or steps into one"},
+    {"recover", recover_command, "write the logs of jobs that were killed"},
+    {"finish", finish_command, NULL}, /* for the preloaded library */
     {"config", config_command, "every setting: value, default and help"},
 };
 
@@ -23,7 +26,8 @@ static void print_help(FILE *out)
           "Tells what a program did to the file system.\n\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].purpose);
+        if (commands[i].purpose)
+            fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].purpose);
     fputs("\nEach command has its own --help. To begin: iotree run -- PROGRAM [ARGUMENT...]\n",
           out);
 }

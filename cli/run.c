@@ -1,16 +1,17 @@
 #include "cli/command.h"
-#include "cli/job_folder.h"
 #include "cli/run_child.h"
 #include "cli/run_descriptors.h"
 #include "cli/run_environment.h"
 #include "cli/run_log.h"
 #include "cli/run_program.h"
 #include "cli/setting_flags.h"
+#include "job/folder.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 /* As shells report them. */
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
@@ -34,7 +35,8 @@ struct run {
     bool quiet;
 
     struct program program;
-    struct job_folder folder;
+    const char *folder;
+    struct manifest_head *manifest;
     struct child child;
 };
 
@@ -51,7 +53,7 @@ static int cannot_start(const char *name, int error)
 static int start(struct run *run)
 {
     if (!environment_pass_settings(&run->settings, &run->flags.sources) ||
-        !environment_join_job(&run->folder))
+        !environment_join_job(run->folder))
         return EXIT_FAILURE;
 
     if (run->program.unprobed)
@@ -63,17 +65,31 @@ static int start(struct run *run)
     return error ? cannot_start(run->program.path, error) : EXIT_SUCCESS;
 }
 
-static void save_log(struct run *run)
+static bool begin_job(struct run *run)
 {
-    const struct run_log log = {
-        .command = run->command,
-        .unprobed = run->program.unprobed,
-        .life = &run->child.life,
-        .settings = &run->settings,
-        .quiet = run->quiet,
-    };
+    static struct buffer folder;
+    struct buffer line = {0};
 
-    run_log_save(&log, &run->folder);
+    for (char **word = run->command; *word; word++) {
+        buffer_add_text(&line, word == run->command ? "" : " ");
+        buffer_add_text(&line, *word);
+    }
+
+    const struct manifest_request request = {
+        .command = buffer_text(&line),
+        .program = path_base(run->command[0]),
+        .unprobed = run->program.unprobed,
+    };
+    bool has_begun = manifest_begin_job(&folder, &request, &run->settings);
+
+    buffer_free(&line);
+    run->folder = buffer_text(&folder);
+    run->manifest = has_begun ? manifest_hold(run->folder) : NULL;
+    if (has_begun && !run->manifest) {
+        command_error("can't map the manifest in %s", run->folder);
+        job_folder_remove(run->folder);
+    }
+    return run->manifest != NULL;
 }
 
 static int profile(struct run *run)
@@ -86,19 +102,25 @@ static int profile(struct run *run)
 
     /* From here on, no signal may end us and leave the job's folder behind. */
     child_hold_signals(&run->child);
-    if (!run_log_check_folder(run->settings.log_dir) ||
-        !job_folder_create(&run->folder, run->settings.spool_dir))
+    if (!run_log_check_folder(&run->settings) || !begin_job(run))
         return EXIT_FAILURE;
 
     int status = start(run);
     if (status != EXIT_SUCCESS) {
-        job_folder_remove(&run->folder);
+        job_folder_remove(run->folder);
         return status;
     }
 
+    run->manifest->life = run->child.life;
     child_wait(&run->child,
-               (struct dump_signals){run->settings.stats_trigger.signals, &run->folder});
-    save_log(run);
+               (struct dump_signals){run->settings.stats_trigger.signals, run->folder});
+    run->manifest->life = run->child.life;
+
+    run_log_save(run->folder, run->manifest, run->quiet);
+
+    /* Whoever killed the program doesn't want to wait for other jobs' logs. */
+    if (!WIFSIGNALED(run->child.life.wait_status))
+        run_log_recover_others(&run->settings, run->quiet);
     return child_end_alike(&run->child);
 }
 

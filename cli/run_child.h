@@ -2,8 +2,8 @@
 #ifndef IOTREE_CLI_RUN_CHILD_H
 #define IOTREE_CLI_RUN_CHILD_H
 
-#include "cli/job_process.h"
 #include "cli/run_signals.h"
+#include "job/manifest.h"
 
 #include <signal.h>
 

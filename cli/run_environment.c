@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -31,15 +32,15 @@ static bool find_library(struct buffer *path)
     return true;
 }
 
-static bool add_link_to(struct buffer *list, const char *library, const struct job_folder *folder)
+static bool add_link_to(struct buffer *list, const char *library, const char *folder)
 {
-    if (strpbrk(folder->path, separators)) {
+    if (strpbrk(folder, separators)) {
         command_error("can't preload %s: set IOTREE_SPOOL_DIR to a path without spaces or colons",
                       library);
         return false;
     }
 
-    buffer_add_text(list, folder->path);
+    buffer_add_text(list, folder);
     buffer_add_text(list, "/" LIBRARY_NAME);
     if (symlink(library, buffer_text(list)) != 0) {
         command_error("can't make the link %s: %s", buffer_text(list), strerror(errno));
@@ -48,7 +49,7 @@ static bool add_link_to(struct buffer *list, const char *library, const struct j
     return true;
 }
 
-static bool start_list(struct buffer *list, const char *library, const struct job_folder *folder)
+static bool start_list(struct buffer *list, const char *library, const char *folder)
 {
     if (strpbrk(library, separators))
         return add_link_to(list, library, folder);
@@ -93,14 +94,14 @@ static bool set_variable(const char *name, struct buffer *value)
     return (!value->failed && setenv(name, text, true) == 0) || report_no_memory();
 }
 
-static bool set_variables(struct buffer *list, const struct job_folder *folder)
+static bool set_variables(struct buffer *list, const char *folder)
 {
     add_users_libraries(list, getenv("LD_PRELOAD"));
     return set_variable("LD_PRELOAD", list) &&
-           (setenv(JOB_VARIABLE, folder->path, true) == 0 || report_no_memory());
+           (setenv(JOB_VARIABLE, folder, true) == 0 || report_no_memory());
 }
 
-bool environment_join_job(const struct job_folder *folder)
+bool environment_join_job(const char *folder)
 {
     struct buffer library = {0};
     struct buffer list = {0};

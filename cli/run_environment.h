@@ -3,12 +3,11 @@
 #ifndef IOTREE_CLI_RUN_ENVIRONMENT_H
 #define IOTREE_CLI_RUN_ENVIRONMENT_H
 
-#include "cli/job_folder.h"
 #include "config/sources.h"
 
 /* Each sets its variables in this process, for its children to inherit; or says on stderr why it
  * can't. */
-bool environment_join_job(const struct job_folder *folder);
+bool environment_join_job(const char *folder);
 bool environment_pass_settings(struct settings *settings, struct sources *sources);
 
 #endif

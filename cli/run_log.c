@@ -1,19 +1,16 @@
 #include "cli/run_log.h"
 
-#include "bytes/buffer.h"
 #include "bytes/warn.h"
 #include "cli/command.h"
-#include "cli/job_spools.h"
 #include "cli/summary.h"
+#include "job/folder.h"
+#include "job/recovery.h"
+#include "joblog/log_file.h"
+#include "os/clock.h"
 
 #include <errno.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static const char *const scheduler_variables[] = {
-    "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID",
-};
 
 /* Only a real attempt tells: access() lets root write to /proc, and knows nothing of quotas. */
 static int try_making_file(const char *directory)
@@ -32,91 +29,65 @@ static int try_making_file(const char *directory)
     return 0;
 }
 
-bool run_log_check_folder(const char *directory)
+bool run_log_check_folder(const struct settings *settings)
 {
-    int error = try_making_file(directory);
+    const struct job_facts facts = {
+        .program = "",
+        .start_unix_ns = clock_unix_ns(),
+        .exact_name = settings->log_name,
+        .by_date = settings->log_by_date,
+    };
+    struct buffer folder = {0};
+
+    log_file_add_stem(&folder, &facts, settings->log_dir);
+    folder.size -= strlen(path_base(buffer_text(&folder)));
+    folder.size -= folder.size > 1;
+
+    int error = try_making_file(buffer_text(&folder));
 
     if (error)
         command_error("can't write a log in %s: %s (choose another folder with --log-dir)",
-                      directory, strerror(error));
+                      buffer_text(&folder), strerror(error));
+    buffer_free(&folder);
     return !error;
 }
 
-/* NULL if it is unset or empty. */
-static const char *variable(const char *name)
+void run_log_save(const char *folder, const struct manifest_head *manifest, bool quiet)
 {
-    const char *value = getenv(name);
+    struct finish_result result = {0};
+    struct buffer folders = {0};
 
-    return value && *value ? value : NULL;
-}
+    strings_add(&folders, folder);
+    if (!job_finish(&folders, NULL, &result))
+        WARN(buffer_text(&result.problem));
+    else if (!manifest->is_finished)
+        WARN("there is no log: the job's counters in ", folder, " were removed while it ran");
 
-static const char *job_id(const struct settings *settings)
-{
-    const char *id = variable(settings->job_id_variable);
+    EACH_STRING (path, &result.logs) {
+        if (quiet || result.is_follower)
+            break;
 
-    for (size_t i = 0; !id && i < COUNT_OF(scheduler_variables); i++)
-        id = variable(scheduler_variables[i]);
-    return id;
-}
-
-static const char *user_name(void)
-{
-    const char *name = variable("LOGNAME");
-    const struct passwd *account = name ? NULL : getpwuid(getuid());
-
-    return account ? account->pw_name : name;
-}
-
-static const char *joined(struct buffer *line, char **words)
-{
-    for (char **word = words; *word; word++) {
-        if (word != words)
-            buffer_add_char(line, ' ');
-        buffer_add_text(line, *word);
-    }
-    return buffer_text(line);
-}
-
-/* Gives 0 and the log's path, or an error number. */
-static int write_log(const struct run_log *log, const struct job_folder *folder, char *path)
-{
-    struct job_writer *writer = job_writer_create(log->life->start_unix_ns);
-    struct buffer line = {0};
-    const struct job_facts facts = {
-        .command = joined(&line, log->command),
-        .program = basename(log->command[0]),
-        .user = user_name(),
-        .job_id = job_id(log->settings),
-        .unprobed = log->unprobed,
-        .uid = getuid(),
-        .pid = log->life->pid,
-        .start_unix_ns = log->life->start_unix_ns,
-        .end_unix_ns = log->life->end_unix_ns,
-    };
-    int error = writer ? job_spools_merge(writer, folder, log->life, facts.command) : ENOMEM;
-
-    if (!error)
-        error = job_writer_save(writer, &facts, log->settings->log_dir, path, PATH_MAX);
-
-    buffer_free(&line);
-    job_writer_destroy(writer);
-    return error;
-}
-
-void run_log_save(const struct run_log *log, const struct job_folder *folder)
-{
-    char path[PATH_MAX];
-    int error = write_log(log, folder, path);
-
-    if (error) {
-        command_error("can't write the log in %s: %s; the job's counters are kept in %s",
-                      log->settings->log_dir, strerror(error), folder->path);
-        return;
-    }
-
-    job_folder_remove(folder);
-    if (!log->quiet) {
         summary_print_brief(stderr, path);
         WARN("the log is ", path);
     }
+
+    finish_result_free(&result);
+    buffer_free(&folders);
+}
+
+void run_log_recover_others(const struct settings *settings, bool quiet)
+{
+    struct buffer home = {0};
+
+    job_folder_add_home(&home, settings->spool_dir);
+
+    struct recovery recovery = {.home = buffer_text(&home), .is_in_passing = true};
+
+    recovery_run(&recovery);
+    EACH_STRING (path, &recovery.result.logs)
+        if (!quiet)
+            WARN("the log of an earlier job that was killed is ", path);
+
+    recovery_free(&recovery);
+    buffer_free(&home);
 }

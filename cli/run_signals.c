@@ -1,6 +1,7 @@
 #include "cli/run_signals.h"
 
 #include "cli/command.h"
+#include "job/folder.h"
 
 #include <errno.h>
 #include <ev.h>

@@ -3,7 +3,6 @@
 #ifndef IOTREE_CLI_RUN_SIGNALS_H
 #define IOTREE_CLI_RUN_SIGNALS_H
 
-#include "cli/job_folder.h"
 #include "cli/run_witness.h"
 
 #include <stdint.h>
@@ -12,7 +11,7 @@
  * program as a signal, and the job's other processes through their spools. */
 struct dump_signals {
     uint64_t numbers;
-    const struct job_folder *folder;
+    const char *folder;
 };
 
 /* Returns when the program has ended, and leaves its status to be collected; or at once, with a

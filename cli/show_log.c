@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/profile_text.h"
 #include "config/glob.h"
+#include "job/late.h"
 
 #include <argz.h>
 #include <stdlib.h>
@@ -139,7 +140,7 @@ int show_log(const char *path, const struct show_options *options)
     if (options->filter && argz_create_sep(options->filter, ',', &globs.globs, &globs.size) != 0)
         return command_error("no memory for the filter");
 
-    if (log_open(&log, path) && profile_read(&profile, &log, options->filter ? &filter : NULL))
+    if (log_open_with_late(&log, path) && profile_read(&profile, &log, options->filter ? &filter : NULL))
         status = print_profile(&profile, &log, options);
     else
         status = command_error("%s: %s", path, log.problem);

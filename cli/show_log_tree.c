@@ -4,7 +4,7 @@
 #include "bytes/warn.h"
 #include "cli/command.h"
 #include "cli/show_dump.h"
-#include "joblog/reader.h"
+#include "job/late.h"
 #include "joblog/trailer.h"
 #include "schema/process.h"
 
@@ -189,7 +189,7 @@ int show_log_tree(const char *path, const struct dump_form *form)
     struct building building = {0};
     int status;
 
-    if (log_open(&building.log, path) && !build(&building, basename(path)))
+    if (log_open_with_late(&building.log, path) && !build(&building, basename(path)))
         log_fail(&building.log, "no memory for its tree");
 
     if (log_failed(&building.log)) {

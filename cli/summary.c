@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/summary_forms.h"
+#include "job/late.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static int summarize(FILE *out, const char *path, summary_form *form)
     struct buffer text = {0};
     int status;
 
-    if (log_open(&summary.log, path) && profile_read(&summary.profile, &summary.log, NULL)) {
+    if (log_open_with_late(&summary.log, path) && profile_read(&summary.profile, &summary.log, NULL)) {
         directories_rank(summary.profile.files.root, &summary.files, &summary.directories);
         form(&text, &summary);
         status = output_finish(&text, out);

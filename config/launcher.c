@@ -25,6 +25,14 @@ static bool read_number(char *const *variables, const char *name, uint64_t *numb
     return name && quantity_whole(span_of(variable_among(variables, name)), INT32_MAX, number);
 }
 
+/* Slurm gives a batch script the variables of task 0, though it is no task. */
+static bool is_of_batch_script(char *const *variables, const struct launcher *launcher)
+{
+    return span_is(span_of(launcher->rank), "SLURM_PROCID") &&
+           span_is(span_of(variable_among(variables, "ENVIRONMENT")), "BATCH") &&
+           !*variable_among(variables, "SLURM_STEP_ID");
+}
+
 struct launcher_place launcher_place_among(char *const *variables)
 {
     struct launcher_place place = {0};
@@ -33,7 +41,8 @@ struct launcher_place launcher_place_among(char *const *variables)
         uint64_t rank;
         uint64_t size = 0;
 
-        if (!read_number(variables, launchers[i].rank, &rank))
+        if (!read_number(variables, launchers[i].rank, &rank) ||
+            is_of_batch_script(variables, &launchers[i]))
             continue;
 
         bool has_size = read_number(variables, launchers[i].size, &size) && size > rank;

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c life/*.[cS] mpi/*.c posix/*.c stdio/*.c)
 
 add_library(iotree-preload SHARED ${sources})
-target_link_libraries(iotree-preload PRIVATE schema mpi_abi)
+target_link_libraries(iotree-preload PRIVATE job_folder schema mpi_abi)
 hold_api(iotree-preload)
 
 # Calls between interposers stay inside the library.

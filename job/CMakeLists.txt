@@ -1,2 +1,9 @@
-add_library(job STATIC epoch.c facts.c family.c listing.c process.c spools.c)
-target_link_libraries(job PUBLIC joblog config stats)
+# All that the preloaded library takes from here.
+add_library(job_folder STATIC facts.c folder.c listing.c machine.c manifest.c)
+target_link_libraries(job_folder PUBLIC config stats)
+
+add_library(job STATIC
+    epoch.c family.c process.c spools.c
+    import.c join.c late.c roster.c sharing.c
+    census.c finish.c outputs.c plan.c recovery.c remote.c)
+target_link_libraries(job PUBLIC job_folder joblog)

@@ -135,12 +135,13 @@ void job_family_logged(const char *folder, const struct buffer *taken, const cha
     if (fd < 0)
         return;
 
-    EACH_STRING (spool, taken)
-        SYSCALL(unlinkat, fd, spool, 0);
-
+    /* From the moment that there is a note, readers take the spool for a sealed one. */
     spool_file_name(&note, name);
     path_add_absolute(&path, log_path);
     listing_store(fd, name, &path);
+
+    EACH_STRING (spool, taken)
+        SYSCALL(unlinkat, fd, spool, 0);
 
     buffer_free(&path);
     listing_close(fd);

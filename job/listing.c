@@ -70,10 +70,11 @@ int listing_load(int folder, const char *name, struct buffer *contents)
     return (int)-got;
 }
 
-static int write_new(int folder, const char *name, const struct buffer *contents)
+static int write_file(int folder, const char *name, int flags, const struct buffer *contents)
 {
-    long fd =
-        SYSCALL(openat, folder, name, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    flags |= O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+
+    long fd = contents->failed ? -ENOMEM : SYSCALL(openat, folder, name, flags, 0600);
 
     if (fd < 0)
         return (int)-fd;
@@ -93,13 +94,17 @@ int listing_store(int folder, const char *name, const struct buffer *contents)
     buffer_add_text(&draft, name);
     strings_add(&draft, ".new");
 
-    int error =
-        draft.failed || contents->failed ? ENOMEM : write_new(folder, draft.bytes, contents);
+    int error = draft.failed ? ENOMEM : write_file(folder, draft.bytes, O_TRUNC, contents);
 
     if (!error)
         error = (int)-SYSCALL(renameat, folder, draft.bytes, folder, name);
     buffer_free(&draft);
     return error;
+}
+
+int listing_append(int folder, const char *name, const struct buffer *contents)
+{
+    return write_file(folder, name, O_APPEND, contents);
 }
 
 void path_add_absolute(struct buffer *out, const char *path)

@@ -28,7 +28,18 @@ int listing_load(int folder, const char *name, struct buffer *contents);
 /* Makes or replaces a private file, so that a reader sees all of it or none. */
 int listing_store(int folder, const char *name, const struct buffer *contents);
 
+/* Adds to the end of a private file, which is made if need be. */
+int listing_append(int folder, const char *name, const struct buffer *contents);
+
 /* Adds a path, with the working directory before it if it is relative. */
 void path_add_absolute(struct buffer *out, const char *path);
+
+/* What follows the last slash. */
+static inline const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
 
 #endif

@@ -142,11 +142,12 @@ static void drop_logged_counts(struct stats_entry *root)
     *link = NULL;
 }
 
-static ucs_status_t read_program(const struct spool_view *view, struct process_trees *program)
+static ucs_status_t read_program(const struct spool_view *view, bool is_sealed,
+                                 struct process_trees *program)
 {
-    bool is_sealed = FOLLOW(((const struct spool_header *)view->base)->is_sealed);
-    const struct stats_scope scope = {is_sealed ? PERIOD_LATE : PERIOD_ORDINARY, PERIOD_LATE,
-                                      &program->epochs};
+    const struct stats_scope scope = {.first_period = is_sealed ? PERIOD_LATE : PERIOD_ORDINARY,
+                                      .last_period = PERIOD_LATE,
+                                      .epochs = &program->epochs};
     ucs_status_t status = stats_snapshot_of(view, scope, &program->whole);
 
     if (is_sealed && program->whole.root)
@@ -157,13 +158,14 @@ static ucs_status_t read_program(const struct spool_view *view, struct process_t
     return status;
 }
 
-ucs_status_t job_process_add_program(struct process_trees *process, const struct spool_view *view)
+ucs_status_t job_process_add_program(struct process_trees *process, const struct spool_view *view,
+                                     bool is_sealed)
 {
     if (!process->whole.root)
-        return read_program(view, process);
+        return read_program(view, is_sealed, process);
 
     struct process_trees later = {0};
-    ucs_status_t status = read_program(view, &later);
+    ucs_status_t status = read_program(view, is_sealed, &later);
 
     /* The host may have been renamed in between. */
     if (later.whole.root)

@@ -3,21 +3,15 @@
 #define IOTREE_JOB_PROCESS_H
 
 #include "job/family.h"
+#include "job/manifest.h"
 #include "stats/view.h"
-
-/* What its parent saw of a process. */
-struct process_life {
-    pid_t pid;
-    int wait_status;
-    uint64_t start_unix_ns;
-    uint64_t end_unix_ns; /* 0 if nobody saw it end */
-};
 
 void job_process_free(struct process_trees *process);
 
 /* Adds the next program to trees that start empty; of a sealed spool, what its job's log lacks.
  * After UCS_ERR_INVALID_PARAM (a damaged spool) they hold what could be read. */
-ucs_status_t job_process_add_program(struct process_trees *process, const struct spool_view *view);
+ucs_status_t job_process_add_program(struct process_trees *process, const struct spool_view *view,
+                                     bool is_sealed);
 
 /* Adds a process's counts to another's. If their names differ, its programs go under a HOST:PID
  * of their own. A program that is there already is only brought up to date. False without memory.

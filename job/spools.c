@@ -121,6 +121,11 @@ static const char *problem_of(ucs_status_t status)
     }
 }
 
+static bool has_note(const struct spool_list *list, const struct spool_file *file)
+{
+    return file + 1 < list->files + list->count && file[1].pid == file->pid && file[1].is_note;
+}
+
 static bool read_spool(const struct spool_list *list, struct spool_file *file,
                        struct spooled_process *process)
 {
@@ -137,8 +142,8 @@ static bool read_spool(const struct spool_list *list, struct spool_file *file,
 
         if (!process->parent)
             process->parent = header->parent_id;
-        process->is_sealed |= FOLLOW(header->is_sealed) != 0;
-        status = job_process_add_program(&process->trees, &view);
+        status = job_process_add_program(&process->trees, &view,
+                                         FOLLOW(header->is_sealed) || has_note(list, file));
     }
     process->is_alive |= view.alive;
     spool_view_close(&view);

@@ -31,7 +31,6 @@ struct spooled_process {
     const struct spool_file *end;
     pid_t parent;
     bool is_alive;
-    bool is_sealed;
     struct buffer log_path; /* of a sealed one, from its note */
 };
 

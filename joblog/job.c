@@ -191,6 +191,8 @@ static bool add_mount(struct job_writer *writer, struct stats_entry *process_cop
 static void set_rank(struct stats_entry *process_copy, int64_t rank)
 {
     STATS_EACH_CHILD (child, process_copy) {
+        if (stats_entry_is(child, &stats_root_class))
+            set_rank(child, rank);
         if (!stats_entry_is(child, &process_class))
             continue;
 

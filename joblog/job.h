@@ -26,6 +26,7 @@ struct job_facts {
     const char *hints;      /* those that the log was written with */
     const char *exact_name; /* of the log, in place of Darshan's naming */
     bool by_date;           /* it goes into YEAR/MONTH/DAY, made if need be */
+    const char *draft_path; /* it is written there and nowhere else; the caller renames it */
 };
 
 struct job_writer;

@@ -77,10 +77,9 @@ static void add_darshan_name(struct buffer *name, const struct job_facts *facts,
     buffer_add_unsigned(name, facts->key ? facts->key : log_file_new_key());
 }
 
-static void add_stem(struct log_file *file, const struct job_facts *facts, const char *directory)
+bool log_file_add_stem(struct buffer *name, const struct job_facts *facts, const char *directory)
 {
     const char *exact = facts->exact_name ? facts->exact_name : "";
-    struct buffer *name = &file->stem;
     time_t start = (time_t)(facts->start_unix_ns / NS_PER_SECOND);
     struct tm local = {0};
 
@@ -99,7 +98,7 @@ static void add_stem(struct log_file *file, const struct job_facts *facts, const
         add_darshan_name(name, facts, &local);
     if (facts->epoch)
         add_number(name, "_epoch", facts->epoch);
-    file->has_exact_name = *exact && !facts->epoch;
+    return *exact && !facts->epoch;
 }
 
 size_t log_file_stem_length(const char *path)
@@ -114,7 +113,7 @@ size_t log_file_stem_length(const char *path)
 int log_file_begin(struct log_file *file, const struct job_facts *facts, const char *directory)
 {
     *file = (struct log_file){.began_ns = clock_steady_ns()};
-    add_stem(file, facts, directory);
+    file->has_exact_name = log_file_add_stem(&file->stem, facts, directory);
 
     /* A name that isn't random may have been left by an attempt that was killed. */
     int length = snprintf(file->partial, sizeof file->partial, "%s-%x" LOG_SUFFIX "_partial",
@@ -160,16 +159,26 @@ int log_file_end(struct log_file *file, int error, char *path, size_t path_room)
     return error;
 }
 
-int log_file_write(const struct buffer *const *pieces, size_t count, const struct job_facts *facts,
-                   const char *directory, char *path, size_t path_room)
+static int write_pieces(int fd, const struct buffer *const *pieces, size_t count)
 {
-    struct log_file file;
-    int fd = log_file_begin(&file, facts, directory);
-    int error = fd < 0 ? -fd : 0;
+    int error = 0;
 
     for (size_t i = 0; i < count && !error; i++)
         error = file_write_all(fd, pieces[i]->bytes, pieces[i]->size);
-    if (fd >= 0)
-        error = log_file_close(fd, error);
-    return log_file_end(&file, error, path, path_room);
+    return log_file_close(fd, error);
+}
+
+int log_file_write(const struct buffer *const *pieces, size_t count, const struct job_facts *facts,
+                   const char *directory, char *path, size_t path_room)
+{
+    if (facts->draft_path) {
+        int draft = open(facts->draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+        return draft < 0 ? errno : write_pieces(draft, pieces, count);
+    }
+
+    struct log_file file;
+    int fd = log_file_begin(&file, facts, directory);
+
+    return log_file_end(&file, fd < 0 ? -fd : write_pieces(fd, pieces, count), path, path_room);
 }

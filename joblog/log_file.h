@@ -31,6 +31,9 @@ int log_file_end(struct log_file *file, int error, char *path, size_t path_room)
 /* Syncs and closes. Network file systems report a full disk only now. */
 int log_file_close(int fd, int error);
 
+/* Adds a log's path up to the seconds that end it; or gives true and all of it, if it is exact. */
+bool log_file_add_stem(struct buffer *name, const struct job_facts *facts, const char *directory);
+
 /* The length of a log's path without its ".darshan". */
 size_t log_file_stem_length(const char *path);
 

@@ -75,6 +75,7 @@ static bool start_tree(void)
     if (!configured) {
         settings_read(&runtime_settings);
         clock_choose();
+        runtime_hook_configured(&runtime_settings);
         configured = true;
     }
 
@@ -130,6 +131,7 @@ void runtime_finish(int status, bool orderly)
 
     runtime_hook_finishing(status, orderly);
     dumper_finish(orderly);
+    runtime_hook_finished();
     errno = program_errno;
 }
 

@@ -49,6 +49,10 @@ void runtime_finish(int status, bool orderly);
  * of the runtime is the one in use. */
 bool runtime_hook_is_in_charge(void);
 
+/* Called once the settings are read, when it may choose the job; and after the exit dump. */
+void runtime_hook_configured(struct settings *settings);
+void runtime_hook_finished(void);
+
 /* Called for each new spool, with the lock held; and before the exit dump. */
 void runtime_hook_started(void);
 void runtime_hook_finishing(int status, bool orderly);

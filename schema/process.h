@@ -2,6 +2,7 @@
  *
  *   HOST:PID
  *     process COMMAND        one for each program that the process ran, in order
+ *     HOST:PID               the programs of another process whose counts are merged into this one
  *     rank                   once MPI_Init has returned
  *     epoch NAME             one for each that began, in order
  *     missing                only if some calls were not counted (stats/missing.h)

@@ -1,0 +1,158 @@
+#include "bytes/warn.h"
+#include "cli/command.h"
+#include "job/join.h"
+#include "job/late.h"
+#include "job/listing.h"
+#include "joblog/job_region.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static const char help[] =
+    "Usage: iotree merge -o OUT [--ranks keep|append] LOG...\n"
+    "Joins logs into one. A file that every rank used becomes one shared record.\n\n"
+    "  -o, --output OUT  the log to write\n"
+    "  --ranks keep      every log keeps its ranks, and what has the same rank adds up\n"
+    "  --ranks append    each job's ranks follow those of the job before\n\n"
+    "By default, parts and steps of one job keep their ranks, and other logs follow in order.\n"
+    "A folder stands for the logs in it, less those of epochs. A log brings along NAME.late/.\n";
+
+struct merge {
+    const char *output;
+    enum join_ranks ranks;
+    struct buffer paths;
+};
+
+static bool is_output(const struct merge *merge, const char *path)
+{
+    struct stat ours;
+    struct stat theirs;
+
+    return stat(merge->output, &ours) == 0 && stat(path, &theirs) == 0 &&
+           ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}
+
+/* The job's own log has its counts too. */
+static bool is_of_epoch(const char *path)
+{
+    struct log_reader log;
+    bool is_epoch = log_open(&log, path) && job_info_value(&log.job, JOB_KEY_EPOCH);
+
+    log_close(&log);
+    return is_epoch;
+}
+
+static void add_log(struct merge *merge, const char *path)
+{
+    strings_add(&merge->paths, path);
+    late_list(&merge->paths, path);
+}
+
+static int add_folder(struct merge *merge, const char *folder)
+{
+    struct buffer paths = {0};
+    size_t before = merge->paths.size;
+    int error = logs_list_folder(&paths, folder);
+
+    EACH_STRING (path, &paths)
+        if (!is_output(merge, path) && !is_of_epoch(path))
+            add_log(merge, path);
+
+    buffer_free(&paths);
+    if (error || merge->paths.size == before)
+        return command_error("%s: %s", folder, error ? strerror(error) : "has no job's log");
+    return EXIT_SUCCESS;
+}
+
+static int add_argument(struct merge *merge, const char *path)
+{
+    struct stat found;
+
+    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
+        return add_folder(merge, path);
+    if (is_output(merge, path))
+        return command_error("%s is both an input and the output", path);
+
+    add_log(merge, path);
+    return EXIT_SUCCESS;
+}
+
+/* Renaming the log into place would replace a device or a pipe. */
+static bool may_replace(const char *path)
+{
+    struct stat found;
+
+    return stat(path, &found) != 0 || S_ISREG(found.st_mode);
+}
+
+static int join(const struct merge *merge)
+{
+    struct joined_job job = {0};
+    bool is_joined = join_logs(&job, &merge->paths, merge->ranks);
+    int error = is_joined ? join_save(&job, merge->output) : 0;
+
+    if (!is_joined)
+        WARN(job.problem);
+    else if (error)
+        WARN("can't write ", merge->output, ": ", strerror(error));
+    else
+        EACH_STRING (loss, &job.losses)
+            WARN(loss);
+
+    join_free(&job);
+    return is_joined && !error ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int merge_logs(struct merge *merge, char **arguments)
+{
+    int status = EXIT_SUCCESS;
+
+    if (!may_replace(merge->output))
+        return command_error("can't write %s: it is not a regular file", merge->output);
+
+    for (; *arguments && status == EXIT_SUCCESS; arguments++)
+        status = add_argument(merge, *arguments);
+    if (status == EXIT_SUCCESS)
+        status = join(merge);
+
+    buffer_free(&merge->paths);
+    return status;
+}
+
+int merge_command(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"ranks", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct merge merge = {0};
+
+    for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
+        switch (option) {
+        case 'o':
+            merge.output = optarg;
+            break;
+        case 'r':
+            if (strcmp(optarg, "keep") != 0 && strcmp(optarg, "append") != 0)
+                return command_usage_error(argv[0], "--ranks takes keep or append, not '%s'",
+                                           optarg);
+            merge.ranks = strcmp(optarg, "keep") == 0 ? JOIN_KEEP : JOIN_APPEND;
+            break;
+        case 'h':
+            fputs(help, stdout);
+            return EXIT_SUCCESS;
+        default:
+            return command_bad_option(argv, option);
+        }
+    }
+
+    if (!merge.output || !*merge.output)
+        return command_usage_error(argv[0], "merge needs -o and the name of the log to write");
+    if (optind == argc)
+        return command_usage_error(argv[0], "merge needs a log");
+    return merge_logs(&merge, argv + optind);
+}

@@ -1,0 +1,155 @@
+#include "bytes/escape.h"
+#include "bytes/warn.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "job/folder.h"
+#include "job/manifest.h"
+#include "job/recovery.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: iotree recover [--spool-dir DIR] [--log-dir DIR]\n"
+    "Writes the logs of your jobs on this host that died without one, and prints their paths.\n"
+    "It leaves alone a job of which any process still runs.\n\n"
+    "  --spool-dir DIR  where the jobs kept their counters, if not in IOTREE_SPOOL_DIR\n"
+    "  --log-dir DIR    write the logs there, and not where each job would have\n";
+
+static const char finish_help[] =
+    "Usage: iotree finish FOLDER [KEY]\n"
+    "Writes the log of the job in FOLDER; with KEY, that of the MPI ranks beside it that have the\n"
+    "key. The preloaded library runs this. For jobs that were killed, use `iotree recover`.\n";
+
+static int report_problems(const struct recovery *recovery)
+{
+    EACH_STRING (problem, &recovery->problems)
+        WARN(problem);
+    return recovery->problems.size > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int print_logs(const struct recovery *recovery)
+{
+    struct buffer text = {0};
+
+    EACH_STRING (path, &recovery->result.logs) {
+        escape_line(&text, path);
+        buffer_add_char(&text, '\n');
+    }
+
+    if (recovery->result.logs.size == 0 && recovery->problems.size == 0)
+        command_error("nothing to recover in %s (jobs still running: %zu)", recovery->home,
+                      recovery->live_jobs);
+    return output_finish(&text, stdout);
+}
+
+static int recover(const char *spool_dir, const char *log_dir)
+{
+    struct buffer home = {0};
+    struct buffer logs = {0};
+
+    if (access(spool_dir, X_OK) != 0)
+        return command_error("%s: %s", spool_dir, strerror(errno));
+
+    job_folder_add_home(&home, spool_dir);
+    path_add_absolute(&logs, log_dir ? log_dir : ".");
+
+    struct recovery recovery = {.home = buffer_text(&home),
+                                .log_dir = log_dir ? buffer_text(&logs) : NULL};
+
+    recovery_run(&recovery);
+
+    int status = print_logs(&recovery) | report_problems(&recovery);
+
+    recovery_free(&recovery);
+    buffer_free(&home);
+    buffer_free(&logs);
+    return status;
+}
+
+int recover_command(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"spool-dir", required_argument, NULL, 's'},
+        {"log-dir", required_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    static struct settings settings;
+    const char *spool_dir = NULL;
+    const char *log_dir = NULL;
+
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        switch (option) {
+        case 's':
+            spool_dir = optarg;
+            break;
+        case 'l':
+            log_dir = optarg;
+            break;
+        case 'h':
+            fputs(help, stdout);
+            return EXIT_SUCCESS;
+        default:
+            return command_bad_option(argv, option);
+        }
+    }
+
+    if (optind < argc)
+        return command_usage_error(argv[0], "recover takes no argument, but got '%s'",
+                                   argv[optind]);
+
+    settings_read(&settings);
+    return recover(spool_dir ? spool_dir : settings.spool_dir, log_dir);
+}
+
+static int finish_ranks(const char *folder, uint64_t key)
+{
+    struct buffer home = {0};
+
+    buffer_add(&home, folder, (size_t)(path_base(folder) - folder));
+    home.size -= home.size > 1;
+
+    struct recovery recovery = {.home = buffer_text(&home), .key = key};
+
+    recovery_run(&recovery);
+    EACH_STRING (path, &recovery.result.logs)
+        WARN("the log of the aborted job is ", path);
+
+    int status = report_problems(&recovery);
+
+    recovery_free(&recovery);
+    buffer_free(&home);
+    return status;
+}
+
+static int finish_job(const char *folder)
+{
+    struct finish_result result = {0};
+    struct buffer folders = {0};
+    int status = EXIT_SUCCESS;
+
+    strings_add(&folders, folder);
+    if (!job_finish(&folders, NULL, &result))
+        status = command_error("%s", buffer_text(&result.problem));
+
+    finish_result_free(&result);
+    buffer_free(&folders);
+    return status;
+}
+
+int finish_command(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "--help") == 0) {
+        fputs(finish_help, stdout);
+        return EXIT_SUCCESS;
+    }
+
+    uint64_t key = argc == 3 ? strtoull(argv[2], NULL, 10) : 0;
+
+    if (argc != (key ? 3 : 2) || !job_folder_maker(argv[1]))
+        return command_usage_error(argv[0], "finish takes a job's folder, and perhaps its key");
+    return key ? finish_ranks(argv[1], key) : finish_job(argv[1]);
+}

@@ -1,0 +1,159 @@
+#include "io_probes/life/finisher.h"
+
+#include "bytes/warn.h"
+#include "config/variables.h"
+#include "job/listing.h"
+#include "os/file.h"
+#include "os/lock.h"
+#include "os/pages.h"
+#include "os/syscall.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STACK_SIZE = 64 << 10 };
+
+/* libc's clone, under the name that is not interposed. */
+int libc_clone(int (*function)(void *), void *stack, int flags, void *argument,
+               ...) __asm__("__clone");
+
+struct errand {
+    const char *arguments[5];
+    const char *variables[4];
+    char *stacks;
+    bool keeps_stderr;
+    int error;
+};
+
+static struct buffer command;
+static struct stat first_stderr;
+
+static const char *library_path(void)
+{
+    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
+        if (object->l_ld == _DYNAMIC)
+            return object->l_name;
+    return "";
+}
+
+/* LD_PRELOAD may name a link to the library. */
+static void add_real_path(struct buffer *out, const char *path)
+{
+    long fd = SYSCALL(openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
+    char *room = buffer_reserve(out, PATH_MAX);
+    struct buffer link = {0};
+
+    buffer_add_text(&link, "/proc/self/fd/");
+    buffer_add_signed(&link, fd);
+
+    long length = room ? SYSCALL(readlinkat, AT_FDCWD, buffer_text(&link), room, PATH_MAX) : 0;
+
+    if (length > 0)
+        out->size += (size_t)length;
+    else
+        path_add_absolute(out, path);
+
+    if (fd >= 0)
+        SYSCALL(close, fd);
+    buffer_free(&link);
+}
+
+void finisher_prepare(void)
+{
+    command.size = 0;
+    add_real_path(&command, library_path());
+    command.size -= strlen(path_base(buffer_text(&command)));
+    buffer_add_text(&command, "../bin/iotree");
+    SYSCALL(fstat, STDERR_FILENO, &first_stderr);
+}
+
+/* The program may have closed it, and its number be a data file's now. */
+static bool has_first_stderr(void)
+{
+    struct stat now = {0};
+
+    return SYSCALL(fstat, STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
+           now.st_ino == first_stderr.st_ino;
+}
+
+static int become_command(void *argument)
+{
+    struct errand *errand = argument;
+
+    errand->error =
+        (int)-SYSCALL(execve, errand->arguments[0], errand->arguments, errand->variables);
+    return 1;
+}
+
+/* Gives 0 or an error number. */
+static int run_to_end(int (*function)(void *), char *stack, int signal, struct errand *errand)
+{
+    int child = libc_clone(function, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | signal, errand);
+
+    if (child < 0)
+        return errno;
+
+    SYSCALL(wait4, child, NULL, __WALL, NULL);
+    return errand->error;
+}
+
+/* A child that calls exec sends SIGCHLD whatever it was made with, so this one stands between. Its
+ * own session keeps a launcher's kill from the command. */
+static int stand_between(void *argument)
+{
+    struct errand *errand = argument;
+
+    SYSCALL(setsid);
+    SYSCALL(close_range, STDERR_FILENO + 1, UINT_MAX, 0);
+    for (int fd = 0; fd < STDERR_FILENO + !errand->keeps_stderr; fd++) {
+        SYSCALL(close, fd);
+        SYSCALL(openat, AT_FDCWD, "/dev/null", O_RDWR);
+    }
+
+    errand->error = run_to_end(become_command, errand->stacks + STACK_SIZE, SIGCHLD, errand);
+    return 0;
+}
+
+static void choose_variables(const char **variables)
+{
+    static const char *const kept[] = {"TZ", "LD_LIBRARY_PATH"};
+
+    *variables++ = "IOTREE_DISABLE=yes"; /* /etc/ld.so.preload may name us */
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        const char *value = variable_value(kept[i]);
+
+        if (*value)
+            *variables++ = value - strlen(kept[i]) - 1;
+    }
+}
+
+void finisher_run(const char *folder, const char *key)
+{
+    int program_errno = errno;
+    uint64_t signals = signals_block();
+    size_t size = 2 * (size_t)STACK_SIZE;
+    struct errand errand = {
+        .arguments = {buffer_text(&command), "finish", folder, key},
+        .stacks = pages_map(size),
+        .keeps_stderr = has_first_stderr(),
+    };
+
+    choose_variables(errand.variables);
+
+    int error = errand.stacks ? run_to_end(stand_between, errand.stacks, 0, &errand) : ENOMEM;
+
+    if (error && errand.keeps_stderr)
+        WARN("can't run ", errand.arguments[0], ": ", file_error_text(error),
+             "; `iotree recover` writes the log from ", folder);
+
+    pages_unmap(errand.stacks, size);
+    signals_restore(signals);
+    errno = program_errno;
+}

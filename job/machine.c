@@ -1,0 +1,77 @@
+#include "job/machine.h"
+
+#include "bytes/buffer.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "os/syscall.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+enum { STATE_FIELD = 3, START_FIELD = 22 };
+
+void machine_boot_id(char id[BOOT_ID_ROOM])
+{
+    id[file_read_text("/proc/sys/kernel/random/boot_id", id, BOOT_ID_ROOM)] = '\0';
+}
+
+void machine_describe(struct machine *machine)
+{
+    struct utsname system = {0};
+    struct stat space = {0};
+
+    SYSCALL(uname, &system);
+    SYSCALL(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &space, 0);
+
+    *machine = (struct machine){.pid_namespace = space.st_ino};
+    machine_boot_id(machine->boot_id);
+    memcpy(machine->host, system.nodename, strlen(system.nodename));
+}
+
+bool machine_shares_pids(const struct machine *a, const struct machine *b)
+{
+    return a->pid_namespace == b->pid_namespace &&
+           strncmp(a->boot_id, b->boot_id, BOOT_ID_ROOM) == 0;
+}
+
+/* Start times count the time that the machine slept, and the steady clock doesn't. */
+static uint64_t ns_asleep(void)
+{
+    uint64_t steady_ns = clock_steady_ns();
+    struct timespec up = {0};
+
+    SYSCALL(clock_gettime, CLOCK_BOOTTIME, &up);
+
+    uint64_t up_ns = (uint64_t)up.tv_sec * NS_PER_SECOND + (uint64_t)up.tv_nsec;
+
+    return up_ns > steady_ns ? up_ns - steady_ns : 0;
+}
+
+bool machine_runs(pid_t pid, uint64_t steady_ns)
+{
+    struct buffer path = {0};
+    char text[1024];
+
+    buffer_add_text(&path, "/proc/");
+    buffer_add_signed(&path, pid);
+    buffer_add_text(&path, "/stat");
+
+    size_t length = file_read_text(buffer_text(&path), text, sizeof text);
+    const char *field = length ? strrchr(text, ')') : NULL;
+
+    buffer_free(&path);
+    if (!field || strlen(field) < 3 || field[2] == 'Z' || field[2] == 'X')
+        return false;
+
+    for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
+        field = strchr(field + 1, ' ');
+
+    uint64_t tick_ns = NS_PER_SECOND / getauxval(AT_CLKTCK);
+
+    return field && strtoull(field, NULL, 10) * tick_ns <= steady_ns + ns_asleep();
+}
