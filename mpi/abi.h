@@ -21,7 +21,7 @@ typedef int mpi_attribute_copier(mpi_handle comm, int key, void *state, void *va
                                  int *is_copied);
 typedef int mpi_attribute_deleter(mpi_handle comm, int key, void *value, void *state);
 
-enum { MPI_OK = 0, MPI_NO_INDEX = -32766, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
+enum { MPI_OK = 0, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
 
 /* clang-format off */
 #define MPI_FUNCTIONS(X) \

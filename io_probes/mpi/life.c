@@ -2,6 +2,7 @@
 #include "bytes/warn.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/late_binding.h"
+#include "io_probes/life/own_job.h"
 #include "io_probes/mpi/call.h"
 #include "io_probes/mpi/request.h"
 #include "mpi/shutdown.h"
@@ -183,6 +184,8 @@ INTERPOSE_MPI_IF(Abort, outermost, true, (mpi_handle comm, int status), (comm, s
 {
     requests_abandon(NULL);
     runtime_hook_settle();
+    if (job.key && joined_by == SYSCALL(getpid))
+        own_job_save_node(job.key);
 
     folding_within_mpi(true);
     return next(comm, status);

@@ -1,4 +1,4 @@
-/* The MPI-IO calls that move no data: open, close, sync and set_view. */
+/* The MPI-IO calls that move no data: open, close, sync, set_info and set_view. */
 #include "bytes/buffer.h"
 #include "io_probes/mpi/file.h"
 #include "io_probes/mpi/request.h"
@@ -98,7 +98,7 @@ INTERPOSE_MPI(File_open,
 
     mpi.Comm_rank(comm, &rank);
     mpi.Comm_size(comm, &size);
-    if (!mpi_file_enter(*handle, node))
+    if (!mpi_file_enter(*handle, node, rank == 0))
         spool_count_missed();
     if (rank == 0 && has_hints(info))
         note_hints(node, info);
@@ -163,6 +163,17 @@ INTERPOSE_MPI(File_sync, (mpi_handle handle), (handle))
     return result;
 }
 
+/* Darshan has no counter for it. */
+INTERPOSE_MPI(File_set_info, (mpi_handle handle, mpi_handle info), (handle, info))
+{
+    const struct mpi_file *file = mpi_file_find(handle);
+    int result = next(handle, info);
+
+    if (file && result == MPI_OK && file->notes_hints && has_hints(info))
+        note_hints(file->node, info);
+    return result;
+}
+
 static double spread_of(mpi_handle type)
 {
     int64_t lower = 0;
@@ -191,7 +202,7 @@ INTERPOSE_MPI(File_set_view,
     unsigned constructor = mpi_constructor_of(type);
 
     file->spread = spread_of(type);
-    if (has_hints(info) && FOLLOW(file->node->first_child))
+    if (file->notes_hints && has_hints(info))
         note_hints(file->node, info);
 
     if (record_update_begin(&update, file->node, file->stamp)) {

@@ -20,6 +20,7 @@ struct completion {
     const char *requests;
     size_t count;
     char *statuses;
+    struct mpi_status few[8]; /* a test in a loop shouldn't map memory each time */
     struct buffer spare;
 };
 
@@ -79,7 +80,9 @@ static void *prepare(struct completion *call, const void *requests, int count, v
 {
     bool has_ours = false;
 
-    *call = (struct completion){requests, requests && count > 0 ? (size_t)count : 0, statuses, {0}};
+    *call = (struct completion){.requests = requests,
+                                .count = requests && count > 0 ? (size_t)count : 0,
+                                .statuses = statuses};
     pthread_mutex_lock(&guard);
     for (size_t i = 0; i < call->count; i++) {
         const char *place = call->requests + i * mpi.handle_size;
@@ -97,7 +100,9 @@ static void *prepare(struct completion *call, const void *requests, int count, v
     if (!has_ours)
         call->count = 0;
     if (has_ours && statuses == mpi.no_status)
-        call->statuses = buffer_reserve(&call->spare, (size_t)status_count * mpi.status_size);
+        call->statuses = (size_t)status_count <= COUNT_OF(call->few)
+                             ? (char *)call->few
+                             : buffer_reserve(&call->spare, (size_t)status_count * mpi.status_size);
     return call->statuses ? call->statuses : statuses;
 }
 
