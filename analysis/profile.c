@@ -135,6 +135,7 @@ static bool add_process(struct reading *reading, const struct stats_entry *proce
     uint64_t ns = id_table_get(&reading->rank_times, (uint64_t)rank).number;
 
     STATS_EACH_CHILD (child, process) {
+        blind_spots_add(profile->blind_spots, child);
         if (stats_entry_is(child, &stats_missing_class))
             profile->missed_calls += stats_entry_value(child, &stats_missing_class, MISSING_CALLS);
         if (stats_entry_is(child, &mount_class))

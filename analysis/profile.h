@@ -3,6 +3,7 @@
 #ifndef IOTREE_ANALYSIS_PROFILE_H
 #define IOTREE_ANALYSIS_PROFILE_H
 
+#include "analysis/blind_spots.h"
 #include "analysis/directories.h"
 #include "analysis/processes.h"
 #include "joblog/reader.h"
@@ -31,6 +32,7 @@ struct profile {
     uint64_t missed_calls;
     uint64_t folded_calls;
     uint64_t mapped_files;
+    struct blind_tally blind_spots[BLIND_SPOT_COUNTERS_COUNT];
     const char *unprobed; /* NULL if the command was probed */
 };
 

@@ -62,6 +62,32 @@ static void print_modules(struct buffer *text, const struct log_reader *log,
         buffer_add_text(text, ".\n");
 }
 
+static void print_blind_spots(struct buffer *text, const struct blind_tally *tallies)
+{
+    static const char *const notes[BLIND_SPOT_COUNTERS_COUNT] = {
+        [BLIND_UNPROBED] = "the I/O of programs that could not be probed is not counted",
+        [BLIND_CUT_OFF] = "children started after a change of user or root are not counted; their "
+                          "parents",
+        [BLIND_IO_URING] = "bytes moved through io_uring are not counted; it was used by",
+        [BLIND_NAMELESS] = "files with no name to be had were counted together, as "
+                           "/" OVERFLOW_RECORD_NAME ", in",
+    };
+
+    for (size_t kind = 0; kind < COUNT_OF(notes); kind++) {
+        const struct blind_tally *tally = &tallies[kind];
+
+        if (tally->times == 0)
+            continue;
+
+        output_format(text, "Note: %s", notes[kind]);
+        for (size_t i = 0; i < tally->name_count; i++) {
+            buffer_add_text(text, i ? ", " : ": ");
+            escape_line(text, tally->names[i]);
+        }
+        buffer_add_text(text, tally->has_more_names ? " and others.\n" : ".\n");
+    }
+}
+
 void print_caveats(struct buffer *text, const struct profile *profile, const struct log_reader *log)
 {
     if (profile->unprobed) {
@@ -87,6 +113,7 @@ void print_caveats(struct buffer *text, const struct profile *profile, const str
                       human_count(profile->mapped_files).text,
                       profile->mapped_files == 1 ? "file was" : "files were");
 
+    print_blind_spots(text, profile->blind_spots);
     print_running(text, &profile->processes);
     print_modules(text, log, log_module_is_partial, "Note: Darshan dropped records of ");
     print_modules(text, log, log_module_is_skipped,

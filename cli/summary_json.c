@@ -156,6 +156,20 @@ static void add_modules(struct buffer *json, const char *key, const struct log_r
     buffer_add_char(json, ']');
 }
 
+static void add_blind_spots(struct buffer *json, const struct blind_tally *tallies)
+{
+    open_group(json, "blind_spots", '{');
+    for (uint32_t kind = 0; kind < blind_spot_class.count; kind++) {
+        open_group(json, blind_spot_class.counters[kind].name + strlen("BLIND_"), '{');
+        add_count(json, "times", tallies[kind].times);
+        open_group(json, "programs", '[');
+        for (size_t i = 0; i < tallies[kind].name_count; i++)
+            add_text(json, NULL, tallies[kind].names[i]);
+        buffer_add_text(json, "]}");
+    }
+    buffer_add_char(json, '}');
+}
+
 static void add_caveats(struct buffer *json, const struct summary *summary)
 {
     const struct profile *profile = &summary->profile;
@@ -164,6 +178,7 @@ static void add_caveats(struct buffer *json, const struct summary *summary)
     add_count(json, "missed_calls", profile->missed_calls);
     add_count(json, "folded_calls", profile->folded_calls);
     add_count(json, "mapped_files", profile->mapped_files);
+    add_blind_spots(json, profile->blind_spots);
     add_modules(json, "partial_modules", &summary->log, log_module_is_partial);
     add_modules(json, "skipped_modules", &summary->log, log_module_is_skipped);
 }

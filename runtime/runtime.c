@@ -27,6 +27,13 @@ static bool has_handlers;
 static long owner; /* the process that the spool belongs to */
 static uint64_t finished_generation;
 
+static size_t spool_limit(void)
+{
+    const struct settings *settings = &runtime_settings;
+
+    return settings->memory_limit + (settings->trace.count ? settings->trace_limit : 0);
+}
+
 /* JOB/PID-NANOSECONDS.spool: the programs that one process runs sort in their order. */
 static int open_job_spool(struct buffer *path)
 {
@@ -36,7 +43,7 @@ static int open_job_spool(struct buffer *path)
     buffer_add_char(path, '-');
     buffer_add_padded(path, clock_steady_ns(), 20);
     buffer_add_text(path, ".spool");
-    return spool_open_file(buffer_text(path), runtime_settings.memory_limit);
+    return spool_open_file(buffer_text(path), spool_limit());
 }
 
 static bool open_spool(struct buffer *text)
@@ -47,13 +54,14 @@ static bool open_spool(struct buffer *text)
         if (!error)
             return true;
 
-        /* Its folder is gone when this process has outlived the job. */
-        if (error != ENOENT)
+        /* Its folder is gone when this process has outlived the job. A parent that has changed its
+         * user says so in the log. */
+        if (error != ENOENT && error != EACCES)
             WARN("can't keep counters in ", runtime_settings.job, " (", file_error_text(error),
                  "): ", program_invocation_short_name, " will be missing from the log");
     }
     return (runtime_settings.stats_dest.count || is_wanted) &&
-           spool_open_anonymous(runtime_settings.memory_limit) == 0;
+           spool_open_anonymous(spool_limit()) == 0;
 }
 
 static bool plant_root(struct buffer *name)
@@ -151,7 +159,7 @@ static void install_handlers(void)
     /* Registered before libc registers the loader's own handler, this runs after every library's
      * destructors. */
     on_exit(at_exit, NULL);
-    pthread_atfork(NULL, NULL, stats_lanes_forked);
+    pthread_atfork(stats_lanes_forking, stats_lanes_stayed, stats_lanes_forked);
 
     if (runtime_settings.stats_dest.count && (triggers->timer_count || triggers->signals)) {
         trigger_signals_install();

@@ -199,9 +199,30 @@ struct stats_lane *stats_lane_set_aside(void)
     return lane;
 }
 
+static bool is_in_update(const struct stats_lane *lane)
+{
+    return lane->generation && lane->generation == spool_generation() &&
+           lane->key != lane->generation;
+}
+
+void stats_lanes_forking(void)
+{
+    if (is_in_update(stats_thread_lane))
+        spool_forking();
+}
+
+void stats_lanes_stayed(void)
+{
+    spool_stayed();
+}
+
 void stats_lanes_forked(void)
 {
-    const struct stats_lane *lane = stats_lane_set_aside();
+    struct stats_lane *lane = stats_lane_set_aside();
+    bool interrupted = lane != &no_lane && lane->key != lane->generation;
 
-    spool_forked(lane != &no_lane && lane->key != lane->generation);
+    /* An update that was just about to take the lane finds it of no generation, and gives up. */
+    if (lane != &no_lane && !interrupted)
+        lane->generation = lane->key = UINT64_MAX - 1;
+    spool_forked(interrupted);
 }

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -23,6 +24,17 @@ enum {
 
 static struct spool_life unprepared;
 static uint64_t last_generation;
+
+/* A copy of the used part of a spool. */
+struct remains {
+    char *bytes;
+    size_t size;
+};
+
+static THREAD_LOCAL struct remains made_for_child;
+
+/* Whether the parent's spool stands at `spool.base`, as a copy with an unfinished update in it. */
+static bool holds_remains;
 
 struct spool spool = {.life = &unprepared};
 
@@ -72,6 +84,45 @@ static bool open_range(char *start, size_t size)
     return pages_reserve(start, size);
 }
 
+/* An unfinished update has both addresses and references of the old spool. They stay harmless if
+ * the new one takes the same place and starts with the same bytes, which nothing links to. */
+static int replace_remains(char *base, size_t capacity)
+{
+    size_t reserved = (spool.used + HEADROOM + STEP - 1) / STEP * STEP;
+
+    if (reserved > capacity || capacity > spool.capacity || !open_range(base, reserved))
+        return ENOSPC;
+
+    memcpy(base + sizeof(struct spool_header), spool.base + sizeof(struct spool_header),
+           spool.used - sizeof(struct spool_header));
+
+    /* The two protections make two mappings, which move one at a time. */
+    if (SYSCALL(mremap, base, reserved, reserved, MREMAP_MAYMOVE | MREMAP_FIXED, spool.base) < 0)
+        return ENOMEM;
+    if (capacity > reserved &&
+        SYSCALL(mremap, base + reserved, capacity - reserved, capacity - reserved,
+                MREMAP_MAYMOVE | MREMAP_FIXED, spool.base + reserved) < 0)
+        capacity = reserved;
+
+    spool.capacity = capacity;
+    spool_header()->reserved = reserved;
+    return 0;
+}
+
+static int settle_at(char *base, size_t capacity)
+{
+    if (holds_remains)
+        return replace_remains(base, capacity);
+    if (!open_range(base, STEP))
+        return ENOSPC;
+
+    spool.base = base;
+    spool.capacity = capacity;
+    spool.used = sizeof(struct spool_header);
+    spool_header()->reserved = STEP;
+    return 0;
+}
+
 static int map(size_t capacity, int flags, long fd)
 {
     long address = SYSCALL(mmap, NULL, capacity, PROT_NONE, flags | MAP_NORESERVE, fd, 0);
@@ -79,17 +130,17 @@ static int map(size_t capacity, int flags, long fd)
 
     if (address < 0)
         return (int)-address;
-    if (!open_range(base, STEP)) {
-        pages_unmap(base, capacity);
-        return ENOSPC;
-    }
-    SYSCALL(madvise, base, capacity, MADV_DONTFORK);
 
-    spool.base = base;
-    spool.capacity = capacity;
-    spool.used = sizeof(struct spool_header);
+    int error = settle_at(base, capacity);
+    if (error) {
+        pages_unmap(base, capacity);
+        return error;
+    }
+    SYSCALL(madvise, spool.base, spool.capacity, MADV_DONTFORK);
+
+    holds_remains = false;
     spool.crowded = false;
-    *spool_header() = (struct spool_header){.reserved = STEP,
+    *spool_header() = (struct spool_header){.reserved = spool_header()->reserved,
                                             .origin = clock_read(clock_counts_cycles),
                                             .counts_cycles = clock_counts_cycles,
                                             .parent_id = (int32_t)SYSCALL(getppid)};
@@ -172,13 +223,36 @@ void *spool_allocate(size_t size)
     return block;
 }
 
+void spool_forking(void)
+{
+    spool_lock();
+    made_for_child = (struct remains){pages_map(spool.used), spool.used};
+    if (made_for_child.bytes)
+        memcpy(made_for_child.bytes, spool.base, spool.used);
+    spool_unlock();
+}
+
+void spool_stayed(void)
+{
+    if (made_for_child.bytes)
+        pages_unmap(made_for_child.bytes, made_for_child.size);
+    made_for_child.bytes = NULL;
+}
+
 void spool_forked(bool interrupted)
 {
     if (spool.life != &unprepared)
         *spool.life = (struct spool_life){0};
-    if (interrupted && spool.base)
+
+    if (interrupted && spool.base &&
         SYSCALL(mmap, spool.base, spool.capacity, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1,
+                0) == (long)spool.base) {
+        holds_remains = true;
+        if (made_for_child.bytes)
+            memcpy(spool.base, made_for_child.bytes, made_for_child.size);
+    }
+    spool_stayed();
 }
 
 void spool_count_missed(void)

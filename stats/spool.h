@@ -40,8 +40,12 @@ void spool_publish(void);
 /* Zeroed memory that is never given back; NULL when there is no room. It takes the lock. */
 void *spool_allocate(size_t size);
 
-/* For the child of a fork that libc reported. If the fork came from a signal handler that cut
- * into an update, `interrupted` gives that update harmless memory to finish in. */
+/* A fork from a signal handler that cut into an update: the child will finish that update, in a
+ * copy of the spool that no reader sees. The first makes the copy, and the parent then drops it. */
+void spool_forking(void);
+void spool_stayed(void);
+
+/* For the child of any fork that libc reported; `interrupted` if it is of that kind. */
 void spool_forked(bool interrupted);
 
 /* Notes a call that could not be counted. Any thread may call it while the spool is ready. */

@@ -1,5 +1,8 @@
-/* The calls whose result the thread of a timer or signal trigger would change. */
+/* The calls that change what a process may reach. A forked child opens its spool before them, and
+ * the thread of a timer or signal trigger must not change their result. */
+#include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
+#include "runtime/runtime.h"
 #include "runtime/trigger_thread.h"
 
 #include <sched.h>
@@ -10,6 +13,7 @@
 #define CHANGES_IDS(name, parameters, arguments) \
     INTERPOSE(int, name, parameters)             \
     {                                            \
+        runtime_start();                         \
         trigger_thread_match_capabilities();     \
         return REAL(name) arguments;             \
     }
@@ -24,6 +28,16 @@ CHANGES_IDS(setregid, (gid_t actual, gid_t effective), (actual, effective))
 CHANGES_IDS(setresgid, (gid_t actual, gid_t effective, gid_t saved), (actual, effective, saved))
 CHANGES_IDS(setgroups, (size_t count, const gid_t *groups), (count, groups))
 CHANGES_IDS(initgroups, (const char *user, gid_t group), (user, group))
+
+INTERPOSE(int, chroot, (const char *path))
+{
+    runtime_start();
+
+    int result = REAL(chroot)(path);
+
+    path_working_directory_changed();
+    return result;
+}
 
 /* The kernel refuses some namespaces to a process with a second thread. */
 #define NEEDS_ONE_THREAD(name, parameters, arguments, condition) \

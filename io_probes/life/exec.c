@@ -1,26 +1,78 @@
 /* The exec family. The spool outlasts the program; only inlined stdio is still to be counted. */
+#include "io_probes/life/exec.h"
+
 #include "io_probes/interpose.h"
+#include "io_probes/life/launch.h"
 #include "io_probes/stdio/stream.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <unistd.h>
 
-#define EXEC(name, parameters, arguments) \
-    INTERPOSE(int, name, parameters)      \
-    {                                     \
-        streams_settle(TAKE_NO_LOCK);     \
-        return REAL(name) arguments;      \
+static int replace_program(const struct launch *launch)
+{
+    streams_settle(TAKE_NO_LOCK);
+    errno = launch_program(launch);
+    return -1;
+}
+
+/* `arguments` are the real call's, and may use `launch` and `variables`. */
+#define EXEC(name, at, path, searches, parameters, arguments)                            \
+    static int start_##name(const struct launch *launch, char *const *variables);        \
+                                                                                         \
+    INTERPOSE(int, name, parameters)                                                     \
+    {                                                                                    \
+        return replace_program(                                                          \
+            &(struct launch){start_##name, NULL, at, path, searches, words, variables}); \
+    }                                                                                    \
+                                                                                         \
+    static int start_##name(const struct launch *launch, char *const *variables)         \
+    {                                                                                    \
+        REAL(name) arguments;                                                            \
+        return errno;                                                                    \
     }
 
-EXEC(execve, (const char *path, char *const *words, char *const *variables),
-     (path, words, variables))
-EXEC(execvpe, (const char *path, char *const *words, char *const *variables),
-     (path, words, variables))
-EXEC(execv, (const char *path, char *const *words), (path, words))
-EXEC(execvp, (const char *path, char *const *words), (path, words))
-EXEC(fexecve, (int fd, char *const *words, char *const *variables), (fd, words, variables))
-EXEC(execveat, (int at, const char *path, char *const *words, char *const *variables, int flags),
-     (at, path, words, variables, flags))
+EXEC(execve, AT_FDCWD, path, false, (const char *path, char *const *words, char *const *variables),
+     (launch->path, launch->words, variables))
+EXEC(execvpe, AT_FDCWD, path, true, (const char *path, char *const *words, char *const *variables),
+     (launch->path, launch->words, variables))
+EXEC(fexecve, fd, variables ? "" : NULL, false,
+     (int fd, char *const *words, char *const *variables), (launch->at, launch->words, variables))
+
+INTERPOSE(int, execv, (const char *path, char *const *words))
+{
+    return interposed_execve(path, words, environ);
+}
+
+INTERPOSE(int, execvp, (const char *path, char *const *words))
+{
+    return interposed_execvpe(path, words, environ);
+}
+
+/* syscall() comes here too, and an older libc has no function for it. */
+static int start_at(const struct launch *launch, char *const *variables)
+{
+    const int *flags = launch->details;
+
+    return (int)-SYSCALL(execveat, launch->at, launch->path, launch->words, variables, *flags);
+}
+
+int exec_at(int at, const char *path, char *const *words, char *const *variables, int flags)
+{
+    return replace_program(&(struct launch){start_at, &flags, at, path, false, words, variables});
+}
+
+INTERPOSE(int, execveat,
+          (int at, const char *path, char *const *words, char *const *variables, int flags))
+{
+    return exec_at(at, path, words, variables, flags);
+}
+
+int exec_path(const char *path, char *const *words, char *const *variables)
+{
+    return interposed_execve(path, words, variables);
+}
 
 typedef int exec_function(const char *path, char *const *words, char *const *variables);
 

@@ -1,5 +1,7 @@
 /* The ways to make a process. Each shares the open descriptions with it. */
 #include "io_probes/interpose.h"
+#include "io_probes/life/blind_spot.h"
+#include "io_probes/life/heritage.h"
 #include "io_probes/stdio/stream.h"
 
 #include <errno.h>
@@ -25,6 +27,7 @@ static void end_loan(uintptr_t loan)
     stats_thread_lane = (struct stats_lane *)(loan & ~(uintptr_t)1);
     if (!(loan & 1))
         runtime_lender = 0;
+    blind_spot_collect();
 }
 
 pid_t vfork_end(long result, uintptr_t loan)
@@ -54,25 +57,31 @@ INTERPOSE(int, clone,
     return child;
 }
 
-/* fork runs handlers, but these don't. */
-#define SPAWNS(type, name, parameters, arguments) \
-    INTERPOSE(type, name, parameters)             \
-    {                                             \
-        descriptions_share();                     \
-        return REAL(name) arguments;              \
-    }
+static void before_fork(void)
+{
+    descriptions_share();
+    if (runtime_is_counting() && !heritage_job_is_in_reach(false))
+        blind_spot_here(BLIND_CUT_OFF_AT);
+}
 
-#define POSIX_SPAWN(name)                                                                 \
-    SPAWNS(int, name,                                                                     \
-           (pid_t * child, const char *path, const void *actions, const void *attributes, \
-            char *const *arguments, char *const *environment),                            \
-           (child, path, actions, attributes, arguments, environment))
+/* The fork for signal handlers. It runs no fork handlers, ours included. */
+INTERPOSE(pid_t, _Fork, (void))
+{
+    before_fork();
+    stats_lanes_forking();
 
-POSIX_SPAWN(posix_spawn)
-POSIX_SPAWN(posix_spawnp)
-SPAWNS(int, system, (const char *command), (command))
-SPAWNS(FILE *, popen, (const char *command, const char *mode), (command, mode))
-SPAWNS(pid_t, _Fork, (void), ())
+    pid_t child = REAL(_Fork)();
+
+    if (child == 0)
+        stats_lanes_forked();
+    else
+        stats_lanes_stayed();
+
+    /* Another thread may have been changing the list of streams. */
+    if (child == 0 && __libc_single_threaded)
+        streams_forked();
+    return child;
+}
 
 /* It makes a terminal the standard streams, by calls of libc's own. */
 INTERPOSE(int, login_tty, (int terminal))
@@ -86,5 +95,5 @@ INTERPOSE(int, login_tty, (int terminal))
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(descriptions_share, NULL, streams_forked);
+    pthread_atfork(before_fork, NULL, streams_forked);
 }

@@ -3,6 +3,7 @@
 #include "io_probes/files/folding.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/pending.h"
+#include "io_probes/posix/uring.h"
 #include "io_probes/stdio/stream.h"
 #include "os/file.h"
 
@@ -64,6 +65,7 @@ void runtime_hook_finishing(int status, bool orderly)
 
     streams_settle(orderly ? SKIP_LOCKED : TAKE_NO_LOCK);
     pending_abandon_all();
+    uring_look_around();
 
     if (process && record_update_begin(&update, process, current_stamp())) {
         stats_set(&update, PROCESS_END_AT, clock_unix_ns());

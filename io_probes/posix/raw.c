@@ -2,6 +2,8 @@
  * counted; a descriptor that it opens is named at its first use. */
 #include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
+#include "io_probes/life/blind_spot.h"
+#include "io_probes/life/exec.h"
 #include "io_probes/posix/count.h"
 #include "io_probes/posix/kernel_aio.h"
 
@@ -88,6 +90,15 @@ static long make_descriptor(const struct raw_call *raw)
     return fd;
 }
 
+static long make_ring(const struct raw_call *raw)
+{
+    long fd = make_descriptor(raw);
+
+    if (fd >= 0)
+        blind_spot_here(BLIND_IO_URING_AT);
+    return fd;
+}
+
 static long change_directory(const struct raw_call *raw)
 {
     long result = make(raw);
@@ -127,6 +138,12 @@ INTERPOSE(long, syscall, (long number, long a, long b, long c, long d, long e, l
     case SYS_openat:
     case SYS_openat2:
         return make_descriptor(RAW);
+    case SYS_io_uring_setup:
+        return make_ring(RAW);
+    case SYS_execve:
+        return exec_path((const char *)a, (char *const *)b, (char *const *)c);
+    case SYS_execveat:
+        return exec_at((int)a, (const char *)b, (char *const *)c, (char *const *)d, (int)e);
     case SYS_chdir:
     case SYS_fchdir:
         return change_directory(RAW);

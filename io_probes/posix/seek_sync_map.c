@@ -1,6 +1,7 @@
 /* lseek, fsync and mmap: calls on a descriptor that move no bytes of their own. */
 #include "io_probes/interpose.h"
 #include "io_probes/posix/count.h"
+#include "io_probes/posix/uring.h"
 
 #include <sys/mman.h>
 
@@ -34,6 +35,8 @@ static void count_mapping(int fd)
     struct fd_call call = fd_call_begin(fd);
     struct stats_update update;
 
+    if (!call.node)
+        uring_look_at(fd);
     if (!call.node || !record_update_begin(&update, call.node, call.stamp))
         return;
 

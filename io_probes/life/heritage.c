@@ -1,0 +1,307 @@
+#include "io_probes/life/heritage.h"
+
+#include "config/table.h"
+#include "config/variables.h"
+#include "job/listing.h"
+#include "runtime/runtime.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <unistd.h>
+
+#define PRELOAD "LD_PRELOAD="
+
+/* Its value is ":NAME:NAME:" for the variables that were added, and has this among them if the
+ * library was put before a list of the program's own. */
+#define MARKER "IOTREE_JOB_RESTORED="
+#define PREFIXED "+"
+
+static const char separators[] = " :";
+
+/* Constant once `is_kept` is set. */
+static struct buffer library;
+static struct buffer own_variables;
+static bool is_kept;
+
+/* Builds an environment, or while `entries` is NULL measures it. */
+struct builder {
+    char **entries;
+    char *text;
+    size_t count;
+    size_t text_size;
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static size_t name_length(const char *entry)
+{
+    return strcspn(entry, "=");
+}
+
+/* The last that has the same name, which is the one that the loader takes. */
+static char *const *find(char *const *variables, const char *entry)
+{
+    size_t length = name_length(entry) + 1;
+    char *const *found = NULL;
+
+    for (; variables && *variables; variables++)
+        if (**variables == *entry && strncmp(*variables, entry, length) == 0)
+            found = variables;
+    return found;
+}
+
+/* Of any installation: two copies of the probes would count every call twice. */
+static bool is_library(const char *path, size_t length)
+{
+    const char *slash = memrchr(path, '/', length);
+    const char *name = slash ? slash + 1 : path;
+    const char *ours = path_base(library.bytes);
+
+    return (size_t)(path + length - name) == strlen(ours) && starts_with(name, ours);
+}
+
+static const char *next_path(const char *path)
+{
+    path += strcspn(path, separators);
+    return path + (*path != '\0');
+}
+
+static bool lists_library(char *const *preload)
+{
+    for (const char *path = preload ? *preload + strlen(PRELOAD) : ""; *path;
+         path = next_path(path))
+        if (is_library(path, strcspn(path, separators)))
+            return true;
+    return false;
+}
+
+static void add_entry(struct builder *builder, char *entry)
+{
+    if (builder->entries)
+        builder->entries[builder->count] = entry;
+    builder->count++;
+}
+
+static void add_bytes(struct builder *builder, const char *bytes, size_t size)
+{
+    if (builder->entries)
+        memcpy(builder->text + builder->text_size, bytes, size);
+    builder->text_size += size;
+}
+
+static void add_text(struct builder *builder, const char *text)
+{
+    add_bytes(builder, text, strlen(text));
+}
+
+static void begin_entry(struct builder *builder, const char *text)
+{
+    add_entry(builder, builder->entries ? builder->text + builder->text_size : NULL);
+    add_text(builder, text);
+}
+
+static void end_entry(struct builder *builder)
+{
+    add_bytes(builder, "", 1);
+}
+
+static void add_without_library(struct builder *builder, const char *preload)
+{
+    bool has_begun = false;
+
+    for (const char *path = preload + strlen(PRELOAD); *path; path = next_path(path)) {
+        size_t length = strcspn(path, separators);
+
+        if (length == 0 || is_library(path, length))
+            continue;
+
+        if (has_begun)
+            add_text(builder, ":");
+        else
+            begin_entry(builder, PRELOAD);
+        add_bytes(builder, path, length);
+        has_begun = true;
+    }
+    if (has_begun)
+        end_entry(builder);
+}
+
+/* `preload` may be NULL. */
+static void add_with_library(struct builder *builder, const char *preload)
+{
+    begin_entry(builder, PRELOAD);
+    add_text(builder, library.bytes);
+    if (preload) {
+        add_text(builder, ":");
+        add_text(builder, preload + strlen(PRELOAD));
+    }
+    end_entry(builder);
+}
+
+static void add_missing(struct builder *builder, char *const *variables, char *const *preload)
+{
+    size_t given = builder->count;
+
+    if (!preload)
+        add_with_library(builder, NULL);
+    EACH_STRING (entry, &own_variables) {
+        if (!find(variables, entry)) {
+            begin_entry(builder, entry);
+            end_entry(builder);
+        }
+    }
+
+    /* An even number of entries is added: see fill_gap. */
+    do {
+        begin_entry(builder, MARKER ":");
+        if (!lists_library(preload))
+            add_text(builder, preload ? PREFIXED ":" : "LD_PRELOAD:");
+        EACH_STRING (entry, &own_variables) {
+            if (!find(variables, entry)) {
+                add_bytes(builder, entry, name_length(entry));
+                add_text(builder, ":");
+            }
+        }
+        end_entry(builder);
+    } while ((builder->count - given) % 2);
+}
+
+static void build(struct builder *builder, char *const *variables, enum heritage_change change)
+{
+    char *const *preload = find(variables, PRELOAD);
+
+    for (char *const *entry = variables; entry && *entry; entry++) {
+        if (entry == preload && change == HERITAGE_WITHHOLD)
+            add_without_library(builder, *entry);
+        else if (entry == preload && !lists_library(preload))
+            add_with_library(builder, *entry);
+        else
+            add_entry(builder, *entry);
+    }
+
+    if (change == HERITAGE_RESTORE)
+        add_missing(builder, variables, preload);
+    add_entry(builder, NULL);
+}
+
+static bool needs(char *const *variables, enum heritage_change change)
+{
+    if (change == HERITAGE_KEEP || !FOLLOW(is_kept))
+        return false;
+
+    bool is_listed = lists_library(find(variables, PRELOAD));
+
+    if (change == HERITAGE_WITHHOLD)
+        return is_listed;
+    if (runtime_settings.disable || strpbrk(library.bytes, separators))
+        return false;
+    return !is_listed || (*runtime_settings.job && !find(variables, JOB_VARIABLE "="));
+}
+
+size_t heritage_measure(char *const *variables, enum heritage_change change)
+{
+    struct builder measure = {0};
+
+    if (!needs(variables, change))
+        return 0;
+
+    build(&measure, variables, change);
+    return measure.count + measure.text_size / sizeof(char *) + 1;
+}
+
+void heritage_build(char *const *variables, enum heritage_change change, char **room)
+{
+    struct builder measure = {0};
+
+    build(&measure, variables, change);
+    build(&(struct builder){room, (char *)(room + measure.count), 0, 0}, variables, change);
+}
+
+static bool is_out_of_reach(long result)
+{
+    return result == -EACCES || result == -ENOENT || result == -ENOTDIR;
+}
+
+/* faccessat judges by the real ids and without capabilities, as a new program will be judged. */
+bool heritage_library_is_in_reach(void)
+{
+    return !FOLLOW(is_kept) || !is_out_of_reach(SYSCALL(faccessat, AT_FDCWD, library.bytes, R_OK));
+}
+
+bool heritage_job_is_in_reach(bool after_exec)
+{
+    const char *job = FOLLOW(is_kept) ? runtime_settings.job : "";
+
+    if (!*job)
+        return true;
+    if (!after_exec && SYSCALL(geteuid) != SYSCALL(getuid))
+        return !is_out_of_reach(SYSCALL(faccessat2, AT_FDCWD, job, W_OK, AT_EACCESS));
+    return !is_out_of_reach(SYSCALL(faccessat, AT_FDCWD, job, W_OK));
+}
+
+static void keep(void)
+{
+    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
+        if (object->l_ld == _DYNAMIC)
+            path_add_absolute(&library, object->l_name);
+
+    for (char *const *entry = variables_all(); *entry; entry++)
+        if (starts_with(*entry, SETTING_PREFIX) && !starts_with(*entry, MARKER) &&
+            strchr(*entry, '='))
+            strings_add(&own_variables, *entry);
+
+    if (*buffer_text(&library) && !own_variables.failed && runtime_settings.job)
+        PUBLISH(is_kept, true);
+}
+
+static bool is_among(const char *names, const char *entry)
+{
+    size_t length = name_length(entry);
+
+    for (; (names = strchr(names, ':')); names++)
+        if (strncmp(names + 1, entry, length) == 0 && names[1 + length] == ':')
+            return true;
+    return false;
+}
+
+/* Some runtimes, such as Go's, look for the auxiliary vector right after the environment. */
+static void fill_gap(char **first, char *const *last)
+{
+    bool fits_pairs = (last - first + 1) % 2 == 0;
+
+    for (; first <= last; first++)
+        *first = fits_pairs ? (char *)AT_IGNORE : NULL;
+}
+
+static void hide(const char *names)
+{
+    char *const *preload = find(environ, PRELOAD);
+    char *rest = preload && is_among(names, PREFIXED) ? strchr(*preload, ':') : NULL;
+    char **kept = environ;
+    char **entry = environ;
+
+    if (rest)
+        memmove(*preload + strlen(PRELOAD), rest + 1, strlen(rest));
+
+    for (; *entry; entry++)
+        if (!starts_with(*entry, MARKER) && !is_among(names, *entry))
+            *kept++ = *entry;
+    *kept = NULL;
+    fill_gap(kept + 1, entry);
+}
+
+/* The settings are read first, and with them a job is chosen. */
+__attribute__((constructor)) static void inherit(void)
+{
+    char *const *marker = find(variables_all(), MARKER);
+    const char *names = marker ? *marker + strlen(MARKER) : NULL;
+
+    runtime_start();
+    keep();
+    if (names)
+        hide(names);
+}

@@ -1,0 +1,31 @@
+/* What a new program needs in its environment to be followed: the library and our variables.
+ *
+ * Where the caller left them out they are put back, with a marker that lists them, and the new
+ * program takes them out again as it starts. These write nothing but what they are given, so a
+ * child of vfork may call them.
+ */
+#ifndef IOTREE_IO_PROBES_LIFE_HERITAGE_H
+#define IOTREE_IO_PROBES_LIFE_HERITAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum heritage_change { HERITAGE_KEEP, HERITAGE_RESTORE, HERITAGE_WITHHOLD };
+
+/* Whether a new program could read the library, and a new program or a fork the job's folder. */
+bool heritage_library_is_in_reach(void);
+bool heritage_job_is_in_reach(bool after_exec);
+
+/* How many words the changed environment takes, with its texts; 0 if it needs no change. */
+size_t heritage_measure(char *const *variables, enum heritage_change change);
+
+/* Builds it at the start of `room`. Entries that stay are not copied. */
+void heritage_build(char *const *variables, enum heritage_change change, char **room);
+
+/* Whether an entry of what was built is new, and not one of the caller's. */
+static inline bool heritage_is_new(char *const *room, size_t words, const char *entry)
+{
+    return (size_t)(entry - (const char *)room) < words * sizeof *room;
+}
+
+#endif
