@@ -16,3 +16,7 @@ function(add_companion name)
     add_dependencies(iotree ${name})
     install(TARGETS ${name} DESTINATION lib/iotree)
 endfunction()
+
+pkg_check_modules(TOP REQUIRED IMPORTED_TARGET libcurl ncursesw)
+add_companion(top job_folder joblog transport PkgConfig::TOP ${EV_LIBRARY})
+target_sources(top PRIVATE human.c output.c)

@@ -1,0 +1,83 @@
+/* What `top` shows: jobs, their processes and their files, with rates and a short history.
+ *
+ * A feed reports every row in every sample, between model_begin and model_end. Rows that it
+ * leaves out are dropped, so a pointer to a row lasts until the next model_end. */
+#ifndef IOTREE_CLI_TOP_MODEL_H
+#define IOTREE_CLI_TOP_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum level { LEVEL_ALL, LEVEL_JOB, LEVEL_PROCESS, LEVEL_FILE };
+enum row_state { ROW_RUNNING, ROW_SILENT, ROW_FINISHED };
+enum amount { BYTES_READ, BYTES_WRITTEN, CALLS, AMOUNTS };
+enum { HISTORY_LENGTH = 32, NO_RANK = -1 };
+
+struct reading {
+    uint64_t totals[AMOUNTS];
+    uint64_t taken_ns; /* since 1970, on the clock of the process's host */
+    uint64_t start_ns; /* when the totals were zero; 0 if that isn't known */
+};
+
+struct row {
+    struct row *parent;
+    struct row **children;
+    size_t count;
+    size_t room;
+    uint64_t key;    /* no other row of the model has it */
+    uint64_t sample; /* the last that reported it */
+    enum level level;
+    enum row_state state;
+
+    char *id;   /* a job's id, a process's HOST:PID, a file's layer */
+    char *name; /* a command or a path */
+    int64_t rank;
+    size_t running; /* how many of its children are */
+
+    struct reading reading;
+    double rates[AMOUNTS];
+    float history[HISTORY_LENGTH][AMOUNTS]; /* of the rates, oldest first */
+};
+
+struct model {
+    struct row all;
+    struct row_index *index;
+    uint64_t sample;
+    uint64_t sampled_ns; /* on the steady clock */
+    uint64_t gap_ns;     /* since the sample before; 0 in the first */
+
+    /* What the latest sample lacks. */
+    uint64_t missed_calls;
+    size_t unreadable_spools;
+
+    /* Files get rows for this process only, or for all that haven't finished. */
+    uint64_t opened_key;
+    bool wants_all_files;
+};
+
+/* Ends the program with a message if `memory` is NULL, and else gives it. */
+void *needed(void *memory);
+
+uint64_t identity_of(const char *name);
+
+void model_begin(struct model *model);
+void model_end(struct model *model);
+void model_free(struct model *model);
+
+/* Reports the child that `identity` tells from its siblings, adding it if it is new. */
+struct row *model_report(struct model *model, struct row *parent, uint64_t identity);
+
+/* NULL if it was dropped. The key 0 is that of `all`. */
+struct row *model_find(struct model *model, uint64_t key);
+
+bool model_wants_files(const struct model *model, const struct row *process);
+
+/* The texts are copied. */
+void row_describe(struct row *row, const char *id, const char *name);
+
+/* Takes the totals of a process or a file, once its state is set, and works out its rates. A job's
+ * rates are the sum of its processes', and so are its totals unless its feed sets higher ones. */
+void row_measure(const struct model *model, struct row *row, const struct reading *reading);
+
+#endif

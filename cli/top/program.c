@@ -1,0 +1,189 @@
+#include "cli/top/program.h"
+
+#include "bytes/hash.h"
+#include "os/compiler.h"
+#include "schema/live.h"
+#include "schema/posix.h"
+#include "schema/stdio.h"
+#include "stats/missing.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct program_file {
+    char *layer;
+    char *path;
+    uint64_t identity;
+    uint64_t totals[AMOUNTS];
+};
+
+static const struct stats_entry *totals_of_class(const struct stats_entry *owner,
+                                                 const struct stats_class *cls)
+{
+    const struct stats_entry *totals = stats_entry_child(owner, &live_totals_class);
+
+    return totals ? stats_entry_child(totals, cls) : NULL;
+}
+
+/* The layers above these two move their bytes through them, so they would count twice. */
+void live_totals_of(const struct stats_entry *owner, uint64_t totals[AMOUNTS])
+{
+    static const struct {
+        const struct stats_class *cls;
+        uint32_t counter;
+        enum amount amount;
+    } terms[] = {
+        {&posix_class, POSIX_BYTES_READ, BYTES_READ},
+        {&posix_class, POSIX_BYTES_WRITTEN, BYTES_WRITTEN},
+        {&posix_class, POSIX_OPENS, CALLS},
+        {&posix_class, POSIX_READS, CALLS},
+        {&posix_class, POSIX_WRITES, CALLS},
+        {&stdio_class, STDIO_BYTES_READ, BYTES_READ},
+        {&stdio_class, STDIO_BYTES_WRITTEN, BYTES_WRITTEN},
+        {&stdio_class, STDIO_OPENS, CALLS},
+        {&stdio_class, STDIO_READS, CALLS},
+        {&stdio_class, STDIO_WRITES, CALLS},
+    };
+
+    memset(totals, 0, AMOUNTS * sizeof *totals);
+    for (size_t i = 0; i < COUNT_OF(terms); i++)
+        totals[terms[i].amount] +=
+            stats_entry_value(totals_of_class(owner, terms[i].cls), terms[i].cls, terms[i].counter);
+}
+
+static uint64_t file_value(const struct stats_entry *file, uint32_t counter)
+{
+    return stats_entry_value(file, &live_file_class, counter);
+}
+
+static void read_layer(struct program *program, const struct stats_entry *layer)
+{
+    size_t count = program->file_count;
+
+    STATS_EACH_CHILD (file, layer)
+        count++;
+    if (!count)
+        return;
+
+    program->files = needed(realloc(program->files, count * sizeof *program->files));
+    STATS_EACH_CHILD (file, layer) {
+        program->files[program->file_count++] = (struct program_file){
+            .layer = needed(strdup(layer->name)),
+            .path = needed(strdup(file->name)),
+            .identity = hash_bytes(identity_of(layer->name), file->name, strlen(file->name)),
+            .totals[BYTES_READ] = file_value(file, FILE_BYTES_READ),
+            .totals[BYTES_WRITTEN] = file_value(file, FILE_BYTES_WRITTEN),
+            .totals[CALLS] = file_value(file, FILE_OPENS) + file_value(file, FILE_READS) +
+                             file_value(file, FILE_WRITES),
+        };
+    }
+}
+
+static uint64_t sender_value(const struct stats_entry *sender, uint32_t counter)
+{
+    return stats_entry_value(sender, &live_sender_class, counter);
+}
+
+void program_read(struct program *program, const struct stats_entry *sender)
+{
+    uint64_t state = sender_value(sender, SENDER_STATE);
+    int64_t rank = (int64_t)sender_value(sender, SENDER_RANK);
+    char *process;
+
+    if (asprintf(&process, "%s:%" PRIu64, sender->parent->name, sender_value(sender, SENDER_PID)) <
+        0)
+        process = NULL;
+
+    program_free(program);
+    *program = (struct program){
+        .next = program->next,
+        .process = needed(process),
+        .command = needed(strdup(sender->name)),
+        .rank = rank < 0 ? NO_RANK : rank,
+        .state = state == LIVE_RUNNING    ? ROW_RUNNING
+                 : state == LIVE_FINISHED ? ROW_FINISHED
+                                          : ROW_SILENT,
+        .reading.taken_ns = sender_value(sender, SENDER_TIME),
+        .reading.start_ns = sender_value(sender, SENDER_START),
+        .missed_calls = stats_entry_value(totals_of_class(sender, &stats_missing_class),
+                                          &stats_missing_class, MISSING_CALLS),
+    };
+    live_totals_of(sender, program->reading.totals);
+
+    STATS_EACH_CHILD (layer, sender)
+        if (stats_entry_is(layer, &live_layer_class))
+            read_layer(program, layer);
+}
+
+void program_free(struct program *program)
+{
+    for (size_t i = 0; i < program->file_count; i++) {
+        free(program->files[i].layer);
+        free(program->files[i].path);
+    }
+    free(program->files);
+    free(program->process);
+    free(program->command);
+}
+
+static void add_totals(uint64_t into[AMOUNTS], const uint64_t from[AMOUNTS])
+{
+    for (int i = 0; i < AMOUNTS; i++)
+        into[i] += from[i];
+}
+
+/* A file that is new among the busiest may be an old one, so it has no start and no rate yet. */
+static void report_file(struct model *model, struct row *process, const struct program *first,
+                        const struct program_file *file)
+{
+    struct row *row = model_report(model, process, file->identity);
+    struct reading sum = {.taken_ns = process->reading.taken_ns};
+
+    for (const struct program *program = first; program; program = program->next)
+        for (size_t i = 0; i < program->file_count; i++)
+            if (program->files[i].identity == file->identity)
+                add_totals(sum.totals, program->files[i].totals);
+
+    row->state = process->state;
+    row_describe(row, file->layer, file->path);
+    row_measure(model, row, &sum);
+}
+
+void program_report(struct model *model, struct row *job, uint64_t identity,
+                    const struct program *first)
+{
+    const struct program *last = NULL;
+    struct reading sum = {0};
+    int64_t rank = NO_RANK;
+
+    for (const struct program *program = first; program; program = program->next) {
+        if (!program->process)
+            continue;
+
+        add_totals(sum.totals, program->reading.totals);
+        model->missed_calls += program->missed_calls;
+        if (!last)
+            sum.start_ns = program->reading.start_ns;
+        if (program->rank != NO_RANK)
+            rank = program->rank;
+        last = program;
+    }
+    if (!last)
+        return;
+
+    struct row *row = model_report(model, job, identity);
+
+    sum.taken_ns = last->reading.taken_ns;
+    row->rank = rank;
+    row->state = last->state;
+    row_describe(row, last->process, last->command);
+    row_measure(model, row, &sum);
+
+    if (!model_wants_files(model, row))
+        return;
+
+    for (const struct program *program = first; program; program = program->next)
+        for (size_t i = 0; i < program->file_count; i++)
+            report_file(model, row, first, &program->files[i]);
+}
