@@ -11,16 +11,16 @@ static const struct {
     int width;             /* 0 follows the text */
     bool is_number;
 } columns[COLUMNS] = {
-    [COLUMN_ID] = {{"JOB", "RANK", "LAYER"}},
-    [COLUMN_PLACE] = {{"PROCS", "HOST:PID"}},
-    [COLUMN_STATE] = {{"STATE", "STATE"}},
+    [COLUMN_ID] = {{"JOB", "RANK", "LAYER"}, 0, false},
+    [COLUMN_PLACE] = {{"PROCS", "HOST:PID"}, 0, false},
+    [COLUMN_STATE] = {{"STATE", "STATE"}, 0, false},
     [COLUMN_READ_RATE] = {{"READ/s", "READ/s", "READ/s"}, 8, true},
     [COLUMN_WRITE_RATE] = {{"WRITE/s", "WRITE/s", "WRITE/s"}, 8, true},
     [COLUMN_CALL_RATE] = {{"CALLS/s", "CALLS/s", "CALLS/s"}, 7, true},
     [COLUMN_READ] = {{"READ", "READ", "READ"}, 8, true},
     [COLUMN_WRITTEN] = {{"WRITTEN", "WRITTEN", "WRITTEN"}, 8, true},
     [COLUMN_HISTORY] = {{"HISTORY", "HISTORY", "HISTORY"}, 10, true},
-    [COLUMN_NAME] = {{"COMMAND", "COMMAND", "FILE"}},
+    [COLUMN_NAME] = {{"COMMAND", "COMMAND", "FILE"}, 0, false},
 };
 
 /* The order in which a narrowing terminal gives them up. */

@@ -294,7 +294,7 @@ def test_any_size_of_terminal_will_do(iotree, top, start, writer):
     terminal.shows(r"\ACO...\nwr...")
     terminal.resize(1, 1)
     terminal.resize(40, 3)
-    terminal.shows(rf"\A +READ/s +WRITE/s COMMAND\n +- +{RATE} ")
+    terminal.shows(rf"\A(JOB)? +READ/s +WRITE/s COMMAND\n\d* +- +{RATE} writer")
     terminal.resize(100, 20)
     terminal.shows(r"HISTORY COMMAND\n(.*\n){14}q quit")
     terminal.press("?")
