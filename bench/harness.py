@@ -69,10 +69,10 @@ class Bench:
     def repeats(self) -> int:
         return 1 if self.quick else 3
 
-    def build(self, name: str, *flags: str) -> Path:
+    def build(self, name: str, *flags: str, compiler: str = "gcc") -> Path:
         program = self.scratch / name
         if not program.exists():
-            subprocess.run(["gcc", f"@{PROGRAMS}/compile_flags.txt", f"{PROGRAMS}/{name}.c",
+            subprocess.run([compiler, f"@{PROGRAMS}/compile_flags.txt", f"{PROGRAMS}/{name}.c",
                             "-o", str(program), "-ldl", *flags], cwd=PROGRAMS, check=True)
         return program
 

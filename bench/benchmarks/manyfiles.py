@@ -6,14 +6,16 @@ from harness import DARSHAN, Bench, Measure, execute
 
 PEER = DARSHAN
 
-# Darshan keeps 1,024 files unless all three are raised. The sizes are in MiB.
-DARSHAN_LIMITS = "MAX_RECORDS {files} POSIX\nMODMEM {records}\nNAMEMEM {names}\n"
+
+def darshan_limits(files: int) -> str:
+    """Darshan keeps 1,024 files unless all three are raised. The sizes are in MiB."""
+    return (f"MAX_RECORDS {files + 100} POSIX\nMODMEM {4 + files // 1400}\n"
+            f"NAMEMEM {1 + files // 6000}\n")
 
 
 def measure(bench: Bench) -> Iterator[Measure]:
     files = 2000 if bench.quick else 100_000
-    limits = DARSHAN_LIMITS.format(files=files + 100, records=4 + files // 1400,
-                                   names=1 + files // 6000)
+    limits = darshan_limits(files)
     expected = {"POSIX_OPENS": files, "POSIX_BYTES_WRITTEN": 100 * files}
 
     with bench.folder() as data:

@@ -8,7 +8,7 @@ import pytest
 from product import REPOSITORY, Iotree, Profile, run
 
 SKIPPED = 77
-PEER_FIXTURES = {"darshan", "darshan_serial", "pydarshan", "ucx", "scorep"}
+PEER_FIXTURES = {"darshan", "darshan_serial", "pydarshan", "ucx", "scorep", "ior"}
 JOB_VARIABLES = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID"}
 
 
@@ -123,3 +123,9 @@ def ucx():
 def scorep():
     """The installation prefix of a Score-P 8, with OTF2's and Cube's tools."""
     return find_peer("IOTREE_PEER_SCOREP", "bin/scorep")
+
+
+@pytest.fixture(scope="session")
+def ior():
+    """The installation prefix of an IOR built with Open MPI."""
+    return find_peer("IOTREE_PEER_IOR", "bin/ior")

@@ -13,6 +13,11 @@ foreach(source ${sources})
     cmake_path(GET source STEM case)
     add_truth(${case} --parser "'$<TARGET_FILE:iotree>' parse" ${case})
 
+    file(STRINGS ${source} mpi_lines REGEX "^(//|#|!) (ranks|mpi): ")
+    if(mpi_lines AND NOT mpi_lines MATCHES "mpi: ")
+        add_truth(${case}.mpich --mpi mpich --parser "'$<TARGET_FILE:iotree>' parse" ${case})
+    endif()
+
     string(REGEX MATCH "^[a-z]+" family ${case})
     if(NOT TEST truth.${family}.peer)
         add_truth(${family}.peer --peer-parser "${family}-*")

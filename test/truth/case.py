@@ -17,20 +17,28 @@ prints nothing, and states the rest in comment lines:
   also: FLAGS         run the case once more, built with these flags too: glibc's headers then
                       choose other symbols for the same calls
   library: NAME       also build the file with -DLIBRARY as libNAME.so, and link it
+  ranks: N            an MPI program, started by the mpirun that --mpi names
+  mpi: NAME           it runs only with this MPI
 """
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 from collections import defaultdict
 from contextlib import ExitStack, suppress
+from importlib.util import find_spec
 
 COMPILERS = {".c": "gcc", ".cc": "g++", ".f90": "gfortran"}
+MPI_COMPILERS = {".c": "mpicc", ".f90": "mpif90"}
+OPEN_MPI_ANYWHERE = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+                     "OMPI_MCA_rmaps_base_oversubscribe": "1"}
 INTERPRETERS = {".py": sys.executable, ".sh": "sh"}
 DIRECTIVE = re.compile(
-    r"^(?://|#|!) (expect|only|input|text|stdin|stdout|size|status|cflags|also|library): (.+)$",
+    r"^(?://|#|!) (expect|only|input|text|stdin|stdout|size|status|cflags|also|library|ranks|mpi)"
+    r": (.+)$",
     re.MULTILINE)
 
 
@@ -50,14 +58,25 @@ class Case:
     def words(self, key):
         return [word for line in self.lines[key] for word in line]
 
-    def build(self, out, variant):
+    def can_run(self, mpi):
+        if not self.word("ranks"):
+            return True
+        tools = [f"{tool}.{mpi}" for tool in ["mpirun", *MPI_COMPILERS.values()]]
+        return (self.word("mpi", mpi) == mpi and all(map(shutil.which, tools))
+                and (self.source.suffix != ".py" or find_spec("mpi4py")))
+
+    def launcher(self, mpi):
+        return [f"mpirun.{mpi}", "-n", self.word("ranks")] if self.word("ranks") else []
+
+    def build(self, out, variant, mpi):
         """Compiles the case in `out` if it needs that, and gives the command that runs it."""
         suffix = self.source.suffix
         if suffix in INTERPRETERS:
             return [INTERPRETERS[suffix], self.source]
 
         flags = ["-O2"] if suffix == ".f90" else [f"@{self.source.parent}/compile_flags.txt"]
-        compiler = [COMPILERS[suffix], *flags, self.source, *self.words("cflags"), *variant]
+        tool = f"{MPI_COMPILERS[suffix]}.{mpi}" if self.word("ranks") else COMPILERS[suffix]
+        compiler = [tool, *flags, self.source, *self.words("cflags"), *variant]
         steps = [compiler + ["-o", self.name]]
         if library := self.word("library"):
             steps[0] += ["-L.", f"-l{library}", f"-Wl,-rpath,{out}"]
@@ -84,7 +103,8 @@ class Case:
         if child.returncode != (-signal.Signals[status] if status[0] == "S" else int(status)):
             said = err.strip().rpartition("\n")[2]
             raise Failure(f"disturbed: status {child.returncode}, want {status}: {said}")
-        if out or err:
+        # A launcher reports a job that fails.
+        if (out or err) and not (self.word("ranks") and child.returncode):
             raise Failure(f"disturbed: printed {(out or err)[:200]!r}")
 
         for name, size in self.lines["size"]:
@@ -106,7 +126,8 @@ class Case:
                 if name := self.word(stream):
                     streams[stream] = files.enter_context(open(work / name, mode))
             return subprocess.Popen(command, cwd=work, stderr=subprocess.PIPE, errors="replace",
-                                    start_new_session=True, **streams)
+                                    env=os.environ | OPEN_MPI_ANYWHERE, start_new_session=True,
+                                    **streams)
 
 
 def end_group(child):

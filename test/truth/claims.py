@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from case import Failure
 
 # Every record has one of these, so they stand for the record.
-FILES = ["POSIX_OPENS", "STDIO_OPENS"]
+FILES = ["POSIX_OPENS", "STDIO_OPENS", "MPIIO_INDEP_OPENS"]
 
 
 def read_logs(logs, work, parser, wanted):
