@@ -47,23 +47,51 @@ static int64_t rank_value(const struct stats_entry *node, uint32_t counter)
     return (int64_t)(stats_entry_value(node, &rank_class, counter) & INT32_MAX);
 }
 
+/* Ranks that don't talk to each other can only agree on a key by what they all know. */
+static uint64_t key_without_talk(const struct manifest *manifest, int64_t size)
+{
+    const char *id = manifest->texts[MANIFEST_JOB_ID];
+
+    return hash_bytes((uint64_t)size, id, strlen(id)) | 1;
+}
+
+/* Without a key, a rank that is there already begins the next job. */
+static struct parallel_job *job_of_rank(struct counting *counting, const struct stats_entry *node)
+{
+    uint64_t key = stats_entry_value(node, &rank_class, RANK_JOB_KEY);
+    uint64_t rank = (uint64_t)rank_value(node, RANK_NUMBER);
+
+    if (key)
+        return job_with_key(counting->census, key);
+
+    for (key = key_without_talk(&counting->folder->manifest, rank_value(node, RANK_JOB_SIZE));;
+         key += 2) {
+        struct parallel_job *job = job_with_key(counting->census, key);
+
+        if (!job || !id_table_get(&job->roster.by_rank, rank).pointer)
+            return job;
+    }
+}
+
 static struct seat *seat_rank(struct counting *counting, struct spooled_process *process,
                               const struct stats_entry *node)
 {
     const struct stats_entry *program = job_process_last_program(&process->trees.whole);
     struct seat *seat = arena_allocate(&counting->memory, sizeof *seat);
-    struct parallel_job *job =
-        job_with_key(counting->census, stats_entry_value(node, &rank_class, RANK_JOB_KEY));
+    struct parallel_job *job = job_of_rank(counting, node);
+    uint64_t start = stats_entry_value(node, &rank_class, RANK_JOB_START);
+    int64_t first_pid = rank_value(node, RANK_JOB_PID);
 
     if (!seat || !job)
         return NULL;
 
     *seat = (struct seat){job, rank_value(node, RANK_NUMBER)};
     job->roster.size = rank_value(node, RANK_JOB_SIZE);
-    job->first_pid = rank_value(node, RANK_JOB_PID);
-    job->start_unix_ns = stats_entry_value(node, &rank_class, RANK_JOB_START);
+    if (!job->start_unix_ns || start < job->start_unix_ns)
+        job->start_unix_ns = start;
     if (seat->rank < job->lowest_rank) {
         job->lowest_rank = seat->rank;
+        job->first_pid = first_pid ? first_pid : process->first->pid;
         job->command = program ? keep(job, program->name) : NULL;
     }
     if (process->log_path.size > 0 && !job->log_path)
@@ -154,12 +182,10 @@ static bool add_without_spool(struct counting *counting)
     return fits;
 }
 
-/* Ranks that don't talk to each other can only agree on a key by what they all know. */
 static struct parallel_job *job_of_launcher(struct census *census, const struct manifest *manifest)
 {
-    const char *id = manifest->texts[MANIFEST_JOB_ID];
     const struct manifest_head *head = &manifest->head;
-    struct parallel_job *job = job_with_key(census, hash_bytes(head->size, id, strlen(id)) | 1);
+    struct parallel_job *job = job_with_key(census, key_without_talk(manifest, head->size));
 
     if (job) {
         job->roster.size = head->size;

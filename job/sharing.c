@@ -7,8 +7,8 @@
 #include "joblog/record.h"
 #include "schema/process.h"
 
-/* The counters of SHARING_COUNTERS in schema/families.h. */
-enum { SHARING_COLUMNS = 3 };
+/* Runs of counters in schema/families.h. */
+enum { SHARING_COLUMNS = 3, VARIANCE_COLUMNS = 2 };
 
 struct row {
     struct row *next; /* of the same file: the lower ranks' */
@@ -82,6 +82,11 @@ static void clear(const struct file *file, uint64_t *values)
 static void add_up(const struct file *file, uint64_t *into, uint64_t *from)
 {
     int sharing = file->columns->shared_ranks;
+    int variance = file->columns->variance;
+
+    /* No sum tells it, so the first that is known stays. */
+    for (int i = variance; variance >= 0 && i < variance + VARIANCE_COLUMNS; i++)
+        into[i] = into[i] ? into[i] : from[i];
 
     for (int i = sharing; sharing >= 0 && i < sharing + SHARING_COLUMNS; i++)
         from[i] = from[i] > into[i] ? from[i] - into[i] : 0;
@@ -161,7 +166,7 @@ static uint64_t ranks_using(const struct file *file)
 static void lift_shared(const struct rank_columns *columns, const uint64_t *values,
                         struct ranked_row *lifted)
 {
-    double variances[2] = {0};
+    double variances[VARIANCE_COLUMNS] = {0};
 
     ranked_row_lift(columns, values, 0, lifted);
     memcpy(lifted->values, values, columns->module->cls->count * sizeof *values);

@@ -101,7 +101,7 @@ void own_job_save_node(uint64_t key)
 {
     struct buffer digits = {0};
 
-    if (!runtime_is_counting() || !*runtime_settings.job)
+    if (!key || !runtime_is_counting() || !*runtime_settings.job)
         return;
 
     if (!owner)
