@@ -12,8 +12,8 @@ enum { MOST_WARNINGS = 20 };
 
 /* Variables of ours that are not settings. */
 static const char *const reserved[] = {
-    WARNED_VARIABLE, "IOTREE_JOB_RESTORED", "IOTREE_PEER_*",
-    "IOTREE_TEST_*", "IOTREE_BUILD_DIR",    "IOTREE_DXT_SEGMENT",
+    WARNED_VARIABLE, RESTORED_VARIABLE,  "IOTREE_PEER_*",
+    "IOTREE_TEST_*", "IOTREE_BUILD_DIR", "IOTREE_DXT_SEGMENT",
 };
 
 struct reading {

@@ -7,6 +7,9 @@
 /* Marks of the warnings that `iotree run` gave, so that the job's processes don't repeat them. */
 #define WARNED_VARIABLE "IOTREE_JOB_WARNED"
 
+/* Lists the variables that a parent put back for this program: see io_probes/life/heritage.h. */
+#define RESTORED_VARIABLE "IOTREE_JOB_RESTORED"
+
 enum origin { ORIGIN_DEFAULT, ORIGIN_FILE, ORIGIN_VARIABLE, ORIGIN_FLAG };
 
 struct source {

@@ -204,7 +204,7 @@ void *spool_allocate(size_t size)
     void *block = NULL;
 
     /* Trying would reserve all of the capacity, and leave the spool crowded for good. */
-    if (size > spool.capacity)
+    if (size > LOAD(spool.capacity))
         return NULL;
 
     spool_lock();
@@ -221,6 +221,20 @@ void *spool_allocate(size_t size)
 
     spool_unlock();
     return block;
+}
+
+void spool_shrink(size_t limit)
+{
+    spool_lock();
+
+    size_t reserved = spool_header()->reserved;
+    size_t capacity = capacity_for(limit) > reserved ? capacity_for(limit) : reserved;
+
+    if (capacity < spool.capacity) {
+        pages_unmap(spool.base + capacity, spool.capacity - capacity);
+        STORE(spool.capacity, capacity);
+    }
+    spool_unlock();
 }
 
 void spool_forking(void)

@@ -40,6 +40,9 @@ void spool_publish(void);
 /* Zeroed memory that is never given back; NULL when there is no room. It takes the lock. */
 void *spool_allocate(size_t size);
 
+/* Gives back the capacity past `limit`, or past our share of RLIMIT_AS, unless it is in use. */
+void spool_shrink(size_t limit);
+
 /* A fork from a signal handler that cut into an update: the child will finish that update, in a
  * copy of the spool that no reader sees. The first makes the copy, and the parent then drops it. */
 void spool_forking(void);

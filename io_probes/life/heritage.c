@@ -1,5 +1,6 @@
 #include "io_probes/life/heritage.h"
 
+#include "config/sources.h"
 #include "config/table.h"
 #include "config/variables.h"
 #include "job/listing.h"
@@ -14,7 +15,7 @@
 
 /* Its value is ":NAME:NAME:" for the variables that were added, and has this among them if the
  * library was put before a list of the program's own. */
-#define MARKER "IOTREE_JOB_RESTORED="
+#define MARKER RESTORED_VARIABLE "="
 #define PREFIXED "+"
 
 static const char separators[] = " :";
