@@ -1,5 +1,6 @@
 """`iotree top`: as plain text, and on a real terminal, for which tmux stands."""
 import http.server
+import json
 import os
 import re
 import shutil
@@ -309,6 +310,48 @@ def test_quitting_restores_the_terminal_while_the_collector_hangs(top, key):
         terminal.press(key)
         screen = terminal.shows(r"status 0[\s\S]* icanon .* echo ")
     assert "q quit" not in screen
+
+
+def live_tree(seconds):
+    """What a collector serves once a rank has written 1 MiB a second, beside a silent one."""
+    classes = {}
+
+    def node(cls, name="", *children, **counters):
+        classes[cls] = [{"name": key, "unit": "count", "merge": "sum"} for key in counters]
+        return {"class": cls, "name": name, "freed": False, "counters": counters,
+                "children": children}
+
+    def totals(mib):
+        return node("totals", "", node("posix", POSIX_BYTES_WRITTEN=mib << 20))
+
+    def sender(rank, state, mib):
+        files = node("layer", "posix", node("file", "/out", FILE_BYTES_WRITTEN=mib << 20))
+        return node("sender", "solver", totals(mib), files, SENDER_STATE=state, SENDER_PID=rank,
+                    SENDER_RANK=rank, SENDER_START=1, SENDER_TIME=mib * 10**9)
+
+    host = node("host", "n1", sender(0, 0, seconds), sender(1, 2, 5))
+    root = node("", "", node("collector"), node("job", "77", totals(seconds + 500), host))
+    listed = [{"name": name, "flags": 0, "counters": classes[name]} for name in classes]
+    return json.dumps({"time": 1, "classes": listed, "root": root}).encode() + b"\n"
+
+
+def test_rates_go_by_the_senders_clock_and_totals_are_the_collectors(once):
+    trees = iter([live_tree(10), live_tree(30)])
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + next(trees))
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=lambda: [server.handle_request() for _ in range(2)],
+                         daemon=True).start()
+        lines = once(f"127.0.0.1:{server.server_port}").splitlines()
+    assert [" ".join(line.split()) for line in lines[1:]] == [
+        "- 1.00 MiB - 0 B 530 MiB running job 77 (1 of 2 running) solver",
+        "- 1.00 MiB - 0 B 30.0 MiB running rank 0 n1:0 solver",
+        "- 1.00 MiB - 0 B 30.0 MiB posix /out",
+        "- - - 0 B 5.00 MiB silent rank 1 n1:1 solver",
+        "- - - 0 B 5.00 MiB posix /out"]
 
 
 def test_unreachable_collector_is_named(iotree):
