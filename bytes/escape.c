@@ -53,19 +53,38 @@ static const char *add_plain_run(struct buffer *out, const char *text)
     return end;
 }
 
+/* Escapes the one character or stray byte at `text`, and gives what follows it. */
+static const char *add_character(struct buffer *out, const char *text)
+{
+    uint32_t code;
+    size_t length = utf8_decode(text, &code);
+
+    if (length && is_harmless(code)) {
+        buffer_add(out, text, length);
+        return text + length;
+    }
+
+    add_hex_byte(out, "\\x", (uint8_t)*text);
+    return text + 1;
+}
+
 void escape_line(struct buffer *out, const char *text)
 {
-    for (text = add_plain_run(out, text); *text; text = add_plain_run(out, text)) {
-        uint32_t code;
-        size_t length = utf8_decode(text, &code);
+    for (text = add_plain_run(out, text); *text; text = add_plain_run(out, text))
+        text = add_character(out, text);
+}
 
-        if (length && is_harmless(code)) {
-            buffer_add(out, text, length);
-            text += length;
-        } else {
-            add_hex_byte(out, "\\x", (uint8_t)*text++);
-        }
+void escape_csv(struct buffer *out, const char *text)
+{
+    const char *quote = strpbrk(text, ",\"") ? "\"" : "";
+
+    buffer_add_text(out, quote);
+    for (text = add_plain_run(out, text); *text; text = add_plain_run(out, text)) {
+        if (*text == '"')
+            buffer_add_char(out, '"');
+        text = add_character(out, text);
     }
+    buffer_add_text(out, quote);
 }
 
 void escape_json(struct buffer *out, const char *text)

@@ -12,6 +12,9 @@ void escape_line(struct buffer *out, const char *text);
  * Python's os.fsencode turns back into that byte. */
 void escape_json(struct buffer *out, const char *text);
 
+/* A CSV cell: escaped as a line is, and in quotes if it has a comma or a quote. */
+void escape_csv(struct buffer *out, const char *text);
+
 /* The length of the UTF-8 character at `text`, with its code point; 0 if it is malformed. */
 size_t utf8_decode(const char *text, uint32_t *code);
 

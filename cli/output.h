@@ -12,6 +12,12 @@ void output_format(struct buffer *text, const char *format, ...) PRINTF_LIKE(2, 
 /* Exactly what "%f" prints, many times sooner. */
 void output_real(struct buffer *text, double value);
 
+/* What "%*" PRId64 and "%*.*f" print, with one to six places. */
+void output_integer_column(struct buffer *text, int64_t value, unsigned width);
+void output_real_column(struct buffer *text, double value, unsigned places, unsigned width);
+
+void output_repeat(struct buffer *text, char character, size_t count);
+
 /* Prints the text and empties it, once there is enough for a large write. False if `out` has
  * failed, which main() reports. */
 bool output_drain(struct buffer *text, FILE *out);

@@ -75,9 +75,21 @@ static void print_mounts(struct buffer *text, const struct job_info *job)
 
 void parse_print_job(struct buffer *text, const struct log_reader *log)
 {
+    static const char *const methods[] = {"ZLIB", "BZIP2", "NONE"};
+
+    if (log->header.release == 320)
+        buffer_add_text(text,
+                        "# WARNING: Darshan 3.2.0 wrote this log. That release corrupted the\n"
+                        "#          most common accesses and strides of its records, and\n"
+                        "#          possibly other counters.\n");
+
     output_format(text, "# darshan log version: %s\n", log->header.version);
-    buffer_add_text(text, "# compression method: ZLIB\n");
+    output_format(text, "# compression method: %s\n", methods[log->header.compression]);
     print_facts(text, &log->job);
     print_regions(text, log);
     print_mounts(text, &log->job);
+
+    if (log->job.end_seconds == 0)
+        buffer_add_text(text,
+                        "\n# WARNING: the log has no end time, as when a process is killed.\n");
 }

@@ -1,18 +1,26 @@
 #include "cli/parse_rows.h"
 
+#include "bytes/digits.h"
 #include "bytes/escape.h"
 #include "cli/output.h"
-#include "joblog/trailer.h"
-#include "schema/process.h"
+#include "joblog/tail.h"
+#include "schema/mdhim.h"
 
 #include <inttypes.h>
 
-/* The text that the rows of one record, or of one module, have in common. */
-struct row_parts {
-    struct buffer before; /* module, rank and id */
-    struct buffer after;  /* name, mount point and type */
-    size_t name_lengths[MODULE_MOST_COLUMNS];
-};
+enum { NO_INDEX = -1, LABEL_ROOM = 64 };
+
+static const char heatmap_meanings[] =
+    "\n# HEATMAP counters, for one rank's traffic through a layer over time:\n"
+    "#   HEATMAP_F_BIN_WIDTH_SECONDS: the time that each bin covers\n"
+    "#   HEATMAP_READ_BIN_n, HEATMAP_WRITE_BIN_n: bytes moved in bin n, from 0\n";
+
+static const char lustre_meanings[] =
+    "\n# LUSTRE counters, for a file's layout. Rows name its components COMP1, COMP2 and so on:\n"
+    "#   LUSTRE_NUM_COMPONENTS: ranges of the file that have a layout of their own\n"
+    "#   LUSTRE_NUM_STRIPES: storage targets of all of them\n"
+    "#   LUSTRE_COMP_POOL_NAME: the pool that a component's targets come from\n"
+    "#   LUSTRE_COMP_OST_ID_n: its target n, from 0\n";
 
 static const char *unit_note(const struct stats_counter *counter)
 {
@@ -21,140 +29,234 @@ static const char *unit_note(const struct stats_counter *counter)
     return counter->unit == STATS_DURATION ? " (seconds)" : "";
 }
 
-static void print_meanings(struct buffer *text, const struct module *module)
+static void print_meanings(struct buffer *text, const struct stats_class *cls, uint32_t count)
 {
-    output_format(text, "\n# %s counters, for %s:\n", module->name, module->cls->help);
-
-    for (uint32_t i = 0; i < module_columns(module); i++) {
-        const struct stats_counter *counter = &module->cls->counters[i];
-
+    for (const struct stats_counter *counter = cls->counters; count-- > 0; counter++)
         output_format(text, "#   %s: %s%s\n", counter->name, counter->help, unit_note(counter));
+}
+
+void rows_start(struct rows *rows, struct parsing *parsing, const struct module *module)
+{
+    struct buffer *text = &parsing->text;
+
+    *rows = (struct rows){.parsing = parsing};
+    if (module->cls) {
+        for (uint32_t i = 0; i < module_columns(module); i++)
+            rows->name_lengths[i] = strlen(module->cls->counters[i].name);
+
+        output_format(text, "\n# %s counters, for %s:\n", module->name, module->cls->help);
+        print_meanings(text, module->cls, module_columns(module));
+    } else if (module_id(module) == MODULE_LUSTRE) {
+        buffer_add_text(text, lustre_meanings);
+        print_meanings(text, &lustre_comp_class, lustre_comp_class.count);
+    } else {
+        buffer_add_text(text, heatmap_meanings);
     }
+
     buffer_add_text(text, "\n#<module>\t<rank>\t<record id>\t<counter>\t<value>\t<file name>"
                           "\t<mount pt>\t<fs type>\n");
 }
 
-static void set_before(struct buffer *before, const struct record *record)
+void rows_end(struct rows *rows)
 {
-    before->size = 0;
+    rows->parsing->text.failed |= rows->before.failed || rows->after.failed;
+    buffer_free(&rows->before);
+    buffer_free(&rows->after);
+}
+
+/* False when memory runs out. */
+static bool set_record(struct rows *rows, const struct record *record)
+{
+    struct buffer *before = &rows->before;
+    struct buffer *after = &rows->after;
+    struct record_place place;
+
+    before->size = after->size = 0;
     buffer_add_text(before, record->module->name);
     buffer_add_char(before, '\t');
     buffer_add_signed(before, record->rank);
     buffer_add_char(before, '\t');
     buffer_add_unsigned(before, record->id);
     buffer_add_char(before, '\t');
-}
 
-static void set_after(struct buffer *after, const struct log_reader *log,
-                      const struct mount_table *mounts, uint64_t id)
-{
-    const char *name = log_name(log, id);
-    const struct job_mount *mount = name ? mount_table_find(mounts, name) : NULL;
-
-    if (name && !mount)
-        mount = job_info_mount_of(&log->job, name);
-
-    after->size = 0;
+    parse_find_place(rows->parsing, record, &place);
     buffer_add_char(after, '\t');
-    escape_line(after, name ? name : "(null)");
+    escape_line(after, place.name);
     buffer_add_char(after, '\t');
-    escape_line(after, mount ? mount->path : "UNKNOWN");
+    escape_line(after, place.mount);
     buffer_add_char(after, '\t');
-    escape_line(after, mount ? mount->type : "UNKNOWN");
+    escape_line(after, place.type);
     buffer_add_char(after, '\n');
+    return !before->failed && !after->failed;
 }
 
-static void print_value(struct buffer *text, const struct record *record, uint32_t column)
+/* Most rows are these. An `index` is the end of the counter's name. */
+HOT_INLINE void print_integer(struct rows *rows, const char *name, size_t length, int64_t index,
+                              int64_t value)
+{
+    struct buffer *text = &rows->parsing->text;
+    char *next =
+        buffer_reserve(text, rows->before.size + length + 2 * DECIMAL_ROOM + 2 + rows->after.size);
+
+    if (!next)
+        return;
+
+    next = mempcpy(mempcpy(next, rows->before.bytes, rows->before.size), name, length);
+    if (index != NO_INDEX)
+        next = put_decimal(next, (uint64_t)index);
+
+    *next++ = '\t';
+    if (value < 0)
+        *next++ = '-';
+    next = put_decimal(next, value < 0 ? -(uint64_t)value : (uint64_t)value);
+    text->size = (size_t)((char *)mempcpy(next, rows->after.bytes, rows->after.size) - text->bytes);
+}
+
+static void print_named(struct rows *rows, const char *name, int64_t value)
+{
+    print_integer(rows, name, strlen(name), NO_INDEX, value);
+}
+
+static void print_series(struct rows *rows, const char *stem, const int64_t *values, int64_t count)
+{
+    size_t length = strlen(stem);
+
+    for (int64_t i = 0; i < count && output_drain(&rows->parsing->text, stdout); i++)
+        print_integer(rows, stem, length, i, values[i]);
+}
+
+/* Gives the text that the value goes to, before end_row. */
+static struct buffer *begin_row(struct rows *rows, const char *name)
+{
+    struct buffer *text = &rows->parsing->text;
+
+    buffer_add(text, rows->before.bytes, rows->before.size);
+    buffer_add_text(text, name);
+    buffer_add_char(text, '\t');
+    return text;
+}
+
+static void end_row(struct rows *rows)
+{
+    buffer_add(&rows->parsing->text, rows->after.bytes, rows->after.size);
+}
+
+void parse_print_value(struct buffer *text, const struct record *record, uint32_t column)
 {
     const struct module *module = record->module;
     int64_t integer = record->columns[column].integer;
 
     if (module_column_is_real(module, column))
         output_real(text, record->columns[column].real);
-    else if (integer == 0)
-        buffer_add_char(text, '0');
     else if (module->cls->counters[column].unit == STATS_ID)
         buffer_add_unsigned(text, (uint64_t)integer);
     else
         buffer_add_signed(text, integer);
 }
 
-static void print_record(struct buffer *text, const struct record *record,
-                         const struct row_parts *parts)
+static void print_columns(struct rows *rows, const struct record *record)
 {
     const struct module *module = record->module;
 
     for (uint32_t i = 0; i < module_columns(module); i++) {
-        buffer_add(text, parts->before.bytes, parts->before.size);
-        buffer_add(text, module->cls->counters[i].name, parts->name_lengths[i]);
-        buffer_add_char(text, '\t');
-        print_value(text, record, i);
-        buffer_add(text, parts->after.bytes, parts->after.size);
+        const struct stats_counter *counter = &module->cls->counters[i];
+        int64_t integer = record->columns[i].integer;
+
+        if (i < module->integers && counter->unit != STATS_ID) {
+            print_integer(rows, counter->name, rows->name_lengths[i], NO_INDEX, integer);
+        } else {
+            parse_print_value(begin_row(rows, counter->name), record, i);
+            end_row(rows);
+        }
     }
 }
 
-void parse_print_rows(struct buffer *text, struct log_reader *log, const struct mount_table *mounts,
-                      const struct module *module)
+static void print_heatmap(struct rows *rows, const struct heatmap_tail *map)
 {
-    struct row_parts parts = {0};
-    struct record record;
-
-    for (uint32_t i = 0; i < module_columns(module); i++)
-        parts.name_lengths[i] = strlen(module->cls->counters[i].name);
-
-    print_meanings(text, module);
-    log_start_module(log, module_id(module));
-
-    while (output_drain(text, stdout) && log_next_record(log, &record)) {
-        set_before(&parts.before, &record);
-        set_after(&parts.after, log, mounts, record.id);
-        print_record(text, &record, &parts);
-    }
-
-    text->failed |= parts.before.failed || parts.after.failed;
-    buffer_free(&parts.before);
-    buffer_free(&parts.after);
+    output_real(begin_row(rows, "HEATMAP_F_BIN_WIDTH_SECONDS"), map->bin_seconds);
+    end_row(rows);
+    print_series(rows, "HEATMAP_READ_BIN_", map->bytes + map->bins, map->bins);
+    print_series(rows, "HEATMAP_WRITE_BIN_", map->bytes, map->bins);
 }
 
-static void print_file_extras(struct buffer *text, const struct stats_entry *file, int64_t rank)
+static const char *pattern_name(int64_t pattern)
 {
-    const struct module *module = module_of_entry(file);
-    int shared_ranks = module_find(module, "SHARED_RANKS");
+    static const char *const names[] = {
+        [0] = "raid0", [2] = "mdt", [4] = "raid0,overstriped", [8] = "foreign"};
 
-    if (shared_ranks >= 0 && stats_entry_value(file, module->cls, (uint32_t)shared_ranks))
-        rank = RANK_SHARED;
+    return (uint64_t)pattern < COUNT_OF(names) && names[pattern] ? names[pattern] : "N/A";
+}
 
-    for (uint32_t i = 0; i < file->cls->count; i++) {
-        if (file->values[i] == 0)
-            continue;
+static void print_flags(struct buffer *text, int64_t flags)
+{
+    static const char *const names[] = {"stale",    "prefrd",  "prefwr",    "offline",
+                                        "init",     "nosync",  "extension", "parity",
+                                        "compress", "partial", "nocompr",   "neg"};
+    size_t listed = 0;
 
-        output_format(text, "# extra:\t%" PRId64 "\t", rank);
-        escape_line(text, file->cls->counters[i].name);
-        output_format(text, "\t%" PRIu64 "\t", file->values[i]);
-        escape_line(text, file->name);
-        buffer_add_char(text, '\n');
+    for (unsigned bit = 0; bit < COUNT_OF(names) && flags != -1; bit++)
+        if ((uint64_t)flags >> bit & 1)
+            output_format(text, "%s%s", listed++ ? "," : "", names[bit]);
+    if (listed == 0)
+        buffer_add_text(text, flags == -1 ? "N/A" : "0");
+}
+
+static void print_component(struct rows *rows, const struct lustre_component *component,
+                            int64_t number, const int64_t *targets)
+{
+    char label[LABEL_ROOM];
+    char *suffix = label + sprintf(label, "LUSTRE_COMP%" PRId64, number);
+    char pool[LUSTRE_POOL_ROOM + 1] = "";
+
+    for (uint32_t i = 0; i < lustre_comp_class.count; i++) {
+        stpcpy(suffix, lustre_comp_class.counters[i].name + strlen(lustre_comp_class.name));
+
+        struct buffer *text = begin_row(rows, label);
+
+        if (i == LUSTRE_COMP_STRIPE_PATTERN)
+            buffer_add_text(text, pattern_name(component->counters[i]));
+        else if (i == LUSTRE_COMP_FLAGS)
+            print_flags(text, component->counters[i]);
+        else
+            buffer_add_signed(text, component->counters[i]);
+        end_row(rows);
+    }
+
+    memcpy(pool, component->pool, LUSTRE_POOL_ROOM);
+    stpcpy(suffix, "_POOL_NAME");
+    escape_line(begin_row(rows, label), pool[0] ? pool : "N/A");
+    end_row(rows);
+
+    stpcpy(suffix, "_OST_ID_");
+    print_series(rows, label, targets, component->counters[LUSTRE_COMP_STRIPE_COUNT]);
+}
+
+static void print_layout(struct rows *rows, const struct lustre_tail *layout)
+{
+    const int64_t *targets = lustre_targets(layout);
+
+    print_named(rows, "LUSTRE_NUM_COMPONENTS", layout->component_count);
+    print_named(rows, "LUSTRE_NUM_STRIPES", layout->target_count);
+
+    for (int64_t i = 0; i < layout->component_count; i++) {
+        print_component(rows, &layout->components[i], i + 1, targets);
+        targets += layout->components[i].counters[LUSTRE_COMP_STRIPE_COUNT];
+        output_drain(&rows->parsing->text, stdout);
     }
 }
 
-static void print_process_extras(struct buffer *text, const struct stats_entry *process)
+void rows_print(struct rows *rows, const struct record *record)
 {
-    int64_t rank = trailer_process_rank(process);
+    unsigned id = module_id(record->module);
 
-    STATS_EACH_BELOW (entry, process) {
-        if (stats_entry_is(entry->parent, &mount_class) && module_of_entry(entry))
-            print_file_extras(text, entry, rank);
-        output_drain(text, stdout);
-    }
-}
-
-void parse_print_extras(struct buffer *text, struct log_reader *log)
-{
-    struct stats_tree tree = {0};
-
-    if (!log_start_trailer(log))
+    if (!set_record(rows, record))
         return;
 
-    while (log_next_tree(log, &tree))
-        STATS_EACH_CHILD (process, tree.root)
-            print_process_extras(text, process);
+    print_columns(rows, record);
+    if (id == MODULE_HEATMAP)
+        print_heatmap(rows, record->tail);
+    else if (id == MODULE_LUSTRE)
+        print_layout(rows, record->tail);
+    else if (id == MODULE_MDHIM)
+        print_series(rows, "MDHIM_SERVER_", record->tail, record->columns[MDHIM_SERVERS].integer);
 }

@@ -1,15 +1,23 @@
-/* The body of `iotree parse`: a row for each counter of each record. Both functions drain `text`
- * to stdout as it fills, and leave a failure in the reader. */
+/* The body of `iotree parse`: a row for each counter of each record. */
 #ifndef IOTREE_CLI_PARSE_ROWS_H
 #define IOTREE_CLI_PARSE_ROWS_H
 
-#include "cli/parse_mounts.h"
+#include "cli/parse.h"
 
-/* What the counters of a module that can be read mean, and then its rows. */
-void parse_print_rows(struct buffer *text, struct log_reader *log, const struct mount_table *mounts,
-                      const struct module *module);
+/* The text that the rows of one record, or of one module, have in common. */
+struct rows {
+    struct parsing *parsing;
+    struct buffer before; /* module, rank and id */
+    struct buffer after;  /* name, mount point and type */
+    size_t name_lengths[MODULE_MOST_COLUMNS];
+};
 
-/* As comments, the counters of files that only the trailer holds. */
-void parse_print_extras(struct buffer *text, struct log_reader *log);
+/* The first prints what the module's counters mean; the last frees the rows. */
+void rows_start(struct rows *rows, struct parsing *parsing, const struct module *module);
+void rows_print(struct rows *rows, const struct record *record);
+void rows_end(struct rows *rows);
+
+/* One column's value, as rows and tables show it. */
+void parse_print_value(struct buffer *text, const struct record *record, uint32_t column);
 
 #endif

@@ -1,1 +1,2 @@
+add_subdirectory(darshan-util)
 add_subdirectory(scorep)

@@ -21,19 +21,22 @@ struct extent {
 
 struct log_header {
     char version[LOG_VERSION_ROOM + 1];
-    bool swapped; /* the log is in the other byte order */
+    uint32_t release; /* the version's digits: 300 for "3.00" */
+    uint32_t size;    /* as it is stored */
+    bool swapped;     /* the log is in the other byte order */
     uint8_t compression;
     uint64_t partial; /* a bit for each module that dropped records */
     struct extent names;
-    struct extent modules[LOG_SLOTS]; /* by id */
+    struct extent modules[LOG_SLOTS]; /* by id, whatever slots the version has */
     uint32_t module_versions[LOG_SLOTS];
 };
 
 /* Always as LOG_VERSION, in this machine's byte order. */
 void log_header_encode(const struct log_header *header, struct buffer *out);
 
-/* UCS_ERR_INVALID_PARAM if these bytes are no log, UCS_ERR_UNSUPPORTED (with `version` set) for
- * another version, or UCS_ERR_MESSAGE_TRUNCATED. */
+/* Reads versions 3.00 to 3.41. UCS_ERR_INVALID_PARAM if these bytes are no log,
+ * UCS_ERR_MESSAGE_TRUNCATED, or UCS_ERR_UNSUPPORTED for another `version`. That is "" for a file
+ * that is compressed as a whole. */
 ucs_status_t log_header_decode(struct cursor *in, struct log_header *header);
 
 #endif

@@ -1,35 +1,49 @@
 #include "joblog/inflate.h"
 
+#include "joblog/decoder.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { INPUT_STEP = 64 << 10, OUTPUT_STEP = 256 << 10 };
+enum { INPUT_STEP = 64 << 10, OUTPUT_STEP = 128 << 10, ALWAYS_PLAUSIBLE = 16 << 20 };
 
 struct inflater {
     int fd;
     bool swapped;
-    bool in_stream; /* a stream has begun and not ended */
+    uint8_t compression;
     ucs_status_t status;
+
+    const struct decoder *decoder;
+    void *state; /* the decoder's */
+    struct decoder_step step;
     struct extent unread;
-    z_stream zlib;
+    uint64_t taken; /* of the region, by the decoder */
+    uint64_t given;
+
     struct buffer window;
     size_t consumed; /* of the window */
-    uint8_t input[INPUT_STEP];
+    uint8_t input[DECODER_HISTORY + INPUT_STEP];
 };
 
-struct inflater *inflater_create(int fd, bool swapped)
+struct inflater *inflater_create(int fd, const struct log_header *header)
 {
     struct inflater *inflater = calloc(1, sizeof *inflater);
 
-    if (!inflater || inflateInit(&inflater->zlib) != Z_OK) {
-        free(inflater);
+    if (!inflater)
         return NULL;
-    }
 
     inflater->fd = fd;
-    inflater->swapped = swapped;
+    inflater->swapped = header->swapped;
+    inflater->compression = header->compression;
     return inflater;
+}
+
+static void drop_decoder(struct inflater *inflater)
+{
+    if (inflater->state)
+        inflater->decoder->destroy(inflater->state);
+    inflater->state = NULL;
 }
 
 void inflater_destroy(struct inflater *inflater)
@@ -37,79 +51,107 @@ void inflater_destroy(struct inflater *inflater)
     if (!inflater)
         return;
 
-    inflateEnd(&inflater->zlib);
+    drop_decoder(inflater);
     buffer_free(&inflater->window);
     free(inflater);
 }
 
-void inflater_start(struct inflater *inflater, struct extent extent)
+static ucs_status_t choose_decoder(struct inflater *inflater, uint64_t stored)
 {
-    inflateReset(&inflater->zlib);
-    inflater->zlib.avail_in = 0;
-    inflater->in_stream = false;
-    inflater->status = UCS_OK;
-    inflater->unread = extent;
-    inflater->window.size = 0;
-    inflater->consumed = 0;
+    const struct decoder *decoder = decoder_for(inflater->compression, stored);
+
+    if (decoder != inflater->decoder)
+        drop_decoder(inflater);
+
+    inflater->decoder = decoder;
+    if (!decoder)
+        return UCS_ERR_UNSUPPORTED;
+    if (!inflater->state)
+        inflater->state = decoder->create();
+    return inflater->state ? UCS_OK : UCS_ERR_NO_MEMORY;
 }
 
-/* False at the region's end, or on failure. */
+void inflater_start(struct inflater *inflater, struct extent extent)
+{
+    uint8_t *start = inflater->input + DECODER_HISTORY;
+
+    inflater->status = choose_decoder(inflater, extent.length);
+    inflater->step = (struct decoder_step){.in = start, .in_end = start, .at_boundary = true};
+    inflater->unread = extent;
+    inflater->taken = inflater->given = 0;
+    inflater->window.size = inflater->consumed = 0;
+}
+
+/* Replaces input that is used up. False at the end of the region or the file, or on failure. */
 static bool read_input(struct inflater *inflater)
 {
     struct extent *unread = &inflater->unread;
+    struct decoder_step *step = &inflater->step;
     size_t size = unread->length < INPUT_STEP ? unread->length : INPUT_STEP;
 
-    if (size == 0)
+    if (size == 0 || unread->offset > INT64_MAX - INPUT_STEP)
         return false;
 
-    ssize_t got = pread(inflater->fd, inflater->input, size, (off_t)unread->offset);
-    if (got <= 0) {
-        inflater->status = got < 0 ? UCS_ERR_IO_ERROR : UCS_ERR_MESSAGE_TRUNCATED;
+    memmove(inflater->input, step->in_end - DECODER_HISTORY, DECODER_HISTORY);
+    step->in = step->in_end = inflater->input + DECODER_HISTORY;
+
+    ssize_t got = pread(inflater->fd, step->in, size, (off_t)unread->offset);
+    if (got < 0)
+        inflater->status = UCS_ERR_IO_ERROR;
+    if (got <= 0)
         return false;
-    }
 
     unread->offset += (uint64_t)got;
     unread->length -= (uint64_t)got;
-    inflater->zlib.next_in = inflater->input;
-    inflater->zlib.avail_in = (uInt)got;
+    step->in_end += got;
     return true;
 }
 
-static ucs_status_t status_of(int zlib_result)
+/* Gives how many bytes it added to the window. */
+static size_t decode(struct inflater *inflater)
 {
-    switch (zlib_result) {
-    case Z_OK:
-    case Z_STREAM_END:
-        return UCS_OK;
-    case Z_BUF_ERROR:
-        return UCS_ERR_MESSAGE_TRUNCATED;
-    case Z_MEM_ERROR:
-        return UCS_ERR_NO_MEMORY;
-    default:
-        return UCS_ERR_INVALID_PARAM;
+    struct decoder_step *step = &inflater->step;
+    const uint8_t *in = step->in;
+    uint8_t *out = (uint8_t *)buffer_reserve(&inflater->window, OUTPUT_STEP);
+
+    if (!out) {
+        inflater->status = UCS_ERR_NO_MEMORY;
+        return 0;
     }
+
+    step->out = out;
+    step->out_end = out + OUTPUT_STEP;
+    inflater->status = inflater->decoder->step(inflater->state, step);
+    if (inflater->status != UCS_OK)
+        return 0;
+
+    size_t added = (size_t)(step->out - out);
+
+    inflater->window.size += added;
+    inflater->given += added;
+    inflater->taken += (uint64_t)(step->in - in);
+    if (inflater->given > ALWAYS_PLAUSIBLE + inflater->taken * inflater->decoder->most_ratio)
+        inflater->status = UCS_ERR_EXCEEDS_LIMIT;
+    return added;
 }
 
-/* False at the region's end, or on failure. */
+/* False at the region's end, or on failure. A decoder can hold output after its last input. */
 static bool inflate_more(struct inflater *inflater)
 {
-    z_stream *zlib = &inflater->zlib;
-    bool has_input = zlib->avail_in > 0 || read_input(inflater);
+    const struct decoder_step *step = &inflater->step;
+    bool has_input = step->in < step->in_end || read_input(inflater);
+    size_t added = 0;
 
-    if (inflater->status != UCS_OK || (!has_input && !inflater->in_stream))
+    if (inflater->status == UCS_OK && (has_input || !step->at_boundary))
+        added = decode(inflater);
+    if (inflater->status != UCS_OK)
         return false;
+    if (has_input || added > 0 || step->in < step->in_end)
+        return true;
 
-    zlib->next_out = (Bytef *)buffer_reserve(&inflater->window, OUTPUT_STEP);
-    zlib->avail_out = OUTPUT_STEP;
-
-    int result = zlib->next_out ? inflate(zlib, Z_NO_FLUSH) : Z_MEM_ERROR;
-
-    inflater->window.size += OUTPUT_STEP - zlib->avail_out;
-    inflater->status = status_of(result);
-    inflater->in_stream = result != Z_STREAM_END;
-    if (result == Z_STREAM_END)
-        inflateReset(zlib);
-    return inflater->status == UCS_OK;
+    if (!step->at_boundary || inflater->unread.length > 0)
+        inflater->status = UCS_ERR_MESSAGE_TRUNCATED;
+    return false;
 }
 
 static void drop_consumed(struct inflater *inflater)
@@ -135,7 +177,7 @@ struct cursor inflater_peek(struct inflater *inflater, size_t wanted)
             break;
     }
 
-    if (window->size > 0 && inflater->status == UCS_OK) {
+    if (window->size > 0) {
         next.next = (const uint8_t *)window->bytes + inflater->consumed;
         next.left = window->size - inflater->consumed;
     }
@@ -154,11 +196,11 @@ ucs_status_t inflater_status(const struct inflater *inflater)
 
 uint32_t inflater_checksum(struct inflater *inflater, struct extent extent)
 {
+    const struct decoder_step *step = &inflater->step;
     uLong checksum = 0;
 
     inflater_start(inflater, extent);
     while (read_input(inflater))
-        checksum = crc32(checksum, inflater->input, inflater->zlib.avail_in);
-    inflater->zlib.avail_in = 0;
+        checksum = crc32(checksum, step->in, (uInt)(step->in_end - step->in));
     return (uint32_t)checksum;
 }

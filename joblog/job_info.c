@@ -60,14 +60,15 @@ static bool split_mounts(char *lines, struct arena *memory, struct job_mount **m
     return true;
 }
 
-ucs_status_t job_info_decode(struct cursor *in, struct arena *memory, struct job_info *job)
+ucs_status_t job_info_decode(struct cursor *in, bool in_whole_seconds, struct arena *memory,
+                             struct job_info *job)
 {
-    *job = (struct job_info){0};
+    *job = (struct job_info){.in_whole_seconds = in_whole_seconds};
     job->uid = (int64_t)cursor_u64(in);
     job->start_seconds = (int64_t)cursor_u64(in);
-    job->start_nanoseconds = (int64_t)cursor_u64(in);
+    job->start_nanoseconds = in_whole_seconds ? 0 : (int64_t)cursor_u64(in);
     job->end_seconds = (int64_t)cursor_u64(in);
-    job->end_nanoseconds = (int64_t)cursor_u64(in);
+    job->end_nanoseconds = in_whole_seconds ? 0 : (int64_t)cursor_u64(in);
     job->ranks = (int64_t)cursor_u64(in);
     job->id = (int64_t)cursor_u64(in);
 
@@ -93,7 +94,9 @@ uint64_t job_info_start_unix_ns(const struct job_info *job)
 
 double job_info_run_seconds(const struct job_info *job)
 {
-    return (double)job->end_seconds - (double)job->start_seconds +
+    if (job->end_seconds == 0)
+        return 0;
+    return (double)job->end_seconds - (double)job->start_seconds + job->in_whole_seconds +
            ((double)job->end_nanoseconds - (double)job->start_nanoseconds) / NS_PER_SECOND;
 }
 

@@ -29,15 +29,19 @@ struct job_info {
     int64_t end_nanoseconds;
     int64_t ranks;
     int64_t id;
+    bool in_whole_seconds; /* as before version 3.41 */
     const char *command;
     struct job_key *metadata;
     struct job_mount *mounts; /* longest path first */
 };
 
 /* The text and lists belong to `memory`. UCS_ERR_MESSAGE_TRUNCATED or UCS_ERR_NO_MEMORY. */
-ucs_status_t job_info_decode(struct cursor *in, struct arena *memory, struct job_info *job);
+ucs_status_t job_info_decode(struct cursor *in, bool in_whole_seconds, struct arena *memory,
+                             struct job_info *job);
 
 uint64_t job_info_start_unix_ns(const struct job_info *job);
+
+/* 0 in the log of a killed process, which has no end time. Whole seconds are rounded up. */
 double job_info_run_seconds(const struct job_info *job);
 
 /* The value of a metadata key, or NULL. */

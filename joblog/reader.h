@@ -6,7 +6,7 @@
 #include "joblog/header.h"
 #include "joblog/id_table.h"
 #include "joblog/job_info.h"
-#include "joblog/record.h"
+#include "joblog/upgrade.h"
 
 enum { LOG_PROBLEM_ROOM = 256 };
 
@@ -22,13 +22,22 @@ struct log_reader {
     uint64_t file_size;
     struct arena memory;
     struct id_table names;
+    struct buffer name_ids; /* each once, in the log's order */
     struct inflater *inflater;
-    const struct module *module; /* whose records are being read */
+    struct extent region; /* that is being read */
+    struct upgrader upgrader;
 };
 
 /* The caller closes the reader whatever the result. */
 bool log_open(struct log_reader *log, const char *path);
 void log_close(struct log_reader *log);
+
+/* The two halves of log_open, for those who may need no names. */
+bool log_open_job(struct log_reader *log, const char *path);
+bool log_read_names(struct log_reader *log);
+
+/* Another reader of an open log's file, with its own place in it, and without the names. */
+bool log_open_again(struct log_reader *again, const struct log_reader *log);
 
 static inline bool log_failed(const struct log_reader *log)
 {
@@ -47,15 +56,17 @@ static inline void log_forget_failure(struct log_reader *log)
 /* A record's name as the log has it, or NULL. It lasts as long as the reader. */
 const char *log_name(const struct log_reader *log, uint64_t id);
 
-/* Whether the module with this id (below LOG_SLOTS) has data; dropped some; has data that we can
- * decode; has data that we can't. */
+/* Whether the module with this id (below LOG_SLOTS) has data; dropped some; has records that we can
+ * decode; has such records, each of them wholly a row of a class; has data of any other kind. */
 bool log_has_module(const struct log_reader *log, unsigned id);
 bool log_module_is_partial(const struct log_reader *log, unsigned id);
+bool log_can_decode_module(const struct log_reader *log, unsigned id);
 bool log_can_read_module(const struct log_reader *log, unsigned id);
 bool log_module_is_skipped(const struct log_reader *log, unsigned id);
 
-/* Goes to the first record of a module that can be read, leaving any other module or the trailer.
- * The second gives false at the module's end, or on failure. */
+/* Goes to the first record of a module that can be decoded, leaving any other module or the
+ * trailer. The second gives false at the module's end, or on failure. A record is in the module's
+ * current version, and its tail lasts until the next call. */
 void log_start_module(struct log_reader *log, unsigned id);
 bool log_next_record(struct log_reader *log, struct record *record);
 

@@ -3,6 +3,7 @@
 #include "schema/mdhim.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 
 enum { WORD = sizeof(uint64_t), OLD_LUSTRE_WORDS = 5 };
 
@@ -67,4 +68,11 @@ uint64_t tail_size(const struct module *module, uint32_t version, struct cursor 
     default:
         return 0;
     }
+}
+
+bool trace_threads_are_wanted(void)
+{
+    const char *size = getenv("IOTREE_DXT_SEGMENT");
+
+    return size && strcmp(size, "40") == 0;
 }

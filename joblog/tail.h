@@ -55,6 +55,10 @@ static inline const int64_t *lustre_targets(const struct lustre_tail *layout)
     return (const int64_t *)(layout->components + layout->component_count);
 }
 
+/* Whether IOTREE_DXT_SEGMENT=40 asks for traces as Darshan shows them after release 3.5.0: with
+ * each segment's thread. */
+bool trace_threads_are_wanted(void);
+
 /* This much of a tail is enough to tell its size. */
 enum { TAIL_HEAD_ROOM = sizeof(struct trace_tail) };
 

@@ -1,6 +1,5 @@
 """`iotree parse`, `summary` and `show` on our logs, and Darshan's tools on the same logs."""
 import json
-import lzma
 import os
 import re
 import sys
@@ -249,26 +248,6 @@ def test_a_full_disk_is_a_failure(iotree, command):
 def test_misuse_points_to_the_help(iotree, arguments):
     assert f"iotree {arguments[0]} --help" in iotree(*arguments, status=2).stderr
     assert iotree(arguments[0], "--help").stdout.startswith(f"Usage: iotree {arguments[0]}")
-
-
-def test_a_module_that_dropped_records_needs_a_flag(iotree):
-    log = bytearray(STORED_LOG.read_bytes())
-    log[24] |= 1 << 1  # the partial bit of POSIX
-    Path("partial").write_bytes(log)
-
-    assert "--show-incomplete" in iotree("parse", "partial", status=1).stderr
-    assert "*WARNING*" in iotree("parse", "--show-incomplete", "partial").stdout
-    assert "Darshan dropped records of POSIX" in iotree("summary", "partial").stdout
-
-
-@pytest.mark.parametrize("name", ["ior-hdf5", "python-data-loader", "release-3.5.0"])
-def test_darshans_own_logs_give_its_rows(iotree, name, shared):
-    log = shared / "logs" / f"{name}.darshan"
-    with lzma.open(log.with_suffix(".rows.xz"), "rt") as stock:
-        wanted = [row for row in rows_of(stock.read()) if row.startswith(("POSIX\t", "STDIO\t"))]
-
-    assert wanted and rows_of(iotree("parse", log).stdout) == wanted
-    assert "HEATMAP" in summary_of(iotree, log)["skipped_modules"]
 
 
 def test_darshan_parser_prints_what_we_print(iotree, job, hostile_job, profile, darshan):

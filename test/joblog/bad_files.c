@@ -41,7 +41,7 @@ static const char *problem_of_file(const char *path)
 
     log_open(&log, path);
     for (unsigned id = 0; id < LOG_SLOTS; id++) {
-        bool more = log_can_read_module(&log, id);
+        bool more = log_can_decode_module(&log, id);
 
         if (more)
             log_start_module(&log, id);
@@ -111,7 +111,8 @@ TEST(other_versions_are_named)
                "has a trailer of version 2; this release reads version 1");
 
     bytes.bytes[3] = '2';
-    CHECK_TEXT(problem_of(bytes.bytes, bytes.size), "has log format 3.42; this release reads 3.41");
+    CHECK_TEXT(problem_of(bytes.bytes, bytes.size),
+               "has log format 3.42; this release reads 3.00 to 3.41");
     buffer_free(&bytes);
 }
 

@@ -113,7 +113,7 @@ TEST(every_class_has_its_integers_first_and_then_its_reals)
             uint8_t unit = module->cls->counters[i].unit;
 
             CHECK_NUMBER(unit == STATS_DURATION || unit == STATS_TIME || unit == STATS_REAL,
-                         i >= module->integers);
+                         module_column_is_real(module, i));
         }
     }
 }

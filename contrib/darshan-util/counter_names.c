@@ -1,0 +1,51 @@
+/* The arrays of counters' names, filled from the classes when the library is loaded. */
+#include "contrib/darshan-util/darshan-util.h"
+#include "joblog/module.h"
+#include "schema/lustre.h"
+
+/* clang-format off */
+#define NAMED_MODULES(X) \
+    X(posix, POSIX) \
+    X(mpiio, MPIIO) \
+    X(stdio, STDIO) \
+    X(h5f, H5F) \
+    X(h5d, H5D) \
+    X(pnetcdf_file, PNETCDF_FILE) \
+    X(pnetcdf_var, PNETCDF_VAR) \
+    X(bgq, BGQ) \
+    X(dfs, DFS) \
+    X(daos, DAOS)
+/* clang-format on */
+
+#define DEFINE_ARRAYS(lower, UPPER)                         \
+    const char *lower##_counter_names[MODULE_MOST_COLUMNS]; \
+    const char *lower##_f_counter_names[MODULE_MOST_COLUMNS];
+
+#define FILL_ARRAYS(lower, UPPER)                                                       \
+    fill_module(&modules[MODULE_##UPPER], lower##_counter_names, #UPPER "_NUM_INDICES", \
+                lower##_f_counter_names, #UPPER "_F_NUM_INDICES");
+
+NAMED_MODULES(DEFINE_ARRAYS)
+const char *lustre_comp_counter_names[LUSTRE_COMP_COUNTERS_COUNT + 1];
+
+static void fill(const char **names, const struct stats_counter *counters, uint32_t count,
+                 const char *last)
+{
+    for (uint32_t i = 0; i < count; i++)
+        names[i] = counters[i].name;
+    names[count] = last;
+}
+
+static void fill_module(const struct module *module, const char **integers,
+                        const char *last_integer, const char **reals, const char *last_real)
+{
+    fill(integers, module->cls->counters, module->integers, last_integer);
+    fill(reals, module->cls->counters + module->integers, module->reals, last_real);
+}
+
+__attribute__((constructor)) static void fill_arrays(void)
+{
+    NAMED_MODULES(FILL_ARRAYS)
+    fill(lustre_comp_counter_names, lustre_comp_class.counters, lustre_comp_class.count,
+         "LUSTRE_COMP_NUM_INDICES");
+}

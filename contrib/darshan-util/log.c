@@ -1,0 +1,208 @@
+#include "bytes/warn.h"
+#include "contrib/darshan-util/handle.h"
+#include "joblog/tail.h"
+#include "os/clock.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* PyDarshan refuses a library whose version isn't exactly its own. */
+const char *darshan_log_get_lib_version(void)
+{
+    return "3.5.0";
+}
+
+void darshan_free(void *memory)
+{
+    free(memory);
+}
+
+int handle_report(darshan_fd handle, const char *cause)
+{
+    WARN(handle->path, ": ", cause);
+    return -1;
+}
+
+void handle_forget_place(darshan_fd handle, unsigned id)
+{
+    if (handle->places[id])
+        log_close(handle->places[id]);
+    free(handle->places[id]);
+    handle->places[id] = NULL;
+}
+
+darshan_fd darshan_log_open(const char *path)
+{
+    darshan_fd handle = path ? calloc(1, sizeof *handle) : NULL;
+
+    if (!handle)
+        return NULL;
+
+    handle->path = strdup(path);
+    if (!log_open(&handle->log, path) || !handle->path) {
+        WARN(path, ": ", handle->path ? handle->log.problem : "no memory to read it");
+        darshan_log_close(handle);
+        return NULL;
+    }
+
+    memcpy(handle->version, handle->log.header.version, sizeof handle->version);
+    handle->shows_threads = trace_threads_are_wanted();
+    return handle;
+}
+
+void darshan_log_close(darshan_fd handle)
+{
+    if (!handle)
+        return;
+
+    for (unsigned id = 0; id < MODULE_IDS; id++)
+        handle_forget_place(handle, id);
+    log_close(&handle->log);
+    buffer_free(&handle->block);
+    free(handle->path);
+    free(handle);
+}
+
+int darshan_log_get_job(darshan_fd handle, struct darshan_job *job)
+{
+    if (!handle)
+        return -1;
+
+    const struct job_info *info = &handle->log.job;
+    size_t used = 0;
+
+    *job = (struct darshan_job){
+        .uid = info->uid,
+        .start_time_sec = info->start_seconds,
+        .start_time_nsec = info->start_nanoseconds,
+        .end_time_sec = info->end_seconds,
+        .end_time_nsec = info->end_nanoseconds,
+        .nprocs = info->ranks,
+        .jobid = info->id,
+    };
+    for (const struct job_key *line = info->metadata; line && used < sizeof job->metadata;
+         line = line->next)
+        used += (size_t)snprintf(job->metadata + used, sizeof job->metadata - used, "%s=%s\n",
+                                 line->key, line->value);
+    return 0;
+}
+
+/* It rounds as Darshan's does, to the last bit, which job_info_run_seconds doesn't. */
+int darshan_log_get_job_runtime(darshan_fd handle, struct darshan_job job, double *seconds)
+{
+    if (!handle)
+        return -1;
+
+    double start = (double)job.start_time_sec + (double)job.start_time_nsec / NS_PER_SECOND;
+    double end = (double)job.end_time_sec + (double)job.end_time_nsec / NS_PER_SECOND;
+
+    *seconds = job.end_time_sec ? end - start + handle->log.job.in_whole_seconds : 0;
+    return 0;
+}
+
+int darshan_log_get_exe(darshan_fd handle, char *command)
+{
+    if (!handle)
+        return -1;
+
+    snprintf(command, DARSHAN_EXE_ROOM, "%s", handle->log.job.command);
+    return 0;
+}
+
+int darshan_log_get_mounts(darshan_fd handle, struct darshan_mnt_info **mounts, int *count)
+{
+    size_t listed = 0;
+
+    *mounts = NULL;
+    *count = 0;
+    if (!handle)
+        return -1;
+
+    for (const struct job_mount *mount = handle->log.job.mounts; mount; mount = mount->next)
+        listed++;
+    if (listed > 0)
+        *mounts = calloc(listed, sizeof **mounts);
+    if (!*mounts)
+        return listed > 0 ? handle_report(handle, "no memory for its mounts") : 0;
+
+    for (const struct job_mount *mount = handle->log.job.mounts; mount; mount = mount->next) {
+        struct darshan_mnt_info *info = &(*mounts)[(*count)++];
+
+        snprintf(info->mnt_type, sizeof info->mnt_type, "%s", mount->type);
+        snprintf(info->mnt_path, sizeof info->mnt_path, "%s", mount->path);
+    }
+    return 0;
+}
+
+/* Unknown modules are left out, since PyDarshan raises on one without a name. */
+void darshan_log_get_modules(darshan_fd handle, struct darshan_mod_info **infos, int *count)
+{
+    *infos = calloc(MODULE_IDS, sizeof **infos);
+    *count = 0;
+
+    for (unsigned id = MODULE_POSIX; handle && *infos && id < MODULE_IDS; id++) {
+        const struct log_header *header = &handle->log.header;
+        uint64_t length = header->modules[id].length;
+
+        if (length > 0)
+            (*infos)[(*count)++] = (struct darshan_mod_info){
+                .name = modules[id].name,
+                .len = length < INT_MAX ? (int)length : INT_MAX,
+                .ver = (int)header->module_versions[id],
+                .idx = (int)id,
+                .partial_flag = log_module_is_partial(&handle->log, id),
+            };
+    }
+}
+
+/* All names if `wanted` is NULL. */
+static void list_names(darshan_fd handle, const struct id_table *wanted,
+                       struct darshan_name_record_info **names, int *count)
+{
+    const uint64_t *ids = handle ? (const uint64_t *)handle->log.name_ids.bytes : NULL;
+    size_t held = handle ? handle->log.name_ids.size / sizeof *ids : 0;
+    size_t most = wanted ? wanted->used : held;
+
+    *names = calloc(most + 1, sizeof **names);
+    *count = 0;
+
+    for (size_t i = 0; i < held; i++) {
+        if (wanted && !id_table_get(wanted, ids[i]).number)
+            continue;
+
+        char *name = *names ? strdup(log_name(&handle->log, ids[i])) : NULL;
+
+        if (!name) {
+            handle_report(handle, "no memory for its names");
+            return;
+        }
+        (*names)[(*count)++] = (struct darshan_name_record_info){ids[i], name};
+    }
+}
+
+void darshan_log_get_name_records(darshan_fd handle, struct darshan_name_record_info **names,
+                                  int *count)
+{
+    list_names(handle, NULL, names, count);
+}
+
+void darshan_log_get_filtered_name_records(darshan_fd handle,
+                                           struct darshan_name_record_info **names, int *count,
+                                           const darshan_record_id *ids, int id_count)
+{
+    struct id_table wanted = {0};
+
+    for (int i = 0; handle && i < id_count; i++) {
+        union id_value *is_wanted = id_table_place(&wanted, ids[i]);
+
+        if (!is_wanted) {
+            handle_report(handle, "no memory for its names");
+            break;
+        }
+        is_wanted->number = 1;
+    }
+
+    list_names(handle, &wanted, names, count);
+    id_table_free(&wanted);
+}
