@@ -20,3 +20,6 @@ endfunction()
 pkg_check_modules(TOP REQUIRED IMPORTED_TARGET libcurl ncursesw)
 add_companion(top job_folder joblog transport PkgConfig::TOP ${EV_LIBRARY})
 target_sources(top PRIVATE human.c output.c)
+
+pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
+add_companion(collect transport PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})

@@ -17,6 +17,7 @@ static const struct command {
     {"merge", merge_command, "join the logs of ranks, nodes or steps into one"},
     {"recover", recover_command, "write the logs of jobs that were killed"},
     {"finish", finish_command, NULL}, /* for the preloaded library */
+    {"collect", companion_command, "receive the snapshots of running jobs, and serve them"},
     {"top", companion_command, "running jobs, ranks and files with their rates"},
     {"config", config_command, "every setting: value, default and help"},
 };

@@ -4,6 +4,7 @@
 #include "cli/run_environment.h"
 #include "cli/run_log.h"
 #include "cli/run_program.h"
+#include "cli/run_resolve.h"
 #include "cli/setting_flags.h"
 #include "job/folder.h"
 
@@ -158,5 +159,6 @@ int run_command(int argc, char **argv)
 
     run.command = argv + optind;
     settings_read_from(&run.settings, &run.flags.sources);
+    resolve_collectors(&run.settings);
     return profile(&run);
 }

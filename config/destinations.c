@@ -3,8 +3,6 @@
 #include "config/quantity.h"
 #include "config/types.h"
 
-enum { DEFAULT_PORT = 37873 };
-
 static const struct word encodings[] = {
     [ENCODING_TEXT] = {"text", ENCODING_TEXT},
     [ENCODING_JSON] = {"json", ENCODING_JSON},
@@ -72,7 +70,7 @@ static struct span take_host(struct span *text)
 
 static const char *parse_udp(struct span text, struct destination *to, struct arena *memory)
 {
-    uint64_t port = DEFAULT_PORT;
+    uint64_t port = DEFAULT_UDP_PORT;
 
     to->sink = SINK_UDP;
     to->encoding = ENCODING_BINARY;

@@ -8,6 +8,8 @@
 
 enum sink { SINK_STDOUT, SINK_STDERR, SINK_FILE, SINK_UDP };
 
+enum { DEFAULT_UDP_PORT = 37873 }; /* UCX's too */
+
 enum encoding { ENCODING_TEXT, ENCODING_JSON, ENCODING_BINARY, ENCODING_UCX };
 
 /* Every node; one for each path of class names; one for each class. */

@@ -36,10 +36,22 @@ ucs_status_t dumper_dump(void)
 
     STORE(requests_served, FOLLOW(spool_header()->dump_requests));
 
-    ucs_status_t status = is_finished ? UCS_OK : dump_send(&sinks);
+    ucs_status_t status = is_finished ? UCS_OK : dump_send(&sinks, DUMP_RUNNING);
 
     mutex_release(&spool.life->dumping);
     return status;
+}
+
+void dumper_before_exec(void)
+{
+    const struct triggers *triggers = &runtime_settings.stats_trigger;
+
+    if (!runtime_is_counting() || !dumper_uses(SINK_UDP) || !mutex_take(&spool.life->dumping))
+        return;
+
+    if (!is_finished && (triggers->exit || triggers->timer_count))
+        dump_send(&sinks, DUMP_BEFORE_EXEC);
+    mutex_release(&spool.life->dumping);
 }
 
 /* exit is about to do this, but the dump is not to land in the middle of the program's output. */
@@ -65,7 +77,7 @@ void dumper_finish(bool orderly)
             empty_buffer(stderr);
             empty_buffer(stdout);
         }
-        dump_send(&sinks);
+        dump_send(&sinks, DUMP_LAST);
     }
 
     is_finished = true;

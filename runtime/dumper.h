@@ -18,6 +18,9 @@ bool dumper_uses(enum sink kind);
 /* Whether a signal or another process has asked for a dump since the last one began. */
 bool dumper_is_asked(void);
 
+/* Tells collectors this program's final counts. The spool need not be ready. */
+void dumper_before_exec(void);
+
 /* Waits for a dump under way, makes the last if one is due, and allows no more. */
 void dumper_finish(bool orderly);
 

@@ -1,5 +1,6 @@
 #include "runtime/trigger_thread.h"
 
+#include "bytes/hash.h"
 #include "bytes/warn.h"
 #include "os/file.h"
 #include "os/pages.h"
@@ -78,6 +79,17 @@ static uint64_t next_deadline(uint64_t *deadlines, uint64_t now)
     return next;
 }
 
+/* Ranks start together, and a collector is not to hear from all at once ever after. */
+static uint64_t first_deadline(uint64_t *deadlines, uint64_t now)
+{
+    const struct triggers *triggers = &runtime_settings.stats_trigger;
+    uint64_t chance = hash_mix(hash_mix(0, now), (uint64_t)SYSCALL(getpid));
+
+    for (size_t i = 0; i < triggers->timer_count && dumper_uses(SINK_UDP); i++)
+        deadlines[i] = now + 1 + chance % triggers->timers_ns[i];
+    return next_deadline(deadlines, now);
+}
+
 static void sleep_until(uint64_t deadline)
 {
     uint32_t *requests = &spool_header()->dump_requests;
@@ -110,7 +122,7 @@ static void *watch(void *unused)
     size_t size = (runtime_settings.stats_trigger.timer_count + 1) * sizeof(uint64_t);
     uint64_t *deadlines = pages_map(size);
     bool has_own_descriptors = !is_heir && SYSCALL(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
-    uint64_t next = deadlines ? next_deadline(deadlines, clock_steady_ns()) : 0;
+    uint64_t next = deadlines ? first_deadline(deadlines, clock_steady_ns()) : 0;
 
     SYSCALL(prctl, PR_SET_NAME, "iotree");
     PUBLISH(watcher_id, SYSCALL(gettid));

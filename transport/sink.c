@@ -41,12 +41,17 @@ static bool stream_is_usable(const struct dump_sink *sink, int fd)
            (S_ISCHR(status.st_mode) && status.st_rdev == NULL_DEVICE);
 }
 
-static bool fail(struct dump_sink *sink, const char *where, int error)
+static bool fail_because(struct dump_sink *sink, const char *where, const char *cause)
 {
     if (!sink->has_failed && stream_is_usable(sink, STDERR_FILENO))
-        WARN("can't dump to ", where, ": ", file_error_text(error));
+        WARN("can't dump to ", where, ": ", cause);
     sink->has_failed = true;
     return false;
+}
+
+static bool fail(struct dump_sink *sink, const char *where, int error)
+{
+    return fail_because(sink, where, file_error_text(error));
 }
 
 static void start_path(struct dump_sink *sink, const char *name)
@@ -106,11 +111,14 @@ void sink_open(struct dump_sink *sink, const struct destination *destination,
     sink->streams[1] = id_of(STDERR_FILENO);
     if (destination->sink == SINK_FILE)
         open_file(sink);
+    else if (destination->sink == SINK_UDP)
+        address_find(&sink->udp.to, destination->name, destination->port);
 }
 
 void sink_forked(struct dump_sink *sink)
 {
     sink->path = (struct buffer){0};
+    sink->udp.own_port = 0;
 }
 
 static void name_stand_in(struct dump_sink *sink)
@@ -157,12 +165,24 @@ static bool write_stream(struct dump_sink *sink, const struct buffer *dump)
     return write_file(sink, dump);
 }
 
+static bool write_datagrams(struct dump_sink *sink, const struct buffer *dump)
+{
+    const struct destination *to = sink->destination;
+
+    if (!sink->udp.to.any.sa_family)
+        return fail_because(sink, to->name, "no address is known for this name");
+
+    int error = udp_send(&sink->udp, to->encoding, dump);
+
+    return !error || fail(sink, to->name, error);
+}
+
 bool sink_write(struct dump_sink *sink, const struct buffer *dump)
 {
     if (dump->failed)
         return fail(sink, "its destination", ENOMEM);
     if (sink->destination->sink == SINK_UDP)
-        return fail(sink, sink->destination->name, EPROTONOSUPPORT);
+        return write_datagrams(sink, dump);
     if (sink->destination->sink != SINK_FILE)
         return write_stream(sink, dump);
 

@@ -5,6 +5,7 @@
 
 #include "bytes/buffer.h"
 #include "config/settings.h"
+#include "transport/udp.h"
 
 /* Which file a descriptor is open on; all zeros if it is closed. */
 struct stream_id {
@@ -21,6 +22,7 @@ struct dump_sink {
     bool has_failed;         /* and said so */
 
     struct stream_id streams[2]; /* stdout and stderr, as the program found them */
+    struct udp_sender udp;
 };
 
 /* When a program starts. It takes the file's name, unless another process of the job has. */

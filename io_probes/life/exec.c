@@ -4,6 +4,7 @@
 #include "io_probes/interpose.h"
 #include "io_probes/life/launch.h"
 #include "io_probes/stdio/stream.h"
+#include "runtime/dumper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 static int replace_program(const struct launch *launch)
 {
     streams_settle(TAKE_NO_LOCK);
+    dumper_before_exec();
     errno = launch_program(launch);
     return -1;
 }

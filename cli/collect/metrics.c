@@ -1,0 +1,178 @@
+/* A census in Prometheus's text format. */
+#include "cli/collect/census.h"
+#include "cli/collect/metric_name.h"
+#include "os/clock.h"
+#include "schema/mpiio.h"
+#include "schema/posix.h"
+#include "schema/stdio.h"
+#include "stats/missing.h"
+
+#include <stdlib.h>
+
+struct sample {
+    const struct series *series;
+    const char *job;
+    uint64_t value;
+};
+
+static void add_family(struct buffer *out, const char *metric, const char *type, const char *help,
+                       const char *more_help)
+{
+    const char *const pieces[] = {"# HELP ",   metric, " ", help, more_help,
+                                  "\n# TYPE ", metric, " ", type, "\n"};
+
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        buffer_add_text(out, pieces[i]);
+}
+
+static void add_value(struct buffer *out, uint64_t value, enum stats_unit unit)
+{
+    bool is_time = unit == STATS_DURATION || unit == STATS_TIME;
+
+    buffer_add_char(out, ' ');
+    buffer_add_unsigned(out, is_time ? value / NS_PER_SECOND : value);
+    if (is_time) {
+        buffer_add_char(out, '.');
+        buffer_add_padded(out, value % NS_PER_SECOND, 9);
+    }
+    buffer_add_char(out, '\n');
+}
+
+static void add_labels(struct buffer *out, const char *metric, const char *job, const char *labels)
+{
+    buffer_add_text(out, metric);
+    buffer_add_text(out, "{job_id=");
+    metric_add_label_value(out, job);
+    buffer_add_text(out, labels);
+    buffer_add_char(out, '}');
+}
+
+/* Snapshots carry no help. */
+static const char *help_of(const struct series *series)
+{
+    static const struct stats_class *const known[] = {&posix_class, &stdio_class, &mpiio_class,
+                                                      &mount_class, &stats_missing_class};
+
+    if (series->is_foreign)
+        return series->scope == SCOPE_UCX ? "a counter of UCX's" : "a counter of the program's own";
+
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        int index = stats_class_find(known[i], series->counter_name);
+
+        if (index >= 0)
+            return known[i]->counters[index].help;
+    }
+    return "the job log's counter of this name";
+}
+
+static int by_metric(const void *a, const void *b)
+{
+    const struct sample *first = a;
+    const struct sample *second = b;
+    int order =
+        first->series == second->series ? 0 : strcmp(first->series->metric, second->series->metric);
+
+    if (!order)
+        order = strcmp(first->job, second->job);
+    return order ? order : strcmp(first->series->labels, second->series->labels);
+}
+
+static void add_totals(const struct census *census, struct buffer *out)
+{
+    struct buffer list = {0};
+
+    for (const struct census_job *job = census->jobs; job < census->jobs + census->job_count; job++)
+        for (uint32_t i = 0; i < job->totals.count; i++) {
+            struct sum sum = job->totals.items[i];
+
+            buffer_add(&list, &(struct sample){series_at(sum.series), job->name, sum.value},
+                       sizeof(struct sample));
+        }
+
+    struct sample *samples = (struct sample *)list.bytes;
+    size_t count = list.size / sizeof *samples;
+
+    if (count > 0)
+        qsort(samples, count, sizeof *samples, by_metric);
+    for (size_t i = 0; i < count; i++) {
+        const struct series *series = samples[i].series;
+
+        if (i == 0 || strcmp(series->metric, samples[i - 1].series->metric) != 0)
+            add_family(out, series->metric, "counter", help_of(series),
+                       series->scope == SCOPE_SYSTEM ? " (under system prefixes)" : "");
+        add_labels(out, series->metric, samples[i].job, series->labels);
+        add_value(out, samples[i].value, series->unit);
+    }
+
+    out->failed |= list.failed;
+    buffer_free(&list);
+}
+
+static void add_job_gauges(const struct census *census, struct buffer *out)
+{
+    static const struct {
+        const char *metric;
+        const char *labels;
+        uint32_t counter;
+        const char *help; /* on the first of a family */
+    } gauges[] = {
+        {"iotree_job_processes", ",state=\"running\"", JOB_RUNNING, "processes that a job has had"},
+        {"iotree_job_processes", ",state=\"finished\"", JOB_FINISHED, NULL},
+        {"iotree_job_processes", ",state=\"silent\"", JOB_SILENT, NULL},
+        {"iotree_job_start_time_seconds", "", JOB_START, "when a job's first process started"},
+        {"iotree_job_heard_time_seconds", "", JOB_HEARD, "when a job's latest snapshot came"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(gauges) && census->job_count > 0; i++) {
+        enum stats_unit unit = live_job_class.counters[gauges[i].counter].unit;
+
+        if (gauges[i].help)
+            add_family(out, gauges[i].metric, "gauge", gauges[i].help, "");
+        for (size_t at = 0; at < census->job_count; at++) {
+            add_labels(out, gauges[i].metric, census->jobs[at].name, gauges[i].labels);
+            add_value(out, census->jobs[at].row[gauges[i].counter], unit);
+        }
+    }
+}
+
+static void add_own_counts(const struct census *census, struct buffer *out)
+{
+    static const char refused[] = "iotree_collector_refused_total";
+    static const char senders[] = "iotree_collector_senders";
+    const struct stats_counter *counters = live_collector_class.counters;
+    struct buffer name = {0};
+
+    for (uint32_t i = 0; i < REFUSED_FOREIGN; i++) {
+        name.size = 0;
+        buffer_add_text(&name, "iotree");
+        metric_add_words(&name, counters[i].name);
+        buffer_add_text(&name, "_total");
+        add_family(out, buffer_text(&name), "counter", counters[i].help, "");
+        buffer_add_text(out, buffer_text(&name));
+        add_value(out, census->counts[i], STATS_COUNT);
+    }
+
+    add_family(out, refused, "counter", "datagrams, snapshots and totals that weren't used", "");
+    for (uint32_t i = REFUSED_FOREIGN; i < COLLECTOR_COUNTERS_COUNT; i++) {
+        name.size = 0;
+        metric_add_words(&name, counters[i].name);
+        buffer_add_text(out, refused);
+        buffer_add_text(out, "{cause=");
+        metric_add_label_value(out, *buffer_text(&name) ? name.bytes + strlen("_refused_") : "");
+        buffer_add_char(out, '}');
+        add_value(out, census->counts[i], STATS_COUNT);
+    }
+
+    add_family(out, senders, "gauge", "senders that count against the limit", "");
+    buffer_add_text(out, senders);
+    add_value(out, census->sender_count, STATS_COUNT);
+    out->failed |= name.failed;
+    buffer_free(&name);
+}
+
+void metrics_write(const struct census *census, struct buffer *out)
+{
+    add_own_counts(census, out);
+    add_job_gauges(census, out);
+    add_totals(census, out);
+}

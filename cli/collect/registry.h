@@ -1,0 +1,101 @@
+/* The jobs and senders that a collector knows. Its users hold `lock`.
+ *
+ * A sender keeps the highest value that it has reported of each total, and its job is given what a
+ * snapshot adds to that. So a job's totals never go down, and stay when the sender is dropped. */
+#ifndef IOTREE_CLI_COLLECT_REGISTRY_H
+#define IOTREE_CLI_COLLECT_REGISTRY_H
+
+#include "cli/collect/report.h"
+#include "transport/number_map.h"
+
+#include <pthread.h>
+#include <ucs/datastruct/list.h>
+
+enum {
+    MOST_JOBS = 16384,
+    MOST_LABEL_SETS = 1 << 20,    /* totals, over all jobs */
+    MOST_HELD_BYTES = 256 << 20,  /* senders' latest snapshots and totals */
+    REMEMBERED_SENDERS = 1 << 18, /* dropped ones, whose counts must not be added again */
+};
+
+/* The bytes of a dump, which never change. The last holder frees them, with or without the lock. */
+struct snapshot {
+    uint32_t holders;
+    size_t size;
+    char bytes[];
+};
+
+struct job {
+    ucs_list_link_t link; /* least lately heard first */
+    ucs_list_link_t senders;
+    uint64_t key;
+    uint64_t processes[LIVE_STATES]; /* with those that were dropped */
+    uint64_t start_ns;
+    uint64_t heard_unix_ns;
+    uint64_t heard_steady_ns;
+    struct sums totals;
+    char name[];
+};
+
+struct sender_facts {
+    enum live_state state;
+    char host[LONGEST_HOST + 1];
+    uint64_t pid;
+    int64_t rank;
+    uint64_t start_ns; /* 0 while only UCX has spoken for it */
+    uint64_t heard_unix_ns;
+    struct snapshot *snapshots[FORMATS]; /* none once it has been silent for long */
+};
+
+struct sender {
+    ucs_list_link_t in_job;
+    ucs_list_link_t in_state; /* longest in that state first */
+    struct job *job;
+    struct sender_facts facts;
+    uint64_t heard_steady_ns;
+    uint64_t interval_ns;
+    uint64_t serials[FORMATS];
+    struct sums totals;
+};
+
+struct registry_rules {
+    uint64_t silence_ns;
+    uint64_t keep_ns;
+    uint64_t keep_jobs_ns;
+    uint64_t most_senders;
+};
+
+struct registry {
+    pthread_mutex_t lock;
+    struct registry_rules rules;
+    uint64_t counts[COLLECTOR_COUNTERS_COUNT];
+
+    ucs_list_link_t jobs;
+    ucs_list_link_t senders[LIVE_STATES];
+    struct number_map jobs_by_name;
+    struct number_map programs;  /* senders by host, pid and start */
+    struct number_map processes; /* the latest of each host and pid */
+    struct number_map dropped;
+    uint64_t *dropped_keys; /* a ring */
+    size_t dropped_count;
+
+    size_t job_count;
+    size_t sender_count;
+    size_t label_sets;
+    size_t held_bytes;
+};
+
+/* False without memory. */
+bool registry_start(struct registry *registry, struct registry_rules rules);
+void registry_free(struct registry *registry);
+
+/* Gives ACCEPTED, or a REFUSED_ counter. */
+unsigned registry_take(struct registry *registry, const struct report *report);
+
+/* Marks the senders that have fallen silent, and drops what has been kept long enough. */
+void registry_sweep(struct registry *registry);
+
+void snapshot_hold(struct snapshot *snapshot);
+void snapshot_release(struct snapshot *snapshot);
+
+#endif

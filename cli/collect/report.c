@@ -1,0 +1,116 @@
+#include "cli/collect/report.h"
+
+#include "bytes/escape.h"
+#include "config/quantity.h"
+#include "transport/binary.h"
+#include "transport/digest.h"
+#include "transport/ucx.h"
+
+#include <stdlib.h>
+
+static bool is_too_deep(const struct stats_entry *entry, unsigned depth)
+{
+    STATS_EACH_CHILD (child, entry)
+        if (depth == DEEPEST_REPORT || is_too_deep(child, depth + 1))
+            return true;
+    return false;
+}
+
+static void add_totals(struct report *report, enum scope scope, const struct stats_entry *top)
+{
+    if (!top)
+        return;
+
+    STATS_EACH_BELOW (entry, top) {
+        for (uint32_t i = 0; i < entry->cls->count; i++) {
+            if (!entry->values[i] || entry->cls->counters[i].merge != STATS_SUM)
+                continue;
+
+            int series = series_number(scope, entry->cls, i);
+            uint64_t *sum = series < 0 ? NULL : sums_find(&report->totals, (uint32_t)series, true);
+
+            if (sum)
+                *sum += entry->values[i];
+            else
+                report->refused_totals++;
+        }
+    }
+}
+
+/* Roots of both formats are named HOST:PID. */
+static bool read_process(struct report *report, const char *name)
+{
+    const char *colon = strrchr(name, ':');
+
+    if (!colon || colon - name > LONGEST_HOST)
+        return false;
+
+    *(char *)mempcpy(report->host, name, (size_t)(colon - name)) = '\0';
+    return quantity_whole(span_of(colon + 1), INT32_MAX, &report->pid);
+}
+
+static bool read_job(struct report *report, const char *name)
+{
+    report->job.size = 0;
+    escape_line(&report->job, name);
+    return *buffer_text(&report->job) && report->job.size <= LONGEST_ESCAPED_JOB;
+}
+
+static bool read_digest(struct report *report, const struct stats_tree *tree)
+{
+    const struct stats_entry *sender = digest_sender(tree);
+
+    if (!sender || !read_job(report, sender->parent->parent->name))
+        return false;
+
+    report->start_ns = stats_entry_value(sender, &live_sender_class, SENDER_START);
+    report->interval_ns = stats_entry_value(sender, &live_sender_class, SENDER_INTERVAL);
+    report->is_last = stats_entry_value(sender, &live_sender_class, SENDER_STATE) == LIVE_FINISHED;
+    report->rank = (int64_t)stats_entry_value(sender, &live_sender_class, SENDER_RANK);
+    add_totals(report, SCOPE_TOTALS, stats_entry_child(sender, &live_totals_class));
+    add_totals(report, SCOPE_SYSTEM, stats_entry_child(sender, &system_class));
+    return report->start_ns != 0;
+}
+
+static unsigned read_tree(struct report *report, struct stats_tree *tree)
+{
+    struct cursor in = cursor_over(report->bytes, report->size);
+    const char *cause;
+    ucs_status_t status = report->format == FORMAT_UCX ? ucx_decode(&in, tree, &cause)
+                                                       : binary_decode(&in, tree, &cause);
+
+    if (status == UCS_ERR_EXCEEDS_LIMIT || (status == UCS_OK && is_too_deep(tree->root, 1)))
+        return REFUSED_DEEP;
+    if (status != UCS_OK || in.left > 0 || !read_process(report, tree->root->name))
+        return REFUSED_CORRUPT;
+    if (report->format == FORMAT_OURS)
+        return read_digest(report, tree) ? ACCEPTED : REFUSED_CORRUPT;
+
+    add_totals(report, SCOPE_UCX, tree->root);
+    return read_job(report, tree->root->name) ? ACCEPTED : REFUSED_CORRUPT;
+}
+
+unsigned report_read(struct report *report, const struct fragment *last, const char *whole)
+{
+    struct stats_tree tree = {0};
+
+    *report =
+        (struct report){.format = last->encoding == ENCODING_UCX ? FORMAT_UCX : FORMAT_OURS,
+                        .serial = last->serial,
+                        .bytes = whole,
+                        .size = last->total,
+                        .job = report->job,
+                        .rank = -1,
+                        .totals = {.items = report->totals.items, .room = report->totals.room}};
+
+    unsigned verdict = read_tree(report, &tree);
+
+    stats_tree_free(&tree);
+    return verdict;
+}
+
+void report_free(struct report *report)
+{
+    buffer_free(&report->job);
+    free(report->totals.items);
+}

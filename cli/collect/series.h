@@ -1,0 +1,45 @@
+/* Numbers each distinct counter that senders have, and keeps sparse rows of sums by those numbers.
+ * One thread adds series; any may read those whose numbers it was handed. */
+#ifndef IOTREE_CLI_COLLECT_SERIES_H
+#define IOTREE_CLI_COLLECT_SERIES_H
+
+#include "stats/class.h"
+
+#include <stddef.h>
+
+enum { MOST_SERIES = 16384, LONGEST_SERIES_NAME = 255 };
+
+/* Which part of a job's entry a total is in. */
+enum scope { SCOPE_TOTALS, SCOPE_SYSTEM, SCOPE_UCX, SCOPES };
+
+struct series {
+    enum scope scope;
+    bool is_foreign;
+    enum stats_unit unit;
+    const char *class_name;
+    const char *counter_name;
+    const char *metric; /* its name for Prometheus */
+    const char *labels; /* that tell it from others of that name, each after a comma */
+};
+
+/* From 0; -1 past the limits. */
+int series_number(enum scope scope, const struct stats_class *cls, uint32_t counter);
+
+const struct series *series_at(uint32_t number);
+
+struct sum {
+    uint32_t series;
+    uint64_t value;
+};
+
+/* All zeros is an empty row. Freeing `items` frees it. */
+struct sums {
+    struct sum *items; /* by series */
+    uint32_t count;
+    uint32_t room;
+};
+
+/* NULL if the row lacks it, unless it `may_grow` and there is memory. */
+uint64_t *sums_find(struct sums *sums, uint32_t series, bool may_grow);
+
+#endif

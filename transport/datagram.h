@@ -1,0 +1,38 @@
+/* A dump is cut into datagrams, each with a header that says where its fragment belongs. Ours and
+ * UCX's differ in their magic and byte order only. docs/formats.md has the layout. */
+#ifndef IOTREE_TRANSPORT_DATAGRAM_H
+#define IOTREE_TRANSPORT_DATAGRAM_H
+
+#include "config/dumps.h"
+
+enum {
+    DATAGRAM_HEADER_SIZE = 28,
+    LONGEST_DATAGRAM = 1400,
+    LONGEST_FRAGMENT = LONGEST_DATAGRAM - DATAGRAM_HEADER_SIZE,
+    LONGEST_DATAGRAM_DUMP = 4 << 20,
+};
+
+struct fragment {
+    enum encoding encoding; /* binary, or UCX's */
+    uint64_t serial;        /* of its dump: never 0, and rising */
+    uint32_t total;
+    uint32_t offset;
+    uint32_t size;
+    const char *bytes;
+};
+
+enum datagram_fault {
+    DATAGRAM_SOUND,
+    DATAGRAM_FOREIGN,
+    DATAGRAM_CUT,
+    DATAGRAM_OVERSIZED,
+    DATAGRAM_CORRUPT,
+};
+
+void datagram_write_header(const struct fragment *fragment, char header[DATAGRAM_HEADER_SIZE]);
+
+/* The fragment borrows the bytes. `size` is the datagram's own, even if that is more than the
+ * LONGEST_DATAGRAM bytes that were kept of it. */
+enum datagram_fault datagram_read(const char *bytes, size_t size, struct fragment *fragment);
+
+#endif
