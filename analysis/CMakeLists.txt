@@ -1,2 +1,3 @@
-add_library(analysis STATIC blind_spots.c directories.c overlap.c processes.c profile.c traffic.c)
-target_link_libraries(analysis PUBLIC joblog)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(analysis STATIC ${sources})
+target_link_libraries(analysis PUBLIC joblog m)

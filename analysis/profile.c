@@ -142,6 +142,9 @@ static bool add_process(struct reading *reading, const struct stats_entry *proce
             profile->folded_calls += stats_entry_value(child, &mount_class, MOUNT_FOLDED_CALLS);
         if (stats_entry_is(child, &system_class) && !add_system_prefixes(reading, child, &ns))
             return false;
+        if ((stats_entry_is(child, &system_class) || stats_entry_is(child, &mount_class)) &&
+            !calls_add_place(&profile->calls, child, reading->filter, &ns))
+            return false;
     }
 
     process_tally_add(&profile->processes, process);
@@ -199,7 +202,7 @@ static bool add_log(struct reading *reading)
     for (unsigned id = 0; has_memory && id < MODULE_IDS; id++)
         has_memory = id == MODULE_MPIIO || add_module(reading, id);
     overlap_finish(&reading->overlap);
-    if (!has_memory || !add_trailer(reading))
+    if (!has_memory || !add_trailer(reading) || !calls_finish(&profile->calls))
         return false;
 
     directories_roll_up(profile->files.root);
@@ -224,6 +227,7 @@ void profile_free(struct profile *profile)
 {
     stats_tree_free(&profile->files);
     stats_tree_free(&profile->system);
+    calls_free(&profile->calls);
 }
 
 double profile_io_share(const struct profile *profile, const struct job_info *job)

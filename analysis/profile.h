@@ -4,15 +4,10 @@
 #define IOTREE_ANALYSIS_PROFILE_H
 
 #include "analysis/blind_spots.h"
+#include "analysis/calls.h"
 #include "analysis/directories.h"
 #include "analysis/processes.h"
 #include "joblog/reader.h"
-
-/* Chooses files, and system prefixes, by name. */
-struct path_filter {
-    bool (*accepts)(const char *path, const void *context);
-    const void *context;
-};
 
 /* The process that spent most time in I/O calls, those under system prefixes included. */
 struct busiest_process {
@@ -25,6 +20,7 @@ struct profile {
     uint64_t layers[MODULE_IDS][TRAFFIC_COUNTERS_COUNT]; /* by module id */
     struct stats_tree files;                             /* rolled up; see directories.h */
     struct stats_tree system; /* a root with the total, and a child for each prefix */
+    struct call_profile calls;
 
     struct process_tally processes; /* none if the log has no trailer */
     struct busiest_process busiest;
