@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-enum { LARGE_WRITE = 60 << 10, FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
+enum { LARGE_WRITE = 60 << 10, LONGEST_REAL = 320, FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
 
 /* Between these, a value's millionths fit 64 bits and its exponent a shift of 128. */
 #define SMALLEST_QUICK_REAL 1e-15
@@ -85,7 +85,10 @@ void output_real_column(struct buffer *text, double value, unsigned places, unsi
     double magnitude = fabs(value);
 
     if (!(magnitude < LARGEST_QUICK_REAL)) {
-        output_format(text, "%*.*f", (int)width, (int)places, value);
+        char spelled[LONGEST_REAL];
+
+        snprintf(spelled, sizeof spelled, "%*.*f", (int)width, (int)places, value);
+        buffer_add_text(text, spelled);
         return;
     }
 

@@ -58,7 +58,7 @@ def best_seconds(command: list[str], repeats: int) -> float:
             _, status, usage = os.wait4(parser.pid, 0)
         if status:
             raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-        return usage.ru_utime + usage.ru_stime
+        return float(usage.ru_utime + usage.ru_stime)
 
     return min(once() for _ in range(repeats))
 
