@@ -71,8 +71,9 @@ static bool begin_job(struct run *run)
     static struct buffer folder;
     struct buffer line = {0};
 
-    for (char **word = run->command; *word; word++) {
-        buffer_add_text(&line, word == run->command ? "" : " ");
+    buffer_add_text(&line, run->command[0]);
+    for (char **word = run->command + 1; *word; word++) {
+        buffer_add_char(&line, ' ');
         buffer_add_text(&line, *word);
     }
 

@@ -22,16 +22,17 @@ static int open_folder(struct job_folder *folder, const char *path)
 {
     *folder = (struct job_folder){
         .path = path, .lock = listing_open(AT_FDCWD, path), .spools.folder = -1};
-    if (folder->lock < 0)
-        return -folder->lock;
+
+    int error = folder->lock < 0 ? -folder->lock : 0;
+    if (error)
+        return error;
 
     flock(folder->lock, LOCK_EX);
     if (access(path, F_OK) != 0 ||
         plan_resume(&(struct plan){.path = path, .folder = folder->lock}))
         return ENOENT;
 
-    int error = manifest_read(&folder->manifest, path);
-
+    error = manifest_read(&folder->manifest, path);
     if (error)
         return error == ENOENT ? EBADMSG : error;
     return spool_list_open(&folder->spools, path);

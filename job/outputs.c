@@ -284,7 +284,7 @@ int outputs_plan(struct finishing *work)
         error = job->log_path ? plan_logged(work, job, &takes_others)
                               : plan_unlogged(work, job, takes_others);
 
-    if (error || (takes_others && !census->jobs->log_path))
+    if (error || (takes_others && census->jobs && !census->jobs->log_path))
         return error;
     return plan_others(work, census->jobs ? !takes_others && work->others.ranks > 0
                                           : census->processes > 0);

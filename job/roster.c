@@ -105,7 +105,7 @@ void roster_describe_epoch(struct roster *roster, uint32_t epoch, struct job_fac
         uint64_t began = stats_entry_value(entry, &epoch_class, EPOCH_START);
         uint64_t ended = stats_entry_value(entry, &epoch_class, EPOCH_END);
 
-        if (!began)
+        if (!entry || !began)
             continue;
 
         ended = ended ? ended : facts->end_unix_ns;

@@ -113,7 +113,7 @@ def family(compile_c):
 
 
 def hits_by_file(work):
-    files = {path.name: dumps(path) for path in work.iterdir()}
+    files = {path.name: dumps(path) for path in work.iterdir() if path.suffix != ".darshan"}
     for name, roots in files.items():
         assert all(name in ("dump", f"dump.{pid_of(root)}") for root in roots)
     return {name: [values(root)["cache"] for root in roots] for name, roots in files.items()}
