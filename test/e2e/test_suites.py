@@ -59,8 +59,8 @@ def test_a_parallel_build_gives_the_same_files(iotree, work):
         assert (done.returncode, done.stderr) == (0, b"")
         shutil.move(build, work / side)
 
-    made = [path.relative_to(work / "bare") for pattern in ("**/*.o", "bin/*", "lib/*")
-            for path in (work / "bare").glob(pattern)]
+    made = [path.relative_to(work / "bare") for pattern in ("**/*.o", "bin/*", "lib/**/*")
+            for path in (work / "bare").glob(pattern) if path.is_file()]
     assert filecmp.cmpfiles(work / "bare", work / "probed", made, shallow=False)[0] == made
 
     (log,) = (work / "logs").iterdir()
