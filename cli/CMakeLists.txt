@@ -1,16 +1,23 @@
 find_library(EV_LIBRARY ev REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(iotree ${sources})
-target_link_libraries(iotree PRIVATE analysis job joblog transport config ${EV_LIBRARY} m)
+list(FILTER sources EXCLUDE REGEX "/main[.]c$")
+add_library(commands STATIC ${sources})
+target_link_libraries(commands PUBLIC analysis job joblog transport config ${EV_LIBRARY} m)
+
+add_executable(iotree main.c)
+target_link_libraries(iotree PRIVATE commands)
 install(TARGETS iotree DESTINATION bin)
 
 # The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (companion.c). The
 # other arguments are its libraries.
 function(add_companion name)
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
-    add_executable(${name} ${sources} command.c)
-    target_link_libraries(${name} PRIVATE ${ARGN})
+    list(FILTER sources EXCLUDE REGEX "/main[.]c$")
+    add_library(${name}_parts STATIC ${sources} command.c)
+    target_link_libraries(${name}_parts PUBLIC ${ARGN})
+    add_executable(${name} ${name}/main.c)
+    target_link_libraries(${name} PRIVATE ${name}_parts)
     set_target_properties(${name} PROPERTIES
                           RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/iotree)
     add_dependencies(iotree ${name})
@@ -23,3 +30,4 @@ target_sources(top PRIVATE human.c output.c)
 
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
 add_companion(collect transport PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})
+target_link_options(collect PRIVATE LINKER:--wrap=pages_map,--wrap=pages_resize,--wrap=pages_unmap)

@@ -1,1 +1,1 @@
-"""Each module here is a benchmark: its `PEER`, and `measure(bench: Bench) -> Iterator[Measure]`."""
+"""Each module here is a benchmark: its `PEER` or None, and `measure(bench) -> Iterator[Measure]`."""
