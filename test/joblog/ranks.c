@@ -78,7 +78,7 @@ static void check_against_plain_loops(const struct work *work, size_t ranks)
 {
     uint64_t row[MODULE_MOST_COLUMNS];
     double seconds[MOST_RANKS];
-    double bytes[MOST_RANKS];
+    double bytes[MOST_RANKS] = {0};
     size_t fastest = 0;
     size_t slowest = 0;
     size_t readers = 0;

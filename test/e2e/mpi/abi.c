@@ -46,7 +46,8 @@ int main(void)
     SAME(no_file, MPI_FILE_NULL);
     check_combiners(mpi.first_combiner);
 
-    CHECK(mpi.no_status == MPI_STATUS_IGNORE && mpi.no_status == MPI_STATUSES_IGNORE);
+    CHECK(mpi.no_status == MPI_STATUS_IGNORE);
+    CHECK(mpi.no_status == MPI_STATUSES_IGNORE);
     CHECK(mpi.handle_size == sizeof(MPI_Request) && sizeof(MPI_File) == sizeof(mpi_handle));
     CHECK(mpi.status_size == sizeof(MPI_Status) && mpi.status_size <= sizeof(struct mpi_status));
     CHECK(MPI_OK == MPI_SUCCESS && MPI_WRITE_ONLY == MPI_MODE_WRONLY);
