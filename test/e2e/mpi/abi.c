@@ -49,7 +49,8 @@ int main(void)
     CHECK(mpi.no_status == MPI_STATUS_IGNORE);
     CHECK(mpi.no_status == MPI_STATUSES_IGNORE);
     CHECK(mpi.handle_size == sizeof(MPI_Request) && sizeof(MPI_File) == sizeof(mpi_handle));
-    CHECK(mpi.status_size == sizeof(MPI_Status) && mpi.status_size <= sizeof(struct mpi_status));
+    CHECK(mpi.status_size == sizeof(MPI_Status));
+    CHECK(mpi.status_size <= sizeof(struct mpi_status));
     CHECK(MPI_OK == MPI_SUCCESS && MPI_WRITE_ONLY == MPI_MODE_WRONLY);
     CHECK(MPI_LONGEST_HINT >= MPI_MAX_INFO_VAL && MPI_LONGEST_HINT >= MPI_MAX_INFO_KEY);
     CHECK(sizeof(MPI_Offset) == sizeof(int64_t) && sizeof(MPI_Count) == sizeof(int64_t));
