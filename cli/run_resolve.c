@@ -19,7 +19,7 @@ static _Noreturn void answer(const char *name, int fd)
     struct addrinfo *found;
     char number[INET6_ADDRSTRLEN];
 
-    if (getaddrinfo(name, NULL, &wanted, &found) != 0)
+    if (getaddrinfo(name, NULL, &wanted, &found) != 0 || !found)
         _exit(1);
 
     const struct addrinfo *best = found;

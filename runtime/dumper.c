@@ -46,6 +46,9 @@ void dumper_before_exec(void)
 {
     const struct triggers *triggers = &runtime_settings.stats_trigger;
 
+    /* A forked child's thread starts its spool, which exec would leave half made. */
+    if (sinks.count && (triggers->timer_count || triggers->signals))
+        runtime_start();
     if (!runtime_is_counting() || !dumper_uses(SINK_UDP) || !mutex_take(&spool.life->dumping))
         return;
 

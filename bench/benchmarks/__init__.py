@@ -1,1 +1,1 @@
-"""Each module here is a benchmark: its `PEER` or None, and `measure(bench) -> Iterator[Measure]`."""
+"""Each module is a benchmark: its `PEER` or None, and `measure(bench) -> Iterator[Measure]`."""

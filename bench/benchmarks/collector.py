@@ -116,7 +116,8 @@ def trial(bench: Bench, senders: int, seconds: int, loss: float) -> Trial:
 
     reached = [row["counters"]["POSIX_BYTES_WRITTEN"]
                for row in below(root, "job", "host", "sender", "totals", "posix")]
-    if summed(metrics, "iotree_posix_bytes_written_total") != sum(reached) or max(reached) > seconds:
+    written = summed(metrics, "iotree_posix_bytes_written_total")
+    if written != sum(reached) or max(reached) > seconds:
         raise Miscount("the jobs' totals are not the sum of what their senders last said")
     if not loss and summed(metrics, "iotree_collector_refused_total"):
         raise Miscount("the collector refused sound snapshots")

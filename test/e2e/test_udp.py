@@ -50,7 +50,8 @@ def test_final_totals_of_a_script_equal_its_log(profile):
     script = "echo hi >a; cat <a >b; sort b -o c; (echo x >d; exec cp d e); cat /etc/passwd >f"
     with collecting() as collector:
         log = profile("sh", "-c", script, flags=["--quiet", "--dest", collector.dest])
-        wait_until(lambda: total(collector.ended_job(), "POSIX_OPENS") >= logged(log)["POSIX_OPENS"])
+        opens = logged(log)["POSIX_OPENS"]
+        wait_until(lambda: total(collector.ended_job(), "POSIX_OPENS") >= opens)
         job = collector.ended_job()
 
     assert log.done.stderr == "" and job["name"].startswith("job-")
