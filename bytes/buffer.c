@@ -6,16 +6,21 @@
 #include <errno.h>
 #include <fcntl.h>
 
-enum { FIRST_ROOM = 64 << 10, MOST_DIGITS = 20, LONGEST_VARINT = 10, READ_STEP = 32 << 10 };
+enum { MOST_DIGITS = 20, LONGEST_VARINT = 10, READ_STEP = 32 << 10 };
 
 bool buffer_grow(struct buffer *buffer, size_t more)
 {
-    size_t room = buffer->room ? buffer->room : FIRST_ROOM;
+    size_t room = buffer->room ? buffer->room : PAGES_BLOCK;
 
     while (room - buffer->size <= more && room < SIZE_MAX / 2)
         room *= 2;
 
-    char *bytes = buffer->failed ? NULL : pages_resize(buffer->bytes, buffer->room, room);
+    char *bytes = NULL;
+
+    if (!buffer->failed)
+        bytes = !buffer->bytes && room == PAGES_BLOCK
+                    ? pages_take_block()
+                    : pages_resize(buffer->bytes, buffer->room, room);
     if (!bytes) {
         buffer->failed = true;
         return false;
@@ -28,7 +33,7 @@ bool buffer_grow(struct buffer *buffer, size_t more)
 
 void buffer_free(struct buffer *buffer)
 {
-    pages_unmap(buffer->bytes, buffer->room);
+    pages_give_back(buffer->bytes, buffer->room);
     *buffer = (struct buffer){0};
 }
 

@@ -22,7 +22,8 @@ struct buffer {
 bool buffer_grow(struct buffer *buffer, size_t more);
 void buffer_free(struct buffer *buffer);
 
-/* Where up to `more` bytes can be written, before `size` is raised; NULL when there is no room. */
+/* Where up to `more` bytes can be written, before `size` is raised; NULL when there is no room.
+ * They are not zeroed. */
 static inline char *buffer_reserve(struct buffer *buffer, size_t more)
 {
     if (UNLIKELY(more >= buffer->room - buffer->size) && !buffer_grow(buffer, more))

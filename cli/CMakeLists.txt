@@ -30,5 +30,3 @@ target_sources(top PRIVATE human.c output.c)
 
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
 add_companion(collect transport PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})
-target_sources(collect PRIVATE collect/spare_pages.c)
-target_link_options(collect PRIVATE LINKER:--wrap=pages_map,--wrap=pages_resize,--wrap=pages_unmap)

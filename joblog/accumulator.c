@@ -47,8 +47,10 @@ static void *keyed_item(struct keyed_list *list, uint64_t key, size_t size)
     if (!end || (!end->number && !buffer_reserve(&list->items, size)))
         return NULL;
 
-    if (!end->number)
+    if (!end->number) {
+        memset(list->items.bytes + list->items.size, 0, size);
         end->number = list->items.size += size;
+    }
     return list->items.bytes + end->number - size;
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_BLOCK = 64 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 8 << 20 };
+enum { HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 8 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -16,14 +16,14 @@ struct arena_block {
 
 static bool add_block(struct arena *arena, size_t needed)
 {
-    size_t size = arena->newest ? 2 * arena->newest->size : FIRST_BLOCK;
+    size_t size = arena->newest ? 2 * arena->newest->size : PAGES_BLOCK;
 
     if (size > LARGEST_BLOCK)
         size = LARGEST_BLOCK;
     if (size < needed + sizeof(struct arena_block))
         size = needed + sizeof(struct arena_block);
 
-    struct arena_block *block = pages_map(size);
+    struct arena_block *block = size == PAGES_BLOCK ? pages_take_block() : pages_map(size);
     if (!block)
         return false;
 
@@ -46,8 +46,10 @@ void *arena_allocate(struct arena *arena, size_t size)
     if ((!arena->newest || size > arena->newest->size - arena->used) && !add_block(arena, size))
         return NULL;
 
+    char *bytes = (char *)arena->newest + arena->used;
+
     arena->used += size;
-    return (char *)arena->newest + arena->used - size;
+    return arena->newest->size == PAGES_BLOCK ? memset(bytes, 0, size) : bytes;
 }
 
 char *arena_copy_text(struct arena *arena, const char *text, size_t length)
@@ -63,6 +65,6 @@ void arena_free(struct arena *arena)
         struct arena_block *block = arena->newest;
 
         arena->newest = block->older;
-        pages_unmap(block, block->size);
+        pages_give_back(block, block->size);
     }
 }

@@ -16,6 +16,8 @@ enum { SMALLEST_PAGE = 4096 };
  * ThreadSanitizer doesn't see our system calls, and learns the order from this word. */
 static uint32_t releases;
 
+static void *spare_blocks[16];
+
 static void announce_release(void)
 {
     __atomic_fetch_add(&releases, 1, __ATOMIC_RELEASE);
@@ -49,6 +51,27 @@ void pages_unmap(void *pages, size_t size)
 
     announce_release();
     SYSCALL(munmap, pages, size);
+}
+
+void *pages_take_block(void)
+{
+    for (size_t i = 0; i < COUNT_OF(spare_blocks); i++) {
+        void *block = LOAD(spare_blocks[i]);
+
+        if (block && (block = __atomic_exchange_n(&spare_blocks[i], NULL, __ATOMIC_ACQUIRE)))
+            return block;
+    }
+    return pages_map(PAGES_BLOCK);
+}
+
+void pages_give_back(void *pages, size_t size)
+{
+    for (size_t i = 0; pages && size == PAGES_BLOCK && i < COUNT_OF(spare_blocks); i++)
+        if (!LOAD(spare_blocks[i]) &&
+            __atomic_compare_exchange_n(&spare_blocks[i], &(void *){NULL}, pages, false,
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+            return;
+    pages_unmap(pages, size);
 }
 
 /* Before Linux 5.14: where the kernel itself writes to a page, a full file system is EFAULT. */

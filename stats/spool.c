@@ -14,6 +14,7 @@
  * needs no descriptor or path, and works after the program has changed its user or its root. */
 enum {
     STEP = 64 << 10,
+    FIRST_STEP = 32 << 10, /* enough for most short programs */
     LARGEST_STEP = 1 << 20,
     HEADROOM = 24 << 10, /* reserved ahead, for the records that a full spool folds files into */
     SHARE_OF_ADDRESS_LIMIT = 32,
@@ -113,13 +114,13 @@ static int settle_at(char *base, size_t capacity)
 {
     if (holds_remains)
         return replace_remains(base, capacity);
-    if (!open_range(base, STEP))
+    if (!open_range(base, FIRST_STEP))
         return ENOSPC;
 
     spool.base = base;
     spool.capacity = capacity;
     spool.used = sizeof(struct spool_header);
-    spool_header()->reserved = STEP;
+    spool_header()->reserved = FIRST_STEP;
     return 0;
 }
 
@@ -212,7 +213,8 @@ void *spool_allocate(size_t size)
     size_t start = (spool.used + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     size_t end = start + size;
 
-    if (!reserve_up_to(end + HEADROOM) || end > spool.capacity - spool.capacity / 16)
+    if (!reserve_up_to(end <= FIRST_STEP ? end : end + HEADROOM) ||
+        end > spool.capacity - spool.capacity / 16)
         STORE(spool.crowded, true);
     if (end <= spool_header()->reserved) {
         block = spool.base + start;

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 enum { MOST_LINKS = 40 };
@@ -66,8 +67,9 @@ bool path_of_working_directory(struct stats_lane *lane, struct path *path)
 
 static long read_descriptor_link(int fd, char *text, size_t room)
 {
-    static const char folder[] = "/proc/thread-self/fd/";
-    char link[sizeof folder + 10];
+    static const char of_thread[] = "/proc/thread-self/fd/";
+    const char *folder = __libc_single_threaded ? "/proc/self/fd/" : of_thread;
+    char link[sizeof of_thread + 10];
     char *start = link + sizeof link - 1;
 
     *start = '\0';
@@ -76,7 +78,7 @@ static long read_descriptor_link(int fd, char *text, size_t room)
     while ((fd /= 10) > 0);
 
     start -= strlen(folder);
-    memcpy(start, folder, sizeof folder - 1);
+    memmove(start, folder, strlen(folder));
     return SYSCALL(readlinkat, AT_FDCWD, start, text, room);
 }
 

@@ -15,10 +15,36 @@ enum { LONGEST_COMMAND = 1024 };
 static struct stats_kind processes = {.cls = &process_class};
 static struct stats_node *process;
 
-/* From the kernel, since the tree may start before any constructor is given the arguments. */
+static char *const *arguments;
+
+/* Before our other constructors, which start the tree. */
+__attribute__((constructor(101))) static void keep_arguments(int count, char **words)
+{
+    if (count > 0)
+        arguments = words;
+}
+
+static size_t join_arguments(char *text)
+{
+    size_t length = 0;
+
+    for (char *const *word = arguments; *word && length < LONGEST_COMMAND - 1; word++) {
+        size_t size = strnlen(*word, LONGEST_COMMAND - 1 - length);
+
+        memcpy(text + length, *word, size);
+        length += size;
+        text[length++] = '\0';
+    }
+    return length;
+}
+
+/* Asking the kernel costs more. But the tree may start before any constructor is given the
+ * arguments, and by the time of a fork the program may have changed them. */
 static const char *command_line(char *text)
 {
-    size_t length = file_read_text("/proc/self/cmdline", text, LONGEST_COMMAND);
+    size_t length = arguments && !process
+                        ? join_arguments(text)
+                        : file_read_text("/proc/self/cmdline", text, LONGEST_COMMAND);
 
     while (length > 0 && !text[length - 1])
         length--;
@@ -39,9 +65,10 @@ void runtime_hook_started(void)
     struct stats_update update;
 
     folding_start();
-    process = NULL;
-    if (!lane)
+    if (!lane) {
+        process = NULL;
         return;
+    }
 
     const char *command = command_line(lane->scratch);
 
