@@ -11,6 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
+TRACED = "traced calls"
 
 
 class Miscount(Exception):
@@ -27,6 +28,9 @@ class Peer:
 
 
 DARSHAN = Peer("Darshan", "IOTREE_PEER_DARSHAN_SERIAL", "lib/libdarshan.so")
+DARSHAN_MPI = Peer(DARSHAN.name, "IOTREE_PEER_DARSHAN", DARSHAN.library)
+
+MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
 
 
 @dataclass(frozen=True)
@@ -47,13 +51,23 @@ class Outcome:
     end_ns: int
 
 
-def execute(command: Sequence[object], variables: Mapping[str, str] | None = None) -> Outcome:
+def output_of(command: Sequence[object], variables: Mapping[str, str] | None = None) -> str:
     """The user's own settings for us or a peer don't reach the command."""
     inherited = {name: value for name, value in os.environ.items()
                  if not name.startswith(("IOTREE_", "DARSHAN_", "UCX_"))}
-    done = subprocess.run([str(word) for word in command], env=inherited | dict(variables or {}),
-                          stdout=subprocess.PIPE, text=True, check=True)
-    return Outcome([float(word) for word in done.stdout.split()], time.monotonic_ns())
+    return subprocess.run([str(word) for word in command], env=inherited | dict(variables or {}),
+                          stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def execute(command: Sequence[object], variables: Mapping[str, str] | None = None) -> Outcome:
+    printed = output_of(command, variables)
+    return Outcome([float(word) for word in printed.split()], time.monotonic_ns())
+
+
+def seconds_of(command: Sequence[object]) -> float:
+    start = time.monotonic()
+    output_of(command)
+    return time.monotonic() - start
 
 
 @dataclass(frozen=True)
@@ -82,28 +96,55 @@ class Bench:
             yield Path(name)
 
     def profile(self, command: Sequence[object], data: Path, expected: Mapping[str, int],
-                darshan_config: str = "") -> Outcome:
+                darshan_config: str = "", traced_calls: int = 0) -> Outcome:
         """Runs the command under iotree or Darshan. The counters of its files in `data` must add
-        up to `expected`."""
+        up to `expected`. With `traced_calls` both trace, and must have that many of its calls."""
         with self.folder() as logs:
-            if self.peer:
-                (logs / "config").write_text(darshan_config)
-                outcome = execute(command, {
-                    "LD_PRELOAD": str(self.peer / DARSHAN.library),
-                    "DARSHAN_ENABLE_NONMPI": "1",
-                    "DARSHAN_LOG_DIR_PATH": str(logs),
-                    "DARSHAN_CONFIG_PATH": str(logs / "config"),
-                })
-            else:
-                launcher = [self.iotree, "run", "--quiet", "--log-dir", logs, "--"]
-                outcome = execute([*launcher, *command])
+            tracing = {"DXT_ENABLE_IO_TRACE": "1", "IOTREE_TRACE": "yes"} if traced_calls else {}
+            outcome = execute([*self.prefix(logs, darshan_config, serial=True), *command], tracing)
             totals = self.totals(logs, data, expected)
+            if traced_calls:
+                totals[TRACED] = self.traced_calls(logs, data)
+                expected = {**expected, TRACED: traced_calls}
 
         for counter, want in expected.items():
             if totals[counter] != want:
                 profiler = DARSHAN.name if self.peer else "iotree"
                 raise Miscount(f"{profiler} has {counter} {totals[counter]}, not {want}")
         return outcome
+
+    def prefix(self, logs: Path, darshan_config: str = "", serial: bool = False) -> list[object]:
+        """What goes before a program, or before each rank's, to profile it into `logs`."""
+        if not self.peer:
+            return [self.iotree, "run", "--quiet", "--log-dir", logs, "--"]
+
+        (logs / "config").write_text(darshan_config)
+        return ["env", f"LD_PRELOAD={self.peer / DARSHAN.library}", f"DARSHAN_LOG_DIR_PATH={logs}",
+                f"DARSHAN_CONFIG_PATH={logs}/config", *["DARSHAN_ENABLE_NONMPI=1"] * serial]
+
+    def wall_seconds(self, command: Sequence[object], launcher: Sequence[object] = (),
+                     darshan_config: str = "", rounds: int = 7) -> tuple[float, float]:
+        """The best bare and the best profiled run, in turns. Writing the log is included."""
+        bare, profiled = [], []
+        for _ in range(1 if self.quick else rounds):
+            bare.append(seconds_of([*launcher, *command]))
+            with self.folder() as logs:
+                prefix = self.prefix(logs, darshan_config, serial=not launcher)
+                profiled.append(seconds_of([*launcher, *prefix, *command]))
+                if not any(logs.glob("*.darshan")):
+                    raise Miscount(f"{command[0]} left no log")
+        return min(bare), min(profiled)
+
+    def traced_calls(self, logs: Path, data: Path) -> int:
+        calls, is_wanted = 0, False
+        for log in logs.glob("*.darshan"):
+            with subprocess.Popen([self.iotree, "parse", "--dxt", log], stdout=subprocess.PIPE,
+                                  text=True) as parser:
+                for line in parser.stdout or ():
+                    if line.startswith("# DXT, file_id"):
+                        is_wanted = f"file_name: {data}/" in line
+                    calls += is_wanted and line.startswith(" X_POSIX")
+        return calls
 
     def totals(self, logs: Path, data: Path, wanted: Mapping[str, int]) -> Counter[str]:
         totals: Counter[str] = Counter()

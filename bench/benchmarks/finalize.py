@@ -2,29 +2,17 @@
 import shutil
 from collections.abc import Iterator
 from fractions import Fraction
-from pathlib import Path
 
 from benchmarks.manyfiles import darshan_limits
-from harness import DARSHAN, Bench, Measure, Miscount, Peer, execute
+from harness import DARSHAN_MPI, MPIRUN, Bench, Measure, Miscount, execute
 
-PEER = Peer(DARSHAN.name, "IOTREE_PEER_DARSHAN", DARSHAN.library)
-
-LAUNCHER = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
-
-
-def profiler(bench: Bench, logs: Path, files: int) -> list[object]:
-    if not bench.peer:
-        return [bench.iotree, "run", "--quiet", "--log-dir", logs, "--"]
-
-    (logs / "config").write_text(darshan_limits(files))
-    return ["env", f"LD_PRELOAD={bench.peer / PEER.library}", f"DARSHAN_LOG_DIR_PATH={logs}",
-            f"DARSHAN_CONFIG_PATH={logs}/config"]
+PEER = DARSHAN_MPI
 
 
 def added_ms(bench: Bench, ranks: int, files: int, repeats: int) -> float:
     """The best profiled run less the best bare one."""
     program = bench.build("finalize", compiler="mpicc.openmpi")
-    launcher = [*LAUNCHER, "-n", ranks]
+    launcher = [*MPIRUN, "-n", ranks]
     expected = {"POSIX_BYTES_WRITTEN": 100 * files * ranks}
     bare, profiled = [], []
 
@@ -32,7 +20,8 @@ def added_ms(bench: Bench, ranks: int, files: int, repeats: int) -> float:
         for _ in range(repeats):
             bare.append(execute([*launcher, program, data, files]).printed[0])
             with bench.folder() as logs:
-                command = [*launcher, *profiler(bench, logs, files), program, data, files]
+                command = [*launcher, *bench.prefix(logs, darshan_limits(files)), program, data,
+                           files]
                 profiled.append(execute(command).printed[0])
                 if len(profiled) == 1 and (got := bench.totals(logs, data, expected)) != expected:
                     raise Miscount(f"the log of {ranks} ranks has {dict(got)}, not {expected}")
@@ -40,7 +29,7 @@ def added_ms(bench: Bench, ranks: int, files: int, repeats: int) -> float:
 
 
 def measure(bench: Bench) -> Iterator[Measure]:
-    if not (shutil.which(LAUNCHER[0]) and shutil.which("mpicc.openmpi")):
+    if not (shutil.which(MPIRUN[0]) and shutil.which("mpicc.openmpi")):
         return
 
     cases = [(2, 500, 1)] if bench.quick else [(2, 20_000, 7), (2, 1000, 3), (4, 1000, 3),

@@ -1,0 +1,31 @@
+"""How much longer whole programs take, from their start until their log is written."""
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+
+from benchmarks.manyfiles import darshan_limits
+from harness import DARSHAN, PROGRAMS, Bench, Measure, output_of
+
+PEER = DARSHAN
+
+
+def slowdown(bench: Bench, name: str, command: Sequence[object], launcher: Sequence[object] = (),
+             files: int = 10_000) -> Measure:
+    """Darshan's limits are raised so that it too keeps every file."""
+    bare, profiled = bench.wall_seconds(command, launcher, darshan_limits(files))
+    return Measure(f"slowdown of {name}", "%", 100 * (profiled / bare - 1))
+
+
+def measure(bench: Bench) -> Iterator[Measure]:
+    with bench.folder() as data:
+        for threads, where in (1, "one thread"), (2, "two threads"):
+            fio = ["fio", "--name=small", f"--directory={data}", "--thread", f"--numjobs={threads}",
+                   "--rw=randread", "--bs=512", "--size=8m", "--invalidate=0", "--ioengine=psync",
+                   f"--loops={1 if bench.quick else 120}"]
+            if shutil.which("fio"):
+                yield slowdown(bench, f"`fio`, cached 512-byte reads, {where}", fio)
+
+        loader = [sys.executable, PROGRAMS / "loader.py"]
+        samples = 250 if bench.quick else 5000
+        output_of([*loader, "make", data, samples])
+        yield slowdown(bench, "a Python data loader", [*loader, "run", data, samples])
