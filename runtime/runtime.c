@@ -24,6 +24,7 @@ static bool configured;
 static bool switched_off;
 static bool is_wanted; /* by the program itself */
 static bool has_handlers;
+static bool has_thread;
 static long owner; /* the process that the spool belongs to */
 static uint64_t finished_generation;
 
@@ -127,8 +128,22 @@ struct stats_lane *runtime_enter_slowly(uintptr_t mark)
     return runtime_start() ? stats_lane_claim(mark) : NULL;
 }
 
+/* In a forked child our thread may be making the spool, which must not be left half made. */
+static void forestall_start(void)
+{
+    if (!FOLLOW(has_thread) || spool_generation() || runtime_in_vfork_child())
+        return;
+
+    spool_lock();
+    if (!spool_generation())
+        STORE(switched_off, true);
+    spool_unlock();
+}
+
 void runtime_finish(int status, bool orderly)
 {
+    forestall_start();
+
     uint64_t generation = spool_generation();
 
     if (!runtime_is_counting() || owner != SYSCALL(getpid) ||
@@ -164,6 +179,7 @@ static void install_handlers(void)
     if (runtime_settings.stats_dest.count && (triggers->timer_count || triggers->signals)) {
         trigger_signals_install();
         trigger_thread_start();
+        PUBLISH(has_thread, true);
     }
 }
 

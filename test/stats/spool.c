@@ -39,7 +39,7 @@ static size_t fill_spool(void)
 TEST(spool_grows_with_zeroed_memory)
 {
     fresh_tree(ROOMY_SPOOL);
-    CHECK_NUMBER(spool_header()->reserved, SMALLEST_SPOOL);
+    CHECK_NUMBER(spool_header()->reserved, SMALLEST_SPOOL / 2);
 
     for (int i = 0; i < 200; i++) {
         size_t size = 2 + random_below(100000);
@@ -94,7 +94,7 @@ TEST(request_beyond_the_limit_leaves_the_spool_as_it_was)
     fresh_tree(ROOMY_SPOOL);
     CU_ASSERT_PTR_NULL(spool_allocate(SIZE_MAX));
     CU_ASSERT_FALSE(spool.crowded);
-    CHECK_NUMBER(spool_header()->reserved, SMALLEST_SPOOL);
+    CHECK_NUMBER(spool_header()->reserved, SMALLEST_SPOOL / 2);
 }
 
 TEST(spool_file_is_new_and_private_whatever_the_umask)
