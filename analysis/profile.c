@@ -69,6 +69,9 @@ static bool add_record(struct reading *reading, const struct record *record)
     if (!is_wanted(reading, name))
         return true;
 
+    if (!usage_add_record(&profile->usage, reading->log, record, name))
+        return false;
+
     struct stats_entry *file = file_entry(reading, record, name);
     if (!file)
         return false;
@@ -136,8 +139,11 @@ static bool add_process(struct reading *reading, const struct stats_entry *proce
 
     STATS_EACH_CHILD (child, process) {
         blind_spots_add(profile->blind_spots, child);
-        if (stats_entry_is(child, &stats_missing_class))
+        if (stats_entry_is(child, &stats_missing_class)) {
             profile->missed_calls += stats_entry_value(child, &stats_missing_class, MISSING_CALLS);
+            profile->untraced_calls +=
+                stats_entry_value(child, &stats_missing_class, MISSING_TRACED_CALLS);
+        }
         if (stats_entry_is(child, &mount_class))
             profile->folded_calls += stats_entry_value(child, &mount_class, MOUNT_FOLDED_CALLS);
         if (stats_entry_is(child, &system_class) && !add_system_prefixes(reading, child, &ns))
@@ -145,6 +151,15 @@ static bool add_process(struct reading *reading, const struct stats_entry *proce
         if ((stats_entry_is(child, &system_class) || stats_entry_is(child, &mount_class)) &&
             !calls_add_place(&profile->calls, child, reading->filter, &ns))
             return false;
+    }
+
+    if (!usage_add_process(&profile->usage, &reading->log->job, process))
+        return false;
+
+    if (!stats_entry_child(process, &process_class)) {
+        reading->shared_time +=
+            (uint64_t)((double)ns * calls_slowest_rank_share(process, reading->log->job.ranks));
+        return true;
     }
 
     process_tally_add(&profile->processes, process);
@@ -202,7 +217,9 @@ static bool add_log(struct reading *reading)
     for (unsigned id = 0; has_memory && id < MODULE_IDS; id++)
         has_memory = id == MODULE_MPIIO || add_module(reading, id);
     overlap_finish(&reading->overlap);
-    if (!has_memory || !add_trailer(reading) || !calls_finish(&profile->calls))
+    usage_add_layouts(&profile->usage, reading->log);
+    if (!has_memory || !add_trailer(reading) || !calls_finish(&profile->calls) ||
+        !usage_finish(&profile->usage, &reading->log->job, &profile->calls))
         return false;
 
     directories_roll_up(profile->files.root);
@@ -228,6 +245,7 @@ void profile_free(struct profile *profile)
     stats_tree_free(&profile->files);
     stats_tree_free(&profile->system);
     calls_free(&profile->calls);
+    usage_free(&profile->usage);
 }
 
 double profile_io_share(const struct profile *profile, const struct job_info *job)

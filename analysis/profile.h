@@ -7,6 +7,7 @@
 #include "analysis/calls.h"
 #include "analysis/directories.h"
 #include "analysis/processes.h"
+#include "analysis/usage.h"
 #include "joblog/reader.h"
 
 /* The process that spent most time in I/O calls, those under system prefixes included. */
@@ -21,11 +22,13 @@ struct profile {
     struct stats_tree files;                             /* rolled up; see directories.h */
     struct stats_tree system; /* a root with the total, and a child for each prefix */
     struct call_profile calls;
+    struct usage usage; /* a filter leaves only files out of it */
 
     struct process_tally processes; /* none if the log has no trailer */
     struct busiest_process busiest;
 
     uint64_t missed_calls;
+    uint64_t untraced_calls;
     uint64_t folded_calls;
     uint64_t mapped_files;
     struct blind_tally blind_spots[BLIND_SPOT_COUNTERS_COUNT];

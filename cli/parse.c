@@ -20,7 +20,8 @@ static const char help[] =
     "  --show-incomplete  no warning on stderr of modules that dropped records\n"
     "  --all              all of the above\n"
     "  --dxt              a row for each traced call, as darshan-dxt-parser prints it\n"
-    "  --csv              nothing but a table with a row for each record\n";
+    "  --csv              nothing but a table with a row for each record\n"
+    "  --trace-events     nothing but the traced calls, as JSON that Perfetto opens\n";
 
 static const char columns[] =
     "\n# Each row is one counter of one file, with these columns between tabs:\n"
@@ -33,7 +34,7 @@ static bool is_wanted(const struct parsing *parsing, unsigned id)
     if (!log_has_module(&parsing->log, id) && !log_module_is_partial(&parsing->log, id))
         return false;
     if (module_is_trace(&modules[id]))
-        return parsing->parts & PARSE_DXT;
+        return parsing->parts & (PARSE_DXT | PARSE_TRACE_EVENTS);
     if (parsing->parts & PARSE_CSV)
         return modules[id].cls;
     return parsing->parts & PARSE_BASE || (parsing->parts & PARSE_SUMS && accumulator_supports(id));
@@ -124,7 +125,7 @@ static void print_absences(struct parsing *parsing)
 
 static void print_log(struct parsing *parsing)
 {
-    if (parsing->parts != PARSE_CSV)
+    if (!(parsing->parts & (PARSE_CSV | PARSE_TRACE_EVENTS)))
         parse_print_job(&parsing->text, &parsing->log);
 
     /* Sums need no names, which can be most of a large log's cost. */
@@ -135,6 +136,10 @@ static void print_log(struct parsing *parsing)
 
     if (parsing->parts == PARSE_CSV) {
         parse_print_csv(parsing);
+        return;
+    }
+    if (parsing->parts == PARSE_TRACE_EVENTS) {
+        parse_print_trace_events(parsing);
         return;
     }
 
@@ -193,6 +198,7 @@ int parse_command(int argc, char **argv)
         {"perf", no_argument, NULL, PART | PARSE_PERF},
         {"dxt", no_argument, NULL, PART | PARSE_DXT},
         {"csv", no_argument, NULL, PART | PARSE_CSV},
+        {"trace-events", no_argument, NULL, PART | PARSE_TRACE_EVENTS},
         {"all", no_argument, NULL, 'a'},
         {"show-incomplete", no_argument, NULL, 'i'},
         {"help", no_argument, NULL, 'h'},
@@ -218,6 +224,8 @@ int parse_command(int argc, char **argv)
         return command_usage_error(argv[0], "parse takes one log");
     if (parsing.parts & PARSE_CSV && parsing.parts != PARSE_CSV)
         return command_usage_error(argv[0], "--csv can't be combined with other output");
+    if (parsing.parts & PARSE_TRACE_EVENTS && parsing.parts != PARSE_TRACE_EVENTS)
+        return command_usage_error(argv[0], "--trace-events can't be combined with other output");
 
     parsing.path = argv[optind];
     parsing.parts = parsing.parts ? parsing.parts : PARSE_BASE;

@@ -12,6 +12,7 @@ enum parse_part {
     PARSE_PERF = 8,
     PARSE_DXT = 16,
     PARSE_CSV = 32,
+    PARSE_TRACE_EVENTS = 64,
     PARSE_SUMS = PARSE_TOTAL | PARSE_FILE | PARSE_PERF
 };
 
@@ -39,6 +40,9 @@ void parse_find_place(const struct parsing *parsing, const struct record *record
 
 /* The records of a DXT module that can be decoded, as darshan-dxt-parser prints them. */
 void parse_print_trace(struct parsing *parsing, unsigned id);
+
+/* Both DXT modules, as one JSON object in the trace event format. */
+void parse_print_trace_events(struct parsing *parsing);
 
 /* One table of the records of all modules that have columns. */
 void parse_print_csv(struct parsing *parsing);

@@ -115,7 +115,14 @@ void print_caveats(struct buffer *text, const struct profile *profile, const str
 
     print_blind_spots(text, profile->blind_spots);
     print_running(text, &profile->processes);
-    print_modules(text, log, log_module_is_partial, "Note: Darshan dropped records of ");
+    if (profile->untraced_calls > 0)
+        output_format(text,
+                      "Note: the trace lacks %s call%s, which the counters have; raise "
+                      "IOTREE_TRACE_LIMIT.\n",
+                      human_count(profile->untraced_calls).text,
+                      human_plural(profile->untraced_calls, "s"));
+    else
+        print_modules(text, log, log_module_is_partial, "Note: Darshan dropped records of ");
     print_modules(text, log, log_module_is_skipped,
                   "Note: this release does not read the records of ");
 }

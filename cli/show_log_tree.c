@@ -179,7 +179,7 @@ static void warn_of_gaps(const struct building *building, const char *path)
     for (unsigned id = 0; id < MODULE_IDS; id++) {
         if (log_module_is_skipped(&building->log, id))
             WARN(path, ": its ", modules[id].name, " records are not shown");
-        else if (log_module_is_partial(&building->log, id))
+        else if (log_module_is_partial(&building->log, id) && modules[id].cls)
             WARN(path, ": Darshan dropped records of ", modules[id].name);
     }
 }

@@ -1,7 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c life/*.[cS] mpi/*.c posix/*.c stdio/*.c)
 
-add_library(iotree-preload SHARED ${sources})
-target_link_libraries(iotree-preload PRIVATE job_folder schema mpi_abi)
+add_library(lustre STATIC lustre/lov.c)
+target_link_libraries(lustre PUBLIC schema)
+
+add_library(iotree-preload SHARED ${sources} lustre/layout.c)
+target_link_libraries(iotree-preload PRIVATE job_folder lustre schema mpi_abi)
 hold_api(iotree-preload)
 
 # Calls between interposers stay inside the library.

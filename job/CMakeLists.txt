@@ -4,6 +4,6 @@ target_link_libraries(job_folder PUBLIC config stats)
 
 add_library(job STATIC
     epoch.c family.c process.c spools.c
-    import.c join.c late.c roster.c sharing.c
+    import.c import_details.c join.c late.c roster.c sharing.c
     census.c finish.c outputs.c plan.c recovery.c remote.c)
 target_link_libraries(job PUBLIC job_folder joblog)

@@ -1,6 +1,7 @@
 /* A process's epochs, each as a process of its own. */
 #include "job/family.h"
 
+#include "schema/lustre.h"
 #include "schema/process.h"
 #include "stats/period.h"
 
@@ -54,6 +55,23 @@ static bool add_mount_facts(struct stats_tree *tree, struct stats_entry *process
     return true;
 }
 
+/* A layout belongs to no period. A file that the epoch didn't touch gets a row of zeros. */
+static bool add_layouts(struct stats_tree *tree, struct stats_entry *process,
+                        const struct stats_entry *mount)
+{
+    STATS_EACH_CHILD (file, mount) {
+        if (!stats_entry_child(file, &lustre_comp_class))
+            continue;
+
+        struct stats_entry *twin = stats_entry_twin(tree, process, file);
+
+        STATS_EACH_CHILD (component, file)
+            if (!twin || !copy_entry(tree, twin, component))
+                return false;
+    }
+    return true;
+}
+
 static bool add_frame(struct stats_tree *tree, struct stats_entry *process,
                       const struct stats_entry *whole, uint32_t number)
 {
@@ -63,7 +81,8 @@ static bool add_frame(struct stats_tree *tree, struct stats_entry *process,
 
         if (belongs && !copy_entry(tree, process, child))
             return false;
-        if (stats_entry_is(child, &mount_class) && !add_mount_facts(tree, process, child))
+        if (stats_entry_is(child, &mount_class) &&
+            !(add_layouts(tree, process, child) && add_mount_facts(tree, process, child)))
             return false;
     }
     return true;

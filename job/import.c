@@ -1,6 +1,8 @@
 #include "job/import.h"
 
+#include "job/import_details.h"
 #include "joblog/ranks.h"
+#include "joblog/tail.h"
 #include "joblog/trailer.h"
 #include "schema/process.h"
 
@@ -13,6 +15,7 @@ struct import {
     struct log_reader *log;
     struct placement placement;
     struct job_facts *facts;
+    const struct imported_layouts *layouts;
 };
 
 /* `rank` is as the log has it. */
@@ -172,18 +175,26 @@ static void mark_shared(const struct import *import, const struct rank_columns *
         values[columns->shared_ranks] = has_trailer ? 1 : (uint64_t)import->log->job.ranks;
 }
 
+enum { SPARE_NAME_ROOM = sizeof "<unnamed 18446744073709551615>" };
+
+static const char *name_of(const struct import *import, const struct record *record,
+                           char spare[SPARE_NAME_ROOM])
+{
+    const char *name = log_name(import->log, record->id);
+
+    if (name && *name)
+        return name;
+
+    snprintf(spare, SPARE_NAME_ROOM, "<unnamed %" PRIu64 ">", record->id);
+    return spare;
+}
+
 static bool add_record(const struct import *import, const struct rank_columns *columns,
                        const struct record *record, bool has_trailer)
 {
     const struct job_info *job = &import->log->job;
-    const char *name = log_name(import->log, record->id);
-    char number[sizeof "<unnamed 18446744073709551615>"];
-
-    if (!name || !*name) {
-        snprintf(number, sizeof number, "<unnamed %" PRIu64 ">", record->id);
-        name = number;
-    }
-
+    char spare[SPARE_NAME_ROOM];
+    const char *name = name_of(import, record, spare);
     bool is_shared = record->rank < 0;
     struct stats_tree *tree =
         tree_of(import, is_shared ? RANK_SHARED : record->rank, is_shared ? "job" : "rank");
@@ -197,7 +208,45 @@ static bool add_record(const struct import *import, const struct rank_columns *c
         row->values[i] = record_value(record, i, job_info_start_unix_ns(job));
     if (is_shared)
         mark_shared(import, columns, row->values, has_trailer);
-    return true;
+    return import_layout(import->layouts, tree, row, record);
+}
+
+/* A rank that no trailer has named is named by the host in its trace. */
+static bool add_timed_record(const struct import *import, const struct record *record)
+{
+    const struct job_info *job = &import->log->job;
+    const struct module *layer = module_traced_by(record->module);
+    char process[TRACE_HOST_ROOM + sizeof ":0"] = "rank";
+    char spare[SPARE_NAME_ROOM];
+    const char *name = name_of(import, record, spare);
+
+    if (layer)
+        snprintf(process, sizeof process, "%.*s:0", TRACE_HOST_ROOM,
+                 ((const struct trace_tail *)record->tail)->host);
+
+    struct stats_tree *tree = tree_of(import, record->rank < 0 ? 0 : record->rank, process);
+
+    if (!tree || !layer)
+        return tree && import_heatmap(tree, name, record, job);
+
+    struct stats_entry *mount = mount_for(tree, job, name);
+    struct stats_entry *file = mount ? stats_tree_find_or_add(tree, mount, layer->cls, name) : NULL;
+
+    return file && import_trace(tree, file, record, job);
+}
+
+static bool add_timed_module(const struct import *import, unsigned id)
+{
+    struct record record;
+    bool fits = true;
+
+    if (!log_can_decode_module(import->log, id))
+        return true;
+
+    log_start_module(import->log, id);
+    while (fits && log_next_record(import->log, &record))
+        fits = add_timed_record(import, &record);
+    return fits;
 }
 
 static bool add_module(const struct import *import, unsigned id, bool has_trailer)
@@ -215,14 +264,19 @@ static bool add_module(const struct import *import, unsigned id, bool has_traile
 bool import_log(struct roster *roster, struct log_reader *log, struct placement placement,
                 struct job_facts *facts)
 {
-    const struct import import = {roster, log, placement, facts};
+    struct imported_layouts layouts = {0};
+    const struct import import = {roster, log, placement, facts, &layouts};
     bool has_trailer = log_start_trailer(log);
-    bool fits = !has_trailer || add_trailer(&import);
+    bool fits = (!has_trailer || add_trailer(&import)) &&
+                add_timed_module(&import, MODULE_DXT_POSIX) &&
+                add_timed_module(&import, MODULE_DXT_MPIIO) &&
+                add_timed_module(&import, MODULE_HEATMAP) && import_layouts_read(&layouts, log);
 
     for (unsigned id = 0; fits && id < MODULE_IDS; id++)
         if (log_can_read_module(log, id))
             fits = add_module(&import, id, has_trailer);
 
+    import_layouts_free(&layouts);
     if (!fits)
         log_fail(log, "no memory to merge it");
     return !log_failed(log);

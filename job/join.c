@@ -125,10 +125,12 @@ static void widen_facts(struct job_facts *facts, const struct job_info *info, ui
 
 static void note_losses(struct joined_job *job, const struct log_reader *log, const char *path)
 {
+    bool counts_its_gaps = job_info_value(&log->job, JOB_KEY_UNTRACED) != NULL;
+
     for (unsigned id = 0; id < LOG_SLOTS; id++) {
         bool is_skipped = log_module_is_skipped(log, id);
 
-        if (!is_skipped && !log_module_is_partial(log, id))
+        if (!is_skipped && (!log_module_is_partial(log, id) || counts_its_gaps))
             continue;
 
         buffer_add_text(&job->losses, path);

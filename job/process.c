@@ -130,10 +130,14 @@ static void drop_logged_counts(struct stats_entry *root)
 
     root->last_child = NULL;
     STATS_EACH_CHILD (child, root) {
-        if ((child->cls->flags & STATS_FOREIGN) || stats_entry_is(child, &stats_missing_class) ||
-            stats_entry_is(child, &epoch_class))
+        bool is_missing = stats_entry_is(child, &stats_missing_class);
+
+        if ((child->cls->flags & STATS_FOREIGN) || stats_entry_is(child, &epoch_class) ||
+            (is_missing && !stats_entry_value(child, &stats_missing_class, MISSING_TRACED_CALLS)))
             continue;
 
+        if (is_missing)
+            set_value(child, &stats_missing_class, MISSING_CALLS, 0);
         if (stats_entry_is(child, &mount_class))
             set_value(child, &mount_class, MOUNT_FOLDED_CALLS, 0);
         root->last_child = *link = child;

@@ -5,6 +5,7 @@
 #include "joblog/id_table.h"
 #include "joblog/ranks.h"
 #include "joblog/record.h"
+#include "schema/lustre.h"
 #include "schema/process.h"
 
 /* Runs of counters in schema/families.h. */
@@ -13,6 +14,7 @@ enum { SHARING_COLUMNS = 3, VARIANCE_COLUMNS = 2 };
 struct row {
     struct row *next; /* of the same file: the lower ranks' */
     uint64_t *values;
+    struct stats_entry *entry;
     const struct sharer *sharer;
 };
 
@@ -78,6 +80,15 @@ static void clear(const struct file *file, uint64_t *values)
     memset(values, 0, file->columns->module->cls->count * sizeof *values);
 }
 
+/* Only a row that makes a record has its layout written. The children stay in their own tree. */
+static void lend_layout(struct stats_entry *into, const struct stats_entry *from)
+{
+    if (!into->first_child && stats_entry_child(from, &lustre_comp_class)) {
+        into->first_child = from->first_child;
+        into->last_child = from->last_child;
+    }
+}
+
 /* For more counts of the same ranks. */
 static void add_up(const struct file *file, uint64_t *into, uint64_t *from)
 {
@@ -124,6 +135,7 @@ static bool add_row(struct reduction *reduction, const struct sharer *sharer,
 
     if (row) {
         add_up(file, row->values, entry->values);
+        lend_layout(row->entry, entry);
         return true;
     }
 
@@ -133,7 +145,7 @@ static bool add_row(struct reduction *reduction, const struct sharer *sharer,
 
     struct row **list = sharer->rank == RANK_SHARED ? &file->shared : &file->own;
 
-    *row = (struct row){*list, entry->values, sharer};
+    *row = (struct row){*list, entry->values, entry, sharer};
     *list = row;
     return true;
 }
@@ -181,6 +193,11 @@ static void lift_shared(const struct rank_columns *columns, const uint64_t *valu
     lifted->bytes = (struct moments){lifted->bytes.mean / ranks, variances[1] * ranks};
 }
 
+static const struct row *survivor(const struct file *file)
+{
+    return file->shared ? file->shared : file->own;
+}
+
 static void take_rows(const struct file *file, const struct row *row, struct ranked_row *sum,
                       struct ranked_row *lifted)
 {
@@ -192,6 +209,7 @@ static void take_rows(const struct file *file, const struct row *row, struct ran
 
         ranked_row_merge(file->columns->module, sum, lifted);
         clear(file, row->values);
+        lend_layout(survivor(file)->entry, row->entry);
     }
 }
 
@@ -210,7 +228,7 @@ static void reduce_file(const struct file *file, int64_t ranks, struct ranked_ro
     memset(sum, 0, ranked_row_size(file->columns->module));
     take_rows(file, file->shared, sum, lifted);
     take_rows(file, takes_own ? file->own : NULL, sum, lifted);
-    ranked_row_lower(file->columns, sum, (file->shared ? file->shared : file->own)->values);
+    ranked_row_lower(file->columns, sum, survivor(file)->values);
 }
 
 bool sharing_reduce(const struct sharer *sharers, size_t count, int64_t ranks)

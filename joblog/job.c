@@ -1,6 +1,7 @@
 #include "joblog/job.h"
 
 #include "bytes/escape.h"
+#include "joblog/details.h"
 #include "joblog/header.h"
 #include "joblog/id_table.h"
 #include "joblog/job_region.h"
@@ -9,6 +10,8 @@
 #include "joblog/trailer_writer.h"
 #include "os/compiler.h"
 #include "os/pages.h"
+#include "schema/heatmap.h"
+#include "schema/lustre.h"
 #include "schema/process.h"
 #include "schema/record_id.h"
 #include "stats/missing.h"
@@ -35,6 +38,7 @@ struct job_writer {
     struct region names;
     struct region records[MODULE_IDS];
     struct trailer_writer trailer;
+    struct detail_writer details;
     struct file_class classes[61];
 };
 
@@ -47,6 +51,8 @@ struct job_writer *job_writer_create(uint64_t start_unix_ns)
 
     writer->start_unix_ns = start_unix_ns;
     writer->compressor = compressor_create();
+    writer->details =
+        (struct detail_writer){start_unix_ns, writer->compressor, .records = writer->records};
     if (!writer->compressor) {
         job_writer_destroy(writer);
         return NULL;
@@ -66,6 +72,7 @@ void job_writer_destroy(struct job_writer *writer)
     for (unsigned id = 0; id < MODULE_IDS; id++)
         region_free(&writer->records[id]);
     trailer_writer_free(&writer->trailer);
+    details_free(&writer->details);
     pages_unmap(writer, sizeof *writer);
 }
 
@@ -93,9 +100,16 @@ static void add_name(struct job_writer *writer, uint64_t id, const char *name)
     region_flush_if_full(names, writer->compressor);
 }
 
-static void add_record(struct job_writer *writer, const struct file_class *known, const char *name,
-                       const uint64_t *row)
+static void name_detail(struct job_writer *writer, const char *name)
 {
+    if (name)
+        add_name(writer, record_id(name, strlen(name)), name);
+}
+
+static void add_record(struct job_writer *writer, const struct file_class *known,
+                       const struct stats_entry *file, const uint64_t *row)
+{
+    const char *name = file->name;
     const struct module *module = known->module;
     bool is_shared = known->shared_ranks >= 0 && row[known->shared_ranks];
     struct region *region = &writer->records[module_id(module)];
@@ -109,9 +123,18 @@ static void add_record(struct job_writer *writer, const struct file_class *known
     add_name(writer, record.id, name);
     record_encode(&record, &region->pending);
     region_flush_if_full(region, writer->compressor);
+    details_add_layout(&writer->details, file, &record);
 }
 
-/* Gives the trailer the counters that the record lacks, and any children. */
+static bool has_other_children(const struct stats_entry *file)
+{
+    STATS_EACH_CHILD (child, file)
+        if (!stats_entry_is(child, &lustre_comp_class))
+            return true;
+    return false;
+}
+
+/* Gives the trailer the counters that the record lacks, and any children but its layout. */
 static void keep_extras(struct job_writer *writer, struct stats_entry *mount_copy,
                         const struct stats_entry *file, const struct module *module,
                         const uint64_t *row)
@@ -119,7 +142,7 @@ static void keep_extras(struct job_writer *writer, struct stats_entry *mount_cop
     uint32_t columns = module_columns(module);
     size_t extras = module->cls->count - columns;
 
-    if (!any_nonzero(row + columns, extras) && !file->first_child)
+    if (!any_nonzero(row + columns, extras) && !has_other_children(file))
         return;
 
     struct stats_entry *copy =
@@ -129,7 +152,8 @@ static void keep_extras(struct job_writer *writer, struct stats_entry *mount_cop
         return;
 
     STATS_EACH_CHILD (child, file)
-        trailer_copy_branch(&writer->trailer, copy, child);
+        if (!stats_entry_is(child, &lustre_comp_class))
+            trailer_copy_branch(&writer->trailer, copy, child);
 }
 
 /* Whether it made a record. */
@@ -144,11 +168,14 @@ static bool add_file(struct job_writer *writer, struct stats_entry *mount_copy,
         row = reordered;
     }
 
+    if (file->events)
+        name_detail(writer, details_add_trace(&writer->details, file, known->module, writer->rank));
+
     keep_extras(writer, mount_copy, file, known->module, row);
     if (!any_nonzero(row, module_columns(known->module)))
         return false;
 
-    add_record(writer, known, file->name, row);
+    add_record(writer, known, file, row);
     return true;
 }
 
@@ -225,12 +252,17 @@ static struct stats_entry *add_process(struct job_writer *writer, const struct s
     STATS_EACH_CHILD (child, process) {
         if (stats_entry_is(child, &mount_class))
             *has_records |= add_mount(writer, copy, child);
+        else if (stats_entry_is(child, &heatmap_class))
+            name_detail(writer, details_add_heatmap(&writer->details, child, rank));
         else
             trailer_copy_branch(&writer->trailer, copy, child);
 
-        if (stats_entry_is(child, &stats_missing_class))
+        if (stats_entry_is(child, &stats_missing_class)) {
             writer->tally.missed_calls +=
                 stats_entry_value(child, &stats_missing_class, MISSING_CALLS);
+            writer->tally.untraced_calls +=
+                stats_entry_value(child, &stats_missing_class, MISSING_TRACED_CALLS);
+        }
     }
     return copy;
 }
@@ -270,8 +302,10 @@ ucs_status_t job_writer_add_rank(struct job_writer *writer, const struct stats_e
     return end_process(writer, add_process(writer, process, rank, &has_records), rank);
 }
 
-bool job_writer_finish(struct job_writer *writer, const struct buffer *pieces[JOB_PARTS])
+bool job_writer_finish(struct job_writer *writer, uint64_t end_unix_ns,
+                       const struct buffer *pieces[JOB_PARTS])
 {
+    details_finish(&writer->details, end_unix_ns, writer->tally.ranks);
     region_flush(&writer->names, writer->compressor);
     for (unsigned id = 0; id < MODULE_IDS; id++) {
         region_flush(&writer->records[id], writer->compressor);
@@ -284,7 +318,8 @@ bool job_writer_finish(struct job_writer *writer, const struct buffer *pieces[JO
     return !ran_out_of_memory(writer);
 }
 
-static void encode_header(size_t job_size, const uint64_t sizes[JOB_PARTS], struct buffer *out)
+static void encode_header(size_t job_size, const uint64_t sizes[JOB_PARTS], bool lacks_calls,
+                          struct buffer *out)
 {
     struct log_header header = {.compression = LOG_ZLIB};
 
@@ -299,6 +334,12 @@ static void encode_header(size_t job_size, const uint64_t sizes[JOB_PARTS], stru
             header.module_versions[id] = modules[id].version;
             offset += sizes[id];
         }
+
+        /* The traces share their room, so any layer that was used may lack calls. */
+        const struct module *layer = module_traced_by(&modules[id]);
+
+        if (lacks_calls && layer && sizes[module_id(layer)] > 0)
+            header.partial |= UINT64_C(1) << id;
     }
     log_header_encode(&header, out);
 }
@@ -310,7 +351,7 @@ bool job_writer_head(struct job_writer *writer, const struct job_facts *facts,
 
     job_region_encode(facts, &writer->tally, &job.pending);
     region_flush(&job, writer->compressor);
-    encode_header(job.stored.size, sizes, head);
+    encode_header(job.stored.size, sizes, writer->tally.untraced_calls > 0, head);
     buffer_add(head, job.stored.bytes, job.stored.size);
     head->failed |= job.stored.failed;
 
@@ -325,7 +366,7 @@ int job_writer_save(struct job_writer *writer, const struct job_facts *facts, co
     struct region end = {0};
     const struct buffer *pieces[PIECES] = {&head, [PIECES - 1] = &end.stored};
     uint64_t sizes[JOB_PARTS];
-    bool fits = job_writer_finish(writer, pieces + 1);
+    bool fits = job_writer_finish(writer, facts->end_unix_ns, pieces + 1);
 
     for (unsigned part = 0; part < JOB_PARTS; part++)
         sizes[part] = pieces[1 + part]->size;

@@ -56,8 +56,10 @@ int job_writer_save(struct job_writer *writer, const struct job_facts *facts, co
  * of module id 0, which no module has, is the names. */
 enum { JOB_PART_NAMES = 0, JOB_PART_TRAILER = MODULE_IDS, JOB_PARTS };
 
-/* The pieces belong to the writer. False if memory ran out at any time. */
-bool job_writer_finish(struct job_writer *writer, const struct buffer *pieces[JOB_PARTS]);
+/* All the writers must be given the same end. The pieces belong to the writer. False if memory ran
+ * out at any time. */
+bool job_writer_finish(struct job_writer *writer, uint64_t end_unix_ns,
+                       const struct buffer *pieces[JOB_PARTS]);
 
 /* `sizes` are those of the whole parts. */
 bool job_writer_head(struct job_writer *writer, const struct job_facts *facts,

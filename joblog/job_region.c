@@ -110,6 +110,7 @@ static void add_metadata(const struct job_facts *facts, const struct job_tally *
     add_text_key(out, "h", facts->unprobed ? NULL : facts->hints);
     add_count_key(out, "missed_calls", tally->missed_calls);
     add_count_key(out, "folded_calls", tally->folded_calls);
+    add_count_key(out, JOB_KEY_UNTRACED, tally->untraced_calls);
 
     while (out->size < end && !out->failed)
         buffer_add_char(out, '\0');

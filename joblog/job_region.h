@@ -17,11 +17,15 @@ enum { JOB_REGION_ROOM = 4096, JOB_METADATA_ROOM = 1024 };
 #define JOB_KEY_EPOCH "epoch"
 #define JOB_KEY_EPOCH_NAME "epoch_name"
 
+/* How many calls found no room in the traces. */
+#define JOB_KEY_UNTRACED "untraced_calls"
+
 /* What the writer learns from the processes. All zeros is a job without any. */
 struct job_tally {
     int64_t ranks;
     uint64_t missed_calls;
     uint64_t folded_calls;
+    uint64_t untraced_calls;
     struct buffer mounts; /* their lines, each once */
 };
 

@@ -37,6 +37,20 @@ const struct module modules[MODULE_IDS] = {
 };
 /* clang-format on */
 
+const struct module *module_traced_by(const struct module *trace)
+{
+    if (!module_is_trace(trace))
+        return NULL;
+    return &modules[module_id(trace) == MODULE_DXT_POSIX ? MODULE_POSIX : MODULE_MPIIO];
+}
+
+const struct module *module_trace_of(const struct module *layer)
+{
+    if (module_id(layer) == MODULE_POSIX)
+        return &modules[MODULE_DXT_POSIX];
+    return module_id(layer) == MODULE_MPIIO ? &modules[MODULE_DXT_MPIIO] : NULL;
+}
+
 int module_find(const struct module *module, const char *name)
 {
     size_t prefix_length = strlen(module->cls->name) + 1;

@@ -62,6 +62,10 @@ static inline bool module_is_trace(const struct module *module)
     return module == &modules[MODULE_DXT_POSIX] || module == &modules[MODULE_DXT_MPIIO];
 }
 
+/* The layer whose calls a DXT module holds, and the reverse; NULL if there is none. */
+const struct module *module_traced_by(const struct module *trace);
+const struct module *module_trace_of(const struct module *layer);
+
 /* The index of the counter that is called `name` after the module's prefix, or -1. */
 int module_find(const struct module *module, const char *name);
 

@@ -57,7 +57,7 @@ static inline void log_forget_failure(struct log_reader *log)
 const char *log_name(const struct log_reader *log, uint64_t id);
 
 /* Whether the module with this id (below LOG_SLOTS) has data; dropped some; has records that we can
- * decode; has such records, each of them wholly a row of a class; has data of any other kind. */
+ * decode; has such records, each of them wholly a row of a class; has data that we can't decode. */
 bool log_has_module(const struct log_reader *log, unsigned id);
 bool log_module_is_partial(const struct log_reader *log, unsigned id);
 bool log_can_decode_module(const struct log_reader *log, unsigned id);

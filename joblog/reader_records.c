@@ -30,7 +30,7 @@ bool log_can_read_module(const struct log_reader *log, unsigned id)
 
 bool log_module_is_skipped(const struct log_reader *log, unsigned id)
 {
-    return log_has_module(log, id) && !log_can_read_module(log, id);
+    return log_has_module(log, id) && !log_can_decode_module(log, id);
 }
 
 void log_start_module(struct log_reader *log, unsigned id)

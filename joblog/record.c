@@ -30,6 +30,11 @@ static double seconds_of(uint64_t ns)
     return (double)whole + (double)steps / (double)steps_per_second;
 }
 
+double record_seconds_since(uint64_t start_unix_ns, uint64_t unix_ns)
+{
+    return seconds_of(ns_since(start_unix_ns, unix_ns));
+}
+
 void record_from_row(struct record *record, const uint64_t *row, uint64_t start_unix_ns)
 {
     const struct module *module = record->module;
@@ -45,11 +50,11 @@ void record_from_row(struct record *record, const uint64_t *row, uint64_t start_
         if (unit == STATS_DURATION)
             record->columns[i].real = seconds_of(row[i]);
         else if (unit == STATS_TIME)
-            record->columns[i].real = seconds_of(ns_since(start_unix_ns, row[i]));
+            record->columns[i].real = record_seconds_since(start_unix_ns, row[i]);
     }
 }
 
-static uint64_t ns_of(double seconds)
+uint64_t record_ns_of(double seconds)
 {
     if (!(seconds > 0 && seconds < MOST_SECONDS))
         return 0;
@@ -70,12 +75,18 @@ uint64_t record_value(const struct record *record, uint32_t column, uint64_t sta
     case STATS_BYTES:
         return integer > 0 ? (uint64_t)integer : 0;
     case STATS_DURATION:
-        return ns_of(real);
+        return record_ns_of(real);
     case STATS_TIME:
-        return real > 0 ? start_unix_ns + ns_of(real) : 0;
+        return real > 0 ? start_unix_ns + record_ns_of(real) : 0;
     default:
         return (uint64_t)integer;
     }
+}
+
+void record_encode_head(uint64_t id, int64_t rank, struct buffer *out)
+{
+    buffer_add(out, &id, sizeof id);
+    buffer_add(out, &rank, sizeof rank);
 }
 
 /* A file id is the last column, but is stored before the others. */
@@ -84,8 +95,7 @@ void record_encode(const struct record *record, struct buffer *out)
     const struct module *module = record->module;
     uint32_t counters = module->integers + module->reals;
 
-    buffer_add(out, &record->id, sizeof record->id);
-    buffer_add(out, &record->rank, sizeof record->rank);
+    record_encode_head(record->id, record->rank, out);
     if (module->has_file_id)
         buffer_add(out, &record->columns[counters], sizeof *record->columns);
     buffer_add(out, record->columns, counters * sizeof *record->columns);

@@ -4,6 +4,7 @@
 
 #include "bytes/buffer.h"
 #include "bytes/cursor.h"
+#include "bytes/hash.h"
 #include "joblog/module.h"
 
 /* The rank of a record that was merged over all ranks. */
@@ -28,6 +29,16 @@ struct record {
 /* The bytes that each of a module's records takes before its tail. */
 size_t record_size(const struct module *module);
 
+/* Stands for an id and a rank together, in a table. */
+static inline uint64_t record_key(uint64_t id, int64_t rank)
+{
+    return hash_bytes(id, (const char *)&rank, sizeof rank);
+}
+
+/* A moment as a log stores it; and stored seconds as nanoseconds, or 0 if they make no sense. */
+double record_seconds_since(uint64_t start_unix_ns, uint64_t unix_ns);
+uint64_t record_ns_of(double seconds);
+
 /* Sets the columns from a row of the module's class, and an empty tail. Timestamps count from
  * `start_unix_ns`. */
 void record_from_row(struct record *record, const uint64_t *row, uint64_t start_unix_ns);
@@ -38,8 +49,11 @@ uint64_t record_value(const struct record *record, uint32_t column, uint64_t sta
 /* In the module's `version`, and in this machine's byte order. */
 void record_encode(const struct record *record, struct buffer *out);
 
-/* The reverse; the tail stays in the cursor's bytes, which are aligned to 8. The caller checks
- * `in->overrun`. */
+/* Only what every record starts with. */
+void record_encode_head(uint64_t id, int64_t rank, struct buffer *out);
+
+/* The reverse of record_encode; the tail stays in the cursor's bytes, which are aligned to 8. The
+ * caller checks `in->overrun`. */
 void record_decode(struct cursor *in, const struct module *module, struct record *record);
 
 #endif

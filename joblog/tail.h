@@ -7,18 +7,13 @@
 #include "joblog/module.h"
 #include "schema/lustre.h"
 
-enum { UUID_SIZE = 16, LUSTRE_POOL_ROOM = 16, TRACE_HOST_ROOM = 64 };
+enum { UUID_SIZE = 16, TRACE_HOST_ROOM = 64 };
 
 /* DFS's tail ends before `object`. */
 struct daos_tail {
     uint8_t pool[UUID_SIZE];
     uint8_t container[UUID_SIZE];
     uint64_t object[2]; /* the high word first */
-};
-
-struct lustre_component {
-    int64_t counters[LUSTRE_COMP_COUNTERS_COUNT];
-    char pool[LUSTRE_POOL_ROOM]; /* may lack its NUL */
 };
 
 struct lustre_tail {

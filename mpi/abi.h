@@ -35,7 +35,9 @@ enum { MPI_OK = 0, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
     X(Comm_set_errhandler, mpi_handle comm, mpi_handle handler) \
     X(Comm_size, mpi_handle comm, int *size) \
     X(File_close, mpi_handle *file) \
+    X(File_get_byte_offset, mpi_handle file, int64_t offset, int64_t *bytes) \
     X(File_get_errhandler, mpi_handle file, mpi_handle *handler) \
+    X(File_get_position, mpi_handle file, int64_t *offset) \
     X(File_open, mpi_handle comm, const char *name, int mode, mpi_handle hints, mpi_handle *file) \
     X(File_set_errhandler, mpi_handle file, mpi_handle handler) \
     X(File_sync, mpi_handle file) \

@@ -192,7 +192,7 @@ bool joint_log_write(struct team *team, struct job_writer *writer, const struct 
     struct log_file file;
     int64_t head_size = 0;
 
-    if (!writer || !job_writer_finish(writer, layout.pieces))
+    if (!writer || !job_writer_finish(writer, facts->end_unix_ns, layout.pieces))
         team_fail(team, ENOMEM);
     if (!team_agrees(team) || !writer)
         return false;

@@ -62,7 +62,7 @@ static struct job_writer *compress_rank(struct team *team, const struct job_fact
         job_writer_add_rank(writer, job_wide, RANK_SHARED, job->size);
     if (process)
         job_writer_add_rank(writer, process, job->rank, job->size);
-    job_writer_finish(writer, pieces);
+    job_writer_finish(writer, facts->end_unix_ns, pieces);
     return writer;
 }
 

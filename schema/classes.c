@@ -21,7 +21,8 @@ STATS_DEFINE(pnetcdf_file_class, PNETCDF_FILE_COUNTERS, "pnetcdf_file", FILE_CLA
              "PnetCDF calls on a file");
 STATS_DEFINE(pnetcdf_var_class, PNETCDF_VAR_COUNTERS, "pnetcdf_var", FILE_CLASS,
              "PnetCDF calls on a variable");
-STATS_DEFINE(lustre_comp_class, LUSTRE_COMP_COUNTERS, "lustre_comp", 0, "a part of a layout");
+STATS_DEFINE(lustre_comp_class, LUSTRE_COMP_COUNTERS, "lustre_comp",
+             STATS_NAMED_BY_TEXT | STATS_NO_TOTALS, "a part of a layout");
 
 STATS_DEFINE(bgq_class, BGQ_COUNTERS, "bgq", STATS_NAMED_BY_TEXT, "a Blue Gene/Q partition");
 STATS_DEFINE(mdhim_class, MDHIM_COUNTERS, "mdhim", STATS_NAMED_BY_TEXT, "calls on an MDHIM store");

@@ -1,7 +1,9 @@
-/* One component of a file's Lustre layout, in Darshan's order. */
+/* One component of a file's Lustre layout, in Darshan's order. It is a child of the file's entry,
+ * named NUMBER:POOL:TARGET,TARGET... with numbers from 1. */
 #ifndef IOTREE_SCHEMA_LUSTRE_H
 #define IOTREE_SCHEMA_LUSTRE_H
 
+#include "bytes/buffer.h"
 #include "schema/families.h"
 
 /* clang-format off */
@@ -16,5 +18,25 @@
 /* clang-format on */
 
 STATS_DECLARE(lustre_comp_class, LUSTRE_COMP_COUNTERS);
+
+/* Values of LUSTRE_COMP_STRIPE_PATTERN. */
+enum {
+    LUSTRE_PATTERN_RAID0 = 0,
+    LUSTRE_PATTERN_MDT = 2,
+    LUSTRE_PATTERN_OVERSTRIPED = 4,
+    LUSTRE_PATTERN_FOREIGN = 8,
+};
+
+enum { LUSTRE_POOL_ROOM = 16 };
+
+/* As a log stores it. */
+struct lustre_component {
+    int64_t counters[LUSTRE_COMP_COUNTERS_COUNT];
+    char pool[LUSTRE_POOL_ROOM]; /* may lack its NUL */
+};
+
+/* Makes `name` that of a component, whose STRIPE_COUNT targets are given. */
+void lustre_name_component(struct buffer *name, uint64_t number,
+                           const struct lustre_component *component, const int64_t *targets);
 
 #endif

@@ -21,7 +21,7 @@ struct spool_header {
     uint64_t magic;    /* written last */
     uint64_t reserved; /* bytes backed by storage so far */
     uint64_t missed_calls;
-    uint64_t untraced_calls;
+    uint64_t untraced_calls; /* that not even a block could count */
     uint64_t trace_bytes;
     struct clock_reading origin;
     uint32_t counts_cycles;
@@ -61,6 +61,7 @@ enum stats_node_flag {
     NODE_FREED = 2,
     NODE_UNSUMMED = 4, /* it is left out of its class's totals */
     NODE_TRACED = 8,
+    NODE_AWAITS_LAYOUT = 16,
 };
 
 struct stats_node {
@@ -121,6 +122,7 @@ struct spool_series {
     uint32_t count;
     uint32_t room;
     uint32_t is_timeline;
+    uint64_t untraced_calls; /* that came after it was full, and found no room for another */
     union series_item items[];
 };
 

@@ -52,7 +52,11 @@ uint64_t reader_nanoseconds(const struct reader *reader, unsigned unit, uint64_t
 void reader_merge_shards(struct reader *reader, struct shard_list shards,
                          const struct stats_class *cls, uint64_t *values);
 
-/* Gives an entry of `tree` the events of these shards. */
+/* Adds to the `missing` entry of the process that `entry` of `tree` is in. */
+void reader_note_missing(struct reader *reader, struct stats_tree *tree, struct stats_entry *entry,
+                         uint64_t calls, uint64_t untraced_calls);
+
+/* Gives an entry of `tree` the events of these shards, and notes the calls that they lack. */
 void reader_add_events(struct reader *reader, struct shard_list shards, struct stats_tree *tree,
                        struct stats_entry *entry);
 

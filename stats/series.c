@@ -17,21 +17,22 @@ static struct spool_series *series_of(const struct stats_shard *shard)
     return shard->series ? spool_at(shard->series) : NULL;
 }
 
+/* Past the limit a shard still gets one empty block, which counts what its trace lacks. */
 static struct spool_series *extend_trace(struct stats_lane *lane, struct stats_shard *shard,
                                          size_t limit)
 {
-    const struct spool_series *full = series_of(shard);
+    struct spool_series *full = series_of(shard);
     uint32_t room = full ? 2 * full->room : FIRST_TRACE_ROOM;
     uint64_t *used = &spool_header()->trace_bytes;
 
     if (room > LARGEST_TRACE_ROOM)
         room = LARGEST_TRACE_ROOM;
     if (LOAD(spool.crowded) || LOAD(*used) + size_for(room) > limit)
-        return NULL;
+        room = 0;
 
-    struct spool_series *series = stats_lane_allocate(lane, size_for(room));
+    struct spool_series *series = room || !full ? stats_lane_allocate(lane, size_for(room)) : NULL;
     if (!series)
-        return NULL;
+        return full;
 
     __atomic_fetch_add(used, size_for(room), __ATOMIC_RELAXED);
     *series = (struct spool_series){.older = shard->series, .room = room};
@@ -44,10 +45,15 @@ void stats_trace(struct stats_lane *lane, struct stats_shard *shard,
 {
     struct spool_series *series = series_of(shard);
 
-    if (UNLIKELY(!series || series->count == series->room))
+    if (UNLIKELY(!series || (series->count == series->room && !series->untraced_calls)))
         series = extend_trace(lane, shard, limit);
+
     if (UNLIKELY(!series)) {
         __atomic_fetch_add(&spool_header()->untraced_calls, 1, __ATOMIC_RELAXED);
+        return;
+    }
+    if (UNLIKELY(series->count == series->room)) {
+        cpu_local_add(&series->untraced_calls, 1);
         return;
     }
 

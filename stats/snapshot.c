@@ -212,23 +212,6 @@ static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *
         read_node(reader, pop_child(reader), entry, depth + 1);
 }
 
-static void note_missing(struct reader *reader, uint64_t calls, uint64_t untraced_calls)
-{
-    if (!calls && !untraced_calls)
-        return;
-
-    struct stats_entry *entry =
-        stats_tree_add(reader->tree, reader->tree->root, &stats_missing_class, "", 0);
-
-    if (!entry) {
-        reader_fail(reader, UCS_ERR_NO_MEMORY);
-        return;
-    }
-
-    entry->values[MISSING_CALLS] = calls;
-    entry->values[MISSING_TRACED_CALLS] = untraced_calls;
-}
-
 static void read_root(struct reader *reader, spool_ref root)
 {
     size_t visited_size = reader->view->size / SPOOL_WORD / 8 + 1;
@@ -260,7 +243,8 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope 
     if (buffer_reserve(&reader.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))
         read_root(&reader, header->root);
     if (tree->root)
-        note_missing(&reader, LOAD(header->missed_calls), LOAD(header->untraced_calls));
+        reader_note_missing(&reader, tree, tree->root, LOAD(header->missed_calls),
+                            LOAD(header->untraced_calls));
     if (reader.frequencies.failed || reader.pending.failed || reader.shards.failed ||
         reader.row.failed)
         reader_fail(&reader, UCS_ERR_NO_MEMORY);

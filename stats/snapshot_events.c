@@ -1,4 +1,5 @@
 /* Reads the traces and timelines of shards as events. */
+#include "stats/missing.h"
 #include "stats/reader.h"
 
 /* `count` is given as it was when the bounds were checked. */
@@ -90,9 +91,39 @@ static void read_shard_events(struct reader *reader, const struct stats_shard *s
     }
 }
 
+void reader_note_missing(struct reader *reader, struct stats_tree *tree, struct stats_entry *entry,
+                         uint64_t calls, uint64_t untraced_calls)
+{
+    if (!calls && !untraced_calls)
+        return;
+
+    while (entry->parent && !stats_entry_is(entry, &stats_root_class))
+        entry = entry->parent;
+
+    struct stats_entry *missing = stats_entry_child(entry, &stats_missing_class);
+
+    if (!missing)
+        missing = stats_tree_add(tree, entry, &stats_missing_class, "", 0);
+    if (!missing) {
+        reader_fail(reader, UCS_ERR_NO_MEMORY);
+        return;
+    }
+
+    missing->values[MISSING_CALLS] += calls;
+    missing->values[MISSING_TRACED_CALLS] += untraced_calls;
+}
+
 void reader_add_events(struct reader *reader, struct shard_list shards, struct stats_tree *tree,
                        struct stats_entry *entry)
 {
-    for (size_t i = 0; !reader->scope.counters_only && i < shards.count; i++)
-        read_shard_events(reader, shards.items[i], tree, entry);
+    for (size_t i = 0; i < shards.count; i++) {
+        spool_ref ref = FOLLOW(shards.items[i]->series);
+        const struct spool_series *newest =
+            ref ? reader_object_at(reader, ref, sizeof *newest) : NULL;
+
+        if (newest)
+            reader_note_missing(reader, tree, entry, 0, LOAD(newest->untraced_calls));
+        if (newest && !reader->scope.counters_only)
+            read_shard_events(reader, shards.items[i], tree, entry);
+    }
 }

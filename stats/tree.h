@@ -42,6 +42,13 @@ struct stats_tree {
 #define STATS_EACH_CHILD(child, entry) \
     for (struct stats_entry *child = (entry)->first_child; child; child = child->next)
 
+/* A `break` only goes on to the next run. */
+#define STATS_EACH_EVENT(event, entry)                                          \
+    for (const struct stats_events *event##_run = (entry)->events; event##_run; \
+         event##_run = event##_run->next)                                       \
+        for (const struct stats_event *event = event##_run->items;              \
+             event < event##_run->items + event##_run->count; event++)
+
 /* Everything under `top`, parents first. */
 #define STATS_EACH_BELOW(entry, top)                            \
     for (struct stats_entry *entry = (top)->first_child; entry; \

@@ -11,7 +11,7 @@ target_link_libraries(unit PUBLIC PkgConfig::CUNIT Threads::Threads m)
 target_compile_definitions(unit PUBLIC TEST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 # test/FOLDER/NAME.c is the test FOLDER.NAME, linked with that folder's library.
-foreach(folder os bytes config stats schema transport joblog job api analysis)
+foreach(folder os bytes config stats schema transport joblog lustre job api analysis)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     foreach(source ${sources})
         cmake_path(GET source STEM name)

@@ -10,7 +10,7 @@
 #include <sys/statfs.h>
 #include <sys/sysmacros.h>
 
-enum { STATE_MOUNT, STATE_BLOCK_SIZE };
+enum { STATE_MOUNT, STATE_BLOCK_SIZE, STATE_IS_LUSTRE };
 enum { USUAL_BLOCK_SIZE = 4096, LUSTRE_MAGIC = 0x0bd00bd0, USUAL_LUSTRE_STRIPE = 1 << 20 };
 
 static struct stats_kind mounts = {.cls = &mount_class};
@@ -116,7 +116,9 @@ struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct pat
     SYSCALL(statfs, point, &filesystem);
 
     const char *type = type_name((uint32_t)filesystem.f_type);
-    uint64_t state[4] = {[STATE_MOUNT] = mount, [STATE_BLOCK_SIZE] = block_size_of(&filesystem)};
+    uint64_t state[4] = {[STATE_MOUNT] = mount,
+                         [STATE_BLOCK_SIZE] = block_size_of(&filesystem),
+                         [STATE_IS_LUSTRE] = filesystem.f_type == LUSTRE_MAGIC};
 
     spool_lock();
 
@@ -133,6 +135,11 @@ struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct pat
         STORE(node->state[STATE_MOUNT], mount);
     spool_unlock();
     return node;
+}
+
+bool mount_is_lustre(const struct stats_node *mount)
+{
+    return mount->state[STATE_IS_LUSTRE];
 }
 
 uint64_t mount_block_size(const struct stats_node *mount)

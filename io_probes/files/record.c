@@ -70,6 +70,12 @@ static bool is_to_be_traced(const struct stats_node *node)
     return false;
 }
 
+static bool has_layout(const struct stats_node *node)
+{
+    return !record_is_system(node) && mount_is_lustre(stats_parent(node)) &&
+           (runtime_settings.modules & MODULES_LUSTRE) && !record_is_folded(node);
+}
+
 static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
                                       struct stats_node *parent, struct path path,
                                       uint64_t alignment)
@@ -84,7 +90,8 @@ static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
         node = stats_node_find_or_add(lane, &layers[layer], parent, path.text, path.length, state);
     if (node)
         STORE(node->flags, (unsummed_covers(path.text) ? NODE_UNSUMMED : 0) |
-                               (is_to_be_traced(node) ? NODE_TRACED : 0));
+                               (is_to_be_traced(node) ? NODE_TRACED : 0) |
+                               (has_layout(node) ? NODE_AWAITS_LAYOUT : 0));
     return node ? node : missed();
 }
 

@@ -22,7 +22,7 @@ struct mpi_file {
     struct stats_node *node;
     uint64_t stamp;
     bool notes_hints;        /* one rank of its communicator does */
-    double spread;           /* of its view: bytes of file for each byte of data */
+    double spread;           /* of its view: bytes of file for each byte of data; 0 if empty */
     struct mpi_access split; /* a split collective read that has begun */
     struct mpi_file *next;
 };

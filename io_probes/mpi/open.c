@@ -182,7 +182,9 @@ static double spread_of(mpi_handle type)
 
     mpi.Type_get_extent_x(type, &lower, &extent);
     mpi.Type_size_x(type, &size);
-    return size > 0 && extent > size ? (double)extent / (double)size : 1;
+    if (size <= 0)
+        return 0;
+    return extent > size ? (double)extent / (double)size : 1;
 }
 
 INTERPOSE_MPI(File_set_view,

@@ -11,10 +11,27 @@ enum manner {
     NONBLOCKING = MPIIO_NB_READS_AT,
 };
 
-static struct mpi_access begin(mpi_handle handle, enum direction direction)
+/* In place of a call's offset. Other ranks move the shared pointer, so its place can't be known. */
+enum { UNKNOWN_PLACE = -1, OWN_POINTER = -2 };
+
+/* Until count_call, the access's offset counts elements of the view. Some libraries divide by the
+ * size of a view, so an empty one is not asked about. */
+static struct mpi_access begin(mpi_handle handle, enum direction direction, int64_t place)
 {
-    return (struct mpi_access){mpi_file_find(handle), direction, .start = clock_ticks(),
-                               .offset = -1};
+    struct mpi_file *file = mpi_file_find(handle);
+
+    if (!file || !site_is_traced(file->node) || file->spread == 0 ||
+        (place == OWN_POINTER && mpi.File_get_position(handle, &place) != MPI_OK))
+        place = UNKNOWN_PLACE;
+    return (struct mpi_access){file, direction, .start = clock_ticks(), .offset = place};
+}
+
+/* Only once the call has succeeded, so that a bad offset reaches the error handler once. */
+static void locate(struct mpi_access *access)
+{
+    if (access->offset < 0 ||
+        mpi.File_get_byte_offset(access->file->handle, access->offset, &access->offset) != MPI_OK)
+        access->offset = UNKNOWN_PLACE;
 }
 
 static void add_time(const struct stats_update *update, const struct mpi_access *access)
@@ -72,6 +89,7 @@ static bool count_call(struct mpi_access *access, int result, enum manner manner
 
     if (count > 0)
         measure(access, count, type);
+    locate(access);
     if (!begin_update(&update, access))
         return false;
 
@@ -88,11 +106,11 @@ static void *status_to_fill(void *status, struct mpi_status *spare)
     return status == mpi.no_status ? spare : status;
 }
 
-#define BLOCKING(name, direction, manner, parameters, arguments)           \
+#define BLOCKING(name, direction, manner, place, parameters, arguments)    \
     INTERPOSE_MPI(name, parameters, arguments)                             \
     {                                                                      \
         struct mpi_status spare = {0};                                     \
-        struct mpi_access access = begin(handle, direction);               \
+        struct mpi_access access = begin(handle, direction, place);        \
                                                                            \
         if ((direction) == IO_READ && access.file)                         \
             last = status_to_fill(last, &spare);                           \
@@ -104,10 +122,10 @@ static void *status_to_fill(void *status, struct mpi_status *spare)
         return result;                                                     \
     }
 
-#define POSTING(name, direction, manner, parameters, arguments)        \
+#define POSTING(name, direction, manner, place, parameters, arguments) \
     INTERPOSE_MPI(name, parameters, arguments)                         \
     {                                                                  \
-        struct mpi_access access = begin(handle, direction);           \
+        struct mpi_access access = begin(handle, direction, place);    \
         int result = next arguments;                                   \
                                                                        \
         if (count_call(&access, result, manner, count, type) &&        \
@@ -116,60 +134,61 @@ static void *status_to_fill(void *status, struct mpi_status *spare)
         return result;                                                 \
     }
 
-#define BEGINNING(name, direction, manner, parameters, arguments) \
-    INTERPOSE_MPI(name, parameters, arguments)                    \
-    {                                                             \
-        struct mpi_access access = begin(handle, direction);      \
-        int result = next arguments;                              \
-                                                                  \
-        if (!count_call(&access, result, manner, count, type))    \
-            return result;                                        \
-        if ((direction) == IO_READ)                               \
-            access.file->split = access;                          \
-        else                                                      \
-            mpi_count_bytes(&access, NULL);                       \
-        return result;                                            \
+#define BEGINNING(name, direction, manner, place, parameters, arguments) \
+    INTERPOSE_MPI(name, parameters, arguments)                           \
+    {                                                                    \
+        struct mpi_access access = begin(handle, direction, place);      \
+        int result = next arguments;                                     \
+                                                                         \
+        if (!count_call(&access, result, manner, count, type))           \
+            return result;                                               \
+        if ((direction) == IO_READ)                                      \
+            access.file->split = access;                                 \
+        else                                                             \
+            mpi_count_bytes(&access, NULL);                              \
+        return result;                                                   \
     }
 
 /* The shapes of their parameters. `last` is a status or a request. */
-#define AT_POINTER(KIND, name, direction, manner, counted)                            \
-    KIND(name, direction, manner,                                                     \
+#define AT_POINTER(KIND, name, direction, manner, place, counted)                     \
+    KIND(name, direction, manner, place,                                              \
          (mpi_handle handle, void *data, counted count, mpi_handle type, void *last), \
          (handle, data, count, type, last))
-#define AT_OFFSET(KIND, name, direction, manner, counted)                                \
-    KIND(name, direction, manner,                                                        \
+#define AT_OFFSET(KIND, name, direction, manner, place, counted)                         \
+    KIND(name, direction, manner, place,                                                 \
          (mpi_handle handle, int64_t offset, void *data, counted count, mpi_handle type, \
           void *last),                                                                   \
          (handle, offset, data, count, type, last))
-#define SPLIT_AT_POINTER(KIND, name, direction, manner, counted)                                   \
-    KIND(name, direction, manner, (mpi_handle handle, void *data, counted count, mpi_handle type), \
+#define SPLIT_AT_POINTER(KIND, name, direction, manner, place, counted)   \
+    KIND(name, direction, manner, place,                                  \
+         (mpi_handle handle, void *data, counted count, mpi_handle type), \
          (handle, data, count, type))
-#define SPLIT_AT_OFFSET(KIND, name, direction, manner, counted)                           \
-    KIND(name, direction, manner,                                                         \
+#define SPLIT_AT_OFFSET(KIND, name, direction, manner, place, counted)                    \
+    KIND(name, direction, manner, place,                                                  \
          (mpi_handle handle, int64_t offset, void *data, counted count, mpi_handle type), \
          (handle, offset, data, count, type))
 
 /* A read and a write, each also in its large-count form. */
-#define FAMILY(KIND, SHAPE, manner, reader, writer)          \
-    SHAPE(KIND, File_##reader, IO_READ, manner, int)         \
-    SHAPE(KIND, File_##writer, IO_WRITE, manner, int)        \
-    SHAPE(KIND, File_##reader##_c, IO_READ, manner, int64_t) \
-    SHAPE(KIND, File_##writer##_c, IO_WRITE, manner, int64_t)
+#define FAMILY(KIND, SHAPE, manner, place, reader, writer)          \
+    SHAPE(KIND, File_##reader, IO_READ, manner, place, int)         \
+    SHAPE(KIND, File_##writer, IO_WRITE, manner, place, int)        \
+    SHAPE(KIND, File_##reader##_c, IO_READ, manner, place, int64_t) \
+    SHAPE(KIND, File_##writer##_c, IO_WRITE, manner, place, int64_t)
 
-FAMILY(BLOCKING, AT_POINTER, INDEPENDENT, read, write)
-FAMILY(BLOCKING, AT_POINTER, INDEPENDENT, read_shared, write_shared)
-FAMILY(BLOCKING, AT_OFFSET, INDEPENDENT, read_at, write_at)
-FAMILY(BLOCKING, AT_POINTER, COLLECTIVE, read_all, write_all)
-FAMILY(BLOCKING, AT_POINTER, COLLECTIVE, read_ordered, write_ordered)
-FAMILY(BLOCKING, AT_OFFSET, COLLECTIVE, read_at_all, write_at_all)
-FAMILY(POSTING, AT_POINTER, NONBLOCKING, iread, iwrite)
-FAMILY(POSTING, AT_POINTER, NONBLOCKING, iread_shared, iwrite_shared)
-FAMILY(POSTING, AT_POINTER, NONBLOCKING, iread_all, iwrite_all)
-FAMILY(POSTING, AT_OFFSET, NONBLOCKING, iread_at, iwrite_at)
-FAMILY(POSTING, AT_OFFSET, NONBLOCKING, iread_at_all, iwrite_at_all)
-FAMILY(BEGINNING, SPLIT_AT_POINTER, SPLIT, read_all_begin, write_all_begin)
-FAMILY(BEGINNING, SPLIT_AT_POINTER, SPLIT, read_ordered_begin, write_ordered_begin)
-FAMILY(BEGINNING, SPLIT_AT_OFFSET, SPLIT, read_at_all_begin, write_at_all_begin)
+FAMILY(BLOCKING, AT_POINTER, INDEPENDENT, OWN_POINTER, read, write)
+FAMILY(BLOCKING, AT_POINTER, INDEPENDENT, UNKNOWN_PLACE, read_shared, write_shared)
+FAMILY(BLOCKING, AT_OFFSET, INDEPENDENT, offset, read_at, write_at)
+FAMILY(BLOCKING, AT_POINTER, COLLECTIVE, OWN_POINTER, read_all, write_all)
+FAMILY(BLOCKING, AT_POINTER, COLLECTIVE, UNKNOWN_PLACE, read_ordered, write_ordered)
+FAMILY(BLOCKING, AT_OFFSET, COLLECTIVE, offset, read_at_all, write_at_all)
+FAMILY(POSTING, AT_POINTER, NONBLOCKING, OWN_POINTER, iread, iwrite)
+FAMILY(POSTING, AT_POINTER, NONBLOCKING, UNKNOWN_PLACE, iread_shared, iwrite_shared)
+FAMILY(POSTING, AT_POINTER, NONBLOCKING, OWN_POINTER, iread_all, iwrite_all)
+FAMILY(POSTING, AT_OFFSET, NONBLOCKING, offset, iread_at, iwrite_at)
+FAMILY(POSTING, AT_OFFSET, NONBLOCKING, offset, iread_at_all, iwrite_at_all)
+FAMILY(BEGINNING, SPLIT_AT_POINTER, SPLIT, OWN_POINTER, read_all_begin, write_all_begin)
+FAMILY(BEGINNING, SPLIT_AT_POINTER, SPLIT, UNKNOWN_PLACE, read_ordered_begin, write_ordered_begin)
+FAMILY(BEGINNING, SPLIT_AT_OFFSET, SPLIT, offset, read_at_all_begin, write_at_all_begin)
 
 /* The wait for a split collective is that operation's time too. */
 static int ended(struct mpi_access *waiting, const void *status, int result)
@@ -194,7 +213,7 @@ static int ended(struct mpi_access *waiting, const void *status, int result)
                   (handle, data, status))                                     \
     {                                                                         \
         struct mpi_status spare = {0};                                        \
-        struct mpi_access waiting = begin(handle, direction);                 \
+        struct mpi_access waiting = begin(handle, direction, UNKNOWN_PLACE);  \
                                                                               \
         status = status_to_fill(status, &spare);                              \
         return ended(&waiting, status, next(handle, data, status));           \

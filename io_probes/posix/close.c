@@ -3,6 +3,7 @@
  * A number is forgotten before it is closed: afterwards another thread may already have it.
  */
 #include "io_probes/interpose.h"
+#include "io_probes/lustre/layout.h"
 #include "io_probes/posix/count.h"
 
 #include <limits.h>
@@ -14,9 +15,13 @@ INTERPOSE(int, close, (int fd))
 {
     struct fd_call call = {0};
     struct stats_update update;
+    uint64_t stamp = current_stamp();
+    const struct descriptor *descriptor = descriptor_at(fd);
 
-    if (descriptor_is_known(descriptor_at(fd)))
+    if (descriptor_is_known(descriptor)) {
+        lustre_before_close(LOAD(descriptor->node), stamp, fd);
         call = fd_call_begin(fd);
+    }
     descriptor_forget(fd);
 
     int result = REAL(close)(fd);

@@ -1,5 +1,6 @@
 /* The calls that make and end a stream, and that lend its descriptor. */
 #include "io_probes/interpose.h"
+#include "io_probes/lustre/layout.h"
 #include "io_probes/posix/count.h"
 #include "io_probes/stdio/stream.h"
 
@@ -86,6 +87,7 @@ static struct stats_node *let_go(FILE *file)
         node = call.stream->node;
         stream_place_buffered(&call);
         stream_call_leave(&call, file);
+        lustre_before_close(node, call.stamp, file->_fileno);
     }
     stream_release(file);
     return node;
