@@ -72,17 +72,39 @@ bool calls_add_place(struct call_profile *calls, const struct stats_entry *place
     return true;
 }
 
+double calls_slowest_rank_share(const struct stats_entry *job_wide, int64_t ranks)
+{
+    const struct stats_entry *spread = stats_entry_child(job_wide, &rank_spread_class);
+    uint64_t slowest = stats_entry_value(spread, &rank_spread_class, SPREAD_SLOWEST_RANK_TIME);
+    uint64_t all = calls_unrecorded_time(job_wide);
+
+    if (slowest > 0 && slowest <= all)
+        return (double)slowest / (double)all;
+    return ranks > 0 ? 1 / (double)ranks : 1;
+}
+
 static void add_cost(struct call_cost *sum, struct call_cost cost)
 {
     sum->calls += cost.calls;
     sum->ns += cost.ns;
 }
 
-static bool means_no_such_name(const char *what)
+static void add_if_missing(struct directory_calls *directory, const char *what,
+                           struct call_cost cost)
 {
     const char *error = strchrnul(what, ' ');
 
-    return strcmp(error, " ENOENT") == 0 || strcmp(error, " ENOTDIR") == 0;
+    if (strcmp(error, " ENOENT") != 0 && strcmp(error, " ENOTDIR") != 0)
+        return;
+
+    for (enum call_kind kind = 0; kind < METADATA_KIND_COUNT; kind++) {
+        const char *word = call_kind_words[kind];
+
+        if (strncmp(what, word, strlen(word)) == 0 && what + strlen(word) == error) {
+            add_cost(&directory->missing, cost);
+            add_cost(&directory->missing_by_kind[kind], cost);
+        }
+    }
 }
 
 static void list_directory(struct call_profile *calls, const struct stats_entry *entry)
@@ -108,8 +130,7 @@ static void list_directory(struct call_profile *calls, const struct stats_entry 
 
         if (cost.calls == 0)
             continue;
-        if (means_no_such_name(child->name))
-            add_cost(&directory.missing, cost);
+        add_if_missing(&directory, child->name, cost);
         calls->failures[calls->failure_count++] =
             (struct failed_calls){directory.path, directory.is_system, child->name, cost};
     }

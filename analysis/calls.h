@@ -19,6 +19,7 @@ struct directory_calls {
     struct call_cost kinds[METADATA_KIND_COUNT]; /* by enum call_kind; failed calls too */
     struct call_cost total;
     struct call_cost missing; /* those of them that found no such name */
+    struct call_cost missing_by_kind[METADATA_KIND_COUNT];
     uint64_t listed_entries;
     uint64_t unrecorded_ns; /* the part of the total that no file's record has */
 };
@@ -64,6 +65,10 @@ struct path_filter {
  * record has. `filter` may be NULL. This and the next give false when memory runs out. */
 bool calls_add_place(struct call_profile *calls, const struct stats_entry *place,
                      const struct path_filter *filter, uint64_t *unrecorded_ns);
+
+/* Of the unrecorded time in what the ranks of an MPI job have in common, the slowest rank's share.
+ */
+double calls_slowest_rank_share(const struct stats_entry *job_wide, int64_t ranks);
 
 /* Fills the lists, once all places are in. */
 bool calls_finish(struct call_profile *calls);

@@ -31,7 +31,10 @@ static struct stats_entry *file_entry(struct reading *reading, const struct reco
         return NULL;
 
     if (!known->pointer) {
-        known->pointer = directories_find_or_add(&reading->profile->files, name);
+        /* A dataset or variable is no file, and has no place among the directories. */
+        known->pointer = record->module->has_file_id
+                             ? reading->profile->files.root
+                             : directories_find_or_add(&reading->profile->files, name);
         reading->profile->layers[module_id(record->module)][TRAFFIC_FILES]++;
     }
     return known->pointer;
@@ -77,11 +80,14 @@ static bool add_record(struct reading *reading, const struct record *record)
         return false;
 
     traffic_add_record(traffic, record);
+    stats_merge(&traffic_class, profile->layers[module_id(record->module)], traffic);
+    if (!record->module->has_file_id)
+        file->values[TRAFFIC_FILES] = 1;
+    if (traffic_is_of_library(record->module))
+        return true;
+
     if (traffic[TRAFFIC_MAPS] > 0 && file->values[TRAFFIC_MAPS] == 0)
         profile->mapped_files++;
-
-    file->values[TRAFFIC_FILES] = 1;
-    stats_merge(&traffic_class, profile->layers[module_id(record->module)], traffic);
 
     uint64_t ns = traffic_rank_time(record);
 
@@ -112,10 +118,11 @@ static bool add_system_prefixes(struct reading *reading, const struct stats_entr
     struct stats_tree *tree = &reading->profile->system;
 
     STATS_EACH_CHILD (child, system) {
+        const struct module *module = module_of_entry(child);
         uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
 
-        /* The POSIX calls beneath MPI-IO are under the same prefix. */
-        if (module_of_entry(child) != &modules[MODULE_MPIIO])
+        /* The POSIX calls beneath MPI-IO and the libraries are under the same prefix. */
+        if (module != &modules[MODULE_MPIIO] && !traffic_is_of_library(module))
             traffic_add_entry(traffic, child);
         if (!is_wanted(reading, child->name) || traffic_calls(traffic) == 0)
             continue;

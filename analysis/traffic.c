@@ -1,7 +1,9 @@
 #include "analysis/traffic.h"
 
 #include "os/clock.h"
+#include "schema/hdf5.h"
 #include "schema/mpiio.h"
+#include "schema/pnetcdf.h"
 #include "schema/posix.h"
 #include "schema/stdio.h"
 
@@ -56,15 +58,57 @@ static const struct source mpiio_sources[] = {
     {MPIIO_F_META_TIME, TRAFFIC_META_TIME},
 };
 
+static const struct source h5f_sources[] = {
+    {H5F_OPENS, TRAFFIC_OPENS},
+    {H5F_FLUSHES, TRAFFIC_OTHER_CALLS},
+    {H5F_F_META_TIME, TRAFFIC_META_TIME},
+};
+
+static const struct source h5d_sources[] = {
+    {H5D_OPENS, TRAFFIC_OPENS},           {H5D_READS, TRAFFIC_READS},
+    {H5D_WRITES, TRAFFIC_WRITES},         {H5D_FLUSHES, TRAFFIC_OTHER_CALLS},
+    {H5D_BYTES_READ, TRAFFIC_BYTES_READ}, {H5D_BYTES_WRITTEN, TRAFFIC_BYTES_WRITTEN},
+    {H5D_F_READ_TIME, TRAFFIC_READ_TIME}, {H5D_F_WRITE_TIME, TRAFFIC_WRITE_TIME},
+    {H5D_F_META_TIME, TRAFFIC_META_TIME},
+};
+
+/* Its bytes are its variables' over again. */
+static const struct source pnetcdf_file_sources[] = {
+    {PNETCDF_FILE_CREATES, TRAFFIC_OPENS},          {PNETCDF_FILE_OPENS, TRAFFIC_OPENS},
+    {PNETCDF_FILE_REDEFS, TRAFFIC_OTHER_CALLS},     {PNETCDF_FILE_INDEP_WAITS, TRAFFIC_OTHER_CALLS},
+    {PNETCDF_FILE_COLL_WAITS, TRAFFIC_OTHER_CALLS}, {PNETCDF_FILE_SYNCS, TRAFFIC_OTHER_CALLS},
+    {PNETCDF_FILE_F_META_TIME, TRAFFIC_META_TIME},  {PNETCDF_FILE_F_WAIT_TIME, TRAFFIC_META_TIME},
+};
+
+static const struct source pnetcdf_var_sources[] = {
+    {PNETCDF_VAR_OPENS, TRAFFIC_OPENS},
+    {PNETCDF_VAR_INDEP_READS, TRAFFIC_READS},
+    {PNETCDF_VAR_COLL_READS, TRAFFIC_READS},
+    {PNETCDF_VAR_NB_READS, TRAFFIC_READS},
+    {PNETCDF_VAR_INDEP_WRITES, TRAFFIC_WRITES},
+    {PNETCDF_VAR_COLL_WRITES, TRAFFIC_WRITES},
+    {PNETCDF_VAR_NB_WRITES, TRAFFIC_WRITES},
+    {PNETCDF_VAR_BYTES_READ, TRAFFIC_BYTES_READ},
+    {PNETCDF_VAR_BYTES_WRITTEN, TRAFFIC_BYTES_WRITTEN},
+    {PNETCDF_VAR_F_READ_TIME, TRAFFIC_READ_TIME},
+    {PNETCDF_VAR_F_WRITE_TIME, TRAFFIC_WRITE_TIME},
+    {PNETCDF_VAR_F_META_TIME, TRAFFIC_META_TIME},
+};
+
 /* By module id. A module without a line has no traffic. */
 static const struct layer {
     const struct source *sources;
     size_t count;
-    uint32_t slowest_rank_time;
+    uint32_t slowest_rank_time; /* 0 if it has none */
 } layers[MODULE_IDS] = {
     [MODULE_POSIX] = {posix_sources, COUNT_OF(posix_sources), POSIX_F_SLOWEST_RANK_TIME},
     [MODULE_MPIIO] = {mpiio_sources, COUNT_OF(mpiio_sources), MPIIO_F_SLOWEST_RANK_TIME},
     [MODULE_STDIO] = {stdio_sources, COUNT_OF(stdio_sources), STDIO_F_SLOWEST_RANK_TIME},
+    [MODULE_H5F] = {h5f_sources, COUNT_OF(h5f_sources), 0},
+    [MODULE_H5D] = {h5d_sources, COUNT_OF(h5d_sources), H5D_F_SLOWEST_RANK_TIME},
+    [MODULE_PNETCDF_FILE] = {pnetcdf_file_sources, COUNT_OF(pnetcdf_file_sources), 0},
+    [MODULE_PNETCDF_VAR] = {pnetcdf_var_sources, COUNT_OF(pnetcdf_var_sources),
+                            PNETCDF_VAR_F_SLOWEST_RANK_TIME},
 };
 
 void traffic_add_record(uint64_t *traffic, const struct record *record)
@@ -94,7 +138,7 @@ uint64_t traffic_rank_time(const struct record *record)
     const struct layer *layer = &layers[module_id(record->module)];
     uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
 
-    if (record->rank == RANK_SHARED && layer->count > 0)
+    if (record->rank == RANK_SHARED && layer->slowest_rank_time)
         return record_value(record, layer->slowest_rank_time, 0);
 
     traffic_add_record(traffic, record);

@@ -27,6 +27,12 @@ STATS_DECLARE(traffic_class, TRAFFIC_COUNTERS);
 void traffic_add_record(uint64_t *traffic, const struct record *record);
 void traffic_add_entry(uint64_t *traffic, const struct stats_entry *entry);
 
+/* Whether it is HDF5's or PnetCDF's, whose bytes and time the layers beneath have too. */
+static inline bool traffic_is_of_library(const struct module *module)
+{
+    return module && module_id(module) >= MODULE_H5F && module_id(module) <= MODULE_PNETCDF_VAR;
+}
+
 /* The nanoseconds that a record cost one rank: for a shared record, the slowest. */
 uint64_t traffic_rank_time(const struct record *record);
 

@@ -1,22 +1,9 @@
-/* Numbers and names as people read them: three digits and a unit, and text cut to a width. */
+/* Names as people read them, cut to a width. Numbers are in bytes/human.h. */
 #ifndef IOTREE_CLI_HUMAN_H
 #define IOTREE_CLI_HUMAN_H
 
 #include "bytes/buffer.h"
-
-/* Returned by value, so that several can be arguments of one call. */
-struct human {
-    char text[32];
-};
-
-struct human human_count(uint64_t count);         /* 99999, 123k, 4.56M */
-struct human human_bytes(uint64_t bytes);         /* 512 B, 1.50 MiB */
-struct human human_rate(double bytes_per_second); /* 312 MiB/s; "-" for 0 */
-struct human human_seconds(double seconds);       /* 45.0 us, 1.20 s, 3h 07m */
-struct human human_ns(uint64_t ns);
-
-/* "" for one, else `ending`. */
-const char *human_plural(uint64_t count, const char *ending);
+#include "bytes/human.h"
 
 /* Each appends `words`, escaped, in at most `width` characters. What doesn't fit becomes "...": the
  * end of a text, and the start of a path. */

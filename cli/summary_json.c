@@ -134,7 +134,8 @@ static void add_findings(struct buffer *json, const struct findings *findings)
 {
     json_add_text(json, "verdict", findings->verdict);
     json_open_group(json, "findings", '[');
-    for (const struct finding *each = findings->list; each < findings->list + findings->count; each++) {
+    for (const struct finding *each = findings->list; each < findings->list + findings->count;
+         each++) {
         json_open_group(json, NULL, '{');
         json_add_text(json, "rule", each->rule);
         json_add_real(json, "seconds", each->seconds);

@@ -5,11 +5,13 @@
  *       failure KIND ERRNO
  *     latencies PATH         the mount's path again
  *       latency KIND
+ *   rank_spread              only where the ranks of an MPI job are added up
  */
 #ifndef IOTREE_SCHEMA_CALLS_H
 #define IOTREE_SCHEMA_CALLS_H
 
 #include "stats/table.h"
+#include "stats/tree.h"
 
 /* clang-format off */
 #define METADATA_KINDS(K, X) \
@@ -42,6 +44,9 @@
 #define FAILURE_COUNTERS(X) \
     X(FAILURE_CALLS, MAIN, COUNT,    SUM, "calls of this kind that failed with this error") \
     X(FAILURE_TIME,  MAIN, DURATION, SUM, "time in them")
+
+#define RANK_SPREAD_COUNTERS(X) \
+    X(SPREAD_SLOWEST_RANK_TIME, MAIN, DURATION, MAX, "the most DIRECTORY_UNRECORDED_TIME of one rank")
 
 #define LATENCY_BIN(X, ns) X(LATENCY_UNDER_##ns##_NS, MAIN, COUNT, SUM, "")
 #define FOUR_LATENCY_BINS(X, a, b, c, d) LATENCY_BIN(X, a) LATENCY_BIN(X, b) LATENCY_BIN(X, c) LATENCY_BIN(X, d)
@@ -83,9 +88,16 @@ extern const char *const call_kind_words[CALL_KINDS];
 STATS_DECLARE(directory_class, DIRECTORY_COUNTERS);
 STATS_DECLARE(failure_class, FAILURE_COUNTERS);
 STATS_DECLARE(latency_class, LATENCY_COUNTERS);
+STATS_DECLARE(rank_spread_class, RANK_SPREAD_COUNTERS);
 
 /* It has no counters. */
 extern const struct stats_class latencies_class;
+
+/* Of all directories under `top`. */
+uint64_t calls_unrecorded_time(const struct stats_entry *top);
+
+/* Gives one rank's tree its rank_spread, before ranks are merged. False without memory. */
+bool calls_add_rank_spread(struct stats_tree *tree);
 
 /* A metadata kind's counter of calls. That of their time comes next. */
 static inline unsigned directory_calls_of(enum call_kind kind)

@@ -1,0 +1,328 @@
+#include "analysis/usage.h"
+
+#include "analysis/processes.h"
+#include "analysis/traffic.h"
+#include "bytes/hash.h"
+#include "joblog/trailer.h"
+#include "os/clock.h"
+#include "schema/process.h"
+
+#include <math.h>
+
+/* The team of all ranks of an MPI job. */
+enum { ALL_RANKS = 1 };
+
+#define EACH_IN(type, item, list)                                                                 \
+    for (type *item = (type *)(list)->bytes; item && (char *)item < (list)->bytes + (list)->size; \
+         item++)
+
+struct folder_use *usage_folder(struct usage *usage, const char *path, size_t length,
+                                bool is_system)
+{
+    union id_value *known =
+        id_table_place(&usage->folders_by_path, hash_bytes(is_system, path, length));
+
+    if (!known || known->pointer)
+        return known ? known->pointer : NULL;
+
+    struct folder_use *folder = arena_allocate(&usage->memory, sizeof *folder);
+
+    if (!folder || !(folder->path = arena_copy_text(&usage->memory, path, length)))
+        return NULL;
+
+    folder->is_system = is_system;
+    folder->index = usage->folder_count++;
+    folder->next = usage->folders;
+    return known->pointer = usage->folders = folder;
+}
+
+struct worker *usage_worker(struct usage *usage, int64_t rank)
+{
+    union id_value unranked = {0};
+    union id_value *known =
+        rank < 0 ? &unranked : id_table_place(&usage->workers_by_rank, (uint64_t)rank);
+
+    if (known && !known->pointer) {
+        known->pointer = arena_allocate(&usage->memory, sizeof(struct worker));
+        if (known->pointer)
+            buffer_add(&usage->workers, &known->pointer, sizeof known->pointer);
+    }
+    return known && !usage->workers.failed ? known->pointer : NULL;
+}
+
+struct layer_use *file_use_top(const struct file_use *file)
+{
+    struct layer_use *top = NULL;
+
+    for (enum use_layer layer = 0; layer <= USE_POSIX; layer++)
+        if (file->layers[layer] && (!top || file->layers[layer]->slowest_ns > top->slowest_ns))
+            top = file->layers[layer];
+    return top;
+}
+
+double file_use_own_wall(const struct file_use *file, enum use_layer layer)
+{
+    double beneath = 0;
+
+    for (enum use_layer lower = layer + 1; lower <= USE_POSIX; lower++)
+        beneath = fmax(beneath, use_wall(file->layers[lower]));
+    return fmax(use_wall(file->layers[layer]) - beneath, 0);
+}
+
+static double seconds_into(const struct job_info *job, uint64_t unix_ns)
+{
+    uint64_t start = job_info_start_unix_ns(job);
+
+    return unix_ns > start ? (double)(unix_ns - start) / NS_PER_SECOND : 0;
+}
+
+/* Outside MPI, a team is the children of one parent that run the same program. */
+static void add_life(struct worker *worker, const struct job_info *job,
+                     const struct stats_entry *process)
+{
+    const struct stats_entry *first = stats_entry_child(process, &process_class);
+    double start = seconds_into(job, stats_entry_value(first, &process_class, PROCESS_START));
+    uint64_t end = 0;
+    struct process_note note;
+
+    STATS_EACH_CHILD (child, process)
+        if (stats_entry_is(child, &process_class))
+            end = stats_entry_value(child, &process_class, PROCESS_END);
+
+    worker->start = worker->team ? fmin(worker->start, start) : start;
+    worker->end = fmax(worker->end, end ? seconds_into(job, end) : INFINITY);
+
+    process_note_fill(&note, process);
+    if (stats_entry_child(process, &rank_class))
+        worker->team = ALL_RANKS;
+    else if (!worker->team)
+        worker->team = hash_bytes(stats_entry_value(first, &process_class, PROCESS_PARENT_ID),
+                                  note.program, strlen(note.program));
+}
+
+/* `share` is how much of the time in directories is this worker's. */
+static bool add_place(struct usage *usage, struct worker *worker, const struct stats_entry *place,
+                      double share)
+{
+    bool is_system = stats_entry_is(place, &system_class);
+
+    STATS_EACH_CHILD (child, place) {
+        const struct module *module = is_system ? module_of_entry(child) : NULL;
+        uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
+        double ns = 0;
+
+        if (module == &modules[MODULE_POSIX] || module == &modules[MODULE_STDIO]) {
+            traffic_add_entry(traffic, child);
+            ns = (double)traffic_time(traffic);
+        } else if (stats_entry_is(child, &directory_class)) {
+            ns = share *
+                 (double)stats_entry_value(child, &directory_class, DIRECTORY_UNRECORDED_TIME);
+        }
+        if (ns <= 0)
+            continue;
+
+        struct folder_use *folder =
+            usage_folder(usage, child->name, strlen(child->name), is_system);
+        if (!folder)
+            return false;
+
+        struct portion portion = {worker, .wall = &folder->wall, .seconds = ns / NS_PER_SECOND};
+
+        folder->file_calls += traffic_calls(traffic);
+        buffer_add(&usage->portions, &portion, sizeof portion);
+    }
+    return !usage->portions.failed;
+}
+
+bool usage_add_process(struct usage *usage, const struct job_info *job,
+                       const struct stats_entry *process)
+{
+    struct worker *worker = NULL;
+
+    if (stats_entry_child(process, &process_class)) {
+        if (!(worker = usage_worker(usage, trailer_process_rank(process))))
+            return false;
+        add_life(worker, job, process);
+    }
+
+    double share = worker ? 1 : calls_slowest_rank_share(process, job->ranks);
+
+    STATS_EACH_CHILD (child, process)
+        if ((stats_entry_is(child, &mount_class) || stats_entry_is(child, &system_class)) &&
+            !add_place(usage, worker, child, share))
+            return false;
+    return true;
+}
+
+/* The time of the layers beneath a file's top one is inside that one's. */
+static bool counts(const struct portion *portion)
+{
+    const struct file_use *file = portion->file;
+
+    return !file || (file->layers[USE_STDIO] && portion->wall == &file->layers[USE_STDIO]->wall) ||
+           portion->wall == &file_use_top(file)->wall;
+}
+
+static void load_workers(struct usage *usage, const struct job_info *job)
+{
+    double longest = 0;
+    double shared = 0;
+
+    EACH_IN (struct portion, portion, &usage->portions) {
+        if (!counts(portion))
+            continue;
+        if (!portion->worker) {
+            shared += portion->seconds;
+            continue;
+        }
+        portion->worker->io_seconds += portion->seconds;
+        portion->worker->bytes += portion->bytes;
+        longest = fmax(longest, portion->worker->io_seconds);
+    }
+
+    usage->run_seconds = job_info_run_seconds(job);
+    if (usage->run_seconds <= 0)
+        usage->run_seconds = longest + shared;
+
+    /* Darshan's logs have no processes, and their ranks are MPI's. */
+    EACH_IN (struct worker *, each, &usage->workers) {
+        struct worker *worker = *each;
+
+        worker->end = fmin(worker->end, usage->run_seconds);
+        if (worker->end <= worker->start) {
+            worker->start = 0;
+            worker->end = usage->run_seconds;
+        }
+        if (!worker->team)
+            worker->team = ALL_RANKS;
+    }
+}
+
+static double weighed(const struct portion *portion)
+{
+    return counts(portion) ? portion->seconds * (portion->worker ? portion->worker->weight : 1) : 0;
+}
+
+/* Each shared record has a slowest rank of its own, so their sum may exceed the run. */
+static void spread_wall_time(struct usage *usage)
+{
+    double total = 0;
+
+    EACH_IN (struct portion, portion, &usage->portions)
+        total += weighed(portion);
+    usage->io_seconds = fmin(total, usage->run_seconds);
+
+    EACH_IN (struct portion, portion, &usage->portions)
+        *portion->wall += total > 0 ? weighed(portion) * usage->io_seconds / total : 0;
+
+    for (struct file_use *file = usage->files; file; file = file->next) {
+        const struct layer_use *top = file_use_top(file);
+
+        for (enum use_layer layer = 0; top && top->slowest_ns && layer <= USE_POSIX; layer++)
+            if (file->layers[layer] && file->layers[layer] != top)
+                file->layers[layer]->wall =
+                    top->wall * (double)file->layers[layer]->slowest_ns / (double)top->slowest_ns;
+    }
+}
+
+/* Members of a team that took turns didn't hold each other up. */
+static bool is_beside(const struct worker *worker, const struct worker *busiest)
+{
+    double grace = (busiest->end - busiest->start) / 4;
+
+    return worker->team == busiest->team &&
+           (worker->team == ALL_RANKS ||
+            (worker->end > busiest->start && worker->start < busiest->start + grace));
+}
+
+static void find_balance(struct usage *usage, const struct job_info *job, bool has_only_ranks)
+{
+    const struct worker *busiest = NULL;
+    struct team_balance sums = {0};
+
+    EACH_IN (struct worker *, each, &usage->workers)
+        if (!busiest || (*each)->io_seconds > busiest->io_seconds)
+            busiest = *each;
+    if (!busiest)
+        return;
+
+    EACH_IN (struct worker *, each, &usage->workers) {
+        if (!is_beside(*each, busiest))
+            continue;
+        sums.workers++;
+        sums.mean_seconds += (*each)->io_seconds;
+        sums.mean_bytes += (double)(*each)->bytes;
+    }
+    if (has_only_ranks && job->ranks > (int64_t)sums.workers)
+        sums.workers = (uint64_t)job->ranks;
+
+    usage->balance = (struct team_balance){sums.workers, busiest->io_seconds,
+                                           sums.mean_seconds / (double)sums.workers, busiest->bytes,
+                                           sums.mean_bytes / (double)sums.workers};
+}
+
+static void relate_to_folders(const struct usage *usage, struct file_use *file)
+{
+    const struct layer_use *use = file->layers[USE_POSIX];
+
+    if (!use)
+        return;
+
+    file->folder->file_stats += use->stats;
+    file->folder->file_syncs += use->syncs;
+    if (use_bytes(use) > 0 || use->syncs > 0)
+        return;
+
+    const struct folder_use *itself =
+        id_table_get(&usage->folders_by_path, hash_bytes(false, file->path, strlen(file->path)))
+            .pointer;
+
+    file->is_listed = itself && itself->calls && itself->calls->kinds[CALL_LISTING].calls > 0;
+}
+
+static void free_gathering(struct usage *usage)
+{
+    id_table_free(&usage->files_by_id);
+    id_table_free(&usage->folders_by_path);
+    id_table_free(&usage->workers_by_rank);
+    id_table_free(&usage->library_times);
+    buffer_free(&usage->workers);
+    buffer_free(&usage->portions);
+}
+
+bool usage_finish(struct usage *usage, const struct job_info *job, const struct call_profile *calls)
+{
+    bool has_only_ranks = true;
+
+    for (size_t i = 0; i < calls->directory_count; i++) {
+        const struct directory_calls *directory = &calls->directories[i];
+        struct folder_use *folder =
+            usage_folder(usage, directory->path, strlen(directory->path), directory->is_system);
+
+        if (!folder)
+            return false;
+        folder->calls = directory;
+    }
+
+    for (struct file_use *file = usage->files; file; file = file->next)
+        relate_to_folders(usage, file);
+
+    EACH_IN (struct worker *, each, &usage->workers)
+        has_only_ranks &= (*each)->team == 0;
+
+    load_workers(usage, job);
+    if (!wall_time_weigh((struct worker **)usage->workers.bytes,
+                         usage->workers.size / sizeof(struct worker *)))
+        return false;
+
+    spread_wall_time(usage);
+    find_balance(usage, job, has_only_ranks);
+    free_gathering(usage);
+    return true;
+}
+
+void usage_free(struct usage *usage)
+{
+    free_gathering(usage);
+    arena_free(&usage->memory);
+}
