@@ -15,10 +15,15 @@ static bool has_probes_classes;
 iotree_counter_t class_public_counter(const struct stats_counter *counter)
 {
     static const iotree_merge_t merges[STATS_MERGES] = {
-        [STATS_SUM] = IOTREE_SUM,       [STATS_MAX] = IOTREE_MAX,
-        [STATS_MIN] = IOTREE_MIN,       [STATS_MIN_NONZERO] = IOTREE_MIN,
-        [STATS_ARG_MAX] = IOTREE_MAX,   [STATS_ARG_MIN] = IOTREE_MIN,
-        [STATS_TOP4] = IOTREE_COMPOUND, [STATS_FOLLOWS] = IOTREE_COMPOUND,
+        [STATS_SUM] = IOTREE_SUM,
+        [STATS_MAX] = IOTREE_MAX,
+        [STATS_MIN] = IOTREE_MIN,
+        [STATS_MIN_NONZERO] = IOTREE_MIN,
+        [STATS_ARG_MAX] = IOTREE_MAX,
+        [STATS_ARG_MIN] = IOTREE_MIN,
+        [STATS_TOP4] = IOTREE_COMPOUND,
+        [STATS_FOLLOWS] = IOTREE_COMPOUND,
+        [STATS_TOP4_TUPLES] = IOTREE_COMPOUND,
     };
 
     return (iotree_counter_t){

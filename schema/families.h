@@ -48,17 +48,17 @@ enum { SIZE_BINS = 10 };
     X(P##_D4, part, COUNT, merge, what " in dimension 4") \
     X(P##_D5, part, COUNT, merge, what " in dimension 5")
 
-#define SHAPE_COUNTERS(X, P, which) \
-    X(P##_ACCESS, DERIVED, BYTES, FOLLOWS, "size of the " which " selection") \
+#define SHAPE_COUNTERS(X, P, part, merge, which) \
+    X(P##_ACCESS, part, BYTES, merge, "size of the " which " selection") \
     DIMENSION_COUNTERS(X, P##_LENGTH, DERIVED, FOLLOWS, "its length") \
     DIMENSION_COUNTERS(X, P##_STRIDE, DERIVED, FOLLOWS, "its stride")
 
 /* A top-4 table of selections from an array, each of 11 values. */
 #define TOP4_SHAPE_COUNTERS(X, P) \
-    SHAPE_COUNTERS(X, P##_ACCESS1, "most common") \
-    SHAPE_COUNTERS(X, P##_ACCESS2, "second most common") \
-    SHAPE_COUNTERS(X, P##_ACCESS3, "third most common") \
-    SHAPE_COUNTERS(X, P##_ACCESS4, "fourth most common") \
+    SHAPE_COUNTERS(X, P##_ACCESS1, TOP4, TOP4_TUPLES(P##_TOP4_APPROXIMATE), "most common") \
+    SHAPE_COUNTERS(X, P##_ACCESS2, DERIVED, FOLLOWS, "second most common") \
+    SHAPE_COUNTERS(X, P##_ACCESS3, DERIVED, FOLLOWS, "third most common") \
+    SHAPE_COUNTERS(X, P##_ACCESS4, DERIVED, FOLLOWS, "fourth most common") \
     X(P##_ACCESS1_COUNT, DERIVED, COUNT, FOLLOWS, "how often the first occurred") \
     X(P##_ACCESS2_COUNT, DERIVED, COUNT, FOLLOWS, "how often the second occurred") \
     X(P##_ACCESS3_COUNT, DERIVED, COUNT, FOLLOWS, "how often the third occurred") \

@@ -17,8 +17,8 @@
 
 #define H5D_COUNTERS(X) \
     X(H5D_OPENS,                       MAIN,  COUNT,  SUM, "creations and opens") \
-    X(H5D_READS,                       READ,  COUNT,  SUM, "H5Dread calls") \
-    X(H5D_WRITES,                      WRITE, COUNT,  SUM, "H5Dwrite calls") \
+    X(H5D_READS,                       READ,  COUNT,  SUM, "reads of a selection or a chunk") \
+    X(H5D_WRITES,                      WRITE, COUNT,  SUM, "writes of a selection or a chunk") \
     X(H5D_FLUSHES,                     MAIN,  COUNT,  SUM, "H5Dflush calls") \
     VOLUME_COUNTERS(X, H5D) \
     X(H5D_REGULAR_HYPERSLAB_SELECTS,   MAIN,  COUNT,  SUM, "calls that selected a regular hyperslab") \
@@ -37,6 +37,7 @@
     TIMER_COUNTERS(X, H5D) \
     RANK_TIME_COUNTERS(X, H5D) \
     X(H5D_FILE_REC_ID,                 MAIN,  ID,     MAX, "record id of its file") \
+    X(H5D_TOP4_APPROXIMATE,            DERIVED, NUMBER, MAX, "1 if top-4 counts may be too low") \
     SHARING_COUNTERS(X, H5D)
 /* clang-format on */
 

@@ -59,6 +59,7 @@
     TIMER_COUNTERS(X, PNETCDF_VAR) \
     RANK_TIME_COUNTERS(X, PNETCDF_VAR) \
     X(PNETCDF_VAR_FILE_REC_ID,   MAIN,  ID,     MAX, "record id of its file") \
+    X(PNETCDF_VAR_TOP4_APPROXIMATE, DERIVED, NUMBER, MAX, "1 if top-4 counts may be too low") \
     SHARING_COUNTERS(X, PNETCDF_VAR)
 /* clang-format on */
 

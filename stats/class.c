@@ -14,7 +14,7 @@ static bool counter_is_valid(const struct stats_class *cls, uint32_t index)
 
     if (counter->unit >= STATS_UNITS || counter->merge >= STATS_MERGES)
         return false;
-    if (counter->merge == STATS_TOP4 && index + STATS_TOP4_VALUES > cls->count)
+    if (index + stats_top4_length(counter) > cls->count)
         return false;
     return counter->link < cls->count && (uint32_t)counter->link + counter->span <= cls->count;
 }

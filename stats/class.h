@@ -26,6 +26,7 @@ enum stats_merge {
     STATS_TOP4,    /* starts four values and their four counts; sets `link` if any were cut off */
     STATS_FOLLOWS, /* merged by the rule of another counter */
     STATS_MIN,     /* rows hold one more than the value, so that 0 can stay "none yet" */
+    STATS_TOP4_TUPLES, /* like STATS_TOP4, but each value is a run of STATS_TUPLE_WORDS */
     STATS_MERGES
 };
 
@@ -49,6 +50,7 @@ enum stats_class_flag {
 };
 
 enum { STATS_TOP4_VALUES = 8, STATS_TOP4_CELLS = 5, STATS_MOST_COUNTERS = 1 << 16 };
+enum { STATS_TUPLE_WORDS = 11, STATS_TUPLE_COUNTS = 4 * STATS_TUPLE_WORDS };
 
 struct stats_counter {
     const char *name;
@@ -75,6 +77,14 @@ struct stats_class {
 static inline uint64_t stats_shown(const struct stats_counter *counter, uint64_t value)
 {
     return value - (counter->merge == STATS_MIN && value);
+}
+
+/* How many values of a row the top-4 table that starts at this counter takes; 0 if none does. */
+static inline uint32_t stats_top4_length(const struct stats_counter *counter)
+{
+    if (counter->merge == STATS_TOP4_TUPLES)
+        return STATS_TUPLE_COUNTS + 4;
+    return counter->merge == STATS_TOP4 ? STATS_TOP4_VALUES : 0;
 }
 
 /* The class of roots: no name and no counters. */

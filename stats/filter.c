@@ -62,12 +62,13 @@ static struct stats_counter relinked(const struct narrowing *narrowing, uint32_t
 {
     struct stats_counter counter = narrowing->note.cls->counters[index];
     uint32_t linked = kept_among(narrowing, counter.link, counter.span);
+    uint32_t table = stats_top4_length(&counter);
 
     counter.span = (uint8_t)linked;
-    if (counter.merge == STATS_TOP4) {
-        linked = kept_among(narrowing, index, STATS_TOP4_VALUES) == STATS_TOP4_VALUES &&
-                 kept_among(narrowing, counter.link, 1);
-        counter.merge = linked ? STATS_TOP4 : STATS_FOLLOWS;
+    if (table) {
+        linked =
+            kept_among(narrowing, index, table) == table && kept_among(narrowing, counter.link, 1);
+        counter.merge = linked ? counter.merge : STATS_FOLLOWS;
     }
     counter.link = linked ? (uint16_t)narrowing->kept_before[counter.link] : 0;
     return counter;

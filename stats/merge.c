@@ -1,5 +1,7 @@
 #include "stats/merge.h"
 
+#include "os/compiler.h"
+
 #include <string.h>
 
 bool stats_frequency_add(struct stats_frequency *list, size_t *length, size_t room,
@@ -59,6 +61,78 @@ static bool merge_top4(uint64_t *into, const uint64_t *from)
     return length > 4;
 }
 
+int stats_tuple_compare(const uint64_t *a, const uint64_t *b)
+{
+    for (size_t i = 0; i < STATS_TUPLE_WORDS; i++)
+        if (LOAD(a[i]) != LOAD(b[i]))
+            return LOAD(a[i]) < LOAD(b[i]) ? -1 : 1;
+    return 0;
+}
+
+static const uint64_t *tuple_of(struct stats_frequency seen)
+{
+    return (const uint64_t *)(uintptr_t)seen.value;
+}
+
+/* Leaves one entry for each tuple that was seen, the largest tuple first. */
+static size_t join_tuples(struct stats_frequency *list, size_t length)
+{
+    size_t joined = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        struct stats_frequency seen = list[i];
+        size_t at = 0;
+        int order = 1;
+
+        while (at < joined && (order = stats_tuple_compare(tuple_of(list[at]), tuple_of(seen))) > 0)
+            at++;
+
+        if (order == 0) {
+            list[at].count += seen.count;
+        } else if (seen.count) {
+            memmove(&list[at + 1], &list[at], (joined++ - at) * sizeof *list);
+            list[at] = seen;
+        }
+    }
+    return joined;
+}
+
+size_t stats_frequency_top4_tuples(struct stats_frequency *list, size_t length, uint64_t *top4)
+{
+    length = join_tuples(list, length);
+    memset(top4, 0, (STATS_TUPLE_COUNTS + 4) * sizeof *top4);
+
+    for (size_t place = 0; place < 4 && place < length; place++) {
+        struct stats_frequency *best = list;
+
+        for (size_t i = 1; i < length; i++)
+            if (list[i].count > best->count)
+                best = &list[i];
+
+        for (size_t i = 0; i < STATS_TUPLE_WORDS; i++)
+            top4[place * STATS_TUPLE_WORDS + i] = LOAD(tuple_of(*best)[i]);
+        top4[STATS_TUPLE_COUNTS + place] = best->count;
+        best->count = 0;
+    }
+    return length;
+}
+
+static bool merge_top4_tuples(uint64_t *into, const uint64_t *from)
+{
+    struct stats_frequency list[STATS_TOP4_VALUES];
+    uint64_t held[STATS_TUPLE_COUNTS];
+
+    memcpy(held, into, sizeof held);
+    for (size_t i = 0; i < 4; i++) {
+        size_t tuple = i * STATS_TUPLE_WORDS;
+        size_t count = STATS_TUPLE_COUNTS + i;
+
+        list[i] = (struct stats_frequency){(uintptr_t)&held[tuple], into[count]};
+        list[4 + i] = (struct stats_frequency){(uintptr_t)&from[tuple], from[count]};
+    }
+    return stats_frequency_top4_tuples(list, COUNT_OF(list), into) > 4;
+}
+
 static bool is_lower_nonzero(uint64_t candidate, uint64_t held)
 {
     return candidate != 0 && (held == 0 || candidate < held);
@@ -105,6 +179,10 @@ void stats_merge(const struct stats_class *cls, uint64_t *into, const uint64_t *
             break;
         case STATS_TOP4:
             if (from[4 + i] != 0 && merge_top4(&into[i], &from[i]))
+                into[counter->link] = 1;
+            break;
+        case STATS_TOP4_TUPLES:
+            if (from[STATS_TUPLE_COUNTS + i] != 0 && merge_top4_tuples(&into[i], &from[i]))
                 into[counter->link] = 1;
             break;
         default:

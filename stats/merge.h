@@ -19,4 +19,11 @@ bool stats_frequency_add(struct stats_frequency *list, size_t *length, size_t ro
  * `list`. */
 void stats_frequency_top4(struct stats_frequency *list, size_t length, uint64_t *top4);
 
+/* The same for values that are the addresses of tuples, of which several may be equal. `top4` must
+ * not hold any of them. Gives the number of different ones. */
+size_t stats_frequency_top4_tuples(struct stats_frequency *list, size_t length, uint64_t *top4);
+
+/* By their first word that differs, as strcmp would. A writer may be changing either. */
+int stats_tuple_compare(const uint64_t *a, const uint64_t *b);
+
 #endif

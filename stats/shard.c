@@ -1,5 +1,7 @@
 #include "stats/shard.h"
 
+#include "stats/merge.h"
+
 #include <string.h>
 
 _Static_assert(sizeof(struct top4_cells) == STATS_TOP4_CELLS * sizeof(uint64_t), "one layout");
@@ -141,13 +143,17 @@ spool_ref stats_shard_attach(struct stats_lane *lane, const struct stats_node *n
     return shard->parts[part - 1];
 }
 
-static unsigned lightest_slot(const struct top4_table *table)
+/* Gives the slot that a newcomer to a full table takes. */
+static unsigned evict_lightest(struct top4_table *table)
 {
     unsigned lightest = 0;
 
     for (unsigned slot = 1; slot < TOP4_TABLE_SLOTS; slot++)
         if (table->weights[slot] < table->weights[lightest])
             lightest = slot;
+
+    STORE(table->evicted, 1);
+    STORE(table->counts[lightest], 0);
     return lightest;
 }
 
@@ -158,13 +164,10 @@ static void top4_table_insert(struct top4_table *table, uint64_t value)
     while (slot < table->used && table->values[slot] != value)
         slot++;
 
-    if (slot == TOP4_TABLE_SLOTS) {
-        slot = lightest_slot(table);
-        STORE(table->evicted, 1);
-        STORE(table->counts[slot], 0);
-    } else if (slot == table->used) {
+    if (slot == TOP4_TABLE_SLOTS)
+        slot = evict_lightest(table);
+    else if (slot == table->used)
         table->used++;
-    }
 
     STORE(table->values[slot], value);
     cpu_local_add(&table->counts[slot], 1);
@@ -189,4 +192,49 @@ void stats_top4_insert(struct stats_lane *lane, struct top4_cells *cells, uint64
     }
     if (cells->table != TOP4_NO_ROOM)
         top4_table_insert(spool_at((spool_ref)cells->table), value);
+}
+
+static spool_ref find_tuple(const uint64_t *refs, size_t count, const uint64_t *tuple)
+{
+    for (size_t i = 0; i < count && refs[i]; i++)
+        if (stats_tuple_compare(spool_at((spool_ref)refs[i]), tuple) == 0)
+            return (spool_ref)refs[i];
+    return 0;
+}
+
+/* A newcomer to a full table takes the memory of the tuple that it evicts. 0 without room. */
+static spool_ref keep_tuple(struct stats_lane *lane, struct top4_table *table,
+                            const uint64_t *tuple)
+{
+    uint64_t *copy = table && table->used == TOP4_TABLE_SLOTS
+                         ? spool_at((spool_ref)table->values[evict_lightest(table)])
+                         : stats_lane_allocate(lane, STATS_TUPLE_WORDS * sizeof *tuple);
+
+    if (!copy)
+        return 0;
+
+    for (size_t i = 0; i < STATS_TUPLE_WORDS; i++)
+        STORE(copy[i], tuple[i]);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    return spool_ref_of(copy);
+}
+
+void stats_top4_tuple(const struct stats_update *update, unsigned place, const uint64_t *tuple)
+{
+    struct top4_cells *cells = (struct top4_cells *)stats_cell(update, place);
+    bool has_room = cells->table != TOP4_NO_ROOM;
+    struct top4_table *table = has_room && cells->table ? spool_at((spool_ref)cells->table) : NULL;
+    spool_ref ref = find_tuple(cells->values, COUNT_OF(cells->values), tuple);
+
+    if (!ref && table)
+        ref = find_tuple(table->values, table->used, tuple);
+    if (!ref && has_room)
+        ref = keep_tuple(update->lane, table, tuple);
+
+    if (ref)
+        stats_top4(update, place, ref);
+    else if (table)
+        STORE(table->evicted, 1);
+    else
+        PUBLISH(cells->table, TOP4_NO_ROOM);
 }

@@ -138,6 +138,9 @@ HOT_INLINE void stats_top4(const struct stats_update *update, unsigned place, ui
         stats_top4_insert(update->lane, cells, value);
 }
 
+/* The same for a table of tuples, of STATS_TUPLE_WORDS each. */
+void stats_top4_tuple(const struct stats_update *update, unsigned place, const uint64_t *tuple);
+
 /* Whether no other lane has touched the node. */
 HOT_INLINE bool stats_update_is_alone(const struct stats_update *update)
 {

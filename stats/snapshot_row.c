@@ -25,7 +25,7 @@ static void read_shard(struct reader *reader, const struct stats_shard *shard,
     for (uint32_t i = 0; i < cls->count; i++) {
         const struct stats_counter *counter = &cls->counters[i];
 
-        if (parts[counter->part] && counter->merge != STATS_TOP4)
+        if (parts[counter->part] && !stats_top4_length(counter))
             row[i] = LOAD(parts[counter->part][counter->cell]);
     }
 }
@@ -64,6 +64,18 @@ static bool gather_top4(struct reader *reader, const struct top4_cells *cells,
     return exact && !LOAD(table->evicted);
 }
 
+/* Turns the references that the slots hold into addresses. */
+static bool follow_tuples(struct reader *reader, struct stats_frequency *list, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        list[i].value = (uintptr_t)reader_object_at(reader, list[i].value,
+                                                    STATS_TUPLE_WORDS * sizeof(uint64_t));
+        if (!list[i].value)
+            return false;
+    }
+    return true;
+}
+
 /* The shards' whole tables are joined before four are chosen, so threads cost no accuracy. */
 static void read_top4(struct reader *reader, struct shard_list shards,
                       const struct stats_class *cls, uint32_t index, uint64_t *row)
@@ -78,7 +90,10 @@ static void read_top4(struct reader *reader, struct shard_list shards,
         if (cells && !gather_top4(reader, (const void *)&cells[counter->cell], list, &length))
             row[counter->link] = 1;
     }
-    stats_frequency_top4(list, length, &row[index]);
+    if (counter->merge == STATS_TOP4)
+        stats_frequency_top4(list, length, &row[index]);
+    else if (follow_tuples(reader, list, length))
+        stats_frequency_top4_tuples(list, length, &row[index]);
 }
 
 uint64_t reader_nanoseconds(const struct reader *reader, unsigned unit, uint64_t ticks)
@@ -113,7 +128,7 @@ void reader_merge_shards(struct reader *reader, struct shard_list shards,
     for (uint32_t i = 0; i < cls->count; i++) {
         unsigned unit = cls->counters[i].unit;
 
-        if (cls->counters[i].merge == STATS_TOP4)
+        if (stats_top4_length(&cls->counters[i]))
             read_top4(reader, shards, cls, i, values);
         else if ((unit == STATS_TIME || unit == STATS_DURATION) && values[i] &&
                  (cls->flags & STATS_IN_TICKS))

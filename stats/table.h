@@ -33,6 +33,7 @@
 #define STATS_RULE_ARG_MAX(first, count) .merge = STATS_ARG_MAX, .link = (first), .span = (count)
 #define STATS_RULE_ARG_MIN(first, count) .merge = STATS_ARG_MIN, .link = (first), .span = (count)
 #define STATS_RULE_TOP4(flag) .merge = STATS_TOP4, .link = (flag)
+#define STATS_RULE_TOP4_TUPLES(flag) .merge = STATS_TOP4_TUPLES, .link = (flag)
 
 /* A place packs a counter's index, part and cell. The next line of its part is one step on. */
 #define STATS_PLACE(index, part, cell) ((index) << 16 | (part) << 8 | (cell))

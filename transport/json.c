@@ -12,7 +12,7 @@ const char *const json_unit_names[STATS_UNITS] = {
 const char *const json_merge_names[STATS_MERGES] = {
     [STATS_SUM] = "sum",         [STATS_MAX] = "max",         [STATS_MIN_NONZERO] = "min_nonzero",
     [STATS_ARG_MAX] = "arg_max", [STATS_ARG_MIN] = "arg_min", [STATS_TOP4] = "top4",
-    [STATS_FOLLOWS] = "follows", [STATS_MIN] = "min",
+    [STATS_FOLLOWS] = "follows", [STATS_MIN] = "min",         [STATS_TOP4_TUPLES] = "top4_tuples",
 };
 
 struct listed_class {

@@ -27,7 +27,7 @@ STATS_DEFINE(parted_class, PARTED_COUNTERS, "parted", STATS_NAMED_BY_TEXT, "ever
 enum { SMALLEST_SPOOL = 64 << 10, ROOMY_SPOOL = 64 << 20, MOST_THREADS = 8 };
 
 __attribute__((unused)) static struct stats_kind sample_kind = {.cls = &sample_class};
-static struct stats_kind parted_kind = {.cls = &parted_class};
+__attribute__((unused)) static struct stats_kind parted_kind = {.cls = &parted_class};
 
 /* The latest snapshot. */
 static struct stats_tree seen;
