@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c life/*.[cS] mpi/*.c posix/*.c stdio/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c hdf5/*.[cS] life/*.[cS] metadata/*.c mpi/*.[cS]
+     pnetcdf/*.[cS] posix/*.c stdio/*.c)
 
 add_library(lustre STATIC lustre/lov.c)
 target_link_libraries(lustre PUBLIC schema)
@@ -11,4 +12,6 @@ hold_api(iotree-preload)
 target_compile_options(iotree-preload PRIVATE -fno-plt -U_FORTIFY_SOURCE
                        $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 target_link_options(iotree-preload PRIVATE LINKER:-z,defs)
-add_dependencies(iotree-preload iotree-mpi)
+if(TARGET iotree-mpi)
+    add_dependencies(iotree-preload iotree-mpi)
+endif()

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <link.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -61,7 +60,7 @@ static void search_gnu_hash(struct search *search, const uint32_t *table)
     }
 }
 
-static void *definition_in(const struct link_map *object, const char *name)
+static struct search search_in(const struct link_map *object, const char *name)
 {
     struct search search = {.name = name,
                             .symbols = dynamic_table(object, DT_SYMTAB),
@@ -70,13 +69,55 @@ static void *definition_in(const struct link_map *object, const char *name)
     const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
 
     if (!search.symbols || !search.strings)
-        return NULL;
+        return search;
 
     if (table)
         search_gnu_hash(&search, table);
     else if ((table = dynamic_table(object, DT_HASH)))
         for (uint32_t index = 1; index < table[1]; index++)
             consider(&search, index);
+    return search;
+}
+
+bool real_has_names_like(const struct link_map *object, const char *prefix)
+{
+    const char *strings = dynamic_table(object, DT_STRTAB);
+    size_t size = 0;
+
+    for (const Elf64_Dyn *entry = object->l_ld; strings && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRSZ)
+            size = entry->d_un.d_val;
+
+    for (size_t at = 0; at < size; at += strlen(strings + at) + 1)
+        if (strncmp(strings + at, prefix, strlen(prefix)) == 0)
+            return true;
+    return false;
+}
+
+const char *real_version(const struct link_map *object, const char *name)
+{
+    struct search search = search_in(object, name);
+    const Elf64_Verdef *version = dynamic_table(object, DT_VERDEF);
+
+    if (!search.found || !search.versions || !version)
+        return NULL;
+
+    unsigned number = search.versions[search.found - search.symbols] & ~VERSION_IS_OLD;
+
+    while (version->vd_ndx != number && version->vd_next)
+        version = (const void *)((const char *)version + version->vd_next);
+    if (version->vd_ndx != number || (version->vd_flags & VER_FLG_BASE))
+        return NULL;
+
+    const Elf64_Verdaux *names = (const void *)((const char *)version + version->vd_aux);
+
+    return search.strings + names->vda_name;
+}
+
+static void *definition_in(const struct link_map *object, const char *name)
+{
+    struct search search = search_in(object, name);
+
     if (!search.found)
         return NULL;
 

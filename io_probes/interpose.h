@@ -4,6 +4,10 @@
 
 #include "os/compiler.h"
 
+#include <stdbool.h>
+
+struct link_map;
+
 /* Defines the exported symbol `name`. In C it has another name, so the macros, renames and
  * attributes that libc's headers attach to `name` don't apply. */
 #define INTERPOSE(type, name, parameters)                      \
@@ -34,6 +38,12 @@
  * no lock, allocates nothing and leaves dlerror alone, so any thread or signal handler may call it.
  * A function that this libc lacks fails with ENOSYS. */
 void *real_find(void **cache, const char *name) __attribute__((cold));
+
+/* The version that an object gives to a symbol that it defines; NULL if it gives none. */
+const char *real_version(const struct link_map *object, const char *name);
+
+/* Whether an object uses or defines any dynamic symbol that starts with `prefix`. */
+bool real_has_names_like(const struct link_map *object, const char *prefix);
 
 HOT_INLINE void *real_next(void **cache, const char *name)
 {

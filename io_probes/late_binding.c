@@ -1,6 +1,7 @@
 #include "io_probes/late_binding.h"
 
 #include "bytes/buffer.h"
+#include "io_probes/interpose.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,14 +22,19 @@ static void *open_loaded(const char *name)
     return name && *name ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 }
 
-void *late_library_of(const void *address)
+static const struct link_map *object_at(const void *address)
 {
     struct link_map *object = NULL;
     Dl_info found;
 
-    if (!address || !dladdr1(address, &found, (void **)&object, RTLD_DL_LINKMAP) || !object)
-        return NULL;
-    return open_loaded(object->l_name);
+    return address && dladdr1(address, &found, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
+}
+
+void *late_library_of(const void *address)
+{
+    const struct link_map *object = object_at(address);
+
+    return object ? open_loaded(object->l_name) : NULL;
 }
 
 static void *find_in(void *library, const char *name)
@@ -59,6 +65,31 @@ static void *find_anywhere(const char *name)
 
     buffer_free(&names);
     return function;
+}
+
+static const char *version_of(const void *function, const char *name)
+{
+    const struct link_map *object = object_at(function);
+
+    return object ? real_version(object, name) : NULL;
+}
+
+/* As the loader does: the global scope comes first, but not a definition of another version than
+ * the caller was linked with. */
+void *late_find_linked(const char *name, const char *prefix, const void *caller)
+{
+    const struct link_map *object = object_at(caller);
+
+    if (!object || !real_has_names_like(object, prefix))
+        return NULL;
+
+    void *global = dlsym(RTLD_NEXT, name);
+    void *own = find_in(late_library_of(caller), name);
+    const char *version = own != global ? version_of(own, name) : NULL;
+
+    if (version && version_of(global, name))
+        global = dlvsym(RTLD_NEXT, name, version);
+    return global ? global : own;
 }
 
 void *late_find(const char *name, const void *caller)

@@ -6,6 +6,10 @@
 /* The definition that code at `caller` would reach without us; NULL if there is none. */
 void *late_find(const char *name, const void *caller);
 
+/* The same by the loader's rules alone, versions included, for a name that we don't export. NULL if
+ * the caller links no symbol that starts with `prefix`. It may change errno and dlerror. */
+void *late_find_linked(const char *name, const char *prefix, const void *caller);
+
 /* A handle of the library that holds an address, which then stays loaded; or NULL. */
 void *late_library_of(const void *address);
 

@@ -106,6 +106,23 @@ static void name_detail(struct job_writer *writer, const char *name)
         add_name(writer, record_id(name, strlen(name)), name);
 }
 
+/* The file of FILE:OBJECT may have no record of its own: in an epoch that didn't open it. Either
+ * part may hold colons, so the id tells where they meet. */
+static void add_name_of_holder(struct job_writer *writer, const char *name, uint64_t file_id)
+{
+    struct buffer file = {0};
+    const char *colon = strchr(name, ':');
+
+    while (colon && record_id(name, (size_t)(colon - name)) != file_id)
+        colon = strchr(colon + 1, ':');
+    if (!colon || id_table_get(&writer->named, file_id).number)
+        return;
+
+    buffer_add(&file, name, (size_t)(colon - name));
+    add_name(writer, file_id, buffer_text(&file));
+    buffer_free(&file);
+}
+
 static void add_record(struct job_writer *writer, const struct file_class *known,
                        const struct stats_entry *file, const uint64_t *row)
 {
@@ -121,6 +138,8 @@ static void add_record(struct job_writer *writer, const struct file_class *known
     record_from_row(&record, row, writer->start_unix_ns);
 
     add_name(writer, record.id, name);
+    if (module->has_file_id)
+        add_name_of_holder(writer, name, row[module_columns(module) - 1]);
     record_encode(&record, &region->pending);
     region_flush_if_full(region, writer->compressor);
     details_add_layout(&writer->details, file, &record);

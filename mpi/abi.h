@@ -75,6 +75,7 @@ enum { MPI_OK = 0, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
     X(errors_return, "ompi_mpi_errors_return",  0x54000001) \
     X(no_info,       "ompi_mpi_info_null",      0x1c000000) \
     X(no_request,    "ompi_request_null",       0x2c000000) \
+    X(no_type,       "ompi_mpi_datatype_null",  0x0c000000) \
     X(no_file,       "ompi_mpi_file_null",      0)
 /* clang-format on */
 

@@ -241,3 +241,12 @@ bool path_resolve_directory(struct stats_lane *lane, struct path *path)
 {
     return resolve(lane, path, "/");
 }
+
+const char *path_without_driver(const char *name)
+{
+    size_t length = strcspn(name, ":/");
+
+    if (length < 2 || name[length] != ':' || SYSCALL(faccessat, AT_FDCWD, name, F_OK) == 0)
+        return name;
+    return name + length + 1;
+}

@@ -51,6 +51,9 @@ bool path_resolve(struct stats_lane *lane, struct path *path);
 /* The same for a directory, whose own name may be a link. Here the text needn't end with a NUL. */
 bool path_resolve_directory(struct stats_lane *lane, struct path *path);
 
+/* To MPI-IO "ufs:data" is the file "data", unless it took the whole for a name. Needs no lane. */
+const char *path_without_driver(const char *name);
+
 /* The working directory, or its name, may have changed. Needs no lane. */
 void path_working_directory_changed(void);
 

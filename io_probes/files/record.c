@@ -8,7 +8,9 @@
 #include "os/syscall.h"
 #include "runtime/unsummed.h"
 #include "schema/calls.h"
+#include "schema/hdf5.h"
 #include "schema/mpiio.h"
+#include "schema/pnetcdf.h"
 #include "schema/posix.h"
 #include "schema/process.h"
 #include "schema/stdio.h"
@@ -22,6 +24,10 @@ static struct stats_kind layers[LAYERS] = {
     [LAYER_POSIX] = {.cls = &posix_class},
     [LAYER_STDIO] = {.cls = &stdio_class},
     [LAYER_MPIIO] = {.cls = &mpiio_class},
+    [LAYER_H5F] = {.cls = &h5f_class},
+    [LAYER_H5D] = {.cls = &h5d_class},
+    [LAYER_PNETCDF_FILE] = {.cls = &pnetcdf_file_class},
+    [LAYER_PNETCDF_VAR] = {.cls = &pnetcdf_var_class},
     [LAYER_DIRECTORY] = {.cls = &directory_class},
 };
 static struct stats_kind system_kind = {.cls = &system_class};
@@ -38,6 +44,10 @@ bool record_layer_is_counted(enum layer layer)
         [LAYER_POSIX] = MODULES_POSIX,
         [LAYER_STDIO] = MODULES_STDIO,
         [LAYER_MPIIO] = MODULES_MPIIO,
+        [LAYER_H5F] = MODULES_HDF5,
+        [LAYER_H5D] = MODULES_HDF5,
+        [LAYER_PNETCDF_FILE] = MODULES_PNETCDF,
+        [LAYER_PNETCDF_VAR] = MODULES_PNETCDF,
         [LAYER_DIRECTORY] = MODULES_POSIX,
     };
 

@@ -13,7 +13,17 @@
 
 #define RECORD_MISSED ((struct stats_node *)1)
 
-enum layer { LAYER_POSIX, LAYER_STDIO, LAYER_MPIIO, LAYER_DIRECTORY, LAYERS };
+enum layer {
+    LAYER_POSIX,
+    LAYER_STDIO,
+    LAYER_MPIIO,
+    LAYER_H5F,
+    LAYER_H5D,
+    LAYER_PNETCDF_FILE,
+    LAYER_PNETCDF_VAR,
+    LAYER_DIRECTORY,
+    LAYERS
+};
 
 enum direction { IO_READ, IO_WRITE };
 

@@ -1,20 +1,11 @@
 /* The MPI-IO calls that move no data: open, close, sync, set_info and set_view. */
 #include "bytes/buffer.h"
+#include "io_probes/files/path.h"
 #include "io_probes/mpi/file.h"
 #include "io_probes/mpi/request.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
-
-/* "ufs:data" is the file "data", unless the library took the whole for a name. */
-static const char *without_prefix(const char *name)
-{
-    size_t length = strcspn(name, ":/");
-
-    if (length < 2 || name[length] != ':' || SYSCALL(faccessat, AT_FDCWD, name, F_OK) == 0)
-        return name;
-    return name + length + 1;
-}
 
 static void note_hint(struct stats_node *record, const char *text)
 {
@@ -87,7 +78,7 @@ INTERPOSE_MPI(File_open,
     uint64_t start = record_clock();
     int result = next(comm, name, mode, info, handle);
     uint64_t end = clock_ticks();
-    const char *path = result == MPI_OK ? without_prefix(name) : NULL;
+    const char *path = result == MPI_OK ? path_without_driver(name) : NULL;
     struct stats_node *node = path ? record_of_name(path) : NULL;
     struct stats_update update;
     int rank = 0;

@@ -8,7 +8,8 @@ import pytest
 from product import REPOSITORY, Iotree, Profile, run
 
 SKIPPED = 77
-PEER_FIXTURES = {"darshan", "darshan_serial", "pydarshan", "ucx", "scorep", "ior"}
+PEER_FIXTURES = {"darshan", "darshan_serial", "darshan_hdf5", "later_hdf5",
+                 "pydarshan", "ucx", "scorep", "ior"}
 JOB_VARIABLES = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID"}
 
 
@@ -104,6 +105,18 @@ def darshan():
 def darshan_serial():
     """The installation prefix of a Darshan built without MPI."""
     return find_peer("IOTREE_PEER_DARSHAN_SERIAL", "lib/libdarshan.so")
+
+
+@pytest.fixture(scope="session")
+def darshan_hdf5():
+    """The installation prefix of a Darshan for Open MPI with its HDF5 and PnetCDF modules."""
+    return find_peer("IOTREE_PEER_DARSHAN_HDF5", "lib/libdarshan.so")
+
+
+@pytest.fixture(scope="session")
+def later_hdf5():
+    """The installation prefix of a serial HDF5 of version 1.14 or later."""
+    return find_peer("IOTREE_PEER_HDF5", "include/H5ESpublic.h")
 
 
 @pytest.fixture(scope="session")

@@ -43,6 +43,7 @@ int main(void)
     SAME(errors_return, MPI_ERRORS_RETURN);
     SAME(no_info, MPI_INFO_NULL);
     SAME(no_request, MPI_REQUEST_NULL);
+    SAME(no_type, MPI_DATATYPE_NULL);
     SAME(no_file, MPI_FILE_NULL);
     check_combiners(mpi.first_combiner);
 
