@@ -5,6 +5,8 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build" FORCE)
 endif()
 option(IOTREE_WERROR "Treat compiler warnings as errors" OFF)
+option(IOTREE_LIBC_ONLY "Build only the libraries that need nothing but libc" OFF)
+option(IOTREE_FUZZ "Link the programs of test/fuzz with libFuzzer, as the fuzz preset does" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
@@ -28,12 +30,18 @@ add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # Lowest first: a folder uses only those before it.
-foreach(folder os bytes config stats schema transport joblog job mpi runtime api io_probes analysis cli
-               contrib)
+set(folders os bytes config stats schema transport joblog job mpi runtime api io_probes analysis cli
+            contrib/darshan-util contrib/scorep packaging)
+if(IOTREE_LIBC_ONLY)
+    list(REMOVE_ITEM folders joblog analysis cli contrib/darshan-util)
+endif()
+foreach(folder ${folders})
     add_subdirectory(${folder})
 endforeach()
 
+include(packaging/cpack.cmake)
+
 include(CTest)
-if(BUILD_TESTING)
+if(BUILD_TESTING AND NOT IOTREE_LIBC_ONLY)
     add_subdirectory(test)
 endif()

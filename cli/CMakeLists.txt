@@ -21,6 +21,7 @@ function(add_companion name)
     set_target_properties(${name} PROPERTIES
                           RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/iotree)
     add_dependencies(iotree ${name})
+    set_property(GLOBAL APPEND PROPERTY IOTREE_COMPANIONS ${name})
     install(TARGETS ${name} DESTINATION lib/iotree)
 endfunction()
 

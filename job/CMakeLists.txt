@@ -2,6 +2,10 @@
 add_library(job_folder STATIC facts.c folder.c listing.c machine.c manifest.c)
 target_link_libraries(job_folder PUBLIC config stats)
 
+if(IOTREE_LIBC_ONLY)
+    return()
+endif()
+
 add_library(job STATIC
     epoch.c family.c process.c spools.c
     import.c import_details.c join.c late.c roster.c sharing.c

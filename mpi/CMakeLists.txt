@@ -1,6 +1,10 @@
 add_library(mpi_abi STATIC abi.c)
 target_link_libraries(mpi_abi PUBLIC bytes ${CMAKE_DL_LIBS})
 
+if(IOTREE_LIBC_ONLY)
+    return()
+endif()
+
 find_package(ZLIB REQUIRED)
 
 # Its name has the release, because it shares structures with the probes that load it.

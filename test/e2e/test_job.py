@@ -2,13 +2,10 @@
 import json
 import os
 import re
-import shutil
 import time
 from pathlib import Path
 
 import pytest
-
-from product import BUILD, Parsed, run
 
 WRITER = ["sh", "-c", "echo hi >out"]
 
@@ -155,16 +152,3 @@ def test_spool_folder_that_is_not_private_is_refused(iotree, cause):
 
     done = iotree("run", "touch", "started", env={"IOTREE_SPOOL_DIR": "."}, status=1)
     assert cause in done.stderr and not Path("started").exists()
-
-
-@pytest.mark.parametrize("moved", ["moved", "with space:and colon"])
-def test_installation_works_after_it_is_moved(work, moved):
-    run("cmake", "--install", BUILD, "--prefix", work / "installed")
-    shutil.move("installed", moved)
-
-    maps = run(f"{moved}/bin/iotree", "run", "--", "sh", "-c", "echo hi >out; cat /proc/$$/maps")
-    assert f"{work}/{moved}/" in maps.stdout and str(BUILD) not in maps.stdout
-
-    (log,) = work.glob("*.darshan")
-    files = Parsed(run(f"{moved}/bin/iotree", "parse", log).stdout).files(work)
-    assert files["out"]["POSIX_BYTES_WRITTEN"] == 3

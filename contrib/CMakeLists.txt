@@ -1,2 +1,0 @@
-add_subdirectory(darshan-util)
-add_subdirectory(scorep)

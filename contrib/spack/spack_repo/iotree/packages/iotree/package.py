@@ -1,0 +1,45 @@
+"""The Spack recipe. It builds the last commit of the clone that it lies in."""
+# Its names come from Spack, which the linters don't have.
+# mypy: ignore-errors
+from pathlib import Path
+
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+
+from spack.package import depends_on, license, requires, variant, version
+
+CLONE = Path(__file__).resolve().parents[6]
+
+
+class Iotree(CMakePackage):
+    """Counts the file I/O of a process tree or MPI job, and writes a log that Darshan's tools open.
+    One installation serves every MPI, so it depends on none."""
+
+    git = CLONE.as_uri()
+
+    license("BSD-3-Clause")
+
+    version("main", branch="main")
+
+    variant("isal", default=True, description="Read large logs faster, with ISA-L")
+
+    requires("platform=linux")
+    requires("target=x86_64:", "target=aarch64:", policy="one_of")
+
+    depends_on("c", type="build")
+    depends_on("cmake@3.21:", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("ucx", type="build")  # only its headers
+
+    depends_on("curl")
+    depends_on("libdeflate")
+    depends_on("libev")
+    depends_on("libmicrohttpd")
+    depends_on("ncurses")
+    depends_on("zlib-api")
+
+    # These are loaded on demand, through the RPATH that Spack adds.
+    depends_on("bzip2")
+    depends_on("isa-l", when="+isal")
+
+    def cmake_args(self):
+        return [self.define("BUILD_TESTING", False)]

@@ -1,0 +1,3 @@
+repo:
+  namespace: iotree
+  api: v2.0

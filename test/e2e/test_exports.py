@@ -1,0 +1,93 @@
+"""What the installed programs and libraries show to the loader."""
+import re
+
+import pytest
+
+from product import BUILD, REPOSITORY, run
+
+VERSION = "@@IOTREE_"
+
+# The libraries whose calls are interposed, and that need not be installed.
+OTHER_LIBRARIES = re.compile(r"P?MPI_|H5[A-Za-z]|ncmpi_|io_(submit|p?getevents|uring_)")
+
+# glibc has these from release 2.38 on, or had them before 2.33.
+OTHER_LIBCS = re.compile(r"__isoc23_|__f?l?xstat|__xmknod")
+
+# Beside the header's: epochs for Fortran and under Darshan's names, and how libiotree reaches the
+# probes' tree.
+UNDECLARED = re.compile(r"iotree_epoch_\w+_|darshan_\w+_epoch_?|iotree_entry_points_")
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    run("cmake", "--install", BUILD, "--prefix", folder)
+    return folder
+
+
+def exports(library):
+    """{name: whether it has a version of ours}"""
+    symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split()
+    return {symbol.partition("@")[0]: VERSION in symbol
+            for symbol in symbols if not symbol.startswith("IOTREE_")}
+
+
+def dynamic(path, tags):
+    return re.findall(rf"\((?:{tags})\).*\[(.*)\]", run("readelf", "-d", path).stdout)
+
+
+def declared(*headers):
+    text = "".join(header.read_text() for header in headers)
+    return set(re.findall(r"^(?:extern )?IOTREE_API .*?\b(iotree_\w+)(?:\(| __attr)", text,
+                          re.MULTILINE))
+
+
+def test_libiotree_exports_the_api_with_versions(prefix):
+    names = exports(prefix / "lib/libiotree.so")
+    public = {name for name in names if not UNDECLARED.fullmatch(name)}
+
+    assert public == declared(*(prefix / "include/iotree").glob("*.h"))
+    assert all(names.values())
+
+
+def test_the_probes_add_only_interposers_to_that(prefix):
+    names = exports(prefix / "lib/libiotree-preload.so")
+    libc = exports(run("gcc", "-print-file-name=libc.so.6").stdout.strip())
+    interposers = {name for name, is_versioned in names.items() if not is_versioned}
+
+    assert set(names) - interposers == set(exports(prefix / "lib/libiotree.so"))
+    assert {"read", "fopen", "vfork", "MPI_File_open"} < interposers
+    assert {name for name in interposers - set(libc) - {"__asan_default_options"}
+            if not OTHER_LIBRARIES.match(name) and not OTHER_LIBCS.match(name)} == set()
+
+
+def test_each_module_exports_only_its_entry(prefix):
+    (mpi,) = prefix.glob("lib/iotree/mpi-*.so")
+
+    assert len(exports(mpi)) == 1
+    assert list(exports(prefix / "lib/libiotree_scorep.so")) == [
+        "SCOREP_MetricPlugin_iotree_scorep_get_info"]
+
+
+def test_the_drop_in_library_exports_only_what_its_header_declares(prefix):
+    header = run("gcc", "-E", REPOSITORY / "contrib/darshan-util/darshan-util.h").stdout
+    names = set(exports(prefix / "lib/iotree/compat/libdarshan-util.so"))
+
+    assert names and names <= set(re.findall(r"\w+", header))
+
+
+@pytest.mark.parametrize("name", ["libiotree.so", "libiotree-preload.so"])
+def test_what_enters_a_program_needs_only_libc(prefix, name):
+    needed = dynamic(prefix / "lib" / name, "NEEDED")
+    assert [library for library in needed if not library.startswith("ld-linux")] == ["libc.so.6"]
+
+
+def test_no_file_depends_on_where_it_was_built_or_installed(prefix):
+    files = {path: path.read_bytes() for path in prefix.rglob("*") if path.is_file()}
+    binaries = [path for path, content in files.items() if content.startswith(b"\x7fELF")]
+
+    assert prefix / "bin/iotree" in binaries
+    for path in binaries:
+        assert dynamic(path, "RPATH|RUNPATH") in ([], ["$ORIGIN"]), path
+    for path in files.keys() - binaries:
+        assert not any(bytes(place) in files[path] for place in (BUILD, REPOSITORY, prefix)), path
