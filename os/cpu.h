@@ -6,10 +6,12 @@
 
 #include <stdint.h>
 
+/* cpu_cycles counts a few billion a second on every processor. */
+#define CPU_TICKS_IN_A_FEW_MILLISECONDS (1 << 23)
+
 #if defined(__x86_64__)
 
 #define CPU_CLOCK_SOURCE "tsc\n"
-#define CPU_TICKS_IN_A_FEW_MILLISECONDS (1 << 23)
 
 HOT_INLINE uint64_t cpu_cycles(void)
 {
@@ -45,14 +47,18 @@ HOT_INLINE long cpu_syscall(long number, long a, long b, long c, long d, long e,
 #elif defined(__aarch64__)
 
 #define CPU_CLOCK_SOURCE "arch_sys_counter\n"
-#define CPU_TICKS_IN_A_FEW_MILLISECONDS (1 << 18)
 
+/* The counter runs at anything from about 20 MHz to 1 GHz. Latency bins and the widths of timelines
+ * are in ticks, so it is scaled to between 2^31 and 2^32 a second. Firmware states the frequency,
+ * and may leave it 0; the true length of a tick is measured all the same. */
 HOT_INLINE uint64_t cpu_cycles(void)
 {
-    uint64_t cycles;
+    uint64_t frequency;
+    uint64_t count;
 
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
-    return cycles;
+    __asm__("mrs %0, cntfrq_el0" : "=r"(frequency));
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    return count << __builtin_clz((uint32_t)frequency | 1 << 24);
 }
 
 HOT_INLINE void cpu_local_add(uint64_t *place, uint64_t amount)
