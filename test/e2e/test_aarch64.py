@@ -87,7 +87,8 @@ def test_vfork_returns_twice_with_the_callers_registers(probes, libc, profile):
             Dl_info found;
             int fd = create("data");
 
-            CHECK(dladdr(dlsym(RTLD_DEFAULT, "vfork"), &found) && strstr(found.dli_fname, "iotree"));
+            CHECK(dladdr(dlsym(RTLD_DEFAULT, "vfork"), &found));
+            CHECK(strstr(found.dli_fname, "libiotree-preload"));
             for (int i = 0; i < 3; i++) {
                 errno = EDOM;
                 EACH(FILL)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 
-from spack.package import depends_on, license, requires, variant, version
+from spack.package import depends_on, license, requires, resource, variant, version
 
 CLONE = Path(__file__).resolve().parents[6]
 
@@ -41,5 +41,13 @@ class Iotree(CMakePackage):
     depends_on("bzip2")
     depends_on("isa-l", when="+isal")
 
+    # The report's page embeds it, and Spack has no package of it.
+    resource(name="chart.js", url="https://registry.npmjs.org/chart.js/-/chart.js-3.9.1.tgz",
+             sha256="111e0751796f087a51e94dfed910ccfb1278fd30e584a6e48514dba9ae7e72c6",
+             placement="chart.js")
+
     def cmake_args(self):
-        return [self.define("BUILD_TESTING", False)]
+        charts = Path(self.stage.source_path, "chart.js")
+        return [self.define("BUILD_TESTING", False),
+                self.define("CHART_JS", str(charts / "dist/chart.min.js")),
+                self.define("CHART_JS_LICENCE", str(charts / "LICENSE.md"))]
