@@ -193,6 +193,24 @@ static void blame_opens(struct bill *bill)
     charge(bill, is_reopened ? RULE_REOPENING : RULE_SMALL_FILES, seconds, opens, use_bytes(use));
 }
 
+/* A file that MPI-IO only writes has no other cause for reads. */
+static void blame_sieving(struct bill *bill)
+{
+    const struct layer_use *mpiio = bill->file->layers[USE_MPIIO];
+    const struct flow *flows = bill->use->flows;
+
+    if (bill->is_stream || !mpiio || mpiio->flows[FLOW_READ].calls > 0 ||
+        flows[FLOW_READ].calls < flows[FLOW_WRITE].calls / 2 || flows[FLOW_WRITE].calls == 0)
+        return;
+
+    uint64_t asked = mpiio->flows[FLOW_WRITE].bytes;
+    uint64_t extra = flows[FLOW_WRITE].bytes > asked ? flows[FLOW_WRITE].bytes - asked : 0;
+    double seconds = take(&bill->flows[FLOW_READ], 1);
+
+    seconds += take(&bill->flows[FLOW_WRITE], ratio((double)extra, (double)(asked + extra)));
+    charge(bill, RULE_SIEVING, seconds, flows[FLOW_READ].calls, extra);
+}
+
 /* Ranks that each read a file once, side by side, take no longer than one pass does. */
 static double share_of_repeats(const struct bill *bill, enum flow_direction way)
 {
@@ -309,6 +327,7 @@ double blame_calls(struct ledger *ledger, const struct file_use *file, enum use_
     split_metadata(&bill);
     blame_syncs(&bill);
     blame_opens(&bill);
+    blame_sieving(&bill);
     blame_flow(&bill, FLOW_READ);
     blame_flow(&bill, FLOW_WRITE);
     blame_alignment(&bill);

@@ -84,10 +84,9 @@ static void blame_waiting(struct ledger *ledger, const struct file_use *file,
 static void blame_library(struct ledger *ledger, const struct file_use *file, double seconds)
 {
     const struct layer_use *use = file->layers[USE_LIBRARY];
-    bool is_hdf5 = file->library == MODULE_H5F || file->library == MODULE_H5D;
 
     if (use && is_seen_beneath(file, USE_LIBRARY))
-        ledger_charge_file(ledger, is_hdf5 ? RULE_HDF5 : RULE_PNETCDF, file,
+        ledger_charge_file(ledger, file_use_is_hdf5(file) ? RULE_HDF5 : RULE_PNETCDF, file,
                            (struct charge){seconds, calls_of(use), use_bytes(use), 0});
 }
 
@@ -107,7 +106,7 @@ static double blame_mpiio(struct ledger *ledger, const struct file_use *file, do
         ledger_charge_file(ledger, RULE_INDEPENDENT, file, (struct charge){.seconds = seconds});
     else
         ledger_charge_file(ledger, RULE_MPIIO, file,
-                           (struct charge){seconds, calls_of(use), use_bytes(use), 0});
+                           (struct charge){seconds, calls_of(use), collective, 0});
     return 0;
 }
 

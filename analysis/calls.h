@@ -33,7 +33,7 @@ struct failed_calls {
 
 struct call_latency {
     const char *mount; /* "system" for the system prefixes */
-    const char *kind;  /* one of call_kind_words */
+    const char *kind;  /* one of call_kind_words; a listing is several calls */
     uint64_t calls;
     uint64_t median_ns;
     uint64_t p99_ns;

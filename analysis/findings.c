@@ -9,7 +9,7 @@
 
 _Static_assert((int)RULES <= (int)FINDINGS_ROOM, "every rule can fire");
 
-enum { VERDICT_ROOM = 256 };
+enum { VERDICT_ROOM = 256, NAMES_LIKE_A_LISTING = 500 };
 
 /* I/O matters from these on, and a finding from the next three. */
 static const double least_io_share = 0.05;
@@ -31,11 +31,13 @@ static bool is_worth_telling(const struct ledger *ledger, enum rule_id rule)
 {
     const struct usage *usage = ledger->usage;
     const struct charge *total = &ledger->accounts[rule].total;
+    uint64_t calls =
+        total->calls + (rule == RULE_LISTING ? total->amount / NAMES_LIKE_A_LISTING : 0);
 
     return io_matters(usage) && total->seconds >= least_seconds &&
            total->seconds >= least_share_of_run * usage->run_seconds &&
            total->seconds >= least_share_of_io * usage->io_seconds &&
-           (total->calls >= rules[rule].least_calls || total->seconds >= long_seconds);
+           (calls >= rules[rule].least_calls || total->seconds >= long_seconds);
 }
 
 static bool add_finding(struct findings *findings, const struct ledger *ledger, enum rule_id rule)

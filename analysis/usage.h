@@ -135,6 +135,11 @@ static inline double usage_io_share(const struct usage *usage)
     return usage->run_seconds > 0 ? usage->io_seconds / usage->run_seconds : 0;
 }
 
+static inline bool file_use_is_hdf5(const struct file_use *file)
+{
+    return file->library == MODULE_H5F || file->library == MODULE_H5D;
+}
+
 /* The layer of the stack that a rank spent longest in, or NULL if the file has only streams. */
 struct layer_use *file_use_top(const struct file_use *file);
 

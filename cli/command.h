@@ -2,6 +2,7 @@
 #ifndef IOTREE_CLI_COMMAND_H
 #define IOTREE_CLI_COMMAND_H
 
+#include "bytes/buffer.h"
 #include "os/compiler.h"
 
 enum { EXIT_USAGE = 2 };
@@ -9,6 +10,7 @@ enum { EXIT_USAGE = 2 };
 /* Each gets its own name as argv[0], and gives the exit status. */
 int run_command(int argc, char **argv);
 int summary_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
 int show_command(int argc, char **argv);
 int parse_command(int argc, char **argv);
 int merge_command(int argc, char **argv);
@@ -18,6 +20,9 @@ int config_command(int argc, char **argv);
 
 /* Becomes the program lib/iotree/NAME, whose argv[0] is NAME too. */
 int companion_command(int argc, char **argv);
+
+/* Adds the folder that holds our bin/ and lib/. If it can't be found, it says so. */
+bool command_add_prefix(struct buffer *path);
 
 /* Prints "iotree: MESSAGE" on stderr, escaped for the terminal, and gives EXIT_FAILURE. */
 int command_error(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -11,8 +11,10 @@ static const struct command {
     const char *purpose;
 } commands[] = {
     {"run", run_command, "profile a program and write its log"},
-    {"summary", summary_command, "totals, busiest files and directories of a log"},
+    {"summary", summary_command, "why a job's I/O was slow, its totals and busiest files"},
+    {"diff", diff_command, "what changed between two runs or epochs"},
     {"show", show_command, "a log's files by directory, or a dump's counters as a tree"},
+    {"report", companion_command, "one HTML page on a log, with findings, charts and files"},
     {"parse", parse_command, "every counter of a log, as darshan-parser prints them"},
     {"merge", merge_command, "join the logs of ranks, nodes or steps into one"},
     {"recover", recover_command, "write the logs of jobs that were killed"},

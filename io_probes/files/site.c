@@ -1,11 +1,13 @@
 #include "io_probes/files/site.h"
 
 #include "io_probes/files/directory.h"
+#include "os/syscall.h"
 #include "schema/heatmap.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 static struct stats_kind failures = {.cls = &failure_class};
 static struct stats_kind latency_lists = {.cls = &latencies_class};
@@ -108,6 +110,23 @@ static void add_unrecorded(struct stats_lane *lane, struct stats_node *directory
         add_failure(lane, directory, kind, error, ticks);
 }
 
+/* The kernel may refuse a call for its flags, or a link for its other name, before it reads this
+ * one, which then may be a bad pointer or have no end. */
+static bool is_readable(enum call_kind kind, const char *name, int error)
+{
+    bool was_looked_up = error == ENOENT || error == ENOTDIR || error == EEXIST;
+
+    if (!name || error == EFAULT || error == EBADF)
+        return false;
+    if (!error || (was_looked_up && kind != CALL_LINK))
+        return true;
+
+    /* The name is copied first, and a relative one then fails for the descriptor. */
+    long result = SYSCALL(faccessat, -1, name, F_OK);
+
+    return result != -EFAULT && result != -ENAMETOOLONG;
+}
+
 void site_count_by_name(enum call_kind kind, uint64_t start, int at, const char *name, int error)
 {
     uint64_t ticks = ticks_between(start, clock_ticks());
@@ -116,8 +135,7 @@ void site_count_by_name(enum call_kind kind, uint64_t start, int at, const char 
     if (!lane)
         return;
 
-    /* A name that the kernel refused may not be readable, or have no end. */
-    if (!name || error == EFAULT || error == EBADF)
+    if (!is_readable(kind, name, error))
         at = AT_FDCWD, name = "";
     add_unrecorded(lane, directory_of_name(lane, at, name, kind == CALL_LISTING), kind, ticks,
                    error);

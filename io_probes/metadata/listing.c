@@ -182,6 +182,22 @@ INTERPOSE(ssize_t, getdents64, (int fd, void *entries, size_t room))
     return size;
 }
 
+/* Its entries are those that the program's filter let through. */
+static void count_scanned(int at, const char *path, uint64_t entries)
+{
+    struct stats_lane *lane = runtime_enter();
+    struct stats_update update;
+
+    if (!lane)
+        return;
+
+    struct stats_node *directory = directory_of_name(lane, at, path, true);
+
+    if (is_record(directory) && stats_update_begin(&update, lane, directory))
+        stats_add(&update, DIRECTORY_LISTED_ENTRIES_AT, entries);
+    stats_lane_leave(lane);
+}
+
 #define SCANS(name, at, parameters, arguments)                                     \
     INTERPOSE(int, name, parameters)                                               \
     {                                                                              \
@@ -189,6 +205,8 @@ INTERPOSE(ssize_t, getdents64, (int fd, void *entries, size_t room))
         int result = REAL(name) arguments;                                         \
                                                                                    \
         site_count_by_name(CALL_LISTING, start, at, path, result < 0 ? errno : 0); \
+        if (result > 0)                                                            \
+            count_scanned(at, path, (uint64_t)result);                             \
         return result;                                                             \
     }
 

@@ -1,0 +1,306 @@
+/* The rules' thresholds and seconds, on made-up jobs of ten seconds. */
+#include "analysis/findings.h"
+#include "schema/hdf5.h"
+#include "schema/mpiio.h"
+#include "test/joblog/sample_job.h"
+
+#include <math.h>
+
+#define MIB (UINT64_C(1) << 20)
+
+static struct sample_job job;
+static struct findings found;
+
+static uint64_t ns(double seconds)
+{
+    return (uint64_t)llround(seconds * 1e9);
+}
+
+static void begin(void)
+{
+    sample_begin(&job);
+    sample_process(&job, 1, "app");
+}
+
+static void live(double start, double end)
+{
+    job.program->values[PROCESS_START] = SAMPLE_START + ns(start);
+    job.program->values[PROCESS_END] = SAMPLE_START + ns(end);
+}
+
+/* Gives the first finding's rule, or "". */
+static const char *judge(void)
+{
+    struct log_reader log;
+    struct profile profile;
+    double seconds = 0;
+
+    findings_free(&found);
+    sample_open(&job, &log);
+    REQUIRE(profile_read(&profile, &log, NULL) && findings_make(&found, &profile, &log));
+    profile_free(&profile);
+    log_close(&log);
+
+    for (size_t i = 0; i < found.count; i++)
+        seconds += found.list[i].seconds;
+    CU_ASSERT(seconds <= found.io_seconds + 1e-6 && found.io_seconds <= 10);
+    return found.count ? found.list->rule : "";
+}
+
+#define CHECK_SECONDS(got, want) CHECK_NUMBER(llround((got)*100), llround((want)*100))
+
+/* Writes in order, each byte once. */
+static uint64_t *add_writes(const char *name, uint64_t calls, uint64_t size, double seconds)
+{
+    uint64_t *row = sample_file(&job, &posix_class, name);
+
+    row[POSIX_WRITES] = row[POSIX_SEQ_WRITES] = calls;
+    row[POSIX_SIZE_WRITE_0_100 + size_bin(size)] = calls;
+    row[POSIX_BYTES_WRITTEN] = calls * size;
+    row[POSIX_MAX_BYTE_WRITTEN] = calls * size - 1;
+    row[POSIX_F_WRITE_TIME] = ns(seconds);
+    return row;
+}
+
+static uint64_t *add_passes(const char *name, uint64_t passes, double seconds)
+{
+    uint64_t *row = sample_file(&job, &posix_class, name);
+
+    row[POSIX_READS] = row[POSIX_SEQ_READS] = row[POSIX_SIZE_READ_100K_1M] = 100 * passes;
+    row[POSIX_BYTES_READ] = 100 * MIB * passes;
+    row[POSIX_MAX_BYTE_READ] = 100 * MIB - 1;
+    row[POSIX_F_READ_TIME] = ns(seconds);
+    return row;
+}
+
+static uint64_t *add_calls(enum call_kind kind, uint64_t calls, double seconds)
+{
+    if (!job.mount)
+        sample_mount(&job, "/", "ext4");
+
+    uint64_t *row = sample_add(&job, job.mount, &directory_class, "/data")->values;
+
+    row[directory_calls_of(kind)] = calls;
+    row[directory_calls_of(kind) + 1] = row[DIRECTORY_UNRECORDED_TIME] = ns(seconds);
+    return row;
+}
+
+static void add_mpi_writes(uint32_t counter, uint64_t calls, uint64_t size, double seconds)
+{
+    uint64_t *row = sample_file(&job, &mpiio_class, "/data/a");
+
+    row[counter] = calls;
+    row[MPIIO_BYTES_WRITTEN] = calls * size;
+    row[MPIIO_F_WRITE_TIME] = ns(seconds);
+}
+
+TEST(io_under_a_twentieth_of_the_run_is_not_the_problem)
+{
+    begin();
+    add_writes("/data/a", 100000, 1, 0.49);
+    CHECK_TEXT(judge(), "");
+    CHECK_TEXT(found.verdict, "I/O isn't the problem: it took 490 ms, 4.9% of the 10.0 s run.");
+
+    begin();
+    add_writes("/data/a", 100000, 1, 0.51);
+    CHECK_TEXT(judge(), "small-writes");
+    CHECK_SECONDS(found.list->seconds, 0.51);
+    CHECK_TEXT(found.list->places->path, "/data/a");
+}
+
+TEST(a_pattern_that_costs_little_is_not_told)
+{
+    begin();
+    add_writes("/data/large", 1000, MIB, 8);
+    add_writes("/data/small", 100000, 1, 0.3);
+    CHECK_TEXT(judge(), "");
+    CU_ASSERT_PTR_NOT_NULL(strstr(found.verdict, "no wasteful pattern"));
+}
+
+TEST(a_few_calls_are_no_pattern_unless_they_are_long)
+{
+    begin();
+    add_calls(CALL_LOCK, 3, 0.9);
+    CHECK_TEXT(judge(), "");
+
+    begin();
+    add_calls(CALL_LOCK, 3, 1.1);
+    CHECK_TEXT(judge(), "file-locks");
+}
+
+TEST(what_is_small_depends_on_the_file_system)
+{
+    begin();
+    add_writes("/data/a", 10000, 64 << 10, 5);
+    CHECK_TEXT(judge(), "");
+
+    begin();
+    sample_mount(&job, "/data", "lustre");
+    add_writes("/data/a", 10000, 64 << 10, 5);
+    CHECK_TEXT(judge(), "small-writes");
+}
+
+TEST(processes_side_by_side_count_once_and_those_in_turn_add_up)
+{
+    for (int in_turn = 0; in_turn <= 1; in_turn++) {
+        sample_begin(&job);
+        for (int i = 0; i < 4; i++) {
+            sample_process(&job, 1 + (uint64_t)i, "app");
+            live(in_turn * 2 * i, in_turn * 2 * i + 2);
+            add_calls(CALL_LISTING, 100, 1);
+        }
+        CHECK_TEXT(judge(), "directory-listing");
+        CHECK_SECONDS(found.list->seconds, in_turn ? 4 : 1);
+    }
+}
+
+TEST(one_slow_rank_outweighs_what_many_lose_at_once)
+{
+    begin();
+    add_writes("/data/a", 100000, 1, 9);
+    for (uint64_t pid = 2; pid <= 20; pid++) {
+        sample_process(&job, pid, "app");
+        add_calls(CALL_LISTING, 100, 1);
+    }
+    CHECK_TEXT(judge(), "small-writes");
+    CHECK_SECONDS(found.io_seconds, 9);
+}
+
+TEST(threads_cannot_lose_more_than_the_run)
+{
+    begin();
+    add_calls(CALL_LISTING, 100, 30);
+    CHECK_TEXT(judge(), "directory-listing");
+    CHECK_SECONDS(found.list->seconds, 10);
+}
+
+TEST(frequent_syncs_take_their_own_time_and_one_sync_is_fine)
+{
+    for (uint64_t syncs = 1; syncs <= 1000; syncs += 999) {
+        begin();
+        add_writes("/data/a", 1000, 100, 6)[POSIX_FSYNCS] = syncs;
+        add_calls(CALL_SYNC, syncs, 5.9)[DIRECTORY_UNRECORDED_TIME] = 0;
+        CHECK_TEXT(judge(), syncs == 1 ? "" : "frequent-sync");
+    }
+    CHECK_SECONDS(found.list->seconds, 5.9);
+}
+
+TEST(small_writes_that_reopening_forces_are_charged_to_it)
+{
+    begin();
+
+    uint64_t *row = add_writes("/data/log", 10000, 10, 3);
+
+    row[POSIX_OPENS] = 10000;
+    row[POSIX_F_META_TIME] = ns(1);
+    CHECK_TEXT(judge(), "reopening");
+    CHECK_NUMBER(found.count, 1);
+    CHECK_SECONDS(found.list->seconds, 4);
+}
+
+TEST(many_small_files_are_a_hundred_and_their_directory_is_named)
+{
+    for (int files = 99; files <= 100; files++) {
+        begin();
+        for (int i = 0; i < files; i++) {
+            char name[32];
+
+            snprintf(name, sizeof name, "/data/%d", i);
+            add_writes(name, 1, 100, 0.004)[POSIX_F_META_TIME] = ns(0.004);
+        }
+        CHECK_TEXT(judge(), files == 99 ? "" : "many-small-files");
+    }
+    CHECK_TEXT(found.list->places->path, "/data");
+}
+
+TEST(rereading_costs_all_passes_but_one)
+{
+    begin();
+    add_passes("/data/a", 20, 8);
+    CHECK_TEXT(judge(), "rereading");
+    CHECK_SECONDS(found.list->seconds, 7.6);
+
+    begin();
+    add_passes("/data/a", 2, 8);
+    CHECK_TEXT(judge(), "");
+}
+
+TEST(ranks_that_each_read_a_file_once_do_not_reread_it)
+{
+    sample_begin(&job);
+    for (uint64_t pid = 1; pid <= 8; pid++) {
+        sample_process(&job, pid, "app");
+        add_passes("/data/a", 1, 5);
+    }
+    CHECK_TEXT(judge(), "");
+}
+
+TEST(a_straggler_costs_what_even_shares_would_save)
+{
+    for (uint64_t most = 150; most <= 500; most += 350) {
+        sample_begin(&job);
+        for (uint64_t pid = 1; pid <= 4; pid++) {
+            char name[] = {'/', (char)('a' + pid), '\0'};
+            uint64_t calls = pid == 4 ? most : 100;
+
+            sample_process(&job, pid, "app");
+            add_writes(name, calls, MIB, (double)calls / 100);
+        }
+        CHECK_TEXT(judge(), most == 150 ? "" : "stragglers");
+    }
+    CHECK_SECONDS(found.list->seconds, 3);
+}
+
+TEST(an_aggregator_is_no_straggler_and_only_the_time_above_posix_is_overhead)
+{
+    for (int posix_seconds = 8; posix_seconds >= 2; posix_seconds -= 6) {
+        sample_begin(&job);
+        for (uint64_t pid = 1; pid <= 4; pid++) {
+            sample_process(&job, pid, "app");
+            add_mpi_writes(MPIIO_COLL_WRITES, 100, MIB, 8);
+            if (pid == 1)
+                add_writes("/data/a", 400, MIB, posix_seconds);
+        }
+        CHECK_TEXT(judge(), posix_seconds == 8 ? "" : "mpiio-overhead");
+        CHECK_SECONDS(found.io_seconds, 8);
+    }
+    CHECK_SECONDS(found.list->seconds, 6);
+}
+
+TEST(small_independent_calls_take_what_mpi_io_adds_to_them)
+{
+    sample_begin(&job);
+    for (uint64_t pid = 1; pid <= 2; pid++) {
+        sample_process(&job, pid, "app");
+        add_mpi_writes(MPIIO_INDEP_WRITES, 10000, 1, 5);
+        add_writes("/data/a", 10000, 1, 2);
+    }
+    CHECK_TEXT(judge(), "small-independent-calls");
+    CHECK_SECONDS(found.list->seconds, 5);
+}
+
+TEST(time_in_hdf5_is_less_that_of_the_layers_beneath)
+{
+    begin();
+    add_writes("/data/a", 100, MIB, 2);
+    sample_file(&job, &h5f_class, "/data/a")[H5F_F_META_TIME] = ns(7);
+    CHECK_TEXT(judge(), "hdf5-overhead");
+    CHECK_SECONDS(found.list->seconds, 5);
+}
+
+TEST(misalignment_matters_only_where_ranks_share_a_remote_file)
+{
+    for (uint64_t ranks = 1; ranks <= 2; ranks++) {
+        sample_begin(&job);
+        for (uint64_t pid = 1; pid <= ranks; pid++) {
+            sample_process(&job, pid, "app");
+            sample_mount(&job, "/data", "gpfs");
+
+            uint64_t *row = add_writes("/data/a", 1000, MIB, 6);
+
+            row[POSIX_FILE_NOT_ALIGNED] = 1000;
+            row[POSIX_FILE_ALIGNMENT] = MIB;
+        }
+        CHECK_TEXT(judge(), ranks == 1 ? "" : "misaligned-writes");
+    }
+}
