@@ -1,8 +1,8 @@
 # `cpack` in the build folder makes a .deb, where there is dpkg, and a tarball.
-find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+find_program(DPKG dpkg)
 
 set(CPACK_GENERATOR TGZ)
-if(DPKG_SHLIBDEPS AND NOT CMAKE_CROSSCOMPILING AND NOT IOTREE_LIBC_ONLY)
+if(DPKG AND NOT CMAKE_CROSSCOMPILING AND NOT IOTREE_LIBC_ONLY)
     list(APPEND CPACK_GENERATOR DEB)
 endif()
 
