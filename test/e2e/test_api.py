@@ -63,7 +63,7 @@ def test_classes_named_like_ours_do_not_confuse_the_log(profile, iotree, compile
     program = compile_c(COUNTED + f'int main(void) {{ {calls} write_file("out", 9); }}', *LINKED)
     job = profile(program)
 
-    assert {row.name for row in job.rows} == {f"{Path.cwd()}/out"}
+    assert {row.name for row in job.rows} == {f"{Path.cwd()}/out", "heatmap:POSIX"}
     assert job["out"]["POSIX_BYTES_WRITTEN"] == 9 and job.header["nprocs"] == "1"
     assert "in 1 process" in iotree("summary", job.log).stdout
 

@@ -11,7 +11,8 @@ def test_record_has_its_mount_and_block_size(profile):
     job = profile("touch", "data")
 
     mounts = run("findmnt", "--noheadings", "--raw", "--output", "TARGET,FSTYPE", "--target", ".")
-    assert {f"{row.mount} {row.fs_type}" for row in job.rows} == {mounts.stdout.splitlines()[-1]}
+    assert {f"{row.mount} {row.fs_type}" for row in job.rows if row.module != "HEATMAP"} == {
+        mounts.stdout.splitlines()[-1]}
     assert job["data"]["POSIX_FILE_ALIGNMENT"] == os.statvfs(".").f_bsize
 
 

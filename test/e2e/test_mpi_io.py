@@ -63,7 +63,8 @@ def test_every_family_counts_its_calls_and_the_bytes_moved(library, engine):
             assert (counters["MPIIO_NB_READS"], counters["MPIIO_BYTES_READ"]) == (11, moved), wait
 
     # Nothing of the library's own has a record.
-    assert {row.name for row in log.rows} == {str(path) for path in Path.cwd().glob("*/*")}
+    assert {row.name for row in log.rows if row.module != "HEATMAP"} == {
+        str(path) for path in Path.cwd().glob("*/*")}
 
 
 @on_both

@@ -165,5 +165,5 @@ def test_system_files_do_not_use_up_the_memory_limit(profile, compile_c):
             write_file("data", 10);
         }"""), env={"IOTREE_MEMORY_LIMIT": "1M"})
 
-    assert {os.path.basename(row.name) for row in job.rows} == {"data"}
+    assert {os.path.basename(row.name) for row in job.rows} == {"data", "heatmap:POSIX"}
     assert job.done.stderr == ""

@@ -2,7 +2,7 @@
 import json
 import signal
 import socket
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
@@ -132,6 +132,20 @@ def test_ranks_keep_their_traces_of_a_shared_file(library):
 
     assert {row.rank for row in log.rows if row.module == "MPI-IO"} == {-1}
     check_ranks(log.path)
+
+
+@pytest.mark.parametrize("library, engine", [("openmpi", "ompio"), ("mpich", "mpich")])
+def test_every_family_of_calls_is_traced(library, engine):
+    mpi = Mpi(library)
+    mpi.profile(2, mpi.build("families.c"), engine, env={"IOTREE_TRACE": "yes"})
+    log = logs_in("../logs")[0]
+    moved = Counter()
+
+    for (layer, _, _), calls in traces(log.path).items():
+        for call in calls:
+            direction = "READ" if call.operation == "read" else "WRITTEN"
+            moved[f"{layer}_BYTES_{direction}"] += call.length
+    assert moved == counted_bytes(log.path)
 
 
 @pytest.mark.parametrize("reduces", ["yes", "no"])

@@ -51,8 +51,10 @@ static void add_plain(uint32_t pattern, const char *pool, uint16_t count, uint32
     char pool_name[16] = "";
 
     buffer_add(&value, &head, sizeof head);
-    if (pool)
-        buffer_add(&value, memcpy(pool_name, pool, strlen(pool)), sizeof pool_name);
+    if (pool) {
+        memcpy(pool_name, pool, strlen(pool) + 1);
+        buffer_add(&value, pool_name, sizeof pool_name);
+    }
     for (uint32_t i = 0; i < count; i++)
         buffer_add(&value, &(struct object){{9, 9}, 9, first + i}, sizeof(struct object));
 }
