@@ -41,6 +41,7 @@ enum { MPI_OK = 0, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
     X(File_open, mpi_handle comm, const char *name, int mode, mpi_handle hints, mpi_handle *file) \
     X(File_set_errhandler, mpi_handle file, mpi_handle handler) \
     X(File_sync, mpi_handle file) \
+    X(File_write_at, mpi_handle file, int64_t offset, const void *data, int count, mpi_handle type, void *status) \
     X(File_write_at_all, mpi_handle file, int64_t offset, const void *data, int count, mpi_handle type, void *status) \
     X(Get_elements_x, const void *status, mpi_handle type, int64_t *count) \
     X(Info_create, mpi_handle *info) \

@@ -114,11 +114,16 @@ static void write_collectively(struct team *team, const struct layout *layout, c
     if (!team_agrees(team))
         return;
 
+    /* Open MPI's aggregators fill the gaps between their stripes by reading and writing back, with
+     * no lock, and so wipe out each other's bytes. */
+    __typeof__(mpi->File_write_at) write_piece =
+        mpi->is_mpich ? mpi->File_write_at_all : mpi->File_write_at;
+
     for (unsigned part = 0; part < JOB_PARTS; part++)
         if (layout->sizes[part])
-            team_check(team, mpi->File_write_at_all(
-                                 file, layout->offsets[part], layout->pieces[part]->bytes,
-                                 (int)layout->pieces[part]->size, mpi->byte, mpi->no_status));
+            team_check(team,
+                       write_piece(file, layout->offsets[part], layout->pieces[part]->bytes,
+                                   (int)layout->pieces[part]->size, mpi->byte, mpi->no_status));
     team_check(team, mpi->File_sync(file));
     team_check(team, mpi->File_close(&file));
 }
