@@ -1,7 +1,14 @@
 /* MPI-IO's reads and writes. A write that succeeds has moved all its bytes. A read may meet the end
  * of the file, so its bytes come from its status, whenever that is filled in. */
 #include "io_probes/mpi/file.h"
+#include "io_probes/mpi/kinds.h"
 #include "io_probes/mpi/request.h"
+#include "io_probes/stub.h"
+
+_Static_assert(MPIIO_READING == IO_READ && MPIIO_WRITING == IO_WRITE, "a trait is a direction");
+
+/* A stub's traits. */
+enum { MANNER, PLACE, DIRECTION, IS_LARGE };
 
 /* Each is the place of its counter of reads. That of its writes comes next. */
 enum manner {
@@ -106,122 +113,87 @@ static void *status_to_fill(void *status, struct mpi_status *spare)
     return status == mpi.no_status ? spare : status;
 }
 
-#define BLOCKING(name, direction, manner, place, parameters, arguments)    \
-    INTERPOSE_MPI(name, parameters, arguments)                             \
-    {                                                                      \
-        struct mpi_status spare = {0};                                     \
-        struct mpi_access access = begin(handle, direction, place);        \
-                                                                           \
-        if ((direction) == IO_READ && access.file)                         \
-            last = status_to_fill(last, &spare);                           \
-                                                                           \
-        int result = next arguments;                                       \
-                                                                           \
-        if (count_call(&access, result, manner, count, type))              \
-            mpi_count_bytes(&access, BY_DIRECTION(direction, last, NULL)); \
-        return result;                                                     \
-    }
+static int64_t place_of(const struct stub_call *call)
+{
+    if (call->stub->traits[PLACE] == MPIIO_AT_OFFSET)
+        return (int64_t)call->words[1];
+    return call->stub->traits[PLACE] == MPIIO_AT_OWN_POINTER ? OWN_POINTER : UNKNOWN_PLACE;
+}
 
-#define POSTING(name, direction, manner, place, parameters, arguments) \
-    INTERPOSE_MPI(name, parameters, arguments)                         \
-    {                                                                  \
-        struct mpi_access access = begin(handle, direction, place);    \
-        int result = next arguments;                                   \
-                                                                       \
-        if (count_call(&access, result, manner, count, type) &&        \
-            ((direction) == IO_WRITE || !requests_add(&access, last))) \
-            mpi_count_bytes(&access, NULL);                            \
-        return result;                                                 \
-    }
+/* After the handle and any offset come the data, its count and type, and a status or request. */
+static int transfer(struct stub_call *call, stub_function *next)
+{
+    static const enum manner manners[] = {[MPIIO_INDEPENDENT] = INDEPENDENT,
+                                          [MPIIO_COLLECTIVE] = COLLECTIVE,
+                                          [MPIIO_SPLIT] = SPLIT,
+                                          [MPIIO_NONBLOCKING] = NONBLOCKING};
+    const uint8_t *traits = call->stub->traits;
+    enum manner manner = manners[traits[MANNER]];
+    uintptr_t *rest = &call->words[traits[PLACE] == MPIIO_AT_OFFSET ? 2 : 1];
+    int64_t count = traits[IS_LARGE] ? (int64_t)rest[1] : (int)rest[1];
+    bool reads = traits[DIRECTION] == MPIIO_READING;
+    bool blocks = manner == INDEPENDENT || manner == COLLECTIVE;
+    struct mpi_status spare = {0};
+    struct mpi_access access = begin(call->words[0], traits[DIRECTION], place_of(call));
 
-#define BEGINNING(name, direction, manner, place, parameters, arguments) \
-    INTERPOSE_MPI(name, parameters, arguments)                           \
-    {                                                                    \
-        struct mpi_access access = begin(handle, direction, place);      \
-        int result = next arguments;                                     \
-                                                                         \
-        if (!count_call(&access, result, manner, count, type))           \
-            return result;                                               \
-        if ((direction) == IO_READ)                                      \
-            access.file->split = access;                                 \
-        else                                                             \
-            mpi_count_bytes(&access, NULL);                              \
-        return result;                                                   \
-    }
+    if (reads && blocks && access.file)
+        rest[3] = (uintptr_t)status_to_fill((void *)rest[3], &spare);
 
-/* The shapes of their parameters. `last` is a status or a request. */
-#define AT_POINTER(KIND, name, direction, manner, place, counted)                     \
-    KIND(name, direction, manner, place,                                              \
-         (mpi_handle handle, void *data, counted count, mpi_handle type, void *last), \
-         (handle, data, count, type, last))
-#define AT_OFFSET(KIND, name, direction, manner, place, counted)                         \
-    KIND(name, direction, manner, place,                                                 \
-         (mpi_handle handle, int64_t offset, void *data, counted count, mpi_handle type, \
-          void *last),                                                                   \
-         (handle, offset, data, count, type, last))
-#define SPLIT_AT_POINTER(KIND, name, direction, manner, place, counted)   \
-    KIND(name, direction, manner, place,                                  \
-         (mpi_handle handle, void *data, counted count, mpi_handle type), \
-         (handle, data, count, type))
-#define SPLIT_AT_OFFSET(KIND, name, direction, manner, place, counted)                    \
-    KIND(name, direction, manner, place,                                                  \
-         (mpi_handle handle, int64_t offset, void *data, counted count, mpi_handle type), \
-         (handle, offset, data, count, type))
+    int result = (int)stub_forward(call, next);
 
-/* A read and a write, each also in its large-count form. */
-#define FAMILY(KIND, SHAPE, manner, place, reader, writer)          \
-    SHAPE(KIND, File_##reader, IO_READ, manner, place, int)         \
-    SHAPE(KIND, File_##writer, IO_WRITE, manner, place, int)        \
-    SHAPE(KIND, File_##reader##_c, IO_READ, manner, place, int64_t) \
-    SHAPE(KIND, File_##writer##_c, IO_WRITE, manner, place, int64_t)
+    if (!count_call(&access, result, manner, count, rest[2]))
+        return result;
 
-FAMILY(BLOCKING, AT_POINTER, INDEPENDENT, OWN_POINTER, read, write)
-FAMILY(BLOCKING, AT_POINTER, INDEPENDENT, UNKNOWN_PLACE, read_shared, write_shared)
-FAMILY(BLOCKING, AT_OFFSET, INDEPENDENT, offset, read_at, write_at)
-FAMILY(BLOCKING, AT_POINTER, COLLECTIVE, OWN_POINTER, read_all, write_all)
-FAMILY(BLOCKING, AT_POINTER, COLLECTIVE, UNKNOWN_PLACE, read_ordered, write_ordered)
-FAMILY(BLOCKING, AT_OFFSET, COLLECTIVE, offset, read_at_all, write_at_all)
-FAMILY(POSTING, AT_POINTER, NONBLOCKING, OWN_POINTER, iread, iwrite)
-FAMILY(POSTING, AT_POINTER, NONBLOCKING, UNKNOWN_PLACE, iread_shared, iwrite_shared)
-FAMILY(POSTING, AT_POINTER, NONBLOCKING, OWN_POINTER, iread_all, iwrite_all)
-FAMILY(POSTING, AT_OFFSET, NONBLOCKING, offset, iread_at, iwrite_at)
-FAMILY(POSTING, AT_OFFSET, NONBLOCKING, offset, iread_at_all, iwrite_at_all)
-FAMILY(BEGINNING, SPLIT_AT_POINTER, SPLIT, OWN_POINTER, read_all_begin, write_all_begin)
-FAMILY(BEGINNING, SPLIT_AT_POINTER, SPLIT, UNKNOWN_PLACE, read_ordered_begin, write_ordered_begin)
-FAMILY(BEGINNING, SPLIT_AT_OFFSET, SPLIT, offset, read_at_all_begin, write_at_all_begin)
+    if (reads && manner == SPLIT)
+        access.file->split = access;
+    else if (!reads || blocks || !requests_add(&access, (void *)rest[3]))
+        mpi_count_bytes(&access, reads && blocks ? (void *)rest[3] : NULL);
+    return result;
+}
 
 /* The wait for a split collective is that operation's time too. */
-static int ended(struct mpi_access *waiting, const void *status, int result)
+static int end_split(struct stub_call *call, stub_function *next)
 {
-    struct mpi_file *file = waiting->file;
+    struct mpi_status spare = {0};
+    struct mpi_access waiting = begin(call->words[0], call->stub->traits[DIRECTION], UNKNOWN_PLACE);
+    void *status = status_to_fill((void *)call->words[2], &spare);
+    struct mpi_file *file = waiting.file;
     struct stats_update update;
 
-    waiting->end = clock_ticks();
-    if (file && begin_update(&update, waiting)) {
-        add_time(&update, waiting);
+    call->words[2] = (uintptr_t)status;
+
+    int result = (int)stub_forward(call, next);
+
+    waiting.end = clock_ticks();
+    if (file && begin_update(&update, &waiting)) {
+        add_time(&update, &waiting);
         record_update_end(&update);
     }
-    if (file && waiting->direction == IO_READ && file->split.file) {
+    if (file && waiting.direction == IO_READ && file->split.file) {
         mpi_count_bytes(&file->split, result == MPI_OK ? status : NULL);
         file->split.file = NULL;
     }
     return result;
 }
 
-#define ENDING(name, direction)                                               \
-    INTERPOSE_MPI(File_##name, (mpi_handle handle, void *data, void *status), \
-                  (handle, data, status))                                     \
-    {                                                                         \
-        struct mpi_status spare = {0};                                        \
-        struct mpi_access waiting = begin(handle, direction, UNKNOWN_PLACE);  \
-                                                                              \
-        status = status_to_fill(status, &spare);                              \
-        return ended(&waiting, status, next(handle, data, status));           \
-    }
+/* Where every stub of stubs.S leads. It does for them what MPI_ENTRY does for other functions. */
+INTERNAL int mpi_enter_transfer(struct stub_call *call);
 
-ENDING(read_all_end, IO_READ)
-ENDING(read_at_all_end, IO_READ)
-ENDING(read_ordered_end, IO_READ)
-ENDING(write_all_end, IO_WRITE)
-ENDING(write_at_all_end, IO_WRITE)
-ENDING(write_ordered_end, IO_WRITE)
+int mpi_enter_transfer(struct stub_call *call)
+{
+    static void *caches[MOST_STUBS];
+    const struct stub *stub = call->stub;
+    uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
+    stub_function *next = FOLLOW(caches[stub->number]);
+
+    if (UNLIKELY(!next))
+        next = mpi_bind(&caches[stub->number], stub->name, call->caller);
+    if (frame < mpi_outermost || !mpi_is_known)
+        return (int)stub_forward(call, next);
+
+    mpi_outermost = frame;
+    int result =
+        stub->traits[MANNER] == MPIIO_SPLIT_END ? end_split(call, next) : transfer(call, next);
+    mpi_outermost = 0;
+    return result;
+}
