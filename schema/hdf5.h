@@ -13,7 +13,8 @@
     X(H5F_F_CLOSE_START_TIMESTAMP, MAIN, TIME,     MIN_NONZERO, "when the first close began") \
     X(H5F_F_OPEN_END_TIMESTAMP,    MAIN, TIME,     MAX,         "when the last open ended") \
     X(H5F_F_CLOSE_END_TIMESTAMP,   MAIN, TIME,     MAX,         "when the last close ended") \
-    X(H5F_F_META_TIME,             MAIN, DURATION, SUM,         "time in opens, flushes and closes")
+    X(H5F_F_META_TIME,             MAIN, DURATION, SUM,         "time in opens, flushes and closes") \
+    SHARING_COUNTERS(X, H5F)
 
 #define H5D_COUNTERS(X) \
     X(H5D_OPENS,                       MAIN,  COUNT,  SUM, "creations and opens") \

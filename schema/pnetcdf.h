@@ -22,7 +22,8 @@
     X(PNETCDF_FILE_F_CLOSE_END_TIMESTAMP,   MAIN, TIME,     MAX,         "when the last close ended") \
     X(PNETCDF_FILE_F_WAIT_END_TIMESTAMP,    MAIN, TIME,     MAX,         "when the last wait ended") \
     X(PNETCDF_FILE_F_META_TIME,             MAIN, DURATION, SUM,         "time in all calls but waits") \
-    X(PNETCDF_FILE_F_WAIT_TIME,             MAIN, DURATION, SUM,         "time in waits")
+    X(PNETCDF_FILE_F_WAIT_TIME,             MAIN, DURATION, SUM,         "time in waits") \
+    SHARING_COUNTERS(X, PNETCDF_FILE)
 
 #define PNETCDF_FORM_COUNTERS(X, P, part, calls) \
     X(P##_VAR,  part, COUNT, SUM, calls " of the whole variable") \

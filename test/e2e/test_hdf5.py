@@ -83,7 +83,8 @@ def test_errors_and_their_printing_are_as_without_us(scenes, profile):
 
     assert (log.done.stdout, log.done.stderr) == (plain.stdout, plain.stderr)
     assert "printer old" in plain.stdout and "HDF5-DIAG" in plain.stderr
-    assert "1 errors after a flush" in plain.stdout
+    # Later versions drop the error that the filter leaves behind.
+    assert "1 errors after a flush" in plain.stdout or "HDF5 (1.10." not in plain.stderr
     expect(log["data.h5:/old"], WRITES=1, READS=0, FLUSHES=1)
 
 
@@ -164,7 +165,7 @@ def test_ranks_merge_their_shapes_beside_a_serial_netcdf(library):
         pytest.skip("netCDF is not installed")
     log = mpi.log_of(2, mpi.build(PROGRAMS / "parallel.c", *flags_of(library), "-lnetcdf"))
 
-    assert log.ranks("data.h5:/rows") == {-1}
+    assert log.ranks("data.h5") == log.ranks("data.h5:/rows") == {-1}
     expect(log["data.h5"], "H5F", OPENS=2, USE_MPIIO=1)
     expect(log["data.h5:/rows"], OPENS=2, WRITES=4, BYTES_WRITTEN=16000, READS=2, BYTES_READ=160,
            USE_MPIIO_COLLECTIVE=1, ACCESS1_ACCESS=4000, ACCESS1_COUNT=4, ACCESS2_ACCESS=80,

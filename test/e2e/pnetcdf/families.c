@@ -47,6 +47,7 @@ static void define(const char *name)
     int id;
 
     NC(def_var(file, name, NC_DOUBLE, 2, dimensions, &id));
+    NC(def_var_fill(file, id, 0, &(double){0}));
 }
 
 static int variable(const char *name)
@@ -80,7 +81,7 @@ static int begin_records(void)
     int ids[2];
     int id;
 
-    NC(create(MPI_COMM_WORLD, "ufs:records.nc", NC_CLOBBER, MPI_INFO_NULL, &other));
+    NC(create(MPI_COMM_WORLD, "records.nc", NC_CLOBBER, MPI_INFO_NULL, &other));
     NC(def_dim(other, "time", NC_UNLIMITED, &ids[0]));
     NC(def_dim(other, "x", 3, &ids[1]));
     NC(def_var(other, "growing", NC_SHORT, 2, ids, &id));
