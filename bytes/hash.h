@@ -1,4 +1,4 @@
-/* A fast hash of names, for tables in memory. Its values are never stored. */
+/* A fast hash of names, for tables in memory. Its values may change with the release. */
 #ifndef IOTREE_BYTES_HASH_H
 #define IOTREE_BYTES_HASH_H
 

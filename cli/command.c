@@ -2,13 +2,30 @@
 
 #include "bytes/warn.h"
 
+#include <errno.h>
 #include <getopt.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 enum { LONGEST_MESSAGE = 8192 };
+
+bool command_add_prefix(struct buffer *path)
+{
+    char self[PATH_MAX];
+
+    if (!realpath("/proc/self/exe", self) && !realpath((const char *)getauxval(AT_EXECFN), self)) {
+        command_error("can't find where iotree is installed: %s", strerror(errno));
+        return false;
+    }
+
+    buffer_add_text(path, dirname(dirname(self)));
+    return true;
+}
 
 int command_error(const char *format, ...)
 {

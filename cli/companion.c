@@ -3,21 +3,17 @@
 #include "cli/command.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 int companion_command(int argc, char **argv)
 {
     struct buffer path = {0};
-    char self[PATH_MAX];
 
     (void)argc;
-    if (!realpath("/proc/self/exe", self))
-        return command_error("can't find `%s`: /proc/self/exe: %s", argv[0], strerror(errno));
+    if (!command_add_prefix(&path))
+        return EXIT_FAILURE;
 
-    buffer_add_text(&path, dirname(dirname(self)));
     buffer_add_text(&path, "/lib/iotree/");
     buffer_add_text(&path, argv[0]);
     execv(buffer_text(&path), argv);

@@ -2,6 +2,7 @@
 #include "bytes/warn.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/run_log.h"
 #include "job/folder.h"
 #include "job/manifest.h"
 #include "job/recovery.h"
@@ -15,7 +16,8 @@ static const char help[] =
     "Usage: iotree recover [--spool-dir DIR] [--log-dir DIR]\n"
     "Writes the logs of your jobs on this host that died without one, and prints their paths.\n"
     "It leaves alone a job of which any process still runs.\n\n"
-    "  --spool-dir DIR  where the jobs kept their counters, if not in IOTREE_SPOOL_DIR\n"
+    "  --spool-dir DIR  where the jobs kept their counters, if not in IOTREE_SPOOL_DIR,\n"
+    "                   TMPDIR or /tmp\n"
     "  --log-dir DIR    write the logs there, and not where each job would have\n";
 
 static const char finish_help[] =
@@ -45,12 +47,33 @@ static int print_logs(const struct recovery *recovery)
     return output_finish(&text, stdout);
 }
 
-static int recover(const char *spool_dir, const char *log_dir)
+/* Jobs go there when the spool folder can't be used. */
+static void search_other_places(struct recovery *recovery, const char *spool_dir)
+{
+    const char *places[JOB_FOLDER_PLACES];
+    size_t count = job_folder_places(spool_dir, places);
+    const struct recovery first = *recovery;
+    struct buffer home = {0};
+
+    for (size_t i = 1; i < count; i++) {
+        home.size = 0;
+        job_folder_add_home(&home, places[i]);
+        recovery->home = buffer_text(&home);
+        if (!job_folder_distrust(recovery->home))
+            recovery_run(recovery);
+    }
+
+    recovery->home = first.home;
+    recovery->live_jobs = first.live_jobs;
+    buffer_free(&home);
+}
+
+static int recover(const char *spool_dir, bool is_named, const char *log_dir)
 {
     struct buffer home = {0};
     struct buffer logs = {0};
 
-    if (access(spool_dir, X_OK) != 0)
+    if (is_named && access(spool_dir, X_OK) != 0)
         return command_error("%s: %s", spool_dir, strerror(errno));
 
     job_folder_add_home(&home, spool_dir);
@@ -60,6 +83,8 @@ static int recover(const char *spool_dir, const char *log_dir)
                                 .log_dir = log_dir ? buffer_text(&logs) : NULL};
 
     recovery_run(&recovery);
+    if (!is_named)
+        search_other_places(&recovery, spool_dir);
 
     int status = print_logs(&recovery) | report_problems(&recovery);
 
@@ -102,15 +127,14 @@ int recover_command(int argc, char **argv)
                                    argv[optind]);
 
     settings_read(&settings);
-    return recover(spool_dir ? spool_dir : settings.spool_dir, log_dir);
+    return recover(spool_dir ? spool_dir : settings.spool_dir, spool_dir != NULL, log_dir);
 }
 
 static int finish_ranks(const char *folder, uint64_t key)
 {
     struct buffer home = {0};
 
-    buffer_add(&home, folder, (size_t)(path_base(folder) - folder));
-    home.size -= home.size > 1;
+    job_folder_add_home_of(&home, folder);
 
     struct recovery recovery = {.home = buffer_text(&home), .key = key};
 
@@ -134,6 +158,8 @@ static int finish_job(const char *folder)
     strings_add(&folders, folder);
     if (!job_finish(&folders, NULL, &result))
         status = command_error("%s", buffer_text(&result.problem));
+    else if (!result.is_follower)
+        run_log_recover_others(folder, true);
 
     finish_result_free(&result);
     buffer_free(&folders);
@@ -151,5 +177,11 @@ int finish_command(int argc, char **argv)
 
     if (argc != (key ? 3 : 2) || !job_folder_maker(argv[1]))
         return command_usage_error(argv[0], "finish takes a job's folder, and perhaps its key");
+
+    /* Its manifest and its plan tell us which files to write and to remove. */
+    const char *distrust = access(argv[1], F_OK) == 0 ? job_folder_distrust(argv[1]) : NULL;
+
+    if (distrust)
+        return command_error("%s: %s", argv[1], distrust);
     return key ? finish_ranks(argv[1], key) : finish_job(argv[1]);
 }

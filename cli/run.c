@@ -50,20 +50,40 @@ static int cannot_start(const char *name, int error)
     return missing ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
 }
 
-/* Gives EXIT_SUCCESS if the program is now running. */
+static bool is_shortage(int error)
+{
+    return error == EMFILE || error == ENFILE || error == EAGAIN || error == ENOMEM;
+}
+
+static int become_program(struct run *run)
+{
+    return cannot_start(run->program.path,
+                        child_become(&run->child, run->program.path, run->command));
+}
+
+/* Gives EXIT_SUCCESS if the program is now running, and else removes the job's folder. */
 static int start(struct run *run)
 {
-    if (!environment_pass_settings(&run->settings, &run->flags.sources) ||
-        !environment_join_job(run->folder))
+    if (!environment_join_job(run->folder)) {
+        job_folder_remove(run->folder);
         return EXIT_FAILURE;
+    }
 
     if (run->program.unprobed)
         command_error("%s can't be probed (%s): its own I/O will be missing from the log",
                       run->command[0], run->program.unprobed);
 
     int error = child_start(&run->child, run->program.path, run->command);
+    if (!error)
+        return EXIT_SUCCESS;
 
-    return error ? cannot_start(run->program.path, error) : EXIT_SUCCESS;
+    job_folder_remove(run->folder);
+    if (!is_shortage(error))
+        return cannot_start(run->program.path, error);
+
+    /* The probes then make a job of their own, as under plain preloading. */
+    unsetenv(JOB_VARIABLE);
+    return become_program(run);
 }
 
 static bool begin_job(struct run *run)
@@ -88,7 +108,8 @@ static bool begin_job(struct run *run)
     run->folder = buffer_text(&folder);
     run->manifest = has_begun ? manifest_hold(run->folder) : NULL;
     if (has_begun && !run->manifest) {
-        command_error("can't map the manifest in %s", run->folder);
+        command_error("can't map the manifest in %s; the program runs, but there will be no log",
+                      run->folder);
         job_folder_remove(run->folder);
     }
     return run->manifest != NULL;
@@ -104,25 +125,24 @@ static int profile(struct run *run)
 
     /* From here on, no signal may end us and leave the job's folder behind. */
     child_hold_signals(&run->child);
-    if (!run_log_check_folder(&run->settings) || !begin_job(run))
+    if (!run_log_check_folder(&run->settings) ||
+        !environment_pass_settings(&run->settings, &run->flags.sources))
         return EXIT_FAILURE;
+    if (!begin_job(run))
+        return environment_join_job(NO_JOB_FOLDER) ? become_program(run) : EXIT_FAILURE;
+
+    run->child.life = &run->manifest->life;
 
     int status = start(run);
-    if (status != EXIT_SUCCESS) {
-        job_folder_remove(run->folder);
+    if (status != EXIT_SUCCESS)
         return status;
-    }
 
-    run->manifest->life = run->child.life;
-    child_wait(&run->child,
-               (struct dump_signals){run->settings.stats_trigger.signals, run->folder});
-    run->manifest->life = run->child.life;
-
+    child_wait(&run->child, (struct tended_job){run->folder, run->settings.stats_trigger.signals});
     run_log_save(run->folder, run->manifest, run->quiet);
 
     /* Whoever killed the program doesn't want to wait for other jobs' logs. */
-    if (!WIFSIGNALED(run->child.life.wait_status))
-        run_log_recover_others(&run->settings, run->quiet);
+    if (!WIFSIGNALED(run->child.life->wait_status))
+        run_log_recover_others(run->folder, run->quiet);
     return child_end_alike(&run->child);
 }
 

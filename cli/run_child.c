@@ -24,19 +24,23 @@ void child_hold_signals(struct child *child)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->on_sigchld);
 }
 
+int child_become(const struct child *child, const char *path, char **arguments)
+{
+    sigaction(SIGCHLD, &child->on_sigchld, NULL);
+    sigprocmask(SIG_SETMASK, &child->signal_mask, NULL);
+
+    /* Unlike execv, this hands a script without a "#!" line to the shell. */
+    execvp(path, arguments);
+    return errno;
+}
+
 static _Noreturn void become_program(const struct child *child, const char *path, char **arguments,
                                      int report_fd)
 {
     /* What the group got before this process joined it must still be forwarded. */
     witness_forget(&child->witness);
 
-    sigaction(SIGCHLD, &child->on_sigchld, NULL);
-    sigprocmask(SIG_SETMASK, &child->signal_mask, NULL);
-
-    /* Unlike execv, this hands a script without a "#!" line to the shell. */
-    execvp(path, arguments);
-
-    int error = errno;
+    int error = child_become(child, path, arguments);
 
     file_write_all(report_fd, &error, sizeof error);
     _exit(EXIT_FAILURE);
@@ -61,16 +65,19 @@ static int spawn(struct child *child, const char *path, char **arguments)
     if (pipe2(report, O_CLOEXEC) != 0)
         return errno;
 
-    child->life.start_unix_ns = clock_unix_ns();
-    child->life.pid = fork();
-    if (child->life.pid == 0)
+    child->life->start_unix_ns = clock_unix_ns();
+
+    pid_t pid = fork();
+
+    if (pid == 0)
         become_program(child, path, arguments, report[1]);
 
-    int error = child->life.pid < 0 ? errno : 0;
+    int error = pid < 0 ? errno : 0;
 
+    child->life->pid = error ? 0 : pid;
     close(report[1]);
     if (!error)
-        error = await_exec(child->life.pid, report[0]);
+        error = await_exec(pid, report[0]);
     close(report[0]);
     return error;
 }
@@ -88,22 +95,22 @@ int child_start(struct child *child, const char *path, char **arguments)
     return error;
 }
 
-void child_wait(struct child *child, struct dump_signals dumps)
+void child_wait(struct child *child, struct tended_job job)
 {
     descriptors_release(child->witness.socket);
-    signals_relay(child->life.pid, &child->witness, dumps);
+    signals_relay(child->life->pid, &child->witness, job);
 
-    waitpid(child->life.pid, &child->life.wait_status, 0);
-    child->life.end_unix_ns = clock_unix_ns();
+    waitpid(child->life->pid, &child->life->wait_status, 0);
+    child->life->end_unix_ns = clock_unix_ns();
     witness_dismiss(&child->witness);
 }
 
 int child_end_alike(const struct child *child)
 {
-    if (!WIFSIGNALED(child->life.wait_status))
-        return WEXITSTATUS(child->life.wait_status);
+    if (!WIFSIGNALED(child->life->wait_status))
+        return WEXITSTATUS(child->life->wait_status);
 
-    int number = WTERMSIG(child->life.wait_status);
+    int number = WTERMSIG(child->life->wait_status);
 
     /* A core of ours could replace the program's. */
     prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);

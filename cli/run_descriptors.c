@@ -1,5 +1,7 @@
 #include "cli/run_descriptors.h"
 
+#include "os/file.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
@@ -17,6 +19,6 @@ void descriptors_release(int kept)
     close(STDOUT_FILENO);
     descriptors_plug_closed_streams();
 
-    close_range(STDERR_FILENO + 1, kept - 1, 0);
-    close_range(kept + 1, UINT_MAX, 0);
+    file_close_range(STDERR_FILENO + 1, kept - 1);
+    file_close_range(kept + 1, UINT_MAX);
 }

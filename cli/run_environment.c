@@ -4,7 +4,6 @@
 #include "cli/command.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,14 +15,9 @@ static const char separators[] = " :";
 
 static bool find_library(struct buffer *path)
 {
-    char self[PATH_MAX];
-
-    if (!realpath("/proc/self/exe", self)) {
-        command_error("can't find the probes: /proc/self/exe: %s", strerror(errno));
+    if (!command_add_prefix(path))
         return false;
-    }
 
-    buffer_add_text(path, dirname(dirname(self)));
     buffer_add_text(path, "/lib/" LIBRARY_NAME);
     if (access(buffer_text(path), R_OK) != 0) {
         command_error("can't find the probes: %s: %s", buffer_text(path), strerror(errno));

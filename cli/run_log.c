@@ -9,6 +9,7 @@
 #include "os/clock.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,6 +17,11 @@
 static int try_making_file(const char *directory)
 {
     char path[PATH_MAX];
+    int unnamed = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+
+    /* Where there are such files, a kill leaves nothing behind. */
+    if (unnamed >= 0)
+        return close(unnamed) == 0 ? 0 : errno;
 
     if ((size_t)snprintf(path, sizeof path, "%s/.iotree-XXXXXX", directory) >= sizeof path)
         return ENAMETOOLONG;
@@ -75,11 +81,11 @@ void run_log_save(const char *folder, const struct manifest_head *manifest, bool
     buffer_free(&folders);
 }
 
-void run_log_recover_others(const struct settings *settings, bool quiet)
+void run_log_recover_others(const char *folder, bool quiet)
 {
     struct buffer home = {0};
 
-    job_folder_add_home(&home, settings->spool_dir);
+    job_folder_add_home_of(&home, folder);
 
     struct recovery recovery = {.home = buffer_text(&home), .is_in_passing = true};
 

@@ -11,7 +11,7 @@ bool run_log_check_folder(const struct settings *settings);
  * folder stays, and a line on stderr names it. */
 void run_log_save(const char *folder, const struct manifest_head *manifest, bool quiet);
 
-/* Writes the logs of this user's earlier jobs that died without. */
-void run_log_recover_others(const struct settings *settings, bool quiet);
+/* Writes the logs of this user's earlier jobs that died without, beside this `folder`. */
+void run_log_recover_others(const char *folder, bool quiet);
 
 #endif

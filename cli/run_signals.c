@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "job/folder.h"
+#include "job/packer.h"
 
 #include <errno.h>
 #include <ev.h>
@@ -11,10 +12,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* In seconds. A shorter job is spared the work. */
+#define FIRST_PACKING 0.05
+
 struct relay {
     pid_t program;
     const struct witness *witness;
-    struct dump_signals dumps;
+    struct tended_job job;
     bool asked_to_stop; /* we were, since the last SIGCONT */
 };
 
@@ -65,8 +69,8 @@ static void pass_on(struct relay *relay, const struct signalfd_siginfo *received
     if (!needs_forwarding(relay, number))
         return;
 
-    if (relay->dumps.numbers >> (number - 1) & 1)
-        job_folder_request_dumps(relay->dumps.folder, relay->program);
+    if (relay->job.dump_signals >> (number - 1) & 1)
+        job_folder_request_dumps(relay->job.folder, relay->program);
     if (received->ssi_code == SI_QUEUE)
         sigqueue(relay->program, number, (union sigval){.sival_ptr = (void *)received->ssi_ptr});
     else
@@ -130,19 +134,34 @@ static void on_signals(struct ev_loop *loop, ev_io *watcher, int events)
         stop_with_program(relay);
 }
 
+static void on_packing_due(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    double pause = packer_round(timer->data);
+
+    (void)events;
+    ev_timer_set(timer, pause, 0);
+    ev_timer_start(loop, timer);
+}
+
 static void watch(struct ev_loop *loop, int fd, struct relay *relay)
 {
+    struct packer packer = {.path = relay->job.folder};
+    ev_timer timer = {.data = &packer};
     ev_io watcher = {.data = relay};
 
+    ev_timer_init(&timer, on_packing_due, FIRST_PACKING, 0);
+    ev_timer_start(loop, &timer);
     ev_io_init(&watcher, on_signals, fd, EV_READ);
     ev_io_start(loop, &watcher);
     ev_run(loop, 0);
     ev_io_stop(loop, &watcher);
+    ev_timer_stop(loop, &timer);
+    packer_free(&packer);
 }
 
-void signals_relay(pid_t program, const struct witness *witness, struct dump_signals dumps)
+void signals_relay(pid_t program, const struct witness *witness, struct tended_job job)
 {
-    struct relay relay = {.program = program, .witness = witness, .dumps = dumps};
+    struct relay relay = {.program = program, .witness = witness, .job = job};
     sigset_t all;
 
     sigfillset(&all);

@@ -1,5 +1,6 @@
 #include "cli/run_witness.h"
 
+#include "os/file.h"
 #include "os/syscall.h"
 
 #include <errno.h>
@@ -32,8 +33,8 @@ static _Noreturn void answer_questions(int socket, int other_end)
     prctl(PR_SET_NAME, "signal-witness", 0, 0, 0);
 
     SYSCALL(close, other_end);
-    SYSCALL(close_range, 0, socket - 1, 0);
-    SYSCALL(close_range, socket + 1, UINT_MAX, 0);
+    file_close_range(0, socket - 1);
+    file_close_range(socket + 1, UINT_MAX);
 
     for (int number; recv(socket, &number, sizeof number, 0) == sizeof number;) {
         bool seen = take_pending(number);

@@ -91,7 +91,7 @@ static struct seat *seat_rank(struct counting *counting, struct spooled_process 
         job->start_unix_ns = start;
     if (seat->rank < job->lowest_rank) {
         job->lowest_rank = seat->rank;
-        job->first_pid = first_pid ? first_pid : process->first->pid;
+        job->first_pid = first_pid ? first_pid : process->first->name.pid;
         job->command = program ? keep(job, program->name) : NULL;
     }
     if (process->log_path.size > 0 && !job->log_path)
@@ -133,7 +133,7 @@ static bool place_process(struct counting *counting, struct spool_file *file,
 
     struct seat *seat = node ? seat_rank(counting, process, node)
                              : id_table_get(&counting->seats, (uint64_t)process->parent).pointer;
-    union id_value *known = id_table_place(&counting->seats, (uint64_t)file->pid);
+    union id_value *known = id_table_place(&counting->seats, (uint64_t)file->name.pid);
 
     if (!known || (node && !seat))
         return false;
@@ -153,7 +153,8 @@ static bool count_process(struct counting *counting, struct spool_file *file)
     bool fits = spool_list_read(&counting->folder->spools, file, NULL, &process);
 
     if (fits && process.trees.whole.root) {
-        if (counting->awaits_command && file->pid == life->pid) {
+        if (counting->awaits_command && file->name.pid == life->pid &&
+            job_process_last_program(&process.trees.whole)) {
             job_process_set_ending(&process.trees.whole, life);
             counting->awaits_command = false;
         }

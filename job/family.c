@@ -14,7 +14,8 @@ struct gathering {
     struct process_trees *trees;
     struct buffer *taken;
     const struct spool_file *own; /* the present program's spool, or NULL */
-    struct id_table relatives;    /* by pid */
+    uint64_t birth;
+    struct id_table relatives; /* by pid */
 };
 
 static bool is_fit_to_take(const struct gathering *gathering, const struct spooled_process *process)
@@ -24,8 +25,9 @@ static bool is_fit_to_take(const struct gathering *gathering, const struct spool
     if (!whole->root || process->is_alive || stats_entry_child(whole->root, &rank_class))
         return false;
 
-    /* With our pid, one that exited was another process. */
-    return process->first->pid != gathering->own->pid || job_process_may_go_on(whole);
+    /* With our pid, one that exited or began at another time was another process. */
+    return process->first->name.pid != gathering->own->name.pid ||
+           (job_process_may_go_on(whole) && births_agree(process->birth, gathering->birth));
 }
 
 static bool take(struct gathering *gathering, const struct spooled_process *process)
@@ -33,7 +35,7 @@ static bool take(struct gathering *gathering, const struct spooled_process *proc
     for (const struct spool_file *file = process->first; file < process->end; file++) {
         char name[SPOOL_NAME_ROOM];
 
-        spool_file_name(file, name);
+        spool_name_format(&file->name, name);
         strings_add(gathering->taken, name);
     }
     return job_process_absorb_all(gathering->trees, &process->trees);
@@ -55,11 +57,11 @@ static bool is_relative(const struct gathering *gathering, pid_t pid)
 
 static bool consider(struct gathering *gathering, struct spool_file *file)
 {
-    bool is_own = file->pid == gathering->own->pid;
+    bool is_own = file->name.pid == gathering->own->name.pid;
     struct spooled_process process;
 
     if (file == gathering->own)
-        return set_relative(gathering, file->pid);
+        return set_relative(gathering, file->name.pid);
     if (!is_own && !(gathering->relatives.used &&
                      is_relative(gathering, spool_list_glance(&gathering->list, file).parent)))
         return true;
@@ -70,18 +72,18 @@ static bool consider(struct gathering *gathering, struct spool_file *file)
     if (is_taken)
         fits = take(gathering, &process);
     if (fits && (is_taken || !is_own))
-        fits = set_relative(gathering, file->pid);
+        fits = set_relative(gathering, file->name.pid);
 
     spooled_process_free(&process);
     return fits;
 }
 
-static const struct spool_file *own_spool(const struct spool_list *list)
+static const struct spool_file *own_spool(struct spool_list *list)
 {
     pid_t self = (pid_t)SYSCALL(getpid);
 
     for (size_t i = list->count; i-- > 0;)
-        if (list->files[i].pid == self && !list->files[i].is_note)
+        if (list->files[i].name.pid == self && list->files[i].name.kind != SPOOL_NOTE)
             return spool_list_glance(list, &list->files[i]).is_alive ? &list->files[i] : NULL;
     return NULL;
 }
@@ -114,6 +116,8 @@ ucs_status_t job_family_gather(const char *folder, struct process_trees *trees,
     bool fits = spool_list_open(&gathering.list, folder) != ENOMEM;
 
     gathering.own = own_spool(&gathering.list);
+    if (gathering.own)
+        gathering.birth = spool_list_glance(&gathering.list, gathering.own).birth;
     for (size_t i = 0; fits && gathering.own && i < gathering.list.count; i++)
         if (spool_file_begins_process(gathering.list.by_start[i]))
             fits = consider(&gathering, gathering.list.by_start[i]);
@@ -127,7 +131,7 @@ ucs_status_t job_family_gather(const char *folder, struct process_trees *trees,
 
 void job_family_logged(const char *folder, const struct buffer *taken, const char *log_path)
 {
-    const struct spool_file note = {clock_steady_ns(), (pid_t)SYSCALL(getpid), .is_note = true};
+    const struct spool_name note = {clock_steady_ns(), (pid_t)SYSCALL(getpid), SPOOL_NOTE};
     int fd = listing_open(AT_FDCWD, folder);
     char name[SPOOL_NAME_ROOM];
     struct buffer path = {0};
@@ -136,10 +140,12 @@ void job_family_logged(const char *folder, const struct buffer *taken, const cha
         return;
 
     /* From the moment that there is a note, readers take the spool for a sealed one. */
-    spool_file_name(&note, name);
+    spool_name_format(&note, name);
     path_add_absolute(&path, log_path);
     listing_store(fd, name, &path);
 
+    if (taken->size > 0)
+        listing_append(fd, LOGGED_SPOOLS_NAME, taken);
     EACH_STRING (spool, taken)
         SYSCALL(unlinkat, fd, spool, 0);
 

@@ -60,8 +60,7 @@ static bool open_folders(struct finishing *work, const struct buffer *paths)
 
         if (error && error != ENOENT)
             return FAIL(work->result, "can't read the job in ", path, ": ",
-                        error == EBADMSG ? "its manifest is damaged, or of another release"
-                                         : strerror(error));
+                        manifest_error_text(error), "; it is kept for `iotree recover`");
     }
     return true;
 }
@@ -134,6 +133,8 @@ static bool finish_folders(struct finishing *work)
 
     int error = plan_logs(work);
 
+    for (size_t i = 0; !error && i < work->count; i++)
+        spool_list_report_lost(&work->folders[i].spools);
     for (size_t i = 1; i < work->count; i++)
         plan_add_removal(&work->plan, REMOVE_JOB_FOLDER, work->folders[i].path);
     error = plan_end(&work->plan, error);

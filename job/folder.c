@@ -1,8 +1,8 @@
 #include "job/folder.h"
 
 #include "bytes/hash.h"
-#include "bytes/warn.h"
 #include "config/quantity.h"
+#include "config/variables.h"
 #include "job/machine.h"
 #include "os/file.h"
 #include "os/syscall.h"
@@ -11,8 +11,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 enum { PLACE_DIGITS = 10, RANDOM_DIGITS = 10 };
+
+/* For a manifest and a few spools. */
+enum { LEAST_ROOM = 128 << 10 };
 
 /* A process that outlives the job may be adding a spool. */
 enum { REMOVAL_ATTEMPTS = 10 };
@@ -30,6 +34,13 @@ void job_folder_add_home(struct buffer *path, const char *spool_dir)
         path->size--;
     buffer_add_text(path, "/iotree-");
     buffer_add_unsigned(path, user_id());
+}
+
+void job_folder_add_home_of(struct buffer *path, const char *folder)
+{
+    size_t length = (size_t)(path_base(folder) - folder);
+
+    buffer_add(path, folder, length - (length > 1));
 }
 
 const char *job_folder_distrust(const char *path)
@@ -75,16 +86,34 @@ static void add_name_start(struct buffer *name, const char *home)
     buffer_add_char(name, '-');
 }
 
-/* Gives what went wrong, or NULL. Either way `path` is the folder that it got to. */
+static const char *unfitness_of(const char *spool_dir)
+{
+    struct stat found = {0};
+    struct statfs system = {0};
+
+    SYSCALL(newfstatat, AT_FDCWD, spool_dir, &found, 0);
+    if (S_ISDIR(found.st_mode) && (found.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
+        return "other users could replace it, for its folder lacks the sticky bit";
+
+    SYSCALL(statfs, spool_dir, &system);
+    if (system.f_blocks && system.f_bavail * (uint64_t)system.f_bsize < LEAST_ROOM)
+        return file_error_text(ENOSPC);
+    return NULL;
+}
+
 static const char *make_folders(struct buffer *path, const char *spool_dir, struct buffer *name)
 {
+    const char *reason = unfitness_of(spool_dir);
+
     job_folder_add_home(path, spool_dir);
+    if (reason)
+        return reason;
 
     int error = make_private(buffer_text(path));
     if (error && error != EEXIST)
         return file_error_text(error);
 
-    const char *reason = job_folder_distrust(buffer_text(path));
+    reason = job_folder_distrust(buffer_text(path));
     if (reason)
         return reason;
 
@@ -99,16 +128,29 @@ static const char *make_folders(struct buffer *path, const char *spool_dir, stru
     return error ? file_error_text(error) : NULL;
 }
 
-bool job_folder_create(struct buffer *path, const char *spool_dir)
+const char *job_folder_create(struct buffer *path, const char *spool_dir)
 {
     struct buffer name = {0};
     const char *problem = make_folders(path, spool_dir, &name);
 
-    if (problem)
-        WARN("can't keep counters in ", buffer_text(path), ": ", problem,
-             " (choose another folder with IOTREE_SPOOL_DIR)");
     buffer_free(&name);
-    return !problem;
+    return problem;
+}
+
+size_t job_folder_places(const char *spool_dir, const char *places[JOB_FOLDER_PLACES])
+{
+    const char *const choices[JOB_FOLDER_PLACES] = {spool_dir, variable_value("TMPDIR"), "/tmp"};
+    size_t count = 0;
+
+    for (size_t i = 0; i < JOB_FOLDER_PLACES; i++) {
+        bool is_new = *choices[i];
+
+        for (size_t earlier = 0; earlier < count; earlier++)
+            is_new &= strcmp(places[earlier], choices[i]) != 0;
+        if (is_new)
+            places[count++] = choices[i];
+    }
+    return count;
 }
 
 static pid_t leading_pid(const char *text)
@@ -135,7 +177,7 @@ bool job_folder_is_local(const char *path)
     struct buffer home = {0};
     struct buffer start = {0};
 
-    buffer_add(&home, path, (size_t)(name - path));
+    job_folder_add_home_of(&home, path);
     add_name_start(&start, buffer_text(&home));
 
     bool is_local = strncmp(name, buffer_text(&start), start.size) == 0;

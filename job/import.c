@@ -1,5 +1,6 @@
 #include "job/import.h"
 
+#include "job/carried.h"
 #include "job/import_details.h"
 #include "joblog/ranks.h"
 #include "joblog/tail.h"
@@ -273,8 +274,10 @@ bool import_log(struct roster *roster, struct log_reader *log, struct placement 
                 add_timed_module(&import, MODULE_HEATMAP) && import_layouts_read(&layouts, log);
 
     for (unsigned id = 0; fits && id < MODULE_IDS; id++)
-        if (log_can_read_module(log, id))
+        if (log_can_read_module(log, id) && !carried_is_module(id))
             fits = add_module(&import, id, has_trailer);
+
+    fits = fits && carried_read(&roster->carried, log, placement.first_rank);
 
     import_layouts_free(&layouts);
     if (!fits)

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void late_add_folder(struct buffer *out, const char *log_path)
@@ -41,13 +42,28 @@ int logs_list_folder(struct buffer *paths, const char *folder)
     return 0;
 }
 
+/* In a site's log folder, anyone can plant something beside a log. */
+static bool is_planted(const char *folder, const char *log_path)
+{
+    struct stat late;
+    struct stat log;
+
+    return lstat(folder, &late) == 0 && stat(log_path, &log) == 0 && late.st_uid != log.st_uid &&
+           late.st_uid != geteuid();
+}
+
 void late_list(struct buffer *paths, const char *log_path)
 {
     struct buffer folder = {0};
 
     late_add_folder(&folder, log_path);
 
-    int error = logs_list_folder(paths, buffer_text(&folder));
+    int error = 0;
+
+    if (is_planted(buffer_text(&folder), log_path))
+        WARN(buffer_text(&folder), " is left out: it belongs to another user than the log does");
+    else
+        error = logs_list_folder(paths, buffer_text(&folder));
 
     if (error && error != ENOENT && error != ENOTDIR && error != ENAMETOOLONG)
         WARN(buffer_text(&folder), ": ", strerror(error), ": late I/O is left out");

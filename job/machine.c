@@ -1,19 +1,17 @@
 #include "job/machine.h"
 
 #include "bytes/buffer.h"
+#include "os/birth.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/syscall.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <time.h>
-
-/* Fields of /proc/PID/stat, as proc(5) numbers them. */
-enum { STATE_FIELD = 3, START_FIELD = 22 };
+#include <unistd.h>
 
 void machine_boot_id(char id[BOOT_ID_ROOM])
 {
@@ -55,23 +53,17 @@ static uint64_t ns_asleep(void)
 bool machine_runs(pid_t pid, uint64_t steady_ns)
 {
     struct buffer path = {0};
-    char text[1024];
+
+    if (SYSCALL(faccessat, AT_FDCWD, "/proc/self", F_OK) != 0)
+        return pid > 0 && SYSCALL(kill, pid, 0) == 0;
 
     buffer_add_text(&path, "/proc/");
     buffer_add_signed(&path, pid);
     buffer_add_text(&path, "/stat");
 
-    size_t length = file_read_text(buffer_text(&path), text, sizeof text);
-    const char *field = length ? strrchr(text, ')') : NULL;
-
-    buffer_free(&path);
-    if (!field || strlen(field) < 3 || field[2] == 'Z' || field[2] == 'X')
-        return false;
-
-    for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
-        field = strchr(field + 1, ' ');
-
+    uint64_t birth = birth_read(buffer_text(&path));
     uint64_t tick_ns = NS_PER_SECOND / getauxval(AT_CLKTCK);
 
-    return field && strtoull(field, NULL, 10) * tick_ns <= steady_ns + ns_asleep();
+    buffer_free(&path);
+    return birth && (birth - 1) * tick_ns <= steady_ns + ns_asleep();
 }

@@ -21,7 +21,8 @@ void machine_describe(struct machine *machine);
 /* Whether a pid means the same on both. */
 bool machine_shares_pids(const struct machine *a, const struct machine *b);
 
-/* Whether the process that had this pid at a moment of the steady clock is still running. */
+/* Whether the process that had this pid at a moment of the steady clock is still running.
+ * Without /proc, whether any process of ours has the pid. */
 bool machine_runs(pid_t pid, uint64_t steady_ns);
 
 #endif

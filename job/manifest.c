@@ -7,6 +7,7 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/syscall.h"
+#include "stats/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,8 +17,8 @@
 
 #define MANIFEST_NAME "manifest"
 
-/* "iotjob" and the version of the layout. */
-#define MANIFEST_MAGIC UINT64_C(0x3130626f6a746f69)
+/* It changes with the spools', so that no job is finished by a release that can't read them. */
+#define MANIFEST_MAGIC hash_mix(SPOOL_MAGIC, sizeof(struct manifest_head) * MANIFEST_TEXTS)
 
 static void add_head(struct buffer *out, bool owner_is_command, const struct settings *settings)
 {
@@ -60,27 +61,51 @@ static void add_texts(struct buffer *out, const struct manifest_request *request
     }
 }
 
+/* Gives NULL, or what went wrong. */
+static const char *begin_in(struct buffer *folder, const char *place, const struct buffer *contents)
+{
+    folder->size = 0;
+
+    const char *problem = job_folder_create(folder, place);
+    if (problem)
+        return problem;
+
+    int fd = listing_open(AT_FDCWD, buffer_text(folder));
+    int error = fd < 0 ? -fd : listing_store(fd, MANIFEST_NAME, contents);
+
+    listing_close(fd);
+    if (error)
+        job_folder_remove(buffer_text(folder));
+    return error ? file_error_text(error) : NULL;
+}
+
 bool manifest_begin_job(struct buffer *folder, const struct manifest_request *request,
                         const struct settings *settings)
 {
+    const char *places[JOB_FOLDER_PLACES];
+    size_t count = job_folder_places(settings->spool_dir, places);
     struct buffer contents = {0};
-
-    if (!job_folder_create(folder, settings->spool_dir))
-        return false;
+    struct buffer home = {0};
+    size_t used = 0;
 
     add_head(&contents, request->owner_is_command, settings);
     add_texts(&contents, request, settings);
 
-    int fd = listing_open(AT_FDCWD, buffer_text(folder));
-    int error = fd < 0 ? -fd : listing_store(fd, MANIFEST_NAME, &contents);
+    const char *problem = begin_in(folder, places[0], &contents);
 
-    listing_close(fd);
-    buffer_free(&contents);
-    if (error) {
-        WARN("can't keep counters in ", buffer_text(folder), ": ", file_error_text(error));
-        job_folder_remove(buffer_text(folder));
+    if (problem) {
+        for (used = 1; used < count && begin_in(folder, places[used], &contents); used++)
+            continue;
+
+        job_folder_add_home(&home, places[0]);
+        WARN("can't keep counters in ", buffer_text(&home), ": ", problem, "; ",
+             used < count ? "they are kept in " : "the program runs, but there will be no log",
+             used < count ? places[used] : "");
     }
-    return !error;
+
+    buffer_free(&contents);
+    buffer_free(&home);
+    return used < count;
 }
 
 /* Gives a descriptor, or minus an error number. */
@@ -113,7 +138,7 @@ struct manifest_head *manifest_hold(const char *folder)
     return (struct manifest_head *)address;
 }
 
-static bool decode(struct manifest *manifest)
+bool manifest_decode(struct manifest *manifest)
 {
     const struct buffer *memory = &manifest->memory;
     size_t at = sizeof manifest->head;
@@ -141,12 +166,18 @@ int manifest_read(struct manifest *manifest, const char *folder)
     int error = at < 0 ? -at : listing_load(at, MANIFEST_NAME, &manifest->memory);
 
     listing_close(at);
-    return error || decode(manifest) ? error : EBADMSG;
+    return error || manifest_decode(manifest) ? error : EBADMSG;
 }
 
 void manifest_free(struct manifest *manifest)
 {
     buffer_free(&manifest->memory);
+}
+
+const char *manifest_error_text(int error)
+{
+    return error == EBADMSG ? "its manifest is damaged, or of another release"
+                            : file_error_text(error);
 }
 
 bool manifest_is_held(const char *folder)

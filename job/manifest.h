@@ -59,7 +59,8 @@ struct manifest_request {
     bool owner_is_command;
 };
 
-/* Makes a job's folder with its manifest, and adds its path. If it can't, it says why on stderr. */
+/* Makes a job's folder with its manifest, in the first of job_folder_places that will do, and sets
+ * `folder` to its path. If that isn't the first, or there is none, a line on stderr says so. */
 bool manifest_begin_job(struct buffer *folder, const struct manifest_request *request,
                         const struct settings *settings);
 
@@ -70,6 +71,10 @@ struct manifest_head *manifest_hold(const char *folder);
 /* Gives 0 or an error number. The caller frees the manifest in either case. */
 int manifest_read(struct manifest *manifest, const char *folder);
 void manifest_free(struct manifest *manifest);
+const char *manifest_error_text(int error);
+
+/* Fills in the rest from `memory`. False if that holds no manifest of this release. */
+bool manifest_decode(struct manifest *manifest);
 
 bool manifest_is_held(const char *folder);
 void manifest_mark_finished(const char *folder);

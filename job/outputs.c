@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Functions give 0 or an error number. */
 
@@ -154,6 +155,13 @@ static bool has_late_records(const struct roster *roster)
     return false;
 }
 
+static bool is_own_folder(const char *path)
+{
+    struct stat found;
+
+    return lstat(path, &found) == 0 && S_ISDIR(found.st_mode) && found.st_uid == geteuid();
+}
+
 static int plan_late(struct finishing *work, struct parallel_job *job)
 {
     char program[NAME_MAX];
@@ -170,9 +178,10 @@ static int plan_late(struct finishing *work, struct parallel_job *job)
     output.facts.is_partial_job = true;
     job->roster.keeps_own_rows = true;
 
-    int error = mkdir(output.directory, S_IRWXU) == 0 || errno == EEXIST
-                    ? plan_ranks(work, &output, false)
-                    : errno;
+    int error = mkdir(output.directory, S_IRWXU) == 0 || errno == EEXIST ? 0 : errno;
+
+    if (!error)
+        error = is_own_folder(output.directory) ? plan_ranks(work, &output, false) : EPERM;
 
     buffer_free(&folder);
     return error;

@@ -58,6 +58,7 @@ int plan_add_log(struct plan *plan, struct job_writer *writer, const struct job_
 
     add_step(plan, STEP_LOG, path);
     draft.draft_path = hidden_name(&hidden, plan, path, plan->logs++);
+    unlink(draft.draft_path); /* left by one that had no room for its notes */
 
     int error = job_writer_save(writer, &draft, "", NULL, 0);
 
@@ -169,6 +170,11 @@ bool plan_resume(struct plan *plan)
     int error =
         listing_load(plan->folder, is_committed ? COMMITTED_NAME : DRAFT_NAME, &plan->steps);
 
+    if (error) {
+        buffer_free(&plan->steps);
+        return false;
+    }
+
     buffer_text(&plan->steps);
-    return plan_end(plan, error || is_committed ? error : ECANCELED) == 0;
+    return plan_end(plan, is_committed ? 0 : ECANCELED) == 0;
 }

@@ -1,5 +1,6 @@
 #include "job/process.h"
 
+#include "schema/blind_spot.h"
 #include "schema/process.h"
 #include "stats/missing.h"
 
@@ -208,6 +209,18 @@ bool job_process_describe(struct process_trees *process, const struct process_li
     program->values[PROCESS_START] = life->start_unix_ns;
     job_process_set_ending(tree, life);
     return true;
+}
+
+bool job_process_add_lost(struct process_trees *process, pid_t pid, const char *text)
+{
+    struct stats_tree *tree = &process->whole;
+    struct stats_entry *root = tree->root ? tree->root : add_root(tree, pid);
+    struct stats_entry *spot =
+        root ? stats_tree_add(tree, root, &blind_spot_class, text, strlen(text)) : NULL;
+
+    if (spot)
+        spot->values[BLIND_UNPROBED] = 1;
+    return spot != NULL;
 }
 
 bool job_process_may_go_on(const struct stats_tree *process)

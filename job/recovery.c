@@ -25,6 +25,7 @@ struct search {
     struct machine here;
     struct buffer paths; /* strings */
     struct buffer orphans;
+    bool has_live_rank;
 };
 
 /* A process holds no lock during exec, or after the exec of a program without probes. */
@@ -36,8 +37,8 @@ static bool any_process_lives(const char *path, bool knows_pids)
     for (size_t i = 0; !lives && i < list.count; i++) {
         const struct spool_file *file = &list.files[i];
 
-        lives = spool_list_glance(&list, file).is_alive ||
-                (knows_pids && machine_runs(file->pid, file->start_ns));
+        lives = (!file->is_packed && spool_list_glance(&list, file).is_alive) ||
+                (knows_pids && machine_runs(file->name.pid, file->name.start_ns));
     }
 
     spool_list_close(&list);
@@ -96,6 +97,7 @@ static void consider_job(struct search *search, const char *path, const struct m
         return;
     } else if (is_live(search, path, &manifest->head)) {
         recovery->live_jobs++;
+        search->has_live_rank |= is_rank;
     } else {
         add_orphan(search, path, is_rank ? census_key_of(path) : 0);
     }
@@ -113,7 +115,8 @@ static void consider(struct search *search, const char *path)
         job_folder_remove(path);
     } else if (error != ENOENT && !search->recovery->key) {
         buffer_add_text(problems, path);
-        strings_add(problems, ": its manifest is damaged, or of another release");
+        buffer_add_text(problems, ": ");
+        strings_add(problems, manifest_error_text(error));
     }
     manifest_free(&manifest);
 }
@@ -164,7 +167,11 @@ static void finish_orphans(struct search *search)
     struct buffer folders = {0};
 
     for (size_t first = 0; first < count; first++) {
-        if (orphans[first].is_finished)
+        /* Its job may go on, and then has one log for all its ranks. */
+        bool can_wait =
+            search->recovery->is_in_passing && search->has_live_rank && orphans[first].key;
+
+        if (orphans[first].is_finished || can_wait)
             continue;
 
         folders.size = 0;

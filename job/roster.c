@@ -1,5 +1,6 @@
 #include "job/roster.h"
 
+#include "job/carried.h"
 #include "job/sharing.h"
 #include "schema/process.h"
 
@@ -10,6 +11,7 @@ void roster_free(struct roster *roster)
     for (size_t i = 0; i < roster->count; i++)
         job_process_free(&roster->members[i]->trees);
 
+    buffer_free(&roster->carried);
     buffer_free(&roster->list);
     id_table_free(&roster->by_rank);
     arena_free(&roster->memory);
@@ -154,6 +156,9 @@ bool roster_write(struct roster *roster, uint32_t epoch, struct job_writer *writ
 
         fits = job_writer_add_rank(writer, sharers[i].process, rank, roster->size) == UCS_OK;
     }
+
+    if (epoch == 0)
+        carried_write(&roster->carried, writer);
 
     free(sharers);
     return fits;

@@ -22,6 +22,8 @@ struct roster {
     int64_t ranks_present;
     bool keeps_own_rows; /* no file becomes shared */
 
+    struct buffer carried; /* see job/carried.h */
+
     struct member **members;
     size_t count;
     struct buffer list;

@@ -145,6 +145,25 @@ static void add_record(struct job_writer *writer, const struct file_class *known
     details_add_layout(&writer->details, file, &record);
 }
 
+void job_writer_add_record(struct job_writer *writer, struct record *record, const char *name,
+                           uint64_t start_unix_ns)
+{
+    const struct module *module = record->module;
+    struct region *region = &writer->records[module_id(module)];
+
+    for (uint32_t i = module->integers; i < module_columns(module); i++)
+        if (module->cls->counters[i].unit == STATS_TIME && record->columns[i].real > 0)
+            record->columns[i].real =
+                record_seconds_since(writer->start_unix_ns, record_value(record, i, start_unix_ns));
+
+    if (writer->tally.ranks <= record->rank)
+        writer->tally.ranks = record->rank + 1;
+    if (name)
+        add_name(writer, record->id, name);
+    record_encode(record, &region->pending);
+    region_flush_if_full(region, writer->compressor);
+}
+
 static bool has_other_children(const struct stats_entry *file)
 {
     STATS_EACH_CHILD (child, file)

@@ -4,7 +4,7 @@
 #define IOTREE_JOBLOG_JOB_H
 
 #include "bytes/buffer.h"
-#include "joblog/module.h"
+#include "joblog/record.h"
 
 /* What a log says of its job. The strings are borrowed for the call that takes them. */
 struct job_facts {
@@ -45,6 +45,11 @@ ucs_status_t job_writer_add_process(struct job_writer *writer, const struct stat
  * under RANK_SHARED, as a process without a `process` child. */
 ucs_status_t job_writer_add_rank(struct job_writer *writer, const struct stats_entry *process,
                                  int64_t rank, int64_t ranks);
+
+/* Takes a record of another log as it is, but for its times, which count from `start_unix_ns`.
+ * `name` may be NULL. */
+void job_writer_add_record(struct job_writer *writer, struct record *record, const char *name,
+                           uint64_t start_unix_ns);
 
 /* Writes the log into `directory` under Darshan's naming: first under a temporary name, which is
  * renamed once the log is whole and on disk. Gives 0 and its path, or an error number. */

@@ -1,1 +1,1 @@
-add_library(os STATIC arena.c clock.c executable.c file.c lock.c pages.c)
+add_library(os STATIC arena.c birth.c clock.c executable.c file.c lock.c pages.c)

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <time.h>
 
+enum { MEASURING_NS = 5000000 };
+
 bool clock_counts_cycles;
 
 void clock_choose(void)
@@ -52,4 +54,45 @@ struct clock_reading clock_read(bool cycles)
         }
     }
     return best;
+}
+
+static bool is_later(struct clock_reading now, struct clock_reading origin)
+{
+    return now.ticks > origin.ticks && now.steady_ns > origin.steady_ns;
+}
+
+/* The steady clock starts anew with the machine, and stands still while it sleeps. */
+static bool ran_through(struct clock_reading origin, struct clock_reading now)
+{
+    uint64_t lost_ns = (now.unix_ns - now.steady_ns) - (origin.unix_ns - origin.steady_ns);
+
+    return is_later(now, origin) && lost_ns + NS_PER_SECOND < 2 * NS_PER_SECOND;
+}
+
+static double rate_between(struct clock_reading origin, struct clock_reading now)
+{
+    return (double)(now.steady_ns - origin.steady_ns) / (double)(now.ticks - origin.ticks);
+}
+
+static double measure_cycle(void)
+{
+    static THREAD_LOCAL double known;
+
+    if (known > 0)
+        return known;
+
+    struct clock_reading start = clock_read(true);
+    struct clock_reading now;
+
+    do
+        now = clock_read(true);
+    while (now.steady_ns - start.steady_ns < MEASURING_NS);
+    return known = is_later(now, start) ? rate_between(start, now) : 1;
+}
+
+double clock_tick_length(struct clock_reading origin, struct clock_reading now)
+{
+    if (now.ticks == now.steady_ns)
+        return 1;
+    return ran_through(origin, now) ? rate_between(origin, now) : measure_cycle();
 }

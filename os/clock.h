@@ -25,6 +25,10 @@ uint64_t clock_steady_ns(void);
 uint64_t clock_unix_ns(void);
 struct clock_reading clock_read(bool cycles);
 
+/* In nanoseconds, from two readings of one kind. The machine may have slept or been started again
+ * between them; then the first call takes a few milliseconds. */
+double clock_tick_length(struct clock_reading origin, struct clock_reading now);
+
 HOT_INLINE uint64_t clock_ticks(void)
 {
     return LIKELY(clock_counts_cycles) ? cpu_cycles() : clock_steady_ns();

@@ -7,6 +7,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
+
+/* Containers may allow a billion descriptors. */
+enum { MOST_CLOSED_SINGLY = 1 << 14 };
 
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
@@ -65,6 +69,18 @@ int file_write_all(int fd, const void *bytes, size_t size)
         SYSCALL(rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours);
     SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
     return error;
+}
+
+void file_close_range(unsigned first, unsigned last)
+{
+    struct rlimit limit = {0};
+
+    if (first > last || SYSCALL(close_range, first, last, 0) == 0)
+        return;
+
+    SYSCALL(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    for (unsigned fd = first; fd <= last && fd < limit.rlim_cur && fd < MOST_CLOSED_SINGLY; fd++)
+        SYSCALL(close, fd);
 }
 
 const char *file_error_text(int error)

@@ -12,6 +12,9 @@ size_t file_read_text(const char *path, char *text, size_t room);
  * here, never a signal. */
 int file_write_all(int fd, const void *bytes, size_t size);
 
+/* As close_range, also before Linux 5.9. */
+void file_close_range(unsigned first, unsigned last);
+
 /* The English text of an error number, without strerror's locale lookups. */
 const char *file_error_text(int error);
 

@@ -11,10 +11,13 @@
 #include "stats/node.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+enum { LONGEST_LOST_NAME = 30 };
 
 struct settings runtime_settings;
 THREAD_LOCAL long runtime_lender;
@@ -22,7 +25,7 @@ THREAD_LOCAL long runtime_lender;
 static bool constructed;
 static bool configured;
 static bool switched_off;
-static bool is_wanted; /* by the program itself */
+static bool is_wanted; /* by the program itself, or by a job that it may have to finish */
 static bool has_handlers;
 static bool has_thread;
 static long owner; /* the process that the spool belongs to */
@@ -35,31 +38,49 @@ static size_t spool_limit(void)
     return settings->memory_limit + (settings->trace.count ? settings->trace_limit : 0);
 }
 
-/* JOB/PID-NANOSECONDS.spool: the programs that one process runs sort in their order. */
-static int open_job_spool(struct buffer *path)
+/* JOB/PID-NANOSECONDS.SUFFIX: the programs that one process runs sort in their order. */
+static const char *name_in_job(struct buffer *path, const char *suffix)
 {
+    path->size = 0;
     buffer_add_text(path, runtime_settings.job);
     buffer_add_char(path, '/');
     buffer_add_signed(path, owner);
     buffer_add_char(path, '-');
     buffer_add_padded(path, clock_steady_ns(), 20);
-    buffer_add_text(path, ".spool");
-    return spool_open_file(buffer_text(path), spool_limit());
+    buffer_add_text(path, suffix);
+    return buffer_text(path);
+}
+
+/* For the log. A short link needs no descriptor and no block, and is under no limit on size. */
+static void note_loss(struct buffer *path, int error)
+{
+    const char *name = program_invocation_short_name;
+    struct buffer text = {0};
+
+    buffer_add(&text, name, strnlen(name, LONGEST_LOST_NAME));
+    buffer_add_text(&text, " (");
+    buffer_add_text(&text, file_error_text(error));
+    buffer_add_char(&text, ')');
+    if (SYSCALL(symlinkat, buffer_text(&text), AT_FDCWD, name_in_job(path, ".lost")) < 0)
+        WARN("can't keep counters in ", runtime_settings.job, " (", file_error_text(error),
+             "): ", name, " will be missing from the log");
+    buffer_free(&text);
 }
 
 static bool open_spool(struct buffer *text)
 {
     if (*runtime_settings.job) {
-        int error = open_job_spool(text);
+        int error = spool_open_file(name_in_job(text, ".spool"), spool_limit());
 
         if (!error)
             return true;
 
         /* Its folder is gone when this process has outlived the job. A parent that has changed its
          * user says so in the log. */
-        if (error != ENOENT && error != EACCES)
-            WARN("can't keep counters in ", runtime_settings.job, " (", file_error_text(error),
-                 "): ", program_invocation_short_name, " will be missing from the log");
+        if (error != ENOENT && error != EACCES && error != ENOTDIR) {
+            note_loss(text, error);
+            is_wanted = true;
+        }
     }
     return (runtime_settings.stats_dest.count || is_wanted) &&
            spool_open_anonymous(spool_limit()) == 0;

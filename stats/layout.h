@@ -6,12 +6,10 @@
 #ifndef IOTREE_STATS_LAYOUT_H
 #define IOTREE_STATS_LAYOUT_H
 
+#include "bytes/hash.h"
 #include "os/clock.h"
 #include "stats/class.h"
 #include "stats/event.h"
-
-/* "iotspl" and the version of this layout. */
-#define SPOOL_MAGIC UINT64_C(0x31306c7073746f69)
 
 typedef uint32_t spool_ref; /* 0 is none */
 
@@ -24,6 +22,7 @@ struct spool_header {
     uint64_t untraced_calls; /* that not even a block could count */
     uint64_t trace_bytes;
     struct clock_reading origin;
+    uint64_t birth; /* of the process (os/birth.h) */
     uint32_t counts_cycles;
     spool_ref root;
     spool_ref classes;
@@ -126,7 +125,8 @@ struct spool_series {
     union series_item items[];
 };
 
-/* The STATS_TOP4_CELLS of a top-4 counter. Most files see one or two values. */
+/* The STATS_TOP4_CELLS of a top-4 counter. Most files see one or two values. In a table of tuples
+ * each value is the reference of one. */
 struct top4_cells {
     uint64_t values[2];
     uint64_t counts[2];
@@ -144,5 +144,21 @@ struct top4_table {
     uint64_t counts[TOP4_TABLE_SLOTS]; /* since the value took its slot */
     uint64_t weights[TOP4_TABLE_SLOTS];
 };
+
+/* No two releases, and no two layouts within one, take each other's spools for their own. */
+static inline uint64_t spool_magic(void)
+{
+    const uint64_t sizes[] = {
+        sizeof(struct spool_header), sizeof(struct spool_class), sizeof(struct spool_totals),
+        sizeof(struct stats_node),   sizeof(struct stats_shard), sizeof(struct spool_series),
+        sizeof(union series_item),   sizeof(struct top4_cells),  sizeof(struct top4_table),
+    };
+
+    return hash_bytes(hash_bytes(0, IOTREE_VERSION, sizeof IOTREE_VERSION), (const char *)sizes,
+                      sizeof sizes) |
+           1;
+}
+
+#define SPOOL_MAGIC spool_magic()
 
 #endif

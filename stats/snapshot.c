@@ -39,7 +39,7 @@ static bool place_counters(struct stats_class *cls, const struct spool_class *st
     memcpy(cls->part_cells, stored->part_cells, sizeof cls->part_cells);
     for (uint32_t i = 0; i < cls->count; i++) {
         struct spool_place place = stored->places[i];
-        uint32_t width = counters[i].merge == STATS_TOP4 ? STATS_TOP4_CELLS : 1;
+        uint32_t width = stats_top4_length(&counters[i]) ? STATS_TOP4_CELLS : 1;
 
         if (place.part >= STATS_PARTS)
             continue;
@@ -231,12 +231,9 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope 
 {
     const struct spool_header *header = (const struct spool_header *)view->base;
     struct clock_reading now = clock_read(header->counts_cycles);
-    struct reader reader = {
-        .view = view, .scope = scope, .tree = tree, .origin = header->origin, .ns_per_tick = 1};
+    struct reader reader = {.view = view, .scope = scope, .tree = tree, .origin = header->origin};
 
-    if (now.ticks > reader.origin.ticks && now.steady_ns > reader.origin.steady_ns)
-        reader.ns_per_tick = (double)(now.steady_ns - reader.origin.steady_ns) /
-                             (double)(now.ticks - reader.origin.ticks);
+    reader.ns_per_tick = clock_tick_length(reader.origin, now);
     tree->unix_ns = now.unix_ns;
     reader.series_words_left = 2 * (view->size / SPOOL_WORD);
 

@@ -1,5 +1,6 @@
 #include "stats/spool.h"
 
+#include "os/birth.h"
 #include "os/pages.h"
 #include "os/syscall.h"
 
@@ -169,6 +170,10 @@ int spool_open_file(const char *path, size_t limit)
         error = map(capacity, MAP_SHARED, fd);
 
     SYSCALL(close, fd);
+    if (error)
+        SYSCALL(unlinkat, AT_FDCWD, path, 0);
+    else
+        spool_header()->birth = birth_read("/proc/self/stat");
     return error;
 }
 

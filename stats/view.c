@@ -11,10 +11,16 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+static ucs_status_t failure_of(long result)
+{
+    return result == -ENOMEM || result == -EMFILE || result == -ENFILE ? UCS_ERR_NO_MEMORY
+                                                                       : UCS_ERR_IO_ERROR;
+}
+
 static ucs_status_t map_file(struct spool_view *view, long fd)
 {
     struct stat status = {0};
-    uint64_t magic = 0;
+    struct spool_header header = {0};
 
     if (SYSCALL(fstat, fd, &status) < 0 || !S_ISREG(status.st_mode))
         return UCS_ERR_IO_ERROR;
@@ -22,18 +28,23 @@ static ucs_status_t map_file(struct spool_view *view, long fd)
     view->alive = SYSCALL(flock, fd, LOCK_SH | LOCK_NB) == -EWOULDBLOCK;
 
     /* Not through the mapping: on a full file system, touching a hole would raise SIGBUS. */
-    SYSCALL(pread64, fd, &magic, sizeof magic, 0);
-    if (magic == 0)
-        return UCS_ERR_NO_ELEM;
-    if (magic != SPOOL_MAGIC || (size_t)status.st_size < sizeof(struct spool_header))
-        return UCS_ERR_UNSUPPORTED;
+    SYSCALL(pread64, fd, &header, sizeof header, 0);
 
-    long address = SYSCALL(mmap, NULL, status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+    size_t size = (size_t)status.st_size;
+
+    if (header.magic == 0)
+        return UCS_ERR_NO_ELEM;
+    if (header.magic != SPOOL_MAGIC || size < sizeof header)
+        return UCS_ERR_UNSUPPORTED;
+    if (!view->alive && header.reserved >= sizeof header && header.reserved < size)
+        size = header.reserved;
+
+    long address = SYSCALL(mmap, NULL, size, PROT_READ, MAP_SHARED, fd, 0);
     if (address < 0)
-        return UCS_ERR_IO_ERROR;
+        return failure_of(address);
 
     view->base = (const char *)address;
-    view->size = (size_t)status.st_size;
+    view->size = size;
     view->mapped = true;
     return UCS_OK;
 }
@@ -44,7 +55,7 @@ ucs_status_t spool_view_open(struct spool_view *view, int directory_fd, const ch
 
     *view = (struct spool_view){0};
     if (fd < 0)
-        return UCS_ERR_IO_ERROR;
+        return failure_of(fd);
 
     ucs_status_t status = map_file(view, fd);
 

@@ -14,7 +14,7 @@ struct spool_view {
 };
 
 /* UCS_ERR_NO_ELEM if the spool was never set up, UCS_ERR_UNSUPPORTED if it isn't one of this
- * layout, UCS_ERR_IO_ERROR if the file can't be mapped. */
+ * layout, UCS_ERR_NO_MEMORY for a lack of memory or descriptors, and else UCS_ERR_IO_ERROR. */
 ucs_status_t spool_view_open(struct spool_view *view, int directory_fd, const char *name);
 void spool_view_close(struct spool_view *view);
 

@@ -27,4 +27,5 @@ foreach(folder os bytes config stats schema transport joblog lustre job api anal
 endforeach()
 
 add_subdirectory(e2e)
+add_subdirectory(fuzz)
 add_subdirectory(truth)

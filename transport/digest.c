@@ -124,7 +124,8 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
     const struct spool_header *header = (const struct spool_header *)view->base;
     struct clock_reading origin = header->origin;
     struct clock_reading now = clock_read(header->counts_cycles);
-    struct draft draft = {.digest = digest, .tree = tree, .ns_per_tick = 1};
+    struct draft draft = {
+        .digest = digest, .tree = tree, .ns_per_tick = clock_tick_length(origin, now)};
     size_t allowance = allowance_at(digest, now.steady_ns);
     bool is_last = wishes->is_last || !view->alive;
     spool_ref root_ref = header->root;
@@ -152,9 +153,6 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
     draft.sender->values[SENDER_START] = origin.unix_ns;
     draft.sender->values[SENDER_TIME] = tree->unix_ns = now.unix_ns;
     draft.sender->values[SENDER_INTERVAL] = wishes->interval_ns;
-    if (now.ticks > origin.ticks && now.steady_ns > origin.steady_ns)
-        draft.ns_per_tick =
-            (double)(now.steady_ns - origin.steady_ns) / (double)(now.ticks - origin.ticks);
 
     draft_add_totals(&draft);
     draft_add_files(&draft, wishes->file_bytes);

@@ -125,13 +125,14 @@ static void add_class_totals(struct draft *draft, struct peek_class *known)
 void draft_add_totals(struct draft *draft)
 {
     const struct peek *peek = &draft->digest->peek;
-    uint64_t missed = LOAD(((const struct spool_header *)peek->view.base)->missed_calls);
+    const uint64_t missed[MISSING_COUNTERS_COUNT] = {
+        [MISSING_CALLS] = LOAD(((const struct spool_header *)peek->view.base)->missed_calls)};
 
     section(draft, &live_totals_class, "");
     for (struct peek_class *known = peek->classes; known; known = known->next)
         if (!(known->cls->flags & STATS_NO_TOTALS))
             add_class_totals(draft, known);
-    add_sums(draft, &live_totals_class, &stats_missing_class, &missed);
+    add_sums(draft, &live_totals_class, &stats_missing_class, missed);
 }
 
 static bool spend(size_t *budget, size_t bytes)

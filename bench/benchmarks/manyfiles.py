@@ -1,5 +1,6 @@
 """Memory for each file, and the time from the program's end until its log is written."""
 from collections.abc import Iterator
+from fractions import Fraction
 from statistics import median
 
 from harness import DARSHAN, Bench, Measure, execute
@@ -26,4 +27,5 @@ def measure(bench: Bench) -> Iterator[Measure]:
     added_kib = median(run.printed[0] for run in runs) - bare_kib
     shutdown_ns = median(run.end_ns - run.printed[1] for run in runs)
     yield Measure(f"memory for each of {files:,} files", "bytes", added_kib * 1024 / files)
-    yield Measure(f"shutting down with {files:,} files", "ms", shutdown_ns / 1e6)
+    yield Measure(f"shutting down with {files:,} files", "ms", shutdown_ns / 1e6,
+                  Fraction(1, 2))

@@ -1,6 +1,7 @@
 #include "cli/top/followed.h"
 
 #include "job/listing.h"
+#include "job/spool_name.h"
 #include "transport/digest.h"
 
 #include <fcntl.h>
@@ -19,6 +20,8 @@ struct followed_spool {
 
     /* Kept while its program runs, so that the last counts can be read after the file is gone. */
     struct spool_view view;
+    bool is_packed;
+    size_t place; /* in the pack */
     char name[];
 };
 
@@ -56,26 +59,53 @@ static bool is_ready_spool(int folder, const char *name)
            fstatat(folder, name, &found, AT_SYMLINK_NOFOLLOW) == 0 && found.st_size > 0;
 }
 
+static struct followed_spool *spool_named(const struct followed_folder *folder, const char *name)
+{
+    return id_table_get(&folder->known_names, identity_of(name)).pointer;
+}
+
+static struct followed_spool *add_spool(struct followed_folder *folder, const char *name)
+{
+    union id_value *known = needed(id_table_place(&folder->known_names, identity_of(name)));
+    size_t name_size = strlen(name) + 1;
+    struct followed_spool *spool = needed(calloc(1, sizeof *spool + name_size));
+
+    memcpy(spool->name, name, name_size);
+    spool->digest = needed(calloc(1, sizeof *spool->digest));
+    spool->next = folder->spools;
+    known->pointer = folder->spools = spool;
+    add_to_process(folder, spool);
+    return spool;
+}
+
+static void find_packed(struct followed_folder *folder, int fd)
+{
+    const struct pack_entry *entry;
+    char name[SPOOL_NAME_ROOM];
+
+    pack_refresh(&folder->pack, fd);
+    for (size_t place = folder->pack_end; (entry = pack_next(&folder->pack, &folder->pack_end));
+         place = folder->pack_end) {
+        spool_name_format(&(struct spool_name){entry->start_ns, entry->pid, SPOOL_COUNTERS}, name);
+
+        struct followed_spool *spool = spool_named(folder, name);
+
+        if (!spool)
+            spool = add_spool(folder, name);
+        spool->is_packed = true;
+        spool->place = place;
+    }
+}
+
 static void find_spools(struct followed_folder *folder, int fd)
 {
     struct buffer names = {0};
 
     listing_read(fd, &names);
-    EACH_STRING (name, &names) {
-        union id_value *known = needed(id_table_place(&folder->known_names, identity_of(name)));
-
-        if (known->pointer || !is_ready_spool(fd, name))
-            continue;
-
-        size_t name_size = strlen(name) + 1;
-        struct followed_spool *spool = needed(calloc(1, sizeof *spool + name_size));
-
-        memcpy(spool->name, name, name_size);
-        spool->digest = needed(calloc(1, sizeof *spool->digest));
-        spool->next = folder->spools;
-        known->pointer = folder->spools = spool;
-        add_to_process(folder, spool);
-    }
+    EACH_STRING (name, &names)
+        if (!spool_named(folder, name) && is_ready_spool(fd, name))
+            add_spool(folder, name);
+    find_packed(folder, fd);
     buffer_free(&names);
 }
 
@@ -117,9 +147,12 @@ static ucs_status_t take_digest(struct followed_folder *folder, struct followed_
 static void read_spool(struct followed_folder *folder, int fd, struct followed_spool *spool)
 {
     struct spool_view fresh;
-    ucs_status_t status = spool_view_open(&fresh, fd, spool->name);
+    ucs_status_t status = spool->is_packed ? pack_view(&folder->pack, spool->place, &fresh)
+                                           : spool_view_open(&fresh, fd, spool->name);
 
-    if (status == UCS_ERR_NO_ELEM && fresh.alive)
+    /* It is just starting, or was packed a moment ago. */
+    if ((status == UCS_ERR_NO_ELEM && fresh.alive) ||
+        (status == UCS_ERR_IO_ERROR && fd >= 0 && !spool->view.base))
         return;
 
     if (status == UCS_OK) {
@@ -161,6 +194,7 @@ void followed_free(struct followed_folder *folder)
         free(spool);
     }
 
+    pack_close(&folder->pack);
     id_table_free(&folder->known_names);
     id_table_free(&folder->process_by_pid);
     free(folder->processes);

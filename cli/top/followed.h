@@ -3,6 +3,7 @@
 #define IOTREE_CLI_TOP_FOLLOWED_H
 
 #include "cli/top/program.h"
+#include "job/pack.h"
 #include "joblog/id_table.h"
 
 struct followed_process {
@@ -22,6 +23,8 @@ struct followed_folder {
     struct followed_spool *spools;
     struct id_table known_names;
     struct id_table process_by_pid; /* places in `processes`, from 1 */
+    struct pack pack;
+    size_t pack_end;
 };
 
 /* Reads the spools that are new or still running. An ended one costs only its name. */

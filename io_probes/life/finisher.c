@@ -111,7 +111,7 @@ static int stand_between(void *argument)
     struct errand *errand = argument;
 
     SYSCALL(setsid);
-    SYSCALL(close_range, STDERR_FILENO + 1, UINT_MAX, 0);
+    file_close_range(STDERR_FILENO + 1, UINT_MAX);
     for (int fd = 0; fd < STDERR_FILENO + !errand->keeps_stderr; fd++) {
         SYSCALL(close, fd);
         SYSCALL(openat, AT_FDCWD, "/dev/null", O_RDWR);

@@ -65,10 +65,9 @@ static void begin_job(struct settings *settings)
     };
 
     settings->job = manifest_begin_job(&folder, &request, settings) ? buffer_text(&folder) : "";
-    if (*settings->job) {
+    if (*settings->job)
         take_charge(settings->job);
-        environment_set(JOB_VARIABLE, settings->job);
-    }
+    environment_set(JOB_VARIABLE, *settings->job ? settings->job : NO_JOB_FOLDER);
     buffer_free(&line);
 }
 
@@ -83,7 +82,9 @@ void runtime_hook_configured(struct settings *settings)
     if (settings->disable)
         return;
 
-    if (*settings->job && is_ours(settings->job))
+    if (strcmp(settings->job, NO_JOB_FOLDER) == 0)
+        settings->job = "";
+    else if (*settings->job && is_ours(settings->job))
         take_charge(settings->job);
     else if ((!*settings->job || is_elsewhere(settings->job)) && may_begin_job())
         begin_job(settings);

@@ -7,18 +7,28 @@ from pathlib import Path
 
 import pytest
 
-from product import PATIENCE, Iotree
+from product import PATIENCE, Iotree, run
 
 LOGS = Path("../logs")
 SPOOLS = Path("../spools")
+SPARE = Path("../spare")  # takes the jobs when SPOOLS can't
 WRITTEN = "POSIX_BYTES_WRITTEN"
 
 
 @pytest.fixture(autouse=True)
 def private_folders(work, monkeypatch):
-    for variable, folder in ("IOTREE_LOG_DIR", LOGS), ("IOTREE_SPOOL_DIR", SPOOLS):
+    for variable, folder in dict(IOTREE_LOG_DIR=LOGS, IOTREE_SPOOL_DIR=SPOOLS,
+                                 TMPDIR=SPARE).items():
         folder.mkdir()
         monkeypatch.setenv(variable, str(folder.resolve()))
+
+
+def in_namespaces(setup, *options):
+    """The start of a command that runs with mounts of its own, after a line of shell."""
+    unshare = ["unshare", "--mount", *options, *(["--map-root-user"] if os.geteuid() else [])]
+    if run(*unshare, "mount", "-t", "tmpfs", "none", ".", status=None).returncode:
+        pytest.skip("this user can't have private mounts")
+    return [*unshare, "sh", "-ec", f'{setup}; exec "$@"', "sh"]
 
 
 def job_folders():

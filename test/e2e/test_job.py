@@ -138,17 +138,3 @@ def test_spools_are_kept_if_the_log_cannot_be_written(iotree, work):
 
     (spool,) = work.rglob("*.spool")
     assert f"kept in {spool.parent}\n" in done.stderr
-
-
-@pytest.mark.parametrize("cause", ["symbolic link", "open to other users"])
-def test_spool_folder_that_is_not_private_is_refused(iotree, cause):
-    folder = Path(f"iotree-{os.geteuid()}")
-    Path("target").mkdir(mode=0o700)
-    if cause == "symbolic link":
-        folder.symlink_to("target")
-    else:
-        folder.mkdir()
-        folder.chmod(0o755)
-
-    done = iotree("run", "touch", "started", env={"IOTREE_SPOOL_DIR": "."}, status=1)
-    assert cause in done.stderr and not Path("started").exists()

@@ -148,3 +148,15 @@ def test_darshans_logs_keep_their_totals(iotree, darshan, darshan_serial):
 
     iotree("merge", "-o", "merged", "a", "b")
     assert totals("merged") == totals("a", "b") and Log("merged")["data"][WRITTEN] == 75
+
+
+@pytest.mark.parametrize("name", ["ior-daos", "release-3.1.5-ppc64"])
+def test_records_of_no_file_are_carried_over_with_their_ranks_raised(iotree, shared, name):
+    def rows(log, first_rank=0):
+        return sorted(row._replace(rank=row.rank + first_rank * (row.rank >= 0))
+                      for row in Log(log).rows if row.module in ("DFS", "DAOS", "BG/Q")
+                      and not row.counter.endswith(("_RANK", "_TIMESTAMP")))
+
+    source = shared / "logs" / f"{name}.darshan"
+    done = iotree("merge", "-o", "merged", log_of("first", *writer(1)), source)
+    assert done.stderr == "" and rows("merged") == rows(source, 1) != []

@@ -149,3 +149,18 @@ def test_bad_spool_folders_are_named(iotree):
 def test_run_says_so_if_its_counters_were_removed(iotree):
     done = iotree("run", shutil.which("sh"), "-c", 'rm -r "$IOTREE_JOB"')
     assert "there is no log" in done.stderr
+
+
+def test_next_preloaded_job_writes_the_log_of_one_that_was_killed():
+    run("sh", "-c", "echo hi >out; kill -TERM $$", env=PRELOADED, status=-15)
+    assert run("true", env=PRELOADED | {"IOTREE_LOG_DIR": "."}).stderr == ""
+    assert Log(only_log())["out"][WRITTEN] == 3
+
+
+def test_job_of_another_layout_is_kept(iotree):
+    run("sh", "-c", "kill -9 $$", env=PRELOADED, status=-9)
+    manifest = job_folders()[0] / "manifest"
+    manifest.write_bytes(bytes(8) + manifest.read_bytes()[8:])
+
+    assert "another release" in iotree("recover", status=1).stderr
+    assert os.listdir(LOGS) == [] and list(SPOOLS.rglob("*.spool"))

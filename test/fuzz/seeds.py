@@ -1,0 +1,159 @@
+"""Makes the fuzzers' seeds with the built iotree: python3 test/fuzz/seeds.py FOLDER"""
+import os
+import shutil
+import socket
+import struct
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
+
+from product import REPOSITORY, Iotree, run  # noqa: E402
+
+FIXTURES = REPOSITORY / "test/fixtures"
+FINDINGS = Path(__file__).with_name("findings")
+SCRIPT = "echo one > a; echo two >> a; cat a > b; sort b -o c"
+
+HEADER = struct.Struct("8sQB7xQ130Q64I")
+FOOTER = struct.Struct("QII8s")
+BINARY_HEADER_SIZE = 28
+MODULES = 18
+
+SETTINGS = """\
+IOTREE_STATS_DEST=file:out-%h-%p-%t.txt:json,udp:[::1]:7:ucx,stderr
+IOTREE_STATS_TRIGGER=exit,timer:1.5s,signal:SIGUSR1
+IOTREE_STATS_FILTER=*BYTES*,!posix.[A-M]?
+IOTREE_STATS_FORMAT=agg
+export IOTREE_MEMORY_LIMIT="16MiB" # a comment
+IOTREE_MODULES=posix,stdio
+IOTREE_EXCLUDE='/tmp/*,*.h5'
+IOTREE_TRACE=yes
+log_by_date = no
+"""
+
+
+def inflate(stored):
+    streams = b""
+    while stored:
+        inflater = zlib.decompressobj()
+        streams += inflater.decompress(stored)
+        stored = inflater.unused_data
+    return streams
+
+
+def regions_of(log):
+    """The job, the names, and {module: (version, records)}, all inflated."""
+    fields = HEADER.unpack_from(log)
+    places, versions = fields[4:134], fields[134:]
+    names, *modules = (inflate(log[start:start + length])
+                       for start, length in zip(places[::2], places[1::2]))
+    return (inflate(log[HEADER.size:places[0]]), names,
+            {id: (versions[id], records) for id, records in enumerate(modules) if records})
+
+
+def plain_log(job, names, modules):
+    """Without compression, so that a changed byte is a changed field."""
+    places, versions, body = [HEADER.size + len(job), len(names)], [], job + names
+    for id in range(64):
+        version, records = modules.get(id, (0, b""))
+        places += [HEADER.size + len(body) if records else 0, len(records)]
+        versions.append(version)
+        body += records
+    return HEADER.pack(b"3.41", 6567223, 2, 0, *places, *versions) + body
+
+
+def logs(log):
+    job, names, modules = regions_of(log)
+    job = job.replace(b"iotree", b"nobody")  # whose logs need no trailer
+    yield log
+    yield plain_log(job, names, modules)
+    for id in range(1, MODULES):
+        record = names[:8] + struct.pack("4q", 0, 1, 1, 1) + bytes(1200)
+        yield plain_log(job, names, {id: (1 + id % 2, record)})
+
+
+def trees(log):
+    length = FOOTER.unpack(log[-FOOTER.size:])[0]
+    rest = inflate(log[-FOOTER.size - length:-FOOTER.size])
+    while rest:
+        end = 8 + struct.unpack_from("Q", rest)[0]
+        yield rest[8:end]
+        rest = rest[end:]
+
+
+def datagrams(work, encoding):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as receiver:
+        receiver.bind(("127.0.0.1", 0))
+        receiver.setblocking(False)
+        profile(work, "--dest", f"udp:127.0.0.1:{receiver.getsockname()[1]}{encoding}", "--",
+                "sh", "-c", "echo one > a; cat a")
+        stream = b""
+        try:
+            while datagram := receiver.recv(2000):
+                stream += struct.pack("<HB", len(datagram), 0) + datagram
+        except BlockingIOError:
+            pass
+    return stream
+
+
+def profile(work, *arguments):
+    Iotree()("run", "--quiet", "--spool-dir", work, "--log-name", "log", *arguments, cwd=work)
+    return (work / "log").read_bytes()
+
+
+def job_files(work):
+    """The spools and the manifest of a job that was killed."""
+    run("sh", "-c", SCRIPT + "; kill -9 $$", cwd=work, status=-9,
+        env={"LD_PRELOAD": Iotree.preload, "IOTREE_SPOOL_DIR": work, "IOTREE_TRACE": "yes"})
+    (folder,) = work.glob("iotree-*/job-*")
+    spools = [path.read_bytes()[:1 << 16].rstrip(b"\0") + bytes(1024)
+              for path in sorted(folder.glob("*.spool"))]
+    return spools, (folder / "manifest").read_bytes()
+
+
+def pack(work):
+    script = 'until [ -s $IOTREE_JOB/pack ]; do /bin/true; done; head -c 30000 $IOTREE_JOB/pack > p'
+    profile(work, "--", "sh", "-c", script)
+    return (work / "p").read_bytes()
+
+
+def make_seeds(folder):
+    """Fills FOLDER/TARGET/, also with the inputs that once found a fault."""
+    with tempfile.TemporaryDirectory() as name:
+        work = Path(name)
+        log = profile(work, "--trace", "--", "sh", "-c", SCRIPT)
+        demo = (FIXTURES / "demo-0.1.0.darshan").read_bytes()
+        sent = [datagrams(work, encoding) for encoding in ("", ":ucx")]
+        dumps = {}
+        for encoding in "bin", "ucx", "json":
+            profile(work, "--dest", f"file:dump:{encoding}", "--", "cp", "a", "d")
+            dumps[encoding] = [(work / "dump").read_bytes(),
+                               (FIXTURES / f"dump-0.1.0.{encoding}").read_bytes()]
+        packed = pack(work)
+        spools, manifest = job_files(work)
+
+    seeds = {
+        "log": [*logs(log), demo],
+        "trailer": [*trees(log), *trees(demo)],
+        "spool": spools,
+        "binary": dumps["bin"] + [dump[BINARY_HEADER_SIZE:] for dump in dumps["bin"]],
+        "ucx": dumps["ucx"],
+        "json": dumps["json"],
+        "datagrams": sent,
+        "settings": [SETTINGS.encode()],
+        "manifest": [manifest],
+        "pack": [packed],
+    }
+    for target, inputs in seeds.items():
+        os.makedirs(folder / target, exist_ok=True)
+        for number, seed in enumerate(inputs):
+            assert seed, target
+            (folder / target / f"seed-{number}").write_bytes(seed)
+        for finding in FINDINGS.glob(f"{target}-*"):
+            shutil.copy(finding, folder / target)
+
+
+if __name__ == "__main__":
+    make_seeds(Path(sys.argv[1]))

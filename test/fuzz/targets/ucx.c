@@ -1,0 +1,9 @@
+/* The input is a stream of UCX's dumps. */
+#include "transport/ucx.h"
+#include "test/fuzz/fuzz.h"
+
+int fuzz_one(const uint8_t *bytes, size_t size)
+{
+    fuzz_dumps(ucx_decode, bytes, size);
+    return 0;
+}
