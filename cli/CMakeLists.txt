@@ -31,3 +31,19 @@ target_sources(top PRIVATE human.c output.c)
 
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
 add_companion(collect transport PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})
+
+# The page is put together at build time, around the system's copy of Chart.js 3.
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+find_file(CHART_JS_LICENCE copyright PATHS /usr/share/doc/libjs-chart.js NO_DEFAULT_PATH)
+file(GLOB page_parts CONFIGURE_DEPENDS report/page/*)
+set(page ${CMAKE_CURRENT_BINARY_DIR}/page.html)
+add_custom_command(OUTPUT ${page} DEPENDS report/assemble.cmake ${page_parts} ${CHART_JS}
+                   COMMAND ${CMAKE_COMMAND} -DCHART_JS=${CHART_JS} -DLICENCE=${CHART_JS_LICENCE}
+                           -DOUTPUT=${page} -P ${CMAKE_CURRENT_SOURCE_DIR}/report/assemble.cmake)
+
+# A compiler cache doesn't know what the assembler includes, so the page is linked in as it is.
+add_custom_command(OUTPUT page.o DEPENDS report/page.S ${page}
+                   COMMAND ${CMAKE_C_COMPILER} -c ${CMAKE_CURRENT_SOURCE_DIR}/report/page.S -o page.o)
+pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
+add_companion(report commands PkgConfig::DEFLATE)
+target_sources(report_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page.o)

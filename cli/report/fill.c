@@ -1,0 +1,120 @@
+/* Fills the page's two gaps. The data is JSON, deflated and in base 64, so that no text of the
+ * log's ever meets the HTML parser. */
+#include "cli/report/report.h"
+
+#include <libdeflate.h>
+
+#define VERDICT_GAP "<!--verdict-->"
+#define DATA_GAP "<!--data-->"
+
+enum { LARGEST_PAGE = 4900000, MOST_ROWS = 250000, COMPRESSION_LEVEL = 4 };
+
+extern const char page_template[]; /* page.S */
+
+static const char *const list_keys[REPORT_LISTS] = {
+    [LIST_DIRECTORIES] = "directories", [LIST_FAILURES] = "failures",
+    [LIST_LATENCIES] = "latencies",     [LIST_MOUNTS] = "mounts",
+    [LIST_PROCESSES] = "processes",     [LIST_COUNTERS] = "counters",
+    [LIST_EPOCHS] = "epochs",
+};
+
+static void add_paragraph(struct buffer *page, const char *text)
+{
+    buffer_add_text(page, "<p>");
+    for (; text && *text; text++) {
+        if (*text == '<' || *text == '&')
+            buffer_add_text(page, *text == '<' ? "&lt;" : "&amp;");
+        else
+            buffer_add_char(page, *text);
+    }
+    buffer_add_text(page, "</p>\n");
+}
+
+/* For viewers that run no scripts. */
+static void add_verdict(struct buffer *page, const struct findings *findings)
+{
+    add_paragraph(page, findings->verdict);
+    for (size_t i = 0; i < findings->count; i++) {
+        buffer_add_text(page, "<hr>");
+        add_paragraph(page, findings->list[i].message);
+        add_paragraph(page, findings->list[i].evidence);
+        add_paragraph(page, findings->list[i].advice);
+    }
+}
+
+static void add_base64(struct buffer *page, const uint8_t *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+    for (size_t at = 0; at < size; at += 3) {
+        uint32_t group = 0;
+
+        for (size_t i = at; i < at + 3; i++)
+            group = group << 8 | (i < size ? bytes[i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add_char(page, at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
+    }
+}
+
+static void add_packed(struct buffer *page, const struct buffer *json)
+{
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+    size_t room = libdeflate_zlib_compress_bound(NULL, json->size);
+    struct buffer packed = {0};
+
+    if (compressor && !json->failed && buffer_reserve(&packed, room))
+        add_base64(
+            page, (const uint8_t *)packed.bytes,
+            libdeflate_zlib_compress(compressor, json->bytes, json->size, packed.bytes, room));
+    else
+        page->failed = true;
+
+    buffer_free(&packed);
+    libdeflate_free_compressor(compressor);
+}
+
+static void add_data(struct report *report, struct buffer *page, size_t most_rows)
+{
+    struct buffer *json = &report->json;
+    size_t fixed_size = json->size;
+
+    report_add_tree(json, &report->profile.files, most_rows);
+    for (size_t i = 0; i < REPORT_LISTS; i++)
+        json_list_add(json, list_keys[i], &report->lists[i], most_rows);
+    buffer_add_char(json, '}');
+
+    add_packed(page, json);
+    json->size = fixed_size;
+}
+
+static size_t longest_list(const struct report *report)
+{
+    size_t longest = report->profile.files.entries;
+
+    for (size_t i = 0; i < REPORT_LISTS; i++)
+        if (json_list_length(&report->lists[i]) > longest)
+            longest = json_list_length(&report->lists[i]);
+    return longest;
+}
+
+void report_make_page(struct report *report, struct buffer *page)
+{
+    const char *verdict_gap = strstr(page_template, VERDICT_GAP);
+    const char *middle = verdict_gap + strlen(VERDICT_GAP);
+    const char *data_gap = strstr(middle, DATA_GAP);
+    size_t most_rows = longest_list(report) < MOST_ROWS ? longest_list(report) : MOST_ROWS;
+
+    buffer_add(page, page_template, (size_t)(verdict_gap - page_template));
+    add_verdict(page, &report->findings);
+    buffer_add(page, middle, (size_t)(data_gap - middle));
+
+    for (size_t head_size = page->size;; page->size = head_size) {
+        add_data(report, page, most_rows);
+        buffer_add_text(page, data_gap + strlen(DATA_GAP));
+        if (page->size <= LARGEST_PAGE || page->failed || most_rows == 0)
+            return;
+
+        /* A tenth fewer than would fit if all rows were alike. */
+        most_rows = most_rows * 9 / 10 * LARGEST_PAGE / page->size;
+    }
+}

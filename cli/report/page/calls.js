@@ -1,0 +1,96 @@
+// The sections on metadata calls, latencies and failures.
+import {barChart} from './charts.js';
+import {card, linkButton, make, note, panel} from './dom.js';
+import {seconds, terse} from './format.js';
+import {Table, listTable, numberColumn, pathColumn, textColumn} from './table.js';
+
+/** @param {KindCost[]} kinds */
+export function kindsTable(kinds) {
+    return new Table('metadata calls by kind', kinds, [
+        textColumn('Kind', row => row.kind),
+        numberColumn('Calls', row => row.calls),
+        numberColumn('Time', row => row.seconds, seconds),
+        numberColumn('Mean', row => row.seconds / row.calls, seconds),
+    ], {sort: 'Time'}).element;
+}
+
+/** @param {{path: string, is_system: boolean}} row */
+function placeName(row) {
+    return row.is_system ? `${row.path} (system prefix)` : row.path;
+}
+
+/** @param {Directory} directory */
+function costliestKind({kinds}) {
+    return kinds.reduce((most, each) => each.seconds > most.seconds ? each : most,
+                        {kind: '', seconds: -1, calls: 0}).kind;
+}
+
+/** @param {Report} report */
+export function metadataSection(report) {
+    const kinds = report.kinds.slice().sort((a, b) => b.seconds - a.seconds);
+
+    return [
+        kinds.length > 0 && card('By kind', make('div', 'grid', barChart({
+            labels: kinds.map(row => row.kind), unit: 'seconds', lies: true,
+            valueTitle: 'time, summed over processes',
+            series: [{name: 'time', colour: 'meta', values: kinds.map(row => row.seconds)}],
+        }), kindsTable(kinds))),
+        report.directories.total > 0 && card('By directory', listTable(
+            'metadata calls by directory', report.directories, [
+                pathColumn('Directory', placeName),
+                textColumn('Mostly', costliestKind),
+                numberColumn('Calls', row => row.calls),
+                numberColumn('Not found', row => row.missing),
+                numberColumn('Names listed', row => row.listed),
+                numberColumn('Time', row => row.seconds, seconds),
+            ], {sort: 'Time'})),
+    ];
+}
+
+/** @param {Latency} latency @param {number[]} floors @returns {import('./charts.js').Bars} */
+function latencyBars({bins, kind}, floors) {
+    const first = bins.findIndex(Boolean);
+    const end = bins.length - bins.slice().reverse().findIndex(Boolean);
+
+    return {
+        labels: floors.slice(first, end).map(floor => `≥ ${terse(seconds(floor))}`),
+        unit: 'calls',
+        labelTitle: 'duration of a call',
+        series: [{name: kind, colour: ['read', 'write'].includes(kind) ? kind : 'meta',
+                  values: bins.slice(first, end)}],
+    };
+}
+
+/** @param {Report} report */
+export function latenciesSection({latencies, latency_floors}) {
+    if (latencies.rows.length === 0)
+        return [];
+
+    const chart = barChart(latencyBars(latencies.rows[0], latency_floors));
+    const figure = panel('', chart);
+    const choose = (/** @type {Latency} */ row) => {
+        figure.children[0].textContent = `${row.kind} on ${row.mount}`;
+        chart.show(latencyBars(row, latency_floors));
+    };
+
+    choose(latencies.rows[0]);
+    return [card('', make('div', 'grid', make('div', '', listTable('latencies', latencies, [
+        {title: 'Kind', style: 'left', value: row => row.kind,
+         show: row => linkButton(row.kind, () => choose(row))},
+        textColumn('Mount', row => row.mount),
+        numberColumn('Calls', row => row.calls),
+        numberColumn('Median', row => row.median, seconds),
+        numberColumn('99%', row => row.p99, seconds),
+        numberColumn('Slowest', row => row.max, seconds),
+    ], {sort: 'Calls'}), note('Choose a kind for its histogram.')), figure))];
+}
+
+/** @param {Report} report */
+export function failuresSection({failures}) {
+    return [failures.total > 0 && card('', listTable('failures', failures, [
+        pathColumn('Directory', placeName),
+        textColumn('Call and error', row => row.what),
+        numberColumn('Calls', row => row.calls),
+        numberColumn('Time', row => row.seconds, seconds),
+    ], {sort: 'Time'}))];
+}

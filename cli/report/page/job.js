@@ -1,0 +1,61 @@
+// The sections on the job and its log, and on what is missing.
+import {card, facts, make, note} from './dom.js';
+import {bytes, count, counted, moment, seconds} from './format.js';
+import {Table, numberColumn, textColumn} from './table.js';
+
+/** @param {Report} report */
+export function jobSection({job, log}) {
+    const modules = new Table('modules', log.modules, [
+        textColumn('Module', module => module.name),
+        numberColumn('Version', module => module.version),
+        numberColumn('Stored', module => module.bytes, bytes),
+        {title: 'Records', style: 'left', value: module => Number(module.is_partial),
+         show: module => module.is_partial ? make('strong', 'alarm', 'incomplete') : 'whole'},
+    ]);
+
+    return [make('div', 'grid',
+        card('Job', facts([
+            ['Command', make('code', '', job.command)],
+            ['Job id', job.spelled_id || `${job.id}`],
+            ['User id', `${job.uid}`],
+            ['Ranks', count(job.ranks)],
+            ['Processes', job.processes > 0 && count(job.processes)],
+            ['Started', moment(job.start)],
+            ['Ended', moment(job.end)],
+            ['Run time', job.seconds ? seconds(job.seconds) : 'unknown'],
+        ])),
+        card('Log', facts([['Name', log.name], ['Format', log.version], ...log.metadata]),
+             log.modules.length > 0 && modules.element))];
+}
+
+/**
+ * All that the log lacks or the page leaves out, as sentences.
+ * @param {Report} report
+ */
+export function missingThings(report) {
+    const {tree, heatmaps, unreadable_epochs} = report;
+    const lists = /** @type {const} */ (
+        ['directories', 'failures', 'latencies', 'mounts', 'processes', 'counters', 'epochs']);
+    const things = [...report.caveats, ...report.lacks];
+
+    if (report.job.end === 0)
+        things.push('The log has no end time, as when a process is killed.');
+    if (unreadable_epochs > 0)
+        things.push(`${counted(unreadable_epochs, 'epoch log')} could not be read.`);
+    if (heatmaps.length > 0 && heatmaps[0].ranks_per_row > 1)
+        things.push(`Each row of a heatmap adds ${heatmaps[0].ranks_per_row} ranks together.`);
+    if (tree.names.includes(null))
+        things.push(`To keep the page small, the ${count(tree.merged_files)} files that took ` +
+                    'least time are merged into a row for each directory. Totals include them.');
+
+    for (const name of lists.filter(key => report[key].rows.length < report[key].total))
+        things.push(`To keep the page small, only the main ${count(report[name].rows.length)} of ${
+            count(report[name].total)} ${name} are listed.`);
+    return things.map(text => text[0].toUpperCase() + text.slice(1));
+}
+
+/** @param {string[]} things */
+export function missingSection(things) {
+    return [things.length ? card('', ...things.map(text => make('p', '', text))) :
+        note('Nothing is known to be missing from the log, and the page leaves nothing out.')];
+}

@@ -1,0 +1,188 @@
+// The sections on each layer of the I/O stack, and on mounts.
+import {barChart} from './charts.js';
+import {card, make, note, panel, tiles} from './dom.js';
+import {bytes, count, counterValue, seconds, sum} from './format.js';
+import {Table, listTable, numberColumn, pathColumn, textColumn} from './table.js';
+
+/** From the program down. */
+const LAYER_ORDER = ['H5F', 'H5D', 'PNETCDF_FILE', 'PNETCDF_VAR', 'MDHIM', 'MPI-IO', 'POSIX',
+                     'STDIO', 'DFS', 'DAOS'];
+const SIZE_LABELS = ['≤ 100 B', '≤ 1 KiB', '≤ 10 KiB', '≤ 100 KiB', '≤ 1 MiB', '≤ 4 MiB',
+                     '≤ 10 MiB', '≤ 100 MiB', '≤ 1 GiB', '> 1 GiB'];
+const CATEGORY_NAMES = ['all', 'only read', 'only written', 'read and written', 'of one rank',
+                        'of all ranks', 'of some ranks'];
+
+/** Counts that are no kind of operation. */
+const NOT_OPERATIONS = /^(SIZE_|CONSEC_|SEQ_|[A-Z]*PUT_VAR|I?GET_VAR)|ALIGNED|SWITCHES|SELECTS/;
+
+/** @type {Record<string, string>} */
+const RECORD_NOUNS = {H5D: 'Datasets', PNETCDF_VAR: 'Variables', DAOS: 'Objects'};
+
+/** @param {Layer} layer @param {string} name */
+function total(layer, name) {
+    const counter = layer.counters.find(each => each.name === name);
+
+    return counter ? counter.value : 0;
+}
+
+/** @param {number[]} reads @param {number[]} writes */
+function readAndWrite(reads, writes) {
+    return [{name: 'read', colour: 'read', values: reads},
+            {name: 'write', colour: 'write', values: writes}];
+}
+
+/** @param {Layer[]} layers @param {Report} report */
+function timeByLayer(layers, {job, unrecorded_seconds}) {
+    const rows = layers.map(layer => ({name: layer.name, times: ['READ', 'WRITE', 'META', 'WAIT']
+        .map(kind => total(layer, `F_${kind}_TIME`) / 1e9)}));
+
+    if (unrecorded_seconds > 0)
+        rows.push({name: 'listings, failures, …', times: [0, 0, unrecorded_seconds, 0]});
+
+    const series = [['read', 'read'], ['write', 'write'], ['metadata', 'meta'], ['wait', 'other']]
+        .map(([name, colour], kind) =>
+            ({name, colour, values: rows.map(row => row.times[kind] / Math.max(job.ranks, 1))}));
+
+    return card('Time by layer',
+                barChart({labels: rows.map(row => row.name), unit: 'seconds', lies: true,
+                          stacks: true, valueTitle: 'time of the average rank',
+                          series: series.filter(each => sum(each.values) > 0)}),
+                layers.some(layer => !['POSIX', 'STDIO'].includes(layer.name)) &&
+                    note("A layer's time includes that of the layers beneath it."));
+}
+
+/** @param {Layer} layer */
+function operationsPanel(layer) {
+    const operations = layer.counters.filter(
+        counter => counter.unit === 0 && !NOT_OPERATIONS.test(counter.name));
+    const used = operations.filter(counter => counter.value);
+    const unused = operations.filter(counter => !counter.value);
+    const words = (/** @type {{name: string}} */ counter) =>
+        counter.name.toLowerCase().replace(/_/g, ' ').replace(/^coll\b/, 'collective')
+            .replace(/^indep\b/, 'independent').replace(/^nb\b/, 'nonblocking');
+
+    return used.length > 0 && panel('Operations',
+        barChart({labels: used.map(words), unit: 'calls', lies: true, series: [
+            {name: layer.name, colour: 'meta', values: used.map(counter => counter.value)}]}),
+        unused.length > 0 && note(`No ${unused.map(words).join(', ')}.`));
+}
+
+/** @param {Layer} layer */
+function sizesPanel(layer) {
+    const [reads, writes] = ['SIZE_READ_', 'SIZE_WRITE_'].map(start => layer.counters
+        .filter(counter => counter.name.startsWith(start)).map(counter => counter.value));
+
+    return sum(reads) + sum(writes) > 0 && panel('Access sizes', barChart(
+        {labels: SIZE_LABELS, unit: 'calls', series: readAndWrite(reads, writes)}));
+}
+
+/** @param {Layer} layer */
+function patternPanel(layer) {
+    const [reads, writes] = ['READS', 'WRITES'].map(
+        calls => ['', 'SEQ_', 'CONSEC_'].map(kind => total(layer, kind + calls)));
+
+    return layer.name === 'POSIX' && reads[0] + writes[0] > 0 && panel('Access pattern',
+        barChart({labels: ['all', 'sequential', 'consecutive'], unit: 'calls', lies: true,
+                  series: readAndWrite(reads, writes)}),
+        note('A consecutive call begins where the last ended; a sequential one there or later.'));
+}
+
+/** @param {Layer} layer */
+function commonSizesPanel({name, common_sizes}) {
+    return common_sizes.total > 0 && panel('Common sizes', new Table(
+        `${name} common sizes`, common_sizes.rows, [
+            numberColumn('Size', row => row.size, bytes),
+            numberColumn('In bytes', row => row.size),
+            numberColumn('Calls', row => row.calls),
+        ]).element);
+}
+
+/**
+ * A file's size is taken to be one more than its highest offset.
+ * @param {Layer} layer
+ */
+function categoriesPanel({name, categories = []}) {
+    const rows = categories.map((category, index) => ({name: CATEGORY_NAMES[index], ...category}))
+        .filter((row, index) => index < 4 || row.files > 0);
+    const size = (/** @type {number} */ offset) => offset > 0 ? bytes(offset + 1) : '–';
+    /** @type {import('./table.js').Column<typeof rows[0]>[]} */
+    const columns = [
+        textColumn('Files', row => row.name),
+        numberColumn('Count', row => row.files),
+        numberColumn('Mean size', row => row.offset_sum / (row.files || 1), size),
+        numberColumn('Largest', row => row.highest_offset, size),
+    ];
+    const hasOffsets = rows.every(row => row.offset_sum >= 0);
+
+    return rows.length > 0 && panel('File counts',
+        new Table(`${name} file counts`, rows, columns.slice(0, hasOffsets ? 4 : 2)).element);
+}
+
+/** @param {Layer} layer */
+function allCounters(layer) {
+    return make('details', '', make('summary', '', `All ${layer.name} totals`),
+                new Table(`${layer.name} totals`, layer.counters, [
+                    textColumn('Counter', counter => counter.name),
+                    {title: 'Total', style: '', value: counter => counter.value,
+                     show: counter => counterValue(counter.unit, counter.value)},
+                    textColumn('Meaning', counter => counter.help, 'wide'),
+                ]).element);
+}
+
+/** @param {Layer} layer */
+function layerCard(layer) {
+    const movesBytes = layer.counters.some(counter => counter.name === 'BYTES_READ');
+    const row = (/** @type {(HTMLElement | false)[]} */ ...panels) =>
+        panels.some(Boolean) && make('div', 'grid', ...panels);
+
+    return card('', make('h3', '', `${layer.name} `, make('span', 'note', layer.help)),
+                tiles([[RECORD_NOUNS[layer.name] || 'Files', count(layer.names)],
+                       ['Read', movesBytes && bytes(total(layer, 'BYTES_READ'))],
+                       ['Written', movesBytes && bytes(total(layer, 'BYTES_WRITTEN'))],
+                       ['Rate, by the slowest rank',
+                        !!layer.mib_per_second && `${bytes(layer.mib_per_second * 2 ** 20)}/s`]]),
+                ...layer.common_sizes.total > 0 ?
+                    [row(operationsPanel(layer), sizesPanel(layer), patternPanel(layer)),
+                     row(categoriesPanel(layer), commonSizesPanel(layer))] :
+                    [row(operationsPanel(layer), sizesPanel(layer), categoriesPanel(layer))],
+                allCounters(layer));
+}
+
+/** @param {Report} report */
+export function layersSection(report) {
+    const layers = report.layers.slice().sort(
+        (a, b) => LAYER_ORDER.indexOf(a.name) - LAYER_ORDER.indexOf(b.name));
+
+    return layers.length ? [timeByLayer(layers, report), ...layers.map(layerCard)] : [];
+}
+
+/** @param {Report} report */
+export function mountsSection({mounts, prefixes}) {
+    const busiest = mounts.rows.slice(0, 8);
+
+    return [
+        mounts.total > 0 && card('', barChart({
+            labels: busiest.map(mount => `${mount.path} (${mount.layer})`), unit: 'bytes',
+            lies: true, stacks: true,
+            series: readAndWrite(busiest.map(mount => mount.read),
+                                 busiest.map(mount => mount.written)),
+        }), listTable('mounts', mounts, [
+            pathColumn('Mount or stream', mount => mount.path),
+            textColumn('Type', mount => mount.type),
+            textColumn('Layer', mount => mount.layer),
+            numberColumn('Read', mount => mount.read, bytes),
+            numberColumn('Written', mount => mount.written, bytes),
+            numberColumn('Files read', mount => mount.files_read),
+            numberColumn('Files written', mount => mount.files_written),
+        ])),
+        prefixes.length > 0 && card('System prefixes',
+            note('Files under these are counted together, and are in no layer or directory here.'),
+            new Table('system prefixes', prefixes, [
+                pathColumn('Prefix', prefix => prefix.path),
+                numberColumn('Calls', prefix => prefix.calls),
+                numberColumn('Read', prefix => prefix.read, bytes),
+                numberColumn('Written', prefix => prefix.written, bytes),
+                numberColumn('Time', prefix => prefix.seconds, seconds),
+            ], {sort: 'Time'}).element),
+    ];
+}

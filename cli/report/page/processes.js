@@ -1,0 +1,102 @@
+// The sections on processes, epochs and the program's own counters.
+import {barChart} from './charts.js';
+import {bar, card, make, note} from './dom.js';
+import {bytes, count, counterValue, largest, seconds} from './format.js';
+import {listTable, numberColumn, textColumn} from './table.js';
+
+const MOST_CHARTED_EPOCHS = 200;
+
+/** @param {Process} process */
+function endingWords({ending, status, signal}) {
+    return ['not seen', `exit ${status}`, signal ? `SIG${signal}` : `signal ${status}`,
+            'still running', 'MPI_Finalize'][ending === undefined ? 0 : ending] || 'not seen';
+}
+
+/** @param {number} runSeconds @returns {import('./table.js').Column<Process>[]} */
+function lifeColumns(runSeconds) {
+    const life = (/** @type {Process} */ {start = 0, end}) =>
+        bar([[start / runSeconds, ''], [((end || runSeconds) - start) / runSeconds, 'read']],
+            `from ${seconds(start)} to ${end ? seconds(end) : 'an unknown time'}`);
+
+    return [
+        textColumn('Process', row => row.name || ''),
+        numberColumn('Parent', row => row.parent || 0, pid => pid ? `${pid}` : '–'),
+        textColumn('Command', row => row.command || '', 'wide'),
+        {title: 'Ended', style: 'left', value: endingWords,
+         show: row => make('span', row.status ? 'alarm' : '', endingWords(row))},
+        {title: 'Life', style: '', value: row => row.start || 0, show: life},
+    ];
+}
+
+/** @param {Report} report */
+export function processesSection({processes, job}) {
+    const {rows} = processes;
+    const mostTime = largest(rows.map(row => Math.max(row.seconds, row.mpiio_seconds)));
+    /** @type {import('./table.js').Column<Process>[]} */
+    const columns = [
+        numberColumn('Rank', row => row.rank, rank => rank < 0 ? '–' : `${rank}`),
+        ...job.processes ? lifeColumns(job.seconds) : [],
+        numberColumn('Read', row => row.read, bytes),
+        numberColumn('Written', row => row.written, bytes),
+        numberColumn('I/O time', row => row.seconds, seconds),
+    ];
+
+    if (rows.some(row => row.mpiio_seconds))
+        columns.push(numberColumn('MPI-IO time', row => row.mpiio_seconds, seconds));
+    if (!job.processes) {
+        const time = (/** @type {Process} */ row) => Math.max(row.seconds, row.mpiio_seconds);
+
+        columns.push({title: 'Beside the slowest', style: '', value: time,
+                      show: row => bar([[time(row) / mostTime, 'meta']])});
+    }
+
+    return [processes.total > 0 && card('',
+        listTable('processes', processes, columns,
+                  {sort: 'I/O time', searches: job.processes > 15}),
+        job.ranks > 1 && note('Files that were merged over all ranks are in no row.' +
+            (job.processes ? '' : ' The log does not say how its ranks ended.')))];
+}
+
+/** @param {Epoch[]} epochs */
+function epochChart(epochs) {
+    return barChart({
+        labels: epochs.map(epoch => `${epoch.number} ${epoch.name || ''}`),
+        unit: 'seconds', valueTitle: 'time', labelTitle: 'epoch', stacks: true,
+        series: [
+            {name: 'I/O', colour: 'write', values: epochs.map(epoch => epoch.io_seconds)},
+            {name: 'the rest', colour: 'other',
+             values: epochs.map(epoch => Math.max(epoch.seconds - epoch.io_seconds, 0))},
+        ],
+    });
+}
+
+/** @param {Report} report */
+export function epochsSection({epochs}) {
+    return [epochs.total > 0 && card('',
+        epochChart(epochs.rows.slice(0, MOST_CHARTED_EPOCHS)),
+        epochs.rows.length > MOST_CHARTED_EPOCHS &&
+            note(`The chart has the first ${MOST_CHARTED_EPOCHS} of ${count(epochs.total)}.`),
+        listTable('epochs', epochs, [
+            numberColumn('Epoch', row => row.number),
+            textColumn('Name', row => row.name || ''),
+            numberColumn('Start', row => row.start, seconds),
+            numberColumn('Length', row => row.seconds, seconds),
+            numberColumn('I/O time', row => row.io_seconds, seconds),
+            numberColumn('Files', row => row.files),
+            numberColumn('Read', row => row.read, bytes),
+            numberColumn('Written', row => row.written, bytes),
+            textColumn('First finding', row => row.finding, 'wide'),
+            textColumn('Log', row => row.log),
+        ], {sort: 'Epoch', ascends: true}))];
+}
+
+/** @param {Report} report */
+export function countersSection({counters}) {
+    return [counters.total > 0 && card('', listTable('own counters', counters, [
+        textColumn('Node', row => row.node),
+        textColumn('Counter', row => row.name),
+        {title: 'Value', style: '', value: row => Number(row.value),
+         show: row => make('span', {title: row.value}, counterValue(row.unit, row.value))},
+        textColumn('Meaning', row => row.help || '', 'wide'),
+    ]), note("The program's own, merged over its processes."))];
+}
