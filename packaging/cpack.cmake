@@ -16,9 +16,13 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "iotree counts the file I/O of a whole process tree or MPI job, file by file
 and without recompiling, and writes one log that Darshan's tools open.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+
+# CPack's own shlibs file would list the drop-in library too, which is not on the loader's path.
+set(control ${PROJECT_BINARY_DIR}/packaging)
+file(WRITE ${control}/shlibs "libiotree ${PROJECT_VERSION_MAJOR} iotree (>= ${PROJECT_VERSION})\n")
+file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 
 # joblog/decoder.c loads these on demand, so dpkg-shlibdeps doesn't see them.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libbz2-1.0, libisal2")
