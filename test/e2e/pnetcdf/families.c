@@ -61,15 +61,15 @@ static int variable(const char *name)
 static void call_the_rest(void)
 {
     int both[] = {variable("many_a"), variable("many_b")};
-    MPI_Datatype five;
+    MPI_Datatype filetype;
 
     NC(mput_vara_int_all(file, 2, both, starts, counts, (int *[]){ints, ints}));
     NC(mget_vara_all(file, 2, both, starts, counts, (void *[]){ints, ints + 6},
                      (MPI_Offset[]){6, 4}, (MPI_Datatype[]){MPI_INT, MPI_INT}));
 
-    MPI(Type_contiguous(5, MPI_DOUBLE, &five));
-    MPI(Type_commit(&five));
-    NC(put_vard_all(file, variable("vard"), five, buf, 5, MPI_DOUBLE));
+    MPI(Type_contiguous(5, MPI_DOUBLE, &filetype));
+    MPI(Type_commit(&filetype));
+    NC(put_vard_all(file, variable("vard"), filetype, buf, 5, MPI_DOUBLE));
     NC(get_vard_all(file, variable("vard"), MPI_DATATYPE_NULL, buf, 0, MPI_DOUBLE));
     CHECK(ncmpi_put_vara_int_all(file, variable("vard"), start, (MPI_Offset[]){9, 9}, ints) < 0);
 }
