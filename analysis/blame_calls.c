@@ -1,85 +1,20 @@
 /* Charges the time of a file's POSIX or stdio calls. Causes come before their symptoms: each takes
  * its share of what the earlier ones left. */
-#include "analysis/ledger.h"
+#include "analysis/bill.h"
 
-#include "os/clock.h"
-#include "schema/process.h"
-
-#include <math.h>
-
-enum { KIB = 1024, MIB = 1024 * KIB };
-enum { MANY_OPENS = 16, MANY_SYNCS = 8, MANY_CALLS = 16, MANY_PASSES = 3 };
-enum { BYTES_WORTH_A_SYNC = 4 * MIB, STREAM_BUFFER = 4 * KIB };
-
-/* Bytes a second. No larger call is expected to beat the first, and buffered streams beat the
- * second. */
-static const double memory_rate = 4.0 * KIB * MIB;
-static const double stream_rate = 100.0 * MIB;
+enum { MANY_OPENS = 16, BYTES_WORTH_A_SYNC = 4 * MIB };
 
 /* How long calls take beside each other, where only their total is known. An open has its close. */
 static const double open_cost = 6, stat_cost = 3, seek_cost = 1, rename_cost = 12, sync_cost = 20;
-
-/* The wall seconds that are not charged yet. */
-struct bill {
-    struct ledger *ledger;
-    const struct file_use *file;
-    const struct layer_use *use;
-    bool is_stream;
-    double seconds_per_ns;
-    double flows[FLOWS];
-    double opening;
-    double seeking;
-    double renaming;
-    double moving; /* in syncs that are needed */
-};
-
-static double ratio(double part, double whole)
-{
-    return whole > 0 ? part / whole : 0;
-}
-
-static double take(double *left, double share)
-{
-    double taken = *left * fmax(0, fmin(share, 1));
-
-    *left -= taken;
-    return taken;
-}
-
-static void charge(const struct bill *bill, enum rule_id rule, double seconds, uint64_t calls,
-                   uint64_t amount)
-{
-    ledger_charge_file(bill->ledger, rule, bill->file,
-                       (struct charge){.seconds = seconds, .calls = calls, .amount = amount});
-}
 
 static uint64_t opens_of(const struct layer_use *use)
 {
     return use->opens > use->copies ? use->opens - use->copies : 0;
 }
 
-static bool is_folded(const struct file_use *file)
-{
-    const char *slash = strrchr(file->path, '/');
-
-    return slash && strcmp(slash + 1, OVERFLOW_RECORD_NAME) == 0;
-}
-
-/* Whether its offsets mean anything: not so for a standard stream, or many files in one record. */
-static bool is_one_file(const struct file_use *file)
-{
-    return file->path[0] != '<' && !is_folded(file);
-}
-
 static double small_file_size(const struct file_use *file)
 {
     return file->folder->is_remote ? MIB : 128 * KIB;
-}
-
-/* The bytes that take as long to move as a call takes to make. */
-static double bytes_worth_a_call(const struct file_use *file)
-{
-    return file->folder->is_remote ? 512 * KIB : 32 * KIB;
 }
 
 static bool moves_little_for_each_open(const struct file_use *file, const struct layer_use *use)
@@ -103,28 +38,6 @@ uint64_t small_files_in(const struct file_use *file)
     }
 
     return count;
-}
-
-/* Of a flow's calls, those that reached the kernel, or at least these. */
-static double kernel_calls(const struct bill *bill, enum flow_direction way)
-{
-    const struct flow *flow = &bill->use->flows[way];
-    double flushes = way == FLOW_WRITE ? (double)bill->use->syncs : 0;
-
-    if (!bill->is_stream)
-        return (double)flow->calls;
-    return fmin((double)flow->calls, fmax(flushes, (double)flow->bytes / STREAM_BUFFER));
-}
-
-/* The share of a flow's time that this many of its calls take by being made at all. */
-static double share_of_calls(const struct bill *bill, enum flow_direction way, double calls)
-{
-    const struct flow *flow = &bill->use->flows[way];
-    double all = fmax(kernel_calls(bill, way), 1);
-    double moving = (double)flow->bytes / memory_rate * NS_PER_SECOND;
-
-    return fmin(fmin(calls, all) / (all + (double)flow->bytes / bytes_worth_a_call(bill->file)),
-                1 - ratio(moving, (double)flow->ns));
 }
 
 /* Languages stat a file once or twice as they open it. */
@@ -209,92 +122,6 @@ static void blame_sieving(struct bill *bill)
 
     seconds += take(&bill->flows[FLOW_WRITE], ratio((double)extra, (double)(asked + extra)));
     charge(bill, RULE_SIEVING, seconds, flows[FLOW_READ].calls, extra);
-}
-
-/* Ranks that each read a file once, side by side, take no longer than one pass does. */
-static double share_of_repeats(const struct bill *bill, enum flow_direction way)
-{
-    const struct layer_use *use = bill->use;
-    uint64_t new_bytes = way == FLOW_READ ? use->flows[FLOW_WRITE].bytes : 0;
-    double once = (double)(new_bytes > use_extent(use) ? new_bytes : use_extent(use));
-    double passes = (double)use->flows[way].bytes / once;
-
-    passes *= fmin(bill->seconds_per_ns * NS_PER_SECOND, 1);
-    return is_one_file(bill->file) && passes >= MANY_PASSES - 0.5 ? 1 - 1 / passes : 0;
-}
-
-static uint64_t small_calls(const struct bill *bill, const struct flow *flow)
-{
-    return flow->calls_to_10k + (bill->file->folder->is_remote ? flow->calls_to_100k : 0);
-}
-
-/* Half of the calls at random offsets go backwards. */
-static bool is_random(const struct bill *bill, const struct flow *flow)
-{
-    double backward = (double)flow->calls - (double)flow->forward_calls - (double)bill->use->opens;
-
-    return !bill->is_stream && is_one_file(bill->file) && backward >= (double)flow->calls / 4 &&
-           flow->calls >= MANY_CALLS && flow->last_byte / MANY_CALLS >= flow->bytes / flow->calls;
-}
-
-static enum rule_id rule_of_small_calls(const struct bill *bill, enum flow_direction way)
-{
-    const struct layer_use *mpiio = bill->file->layers[USE_MPIIO];
-
-    if (bill->is_stream)
-        return RULE_STREAMS;
-    if (mpiio && mpiio->users > 1 &&
-        mpiio->flows[way].collective_calls < mpiio->flows[way].calls / 2)
-        return RULE_INDEPENDENT;
-    return way == FLOW_READ ? RULE_SMALL_READS : RULE_SMALL_WRITES;
-}
-
-/* The log doesn't tell how a stream was buffered, but its flushes and its rate do. */
-static double share_of_small_calls(const struct bill *bill, enum flow_direction way,
-                                   uint64_t *calls)
-{
-    const struct flow *flow = &bill->use->flows[way];
-    uint64_t forced = 2 * bill->use->opens;
-
-    *calls = bill->is_stream ? flow->calls : small_calls(bill, flow);
-    if (*calls < forced + MANY_CALLS / 4 || flow->calls == 0)
-        return 0;
-    if (!bill->is_stream)
-        return share_of_calls(bill, way, (double)*calls);
-
-    if (way == FLOW_WRITE && bill->use->syncs > forced + flow->bytes / STREAM_BUFFER)
-        return share_of_calls(bill, way, (double)flow->calls);
-    if (flow->bytes / flow->calls >= STREAM_BUFFER || strcmp(bill->file->path, "<STDIN>") == 0)
-        return 0;
-    return 1 - ratio((double)flow->bytes / stream_rate * NS_PER_SECOND, (double)flow->ns);
-}
-
-static void blame_flow(struct bill *bill, enum flow_direction way)
-{
-    const struct flow *flow = &bill->use->flows[way];
-    const struct flow *flows = bill->use->flows;
-    enum rule_id repeats = way == FLOW_READ ? RULE_REREADING : RULE_REWRITING;
-    double *left = &bill->flows[way];
-    uint64_t calls;
-    double small = share_of_small_calls(bill, way, &calls);
-    double repeated = share_of_repeats(bill, way);
-
-    *left += take(&bill->seeking,
-                  ratio((double)flow->calls, (double)flows[FLOW_WRITE].calls +
-                                                 (way == FLOW_READ ? (double)flow->calls : 0)));
-
-    if (is_random(bill, flow) && flow->bytes / flow->calls < MIB / 4) {
-        charge(bill, RULE_RANDOM, take(left, share_of_calls(bill, way, (double)flow->calls)),
-               flow->calls, flow->bytes);
-        return;
-    }
-
-    /* Where both hold, the cure that saves more is the cause. */
-    if (repeated > small)
-        charge(bill, repeats, take(left, repeated), flow->calls, flow->bytes);
-    charge(bill, rule_of_small_calls(bill, way), take(left, small), calls, flow->bytes);
-    if (repeated <= small)
-        charge(bill, repeats, take(left, repeated), flow->calls, flow->bytes);
 }
 
 /* Ranks take turns at a block that two of them write to, which is two blocks of each call. */

@@ -38,7 +38,7 @@ static struct call_cost cost_of(const struct directory_calls *calls, unsigned ki
     return sum;
 }
 
-/* Devices are no part of starting up, and waiting for one is no fault. */
+/* Neither devices nor what IOTREE_EXCLUDE folds are any part of starting up. */
 static void blame_prefix(struct ledger *ledger, const struct folder_use *prefix)
 {
     struct charge charge = {prefix->wall, prefix->file_calls, .places = 1};
@@ -47,7 +47,8 @@ static void blame_prefix(struct ledger *ledger, const struct folder_use *prefix)
         charge.amount = prefix->calls->missing.calls;
         charge.calls += charge.amount + cost_of(prefix->calls, KIND(LISTING) | KIND(ACCESS)).calls;
     }
-    if (strcmp(prefix->path, "/dev") != 0)
+    if (prefix->path[0] == '/' && !strpbrk(prefix->path + 1, "/*?") &&
+        strcmp(prefix->path, "/dev") != 0)
         ledger_charge_folder(ledger, RULE_START_UP, prefix, charge);
 }
 

@@ -72,13 +72,16 @@ bool calls_add_place(struct call_profile *calls, const struct stats_entry *place
     return true;
 }
 
-double calls_slowest_rank_share(const struct stats_entry *job_wide, int64_t ranks)
+double calls_share_of_one_rank(const struct stats_entry *place, int64_t ranks)
 {
-    const struct stats_entry *spread = stats_entry_child(job_wide, &rank_spread_class);
-    uint64_t slowest = stats_entry_value(spread, &rank_spread_class, SPREAD_SLOWEST_RANK_TIME);
-    uint64_t all = calls_unrecorded_time(job_wide);
+    if (stats_entry_child(place->parent, &process_class))
+        return 1;
 
-    if (slowest > 0 && slowest <= all)
+    const struct stats_entry *spread = stats_entry_child(place->parent, &rank_spread_class);
+    uint64_t slowest = stats_entry_value(spread, &rank_spread_class, SPREAD_SLOWEST_RANK_TIME);
+    uint64_t all = calls_unrecorded_time(place->parent);
+
+    if (slowest > 0 && slowest <= all && !stats_entry_is(place, &system_class))
         return (double)slowest / (double)all;
     return ranks > 0 ? 1 / (double)ranks : 1;
 }

@@ -66,9 +66,9 @@ struct path_filter {
 bool calls_add_place(struct call_profile *calls, const struct stats_entry *place,
                      const struct path_filter *filter, uint64_t *unrecorded_ns);
 
-/* Of the unrecorded time in what the ranks of an MPI job have in common, the slowest rank's share.
- */
-double calls_slowest_rank_share(const struct stats_entry *job_wide, int64_t ranks);
+/* How much of a place's unrecorded time delayed the job: all of a process's own, and of what the
+ * ranks of an MPI job have in common, the slowest rank's share. */
+double calls_share_of_one_rank(const struct stats_entry *place, int64_t ranks);
 
 /* Fills the lists, once all places are in. */
 bool calls_finish(struct call_profile *calls);

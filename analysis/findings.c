@@ -79,7 +79,7 @@ static bool is_incomplete(const struct profile *profile, const struct log_reader
     bool is_partial = profile->unprobed || profile->missed_calls > 0;
 
     for (unsigned id = 0; id < MODULE_IDS; id++)
-        is_partial |= log_module_is_partial(log, id);
+        is_partial |= log_module_is_partial(log, id) && !module_is_trace(&modules[id]);
     for (unsigned kind = 0; kind < BLIND_SPOT_COUNTERS_COUNT; kind++)
         is_partial |= profile->blind_spots[kind].times > 0;
     return is_partial;

@@ -138,6 +138,17 @@ static bool add_system_prefixes(struct reading *reading, const struct stats_entr
     return true;
 }
 
+/* Also adds to `ns` the time that no record has. */
+static bool add_calls(struct reading *reading, const struct stats_entry *place, uint64_t *ns)
+{
+    uint64_t unrecorded = 0;
+    bool has_memory =
+        calls_add_place(&reading->profile->calls, place, reading->filter, &unrecorded);
+
+    *ns += (uint64_t)((double)unrecorded * calls_share_of_one_rank(place, reading->log->job.ranks));
+    return has_memory;
+}
+
 static bool add_process(struct reading *reading, const struct stats_entry *process)
 {
     struct profile *profile = reading->profile;
@@ -156,7 +167,7 @@ static bool add_process(struct reading *reading, const struct stats_entry *proce
         if (stats_entry_is(child, &system_class) && !add_system_prefixes(reading, child, &ns))
             return false;
         if ((stats_entry_is(child, &system_class) || stats_entry_is(child, &mount_class)) &&
-            !calls_add_place(&profile->calls, child, reading->filter, &ns))
+            !add_calls(reading, child, &ns))
             return false;
     }
 
@@ -164,8 +175,7 @@ static bool add_process(struct reading *reading, const struct stats_entry *proce
         return false;
 
     if (!stats_entry_child(process, &process_class)) {
-        reading->shared_time +=
-            (uint64_t)((double)ns * calls_slowest_rank_share(process, reading->log->job.ranks));
+        reading->shared_time += ns;
         return true;
     }
 

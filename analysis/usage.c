@@ -1,16 +1,8 @@
 #include "analysis/usage.h"
 
-#include "analysis/processes.h"
-#include "analysis/traffic.h"
 #include "bytes/hash.h"
-#include "joblog/trailer.h"
-#include "os/clock.h"
-#include "schema/process.h"
 
 #include <math.h>
-
-/* The team of all ranks of an MPI job. */
-enum { ALL_RANKS = 1 };
 
 #define EACH_IN(type, item, list)                                                                 \
     for (type *item = (type *)(list)->bytes; item && (char *)item < (list)->bytes + (list)->size; \
@@ -67,91 +59,6 @@ double file_use_own_wall(const struct file_use *file, enum use_layer layer)
     for (enum use_layer lower = layer + 1; lower <= USE_POSIX; lower++)
         beneath = fmax(beneath, use_wall(file->layers[lower]));
     return fmax(use_wall(file->layers[layer]) - beneath, 0);
-}
-
-static double seconds_into(const struct job_info *job, uint64_t unix_ns)
-{
-    uint64_t start = job_info_start_unix_ns(job);
-
-    return unix_ns > start ? (double)(unix_ns - start) / NS_PER_SECOND : 0;
-}
-
-/* Outside MPI, a team is the children of one parent that run the same program. */
-static void add_life(struct worker *worker, const struct job_info *job,
-                     const struct stats_entry *process)
-{
-    const struct stats_entry *first = stats_entry_child(process, &process_class);
-    double start = seconds_into(job, stats_entry_value(first, &process_class, PROCESS_START));
-    uint64_t end = 0;
-    struct process_note note;
-
-    STATS_EACH_CHILD (child, process)
-        if (stats_entry_is(child, &process_class))
-            end = stats_entry_value(child, &process_class, PROCESS_END);
-
-    worker->start = worker->team ? fmin(worker->start, start) : start;
-    worker->end = fmax(worker->end, end ? seconds_into(job, end) : INFINITY);
-
-    process_note_fill(&note, process);
-    if (stats_entry_child(process, &rank_class))
-        worker->team = ALL_RANKS;
-    else if (!worker->team)
-        worker->team = hash_bytes(stats_entry_value(first, &process_class, PROCESS_PARENT_ID),
-                                  note.program, strlen(note.program));
-}
-
-/* `share` is how much of the time in directories is this worker's. */
-static bool add_place(struct usage *usage, struct worker *worker, const struct stats_entry *place,
-                      double share)
-{
-    bool is_system = stats_entry_is(place, &system_class);
-
-    STATS_EACH_CHILD (child, place) {
-        const struct module *module = is_system ? module_of_entry(child) : NULL;
-        uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
-        double ns = 0;
-
-        if (module == &modules[MODULE_POSIX] || module == &modules[MODULE_STDIO]) {
-            traffic_add_entry(traffic, child);
-            ns = (double)traffic_time(traffic);
-        } else if (stats_entry_is(child, &directory_class)) {
-            ns = share *
-                 (double)stats_entry_value(child, &directory_class, DIRECTORY_UNRECORDED_TIME);
-        }
-        if (ns <= 0)
-            continue;
-
-        struct folder_use *folder =
-            usage_folder(usage, child->name, strlen(child->name), is_system);
-        if (!folder)
-            return false;
-
-        struct portion portion = {worker, .wall = &folder->wall, .seconds = ns / NS_PER_SECOND};
-
-        folder->file_calls += traffic_calls(traffic);
-        buffer_add(&usage->portions, &portion, sizeof portion);
-    }
-    return !usage->portions.failed;
-}
-
-bool usage_add_process(struct usage *usage, const struct job_info *job,
-                       const struct stats_entry *process)
-{
-    struct worker *worker = NULL;
-
-    if (stats_entry_child(process, &process_class)) {
-        if (!(worker = usage_worker(usage, trailer_process_rank(process))))
-            return false;
-        add_life(worker, job, process);
-    }
-
-    double share = worker ? 1 : calls_slowest_rank_share(process, job->ranks);
-
-    STATS_EACH_CHILD (child, process)
-        if ((stats_entry_is(child, &mount_class) || stats_entry_is(child, &system_class)) &&
-            !add_place(usage, worker, child, share))
-            return false;
-    return true;
 }
 
 /* The time of the layers beneath a file's top one is inside that one's. */
@@ -303,6 +210,11 @@ bool usage_finish(struct usage *usage, const struct job_info *job, const struct 
             return false;
         folder->calls = directory;
     }
+
+    for (size_t i = 0; i < calls->latency_count; i++)
+        if (strcmp(calls->latencies[i].kind, call_kind_words[CALL_WRITE]) == 0 &&
+            calls->latencies[i].median_ns > usage->median_write_ns)
+            usage->median_write_ns = calls->latencies[i].median_ns;
 
     for (struct file_use *file = usage->files; file; file = file->next)
         relate_to_folders(usage, file);

@@ -10,6 +10,9 @@
 /* The first three are a stack: the time of each includes that of those after it. */
 enum use_layer { USE_LIBRARY, USE_MPIIO, USE_POSIX, USE_STDIO, USE_LAYERS };
 
+/* The team of all ranks of an MPI job. */
+enum { ALL_RANKS = 1 };
+
 enum flow_direction { FLOW_READ, FLOW_WRITE, FLOWS };
 
 struct flow {
@@ -85,6 +88,7 @@ struct usage {
     double run_seconds; /* the log's, or a guess if it has none */
     double io_seconds;  /* wall time */
     struct team_balance balance;
+    uint64_t median_write_ns; /* on the mount where it is longest; 0 if unknown */
 
     /* Only for gathering. */
     struct id_table files_by_id;

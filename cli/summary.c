@@ -67,12 +67,18 @@ int summary_print_brief(FILE *out, const char *log_path)
     return summarize(out, log_path, summary_as_brief, NULL);
 }
 
-static int add_argument(struct buffer *paths, const char *path)
+static bool is_folder(const char *path)
 {
     struct stat found;
+
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
+static int add_argument(struct buffer *paths, const char *path)
+{
     size_t before = paths->size;
 
-    if (stat(path, &found) != 0 || !S_ISDIR(found.st_mode)) {
+    if (!is_folder(path)) {
         strings_add(paths, path);
         return EXIT_SUCCESS;
     }
@@ -80,7 +86,8 @@ static int add_argument(struct buffer *paths, const char *path)
     int error = logs_list_folder(paths, path);
 
     if (error || paths->size == before)
-        return command_error("%s: %s", path, error ? strerror(error) : "has no logs");
+        return command_error("%s: %s", path,
+                             error ? strerror(error) : "is a directory without logs");
     return EXIT_SUCCESS;
 }
 
@@ -94,8 +101,6 @@ static int summarize_each(char **arguments, summary_form *form)
 
     for (; *arguments; arguments++)
         status |= add_argument(&paths, *arguments);
-    if (!form && paths.size > 0 && strlen(paths.bytes) + 1 == paths.size)
-        form = summary_as_screen;
 
     EACH_STRING (path, &paths) {
         if (path != paths.bytes && form == summary_in_full)
@@ -137,5 +142,7 @@ int summary_command(int argc, char **argv)
 
     if (optind == argc)
         return command_usage_error(argv[0], "summary needs a log");
+    if (!form && optind + 1 == argc && !is_folder(argv[optind]))
+        form = summary_as_screen;
     return summarize_each(argv + optind, form);
 }

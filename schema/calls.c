@@ -1,6 +1,7 @@
 #include "schema/calls.h"
 
 #include "schema/heatmap.h"
+#include "schema/process.h"
 #include "stats/histogram.h"
 
 _Static_assert((int)LATENCY_MAX == (int)HISTOGRAM_BINS, "the bins come first");
@@ -28,7 +29,7 @@ uint64_t calls_unrecorded_time(const struct stats_entry *top)
     uint64_t ns = 0;
 
     STATS_EACH_BELOW (entry, top)
-        if (stats_entry_is(entry, &directory_class))
+        if (stats_entry_is(entry, &directory_class) && stats_entry_is(entry->parent, &mount_class))
             ns += stats_entry_value(entry, &directory_class, DIRECTORY_UNRECORDED_TIME);
     return ns;
 }

@@ -46,7 +46,7 @@
     X(FAILURE_TIME,  MAIN, DURATION, SUM, "time in them")
 
 #define RANK_SPREAD_COUNTERS(X) \
-    X(SPREAD_SLOWEST_RANK_TIME, MAIN, DURATION, MAX, "the most DIRECTORY_UNRECORDED_TIME of one rank")
+    X(SPREAD_SLOWEST_RANK_TIME, MAIN, DURATION, MAX, "the most DIRECTORY_UNRECORDED_TIME of one rank, over its mounts")
 
 #define LATENCY_BIN(X, ns) X(LATENCY_UNDER_##ns##_NS, MAIN, COUNT, SUM, "")
 #define FOUR_LATENCY_BINS(X, a, b, c, d) LATENCY_BIN(X, a) LATENCY_BIN(X, b) LATENCY_BIN(X, c) LATENCY_BIN(X, d)
@@ -93,7 +93,7 @@ STATS_DECLARE(rank_spread_class, RANK_SPREAD_COUNTERS);
 /* It has no counters. */
 extern const struct stats_class latencies_class;
 
-/* Of all directories under `top`. */
+/* Of all mounts' directories under `top`. */
 uint64_t calls_unrecorded_time(const struct stats_entry *top);
 
 /* Gives one rank's tree its rank_spread, before ranks are merged. False without memory. */

@@ -2,6 +2,7 @@
 #include "analysis/findings.h"
 #include "schema/hdf5.h"
 #include "schema/mpiio.h"
+#include "stats/histogram.h"
 #include "test/joblog/sample_job.h"
 
 #include <math.h>
@@ -302,5 +303,43 @@ TEST(misalignment_matters_only_where_ranks_share_a_remote_file)
             row[POSIX_FILE_ALIGNMENT] = MIB;
         }
         CHECK_TEXT(judge(), ranks == 1 ? "" : "misaligned-writes");
+    }
+}
+
+TEST(slow_small_writes_are_synchronous_only_if_most_of_them_are_slow)
+{
+    for (uint64_t median_ns = 1000; median_ns <= 500000; median_ns *= 500) {
+        begin();
+        add_writes("/data/a", 10000, 100, 5);
+
+        struct stats_entry *list = sample_add(&job, job.mount, &latencies_class, "/");
+        uint64_t *bins = sample_add(&job, list, &latency_class, "write")->values;
+
+        bins[histogram_bin(median_ns)] = 10000;
+        bins[LATENCY_MAX] = ns(1);
+        CHECK_TEXT(judge(), median_ns == 1000 ? "small-writes" : "synchronous-writes");
+    }
+}
+
+TEST(a_languages_own_buffer_is_not_small)
+{
+    begin();
+    add_writes("/data/a", 100000, 8192, 1);
+    CHECK_TEXT(judge(), "");
+}
+
+TEST(the_files_of_mpi_itself_are_not_start_up)
+{
+    static const char *const prefixes[] = {"<MPI>", "/dev", "/usr"};
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        begin();
+
+        struct stats_entry *system = sample_add(&job, job.process.root, &system_class, "");
+        uint64_t *row = sample_add(&job, system, &posix_class, prefixes[i])->values;
+
+        row[POSIX_OPENS] = 5000;
+        row[POSIX_F_META_TIME] = ns(3);
+        CHECK_TEXT(judge(), i == 2 ? "start-up" : "");
     }
 }

@@ -118,8 +118,8 @@ def test_the_winner_of_independent_against_collective_writes_is_iors(iotree, ior
                                    for name in ["independent", "collective"])
     assert diff["change"] == pytest.approx(sum(layer["change"] for layer in diff["layers"]))
 
-    # Only a clear winner can be checked, and ranks that waited for a processor make none.
-    if max(rates) < 2 * min(rates):
+    # IOR's time also has its barriers, so on a busy machine only a clear lead says anything.
+    if max(rates) < 1.5 * min(rates):
         pytest.skip("IOR found no clear winner")
     assert diff["faster"] == "ab"[rates[1] > rates[0]]
     assert diff["layer"] in {"MPI-IO", "POSIX"}

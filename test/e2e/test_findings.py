@@ -87,13 +87,18 @@ def test_the_imbalanced_log_gets_its_known_diagnosis(iotree, shared):
     assert re.search("Darshan's logs lack listings.*incomplete", " ".join(summary["lacks"]))
 
 
+def test_reads_beneath_mpi_io_writes_are_data_sieving(iotree, shared):
+    summary = summary_of(iotree, shared / "logs/e3sm-512-ranks.darshan")
+    assert rules_of(summary) == ["mpiio-overhead", "data-sieving"]
+
+
 def test_every_shared_log_gives_a_summary_that_fits(iotree, shared):
     logs = list((shared / "logs").glob("*.darshan"))
 
     for log in logs:
         lines = iotree("summary", log).stdout.splitlines()
         assert lines[0] == summary_of(iotree, log)["verdict"]
-        assert len(lines) <= 24, log
+        assert len(lines) <= 24 and max(map(len, lines[:lines.index("")])) <= 100, log
     assert len(iotree("summary", shared / "logs").stdout.splitlines()) == len(logs) + 1
 
 
@@ -110,7 +115,7 @@ def test_many_logs_are_ranked_by_io_time(iotree):
     assert [(row[0], row[2], row[-1]) for row in rows] == [
         ("7.00", "70%", "logs/b.darshan"), ("4.00", "40%", r"c\x0a.darshan"),
         ("2.00", "20%", "logs/a.darshan")]
-    assert done.stderr == "iotree: empty: has no logs\n"
+    assert done.stderr == "iotree: empty: is a directory without logs\n"
     assert len(iotree("summary", "--json", "logs").stdout.splitlines()) == 2
     assert iotree("summary", "--full", "logs").stdout.count("busiest files") == 2
 
