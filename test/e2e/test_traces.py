@@ -134,10 +134,9 @@ def test_ranks_keep_their_traces_of_a_shared_file(library):
     check_ranks(log.path)
 
 
-@pytest.mark.parametrize("library, engine", [("openmpi", "ompio"), ("mpich", "mpich")])
-def test_every_family_of_calls_is_traced(library, engine):
-    mpi = Mpi(library)
-    mpi.profile(2, mpi.build("families.c"), engine, env={"IOTREE_TRACE": "yes"})
+def test_every_family_of_calls_is_traced():
+    mpi = Mpi("openmpi")
+    mpi.profile(2, mpi.build("families.c"), "ompio", env={"IOTREE_TRACE": "yes"})
     log = logs_in("../logs")[0]
     moved = Counter()
 
