@@ -41,7 +41,7 @@ spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *si
                             struct stats_shard *directory, enum call_kind kind)
 {
     struct stats_node *mount = stats_parent(sibling);
-    struct stats_node *list = named(lane, &latency_lists, mount, mount->name);
+    struct stats_node *list = mount ? named(lane, &latency_lists, mount, mount->name) : NULL;
     spool_ref ref = shard_ref(
         lane, list ? stats_node_child(lane, &latencies, list, call_kind_words[kind]) : NULL);
 
