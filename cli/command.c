@@ -14,19 +14,6 @@
 
 enum { LONGEST_MESSAGE = 8192 };
 
-bool command_add_prefix(struct buffer *path)
-{
-    char self[PATH_MAX];
-
-    if (!realpath("/proc/self/exe", self) && !realpath((const char *)getauxval(AT_EXECFN), self)) {
-        command_error("can't find where iotree is installed: %s", strerror(errno));
-        return false;
-    }
-
-    buffer_add_text(path, dirname(dirname(self)));
-    return true;
-}
-
 int command_error(const char *format, ...)
 {
     char message[LONGEST_MESSAGE];
@@ -63,4 +50,17 @@ int command_bad_option(char **argv, int option)
     if (optopt && strncmp(word, "--", 2) != 0)
         return command_usage_error(argv[0], "unknown option -%c", optopt);
     return command_usage_error(argv[0], "unknown option %s", word);
+}
+
+bool command_add_prefix(struct buffer *path)
+{
+    char self[PATH_MAX];
+
+    if (!realpath("/proc/self/exe", self) && !realpath((const char *)getauxval(AT_EXECFN), self)) {
+        command_error("can't find where iotree is installed: %s", strerror(errno));
+        return false;
+    }
+
+    buffer_add_text(path, dirname(dirname(self)));
+    return true;
 }

@@ -125,9 +125,14 @@ static void add_class_totals(struct draft *draft, struct peek_class *known)
 void draft_add_totals(struct draft *draft)
 {
     const struct peek *peek = &draft->digest->peek;
-    const uint64_t missed[MISSING_COUNTERS_COUNT] = {
-        [MISSING_CALLS] = LOAD(((const struct spool_header *)peek->view.base)->missed_calls)};
+    uint64_t *missed =
+        arena_allocate(&draft->tree->memory, MISSING_COUNTERS_COUNT * sizeof *missed);
 
+    draft->failed |= !missed;
+    if (!missed)
+        return;
+
+    missed[MISSING_CALLS] = LOAD(((const struct spool_header *)peek->view.base)->missed_calls);
     section(draft, &live_totals_class, "");
     for (struct peek_class *known = peek->classes; known; known = known->next)
         if (!(known->cls->flags & STATS_NO_TOTALS))

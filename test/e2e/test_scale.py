@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from counting import PRELOADED
-from jobs import (WRITTEN, bytes_by_rank, has_ended, in_namespaces, job_folders,
+from jobs import (LOGS, WRITTEN, bytes_by_rank, has_ended, in_namespaces, job_folders,
                   only_log, private_folders, wait_until)
 from product import run
-from ranks import Log
+from ranks import Log, Mpi
 
 __all__ = ["private_folders"]
 
@@ -116,6 +116,17 @@ def test_pack_outlasts_a_kill_even_in_the_middle_of_an_entry(iotree):
 
     assert iotree("recover").stderr == ""
     assert list(bytes_by_rank(Log(only_log()), "out").values()) == [1] * 201
+
+
+@pytest.mark.parametrize("is_inside", [False, True])
+def test_rank_takes_in_its_packed_children_once(iotree, is_inside):
+    program = Mpi("mpich").build("afterwards.c")
+    ranks, profiler = ["mpirun.mpich", "-n", 2], [iotree, "run", "--quiet"]
+    run(*(ranks + profiler if is_inside else profiler + ranks), "sh", "-c",
+        f"{children(100)}; exec {program} late")
+
+    iotree("merge", "-o", "whole", *LOGS.glob("*.darshan"))
+    assert bytes_by_rank(Log("whole"), "out") == {-1: 200}
 
 
 def test_top_shows_processes_that_were_packed_before_it_started(iotree):
