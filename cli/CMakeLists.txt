@@ -1,6 +1,6 @@
 find_library(EV_LIBRARY ev REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c diff/*.c parse/*.c run/*.c show/*.c summary/*.c)
 list(FILTER sources EXCLUDE REGEX "/main[.]c$")
 add_library(commands STATIC ${sources})
 target_link_libraries(commands PUBLIC analysis job joblog transport config ${EV_LIBRARY} m)

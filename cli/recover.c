@@ -2,7 +2,7 @@
 #include "bytes/warn.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/run_log.h"
+#include "cli/run/log.h"
 #include "job/folder.h"
 #include "job/manifest.h"
 #include "job/recovery.h"

@@ -1,5 +1,5 @@
 /* Each module's totals, file categories, common sizes and mounts, and the totals of ranks. */
-#include "cli/parse_mounts.h"
+#include "cli/parse/mounts.h"
 #include "cli/report/report.h"
 #include "joblog/accumulator.h"
 #include "joblog/ranks.h"

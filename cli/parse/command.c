@@ -1,0 +1,233 @@
+#include "cli/command.h"
+#include "bytes/warn.h"
+#include "cli/output.h"
+#include "cli/parse/job.h"
+#include "cli/parse/rows.h"
+#include "cli/parse/sums.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+#define TRACE_STARS "# ***************************************************"
+
+static const char help[] =
+    "Usage: iotree parse [OPTION...] LOG\n"
+    "Prints the counters of a log of iotree's or Darshan's, in the format of darshan-parser.\n\n"
+    "  --base             a row for each counter of each record (the default)\n"
+    "  --total            each counter over all of a module's records\n"
+    "  --file             how many files were read, written and shared\n"
+    "  --perf             the slowest rank's time, and the rate that follows from it\n"
+    "  --show-incomplete  no warning on stderr of modules that dropped records\n"
+    "  --all              all of the above\n"
+    "  --dxt              a row for each traced call, as darshan-dxt-parser prints it\n"
+    "  --csv              nothing but a table with a row for each record\n"
+    "  --trace-events     nothing but the traced calls, as JSON that Perfetto opens\n";
+
+static const char columns[] =
+    "\n# Each row is one counter of one file, with these columns between tabs:\n"
+    "#   the layer that counted; the rank of the process (-1 for all ranks together);\n"
+    "#   the hash of the file's name; the counter; its value (-1 if it was not measured);\n"
+    "#   the file's name; its mount point; the type of that file system.\n";
+
+static bool is_wanted(const struct parsing *parsing, unsigned id)
+{
+    if (!log_has_module(&parsing->log, id) && !log_module_is_partial(&parsing->log, id))
+        return false;
+    if (module_is_trace(&modules[id]))
+        return parsing->parts & (PARSE_DXT | PARSE_TRACE_EVENTS);
+    if (parsing->parts & PARSE_CSV)
+        return modules[id].cls;
+    return parsing->parts & PARSE_BASE || (parsing->parts & PARSE_SUMS && accumulator_supports(id));
+}
+
+static void print_records(struct parsing *parsing, unsigned id)
+{
+    struct log_reader *log = &parsing->log;
+    bool wants_rows = parsing->parts & PARSE_BASE;
+    struct accumulator *sums = NULL;
+    struct rows rows = {.parsing = parsing};
+    struct record record;
+
+    if (parsing->parts & PARSE_SUMS && accumulator_supports(id)) {
+        sums = accumulator_create(&modules[id], log->job.ranks, parsing->parts & PARSE_FILE);
+        if (!sums)
+            log_fail(log, "no memory to add up its records");
+    }
+    if (wants_rows)
+        rows_start(&rows, parsing, &modules[id]);
+
+    log_start_module(log, id);
+    while (output_drain(&parsing->text, stdout) && log_next_record(log, &record)) {
+        if (wants_rows)
+            rows_print(&rows, &record);
+        if (sums && !accumulator_inject(sums, &record))
+            log_fail(log, "no memory to add up its records");
+    }
+
+    if (sums && !log_failed(log))
+        parse_print_sums(parsing, sums);
+    accumulator_destroy(sums);
+    rows_end(&rows);
+}
+
+static void print_module(struct parsing *parsing, unsigned id)
+{
+    struct buffer *text = &parsing->text;
+    const char *name = modules[id].name;
+    bool is_trace = module_is_trace(&modules[id]);
+    const char *stars = is_trace ? TRACE_STARS : TRACE_STARS "****";
+
+    output_format(text, "\n%s\n# %s module data\n%s\n", stars, name, stars);
+    if (log_module_is_partial(&parsing->log, id))
+        output_format(text, "\n# *WARNING*: The %s module contains incomplete data!\n", name);
+    if (!log_has_module(&parsing->log, id))
+        return;
+
+    if (!log_can_decode_module(&parsing->log, id))
+        buffer_add_text(text, "# skipped: this release does not read these records\n");
+    else if (is_trace)
+        parse_print_trace(parsing, id);
+    else
+        print_records(parsing, id);
+}
+
+/* A damaged module doesn't keep the others from being printed. The first failure is reported. */
+static void print_modules(struct parsing *parsing)
+{
+    struct log_reader *log = &parsing->log;
+    char first[LOG_PROBLEM_ROOM] = "";
+
+    for (unsigned id = 0; id < MODULE_IDS; id++) {
+        if (is_wanted(parsing, id))
+            print_module(parsing, id);
+        if (!first[0])
+            memcpy(first, log->problem, sizeof first);
+        log_forget_failure(log);
+    }
+    if (first[0])
+        log_fail(log, "%s", first);
+}
+
+static void print_absences(struct parsing *parsing)
+{
+    const struct log_reader *log = &parsing->log;
+    bool has_modules = log->header.partial != 0;
+
+    for (unsigned id = 0; id < LOG_SLOTS; id++)
+        has_modules |= log_has_module(log, id);
+
+    if (parsing->parts & ~PARSE_DXT && !has_modules)
+        buffer_add_text(&parsing->text, "\n# no module data available.\n");
+    if (parsing->parts & PARSE_DXT && !is_wanted(parsing, MODULE_DXT_POSIX) &&
+        !is_wanted(parsing, MODULE_DXT_MPIIO))
+        buffer_add_text(&parsing->text, "\n# no DXT module data available for this Darshan log.\n");
+}
+
+static void print_log(struct parsing *parsing)
+{
+    if (!(parsing->parts & (PARSE_CSV | PARSE_TRACE_EVENTS)))
+        parse_print_job(&parsing->text, &parsing->log);
+
+    /* Sums need no names, which can be most of a large log's cost. */
+    if (parsing->parts & ~PARSE_SUMS && log_read_names(&parsing->log))
+        mount_table_read(&parsing->mounts, &parsing->log);
+    if (log_failed(&parsing->log))
+        return;
+
+    if (parsing->parts == PARSE_CSV) {
+        parse_print_csv(parsing);
+        return;
+    }
+    if (parsing->parts == PARSE_TRACE_EVENTS) {
+        parse_print_trace_events(parsing);
+        return;
+    }
+
+    if (parsing->parts & PARSE_BASE)
+        buffer_add_text(&parsing->text, columns);
+    print_modules(parsing);
+    if (parsing->parts & PARSE_BASE)
+        parse_print_extras(parsing);
+    print_absences(parsing);
+}
+
+static void warn_of_gaps(const struct parsing *parsing)
+{
+    const struct log_reader *log = &parsing->log;
+
+    fflush(stdout);
+    for (unsigned id = 0; id < MODULE_IDS; id++) {
+        if (!is_wanted(parsing, id))
+            continue;
+
+        if (log_module_is_partial(log, id) && !parsing->show_incomplete)
+            WARN(parsing->path, ": the ", modules[id].name,
+                 " module dropped records, so its counts are incomplete");
+        if (modules[id].newest && log_has_module(log, id) && !log_can_decode_module(log, id))
+            WARN(parsing->path, ": skipped the ", modules[id].name,
+                 " module, whose version this release does not know");
+    }
+}
+
+static int parse_log(struct parsing *parsing)
+{
+    bool is_open = log_open_job(&parsing->log, parsing->path);
+
+    if (is_open)
+        print_log(parsing);
+
+    int status = output_finish(&parsing->text, stdout);
+
+    if (is_open)
+        warn_of_gaps(parsing);
+    if (log_failed(&parsing->log))
+        status = command_error("%s: %s", parsing->path, parsing->log.problem);
+
+    mount_table_free(&parsing->mounts);
+    log_close(&parsing->log);
+    return status;
+}
+
+int parse_command(int argc, char **argv)
+{
+    enum { PART = 256 };
+    static const struct option options[] = {
+        {"base", no_argument, NULL, PART | PARSE_BASE},
+        {"total", no_argument, NULL, PART | PARSE_TOTAL},
+        {"file", no_argument, NULL, PART | PARSE_FILE},
+        {"perf", no_argument, NULL, PART | PARSE_PERF},
+        {"dxt", no_argument, NULL, PART | PARSE_DXT},
+        {"csv", no_argument, NULL, PART | PARSE_CSV},
+        {"trace-events", no_argument, NULL, PART | PARSE_TRACE_EVENTS},
+        {"all", no_argument, NULL, 'a'},
+        {"show-incomplete", no_argument, NULL, 'i'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct parsing parsing = {0};
+
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (option & PART) {
+            parsing.parts |= (unsigned)option & ~PART;
+        } else if (option == 'a' || option == 'i') {
+            parsing.parts |= option == 'a' ? PARSE_BASE | PARSE_SUMS : 0;
+            parsing.show_incomplete = true;
+        } else if (option == 'h') {
+            fputs(help, stdout);
+            return EXIT_SUCCESS;
+        } else {
+            return command_bad_option(argv, option);
+        }
+    }
+
+    if (argc - optind != 1)
+        return command_usage_error(argv[0], "parse takes one log");
+    if (parsing.parts & PARSE_CSV && parsing.parts != PARSE_CSV)
+        return command_usage_error(argv[0], "--csv can't be combined with other output");
+    if (parsing.parts & PARSE_TRACE_EVENTS && parsing.parts != PARSE_TRACE_EVENTS)
+        return command_usage_error(argv[0], "--trace-events can't be combined with other output");
+
+    parsing.path = argv[optind];
+    parsing.parts = parsing.parts ? parsing.parts : PARSE_BASE;
+    return parse_log(&parsing);
+}

@@ -1,0 +1,51 @@
+#include "bytes/escape.h"
+#include "cli/output.h"
+#include "cli/parse/parts.h"
+#include "joblog/trailer.h"
+#include "schema/process.h"
+
+#include <inttypes.h>
+
+static void print_file_extras(struct buffer *text, const struct stats_entry *file, int64_t rank)
+{
+    const struct module *module = module_of_entry(file);
+    int shared_ranks = module_find(module, "SHARED_RANKS");
+
+    if (shared_ranks >= 0 && stats_entry_value(file, module->cls, (uint32_t)shared_ranks))
+        rank = RANK_SHARED;
+
+    for (uint32_t i = 0; i < file->cls->count; i++) {
+        if (file->values[i] == 0)
+            continue;
+
+        output_format(text, "# extra:\t%" PRId64 "\t", rank);
+        escape_line(text, file->cls->counters[i].name);
+        output_format(text, "\t%" PRIu64 "\t", file->values[i]);
+        escape_line(text, file->name);
+        buffer_add_char(text, '\n');
+    }
+}
+
+static void print_process_extras(struct buffer *text, const struct stats_entry *process)
+{
+    int64_t rank = trailer_process_rank(process);
+
+    STATS_EACH_BELOW (entry, process) {
+        if (stats_entry_is(entry->parent, &mount_class) && module_of_entry(entry))
+            print_file_extras(text, entry, rank);
+        output_drain(text, stdout);
+    }
+}
+
+void parse_print_extras(struct parsing *parsing)
+{
+    struct log_reader *log = &parsing->log;
+    struct stats_tree tree = {0};
+
+    if (!log_start_trailer(log))
+        return;
+
+    while (log_next_tree(log, &tree))
+        STATS_EACH_CHILD (process, tree.root)
+            print_process_extras(&parsing->text, process);
+}

@@ -1,0 +1,53 @@
+/* What the parts of `iotree parse` share. Each part drains `text` to stdout as it fills, and leaves
+ * a failure in the reader. */
+#ifndef IOTREE_CLI_PARSE_PARTS_H
+#define IOTREE_CLI_PARSE_PARTS_H
+
+#include "cli/parse/mounts.h"
+
+enum parse_part {
+    PARSE_BASE = 1,
+    PARSE_TOTAL = 2,
+    PARSE_FILE = 4,
+    PARSE_PERF = 8,
+    PARSE_DXT = 16,
+    PARSE_CSV = 32,
+    PARSE_TRACE_EVENTS = 64,
+    PARSE_SUMS = PARSE_TOTAL | PARSE_FILE | PARSE_PERF
+};
+
+struct parsing {
+    const char *path;
+    unsigned parts;
+    bool show_incomplete;
+
+    struct log_reader log;
+    struct mount_table mounts;
+    struct buffer text;
+};
+
+/* Where a record's file is, as unescaped text that lasts as long as this and the reader. */
+struct record_place {
+    const char *name;
+    const char *mount;
+    const char *type;
+    char object[48];
+    char container[80];
+};
+
+void parse_find_place(const struct parsing *parsing, const struct record *record,
+                      struct record_place *place);
+
+/* The records of a DXT module that can be decoded, as darshan-dxt-parser prints them. */
+void parse_print_trace(struct parsing *parsing, unsigned id);
+
+/* Both DXT modules, as one JSON object in the trace event format. */
+void parse_print_trace_events(struct parsing *parsing);
+
+/* One table of the records of all modules that have columns. */
+void parse_print_csv(struct parsing *parsing);
+
+/* As comments, the counters of files that only the trailer holds. */
+void parse_print_extras(struct parsing *parsing);
+
+#endif

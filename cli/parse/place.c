@@ -1,0 +1,56 @@
+#include "cli/parse/parts.h"
+#include "joblog/tail.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool is_null_uuid(const uint8_t *uuid)
+{
+    static const uint8_t zeros[UUID_SIZE];
+
+    return memcmp(uuid, zeros, UUID_SIZE) == 0;
+}
+
+static char *put_uuid(char *next, const uint8_t *uuid)
+{
+    for (int i = 0; i < UUID_SIZE; i++)
+        next += sprintf(next, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x", uuid[i]);
+    return next;
+}
+
+/* A pool and a container stand in for the mount. */
+static void find_daos_place(const struct record *record, struct record_place *place)
+{
+    const uint8_t *pool = record->tail;
+    const uint8_t *container = pool + UUID_SIZE;
+
+    put_uuid(stpcpy(put_uuid(place->container, pool), ":"), container);
+    place->mount = place->container;
+    place->type = "N/A";
+
+    if (module_id(record->module) == MODULE_DAOS) {
+        const uint64_t *object = ((const struct daos_tail *)record->tail)->object;
+
+        snprintf(place->object, sizeof place->object, "%" PRIu64 ".%" PRIu64, object[0], object[1]);
+        place->name = place->object;
+    } else if (is_null_uuid(pool) || is_null_uuid(container)) {
+        place->mount = "UNKNOWN";
+    }
+}
+
+void parse_find_place(const struct parsing *parsing, const struct record *record,
+                      struct record_place *place)
+{
+    unsigned id = module_id(record->module);
+    const char *name = log_name(&parsing->log, record->id);
+    const struct job_mount *mount = name ? mount_table_find(&parsing->mounts, name) : NULL;
+
+    if (name && !mount)
+        mount = job_info_mount_of(&parsing->log.job, name);
+
+    place->name = name ? name : id == MODULE_BGQ ? "darshan-bgq-record" : "(null)";
+    place->mount = mount ? mount->path : "UNKNOWN";
+    place->type = mount ? mount->type : "UNKNOWN";
+    if (id == MODULE_DFS || id == MODULE_DAOS)
+        find_daos_place(record, place);
+}

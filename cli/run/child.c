@@ -1,0 +1,123 @@
+#include "cli/run/child.h"
+
+#include "cli/run/descriptors.h"
+#include "os/clock.h"
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_SIGNAL_BASE = 128 };
+
+void child_hold_signals(struct child *child)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &child->signal_mask);
+
+    /* While SIGCHLD is ignored, the kernel throws wait statuses away. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->on_sigchld);
+}
+
+int child_become(const struct child *child, const char *path, char **arguments)
+{
+    sigaction(SIGCHLD, &child->on_sigchld, NULL);
+    sigprocmask(SIG_SETMASK, &child->signal_mask, NULL);
+
+    /* Unlike execv, this hands a script without a "#!" line to the shell. */
+    execvp(path, arguments);
+    return errno;
+}
+
+static _Noreturn void become_program(const struct child *child, const char *path, char **arguments,
+                                     int report_fd)
+{
+    /* What the group got before this process joined it must still be forwarded. */
+    witness_forget(&child->witness);
+
+    int error = child_become(child, path, arguments);
+
+    file_write_all(report_fd, &error, sizeof error);
+    _exit(EXIT_FAILURE);
+}
+
+/* A successful exec closes the pipe without a word. */
+static int await_exec(pid_t pid, int report_fd)
+{
+    int error;
+
+    if (read(report_fd, &error, sizeof error) != sizeof error)
+        return 0;
+
+    waitpid(pid, NULL, 0);
+    return error;
+}
+
+static int spawn(struct child *child, const char *path, char **arguments)
+{
+    int report[2];
+
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return errno;
+
+    child->life->start_unix_ns = clock_unix_ns();
+
+    pid_t pid = fork();
+
+    if (pid == 0)
+        become_program(child, path, arguments, report[1]);
+
+    int error = pid < 0 ? errno : 0;
+
+    child->life->pid = error ? 0 : pid;
+    close(report[1]);
+    if (!error)
+        error = await_exec(pid, report[0]);
+    close(report[0]);
+    return error;
+}
+
+int child_start(struct child *child, const char *path, char **arguments)
+{
+    int error = witness_start(&child->witness);
+
+    if (error)
+        return error;
+
+    error = spawn(child, path, arguments);
+    if (error)
+        witness_dismiss(&child->witness);
+    return error;
+}
+
+void child_wait(struct child *child, struct tended_job job)
+{
+    descriptors_release(child->witness.socket);
+    signals_relay(child->life->pid, &child->witness, job);
+
+    waitpid(child->life->pid, &child->life->wait_status, 0);
+    child->life->end_unix_ns = clock_unix_ns();
+    witness_dismiss(&child->witness);
+}
+
+int child_end_alike(const struct child *child)
+{
+    if (!WIFSIGNALED(child->life->wait_status))
+        return WEXITSTATUS(child->life->wait_status);
+
+    int number = WTERMSIG(child->life->wait_status);
+
+    /* A core of ours could replace the program's. */
+    prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+    signal(number, SIG_DFL);
+    raise(number);
+    signals_let_through(number);
+
+    /* The first process of a container is immune to its own signals. */
+    return EXIT_SIGNAL_BASE + number;
+}

@@ -1,0 +1,185 @@
+#include "cli/command.h"
+#include "cli/run/child.h"
+#include "cli/run/descriptors.h"
+#include "cli/run/environment.h"
+#include "cli/run/log.h"
+#include "cli/run/program.h"
+#include "cli/run/resolve.h"
+#include "cli/setting_flags.h"
+#include "job/folder.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* As shells report them. */
+enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
+
+static const char help[] =
+    "Usage: iotree run [FLAG...] [--] PROGRAM [ARGUMENT...]\n"
+    "Runs a program, and writes one log of the file I/O of all its processes.\n\n"
+    "The program keeps its streams, terminal and signals, and iotree ends as the program did.\n"
+    "If it was never started, the status is 127 when it wasn't found, 126 when it can't be\n"
+    "executed, 2 for a usage error and 1 otherwise.\n\n"
+    "  --quiet\n"
+    "      don't print the summary and the log's path on stderr\n\n"
+    "Each flag below is also a variable (--log-dir is IOTREE_LOG_DIR) and a key of the config\n"
+    "file. Flags beat variables, which beat the file. A flag that takes a list may be "
+    "repeated.\n\n";
+
+struct run {
+    char **command;
+    struct setting_flags flags;
+    struct settings settings;
+    bool quiet;
+
+    struct program program;
+    const char *folder;
+    struct manifest_head *manifest;
+    struct child child;
+};
+
+static int cannot_start(const char *name, int error)
+{
+    bool missing = error == ENOENT || error == ENOTDIR;
+
+    command_error("%s: %s", name,
+                  missing && !strchr(name, '/') ? "command not found" : strerror(error));
+    return missing ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+}
+
+static bool is_shortage(int error)
+{
+    return error == EMFILE || error == ENFILE || error == EAGAIN || error == ENOMEM;
+}
+
+static int become_program(struct run *run)
+{
+    return cannot_start(run->program.path,
+                        child_become(&run->child, run->program.path, run->command));
+}
+
+/* Gives EXIT_SUCCESS if the program is now running, and else removes the job's folder. */
+static int start(struct run *run)
+{
+    if (!environment_join_job(run->folder)) {
+        job_folder_remove(run->folder);
+        return EXIT_FAILURE;
+    }
+
+    if (run->program.unprobed)
+        command_error("%s can't be probed (%s): its own I/O will be missing from the log",
+                      run->command[0], run->program.unprobed);
+
+    int error = child_start(&run->child, run->program.path, run->command);
+    if (!error)
+        return EXIT_SUCCESS;
+
+    job_folder_remove(run->folder);
+    if (!is_shortage(error))
+        return cannot_start(run->program.path, error);
+
+    /* The probes then make a job of their own, as under plain preloading. */
+    unsetenv(JOB_VARIABLE);
+    return become_program(run);
+}
+
+static bool begin_job(struct run *run)
+{
+    static struct buffer folder;
+    struct buffer line = {0};
+
+    buffer_add_text(&line, run->command[0]);
+    for (char **word = run->command + 1; *word; word++) {
+        buffer_add_char(&line, ' ');
+        buffer_add_text(&line, *word);
+    }
+
+    const struct manifest_request request = {
+        .command = buffer_text(&line),
+        .program = path_base(run->command[0]),
+        .unprobed = run->program.unprobed,
+    };
+    bool has_begun = manifest_begin_job(&folder, &request, &run->settings);
+
+    buffer_free(&line);
+    run->folder = buffer_text(&folder);
+    run->manifest = has_begun ? manifest_hold(run->folder) : NULL;
+    if (has_begun && !run->manifest) {
+        command_error("can't map the manifest in %s; the program runs, but there will be no log",
+                      run->folder);
+        job_folder_remove(run->folder);
+    }
+    return run->manifest != NULL;
+}
+
+static int profile(struct run *run)
+{
+    descriptors_plug_closed_streams();
+
+    int error = program_find(&run->program, run->command[0]);
+    if (error)
+        return cannot_start(run->command[0], error);
+
+    /* From here on, no signal may end us and leave the job's folder behind. */
+    child_hold_signals(&run->child);
+    if (!run_log_check_folder(&run->settings) ||
+        !environment_pass_settings(&run->settings, &run->flags.sources))
+        return EXIT_FAILURE;
+    if (!begin_job(run))
+        return environment_join_job(NO_JOB_FOLDER) ? become_program(run) : EXIT_FAILURE;
+
+    run->child.life = &run->manifest->life;
+
+    int status = start(run);
+    if (status != EXIT_SUCCESS)
+        return status;
+
+    child_wait(&run->child, (struct tended_job){run->folder, run->settings.stats_trigger.signals});
+    run_log_save(run->folder, run->manifest, run->quiet);
+
+    /* Whoever killed the program doesn't want to wait for other jobs' logs. */
+    if (!WIFSIGNALED(run->child.life->wait_status))
+        run_log_recover_others(run->folder, run->quiet);
+    return child_end_alike(&run->child);
+}
+
+int run_command(int argc, char **argv)
+{
+    static const struct option own[] = {
+        {"quiet", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct run run = {0};
+
+    setting_flags_prepare(&run.flags, own);
+
+    /* The '+' leaves the options after the program's name to the program. */
+    for (int option; (option = getopt_long(argc, argv, "+:h", run.flags.options, NULL)) != -1;) {
+        int status = EXIT_SUCCESS;
+
+        switch (option) {
+        case 'q':
+            run.quiet = true;
+            break;
+        case 'h':
+            fputs(help, stdout);
+            return setting_flags_print_help();
+        default:
+            status = setting_flags_take(&run.flags, argv, option);
+        }
+        if (status != EXIT_SUCCESS)
+            return status;
+    }
+
+    if (optind == argc)
+        return command_usage_error(argv[0], "run needs a program");
+
+    run.command = argv + optind;
+    settings_read_from(&run.settings, &run.flags.sources);
+    resolve_collectors(&run.settings);
+    return profile(&run);
+}

@@ -1,0 +1,161 @@
+#include "cli/run/environment.h"
+
+#include "bytes/buffer.h"
+#include "cli/command.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LIBRARY_NAME "libiotree-preload.so"
+
+/* The loader splits LD_PRELOAD at these, and has no way to quote them. */
+static const char separators[] = " :";
+
+static bool find_library(struct buffer *path)
+{
+    if (!command_add_prefix(path))
+        return false;
+
+    buffer_add_text(path, "/lib/" LIBRARY_NAME);
+    if (access(buffer_text(path), R_OK) != 0) {
+        command_error("can't find the probes: %s: %s", buffer_text(path), strerror(errno));
+        return false;
+    }
+    return true;
+}
+
+static bool add_link_to(struct buffer *list, const char *library, const char *folder)
+{
+    if (strpbrk(folder, separators)) {
+        command_error("can't preload %s: set IOTREE_SPOOL_DIR to a path without spaces or colons",
+                      library);
+        return false;
+    }
+
+    buffer_add_text(list, folder);
+    buffer_add_text(list, "/" LIBRARY_NAME);
+    if (symlink(library, buffer_text(list)) != 0) {
+        command_error("can't make the link %s: %s", buffer_text(list), strerror(errno));
+        return false;
+    }
+    return true;
+}
+
+static bool start_list(struct buffer *list, const char *library, const char *folder)
+{
+    if (strpbrk(library, separators))
+        return add_link_to(list, library, folder);
+
+    buffer_add_text(list, library);
+    return true;
+}
+
+/* Of any installation: two copies of the probes would count every call twice. */
+static bool is_our_library(const char *path, size_t length)
+{
+    const char *slash = memrchr(path, '/', length);
+    const char *name = slash ? slash + 1 : path;
+    size_t name_length = (size_t)(path + length - name);
+
+    return name_length == strlen(LIBRARY_NAME) && memcmp(name, LIBRARY_NAME, name_length) == 0;
+}
+
+static void add_users_libraries(struct buffer *list, const char *paths)
+{
+    while (paths && *paths) {
+        size_t length = strcspn(paths, separators);
+
+        if (length > 0 && !is_our_library(paths, length)) {
+            buffer_add_char(list, ':');
+            buffer_add(list, paths, length);
+        }
+        paths += length + (paths[length] != '\0');
+    }
+}
+
+static bool report_no_memory(void)
+{
+    command_error("can't set the program's environment: %s", strerror(ENOMEM));
+    return false;
+}
+
+static bool set_variable(const char *name, struct buffer *value)
+{
+    const char *text = buffer_text(value);
+
+    return (!value->failed && setenv(name, text, true) == 0) || report_no_memory();
+}
+
+static bool set_variables(struct buffer *list, const char *folder)
+{
+    add_users_libraries(list, getenv("LD_PRELOAD"));
+    return set_variable("LD_PRELOAD", list) &&
+           (setenv(JOB_VARIABLE, folder, true) == 0 || report_no_memory());
+}
+
+bool environment_join_job(const char *folder)
+{
+    struct buffer library = {0};
+    struct buffer list = {0};
+    bool joined = find_library(&library) && start_list(&list, buffer_text(&library), folder) &&
+                  set_variables(&list, folder);
+
+    buffer_free(&library);
+    buffer_free(&list);
+    return joined;
+}
+
+static void add_absolute(struct buffer *value, const char *path, const char *here)
+{
+    if (path[0] != '/' && *here) {
+        buffer_add_text(value, here);
+        if (strcmp(path, ".") == 0)
+            path = "";
+        else if (strcmp(here, "/") != 0)
+            buffer_add_char(value, '/');
+    }
+    buffer_add_text(value, path);
+
+    /* A variable is trimmed when it is read, and "folder /" isn't. */
+    if (span_trim(span_of(buffer_text(value))).length < value->size)
+        buffer_add_char(value, '/');
+}
+
+/* Leaves `value` empty if the program would come to the same setting by itself. */
+static void spell_setting(struct buffer *value, const struct setting *setting, const void *field,
+                          const struct source *source, const char *here)
+{
+    bool is_relative = setting->type->is_path && *source->text && source->text[0] != '/';
+
+    if (source->origin == ORIGIN_DEFAULT && !is_relative)
+        return;
+
+    if (setting->type->is_path)
+        add_absolute(value, source->text, here);
+    else if (setting->type == &destinations_type)
+        destinations_spell(value, field, here);
+    else
+        buffer_add_text(value, source->text);
+}
+
+bool environment_pass_settings(struct settings *settings, struct sources *sources)
+{
+    char path[PATH_MAX];
+    const char *here = getcwd(path, sizeof path) ? path : "";
+    struct buffer value = {0};
+    bool passed = sources->warned.size == 0 || set_variable(WARNED_VARIABLE, &sources->warned);
+
+    for (size_t i = 0; passed && i < setting_count; i++) {
+        const struct setting *setting = &setting_table[i];
+
+        value.size = 0;
+        spell_setting(&value, setting, setting_field(setting, settings), &sources->of[i], here);
+        if (value.size > 0 || value.failed)
+            passed = set_variable(setting->variable, &value);
+    }
+
+    buffer_free(&value);
+    return passed;
+}
