@@ -61,13 +61,8 @@ static void list_process(struct report *report, const struct stats_entry *proces
                          const struct rank_totals *totals)
 {
     const struct stats_entry *first = stats_entry_child(process, &process_class);
-    const struct stats_entry *last = first;
+    const struct stats_entry *last = stats_entry_last_child(process, &process_class);
     uint64_t job_start = job_info_start_unix_ns(&report->log.job);
-
-    STATS_EACH_CHILD (child, process)
-        if (stats_entry_is(child, &process_class))
-            last = child;
-
     uint64_t ending = stats_entry_value(last, &process_class, PROCESS_ENDING);
     int64_t status = (int64_t)stats_entry_value(last, &process_class, PROCESS_STATUS);
     struct buffer *row = start_row(report, totals, status != 0);

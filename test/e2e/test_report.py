@@ -222,6 +222,15 @@ def test_heatmap_tells_its_cells_by_keyboard(show):
     assert page.texts(".tip")[0].startswith("rank 1, 5.00 s to 10.0 s\nread 3 B, wrote 2.00 KiB")
 
 
+def test_charts_have_tooltips_with_units(show, small):
+    page = show(small)
+    page.element("#mounts canvas").click()
+    page.settle()
+
+    lines = page.each("#mounts canvas", "Chart.getChart(it).tooltip.body.flatMap(it => it.lines)")
+    assert lines in ([["read: 0 B", "write: 3.13 KiB"]], [["read: 0 B", "write: 1 B"]])
+
+
 def test_page_follows_the_theme_and_fits_a_narrow_window(show, small):
     page = show(small)
     page.emulate(width=380, theme="dark")

@@ -19,7 +19,6 @@ function trafficColumns(traffic) {
         numberColumn('Writes', entry => traffic(entry).writes),
         numberColumn('Written', entry => traffic(entry).written, bytes),
         numberColumn('Other calls', entry => traffic(entry).others),
-        numberColumn('Time', entry => trafficTime(traffic(entry)), seconds),
     ];
 }
 
@@ -62,18 +61,20 @@ export class FileBrowser {
         this.listing = new Table('this directory', entries[0].children, [
             {title: 'Name', style: 'wide', value: entry => entry.name || '',
              show: entry => this.nameCell(entry)},
-            numberColumn('Files', entry => entry.all.files),
-            ...trafficColumns(entry => entry.all),
+            numberColumn('Time', entry => trafficTime(entry.all), seconds),
             {title: 'Share of time', style: '', value: entry => trafficTime(entry.all),
              show: entry => timeBar(entry.all, trafficTime(this.current.all))},
+            numberColumn('Files', entry => entry.all.files),
+            ...trafficColumns(entry => entry.all),
         ], {sort: 'Time'});
 
         this.files = new Table('files', files, [
             pathColumn('Path', entry => entry.path),
-            ...trafficColumns(entry => entry.own),
+            numberColumn('Time', entry => trafficTime(entry.own), seconds),
             {title: 'Spent on', style: '',
              value: entry => entry.own.meta_seconds / trafficTime(entry.own) || 0,
              show: entry => timeBar(entry.own, trafficTime(entry.own))},
+            ...trafficColumns(entry => entry.own),
         ], {sort: 'Time', searches: true});
 
         this.enter(busiestDirectory(entries[0]));
@@ -168,8 +169,8 @@ export class FileBrowser {
         const merged = this.entries.some(entry => entry.name === null);
 
         return [this.files.rows.length > 0 && card('', this.files.element,
-            make('p', 'note', 'Each file has all its layers and ranks; the POSIX calls beneath ' +
-                 'MPI-IO count once.', timeLegend()),
+            make('p', 'note', 'Each row is summed over layers and ranks; the POSIX calls ' +
+                 'beneath MPI-IO count once.', timeLegend()),
             merged && note('To keep the page small, the files that took least time are merged.'))];
     }
 }

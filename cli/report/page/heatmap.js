@@ -6,8 +6,9 @@ import {colour, onThemeChange} from './theme.js';
 const MARGIN = {left: 62, top: 54, right: 70, bottom: 62};
 const TOTALS_SIZE = 42;
 
-/** A few stray bytes would otherwise take most of the colours. */
+/** Of the scale's ends, so that neither stray bytes nor slight differences take all colours. */
 const WIDEST_RATIO = 4096;
+const NARROWEST_RATIO = 16;
 
 /** The theme's colours from least to most, as red, green and blue. */
 function heatColours() {
@@ -91,7 +92,7 @@ export class HeatmapView {
         const colours = heatColours().map(rgb => `rgb(${rgb})`);
         const most = largest(cells);
         const least = Math.max(most / WIDEST_RATIO, cells.reduce(
-            (low, value) => value ? Math.min(low, value) : low, most));
+            (low, value) => value ? Math.min(low, value) : low, most / NARROWEST_RATIO));
         const range = Math.log(most / least);
         const levels = colours.map(() => /** @type {number[]} */ ([]));
         const snap = (/** @type {number} */ at) =>
@@ -100,7 +101,7 @@ export class HeatmapView {
         pen.fillStyle = colour('page');
         pen.fillRect(0, 0, plot.width, plot.height);
         cells.forEach((value, index) => {
-            const share = range ? Math.log(Math.max(value / least, 1)) / range : 1;
+            const share = Math.log(Math.max(value / least, 1)) / range;
 
             if (value)
                 levels[Math.round(255 * share)].push(index);
@@ -117,7 +118,7 @@ export class HeatmapView {
             }
         });
         if (most)
-            this.drawScale(range ? colours : colours.slice(-1), least, most);
+            this.drawScale(colours, least, most);
     }
 
     /** @param {string[]} colours @param {number} least @param {number} most */

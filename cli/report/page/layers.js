@@ -129,13 +129,15 @@ function allCounters(layer) {
                 ]).element);
 }
 
-/** @param {Layer} layer */
-function layerCard(layer) {
+/** @param {Layer} layer @param {Report} report */
+function layerCard(layer, {log}) {
+    const isPartial = log.modules.some(module => module.name === layer.name && module.is_partial);
     const movesBytes = layer.counters.some(counter => counter.name === 'BYTES_READ');
     const row = (/** @type {(HTMLElement | false)[]} */ ...panels) =>
         panels.some(Boolean) && make('div', 'grid', ...panels);
 
     return card('', make('h3', '', `${layer.name} `, make('span', 'note', layer.help)),
+                isPartial && make('p', 'note alarm', 'Records were dropped, so these are too low.'),
                 tiles([[RECORD_NOUNS[layer.name] || 'Files', count(layer.names)],
                        ['Read', movesBytes && bytes(total(layer, 'BYTES_READ'))],
                        ['Written', movesBytes && bytes(total(layer, 'BYTES_WRITTEN'))],
@@ -153,7 +155,8 @@ export function layersSection(report) {
     const layers = report.layers.slice().sort(
         (a, b) => LAYER_ORDER.indexOf(a.name) - LAYER_ORDER.indexOf(b.name));
 
-    return layers.length ? [timeByLayer(layers, report), ...layers.map(layerCard)] : [];
+    return [layers.length > 0 && timeByLayer(layers, report),
+            ...layers.map(layer => layerCard(layer, report))];
 }
 
 /** @param {Report} report */

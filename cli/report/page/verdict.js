@@ -51,7 +51,7 @@ function findingCard(finding, report, opener) {
  * @param {(path: string) => (() => void) | undefined} opener
  */
 export function verdictSection(report, total, gaps, opener) {
-    const {job, io_seconds} = report;
+    const {job, io_seconds, caveats: [caveat]} = report;
     const share = job.seconds > 0 && make('span', 'note', ` ${percent(io_seconds / job.seconds)}`);
 
     return [
@@ -62,8 +62,9 @@ export function verdictSection(report, total, gaps, opener) {
                     ['Written', bytes(total.written)],
                     ['Files', count(total.files)],
                     [job.processes ? 'Processes' : 'Ranks', count(job.processes || job.ranks)]]),
-             gaps > 0 && make('p', 'note', make('a', {href: '#missing'},
-                                                `${counted(gaps, 'note')} on what is missing`))),
+             gaps > 0 && make('p', 'note', caveat && make('span', 'alarm', `Note: ${caveat} `),
+                              make('a', {href: '#missing'},
+                                   `${counted(gaps, 'note')} on what is missing`))),
         ...report.findings.map(finding => findingCard(finding, report, opener)),
     ];
 }
