@@ -1,9 +1,12 @@
 find_library(EV_LIBRARY ev REQUIRED)
 
+add_library(command STATIC command.c human.c output.c)
+target_link_libraries(command PUBLIC bytes m)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c diff/*.c parse/*.c run/*.c show/*.c summary/*.c)
-list(FILTER sources EXCLUDE REGEX "/main[.]c$")
+list(FILTER sources EXCLUDE REGEX "/cli/(main|command|human|output)[.]c$")
 add_library(commands STATIC ${sources})
-target_link_libraries(commands PUBLIC analysis job joblog transport config ${EV_LIBRARY} m)
+target_link_libraries(commands PUBLIC command analysis job joblog transport config ${EV_LIBRARY} m)
 
 add_executable(iotree main.c)
 target_link_libraries(iotree PRIVATE commands)
@@ -14,8 +17,8 @@ install(TARGETS iotree DESTINATION bin)
 function(add_companion name)
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
     list(FILTER sources EXCLUDE REGEX "/main[.]c$")
-    add_library(${name}_parts STATIC ${sources} command.c)
-    target_link_libraries(${name}_parts PUBLIC ${ARGN})
+    add_library(${name}_parts STATIC ${sources})
+    target_link_libraries(${name}_parts PUBLIC command ${ARGN})
     add_executable(${name} ${name}/main.c)
     target_link_libraries(${name} PRIVATE ${name}_parts)
     set_target_properties(${name} PROPERTIES
@@ -27,7 +30,6 @@ endfunction()
 
 pkg_check_modules(TOP REQUIRED IMPORTED_TARGET libcurl ncursesw)
 add_companion(top job_folder joblog transport PkgConfig::TOP ${EV_LIBRARY})
-target_sources(top PRIVATE human.c output.c)
 
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
 add_companion(collect transport PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})

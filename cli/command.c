@@ -2,15 +2,11 @@
 
 #include "bytes/warn.h"
 
-#include <errno.h>
 #include <getopt.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 enum { LONGEST_MESSAGE = 8192 };
 
@@ -50,17 +46,4 @@ int command_bad_option(char **argv, int option)
     if (optopt && strncmp(word, "--", 2) != 0)
         return command_usage_error(argv[0], "unknown option -%c", optopt);
     return command_usage_error(argv[0], "unknown option %s", word);
-}
-
-bool command_add_prefix(struct buffer *path)
-{
-    char self[PATH_MAX];
-
-    if (!realpath("/proc/self/exe", self) && !realpath((const char *)getauxval(AT_EXECFN), self)) {
-        command_error("can't find where iotree is installed: %s", strerror(errno));
-        return false;
-    }
-
-    buffer_add_text(path, dirname(dirname(self)));
-    return true;
 }

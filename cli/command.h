@@ -2,8 +2,11 @@
 #ifndef IOTREE_CLI_COMMAND_H
 #define IOTREE_CLI_COMMAND_H
 
-#include "bytes/buffer.h"
 #include "os/compiler.h"
+
+#include <stdbool.h>
+
+struct buffer;
 
 enum { EXIT_USAGE = 2 };
 

@@ -3,8 +3,24 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
+
+bool command_add_prefix(struct buffer *path)
+{
+    char self[PATH_MAX];
+
+    if (!realpath("/proc/self/exe", self) && !realpath((const char *)getauxval(AT_EXECFN), self)) {
+        command_error("can't find where iotree is installed: %s", strerror(errno));
+        return false;
+    }
+
+    buffer_add_text(path, dirname(dirname(self)));
+    return true;
+}
 
 int companion_command(int argc, char **argv)
 {

@@ -92,7 +92,7 @@ static double measure_cycle(void)
 
 double clock_tick_length(struct clock_reading origin, struct clock_reading now)
 {
-    if (now.ticks == now.steady_ns)
-        return 1;
-    return ran_through(origin, now) ? rate_between(origin, now) : measure_cycle();
+    if (ran_through(origin, now))
+        return rate_between(origin, now);
+    return now.ticks == now.steady_ns ? 1 : measure_cycle();
 }

@@ -60,8 +60,9 @@ TEST(ticks_become_nanoseconds)
     /* As if the ticks so far had gone by in half as many nanoseconds. */
     uint64_t now = clock_steady_ns();
     uint64_t span = now / 4;
+    uint64_t start = clock_unix_ns() - span;
 
-    spool_header()->origin = (struct clock_reading){now - 2 * span, now - span, NS_PER_SECOND};
+    spool_header()->origin = (struct clock_reading){now - 2 * span, now - span, start};
 
     struct stats_update update = begin_update(add_node(&timed_kind, "file"));
 
@@ -71,7 +72,7 @@ TEST(ticks_become_nanoseconds)
     end_update(&update);
     look();
 
-    CHECK_NUMBER(seen_row("file")[BEGAN], NS_PER_SECOND + 10);
+    CHECK_NUMBER(seen_row("file")[BEGAN], start + 10);
     CHECK_NUMBER(seen_row("file")[NEVER], 0);
     CHECK_NUMBER(seen_row("file")[LASTED], 4);
     CHECK_NUMBER(seen_row("file")[MOVED], 8);
