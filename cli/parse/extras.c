@@ -2,9 +2,24 @@
 #include "cli/output.h"
 #include "cli/parse/parts.h"
 #include "joblog/trailer.h"
+#include "schema/mpiio.h"
 #include "schema/process.h"
 
 #include <inttypes.h>
+
+static void begin_extra(struct buffer *text, int64_t rank, const char *what)
+{
+    output_format(text, "# extra:\t%" PRId64 "\t", rank);
+    escape_line(text, what);
+    buffer_add_char(text, '\t');
+}
+
+static void end_extra(struct buffer *text, const struct stats_entry *file)
+{
+    buffer_add_char(text, '\t');
+    escape_line(text, file->name);
+    buffer_add_char(text, '\n');
+}
 
 static void print_file_extras(struct buffer *text, const struct stats_entry *file, int64_t rank)
 {
@@ -18,11 +33,18 @@ static void print_file_extras(struct buffer *text, const struct stats_entry *fil
         if (file->values[i] == 0)
             continue;
 
-        output_format(text, "# extra:\t%" PRId64 "\t", rank);
-        escape_line(text, file->cls->counters[i].name);
-        output_format(text, "\t%" PRIu64 "\t", file->values[i]);
-        escape_line(text, file->name);
-        buffer_add_char(text, '\n');
+        begin_extra(text, rank, file->cls->counters[i].name);
+        output_format(text, "%" PRIu64, file->values[i]);
+        end_extra(text, file);
+    }
+
+    STATS_EACH_CHILD (hint, file) {
+        if (!stats_entry_is(hint, &hint_class))
+            continue;
+
+        begin_extra(text, rank, hint_class.name);
+        escape_line(text, hint->name);
+        end_extra(text, file);
     }
 }
 

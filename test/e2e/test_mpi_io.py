@@ -101,6 +101,9 @@ def test_types_hints_prefixes_and_own_counters_reach_the_log(library, iotree):
             "READING_RANKS": 2, "WRITING_RANKS": 1, "DEVICE": Path("hinted").stat().st_dev}
     assert {name: log["hinted"][f"MPIIO_{name}"] for name in want} == want
 
+    for hint in ["at_view=1", "at_set_info=2", "at_open=3"]:
+        assert log.text.count(f"\thint\t{hint}\t{Path.cwd()}/hinted\n") == 1
+
     tree = iotree("show", "--format", "parser", log.path).stdout
     assert all(hint in tree for hint in ["at_view=1", "at_set_info=2", "at_open=3"])
     assert [tree.count(text) for text in ["solver-cg", "steps: 21\n", "peak: 6\n"]] == [1, 1, 1]
