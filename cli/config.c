@@ -1,15 +1,17 @@
 #include "bytes/escape.h"
 #include "cli/command.h"
+#include "cli/config_counters.h"
 #include "cli/output.h"
 #include "cli/setting_flags.h"
 
 #include <stdlib.h>
 
 static const char help[] =
-    "Usage: iotree config [--markdown] [FLAG...]\n"
+    "Usage: iotree config [--counters] [--markdown] [FLAG...]\n"
     "Prints every setting: its value, where that came from, its default and what it does.\n"
     "The status is 1 if a variable or the config file holds something that can't be used.\n\n"
-    "  --markdown  print the table of names, defaults and help that the documentation holds\n\n"
+    "  --counters  print every counter instead: its class, unit, merge rule and meaning\n"
+    "  --markdown  print the settings or counters as the tables that the documentation holds\n\n"
     "Settings, as `iotree run` takes them:\n";
 
 static void add_origin(struct buffer *text, const struct source *source, const char *file)
@@ -80,11 +82,13 @@ static int print_markdown(void)
 int config_command(int argc, char **argv)
 {
     static const struct option own[] = {
+        {"counters", no_argument, NULL, 'c'},
         {"markdown", no_argument, NULL, 'm'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     static struct setting_flags flags;
+    bool counters = false;
     bool markdown = false;
 
     setting_flags_prepare(&flags, own);
@@ -92,6 +96,9 @@ int config_command(int argc, char **argv)
         int status = EXIT_SUCCESS;
 
         switch (option) {
+        case 'c':
+            counters = true;
+            break;
         case 'm':
             markdown = true;
             break;
@@ -107,5 +114,7 @@ int config_command(int argc, char **argv)
 
     if (optind < argc)
         return command_usage_error(argv[0], "config takes only flags, not '%s'", argv[optind]);
+    if (counters)
+        return config_print_counters(markdown);
     return markdown ? print_markdown() : print_settings(&flags.sources);
 }

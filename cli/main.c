@@ -21,7 +21,7 @@ static const struct command {
     {"finish", finish_command, NULL}, /* for the preloaded library */
     {"collect", companion_command, "receive the snapshots of running jobs, and serve them"},
     {"top", companion_command, "running jobs, ranks and files with their rates"},
-    {"config", config_command, "every setting: value, default and help"},
+    {"config", config_command, "every setting with its value, or every counter with its meaning"},
 };
 
 static void print_help(FILE *out)

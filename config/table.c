@@ -27,10 +27,10 @@ X(MPI_REDUCE,        mpi_reduce,        switch,       "yes",
   "write the job's log in MPI_Finalize; with no, iotree makes no collective call")
 X(MPI_SHARED_RECORDS, mpi_shared_records, switch,     "yes",
   "merge the records of a file that every rank used into one")
-X(MPI_LOG_HINTS,     mpi_log_hints,     name,         "romio_no_indep_rw=true;cb_nodes=4",
+X(MPI_LOG_HINTS,     mpi_log_hints,     hints,        "romio_no_indep_rw=true;cb_nodes=4",
   "the MPI-IO hints that the log is written with")
 X(MPI_TIMING,        mpi_timing,        switch,       "no",
-  "print the time of each phase of that shutdown")
+  "print the time of each phase of writing the log in MPI_Finalize")
 X(STATS_DEST,        stats_dest,        destinations, "",
   "where dumps go: stdout, stderr, file:NAME or udp:HOST[:PORT], then :text, :json, :bin or :ucx")
 X(STATS_TRIGGER,     stats_trigger,     triggers,     "exit",

@@ -135,6 +135,7 @@ static const char *parse_modules(const char *text, void *field, struct arena *me
 }
 
 const struct setting_type name_type = {parse_text, .placeholder = "NAME"};
+const struct setting_type hints_type = {parse_text, .placeholder = "KEY=VALUE;..."};
 const struct setting_type file_type = {parse_text, "FILE", .is_path = true};
 const struct setting_type folder_type = {parse_text, "DIR", .is_path = true};
 const struct setting_type switch_type = {parse_switch, .placeholder = NULL};

@@ -18,6 +18,7 @@ struct setting_type {
 };
 
 extern const struct setting_type name_type;         /* const char * */
+extern const struct setting_type hints_type;        /* const char * */
 extern const struct setting_type file_type;         /* const char * */
 extern const struct setting_type folder_type;       /* const char * */
 extern const struct setting_type switch_type;       /* bool */

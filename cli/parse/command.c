@@ -11,7 +11,7 @@
 #define TRACE_STARS "# ***************************************************"
 
 static const char help[] =
-    "Usage: iotree parse [OPTION...] LOG\n"
+    "Usage: iotree parse [FLAG...] LOG\n"
     "Prints the counters of a log of iotree's or Darshan's, in the format of darshan-parser.\n\n"
     "  --base             a row for each counter of each record (the default)\n"
     "  --total            each counter over all of a module's records\n"

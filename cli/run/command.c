@@ -26,8 +26,8 @@ static const char help[] =
     "  --quiet\n"
     "      don't print the summary and the log's path on stderr\n\n"
     "Each flag below is also a variable (--log-dir is IOTREE_LOG_DIR) and a key of the config\n"
-    "file. Flags beat variables, which beat the file. A flag that takes a list may be "
-    "repeated.\n\n";
+    "file. Flags beat variables, which beat the file. A flag that takes a list may be repeated,\n"
+    "and a switch is turned off with =no, as in --mpi-reduce=no.\n\n";
 
 struct run {
     char **command;
