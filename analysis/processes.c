@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-/* The programs before the last ended by calling exec. NULL if there is none. */
-static const struct stats_entry *last_program(const struct stats_entry *process)
-{
-    const struct stats_entry *last = NULL;
-
-    STATS_EACH_CHILD (child, process)
-        if (stats_entry_is(child, &process_class))
-            last = child;
-    return last;
-}
-
 static enum outcome outcome_of(const struct stats_entry *program)
 {
     switch (stats_entry_value(program, &process_class, PROCESS_ENDING)) {
@@ -34,7 +23,7 @@ static enum outcome outcome_of(const struct stats_entry *program)
 
 void process_note_fill(struct process_note *note, const struct stats_entry *process)
 {
-    const struct stats_entry *program = last_program(process);
+    const struct stats_entry *program = stats_entry_last_child(process, &process_class);
     const char *command = program ? program->name : "";
     const char *slash = memrchr(command, '/', strcspn(command, " "));
     const char *name = slash ? slash + 1 : command;
@@ -49,7 +38,7 @@ void process_note_fill(struct process_note *note, const struct stats_entry *proc
 
 void process_tally_add(struct process_tally *tally, const struct stats_entry *process)
 {
-    const struct stats_entry *program = last_program(process);
+    const struct stats_entry *program = stats_entry_last_child(process, &process_class);
     enum outcome outcome = outcome_of(program);
 
     /* What the ranks of a job have in common is no process. */

@@ -22,13 +22,10 @@ static void add_life(struct worker *worker, const struct job_info *job,
                      const struct stats_entry *process)
 {
     const struct stats_entry *first = stats_entry_child(process, &process_class);
+    const struct stats_entry *last = stats_entry_last_child(process, &process_class);
     double start = seconds_into(job, stats_entry_value(first, &process_class, PROCESS_START));
-    uint64_t end = 0;
+    uint64_t end = stats_entry_value(last, &process_class, PROCESS_END);
     struct process_note note;
-
-    STATS_EACH_CHILD (child, process)
-        if (stats_entry_is(child, &process_class))
-            end = stats_entry_value(child, &process_class, PROCESS_END);
 
     worker->start = worker->team ? fmin(worker->start, start) : start;
     worker->end = fmax(worker->end, end ? seconds_into(job, end) : INFINITY);

@@ -1,12 +1,13 @@
 #include "bytes/buffer.h"
 
+#include "bytes/digits.h"
 #include "os/pages.h"
 #include "os/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-enum { MOST_DIGITS = 20, LONGEST_VARINT = 10, READ_STEP = 32 << 10 };
+enum { READ_STEP = 32 << 10 };
 
 bool buffer_grow(struct buffer *buffer, size_t more)
 {
@@ -39,22 +40,11 @@ void buffer_free(struct buffer *buffer)
 
 void buffer_add_padded(struct buffer *buffer, uint64_t value, unsigned width)
 {
-    char *text = buffer_reserve(buffer, MOST_DIGITS);
-    unsigned length = 1;
+    char *text = buffer_reserve(buffer, DECIMAL_ROOM);
+    unsigned length = decimal_length(value);
 
-    if (!text)
-        return;
-
-    for (uint64_t bound = 10; length < MOST_DIGITS && value >= bound; bound *= 10)
-        length++;
-    if (length < width)
-        length = width;
-
-    buffer->size += length;
-    while (length > 0) {
-        text[--length] = (char)('0' + value % 10);
-        value /= 10;
-    }
+    if (text)
+        buffer->size += (size_t)(put_digits(text, value, length < width ? width : length) - text);
 }
 
 void buffer_add_unsigned(struct buffer *buffer, uint64_t value)
@@ -71,15 +61,10 @@ void buffer_add_signed(struct buffer *buffer, int64_t value)
 
 void buffer_add_varint(struct buffer *buffer, uint64_t value)
 {
-    char *next = buffer_reserve(buffer, LONGEST_VARINT);
+    char *next = buffer_reserve(buffer, VARINT_ROOM);
 
-    if (!next)
-        return;
-
-    for (; value >= 0x80; value >>= 7)
-        *next++ = (char)(value | 0x80);
-    *next++ = (char)value;
-    buffer->size = (size_t)(next - buffer->bytes);
+    if (next)
+        buffer->size += (size_t)(put_varint(next, value) - next);
 }
 
 const char *buffer_text(struct buffer *buffer)
@@ -93,9 +78,9 @@ const char *buffer_text(struct buffer *buffer)
     return buffer->bytes;
 }
 
-int buffer_add_file(struct buffer *buffer, const char *path)
+int buffer_add_file_at(struct buffer *buffer, int folder, const char *path, int flags)
 {
-    long fd = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    long fd = SYSCALL(openat, folder, path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags);
     long got;
 
     if (fd < 0)
@@ -111,4 +96,9 @@ int buffer_add_file(struct buffer *buffer, const char *path)
 
     SYSCALL(close, fd);
     return (int)-got;
+}
+
+int buffer_add_file(struct buffer *buffer, const char *path)
+{
+    return buffer_add_file_at(buffer, AT_FDCWD, path, 0);
 }

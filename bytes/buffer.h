@@ -66,4 +66,7 @@ const char *buffer_text(struct buffer *buffer);
 /* Adds a whole file. Gives 0 or an error number. */
 int buffer_add_file(struct buffer *buffer, const char *path);
 
+/* The same with the arguments of openat. */
+int buffer_add_file_at(struct buffer *buffer, int folder, const char *path, int flags);
+
 #endif

@@ -46,10 +46,8 @@ static bool add_mount_facts(struct stats_tree *tree, struct stats_entry *process
         if (!stats_entry_is(twin, &mount_class) || strcmp(twin->name, mount->name) != 0)
             continue;
 
-        int index = stats_class_find(twin->cls, mount_class.counters[MOUNT_BLOCK_SIZE].name);
-
-        if (index >= 0)
-            twin->values[index] = stats_entry_value(mount, &mount_class, MOUNT_BLOCK_SIZE);
+        stats_entry_set(twin, &mount_class, MOUNT_BLOCK_SIZE,
+                        stats_entry_value(mount, &mount_class, MOUNT_BLOCK_SIZE));
         return !type || stats_entry_child(twin, &filesystem_class) || copy_entry(tree, twin, type);
     }
     return true;

@@ -57,14 +57,9 @@ static struct stats_entry *add_row(struct stats_tree *tree, struct stats_entry *
 static bool add_children(struct stats_tree *tree, struct stats_entry *into,
                          const struct stats_entry *from)
 {
-    STATS_EACH_CHILD (child, from) {
-        const struct stats_class *cls = stats_tree_adopt(tree, child->cls);
-        struct stats_entry *twin =
-            cls ? stats_tree_find_or_add(tree, into, cls, child->name) : NULL;
-
-        if (!twin || stats_tree_merge(tree, twin, child) != UCS_OK)
+    STATS_EACH_CHILD (child, from)
+        if (!stats_tree_merge_under(tree, into, child))
             return false;
-    }
     return true;
 }
 

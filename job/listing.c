@@ -53,21 +53,7 @@ int listing_read_path(const char *path, struct buffer *names)
 
 int listing_load(int folder, const char *name, struct buffer *contents)
 {
-    long fd = SYSCALL(openat, folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    long got;
-
-    if (fd < 0)
-        return (int)-fd;
-
-    do {
-        char *end = buffer_reserve(contents, CHUNK);
-
-        got = end ? SYSCALL(read, fd, end, CHUNK) : -ENOMEM;
-        contents->size += got > 0 ? (size_t)got : 0;
-    } while (got > 0);
-
-    SYSCALL(close, fd);
-    return (int)-got;
+    return buffer_add_file_at(contents, folder, name, O_NOFOLLOW | O_NONBLOCK);
 }
 
 static int write_file(int folder, const char *name, int flags, const struct buffer *contents)

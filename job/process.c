@@ -16,25 +16,7 @@ void job_process_free(struct process_trees *process)
 
 struct stats_entry *job_process_last_program(const struct stats_tree *process)
 {
-    struct stats_entry *last = NULL;
-
-    if (!process->root)
-        return NULL;
-
-    STATS_EACH_CHILD (child, process->root)
-        if (stats_entry_is(child, &process_class))
-            last = child;
-    return last;
-}
-
-/* By name, since the class is the one that the spool declared. */
-static void set_value(struct stats_entry *entry, const struct stats_class *cls, uint32_t counter,
-                      uint64_t value)
-{
-    int index = entry ? stats_class_find(entry->cls, cls->counters[counter].name) : -1;
-
-    if (index >= 0)
-        entry->values[index] = value;
+    return process->root ? stats_entry_last_child(process->root, &process_class) : NULL;
 }
 
 /* The child of the entry's class that agrees with it on a counter of `cls`, or a new one. */
@@ -78,10 +60,8 @@ static struct stats_entry *place_for(struct stats_tree *into, const struct stats
     if (stats_entry_is(entry, &rank_class))
         return match_by(into, into->root, entry, &rank_class, RANK_JOB_KEY);
 
-    const struct stats_class *cls = stats_tree_adopt(into, entry->cls);
     size_t entries = into->entries;
-    struct stats_entry *place =
-        cls ? stats_tree_find_or_add(into, into->root, cls, entry->name) : NULL;
+    struct stats_entry *place = stats_tree_twin(into, into->root, entry);
 
     if (place && into->entries > entries)
         place->freed = entry->freed;
@@ -138,9 +118,9 @@ static void drop_logged_counts(struct stats_entry *root)
             continue;
 
         if (is_missing)
-            set_value(child, &stats_missing_class, MISSING_CALLS, 0);
+            stats_entry_set(child, &stats_missing_class, MISSING_CALLS, 0);
         if (stats_entry_is(child, &mount_class))
-            set_value(child, &mount_class, MOUNT_FOLDED_CALLS, 0);
+            stats_entry_set(child, &mount_class, MOUNT_FOLDED_CALLS, 0);
         root->last_child = *link = child;
         link = &child->next;
     }
@@ -158,8 +138,8 @@ static ucs_status_t read_program(const struct spool_view *view, bool is_sealed,
     if (is_sealed && program->whole.root)
         drop_logged_counts(program->whole.root);
     if (view->alive && job_process_may_go_on(&program->whole))
-        set_value(job_process_last_program(&program->whole), &process_class, PROCESS_ENDING,
-                  PROCESS_RUNNING);
+        stats_entry_set(job_process_last_program(&program->whole), &process_class, PROCESS_ENDING,
+                        PROCESS_RUNNING);
     return status;
 }
 
@@ -238,10 +218,11 @@ void job_process_set_ending(struct stats_tree *process, const struct process_lif
     if (!life->end_unix_ns)
         return;
 
-    set_value(program, &process_class, PROCESS_ENDING, killed ? PROCESS_KILLED : PROCESS_EXITED);
-    set_value(program, &process_class, PROCESS_STATUS,
-              killed ? WTERMSIG(status) : WEXITSTATUS(status));
-    set_value(program, &process_class, PROCESS_END, life->end_unix_ns);
+    stats_entry_set(program, &process_class, PROCESS_ENDING,
+                    killed ? PROCESS_KILLED : PROCESS_EXITED);
+    stats_entry_set(program, &process_class, PROCESS_STATUS,
+                    killed ? WTERMSIG(status) : WEXITSTATUS(status));
+    stats_entry_set(program, &process_class, PROCESS_END, life->end_unix_ns);
 }
 
 uint64_t job_process_last_seen(const struct stats_tree *process)

@@ -39,7 +39,7 @@ struct accumulator {
     struct keyed_list files;
 };
 
-/* A new item is all zeros, as a buffer's fresh pages are. NULL when memory runs out. */
+/* A new item is all zeros. NULL when memory runs out. */
 static void *keyed_item(struct keyed_list *list, uint64_t key, size_t size)
 {
     union id_value *end = id_table_place(&list->ends, key);

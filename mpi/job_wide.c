@@ -14,23 +14,15 @@ static bool is_job_wide(const struct stats_entry *entry)
            stats_entry_is(entry, &directory_class) || stats_entry_is(entry, &latencies_class);
 }
 
-static struct stats_entry *twin_under(struct stats_tree *tree, struct stats_entry *parent,
-                                      const struct stats_entry *entry)
-{
-    const struct stats_class *cls = stats_tree_adopt(tree, entry->cls);
-
-    return cls ? stats_tree_find_or_add(tree, parent, cls, entry->name) : NULL;
-}
-
 static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct stats_entry *into);
 
 /* A mount, or `system`, stays with its rank as well. */
 static bool take_from_place(struct stats_entry *place, struct stats_tree *tree)
 {
     const struct stats_entry *type = stats_entry_child(place, &filesystem_class);
-    struct stats_entry *copy = twin_under(tree, tree->root, place);
+    struct stats_entry *copy = stats_tree_twin(tree, tree->root, place);
 
-    if (!copy || (type && !twin_under(tree, copy, type)))
+    if (!copy || (type && !stats_tree_twin(tree, copy, type)))
         return false;
 
     stats_merge(copy->cls, copy->values, place->values);
@@ -46,9 +38,7 @@ static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct 
     from->last_child = NULL;
     for (struct stats_entry *child; (child = *link);) {
         if (is_job_wide(child)) {
-            struct stats_entry *copy = twin_under(tree, into, child);
-
-            if (!copy || stats_tree_merge(tree, copy, child) != UCS_OK)
+            if (!stats_tree_merge_under(tree, into, child))
                 return false;
             *link = child->next;
             continue;

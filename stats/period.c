@@ -1,15 +1,12 @@
 #include "stats/period.h"
 
+#include "bytes/digits.h"
+
 struct stats_entry *stats_epoch_root(struct stats_tree *epochs, uint32_t period)
 {
-    char digits[sizeof "4294967295"];
-    char *name = digits + sizeof digits - 1;
+    char name[sizeof "4294967295"];
 
-    *name = '\0';
-    do
-        *--name = (char)('0' + period % 10);
-    while ((period /= 10) > 0);
-
+    *put_decimal(name, period) = '\0';
     if (!epochs->root && !stats_tree_add(epochs, NULL, &stats_root_class, "", 0))
         return NULL;
     return stats_tree_find_or_add(epochs, epochs->root, &stats_root_class, name);
@@ -22,7 +19,6 @@ struct stats_entry *stats_entry_twin(struct stats_tree *tree, struct stats_entry
         return root;
 
     struct stats_entry *parent = stats_entry_twin(tree, root, entry->parent);
-    const struct stats_class *cls = parent ? stats_tree_adopt(tree, entry->cls) : NULL;
 
-    return cls ? stats_tree_find_or_add(tree, parent, cls, entry->name) : NULL;
+    return parent ? stats_tree_twin(tree, parent, entry) : NULL;
 }

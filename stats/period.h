@@ -23,8 +23,6 @@ struct stats_scope {
     bool counters_only; /* no entry gets its events */
 };
 
-#define SCOPE_ALL ((struct stats_scope){.last_period = PERIOD_LATE})
-
 /* Of this process, whose spool must be ready. An update under way may fall on either side. */
 uint32_t stats_period(void);
 void stats_period_change(uint32_t period);

@@ -194,6 +194,22 @@ ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
     return UCS_OK;
 }
 
+struct stats_entry *stats_tree_twin(struct stats_tree *tree, struct stats_entry *parent,
+                                    const struct stats_entry *entry)
+{
+    const struct stats_class *cls = stats_tree_adopt(tree, entry->cls);
+
+    return cls ? stats_tree_find_or_add(tree, parent, cls, entry->name) : NULL;
+}
+
+bool stats_tree_merge_under(struct stats_tree *tree, struct stats_entry *parent,
+                            const struct stats_entry *entry)
+{
+    struct stats_entry *twin = stats_tree_twin(tree, parent, entry);
+
+    return twin && stats_tree_merge(tree, twin, entry) == UCS_OK;
+}
+
 struct stats_entry *stats_entry_after(const struct stats_entry *entry,
                                       const struct stats_entry *top)
 {
@@ -220,6 +236,17 @@ struct stats_entry *stats_entry_child(const struct stats_entry *entry,
     return NULL;
 }
 
+struct stats_entry *stats_entry_last_child(const struct stats_entry *entry,
+                                           const struct stats_class *cls)
+{
+    struct stats_entry *last = NULL;
+
+    STATS_EACH_CHILD (child, entry)
+        if (stats_entry_is(child, cls))
+            last = child;
+    return last;
+}
+
 uint64_t stats_entry_value(const struct stats_entry *entry, const struct stats_class *cls,
                            uint32_t index)
 {
@@ -232,4 +259,13 @@ uint64_t stats_entry_value(const struct stats_entry *entry, const struct stats_c
 
     int found = stats_class_find(entry->cls, name);
     return found < 0 ? 0 : entry->values[found];
+}
+
+void stats_entry_set(struct stats_entry *entry, const struct stats_class *cls, uint32_t index,
+                     uint64_t value)
+{
+    int found = entry ? stats_class_find(entry->cls, cls->counters[index].name) : -1;
+
+    if (found >= 0)
+        entry->values[found] = value;
 }

@@ -72,6 +72,15 @@ struct stats_events *stats_entry_add_events(struct stats_tree *tree, struct stat
 /* The tree's own copy of a class: equal classes give the same pointer. NULL without memory. */
 const struct stats_class *stats_tree_adopt(struct stats_tree *tree, const struct stats_class *cls);
 
+/* The child of `parent` with the class and name that `entry` has in another tree, added if there is
+ * none. NULL without memory. */
+struct stats_entry *stats_tree_twin(struct stats_tree *tree, struct stats_entry *parent,
+                                    const struct stats_entry *entry);
+
+/* Merges `entry` into its twin under `parent`. False without memory. */
+bool stats_tree_merge_under(struct stats_tree *tree, struct stats_entry *parent,
+                            const struct stats_entry *entry);
+
 /* Merges `from`, of any tree, into `into`, and each child into the child of its class and name.
  * An entry is freed if all that went into it were. */
 ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
@@ -88,9 +97,17 @@ bool stats_entry_is(const struct stats_entry *entry, const struct stats_class *c
 struct stats_entry *stats_entry_child(const struct stats_entry *entry,
                                       const struct stats_class *cls);
 
+/* The last such child: of a process's programs, the one that didn't end by calling exec. */
+struct stats_entry *stats_entry_last_child(const struct stats_entry *entry,
+                                           const struct stats_class *cls);
+
 /* Counter `index` of `cls`, found by name, so that rows stored by other releases read right.
  * 0 if the entry is NULL or lacks it. */
 uint64_t stats_entry_value(const struct stats_entry *entry, const struct stats_class *cls,
                            uint32_t index);
+
+/* Sets that counter, unless the entry is NULL or lacks it. */
+void stats_entry_set(struct stats_entry *entry, const struct stats_class *cls, uint32_t index,
+                     uint64_t value);
 
 #endif
