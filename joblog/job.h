@@ -35,11 +35,7 @@ struct job_writer;
 struct job_writer *job_writer_create(uint64_t start_unix_ns);
 void job_writer_destroy(struct job_writer *writer);
 
-/* Takes in one process, a tree as schema/process.h shows it, which the caller may then free. It
- * gets the next rank if it has a file under a mount. */
-ucs_status_t job_writer_add_process(struct job_writer *writer, const struct stats_tree *process);
-
-/* The same under a given rank, for a process that is the root or any entry of a tree. The log has
+/* Takes in one process, an entry as schema/process.h shows it, which may then be freed. The log has
  * at least `ranks` ranks. A row with _SHARED_RANKS set (joblog/ranks.h) makes a shared record
  * whatever the rank, and a row of zeros makes none. What belongs to the job as a whole goes in
  * under RANK_SHARED, as a process without a `process` child. */

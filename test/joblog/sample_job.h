@@ -23,6 +23,7 @@ struct sample_job {
     struct stats_tree process; /* the one being built */
     struct stats_entry *program;
     struct stats_entry *mount;
+    int64_t ranks; /* each process that has a mount takes the next */
     char directory[PATH_MAX];
     char path[PATH_MAX];
 };
@@ -64,8 +65,10 @@ static inline void sample_mount(struct sample_job *job, const char *path, const 
 
 static inline void sample_end_process(struct sample_job *job)
 {
+    int64_t rank = job->mount ? job->ranks++ : -1;
+
     if (job->process.root)
-        REQUIRE(job_writer_add_process(job->writer, &job->process) == UCS_OK);
+        REQUIRE(job_writer_add_rank(job->writer, job->process.root, rank, 0) == UCS_OK);
     stats_tree_free(&job->process);
     job->mount = NULL;
 }

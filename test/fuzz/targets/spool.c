@@ -15,7 +15,7 @@ static void read_for_log(const struct spool_view *view, bool is_sealed)
     INSIST(writer);
     if (process.whole.root) {
         job_process_last_seen(&process.whole);
-        job_writer_add_process(writer, &process.whole);
+        job_writer_add_rank(writer, process.whole.root, 0, 1);
         job_epoch(&process, job_epoch_count(&process));
     }
     job_writer_destroy(writer);
