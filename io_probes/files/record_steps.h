@@ -3,6 +3,7 @@
 #ifndef IOTREE_IO_PROBES_FILES_RECORD_STEPS_H
 #define IOTREE_IO_PROBES_FILES_RECORD_STEPS_H
 
+#include "io_probes/files/mount.h"
 #include "io_probes/files/path.h"
 #include "io_probes/files/record.h"
 
@@ -16,6 +17,10 @@ struct stats_node *record_find(enum layer layer, struct path path);
 /* A new one under a mount, or the mount's folded one if the spool is crowded. */
 struct stats_node *record_under(struct stats_lane *lane, enum layer layer, struct stats_node *mount,
                                 struct path path);
+
+/* The same under the mount that `facts` name. `fd` is open on the file, or is -1. */
+struct stats_node *record_on_its_mount(struct stats_lane *lane, enum layer layer,
+                                       const struct inode_facts *facts, struct path path, int fd);
 
 struct stats_node *record_of_prefix(struct stats_lane *lane, enum layer layer, const char *prefix);
 
