@@ -134,15 +134,28 @@ static long not_implemented(void)
     return -1;
 }
 
-/* The walk ends at libc, before the part of the list that dlopen and dlclose change. */
-void *real_find(void **cache, const char *name)
+static const struct link_map *own_object(void)
 {
     const struct link_map *object = _r_debug.r_map;
-    void *function = NULL;
-    bool is_libc = false;
 
     while (object && object->l_ld != _DYNAMIC)
         object = object->l_next;
+    return object;
+}
+
+const char *own_object_path(void)
+{
+    const struct link_map *object = own_object();
+
+    return object ? object->l_name : "";
+}
+
+/* The walk ends at libc, before the part of the list that dlopen and dlclose change. */
+void *real_find(void **cache, const char *name)
+{
+    const struct link_map *object = own_object();
+    void *function = NULL;
+    bool is_libc = false;
 
     while (object && !function && !is_libc && (object = object->l_next)) {
         function = definition_in(object, name);

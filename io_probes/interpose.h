@@ -39,6 +39,9 @@ struct link_map;
  * A function that this libc lacks fails with ENOSYS. */
 void *real_find(void **cache, const char *name) __attribute__((cold));
 
+/* The path by which this library was loaded, or "". Like real_find, it takes no lock. */
+const char *own_object_path(void);
+
 /* The version that an object gives to a symbol that it defines; NULL if it gives none. */
 const char *real_version(const struct link_map *object, const char *name);
 

@@ -112,8 +112,7 @@ void *late_find(const char *name, const void *caller)
 void *late_load_beside(const char *path)
 {
     struct buffer full = {0};
-    Dl_info self;
-    char *own_path = dladdr((void *)is_ours, &self) ? realpath(self.dli_fname, NULL) : NULL;
+    char *own_path = realpath(own_object_path(), NULL);
 
     if (own_path)
         buffer_add(&full, own_path, (size_t)(strrchr(own_path, '/') + 1 - own_path));

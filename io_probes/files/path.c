@@ -1,5 +1,6 @@
 #include "io_probes/files/path.h"
 
+#include "bytes/digits.h"
 #include "os/syscall.h"
 #include "stats/node.h"
 
@@ -65,21 +66,14 @@ bool path_of_working_directory(struct stats_lane *lane, struct path *path)
     return true;
 }
 
-static long read_descriptor_link(int fd, char *text, size_t room)
+long path_read_descriptor_link(int fd, char *text, size_t room)
 {
     static const char of_thread[] = "/proc/thread-self/fd/";
     const char *folder = __libc_single_threaded ? "/proc/self/fd/" : of_thread;
     char link[sizeof of_thread + 10];
-    char *start = link + sizeof link - 1;
 
-    *start = '\0';
-    do
-        *--start = (char)('0' + fd % 10);
-    while ((fd /= 10) > 0);
-
-    start -= strlen(folder);
-    memmove(start, folder, strlen(folder));
-    return SYSCALL(readlinkat, AT_FDCWD, start, text, room);
+    *put_decimal(stpcpy(link, folder), (unsigned)fd) = '\0';
+    return SYSCALL(readlinkat, AT_FDCWD, link, text, room);
 }
 
 /* The kernel calls an unlinked file "NAME (deleted)", and one that never had a name "#INODE". */
@@ -102,7 +96,7 @@ static void restore_unlinked_name(char *text, size_t length)
 bool path_of_descriptor(struct stats_lane *lane, int fd, struct path *path)
 {
     char *text = path_scratch(lane)->from_kernel;
-    long length = read_descriptor_link(fd, text, PATH_MAX);
+    long length = path_read_descriptor_link(fd, text, PATH_MAX);
 
     if (length <= 0 || length == PATH_MAX || text[0] != '/')
         return false;

@@ -60,4 +60,8 @@ void path_working_directory_changed(void);
 /* From now on libc may change it without our seeing. Needs no lane. */
 void path_working_directory_wanders(void);
 
+/* What /proc says that `fd` is open on, without a NUL. Gives its length, or minus an error number.
+ */
+long path_read_descriptor_link(int fd, char *text, size_t room);
+
 #endif

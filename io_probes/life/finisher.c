@@ -2,6 +2,8 @@
 
 #include "bytes/warn.h"
 #include "config/variables.h"
+#include "io_probes/files/path.h"
+#include "io_probes/interpose.h"
 #include "job/listing.h"
 #include "os/file.h"
 #include "os/lock.h"
@@ -11,7 +13,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <link.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -35,25 +36,12 @@ struct errand {
 static struct buffer command;
 static struct stat first_stderr;
 
-static const char *library_path(void)
-{
-    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
-        if (object->l_ld == _DYNAMIC)
-            return object->l_name;
-    return "";
-}
-
 /* LD_PRELOAD may name a link to the library. */
 static void add_real_path(struct buffer *out, const char *path)
 {
     long fd = SYSCALL(openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
     char *room = buffer_reserve(out, PATH_MAX);
-    struct buffer link = {0};
-
-    buffer_add_text(&link, "/proc/self/fd/");
-    buffer_add_signed(&link, fd);
-
-    long length = room ? SYSCALL(readlinkat, AT_FDCWD, buffer_text(&link), room, PATH_MAX) : 0;
+    long length = room && fd >= 0 ? path_read_descriptor_link((int)fd, room, PATH_MAX) : 0;
 
     if (length > 0)
         out->size += (size_t)length;
@@ -62,13 +50,12 @@ static void add_real_path(struct buffer *out, const char *path)
 
     if (fd >= 0)
         SYSCALL(close, fd);
-    buffer_free(&link);
 }
 
 void finisher_prepare(void)
 {
     command.size = 0;
-    add_real_path(&command, library_path());
+    add_real_path(&command, own_object_path());
     command.size -= strlen(path_base(buffer_text(&command)));
     buffer_add_text(&command, "../bin/iotree");
     SYSCALL(fstat, STDERR_FILENO, &first_stderr);

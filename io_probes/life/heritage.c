@@ -3,12 +3,13 @@
 #include "config/sources.h"
 #include "config/table.h"
 #include "config/variables.h"
+#include "io_probes/interpose.h"
 #include "job/listing.h"
 #include "runtime/runtime.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
 #include <unistd.h>
 
 #define PRELOAD "LD_PRELOAD="
@@ -246,9 +247,8 @@ bool heritage_job_is_in_reach(bool after_exec)
 
 static void keep(void)
 {
-    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
-        if (object->l_ld == _DYNAMIC)
-            path_add_absolute(&library, object->l_name);
+    if (*own_object_path())
+        path_add_absolute(&library, own_object_path());
 
     for (char *const *entry = variables_all(); *entry; entry++)
         if (starts_with(*entry, SETTING_PREFIX) && !starts_with(*entry, MARKER) &&

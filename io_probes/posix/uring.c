@@ -1,6 +1,7 @@
 #include "io_probes/posix/uring.h"
 
 #include "io_probes/files/descriptor.h"
+#include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
 #include "io_probes/late_binding.h"
 #include "io_probes/life/blind_spot.h"
@@ -17,8 +18,6 @@ enum { FIRST_TRIED = 3, TRIED = 32 };
 void uring_look_at(int fd)
 {
     static const char ring[] = "anon_inode:[io_uring]";
-    char path[sizeof "/proc/self/fd/2147483647"] = "/proc/self/fd/";
-    char *end = path + strlen(path);
     char target[sizeof ring] = "";
     struct stat status = {0};
 
@@ -26,13 +25,7 @@ void uring_look_at(int fd)
     if (SYSCALL(fstat, fd, &status) < 0 || (status.st_mode & S_IFMT))
         return;
 
-    for (int rest = fd; rest >= 10; rest /= 10)
-        end++;
-    do
-        *end-- = (char)('0' + fd % 10);
-    while (fd /= 10);
-
-    SYSCALL(readlinkat, AT_FDCWD, path, target, sizeof target - 1);
+    path_read_descriptor_link(fd, target, sizeof target - 1);
     if (strcmp(target, ring) == 0)
         blind_spot_here(BLIND_IO_URING_AT);
 }
