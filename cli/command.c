@@ -2,6 +2,7 @@
 
 #include "bytes/warn.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -46,4 +47,20 @@ int command_bad_option(char **argv, int option)
     if (optopt && strncmp(word, "--", 2) != 0)
         return command_usage_error(argv[0], "unknown option -%c", optopt);
     return command_usage_error(argv[0], "unknown option %s", word);
+}
+
+int command_help_or_bad_option(char **argv, int option, const char *help)
+{
+    if (option != 'h')
+        return command_bad_option(argv, option);
+
+    fputs(help, stdout);
+    return EXIT_SUCCESS;
+}
+
+int command_flush(int status)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_error("can't write the output: %s", strerror(errno));
+    return status;
 }

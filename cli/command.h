@@ -37,4 +37,10 @@ int command_usage_error(const char *command, const char *format, ...) PRINTF_LIK
  * strings start with ':' so that getopt itself stays quiet. */
 int command_bad_option(char **argv, int option);
 
+/* For an option that is not the command's own: 'h' prints `help`, and any other is bad. */
+int command_help_or_bad_option(char **argv, int option, const char *help);
+
+/* The last step of a program. Gives `status`, unless its output could not be written. */
+int command_flush(int status);
+
 #endif

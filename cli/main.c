@@ -1,6 +1,5 @@
 #include "cli/command.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,9 +59,5 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
 
-    int status = dispatch(argc - 1, argv + 1);
-
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return command_error("can't write the output: %s", strerror(errno));
-    return status;
+    return command_flush(dispatch(argc - 1, argv + 1));
 }

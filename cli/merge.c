@@ -142,11 +142,8 @@ int merge_command(int argc, char **argv)
                                            optarg);
             merge.ranks = strcmp(optarg, "keep") == 0 ? JOIN_KEEP : JOIN_APPEND;
             break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
         default:
-            return command_bad_option(argv, option);
+            return command_help_or_bad_option(argv, option, help);
         }
     }
 

@@ -114,11 +114,8 @@ int recover_command(int argc, char **argv)
         case 'l':
             log_dir = optarg;
             break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
         default:
-            return command_bad_option(argv, option);
+            return command_help_or_bad_option(argv, option, help);
         }
     }
 

@@ -115,11 +115,8 @@ int diff_command(int argc, char **argv)
                     "--threshold takes a percentage or a time, such as 20%% or 2s, not '%s'",
                     optarg);
             break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
         default:
-            return command_bad_option(argv, option);
+            return command_help_or_bad_option(argv, option, help);
         }
     }
 

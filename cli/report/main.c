@@ -120,11 +120,8 @@ static int report_command(int argc, char **argv)
         case 'o':
             output = optarg;
             break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
         default:
-            return command_bad_option(argv, option);
+            return command_help_or_bad_option(argv, option, help);
         }
     }
 
@@ -143,9 +140,5 @@ int main(int argc, char **argv)
 
     argv[0] = name;
 
-    int status = report_command(argc, argv);
-
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return command_error("can't write the output: %s", strerror(errno));
-    return status;
+    return command_flush(report_command(argc, argv));
 }

@@ -106,11 +106,8 @@ int show_command(int argc, char **argv)
                 return command_usage_error(
                     argv[0], "--format takes full, agg, summary, json or parser, not '%s'", optarg);
             break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
         default:
-            return command_bad_option(argv, option);
+            return command_help_or_bad_option(argv, option, help);
         }
     }
 

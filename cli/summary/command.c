@@ -132,11 +132,8 @@ int summary_command(int argc, char **argv)
         case 'j':
             form = summary_as_json;
             break;
-        case 'h':
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
         default:
-            return command_bad_option(argv, option);
+            return command_help_or_bad_option(argv, option, help);
         }
     }
 

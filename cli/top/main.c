@@ -4,7 +4,6 @@
 #include "config/settings.h"
 #include "os/clock.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <locale.h>
 #include <stdio.h>
@@ -137,7 +136,5 @@ int main(int argc, char **argv)
     else if (status == EXIT_SUCCESS)
         status = show(&request);
 
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return command_error("can't write the output: %s", strerror(errno));
-    return status;
+    return command_flush(status);
 }
