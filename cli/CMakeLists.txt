@@ -6,7 +6,7 @@ target_link_libraries(command PUBLIC bytes m)
 file(GLOB sources CONFIGURE_DEPENDS *.c diff/*.c parse/*.c run/*.c show/*.c summary/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|command|human|output)[.]c$")
 add_library(commands STATIC ${sources})
-target_link_libraries(commands PUBLIC command analysis job joblog transport config ${EV_LIBRARY} m)
+target_link_libraries(commands PUBLIC command analysis job transport ${EV_LIBRARY} m)
 
 add_executable(iotree main.c)
 target_link_libraries(iotree PRIVATE commands)

@@ -1,6 +1,6 @@
 # All that the preloaded library takes from here.
 add_library(job_folder STATIC facts.c folder.c listing.c machine.c manifest.c pack.c spool_name.c)
-target_link_libraries(job_folder PUBLIC config stats)
+target_link_libraries(job_folder PUBLIC stats)
 
 if(IOTREE_LIBC_ONLY)
     return()

@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(runtime OBJECT ${sources})
-target_link_libraries(runtime PUBLIC schema transport Threads::Threads)
+target_link_libraries(runtime PUBLIC transport Threads::Threads)
