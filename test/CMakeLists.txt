@@ -10,6 +10,8 @@ add_library(unit OBJECT unit.c)
 target_link_libraries(unit PUBLIC PkgConfig::CUNIT Threads::Threads m)
 target_compile_definitions(unit PUBLIC TEST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
+add_custom_target(unit-tests)
+
 # test/FOLDER/NAME.c is the test FOLDER.NAME, linked with that folder's library.
 foreach(folder os bytes config stats schema transport joblog lustre job api analysis)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
@@ -21,6 +23,7 @@ foreach(folder os bytes config stats schema transport joblog lustre job api anal
         target_link_libraries(${program} PRIVATE unit $<IF:$<STREQUAL:${folder},api>,libiotree,${folder}>)
         set_target_properties(${program} PROPERTIES
                               RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+        add_dependencies(unit-tests ${program})
         add_test(NAME ${folder}.${name} COMMAND ${program})
         set_tests_properties(${folder}.${name} PROPERTIES LABELS unit TIMEOUT 300)
     endforeach()
