@@ -32,7 +32,7 @@ static void count_without_record(uint64_t start, int at, const char *name, int e
 {
     const struct descriptor *descriptor = descriptor_at(at);
 
-    if (error == EFAULT || (name && *name))
+    if (name && (error || *name))
         site_count_by_name(CALL_STAT, start, at, name, error);
     else if (descriptor_is_known(descriptor))
         site_count_by_record(CALL_STAT, start, LOAD(descriptor->node), current_stamp(), error);

@@ -9,7 +9,7 @@ import pytest
 from product import BUILD, REPOSITORY, run
 from ranks import Log, Mpi, logs_in, on_both
 
-WAITS = ["Wait", "Test", "Waitall", "Testall", "Waitany", "Testany", "Waitsome", "Testsome"]
+WAITS = ["Wait", "Test", "Waitall", "Waitany", "Testany", "Waitsome", "Testsome"]
 ROMIO = {"OMPI_MCA_io": "^ompio"}
 
 
@@ -56,7 +56,7 @@ def test_every_family_counts_its_calls_and_the_bytes_moved(library, engine):
         for folder in "short", "ignored":
             assert log[f"{folder}/{family}"]["MPIIO_BYTES_READ"] == int(count), family
 
-    for wait in WAITS if engine != "ompio" else []:
+    for wait in {"ompio": [], "mpich": WAITS, "romio": [*WAITS, "Testall"]}[engine]:
         for folder in "statuses", "no-statuses":
             counters = log[f"{folder}/{wait}"]
             moved = 660 if reported["iread_at"] == "1000" else 11 * 5000

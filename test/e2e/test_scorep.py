@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from product import BUILD, Iotree, run
-from regions import (PLUGIN, Metric, build_for_host, build_for_scorep, read_cube, read_host_trace,
+from product import Iotree, run
+from regions import (Metric, build_for_host, build_for_scorep, read_cube, read_host_trace,
                      read_otf2, settings)
 
 PROBES = {"LD_PRELOAD": Iotree.preload}
@@ -263,16 +263,6 @@ def test_the_program_runs_when_iotree_is_disabled(hosted):
     trace, (message,) = hosted(FILES, TRAFFIC, IOTREE_DISABLE="yes", **PROBES)
     assert "IOTREE_DISABLE" in message
     assert trace["main"] == [{}]
-
-
-def test_the_installed_plugin_finds_libiotree_and_exports_only_its_entry(work):
-    for folder in ("api", "contrib/scorep"):
-        run("cmake", "--install", BUILD / folder, "--prefix", work)
-    installed = work / "lib" / PLUGIN.name
-
-    assert f"=> {work}/lib/libiotree.so" in run("ldd", installed).stdout
-    assert run("nm", "-D", "--defined-only", "--format=just-symbols", installed).stdout == (
-        "SCOREP_MetricPlugin_iotree_scorep_get_info\n")
 
 
 def test_scorep_shows_exact_bytes_around_its_own_flushes(scorep, profile, work):

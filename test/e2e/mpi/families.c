@@ -131,11 +131,15 @@ static void complete_in_every_way(const char *folder, MPI_Status *one, MPI_Statu
     COMPLETE(Wait, &requests[i], one);
     COMPLETE(Test, &requests[i], &done, one);
     COMPLETE(Waitall, MANY, requests, all);
-    COMPLETE(Testall, MANY, requests, &done, all);
     COMPLETE(Waitany, MANY, requests, indices, one);
     COMPLETE(Testany, MANY, requests, indices, &done, one);
     COMPLETE(Waitsome, MANY, requests, &done, indices, all);
     COMPLETE(Testsome, MANY, requests, &done, indices, all);
+
+    /* MPICH 4.0 may abort in one that finds only some of its file requests complete. */
+#ifndef MPICH_VERSION
+    COMPLETE(Testall, MANY, requests, &done, all);
+#endif
 }
 
 /* Open MPI 4.1 has two engines. Its ROMIO crashes in a nonblocking collective call, and OMPIO never
