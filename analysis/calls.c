@@ -1,5 +1,6 @@
 #include "analysis/calls.h"
 
+#include "bytes/affix.h"
 #include "schema/process.h"
 #include "stats/histogram.h"
 
@@ -103,7 +104,7 @@ static void add_if_missing(struct directory_calls *directory, const char *what,
     for (enum call_kind kind = 0; kind < METADATA_KIND_COUNT; kind++) {
         const char *word = call_kind_words[kind];
 
-        if (strncmp(what, word, strlen(word)) == 0 && what + strlen(word) == error) {
+        if (starts_with(what, word) && what + strlen(word) == error) {
             add_cost(&directory->missing, cost);
             add_cost(&directory->missing_by_kind[kind], cost);
         }

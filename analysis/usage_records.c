@@ -1,6 +1,7 @@
 /* Gathers a usage's files from a log's records. */
 #include "analysis/usage.h"
 
+#include "bytes/affix.h"
 #include "bytes/hash.h"
 #include "joblog/tail.h"
 #include "os/clock.h"
@@ -100,11 +101,6 @@ static const struct use_columns *columns_of(struct usage *usage, const struct mo
     return *known;
 }
 
-static uint64_t value_at(const struct record *record, int column)
-{
-    return column < 0 ? 0 : record_value(record, (uint32_t)column, 0);
-}
-
 static bool is_remote(const struct job_mount *mount)
 {
     static const char *const types[] = {"lustre", "gpfs",  "nfs", "beegfs", "panfs",
@@ -112,7 +108,7 @@ static bool is_remote(const struct job_mount *mount)
                                         "dvs",    "pvfs2", "9p",  "afs"};
 
     for (size_t i = 0; mount && i < COUNT_OF(types); i++)
-        if (strncmp(mount->type, types[i], strlen(types[i])) == 0)
+        if (starts_with(mount->type, types[i]))
             return true;
     return false;
 }
@@ -144,7 +140,7 @@ static void add_columns(struct layer_use *use, const struct use_columns *columns
 {
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         uint64_t *sum = (uint64_t *)((char *)use + sources[i].offset);
-        uint64_t value = value_at(record, columns->of_sources[i]);
+        uint64_t value = record_value_or_0(record, columns->of_sources[i]);
 
         if (!sources[i].keeps_largest)
             *sum += value;
@@ -158,7 +154,7 @@ static void add_shared(struct layer_use *use, const struct use_columns *columns,
                        const struct record *record, uint64_t ranks, struct portion *portion,
                        uint64_t ns)
 {
-    uint64_t slowest = value_at(record, columns->slowest_time);
+    uint64_t slowest = record_value_or_0(record, columns->slowest_time);
 
     if (slowest == 0 || slowest > ns)
         slowest = ns / ranks;
@@ -166,7 +162,7 @@ static void add_shared(struct layer_use *use, const struct use_columns *columns,
     use->users = ranks;
     use->shared_ns += slowest;
     use->slowest_ns += slowest;
-    use->slowest_bytes += value_at(record, columns->slowest_bytes);
+    use->slowest_bytes += record_value_or_0(record, columns->slowest_bytes);
     portion->seconds = (double)slowest / NS_PER_SECOND;
 }
 

@@ -1,5 +1,6 @@
 #include "config/settings.h"
 
+#include "bytes/affix.h"
 #include "bytes/hash.h"
 #include "bytes/warn.h"
 #include "config/glob.h"
@@ -198,7 +199,7 @@ bool settings_read_from(struct settings *settings, struct sources *sources)
 
     settings->job = "";
     for (char *const *entry = variables_all(); *entry; entry++)
-        if (**entry == 'I' && strncmp(*entry, SETTING_PREFIX, strlen(SETTING_PREFIX)) == 0)
+        if (**entry == 'I' && starts_with(*entry, SETTING_PREFIX))
             read_variable(&reading, *entry);
     read_file(&reading);
 

@@ -1,5 +1,7 @@
 #include "io_probes/interpose.h"
 
+#include "bytes/affix.h"
+
 #include <errno.h>
 #include <link.h>
 #include <string.h>
@@ -89,7 +91,7 @@ bool real_has_names_like(const struct link_map *object, const char *prefix)
             size = entry->d_un.d_val;
 
     for (size_t at = 0; at < size; at += strlen(strings + at) + 1)
-        if (strncmp(strings + at, prefix, strlen(prefix)) == 0)
+        if (starts_with(strings + at, prefix))
             return true;
     return false;
 }

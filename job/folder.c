@@ -1,5 +1,6 @@
 #include "job/folder.h"
 
+#include "bytes/affix.h"
 #include "bytes/hash.h"
 #include "config/quantity.h"
 #include "config/variables.h"
@@ -166,7 +167,7 @@ pid_t job_folder_maker(const char *path)
     const char *name = path_base(path);
     size_t start = strlen(JOB_FOLDER_PREFIX) + PLACE_DIGITS + 1;
 
-    if (strlen(name) <= start || strncmp(name, JOB_FOLDER_PREFIX, strlen(JOB_FOLDER_PREFIX)) != 0)
+    if (strlen(name) <= start || !starts_with(name, JOB_FOLDER_PREFIX))
         return 0;
     return leading_pid(name + start);
 }

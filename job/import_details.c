@@ -1,5 +1,6 @@
 #include "job/import_details.h"
 
+#include "bytes/affix.h"
 #include "joblog/heatmap_writer.h"
 #include "joblog/layout.h"
 #include "schema/heatmap.h"
@@ -41,7 +42,7 @@ static bool add_bins(struct stats_tree *process, struct stats_entry *entry,
 bool import_heatmap(struct stats_tree *process, const char *name, const struct record *record,
                     const struct job_info *job)
 {
-    if (strncmp(name, HEATMAP_NAME_PREFIX, strlen(HEATMAP_NAME_PREFIX)) == 0)
+    if (starts_with(name, HEATMAP_NAME_PREFIX))
         name += strlen(HEATMAP_NAME_PREFIX);
 
     struct stats_entry *entry =

@@ -1,5 +1,6 @@
 #include "job/recovery.h"
 
+#include "bytes/affix.h"
 #include "job/census.h"
 #include "job/folder.h"
 #include "job/plan.h"
@@ -131,7 +132,7 @@ static void finish(struct recovery *recovery, const struct buffer *folders)
 static void clear_up(struct search *unused, const char *path)
 {
     (void)unused;
-    if (strncmp(path_base(path), DONE_FOLDER_PREFIX, strlen(DONE_FOLDER_PREFIX)) == 0) {
+    if (starts_with(path_base(path), DONE_FOLDER_PREFIX)) {
         job_folder_remove(path);
         return;
     }

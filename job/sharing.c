@@ -114,20 +114,12 @@ static struct row *row_to_join(const struct file *file, const struct sharer *sha
     return file->own && file->own->sharer->rank == sharer->rank ? file->own : NULL;
 }
 
-static bool is_zero(const uint64_t *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (values[i])
-            return false;
-    return true;
-}
-
 static bool add_row(struct reduction *reduction, const struct sharer *sharer,
                     struct stats_entry *entry)
 {
     const struct module *module = module_of(reduction, entry);
 
-    if (!module || is_zero(entry->values, module->cls->count))
+    if (!module || row_is_zero(entry->values, module->cls->count))
         return true;
 
     struct file *file = file_of(reduction, module, entry->name);
@@ -170,7 +162,7 @@ static uint64_t ranks_using(const struct file *file)
     for (const struct row *row = file->shared; row; row = row->next)
         ranks += row->values[file->columns->shared_ranks];
     for (const struct row *row = file->own; row; row = row->next)
-        ranks += !is_zero(row->values, module_columns(file->columns->module));
+        ranks += !row_is_zero(row->values, module_columns(file->columns->module));
     return ranks;
 }
 

@@ -1,5 +1,7 @@
 #include "joblog/job_id.h"
 
+#include "bytes/affix.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -33,7 +35,7 @@ int64_t job_id_number(const char *spelled, int64_t fallback)
 {
     if (!spelled)
         return fallback;
-    if (strncmp(spelled, flux_mark, strlen(flux_mark)) == 0)
+    if (starts_with(spelled, flux_mark))
         return flux_number(spelled + strlen(flux_mark), fallback);
     if (spelled[0] == 'f')
         return flux_number(spelled + 1, fallback);

@@ -9,14 +9,6 @@
 #include "schema/record_id.h"
 #include "stats/missing.h"
 
-static bool any_nonzero(const uint64_t *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (values[i])
-            return true;
-    return false;
-}
-
 static void add_name(struct job_writer *writer, uint64_t id, const char *name)
 {
     struct region *names = &writer->names;
@@ -113,7 +105,7 @@ static void keep_extras(struct job_writer *writer, struct stats_entry *mount_cop
     uint32_t columns = module_columns(module);
     size_t extras = module->cls->count - columns;
 
-    if (!any_nonzero(row + columns, extras) && !has_other_children(file))
+    if (row_is_zero(row + columns, extras) && !has_other_children(file))
         return;
 
     struct stats_entry *copy =
@@ -142,7 +134,7 @@ static void add_file(struct job_writer *writer, struct stats_entry *mount_copy,
         name_detail(writer, details_add_trace(&writer->details, file, known->module, writer->rank));
 
     keep_extras(writer, mount_copy, file, known->module, row);
-    if (any_nonzero(row, module_columns(known->module)))
+    if (!row_is_zero(row, module_columns(known->module)))
         add_record(writer, known, file, row);
 }
 

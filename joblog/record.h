@@ -56,4 +56,18 @@ void record_encode_head(uint64_t id, int64_t rank, struct buffer *out);
  * caller checks `in->overrun`. */
 void record_decode(struct cursor *in, const struct module *module, struct record *record);
 
+/* For a column that module_find gave, which may be -1. Times count from the job's start. */
+static inline uint64_t record_value_or_0(const struct record *record, int column)
+{
+    return column < 0 ? 0 : record_value(record, (uint32_t)column, 0);
+}
+
+static inline bool row_is_zero(const uint64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i])
+            return false;
+    return true;
+}
+
 #endif

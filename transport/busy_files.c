@@ -1,5 +1,7 @@
 #include "transport/busy_files.h"
 
+#include "bytes/affix.h"
+
 /* A call weighs as much as this many bytes. */
 enum { CALL_WEIGHT = 4096 };
 
@@ -32,11 +34,6 @@ static struct file *file_at(const struct busy_files *busy, size_t place)
 static size_t file_count(const struct busy_files *busy)
 {
     return busy->files.size / sizeof(struct file);
-}
-
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
 /* By Darshan's naming, so that a new layer needs no line here. -1 for none. */

@@ -1,5 +1,6 @@
 #include "transport/sink_claim.h"
 
+#include "bytes/affix.h"
 #include "bytes/buffer.h"
 #include "bytes/hash.h"
 #include "os/syscall.h"
@@ -19,7 +20,7 @@ bool sink_claim_applies(const char *path)
     struct stat status = {0};
 
     for (size_t i = 0; i < COUNT_OF(descriptors); i++)
-        if (strncmp(path, descriptors[i], strlen(descriptors[i])) == 0)
+        if (starts_with(path, descriptors[i]))
             return false;
     return SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) < 0 || S_ISREG(status.st_mode) ||
            S_ISDIR(status.st_mode);

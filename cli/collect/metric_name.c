@@ -1,5 +1,6 @@
 #include "cli/collect/metric_name.h"
 
+#include "bytes/affix.h"
 #include "bytes/escape.h"
 
 #include <ctype.h>
@@ -57,7 +58,7 @@ static bool is_taken(const char *metric)
 {
     static const char own[] = "iotree_collector_";
 
-    return strncmp(metric, own, strlen(own)) == 0;
+    return starts_with(metric, own);
 }
 
 void metric_name(const struct series *series, struct buffer *metric, struct buffer *labels)

@@ -1,4 +1,5 @@
 /* The facts of the job and of its log, the findings, and what is missing. */
+#include "bytes/affix.h"
 #include "cli/profile_text.h"
 #include "cli/report/report.h"
 #include "job/listing.h"
@@ -92,8 +93,7 @@ static void add_caveats(struct buffer *json, const struct report *report)
     json_open_group(json, "caveats", '[');
     for (char *rest = text.failed ? NULL : text.bytes, *line; (line = strsep(&rest, "\n"));)
         if (*line)
-            json_add_line(json, NULL,
-                          strncmp(line, start, strlen(start)) ? line : line + strlen(start));
+            json_add_line(json, NULL, starts_with(line, start) ? line + strlen(start) : line);
     buffer_add_char(json, ']');
     buffer_free(&text);
 }

@@ -1,4 +1,5 @@
 /* Each module's totals, file categories, common sizes and mounts, and the totals of ranks. */
+#include "bytes/affix.h"
 #include "cli/parse/mounts.h"
 #include "cli/report/report.h"
 #include "joblog/accumulator.h"
@@ -38,16 +39,11 @@ struct layer {
     struct stats_tree shares;
 };
 
-static uint64_t value_at(const struct record *record, int column)
-{
-    return column < 0 ? 0 : record_value(record, (uint32_t)column, 0);
-}
-
 static bool add_sizes(struct layer *layer, const struct record *record)
 {
     for (size_t i = 0; i < COMMON_SIZES; i++) {
-        uint64_t size = value_at(record, layer->size_columns[i]);
-        uint64_t count = value_at(record, layer->count_columns[i]);
+        uint64_t size = record_value_or_0(record, layer->size_columns[i]);
+        uint64_t count = record_value_or_0(record, layer->count_columns[i]);
 
         if (count == 0)
             continue;
@@ -69,7 +65,7 @@ static const char *place_of(const struct layer *layer, uint64_t id)
     const struct log_reader *log = &layer->report->log;
     const char *name = log_name(log, id);
 
-    if (name && strncmp(name, "<STD", strlen("<STD")) == 0)
+    if (name && starts_with(name, "<STD"))
         return name;
 
     const struct job_mount *mount = name ? mount_table_find(layer->mounts, name) : NULL;
@@ -83,8 +79,8 @@ static bool add_name(struct layer *layer, const struct record *record)
 {
     unsigned id = module_id(record->module);
     union id_value *flags = id_table_place(&layer->names, record->id);
-    uint64_t read = value_at(record, layer->at.bytes[0]);
-    uint64_t written = value_at(record, layer->at.bytes[1]);
+    uint64_t read = record_value_or_0(record, layer->at.bytes[0]);
+    uint64_t written = record_value_or_0(record, layer->at.bytes[1]);
 
     if (!flags)
         return false;
@@ -119,14 +115,14 @@ static bool add_to_rank(const struct layer *layer, const struct record *record)
         return false;
 
     for (size_t i = 0; i < COUNT_OF(layer->at.times); i++)
-        ns += value_at(record, layer->at.times[i]);
+        ns += record_value_or_0(record, layer->at.times[i]);
 
     if (id == MODULE_MPIIO) {
         totals->mpiio_ns += ns;
     } else {
         totals->ns += ns;
-        totals->read += value_at(record, layer->at.bytes[0]);
-        totals->written += value_at(record, layer->at.bytes[1]);
+        totals->read += record_value_or_0(record, layer->at.bytes[0]);
+        totals->written += record_value_or_0(record, layer->at.bytes[1]);
     }
     return true;
 }

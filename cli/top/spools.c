@@ -1,4 +1,5 @@
 /* The feed of this user's jobs on this machine. */
+#include "bytes/affix.h"
 #include "cli/output.h"
 #include "cli/top/feed.h"
 #include "cli/top/followed.h"
@@ -44,8 +45,7 @@ static void find_folders(struct spool_feed *spools, const struct buffer *names)
     EACH_STRING (name, names) {
         path.size = 0;
         output_format(&path, "%s/%s", buffer_text(&spools->home), name);
-        if (strncmp(name, JOB_FOLDER_PREFIX, strlen(JOB_FOLDER_PREFIX)) != 0 ||
-            job_folder_distrust(buffer_text(&path)))
+        if (!starts_with(name, JOB_FOLDER_PREFIX) || job_folder_distrust(buffer_text(&path)))
             continue;
 
         struct job_part *part = id_table_get(&known, identity_of(path.bytes)).pointer;

@@ -1,4 +1,5 @@
 /* From a name or a descriptor to the file's record, which record.c makes. */
+#include "bytes/affix.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/files/mount.h"
 #include "io_probes/files/record_steps.h"
@@ -54,7 +55,7 @@ static struct stats_node *record_named_by_kernel(struct stats_lane *lane, enum l
         return NULL;
     if (!path_of_descriptor(lane, fd, &path))
         return record_without_name(lane, layer);
-    if (strncmp(path.text, memory_file, strlen(memory_file)) == 0)
+    if (starts_with(path.text, memory_file))
         return NULL;
 
     struct stats_node *node = record_find(layer, path);

@@ -1,5 +1,6 @@
 #include "io_probes/life/environment.h"
 
+#include "bytes/affix.h"
 #include "config/table.h"
 #include "config/variables.h"
 #include "job/listing.h"
@@ -15,11 +16,6 @@
  * the -x lines of a --tune file end up. */
 #define FORWARDED "OMPI_MCA_mca_base_env_list"
 #define FORWARDED_BY_FILE FORWARDED "_internal"
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool is_entry_of(const char *entry, const char *name)
 {

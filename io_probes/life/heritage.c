@@ -1,5 +1,6 @@
 #include "io_probes/life/heritage.h"
 
+#include "bytes/affix.h"
 #include "config/sources.h"
 #include "config/table.h"
 #include "config/variables.h"
@@ -33,11 +34,6 @@ struct builder {
     size_t count;
     size_t text_size;
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static size_t name_length(const char *entry)
 {
