@@ -7,8 +7,7 @@ import subprocess
 from contextlib import contextmanager
 from urllib.request import ProxyHandler, build_opener
 
-from counting import wait_until
-from product import PATIENCE, Iotree
+from product import PATIENCE, Iotree, wait_until
 
 FRAGMENT = 1372
 RUNNING, FINISHED, SILENT = range(3)

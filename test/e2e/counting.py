@@ -1,7 +1,6 @@
 """Programs that link libiotree, and the JSON dumps that they leave."""
 import json
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -47,13 +46,6 @@ def values(node, counter="hits"):
 
 def pid_of(root):
     return int(root["name"].rpartition(":")[2])
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)
 
 
 @contextmanager

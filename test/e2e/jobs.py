@@ -2,12 +2,11 @@
 import json
 import os
 import re
-import time
 from pathlib import Path
 
 import pytest
 
-from product import PATIENCE, Iotree, run
+from product import Iotree, run
 
 LOGS = Path("../logs")
 SPOOLS = Path("../spools")
@@ -49,13 +48,6 @@ def summary(log):
 def bytes_by_rank(log, name):
     return {row.rank: row.value for row in log.rows
             if row.counter == WRITTEN and row.name == str(Path.cwd() / name)}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def has_ended(pid):

@@ -1,6 +1,7 @@
 """Drives the built `iotree` as a user would, and reads its logs back."""
 import os
 import subprocess
+import time
 from collections import Counter, defaultdict, namedtuple
 from pathlib import Path
 
@@ -30,6 +31,13 @@ def run(*command, status=0, env=None, **options):
 
 def environment(additions):
     return os.environ | {name: str(value) for name, value in (additions or {}).items()}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
 
 
 class Iotree:

@@ -1,12 +1,12 @@
 """Builds MPI programs, starts them with each library's own mpirun, and reads the job's logs."""
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 from counting import LINKED
 from product import REPOSITORY, Iotree, Parsed, run
+from tools import need
 
 PROGRAMS = Path(__file__).parent / "mpi"
 ANYWHERE = {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
@@ -48,8 +48,7 @@ class Mpi:
 
     def __init__(self, name):
         self.name = name
-        if not all(shutil.which(f"{tool}.{name}") for tool in ["mpirun", "mpicc"]):
-            pytest.skip(f"{name} is not installed")
+        need(f"mpirun.{name}", f"mpicc.{name}")
 
     def build(self, source, *flags):
         """`source` is a file in mpi/. The program is put beside the current folder."""

@@ -10,8 +10,8 @@ import pytest
 
 from collecting import (FINISHED, RUNNING, SILENT, below, collecting, fragments, get, listening,
                         next_dump, total, ucx_dump)
-from counting import started, wait_until
-from product import environment
+from counting import started
+from product import environment, wait_until
 
 
 @pytest.fixture

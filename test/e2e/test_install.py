@@ -10,16 +10,12 @@ import pytest
 from product import BUILD, REPOSITORY, Parsed, run
 from ranks import Mpi, logs_in, on_both
 from regions import PLUGIN, build_for_host, read_host_trace, settings
+from tools import need
 
 WRITER = ["sh", "-c", "echo hi >out; cat /proc/$$/maps"]
 EXAMPLE = "share/doc/iotree/contrib/examples/word-count.c"
 LANGUAGES = pytest.mark.parametrize("language, compiler, suffix",
                                     [("C", "gcc", "c"), ("CXX", "g++", "cc")])
-
-
-def need(*tools):
-    if missing := [tool for tool in tools if not shutil.which(tool)]:
-        pytest.skip(f"not installed: {missing}")
 
 
 def install_and_move(folder, name):

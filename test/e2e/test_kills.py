@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from jobs import (LOGS, SPOOLS, WRITTEN, has_ended, job_folders, only_log, private_folders, summary,
-                  wait_until)
+from jobs import (LOGS, SPOOLS, WRITTEN, has_ended, job_folders, only_log, private_folders, summary)
+from product import wait_until
 from ranks import Log
 
 __all__ = ["private_folders"]

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from jobs import (LOGS, WRITTEN, bytes_by_rank, has_ended, job_folders, only_log, private_folders,
-                  summary, wait_until)
-from product import Iotree, environment, run
+                  summary)
+from product import Iotree, environment, run, wait_until
 from ranks import ANYWHERE, Log, Mpi, logs_in, on_both
 
 __all__ = ["private_folders"]

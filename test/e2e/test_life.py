@@ -10,6 +10,7 @@ from resource import RLIMIT_MEMLOCK, getrlimit
 import pytest
 
 from product import Parsed, run
+from tools import need
 
 IO_URING_SETUP = 425
 
@@ -87,10 +88,6 @@ def blind_spots(iotree):
                 for kind, spot in spots.items() if spot["times"]}
 
     return of
-
-
-def need(program):
-    return shutil.which(program) or pytest.skip(f"{program} is not installed")
 
 
 def need_library(name):

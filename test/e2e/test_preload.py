@@ -8,8 +8,8 @@ import pytest
 
 from counting import LINKED, PRELOADED
 from jobs import (LOGS, WRITTEN, bytes_by_rank, has_ended, job_folders, only_log, private_folders,
-                  summary, wait_until)
-from product import Iotree, run
+                  summary)
+from product import Iotree, run, wait_until
 from ranks import Log, logs_in
 
 __all__ = ["private_folders"]

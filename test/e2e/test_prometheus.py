@@ -9,8 +9,7 @@ from urllib.parse import urlencode
 import pytest
 
 from collecting import collecting, fragments, get, ucx_dump
-from counting import wait_until
-from product import REPOSITORY, run
+from product import REPOSITORY, run, wait_until
 from ranks import Mpi
 
 MONITORING = REPOSITORY / "contrib/monitoring"

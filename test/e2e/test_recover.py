@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 from counting import PRELOADED
-from jobs import (LOGS, SPOOLS, WRITTEN, has_ended, job_folders, only_log, private_folders, summary,
-                  wait_until)
-from product import Iotree, run
+from jobs import (LOGS, SPOOLS, WRITTEN, has_ended, job_folders, only_log, private_folders, summary)
+from product import Iotree, run, wait_until
 from ranks import Log
 
 __all__ = ["private_folders"]

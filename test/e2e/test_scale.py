@@ -8,8 +8,8 @@ import pytest
 
 from counting import PRELOADED
 from jobs import (LOGS, WRITTEN, bytes_by_rank, has_ended, in_namespaces, job_folders,
-                  only_log, private_folders, wait_until)
-from product import run
+                  only_log, private_folders)
+from product import run, wait_until
 from ranks import Log, Mpi
 
 __all__ = ["private_folders"]

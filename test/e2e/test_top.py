@@ -13,6 +13,7 @@ import time
 import pytest
 
 from product import PATIENCE, environment, run
+from tools import need
 
 # Writes to the files that it is given until there is a file named "stop". The Nth gets N KiB each.
 WRITER = r"""
@@ -143,9 +144,7 @@ def writer(compile_c):
 @pytest.fixture(scope="module")
 def mpirun_writer(compile_c):
     """The launcher's words for four ranks, and the program."""
-    if not shutil.which("mpicc.openmpi"):
-        pytest.skip("there is no Open MPI")
-    flags = run("mpicc.openmpi", "--showme").stdout.split()[1:]
+    flags = run(need("mpicc.openmpi"), "--showme").stdout.split()[1:]
     return (["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", "4"],
             compile_c(WRITER, "-DWITH_MPI", *flags, name="ranks"))
 

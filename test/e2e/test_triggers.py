@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from counting import COUNTED, LINKED, PRELOADED, dumps, pid_of, started, values, wait_until
-from product import BUILD, run
+from counting import COUNTED, LINKED, PRELOADED, dumps, pid_of, started, values
+from product import BUILD, run, wait_until
 
 READY = 'dprintf(1, "ready\\n"); while (read(0, buf, 1) != 0) continue;'
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from collecting import FINISHED, RUNNING, below, collecting, listening, next_dump, total
-from counting import COUNTED, LINKED, PRELOADED, started, wait_until
-from product import run
+from counting import COUNTED, LINKED, PRELOADED, started
+from product import run, wait_until
 from ranks import Mpi, on_both
 
 WRITE = ["sh", "-c", "echo 12345 >data"]
