@@ -111,6 +111,12 @@ static double share_of_small_calls(const struct bill *bill, enum flow_direction 
         return share_of_calls(bill, way, (double)flow->calls);
     if (flow->bytes / flow->calls >= STREAM_BUFFER || strcmp(bill->file->path, "<STDIN>") == 0)
         return 0;
+
+    /* A stream with more calls than the whole job passed to the kernel had a buffer. */
+    uint64_t passed_on = bill->ledger->usage->kernel_transfers;
+
+    if (passed_on && flow->calls / 2 > passed_on)
+        return 0;
     return 1 - ratio((double)flow->bytes / stream_rate * NS_PER_SECOND, (double)flow->ns);
 }
 

@@ -102,7 +102,10 @@ static bool add_verdict(struct findings *findings, const struct profile *profile
     char ending[VERDICT_ROOM / 2] = "";
     char text[VERDICT_ROOM];
 
-    if (job_info_run_seconds(&log->job) > 0)
+    /* A large share of a very short run would read as a contradiction. */
+    if (!io_matters(usage) && usage_io_share(usage) >= least_io_share)
+        snprintf(share, sizeof share, " in all");
+    else if (job_info_run_seconds(&log->job) > 0)
         snprintf(share, sizeof share, ", %.*f%% of the %s run", percent < 10, percent,
                  human_seconds(usage->run_seconds).text);
     if (findings->count > 0)

@@ -211,10 +211,15 @@ bool usage_finish(struct usage *usage, const struct job_info *job, const struct 
         folder->calls = directory;
     }
 
-    for (size_t i = 0; i < calls->latency_count; i++)
-        if (strcmp(calls->latencies[i].kind, call_kind_words[CALL_WRITE]) == 0 &&
-            calls->latencies[i].median_ns > usage->median_write_ns)
-            usage->median_write_ns = calls->latencies[i].median_ns;
+    for (size_t i = 0; i < calls->latency_count; i++) {
+        const struct call_latency *latency = &calls->latencies[i];
+        bool is_write = strcmp(latency->kind, call_kind_words[CALL_WRITE]) == 0;
+
+        if (is_write && latency->median_ns > usage->median_write_ns)
+            usage->median_write_ns = latency->median_ns;
+        if (is_write || strcmp(latency->kind, call_kind_words[CALL_READ]) == 0)
+            usage->kernel_transfers += latency->calls;
+    }
 
     for (struct file_use *file = usage->files; file; file = file->next)
         relate_to_folders(usage, file);

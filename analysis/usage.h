@@ -88,7 +88,8 @@ struct usage {
     double run_seconds; /* the log's, or a guess if it has none */
     double io_seconds;  /* wall time */
     struct team_balance balance;
-    uint64_t median_write_ns; /* on the mount where it is longest; 0 if unknown */
+    uint64_t median_write_ns;  /* on the mount where it is longest; 0 if unknown */
+    uint64_t kernel_transfers; /* reads and writes that no buffer absorbed; 0 if unknown */
 
     /* Only for gathering. */
     struct id_table files_by_id;

@@ -16,7 +16,8 @@
     static void behaviour(void)
 
 /* Ends the test unless `condition` holds. */
-#define REQUIRE(condition) ((condition) ? unit_pass() : unit_abandon(#condition, __FILE__, __LINE__))
+#define REQUIRE(condition) \
+    ((condition) ? unit_pass() : unit_abandon(#condition, __FILE__, __LINE__))
 
 /* Comparisons that show both sides when they differ. */
 #define CHECK_NUMBER(got, want) \
