@@ -15,4 +15,9 @@ install(DIRECTORY ../docs DESTINATION share/doc/iotree)
 install(FILES ../README.md DESTINATION share/doc/iotree)
 install(FILES ../LICENSE DESTINATION share/doc/iotree RENAME copyright)
 
+# The report program holds Chart.js.
+if(CHART_JS_LICENCE)
+    install(FILES ${CHART_JS_LICENCE} DESTINATION share/doc/iotree RENAME copyright.chart.js)
+endif()
+
 add_subdirectory(man)
