@@ -11,7 +11,7 @@ MODES = {"independent": [], "collective": ["-c"], "file-per-process": ["-F"],
          "file-views": ["-c", "--mpiio.useFileView"]}
 
 # Which call or rank was the slowest differs from run to run. Darshan sees no stat and no mmap.
-UNEQUAL = re.compile(r"_F_|_TIME_SIZE|_(FAST|SLOW)EST_RANK$|POSIX_STATS|POSIX_MMAPS")
+UNEQUAL = re.compile(r"_F_|_TIME_SIZE|_(FAST|SLOW)EST_RANK|POSIX_STATS|POSIX_MMAPS")
 
 
 def whole_numbers(log):
