@@ -33,7 +33,7 @@ FILES = """
     }
 """
 
-# Prints the room that its spool takes, after one stretch of work and after ten more.
+# Prints the room that its spool takes, after many rounds of work.
 ENDLESS = """
     #include <glob.h>
     static void *use_file(void *round)
@@ -64,8 +64,7 @@ ENDLESS = """
 
     int main(void)
     {
-        work(100);
-        work(1000);
+        work(1100);
     }
 """
 
@@ -151,9 +150,11 @@ def test_pid_that_is_reused_after_a_kill_is_another_process(iotree):
 def test_spool_stops_growing_and_counts_pass_32_bits(iotree, compile_c):
     Path("holes").touch()
     os.truncate("holes", 5 << 20)
-    early, late = iotree("run", compile_c(ENDLESS)).stdout.split()
+    blocks = int(iotree("run", compile_c(ENDLESS)).stdout)
 
-    assert early == late and Log(only_log())["holes"]["POSIX_BYTES_READ"] == 4400 << 20
+    # Heatmaps grow for a while, up to a fixed size. A shard for each round would take a megabyte.
+    assert 512 * blocks < 400 << 10
+    assert Log(only_log())["holes"]["POSIX_BYTES_READ"] == 4400 << 20
 
 
 def change(path, layout, offset, function):
