@@ -35,7 +35,8 @@ def table(text):
 
 
 def test_benchmarks_say_when_there_is_no_peer():
-    text = run(*BENCH, env={"IOTREE_PEER_DARSHAN_SERIAL": "", "IOTREE_PEER_UCX": ""}).stdout
+    text = run(*BENCH, "callcost", "script", "ucx",
+               env={"IOTREE_PEER_DARSHAN_SERIAL": "", "IOTREE_PEER_UCX": ""}).stdout
     assert table(text)[0] == ["measure", "iotree"] and len(table(text)) > 6
     assert "comparison was skipped" in text
 
