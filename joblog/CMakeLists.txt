@@ -4,7 +4,7 @@ find_path(BZIP2_INCLUDE_DIR bzlib.h REQUIRED)
 
 add_library(joblog STATIC
     header.c id_table.c module.c ranks.c record.c tail.c trailer.c
-    deflate.c job.c job_id.c job_intake.c job_region.c log_file.c trailer_writer.c
+    deflate.c deflate_bulk.c job.c job_id.c job_intake.c job_region.c log_file.c trailer_writer.c
     details.c heatmap_writer.c layout.c trace_writer.c
     decoder.c inflate.c job_info.c upgrade.c accumulator.c summary_record.c
     reader.c reader_records.c reader_region.c reader_trailer.c)

@@ -1,9 +1,14 @@
 #include "joblog/deflate.h"
 
+#include "joblog/deflate_bulk.h"
+
 #include <libdeflate.h>
 
 /* A chunk stays in the processor's cache, and is long beside deflate's 32 KiB of history. */
 enum { FASTEST_LEVEL = 1, CHUNK = 256 << 10 };
+
+/* A region that has stored this much will take long enough to be worth loading a library for. */
+enum { BULK = 64 << 10 };
 
 struct libdeflate_compressor *compressor_create(void)
 {
@@ -25,10 +30,13 @@ void region_flush(struct region *region, struct libdeflate_compressor *compresso
 
     size_t room = libdeflate_zlib_compress_bound(compressor, pending->size);
     char *end = buffer_reserve(&region->stored, room);
+    size_t size = end && region->stored.size >= BULK
+                      ? deflate_bulk(pending->bytes, pending->size, end, room)
+                      : 0;
 
-    if (end)
-        region->stored.size +=
-            libdeflate_zlib_compress(compressor, pending->bytes, pending->size, end, room);
+    if (end && !size)
+        size = libdeflate_zlib_compress(compressor, pending->bytes, pending->size, end, room);
+    region->stored.size += size;
     pending->size = 0;
 }
 

@@ -21,7 +21,7 @@ def measure(bench: Bench) -> Iterator[Measure]:
         for threads, where in (1, "one thread"), (2, "two threads"):
             fio = ["fio", "--name=small", f"--directory={data}", "--thread", f"--numjobs={threads}",
                    "--rw=randread", "--bs=512", "--size=8m", "--invalidate=0", "--ioengine=psync",
-                   f"--loops={1 if bench.quick else 120}"]
+                   f"--loops={1 if bench.quick else 40}"]
             if shutil.which("fio"):
                 yield slowdown(bench, f"`fio`, cached 512-byte reads, {where}", fio)
 
