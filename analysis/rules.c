@@ -55,7 +55,7 @@ const struct rule rules[RULES] = {
         "Read 1 MiB or more at a time, or put a buffer in front of the file."},
     [RULE_SMALL_WRITES] = {"small-writes", 500,
         "Small writes",
-        "%c small writes to %p file%s, which took %b in all.",
+        "%c small writes to %p file%s, %b in all.",
         "Collect 1 MiB or more for each write, or put a buffer in front of the file."},
     [RULE_STREAMS] = {"small-stdio-calls", 500,
         "Small stdio writes or reads, flushed often or unbuffered",
