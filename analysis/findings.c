@@ -9,7 +9,7 @@
 
 _Static_assert((int)RULES <= (int)FINDINGS_ROOM, "every rule can fire");
 
-enum { VERDICT_ROOM = 256, NAMES_LIKE_A_LISTING = 500 };
+enum { VERDICT_ROOM = 512, NAMES_LIKE_A_LISTING = 500 };
 
 /* I/O matters from these on, and a finding from the next three. */
 static const double least_io_share = 0.05;
