@@ -21,7 +21,8 @@ def quickstart(tmp_path_factory):
 
 
 def test_quickstart_summarizes_its_example(quickstart):
-    assert "sorted.tar" in quickstart().stdout
+    text = quickstart().stdout
+    assert "sort-and-pack.sh" in text and "\nPOSIX " in text and "\nSTDIO " in text
 
 
 def test_quickstart_profiles_a_program_with_its_input_and_status(quickstart, work):
