@@ -111,17 +111,15 @@ static void print_share(struct buffer *text, const struct summary *summary)
     if (profile->processes.total <= 1 && summary->log.job.ranks <= 1 && percent <= 100)
         return;
 
-    output_format(text, "I/O took %s, %.*f%% of the %s run", human_ns(busiest->ns).text,
-                  percent < 10, percent,
-                  human_seconds(job_info_run_seconds(&summary->log.job)).text);
-
     if (profile->processes.total > 1) {
-        buffer_add_text(text, ", in the busiest process (");
+        buffer_add_text(text, "The busiest process (");
         print_process_note(text, &busiest->note);
         buffer_add_char(text, ')');
-    } else if (summary->log.job.ranks > 1) {
-        buffer_add_text(text, ", in the busiest rank");
+    } else {
+        buffer_add_text(text, summary->log.job.ranks > 1 ? "The busiest rank" : "The process");
     }
+    output_format(text, " spent %s in I/O, %.*f%% of the run", human_ns(busiest->ns).text,
+                  percent < 10, percent);
     buffer_add_text(text, percent > 100 ? ".\nThat adds up threads that ran at once.\n" : ".\n");
 }
 

@@ -109,7 +109,7 @@ def test_summary_fits_a_screen_in_human_units(iotree, job):
     assert len(lines) <= 24 and max(map(len, lines)) <= 100
     assert "in 2 processes" in text
     assert re.search(r"^POSIX +2 +2 +0 +0 B +- +385 +1\.50 MiB ", text, re.M)
-    assert re.search(r"^I/O took .*% of the .* run, in the busiest process \(writer", text, re.M)
+    assert re.search(r"^The busiest process \(writer.* spent .* in I/O, .*% of the run", text, re.M)
     assert re.search(r"1\.50 MiB .*/out/big\.dat$", text, re.M)
     assert "Note:" not in text
 
