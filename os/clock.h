@@ -29,6 +29,14 @@ struct clock_reading clock_read(bool cycles);
  * between them; then the first call takes a few milliseconds. */
 double clock_tick_length(struct clock_reading origin, struct clock_reading now);
 
+/* 0 for more than any process can have lived, which only a damaged spool holds. */
+static inline uint64_t clock_ticks_to_ns(uint64_t ticks, double tick_length)
+{
+    double ns = (double)ticks * tick_length + 0.5;
+
+    return ns < 0x1p63 ? (uint64_t)ns : 0;
+}
+
 HOT_INLINE uint64_t clock_ticks(void)
 {
     return LIKELY(clock_counts_cycles) ? cpu_cycles() : clock_steady_ns();

@@ -101,8 +101,7 @@ uint64_t reader_nanoseconds(const struct reader *reader, unsigned unit, uint64_t
     if (unit == STATS_TIME)
         ticks = ticks > reader->origin.ticks ? ticks - reader->origin.ticks : 1;
 
-    double ns = (double)ticks * reader->ns_per_tick + 0.5;
-    uint64_t whole = ns < 0x1p63 ? (uint64_t)ns : 0;
+    uint64_t whole = clock_ticks_to_ns(ticks, reader->ns_per_tick);
 
     return unit == STATS_TIME ? reader->origin.unix_ns + whole : whole;
 }

@@ -110,8 +110,8 @@ static void add_class_totals(struct draft *draft, struct peek_class *known)
         uint64_t rest = known->row[i] > system ? known->row[i] - system : 0;
 
         if ((cls->flags & STATS_IN_TICKS) && cls->counters[i].unit == STATS_DURATION) {
-            system = (uint64_t)((double)system * draft->ns_per_tick);
-            rest = (uint64_t)((double)rest * draft->ns_per_tick);
+            system = clock_ticks_to_ns(system, draft->ns_per_tick);
+            rest = clock_ticks_to_ns(rest, draft->ns_per_tick);
         }
         known->spare[i] = system;
         if (rest > known->kept[i] || (cls->flags & STATS_FOREIGN))
