@@ -30,16 +30,16 @@ add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # Lowest first: a folder uses only those before it.
-set(folders os bytes config stats schema transport joblog job mpi runtime api io_probes analysis cli
-            contrib/darshan-util contrib/scorep packaging)
+set(folders base config stats transport runtime joblog io_probes cli
+            contrib/darshan-util contrib/scorep contrib/packaging)
 if(IOTREE_LIBC_ONLY)
-    list(REMOVE_ITEM folders joblog analysis cli contrib/darshan-util)
+    list(REMOVE_ITEM folders cli contrib/darshan-util)
 endif()
 foreach(folder ${folders})
     add_subdirectory(${folder})
 endforeach()
 
-include(packaging/cpack.cmake)
+include(contrib/packaging/cpack.cmake)
 
 include(CTest)
 if(BUILD_TESTING AND NOT IOTREE_LIBC_ONLY)

@@ -1,12 +1,12 @@
 find_library(EV_LIBRARY ev REQUIRED)
 
 add_library(command STATIC command.c human.c output.c)
-target_link_libraries(command PUBLIC bytes m)
+target_link_libraries(command PUBLIC base m)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c diff/*.c parse/*.c run/*.c show/*.c summary/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|command|human|output)[.]c$")
 add_library(commands STATIC ${sources})
-target_link_libraries(commands PUBLIC command analysis job transport ${EV_LIBRARY} m)
+target_link_libraries(commands PUBLIC command analysis jobs transport ${EV_LIBRARY} m)
 
 add_executable(iotree main.c)
 target_link_libraries(iotree PRIVATE commands)
@@ -29,7 +29,7 @@ function(add_companion name)
 endfunction()
 
 pkg_check_modules(TOP REQUIRED IMPORTED_TARGET libcurl ncursesw)
-add_companion(top job_folder joblog transport PkgConfig::TOP ${EV_LIBRARY})
+add_companion(top job_folder log_writer transport PkgConfig::TOP ${EV_LIBRARY})
 
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
 add_companion(collect transport PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "bytes/warn.h"
+#include "base/warn.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_COMMAND_H
 #define IOTREE_CLI_COMMAND_H
 
-#include "os/compiler.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 

@@ -1,5 +1,5 @@
 /* Commands that need heavy libraries are programs of their own, so that `iotree run` loads none. */
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "cli/command.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/command.h"
 #include "cli/config_counters.h"
 #include "cli/output.h"

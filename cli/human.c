@@ -1,6 +1,6 @@
 #include "cli/human.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 
 static const char ellipsis[] = "...";
 

@@ -1,9 +1,9 @@
-/* Names as people read them, cut to a width. Numbers are in bytes/human.h. */
+/* Names as people read them, cut to a width. Numbers are in base/human.h. */
 #ifndef IOTREE_CLI_HUMAN_H
 #define IOTREE_CLI_HUMAN_H
 
-#include "bytes/buffer.h"
-#include "bytes/human.h"
+#include "base/buffer.h"
+#include "base/human.h"
 
 /* Each appends `words`, escaped, in at most `width` characters. What doesn't fit becomes "...": the
  * end of a text, and the start of a path. */

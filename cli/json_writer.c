@@ -1,8 +1,8 @@
 #include "cli/json_writer.h"
 
-#include "bytes/escape.h"
+#include "base/clock.h"
+#include "base/escape.h"
 #include "cli/output.h"
-#include "os/clock.h"
 
 #include <ctype.h>
 

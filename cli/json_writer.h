@@ -3,7 +3,7 @@
 #ifndef IOTREE_CLI_JSON_WRITER_H
 #define IOTREE_CLI_JSON_WRITER_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 
 /* The caller appends the value, or the members and the closing bracket. */
 void json_start_value(struct buffer *json, const char *key);

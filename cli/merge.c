@@ -1,9 +1,8 @@
-#include "bytes/warn.h"
+#include "base/listing.h"
+#include "base/warn.h"
 #include "cli/command.h"
-#include "job/join.h"
-#include "job/late.h"
-#include "job/listing.h"
-#include "joblog/job_region.h"
+#include "joblog/jobs/join.h"
+#include "joblog/jobs/late.h"
 
 #include <getopt.h>
 #include <stdio.h>

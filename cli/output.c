@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "bytes/digits.h"
+#include "base/digits.h"
 #include "cli/command.h"
 
 #include <math.h>

@@ -2,11 +2,11 @@
 #ifndef IOTREE_CLI_OUTPUT_H
 #define IOTREE_CLI_OUTPUT_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 
 #include <stdio.h>
 
-/* For our own words and numbers. Text from a log goes through bytes/escape.h. */
+/* For our own words and numbers. Text from a log goes through base/escape.h. */
 void output_format(struct buffer *text, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Exactly what "%f" prints, many times sooner. */

@@ -1,9 +1,9 @@
 #include "cli/profile_text.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/human.h"
 #include "cli/output.h"
-#include "schema/process.h"
+#include "stats/schema/process.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_PROFILE_TEXT_H
 #define IOTREE_CLI_PROFILE_TEXT_H
 
-#include "analysis/profile.h"
+#include "joblog/analysis/profile.h"
 
 /* The columns that each of the first two takes. A path follows them. */
 enum { TRAFFIC_COLUMNS_WIDTH = 47 };

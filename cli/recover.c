@@ -1,11 +1,11 @@
-#include "bytes/escape.h"
-#include "bytes/warn.h"
+#include "base/escape.h"
+#include "base/warn.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/run/log.h"
-#include "job/folder.h"
-#include "job/manifest.h"
-#include "job/recovery.h"
+#include "joblog/jobs/folder.h"
+#include "joblog/jobs/manifest.h"
+#include "joblog/jobs/recovery.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -1,8 +1,8 @@
 #include "config/launcher.h"
 
+#include "base/compiler.h"
 #include "config/quantity.h"
 #include "config/variables.h"
-#include "os/compiler.h"
 
 /* Innermost first: mpirun inside a Slurm job passes Slurm's variables on. */
 static const struct launcher {

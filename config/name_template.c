@@ -1,9 +1,9 @@
 #include "config/name_template.h"
 
+#include "base/clock.h"
+#include "base/syscall.h"
 #include "config/launcher.h"
 #include "config/variables.h"
-#include "os/clock.h"
-#include "os/syscall.h"
 
 #include <errno.h>
 #include <sys/utsname.h>

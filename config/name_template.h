@@ -3,7 +3,7 @@
 #ifndef IOTREE_CONFIG_NAME_TEMPLATE_H
 #define IOTREE_CONFIG_NAME_TEMPLATE_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 
 /* Whether every percent sign starts a code. */
 bool name_template_is_valid(const char *text);

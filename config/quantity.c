@@ -1,6 +1,6 @@
 #include "config/quantity.h"
 
-#include "os/clock.h"
+#include "base/clock.h"
 
 #define POWER(bits) (UINT64_C(1) << (bits))
 #define MINUTE (60 * NS_PER_SECOND)

@@ -1,8 +1,8 @@
 #include "config/settings.h"
 
-#include "bytes/affix.h"
-#include "bytes/hash.h"
-#include "bytes/warn.h"
+#include "base/affix.h"
+#include "base/hash.h"
+#include "base/warn.h"
 #include "config/glob.h"
 #include "config/settings_file.h"
 #include "config/sources.h"

@@ -3,8 +3,8 @@
 #ifndef IOTREE_CONFIG_SETTINGS_H
 #define IOTREE_CONFIG_SETTINGS_H
 
+#include "base/arena.h"
 #include "config/dumps.h"
-#include "os/arena.h"
 
 #include <stdbool.h>
 

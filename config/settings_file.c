@@ -1,7 +1,7 @@
 #include "config/settings_file.h"
 
-#include "os/file.h"
-#include "os/syscall.h"
+#include "base/file.h"
+#include "base/syscall.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

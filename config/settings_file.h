@@ -2,7 +2,7 @@
 #ifndef IOTREE_CONFIG_SETTINGS_FILE_H
 #define IOTREE_CONFIG_SETTINGS_FILE_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "config/span.h"
 
 /* All zeros before it is loaded. Free `bytes` afterwards. */

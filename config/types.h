@@ -2,9 +2,9 @@
 #ifndef IOTREE_CONFIG_TYPES_H
 #define IOTREE_CONFIG_TYPES_H
 
-#include "bytes/buffer.h"
+#include "base/arena.h"
+#include "base/buffer.h"
 #include "config/dumps.h"
-#include "os/arena.h"
 
 #define NO_MEMORY_FOR_VALUE "there is no memory for it"
 

@@ -5,13 +5,14 @@ add_library(lustre STATIC lustre/lov.c)
 target_link_libraries(lustre PUBLIC schema)
 
 add_library(iotree-preload SHARED ${sources} lustre/layout.c)
-target_link_libraries(iotree-preload PRIVATE job_folder lustre schema mpi_abi)
+target_link_libraries(iotree-preload PRIVATE job_folder lustre schema ${CMAKE_DL_LIBS})
 hold_api(iotree-preload)
 
 # Calls between interposers stay inside the library.
 target_compile_options(iotree-preload PRIVATE -fno-plt -U_FORTIFY_SOURCE
                        $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 target_link_options(iotree-preload PRIVATE LINKER:-z,defs)
-if(TARGET iotree-mpi)
+if(NOT IOTREE_LIBC_ONLY)
+    add_subdirectory(mpi/reduce)
     add_dependencies(iotree-preload iotree-mpi)
 endif()

@@ -1,6 +1,6 @@
 #include "io_probes/interpose.h"
 
-#include "bytes/affix.h"
+#include "base/affix.h"
 
 #include <errno.h>
 #include <link.h>

@@ -2,7 +2,7 @@
 #ifndef IOTREE_IO_PROBES_INTERPOSE_H
 #define IOTREE_IO_PROBES_INTERPOSE_H
 
-#include "os/compiler.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 

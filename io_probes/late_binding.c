@@ -1,6 +1,6 @@
 #include "io_probes/late_binding.h"
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "io_probes/interpose.h"
 
 #include <dlfcn.h>

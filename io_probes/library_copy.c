@@ -1,8 +1,8 @@
 #include "io_probes/library_copy.h"
 
-#include "bytes/hash.h"
+#include "base/hash.h"
+#include "base/pages.h"
 #include "io_probes/late_binding.h"
-#include "os/pages.h"
 #include "runtime/runtime.h"
 
 #include <dlfcn.h>

@@ -1,8 +1,8 @@
 #include "runtime/epoch.h"
 
 #include "runtime/runtime.h"
-#include "schema/process.h"
 #include "stats/period.h"
+#include "stats/schema/process.h"
 #include "stats/shard.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "runtime/runtime.h"
 
-#include "bytes/buffer.h"
-#include "bytes/warn.h"
-#include "os/file.h"
-#include "os/syscall.h"
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/syscall.h"
+#include "base/warn.h"
 #include "runtime/dumper.h"
 #include "runtime/epoch.h"
 #include "runtime/trigger_signal.h"

@@ -3,8 +3,8 @@
 #ifndef IOTREE_RUNTIME_RUNTIME_H
 #define IOTREE_RUNTIME_RUNTIME_H
 
+#include "base/syscall.h"
 #include "config/settings.h"
-#include "os/syscall.h"
 #include "stats/lane.h"
 
 /* Constant once the runtime has started. */

@@ -1,9 +1,9 @@
 #include "runtime/trigger_thread.h"
 
-#include "bytes/hash.h"
-#include "bytes/warn.h"
-#include "os/file.h"
-#include "os/pages.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/pages.h"
+#include "base/warn.h"
 #include "runtime/dumper.h"
 #include "runtime/runtime.h"
 

@@ -1,7 +1,7 @@
 #include "runtime/unsummed.h"
 
+#include "base/arena.h"
 #include "config/glob.h"
-#include "os/arena.h"
 #include "stats/spool.h"
 
 #include <string.h>

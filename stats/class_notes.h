@@ -3,7 +3,7 @@
 #ifndef IOTREE_STATS_CLASS_NOTES_H
 #define IOTREE_STATS_CLASS_NOTES_H
 
-#include "os/arena.h"
+#include "base/arena.h"
 #include "stats/class.h"
 
 /* The first member of the user's own structure. */

@@ -1,6 +1,6 @@
 #include "stats/codec.h"
 
-#include "bytes/digits.h"
+#include "base/digits.h"
 #include "stats/class_notes.h"
 
 /* An entry starts with a tag: its class's number plus FIRST_CLASS, or NEW_CLASS and the class.

@@ -3,8 +3,8 @@
 #ifndef IOTREE_STATS_CODEC_H
 #define IOTREE_STATS_CODEC_H
 
-#include "bytes/buffer.h"
-#include "bytes/cursor.h"
+#include "base/buffer.h"
+#include "base/cursor.h"
 #include "stats/tree.h"
 
 /* Appends a tree that has a root. The caller checks `out->failed`. */

@@ -6,7 +6,7 @@
 #ifndef IOTREE_STATS_FILTER_H
 #define IOTREE_STATS_FILTER_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "config/dumps.h"
 #include "stats/tree.h"
 

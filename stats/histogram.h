@@ -3,7 +3,7 @@
 #ifndef IOTREE_STATS_HISTOGRAM_H
 #define IOTREE_STATS_HISTOGRAM_H
 
-#include "os/compiler.h"
+#include "base/compiler.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 #include "stats/lane.h"
 
-#include "os/pages.h"
-#include "os/syscall.h"
+#include "base/pages.h"
+#include "base/syscall.h"
 #include "stats/period.h"
 
 #include <errno.h>

@@ -6,8 +6,8 @@
 #ifndef IOTREE_STATS_LAYOUT_H
 #define IOTREE_STATS_LAYOUT_H
 
-#include "bytes/hash.h"
-#include "os/clock.h"
+#include "base/clock.h"
+#include "base/hash.h"
 #include "stats/class.h"
 #include "stats/event.h"
 
@@ -22,7 +22,7 @@ struct spool_header {
     uint64_t untraced_calls; /* that not even a block could count */
     uint64_t trace_bytes;
     struct clock_reading origin;
-    uint64_t birth; /* of the process (os/birth.h) */
+    uint64_t birth; /* of the process (base/birth.h) */
     uint32_t counts_cycles;
     spool_ref root;
     spool_ref classes;

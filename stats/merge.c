@@ -1,6 +1,6 @@
 #include "stats/merge.h"
 
-#include "os/compiler.h"
+#include "base/compiler.h"
 
 #include <string.h>
 

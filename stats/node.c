@@ -1,8 +1,8 @@
 #include "stats/node.h"
 
-#include "bytes/hash.h"
-#include "os/pages.h"
-#include "os/syscall.h"
+#include "base/hash.h"
+#include "base/pages.h"
+#include "base/syscall.h"
 #include "stats/codec.h"
 
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 #include "stats/period.h"
 
-#include "bytes/digits.h"
+#include "base/digits.h"
 
 struct stats_entry *stats_epoch_root(struct stats_tree *epochs, uint32_t period)
 {

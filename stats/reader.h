@@ -2,7 +2,7 @@
 #ifndef IOTREE_STATS_READER_H
 #define IOTREE_STATS_READER_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "stats/view.h"
 
 /* More distinct values than this, over all of a node's shards, make its top four approximate. */

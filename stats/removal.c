@@ -1,6 +1,6 @@
 #include "stats/removal.h"
 
-#include "os/syscall.h"
+#include "base/syscall.h"
 #include "stats/shard.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "os/pages.h"
+#include "base/pages.h"
 #include "stats/codec.h"
 #include "stats/merge.h"
 #include "stats/missing.h"

@@ -1,8 +1,8 @@
 #include "stats/spool.h"
 
-#include "os/birth.h"
-#include "os/pages.h"
-#include "os/syscall.h"
+#include "base/birth.h"
+#include "base/pages.h"
+#include "base/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

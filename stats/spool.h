@@ -3,7 +3,7 @@
 #ifndef IOTREE_STATS_SPOOL_H
 #define IOTREE_STATS_SPOOL_H
 
-#include "os/lock.h"
+#include "base/lock.h"
 #include "stats/layout.h"
 
 #include <stddef.h>

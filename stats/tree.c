@@ -1,7 +1,7 @@
 #include "stats/tree.h"
 
-#include "bytes/hash.h"
-#include "os/pages.h"
+#include "base/hash.h"
+#include "base/pages.h"
 
 #include <string.h>
 

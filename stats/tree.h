@@ -3,7 +3,7 @@
 #ifndef IOTREE_STATS_TREE_H
 #define IOTREE_STATS_TREE_H
 
-#include "os/arena.h"
+#include "base/arena.h"
 #include "stats/class.h"
 #include "stats/event.h"
 

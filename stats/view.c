@@ -1,7 +1,7 @@
 #include "stats/view.h"
 
-#include "os/pages.h"
-#include "os/syscall.h"
+#include "base/pages.h"
+#include "base/syscall.h"
 #include "stats/spool.h"
 
 #include <errno.h>

@@ -12,15 +12,22 @@ target_compile_definitions(unit PUBLIC TEST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR
 
 add_custom_target(unit-tests)
 
-# test/FOLDER/NAME.c is the test FOLDER.NAME, linked with that folder's library.
-foreach(folder os bytes config stats schema transport joblog lustre job api analysis)
+# test/FOLDER/NAME.c is the test FOLDER.NAME, linked with the library of the folder's name or these.
+set(libraries_of_api libiotree)
+set(libraries_of_joblog log_writer)
+set(libraries_of_analysis analysis log_writer)
+
+foreach(folder base config stats schema transport joblog lustre jobs api analysis)
+    if(NOT libraries_of_${folder})
+        set(libraries_of_${folder} ${folder})
+    endif()
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     foreach(source ${sources})
         cmake_path(GET source STEM name)
         set(program test_${folder}_${name})
 
         add_executable(${program} ${source})
-        target_link_libraries(${program} PRIVATE unit $<IF:$<STREQUAL:${folder},api>,libiotree,${folder}>)
+        target_link_libraries(${program} PRIVATE unit ${libraries_of_${folder}})
         set_target_properties(${program} PROPERTIES
                               RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
         add_dependencies(unit-tests ${program})

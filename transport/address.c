@@ -1,6 +1,6 @@
 #include "transport/address.h"
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 
 #include <arpa/inet.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 #include "transport/busy_files.h"
 
-#include "bytes/affix.h"
+#include "base/affix.h"
 
 /* A call weighs as much as this many bytes. */
 enum { CALL_WEIGHT = 4096 };

@@ -3,8 +3,8 @@
 #ifndef IOTREE_TRANSPORT_BUSY_FILES_H
 #define IOTREE_TRANSPORT_BUSY_FILES_H
 
-#include "bytes/buffer.h"
-#include "schema/live.h"
+#include "base/buffer.h"
+#include "stats/schema/live.h"
 #include "transport/peek.h"
 
 enum { BUSY_MOST_HOT = 64, BUSY_MOST_LAYERS = 16, BUSY_MOST_PICKS = 16 };

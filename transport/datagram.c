@@ -1,6 +1,6 @@
 #include "transport/datagram.h"
 
-#include "bytes/cursor.h"
+#include "base/cursor.h"
 
 #include <endian.h>
 

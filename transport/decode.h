@@ -2,8 +2,8 @@
 #ifndef IOTREE_TRANSPORT_DECODE_H
 #define IOTREE_TRANSPORT_DECODE_H
 
-#include "bytes/buffer.h"
-#include "bytes/cursor.h"
+#include "base/buffer.h"
+#include "base/cursor.h"
 #include "config/dumps.h"
 #include "stats/tree.h"
 

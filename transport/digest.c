@@ -1,6 +1,6 @@
 #include "transport/digest.h"
 
-#include "bytes/digits.h"
+#include "base/digits.h"
 #include "config/quantity.h"
 #include "transport/digest_rows.h"
 

@@ -1,7 +1,7 @@
 #include "transport/dump.h"
 
+#include "base/pages.h"
 #include "config/variables.h"
-#include "os/pages.h"
 #include "stats/node.h"
 #include "stats/view.h"
 #include "transport/encode.h"

@@ -1,6 +1,6 @@
 #include "transport/encode.h"
 
-#include "os/syscall.h"
+#include "base/syscall.h"
 #include "stats/filter.h"
 #include "stats/group.h"
 #include "transport/binary.h"

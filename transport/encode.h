@@ -2,7 +2,7 @@
 #ifndef IOTREE_TRANSPORT_ENCODE_H
 #define IOTREE_TRANSPORT_ENCODE_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "config/dumps.h"
 #include "stats/tree.h"
 

@@ -1,6 +1,6 @@
 #include "transport/json.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "transport/row_text.h"
 
 const char *const json_unit_names[STATS_UNITS] = {

@@ -3,8 +3,8 @@
 #ifndef IOTREE_TRANSPORT_JSON_SCANNER_H
 #define IOTREE_TRANSPORT_JSON_SCANNER_H
 
-#include "bytes/buffer.h"
-#include "bytes/cursor.h"
+#include "base/buffer.h"
+#include "base/cursor.h"
 
 #include <ucs/type/status.h>
 

@@ -1,6 +1,6 @@
 #include "transport/reassembly.h"
 
-#include "bytes/hash.h"
+#include "base/hash.h"
 #include "transport/number_map.h"
 
 #include <stdlib.h>

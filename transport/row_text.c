@@ -1,8 +1,8 @@
 #include "transport/row_text.h"
 
-#include "bytes/digits.h"
-#include "bytes/escape.h"
-#include "os/clock.h"
+#include "base/clock.h"
+#include "base/digits.h"
+#include "base/escape.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef IOTREE_TRANSPORT_ROW_TEXT_H
 #define IOTREE_TRANSPORT_ROW_TEXT_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "stats/class_notes.h"
 #include "stats/tree.h"
 

@@ -1,9 +1,9 @@
 #include "transport/sink.h"
 
-#include "bytes/warn.h"
+#include "base/file.h"
+#include "base/syscall.h"
+#include "base/warn.h"
 #include "config/name_template.h"
-#include "os/file.h"
-#include "os/syscall.h"
 #include "transport/sink_claim.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef IOTREE_TRANSPORT_SINK_H
 #define IOTREE_TRANSPORT_SINK_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "config/settings.h"
 #include "transport/udp.h"
 

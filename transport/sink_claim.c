@@ -1,9 +1,9 @@
 #include "transport/sink_claim.h"
 
-#include "bytes/affix.h"
-#include "bytes/buffer.h"
-#include "bytes/hash.h"
-#include "os/syscall.h"
+#include "base/affix.h"
+#include "base/buffer.h"
+#include "base/hash.h"
+#include "base/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

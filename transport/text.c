@@ -1,6 +1,6 @@
 #include "transport/text.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "transport/row_text.h"
 
 struct text_writer {

@@ -1,7 +1,7 @@
 #include "transport/ucx.h"
 
-#include "bytes/escape.h"
-#include "bytes/hash.h"
+#include "base/escape.h"
+#include "base/hash.h"
 #include "stats/class_notes.h"
 #include "stats/table.h"
 

@@ -1,7 +1,7 @@
 #include "transport/udp.h"
 
-#include "os/clock.h"
-#include "os/syscall.h"
+#include "base/clock.h"
+#include "base/syscall.h"
 #include "transport/datagram.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef IOTREE_TRANSPORT_UDP_H
 #define IOTREE_TRANSPORT_UDP_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "config/dumps.h"
 #include "transport/address.h"
 

@@ -2,8 +2,8 @@
 #ifndef IOTREE_CLI_COLLECT_CENSUS_H
 #define IOTREE_CLI_COLLECT_CENSUS_H
 
+#include "base/arena.h"
 #include "cli/collect/registry.h"
-#include "os/arena.h"
 
 struct census_job {
     const char *name;

@@ -1,9 +1,9 @@
 #include "cli/collect/intake.h"
 
-#include "bytes/hash.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
 #include "cli/command.h"
-#include "os/clock.h"
-#include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-/* A census as the tree that schema/live.h describes. */
+/* A census as the tree that stats/schema/live.h describes. */
+#include "base/clock.h"
 #include "cli/collect/census.h"
-#include "os/clock.h"
 #include "transport/digest.h"
 #include "transport/json.h"
 

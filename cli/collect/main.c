@@ -1,5 +1,5 @@
 /* `iotree collect`: an event loop around an intake, and a server beside it. */
-#include "bytes/warn.h"
+#include "base/warn.h"
 #include "cli/collect/http.h"
 #include "cli/collect/options.h"
 #include "cli/command.h"

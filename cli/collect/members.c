@@ -1,6 +1,6 @@
 #include "cli/collect/members.h"
 
-#include "bytes/hash.h"
+#include "base/hash.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "cli/collect/metric_name.h"
 
-#include "bytes/affix.h"
-#include "bytes/escape.h"
+#include "base/affix.h"
+#include "base/escape.h"
 
 #include <ctype.h>
 #include <strings.h>

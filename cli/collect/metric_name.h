@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_COLLECT_METRIC_NAME_H
 #define IOTREE_CLI_COLLECT_METRIC_NAME_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "cli/collect/series.h"
 
 /* Adds the series's `metric` and `labels`, from its other members. */

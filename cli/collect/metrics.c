@@ -1,11 +1,11 @@
 /* A census in Prometheus's text format. */
+#include "base/clock.h"
 #include "cli/collect/census.h"
 #include "cli/collect/metric_name.h"
-#include "os/clock.h"
-#include "schema/mpiio.h"
-#include "schema/posix.h"
-#include "schema/stdio.h"
 #include "stats/missing.h"
+#include "stats/schema/mpiio.h"
+#include "stats/schema/posix.h"
+#include "stats/schema/stdio.h"
 
 #include <stdlib.h>
 

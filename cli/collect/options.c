@@ -1,8 +1,8 @@
 #include "cli/collect/options.h"
 
+#include "base/clock.h"
 #include "cli/command.h"
 #include "config/quantity.h"
-#include "os/clock.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/collect/members.h"
 
-#include "os/clock.h"
+#include "base/clock.h"
 
 #include <stdlib.h>
 

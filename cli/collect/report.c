@@ -1,6 +1,6 @@
 #include "cli/collect/report.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "config/quantity.h"
 #include "transport/binary.h"
 #include "transport/digest.h"

@@ -2,9 +2,9 @@
 #ifndef IOTREE_CLI_COLLECT_REPORT_H
 #define IOTREE_CLI_COLLECT_REPORT_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "cli/collect/series.h"
-#include "schema/live.h"
+#include "stats/schema/live.h"
 #include "transport/datagram.h"
 
 enum { DEEPEST_REPORT = 64, LONGEST_HOST = 64, LONGEST_ESCAPED_JOB = 512 };

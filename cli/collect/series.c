@@ -1,8 +1,8 @@
 #include "cli/collect/series.h"
 
-#include "bytes/hash.h"
+#include "base/arena.h"
+#include "base/hash.h"
 #include "cli/collect/metric_name.h"
-#include "os/arena.h"
 #include "transport/number_map.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "cli/command.h"
+#include "base/clock.h"
 #include "cli/diff/forms.h"
 #include "cli/human.h"
 #include "cli/output.h"
 #include "config/quantity.h"
-#include "os/clock.h"
 
 #include <getopt.h>
 #include <math.h>

@@ -3,7 +3,6 @@
 #include "cli/human.h"
 #include "cli/json_writer.h"
 #include "cli/output.h"
-#include "joblog/job_region.h"
 
 #include <math.h>
 

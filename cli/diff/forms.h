@@ -2,8 +2,8 @@
 #ifndef IOTREE_CLI_DIFF_FORMS_H
 #define IOTREE_CLI_DIFF_FORMS_H
 
-#include "analysis/difference.h"
 #include "cli/summary/forms.h"
+#include "joblog/analysis/difference.h"
 
 struct comparison {
     struct summary runs[SIDES];

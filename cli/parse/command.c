@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "bytes/warn.h"
+#include "base/warn.h"
 #include "cli/output.h"
 #include "cli/parse/job.h"
 #include "cli/parse/rows.h"

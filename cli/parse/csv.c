@@ -1,4 +1,4 @@
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/output.h"
 #include "cli/parse/rows.h"
 

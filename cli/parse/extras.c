@@ -1,9 +1,9 @@
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/output.h"
 #include "cli/parse/parts.h"
-#include "joblog/trailer.h"
-#include "schema/mpiio.h"
-#include "schema/process.h"
+#include "joblog/darshan/trailer.h"
+#include "stats/schema/mpiio.h"
+#include "stats/schema/process.h"
 
 #include <inttypes.h>
 

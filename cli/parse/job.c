@@ -1,6 +1,6 @@
 #include "cli/parse/job.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/output.h"
 
 #include <inttypes.h>

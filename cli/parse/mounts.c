@@ -1,8 +1,8 @@
 #include "cli/parse/mounts.h"
 
-#include "bytes/escape.h"
-#include "schema/process.h"
-#include "schema/record_id.h"
+#include "base/escape.h"
+#include "stats/schema/process.h"
+#include "stats/schema/record_id.h"
 
 #include <limits.h>
 

@@ -3,7 +3,7 @@
 #ifndef IOTREE_CLI_PARSE_MOUNTS_H
 #define IOTREE_CLI_PARSE_MOUNTS_H
 
-#include "joblog/reader.h"
+#include "joblog/darshan/reader.h"
 
 /* All zeros is a table without mounts. */
 struct mount_table {

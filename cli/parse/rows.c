@@ -1,10 +1,10 @@
 #include "cli/parse/rows.h"
 
-#include "bytes/digits.h"
-#include "bytes/escape.h"
+#include "base/digits.h"
+#include "base/escape.h"
 #include "cli/output.h"
-#include "joblog/tail.h"
-#include "schema/mdhim.h"
+#include "joblog/darshan/tail.h"
+#include "stats/schema/mdhim.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "cli/parse/sums.h"
 
 #include "cli/output.h"
-#include "joblog/summary_record.h"
+#include "joblog/darshan/summary_record.h"
 
 #include <inttypes.h>
 

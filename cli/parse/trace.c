@@ -1,7 +1,7 @@
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/output.h"
 #include "cli/parse/parts.h"
-#include "joblog/tail.h"
+#include "joblog/darshan/tail.h"
 
 #include <inttypes.h>
 

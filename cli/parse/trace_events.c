@@ -1,9 +1,9 @@
 /* Traced calls in the trace event format of Chrome and Perfetto: a process for each rank, a thread
  * for each of its layers and files, and a complete event for each call. */
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/output.h"
 #include "cli/parse/parts.h"
-#include "joblog/tail.h"
+#include "joblog/darshan/tail.h"
 
 #include <inttypes.h>
 

@@ -1,11 +1,10 @@
 /* The logs of the job's epochs, which lie beside its own as STEM_epochN_SECONDS.darshan. */
-#include "bytes/warn.h"
+#include "base/clock.h"
+#include "base/listing.h"
+#include "base/warn.h"
 #include "cli/report/report.h"
-#include "job/late.h"
-#include "job/listing.h"
-#include "joblog/job_region.h"
-#include "joblog/log_file.h"
-#include "os/clock.h"
+#include "joblog/jobs/late.h"
+#include "joblog/write/log_file.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Bytes by time and rank for each layer, from the log's heatmaps or else from its traces. All
  * layers get the same grid, whatever bins their records have. */
 #include "cli/report/report.h"
-#include "joblog/tail.h"
+#include "joblog/darshan/tail.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,8 @@
 /* The facts of the job and of its log, the findings, and what is missing. */
-#include "bytes/affix.h"
+#include "base/affix.h"
+#include "base/listing.h"
 #include "cli/profile_text.h"
 #include "cli/report/report.h"
-#include "job/listing.h"
-#include "joblog/job_region.h"
 
 static void add_modules(struct buffer *json, const struct log_reader *log)
 {

@@ -1,6 +1,6 @@
 #include "cli/report/json.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "cli/json_writer.h"
 
-/* The text as a terminal would be given it (bytes/escape.h); NULL is null. */
+/* The text as a terminal would be given it (base/escape.h); NULL is null. */
 void json_add_line(struct buffer *json, const char *key, const char *text);
 
 void json_add_flag(struct buffer *json, const char *key, bool is_set);

@@ -1,9 +1,9 @@
 /* Each module's totals, file categories, common sizes and mounts, and the totals of ranks. */
-#include "bytes/affix.h"
+#include "base/affix.h"
 #include "cli/parse/mounts.h"
 #include "cli/report/report.h"
-#include "joblog/accumulator.h"
-#include "joblog/ranks.h"
+#include "joblog/darshan/accumulator.h"
+#include "joblog/darshan/ranks.h"
 
 #include <stdio.h>
 

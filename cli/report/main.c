@@ -1,10 +1,10 @@
-#include "bytes/escape.h"
+#include "base/escape.h"
+#include "base/listing.h"
 #include "cli/command.h"
 #include "cli/report/report.h"
 #include "cli/report/save.h"
-#include "job/late.h"
-#include "job/listing.h"
-#include "joblog/log_file.h"
+#include "joblog/jobs/late.h"
+#include "joblog/write/log_file.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -1,8 +1,8 @@
 /* A row for each process of the trailer, and for each rank that is known only by its records. */
+#include "base/clock.h"
 #include "cli/report/report.h"
-#include "joblog/trailer.h"
-#include "os/clock.h"
-#include "schema/process.h"
+#include "joblog/darshan/trailer.h"
+#include "stats/schema/process.h"
 
 struct rank_totals *report_rank(struct report *report, int64_t rank)
 {

@@ -3,8 +3,8 @@
 #ifndef IOTREE_CLI_REPORT_REPORT_H
 #define IOTREE_CLI_REPORT_REPORT_H
 
-#include "analysis/findings.h"
 #include "cli/report/json.h"
+#include "joblog/analysis/findings.h"
 
 enum report_list {
     LIST_DIRECTORIES,

@@ -1,8 +1,8 @@
 #include "cli/report/save.h"
 
-#include "job/listing.h"
-#include "joblog/log_file.h"
-#include "os/file.h"
+#include "base/file.h"
+#include "base/listing.h"
+#include "joblog/write/log_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_REPORT_SAVE_H
 #define IOTREE_CLI_REPORT_SAVE_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 
 /* Makes or replaces a file that only its owner can read, and that has its name only once it is
  * whole. "-", a pipe and a device are written in place. Gives 0 or an error number. */

@@ -1,5 +1,5 @@
 /* The tree of files, as columns with parents first: like values compress best side by side. */
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/report/report.h"
 
 #include <stdlib.h>

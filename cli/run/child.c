@@ -1,8 +1,8 @@
 #include "cli/run/child.h"
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "cli/run/descriptors.h"
-#include "os/clock.h"
-#include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #define IOTREE_CLI_RUN_CHILD_H
 
 #include "cli/run/signals.h"
-#include "job/manifest.h"
+#include "joblog/jobs/manifest.h"
 
 #include <signal.h>
 

@@ -6,7 +6,7 @@
 #include "cli/run/program.h"
 #include "cli/run/resolve.h"
 #include "cli/setting_flags.h"
-#include "job/folder.h"
+#include "joblog/jobs/folder.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/run/descriptors.h"
 
-#include "os/file.h"
+#include "base/file.h"
 
 #include <fcntl.h>
 #include <limits.h>

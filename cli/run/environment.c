@@ -1,6 +1,6 @@
 #include "cli/run/environment.h"
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "cli/command.h"
 
 #include <errno.h>

@@ -1,12 +1,12 @@
 #include "cli/run/log.h"
 
-#include "bytes/warn.h"
+#include "base/clock.h"
+#include "base/warn.h"
 #include "cli/command.h"
 #include "cli/summary/short_form.h"
-#include "job/folder.h"
-#include "job/recovery.h"
-#include "joblog/log_file.h"
-#include "os/clock.h"
+#include "joblog/jobs/folder.h"
+#include "joblog/jobs/recovery.h"
+#include "joblog/write/log_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_RUN_LOG_H
 #define IOTREE_CLI_RUN_LOG_H
 
-#include "job/manifest.h"
+#include "joblog/jobs/manifest.h"
 
 /* Whether a file can be made where the log will go; if not, it says why on stderr. */
 bool run_log_check_folder(const struct settings *settings);

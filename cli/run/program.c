@@ -1,6 +1,6 @@
 #include "cli/run/program.h"
 
-#include "os/executable.h"
+#include "base/executable.h"
 
 #include <errno.h>
 #include <fcntl.h>

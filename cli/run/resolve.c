@@ -1,6 +1,6 @@
 #include "cli/run/resolve.h"
 
-#include "os/clock.h"
+#include "base/clock.h"
 #include "transport/address.h"
 
 #include <fcntl.h>

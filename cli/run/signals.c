@@ -1,8 +1,8 @@
 #include "cli/run/signals.h"
 
 #include "cli/command.h"
-#include "job/folder.h"
-#include "job/packer.h"
+#include "joblog/jobs/folder.h"
+#include "joblog/jobs/packer.h"
 
 #include <errno.h>
 #include <ev.h>

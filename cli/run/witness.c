@@ -1,7 +1,7 @@
 #include "cli/run/witness.h"
 
-#include "os/file.h"
-#include "os/syscall.h"
+#include "base/file.h"
+#include "base/syscall.h"
 
 #include <errno.h>
 #include <limits.h>

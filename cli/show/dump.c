@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "joblog/header.h"
+#include "joblog/darshan/header.h"
 #include "transport/binary.h"
 
 #include <ctype.h>

@@ -1,11 +1,11 @@
 #include "cli/show/log.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/profile_text.h"
 #include "config/glob.h"
-#include "job/late.h"
+#include "joblog/jobs/late.h"
 
 #include <argz.h>
 #include <stdlib.h>

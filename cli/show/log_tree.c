@@ -1,12 +1,12 @@
 #include "cli/show/log_tree.h"
 
-#include "bytes/escape.h"
-#include "bytes/warn.h"
+#include "base/escape.h"
+#include "base/warn.h"
 #include "cli/command.h"
 #include "cli/show/dump.h"
-#include "job/late.h"
-#include "joblog/trailer.h"
-#include "schema/process.h"
+#include "joblog/darshan/trailer.h"
+#include "joblog/jobs/late.h"
+#include "stats/schema/process.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 #include "cli/summary/short_form.h"
 
+#include "base/listing.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/summary/forms.h"
-#include "job/late.h"
-#include "job/listing.h"
+#include "joblog/jobs/late.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_SUMMARY_FORMS_H
 #define IOTREE_CLI_SUMMARY_FORMS_H
 
-#include "analysis/findings.h"
+#include "joblog/analysis/findings.h"
 
 /* A log that was read whole. */
 struct summary {

@@ -1,6 +1,5 @@
 #include "cli/json_writer.h"
 #include "cli/summary/forms.h"
-#include "joblog/job_region.h"
 
 enum { MOST_LISTED = 100 };
 

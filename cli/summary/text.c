@@ -2,7 +2,6 @@
 #include "cli/output.h"
 #include "cli/profile_text.h"
 #include "cli/summary/forms.h"
-#include "joblog/job_region.h"
 
 #include <inttypes.h>
 #include <time.h>

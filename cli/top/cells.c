@@ -1,6 +1,6 @@
 #include "cli/top/cells.h"
 
-#include "bytes/escape.h"
+#include "base/escape.h"
 #include "cli/output.h"
 
 #include <langinfo.h>

@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_TOP_CELLS_H
 #define IOTREE_CLI_TOP_CELLS_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "cli/top/model.h"
 
 enum cut { CUT_END, CUT_START };

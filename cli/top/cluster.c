@@ -1,10 +1,10 @@
 /* The feed of a collector's tree. */
-#include "bytes/hash.h"
+#include "base/hash.h"
 #include "cli/output.h"
 #include "cli/top/feed.h"
 #include "cli/top/fetch.h"
 #include "cli/top/program.h"
-#include "schema/live.h"
+#include "stats/schema/live.h"
 #include "transport/decode.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_TOP_FEED_H
 #define IOTREE_CLI_TOP_FEED_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "cli/top/model.h"
 
 /* The first member of each kind of feed. */

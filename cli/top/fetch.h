@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_TOP_FETCH_H
 #define IOTREE_CLI_TOP_FETCH_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 
 #include <curl/curl.h>
 #include <ev.h>

@@ -1,7 +1,7 @@
 #include "cli/top/followed.h"
 
-#include "job/listing.h"
-#include "job/spool_name.h"
+#include "base/listing.h"
+#include "joblog/jobs/spool_name.h"
 #include "transport/digest.h"
 
 #include <fcntl.h>

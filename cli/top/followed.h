@@ -2,9 +2,9 @@
 #ifndef IOTREE_CLI_TOP_FOLLOWED_H
 #define IOTREE_CLI_TOP_FOLLOWED_H
 
+#include "base/id_table.h"
 #include "cli/top/program.h"
-#include "job/pack.h"
-#include "joblog/id_table.h"
+#include "joblog/jobs/pack.h"
 
 struct followed_process {
     uint64_t identity;

@@ -1,8 +1,8 @@
+#include "base/clock.h"
 #include "cli/command.h"
 #include "cli/top/modes.h"
 #include "config/quantity.h"
 #include "config/settings.h"
-#include "os/clock.h"
 
 #include <getopt.h>
 #include <locale.h>

@@ -1,8 +1,8 @@
 #include "cli/top/model.h"
 
-#include "bytes/hash.h"
+#include "base/clock.h"
+#include "base/hash.h"
 #include "cli/command.h"
-#include "os/clock.h"
 
 #include <stdlib.h>
 #include <ucs/datastruct/khash.h>

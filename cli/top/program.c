@@ -1,11 +1,11 @@
 #include "cli/top/program.h"
 
-#include "bytes/hash.h"
-#include "os/compiler.h"
-#include "schema/live.h"
-#include "schema/posix.h"
-#include "schema/stdio.h"
+#include "base/compiler.h"
+#include "base/hash.h"
 #include "stats/missing.h"
+#include "stats/schema/live.h"
+#include "stats/schema/posix.h"
+#include "stats/schema/stdio.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* What a sender's entry (schema/live.h) says, kept small, and its way into the model. */
+/* What a sender's entry (stats/schema/live.h) says, kept small, and its way into the model. */
 #ifndef IOTREE_CLI_TOP_PROGRAM_H
 #define IOTREE_CLI_TOP_PROGRAM_H
 

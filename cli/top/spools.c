@@ -1,11 +1,11 @@
 /* The feed of this user's jobs on this machine. */
-#include "bytes/affix.h"
+#include "base/affix.h"
+#include "base/clock.h"
 #include "cli/output.h"
 #include "cli/top/feed.h"
 #include "cli/top/followed.h"
-#include "job/folder.h"
-#include "job/manifest.h"
-#include "os/clock.h"
+#include "joblog/jobs/folder.h"
+#include "joblog/jobs/manifest.h"
 
 #include <errno.h>
 #include <stdlib.h>

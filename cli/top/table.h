@@ -2,7 +2,7 @@
 #ifndef IOTREE_CLI_TOP_TABLE_H
 #define IOTREE_CLI_TOP_TABLE_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "cli/top/model.h"
 #include "cli/top/order.h"
 

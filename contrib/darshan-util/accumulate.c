@@ -1,6 +1,6 @@
 #include "contrib/darshan-util/darshan-util.h"
-#include "joblog/accumulator.h"
-#include "joblog/tail.h"
+#include "joblog/darshan/accumulator.h"
+#include "joblog/darshan/tail.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The arrays of counters' names, filled from the classes when the library is loaded. */
 #include "contrib/darshan-util/darshan-util.h"
-#include "joblog/module.h"
-#include "schema/lustre.h"
+#include "joblog/darshan/module.h"
+#include "stats/schema/lustre.h"
 
 /* clang-format off */
 #define NAMED_MODULES(X) \

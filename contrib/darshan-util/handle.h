@@ -3,7 +3,7 @@
 #define IOTREE_DARSHAN_UTIL_HANDLE_H
 
 #include "contrib/darshan-util/darshan-util.h"
-#include "joblog/reader.h"
+#include "joblog/darshan/reader.h"
 
 struct darshan_fd_s {
     char version[LOG_VERSION_ROOM]; /* first, because PyDarshan reads it */

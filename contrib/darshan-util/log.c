@@ -1,7 +1,7 @@
-#include "bytes/warn.h"
+#include "base/clock.h"
+#include "base/warn.h"
 #include "contrib/darshan-util/handle.h"
-#include "joblog/tail.h"
-#include "os/clock.h"
+#include "joblog/darshan/tail.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "contrib/darshan-util/handle.h"
-#include "joblog/tail.h"
-#include "schema/posix.h"
+#include "joblog/darshan/tail.h"
+#include "stats/schema/posix.h"
 
 #include <stdlib.h>
 

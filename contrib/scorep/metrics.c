@@ -1,6 +1,6 @@
 #include "contrib/scorep/metrics.h"
 
-#include "bytes/warn.h"
+#include "base/warn.h"
 #include "contrib/scorep/tokens.h"
 #include "stats/filter.h"
 

@@ -1,7 +1,7 @@
 #include "contrib/scorep/own_files.h"
 
-#include "bytes/buffer.h"
-#include "bytes/warn.h"
+#include "base/buffer.h"
+#include "base/warn.h"
 
 #include <iotree/iotree.h>
 #include <libgen.h>

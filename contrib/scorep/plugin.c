@@ -1,9 +1,9 @@
 /* The callbacks that Score-P calls, and the entry point that lists them. */
-#include "bytes/warn.h"
+#include "base/compiler.h"
+#include "base/warn.h"
 #include "contrib/scorep/abi.h"
 #include "contrib/scorep/own_files.h"
 #include "contrib/scorep/readings.h"
-#include "os/compiler.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "contrib/scorep/readings.h"
 
-#include "bytes/warn.h"
-#include "os/compiler.h"
+#include "base/compiler.h"
+#include "base/warn.h"
 
 #include <pthread.h>
 #include <stdalign.h>

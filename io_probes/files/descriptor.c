@@ -1,7 +1,7 @@
 #include "io_probes/files/descriptor.h"
 
-#include "os/arena.h"
-#include "os/pages.h"
+#include "base/arena.h"
+#include "base/pages.h"
 #include "runtime/runtime.h"
 
 #include <limits.h>

@@ -1,8 +1,8 @@
 #include "io_probes/files/folding.h"
 
+#include "base/syscall.h"
 #include "config/glob.h"
 #include "io_probes/files/path.h"
-#include "os/syscall.h"
 #include "runtime/runtime.h"
 #include "runtime/unsummed.h"
 

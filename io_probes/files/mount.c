@@ -1,7 +1,7 @@
 #include "io_probes/files/mount.h"
 
-#include "os/syscall.h"
-#include "schema/process.h"
+#include "base/syscall.h"
+#include "stats/schema/process.h"
 #include "stats/shard.h"
 
 #include <errno.h>

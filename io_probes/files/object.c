@@ -1,8 +1,8 @@
 #include "io_probes/files/object.h"
 
 #include "io_probes/files/record_steps.h"
-#include "schema/families.h"
-#include "schema/record_id.h"
+#include "stats/schema/families.h"
+#include "stats/schema/record_id.h"
 
 #include <fcntl.h>
 

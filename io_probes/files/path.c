@@ -1,7 +1,7 @@
 #include "io_probes/files/path.h"
 
-#include "bytes/digits.h"
-#include "os/syscall.h"
+#include "base/digits.h"
+#include "base/syscall.h"
 #include "stats/node.h"
 
 #include <errno.h>

@@ -5,13 +5,13 @@
 #include "io_probes/files/record_steps.h"
 #include "io_probes/life/blind_spot.h"
 #include "runtime/unsummed.h"
-#include "schema/calls.h"
-#include "schema/hdf5.h"
-#include "schema/mpiio.h"
-#include "schema/pnetcdf.h"
-#include "schema/posix.h"
-#include "schema/process.h"
-#include "schema/stdio.h"
+#include "stats/schema/calls.h"
+#include "stats/schema/hdf5.h"
+#include "stats/schema/mpiio.h"
+#include "stats/schema/pnetcdf.h"
+#include "stats/schema/posix.h"
+#include "stats/schema/process.h"
+#include "stats/schema/stdio.h"
 
 #include <fcntl.h>
 

@@ -1,9 +1,9 @@
 /* From a name or a descriptor to the file's record, which record.c makes. */
-#include "bytes/affix.h"
+#include "base/affix.h"
+#include "base/syscall.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/files/mount.h"
 #include "io_probes/files/record_steps.h"
-#include "os/syscall.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 #include "io_probes/files/site.h"
 
+#include "base/syscall.h"
 #include "io_probes/files/directory.h"
-#include "os/syscall.h"
-#include "schema/heatmap.h"
+#include "stats/schema/heatmap.h"
 
 #include <errno.h>
 #include <fcntl.h>

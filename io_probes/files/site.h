@@ -5,8 +5,8 @@
 #define IOTREE_IO_PROBES_FILES_SITE_H
 
 #include "io_probes/files/record.h"
-#include "schema/calls.h"
 #include "stats/histogram.h"
+#include "stats/schema/calls.h"
 #include "stats/series.h"
 
 /* The links of a record's shard, and that of a directory's: to a latency's shard for each kind. */

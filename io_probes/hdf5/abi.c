@@ -1,7 +1,7 @@
 #include "io_probes/hdf5/abi.h"
 
-#include "bytes/buffer.h"
-#include "bytes/warn.h"
+#include "base/buffer.h"
+#include "base/warn.h"
 
 #include <dlfcn.h>
 #include <errno.h>

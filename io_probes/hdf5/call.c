@@ -2,7 +2,7 @@
 #include "io_probes/hdf5/call.h"
 
 #include "io_probes/hdf5/kinds.h"
-#include "schema/hdf5.h"
+#include "stats/schema/hdf5.h"
 
 static void count_file_open(const struct hdf5_call *call)
 {

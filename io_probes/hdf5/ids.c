@@ -3,7 +3,7 @@
 #include "io_probes/files/object_table.h"
 #include "io_probes/files/path.h"
 #include "io_probes/hdf5/kinds.h"
-#include "schema/hdf5.h"
+#include "stats/schema/hdf5.h"
 
 /* HDF5 finds the name of a dataset that was opened by address by walking the whole file. So that a
  * program with many of those stays fast, each opening of a file allows only a few walks. */

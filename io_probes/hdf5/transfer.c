@@ -1,7 +1,7 @@
 /* Reads and writes of datasets. Their bytes are the selected elements at their stored size. */
 #include "io_probes/hdf5/call.h"
 #include "io_probes/hdf5/kinds.h"
-#include "schema/hdf5.h"
+#include "stats/schema/hdf5.h"
 
 _Static_assert(HDF5_READ == IO_READ && HDF5_WRITE == IO_WRITE, "a stub's detail is a direction");
 

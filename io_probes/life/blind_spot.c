@@ -1,6 +1,6 @@
 #include "io_probes/life/blind_spot.h"
 
-#include "job/listing.h"
+#include "base/listing.h"
 #include "runtime/runtime.h"
 #include "stats/shard.h"
 

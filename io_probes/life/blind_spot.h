@@ -1,9 +1,9 @@
-/* Notes in the tree what the probes can't see (schema/blind_spot.h). Any thread or signal handler
- * may call these; errno is kept. */
+/* Notes in the tree what the probes can't see (stats/schema/blind_spot.h). Any thread or signal
+ * handler may call these; errno is kept. */
 #ifndef IOTREE_IO_PROBES_LIFE_BLIND_SPOT_H
 #define IOTREE_IO_PROBES_LIFE_BLIND_SPOT_H
 
-#include "schema/blind_spot.h"
+#include "stats/schema/blind_spot.h"
 
 enum { BLIND_SPOT_NAME_ROOM = 72 };
 

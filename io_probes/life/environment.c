@@ -1,11 +1,11 @@
 #include "io_probes/life/environment.h"
 
-#include "bytes/affix.h"
+#include "base/affix.h"
+#include "base/listing.h"
+#include "base/pages.h"
+#include "base/syscall.h"
 #include "config/table.h"
 #include "config/variables.h"
-#include "job/listing.h"
-#include "os/pages.h"
-#include "os/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef IOTREE_IO_PROBES_LIFE_ENVIRONMENT_H
 #define IOTREE_IO_PROBES_LIFE_ENVIRONMENT_H
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 
 void environment_set(const char *name, const char *value);
 

@@ -1,14 +1,14 @@
 #include "io_probes/life/finisher.h"
 
-#include "bytes/warn.h"
+#include "base/file.h"
+#include "base/listing.h"
+#include "base/lock.h"
+#include "base/pages.h"
+#include "base/syscall.h"
+#include "base/warn.h"
 #include "config/variables.h"
 #include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
-#include "job/listing.h"
-#include "os/file.h"
-#include "os/lock.h"
-#include "os/pages.h"
-#include "os/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 #include "io_probes/life/heritage.h"
 
-#include "bytes/affix.h"
+#include "base/affix.h"
+#include "base/listing.h"
 #include "config/sources.h"
 #include "config/table.h"
 #include "config/variables.h"
 #include "io_probes/interpose.h"
-#include "job/listing.h"
 #include "runtime/runtime.h"
 
 #include <elf.h>

@@ -1,10 +1,10 @@
 #include "io_probes/life/launch.h"
 
+#include "base/executable.h"
+#include "base/pages.h"
 #include "config/variables.h"
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
-#include "os/executable.h"
-#include "os/pages.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>

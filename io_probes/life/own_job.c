@@ -2,8 +2,8 @@
 
 #include "io_probes/life/environment.h"
 #include "io_probes/life/finisher.h"
-#include "job/folder.h"
-#include "job/manifest.h"
+#include "joblog/jobs/folder.h"
+#include "joblog/jobs/manifest.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>

@@ -1,11 +1,11 @@
 /* The node that says which program a tree is of, and how it ended. */
-#include "schema/process.h"
+#include "stats/schema/process.h"
+#include "base/file.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/pending.h"
 #include "io_probes/posix/uring.h"
 #include "io_probes/stdio/stream.h"
-#include "os/file.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* The calls that make a process and start a program in it. They run no fork handlers. */
-#include "bytes/buffer.h"
+#include "base/buffer.h"
+#include "base/pages.h"
 #include "io_probes/files/descriptor.h"
 #include "io_probes/interpose.h"
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
 #include "io_probes/life/launch.h"
-#include "os/pages.h"
 
 #include <fcntl.h>
 #include <paths.h>

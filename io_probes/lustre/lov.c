@@ -2,7 +2,7 @@
  * lov_comp_md_v1 and lov_comp_md_entry_v1. */
 #include "io_probes/lustre/lov.h"
 
-#include "bytes/cursor.h"
+#include "base/cursor.h"
 
 enum {
     MAGIC_PLAIN = 0x0bd10bd0,

@@ -3,7 +3,7 @@
 #ifndef IOTREE_IO_PROBES_LUSTRE_LOV_H
 #define IOTREE_IO_PROBES_LUSTRE_LOV_H
 
-#include "schema/lustre.h"
+#include "stats/schema/lustre.h"
 
 /* The kernel gives no longer attribute. */
 enum { LOV_LARGEST = 64 << 10 };

@@ -1,6 +1,6 @@
 #include "io_probes/mpi/call.h"
 
-#include "bytes/warn.h"
+#include "base/warn.h"
 #include "io_probes/late_binding.h"
 #include "runtime/runtime.h"
 

@@ -7,7 +7,7 @@
 #define IOTREE_IO_PROBES_MPI_CALL_H
 
 #include "io_probes/interpose.h"
-#include "mpi/abi.h"
+#include "io_probes/mpi/abi.h"
 
 /* Valid inside the body of an interposer. */
 extern INTERNAL struct mpi mpi;

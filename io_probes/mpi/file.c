@@ -1,7 +1,7 @@
 #include "io_probes/mpi/file.h"
 
-#include "bytes/hash.h"
-#include "os/arena.h"
+#include "base/arena.h"
+#include "base/hash.h"
 
 enum { BUCKETS = 256 };
 

@@ -4,7 +4,7 @@
 
 #include "io_probes/files/site.h"
 #include "io_probes/mpi/call.h"
-#include "schema/mpiio.h"
+#include "stats/schema/mpiio.h"
 
 /* A read or write. Its bytes may be known only later than its time. */
 struct mpi_access {

@@ -1,13 +1,13 @@
 /* The start and the end of MPI: the ranks agree on their job, and at its end write its log. */
-#include "bytes/warn.h"
+#include "base/warn.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/late_binding.h"
 #include "io_probes/life/own_job.h"
 #include "io_probes/mpi/call.h"
+#include "io_probes/mpi/reduce/shutdown.h"
 #include "io_probes/mpi/request.h"
-#include "mpi/shutdown.h"
 #include "runtime/epoch.h"
-#include "schema/process.h"
+#include "stats/schema/process.h"
 #include "stats/view.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 /* The MPI-IO calls that move no data: open, close, sync, set_info and set_view. */
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 #include "io_probes/files/path.h"
 #include "io_probes/mpi/file.h"
 #include "io_probes/mpi/request.h"

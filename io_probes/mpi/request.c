@@ -1,6 +1,6 @@
 #include "io_probes/mpi/request.h"
 
-#include "bytes/buffer.h"
+#include "base/buffer.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 #include "io_probes/pnetcdf/ids.h"
 
-#include "bytes/buffer.h"
-#include "bytes/warn.h"
+#include "base/buffer.h"
+#include "base/warn.h"
 #include "io_probes/files/object_table.h"
 #include "io_probes/files/path.h"
 

@@ -3,7 +3,7 @@
 #include "io_probes/mpi/call.h"
 #include "io_probes/pnetcdf/call.h"
 #include "io_probes/pnetcdf/kinds.h"
-#include "schema/pnetcdf.h"
+#include "stats/schema/pnetcdf.h"
 
 #include <string.h>
 

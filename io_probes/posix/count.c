@@ -1,6 +1,6 @@
 #include "io_probes/posix/count.h"
 
-#include "os/syscall.h"
+#include "base/syscall.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

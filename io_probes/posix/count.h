@@ -4,7 +4,7 @@
 #define IOTREE_IO_PROBES_POSIX_COUNT_H
 
 #include "io_probes/files/site.h"
-#include "schema/posix.h"
+#include "stats/schema/posix.h"
 
 #include <errno.h>
 #include <sys/single_threaded.h>

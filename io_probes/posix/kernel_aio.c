@@ -2,9 +2,9 @@
  * one that dlopen brought, and dlclose can take away. */
 #include "io_probes/posix/kernel_aio.h"
 
+#include "base/syscall.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/pending.h"
-#include "os/syscall.h"
 
 static const void *vector_addresses(const struct iocb *request)
 {

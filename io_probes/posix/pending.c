@@ -1,7 +1,7 @@
 #include "io_probes/posix/pending.h"
 
-#include "bytes/hash.h"
-#include "os/pages.h"
+#include "base/hash.h"
+#include "base/pages.h"
 
 /* A request has one bucket in each level. A level is twice the size of the one before, and is made
  * when those before it have no room. */

@@ -2,7 +2,7 @@
 #include "io_probes/files/mount.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/count.h"
-#include "schema/record_id.h"
+#include "stats/schema/record_id.h"
 
 #include <fcntl.h>
 #include <fts.h>

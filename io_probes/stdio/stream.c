@@ -1,6 +1,6 @@
 #include "io_probes/stdio/stream.h"
 
-#include "os/syscall.h"
+#include "base/syscall.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -8,7 +8,7 @@
 #define IOTREE_IO_PROBES_STDIO_STREAM_H
 
 #include "io_probes/files/site.h"
-#include "schema/stdio.h"
+#include "stats/schema/stdio.h"
 
 #include <pthread.h>
 #include <sys/single_threaded.h>

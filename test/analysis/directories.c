@@ -1,4 +1,4 @@
-#include "analysis/directories.h"
+#include "joblog/analysis/directories.h"
 #include "test/unit.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The rules' thresholds and seconds, on made-up jobs of ten seconds. */
-#include "analysis/findings.h"
-#include "schema/hdf5.h"
-#include "schema/mpiio.h"
+#include "joblog/analysis/findings.h"
 #include "stats/histogram.h"
+#include "stats/schema/hdf5.h"
+#include "stats/schema/mpiio.h"
 #include "test/joblog/sample_job.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "analysis/profile.h"
-#include "schema/mpiio.h"
+#include "joblog/analysis/profile.h"
 #include "stats/missing.h"
+#include "stats/schema/mpiio.h"
 #include "test/joblog/sample_job.h"
 
 #include <signal.h>

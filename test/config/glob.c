@@ -1,6 +1,6 @@
 #include "config/glob.h"
 
-#include "os/compiler.h"
+#include "base/compiler.h"
 #include "test/unit.h"
 
 #include <fnmatch.h>

@@ -1,5 +1,5 @@
+#include "base/clock.h"
 #include "config/settings.h"
-#include "os/clock.h"
 #include "test/config/values.h"
 
 static uint64_t number(const struct setting_type *type, const char *text)

@@ -4,8 +4,8 @@
  *
  * With SCOREP_PTHREAD_EXPERIMENTAL_REUSE set, the program runs one new thread at a time, and all
  * of them share the ids of the first. */
+#include "base/compiler.h"
 #include "contrib/scorep/abi.h"
-#include "os/compiler.h"
 #include "test/truth/cases/truth.h"
 
 #include <dlfcn.h>

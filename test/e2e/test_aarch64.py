@@ -109,7 +109,7 @@ def test_vfork_returns_twice_with_the_callers_registers(probes, libc, profile):
 
 def test_a_slow_counter_gives_ticks_as_short_as_those_of_x86(arm_machine):
     program = build(r"""
-        #include "os/clock.h"
+        #include "base/clock.h"
 
         int main(void)
         {
@@ -125,7 +125,7 @@ def test_a_slow_counter_gives_ticks_as_short_as_those_of_x86(arm_machine):
 
             printf("%lu %f", frequency,
                    1e9 * (last.ticks - first.ticks) / (last.steady_ns - first.steady_ns));
-        }""", REPOSITORY / "os/clock.c", REPOSITORY / "os/file.c", "-ffunction-sections",
+        }""", REPOSITORY / "base/clock.c", REPOSITORY / "base/file.c", "-ffunction-sections",
                     "-Wl,--gc-sections")
     frequency, ticks_a_second = map(float, run(*arm_machine, program).stdout.split())
 

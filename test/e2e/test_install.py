@@ -239,7 +239,7 @@ def test_deb_is_a_whole_installation_and_names_what_it_loads(prefix, work):
     assert {"libc6", "libdeflate0", "libev4"} < field("Depends")
     assert not re.search("mpi|hdf5|ucx|iotree", " ".join(field("Depends")))
 
-    decoder = (REPOSITORY / "joblog/decoder.c").read_text()
+    decoder = (REPOSITORY / "joblog/darshan/decoder.c").read_text()
     on_demand = re.findall(r'dlopen\("(.+?)"', decoder)
     held = run("dpkg-query", "--listfiles", *field("Recommends")).stdout.split()
     assert on_demand and set(on_demand) <= set(map(os.path.basename, held))

@@ -28,8 +28,8 @@ def calls(counters):
 
 @on_both
 def test_the_table_of_abis_agrees_with_the_header(library):
-    run(Mpi(library).build("abi.c", REPOSITORY / "mpi/abi.c", f"-I{REPOSITORY}", "-fPIC",
-                           REPOSITORY / "bytes/buffer.c", REPOSITORY / "os/pages.c"))
+    run(Mpi(library).build("abi.c", REPOSITORY / "io_probes/mpi/abi.c", f"-I{REPOSITORY}", "-fPIC",
+                           REPOSITORY / "base/buffer.c", REPOSITORY / "base/pages.c"))
 
 
 @pytest.mark.parametrize("library, engine", [("openmpi", "ompio"), ("openmpi", "romio"),

@@ -1,11 +1,11 @@
-"""contrib/quickstart and bench/run, on the build under test."""
+"""contrib/quickstart and test/bench/run, on the build under test."""
 import sys
 
 import pytest
 
 from product import BUILD, REPOSITORY, run
 
-BENCH = [sys.executable, REPOSITORY / "bench/run", "--iotree", BUILD / "bin/iotree", "--quick"]
+BENCH = [sys.executable, REPOSITORY / "test/bench/run", "--iotree", BUILD / "bin/iotree", "--quick"]
 
 
 @pytest.fixture(scope="module")

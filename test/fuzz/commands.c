@@ -1,6 +1,6 @@
+#include "base/listing.h"
 #include "cli/command.h"
-#include "job/join.h"
-#include "job/listing.h"
+#include "joblog/jobs/join.h"
 #include "test/fuzz/fuzz.h"
 
 #include <getopt.h>

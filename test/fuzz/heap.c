@@ -1,7 +1,7 @@
-/* Stands in for os/pages.c and os/arena.c. AddressSanitizer knows the bounds and the lifetime only
- * of what malloc gave. */
-#include "os/arena.h"
-#include "os/pages.h"
+/* Stands in for base/pages.c and base/arena.c. AddressSanitizer knows the bounds and the lifetime
+ * only of what malloc gave. */
+#include "base/arena.h"
+#include "base/pages.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Takes libFuzzer's place: gives a target each file that is named, and copies of it that are cut
  * short or have a byte changed. */
-#include "bytes/hash.h"
+#include "base/hash.h"
 #include "test/fuzz/fuzz.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "joblog/deflate.h"
-#include "joblog/trailer.h"
+#include "joblog/darshan/trailer.h"
+#include "joblog/write/deflate.h"
 #include "test/joblog/sample_job.h"
 
 #include <sys/mman.h>

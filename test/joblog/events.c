@@ -1,7 +1,7 @@
 /* Events become HEATMAP and DXT records. */
-#include "joblog/tail.h"
-#include "schema/heatmap.h"
+#include "joblog/darshan/tail.h"
 #include "stats/missing.h"
+#include "stats/schema/heatmap.h"
 #include "test/joblog/sample_job.h"
 
 #define TENTH (NS_PER_SECOND / 10)

@@ -1,4 +1,4 @@
-#include "joblog/job_id.h"
+#include "joblog/write/job_id.h"
 #include "stats/missing.h"
 #include "test/joblog/sample_job.h"
 

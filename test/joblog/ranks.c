@@ -1,6 +1,6 @@
-#include "joblog/ranks.h"
-#include "os/clock.h"
-#include "schema/posix.h"
+#include "joblog/darshan/ranks.h"
+#include "base/clock.h"
+#include "stats/schema/posix.h"
 #include "test/unit.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "schema/record_id.h"
+#include "stats/schema/record_id.h"
 #include "test/joblog/sample_job.h"
 
 enum { PROCESSES = 40, MOST_FILES = 300, NAMES = 2000, NAME_ROOM = 32 };

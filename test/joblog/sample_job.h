@@ -2,12 +2,12 @@
 #ifndef IOTREE_TEST_SAMPLE_JOB_H
 #define IOTREE_TEST_SAMPLE_JOB_H
 
-#include "joblog/job.h"
-#include "joblog/reader.h"
-#include "os/clock.h"
-#include "schema/posix.h"
-#include "schema/process.h"
-#include "schema/stdio.h"
+#include "base/clock.h"
+#include "joblog/darshan/reader.h"
+#include "joblog/write/job.h"
+#include "stats/schema/posix.h"
+#include "stats/schema/process.h"
+#include "stats/schema/stdio.h"
 #include "test/unit.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
-#include "joblog/record.h"
-#include "joblog/tail.h"
-#include "schema/hdf5.h"
+#include "joblog/darshan/record.h"
+#include "joblog/darshan/tail.h"
+#include "stats/schema/hdf5.h"
 #include "test/unit.h"
 
 enum { ROOM = 256 };

@@ -1,4 +1,4 @@
-#include "joblog/trailer.h"
+#include "joblog/darshan/trailer.h"
 #include "test/joblog/sample_job.h"
 
 static void read_first_tree(struct sample_job *job, struct stats_tree *tree)

@@ -1,7 +1,7 @@
-#include "os/compiler.h"
-#include "schema/posix.h"
-#include "schema/process.h"
-#include "schema/stdio.h"
+#include "base/compiler.h"
+#include "stats/schema/posix.h"
+#include "stats/schema/process.h"
+#include "stats/schema/stdio.h"
 #include "test/unit.h"
 
 #include <string.h>

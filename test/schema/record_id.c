@@ -1,6 +1,6 @@
-#include "schema/record_id.h"
+#include "stats/schema/record_id.h"
 
-#include "os/compiler.h"
+#include "base/compiler.h"
 #include "test/unit.h"
 
 #include <string.h>

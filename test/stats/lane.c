@@ -1,4 +1,4 @@
-#include "os/syscall.h"
+#include "base/syscall.h"
 #include "test/stats/live.h"
 
 #include <errno.h>

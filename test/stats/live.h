@@ -2,7 +2,7 @@
 #ifndef IOTREE_TEST_STATS_LIVE_H
 #define IOTREE_TEST_STATS_LIVE_H
 
-#include "os/pages.h"
+#include "base/pages.h"
 #include "stats/missing.h"
 #include "stats/shard.h"
 #include "stats/view.h"

@@ -1,4 +1,4 @@
-#include "schema/hdf5.h"
+#include "stats/schema/hdf5.h"
 #include "test/stats/live.h"
 
 STATS_DEFINE(h5d_class, H5D_COUNTERS, "h5d", STATS_NAMED_BY_TEXT, "has a table of tuples");

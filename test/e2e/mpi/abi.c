@@ -1,5 +1,5 @@
-/* Compares what mpi/abi.c makes of the loaded library with that library's own header. */
-#include "mpi/abi.h"
+/* Compares what io_probes/mpi/abi.c makes of the loaded library with that library's own header. */
+#include "io_probes/mpi/abi.h"
 #include "test/truth/cases/truth_mpi.h"
 
 #include <dlfcn.h>

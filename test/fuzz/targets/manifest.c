@@ -1,5 +1,5 @@
 /* The input is a job's manifest. */
-#include "job/manifest.h"
+#include "joblog/jobs/manifest.h"
 #include "test/fuzz/fuzz.h"
 
 int fuzz_one(const uint8_t *bytes, size_t size)

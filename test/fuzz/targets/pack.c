@@ -1,5 +1,5 @@
 /* The input is a job's pack. */
-#include "job/pack.h"
+#include "joblog/jobs/pack.h"
 #include "test/fuzz/fuzz.h"
 
 int fuzz_one(const uint8_t *bytes, size_t size)

@@ -1,5 +1,5 @@
 /* The input is a spool. It is read as for a log, and as for `iotree top`. */
-#include "job/process.h"
+#include "joblog/jobs/process.h"
 #include "test/fuzz/fuzz.h"
 #include "transport/digest.h"
 

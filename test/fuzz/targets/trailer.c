@@ -1,9 +1,9 @@
 /* The input is a trailer's tree. It goes into a log with the right length and checksum, which a
  * fuzzer would never hit upon. */
-#include "joblog/trailer.h"
-#include "joblog/deflate.h"
-#include "joblog/header.h"
-#include "joblog/job_region.h"
+#include "joblog/darshan/trailer.h"
+#include "joblog/darshan/header.h"
+#include "joblog/write/deflate.h"
+#include "joblog/write/job_region.h"
 #include "test/fuzz/fuzz.h"
 
 enum { RANKS = 4 };

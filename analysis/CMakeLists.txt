@@ -1,3 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(analysis STATIC ${sources})
-target_link_libraries(analysis PUBLIC joblog m)

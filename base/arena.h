@@ -1,0 +1,21 @@
+/* Many small allocations that are freed together. An arena has one user at a time. */
+#ifndef IOTREE_BASE_ARENA_H
+#define IOTREE_BASE_ARENA_H
+
+#include <stddef.h>
+
+/* All zeros is an empty arena. */
+struct arena {
+    struct arena_block *newest;
+    size_t used;
+};
+
+/* Zeroed and aligned to 8 bytes; NULL when there is no room. */
+void *arena_allocate(struct arena *arena, size_t size);
+
+/* A copy of `length` bytes with a NUL after them; NULL when there is no room. */
+char *arena_copy_text(struct arena *arena, const char *text, size_t length);
+
+void arena_free(struct arena *arena);
+
+#endif

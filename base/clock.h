@@ -1,0 +1,45 @@
+/* Ticks: the cheapest time that can be trusted, turned into nanoseconds only when it is read. */
+#ifndef IOTREE_BASE_CLOCK_H
+#define IOTREE_BASE_CLOCK_H
+
+#include "base/cpu.h"
+
+#include <stdbool.h>
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+/* One moment on all three clocks. Two of them give the length of a tick. */
+struct clock_reading {
+    uint64_t ticks;
+    uint64_t steady_ns;
+    uint64_t unix_ns;
+};
+
+/* Whether ticks are processor cycles; if not, they are CLOCK_MONOTONIC nanoseconds. */
+extern INTERNAL bool clock_counts_cycles;
+
+/* Chooses cycles if the kernel keeps its own time with them. Call before any ticks are kept. */
+void clock_choose(void);
+
+uint64_t clock_steady_ns(void);
+uint64_t clock_unix_ns(void);
+struct clock_reading clock_read(bool cycles);
+
+/* In nanoseconds, from two readings of one kind. The machine may have slept or been started again
+ * between them; then the first call takes a few milliseconds. */
+double clock_tick_length(struct clock_reading origin, struct clock_reading now);
+
+/* 0 for more than any process can have lived, which only a damaged spool holds. */
+static inline uint64_t clock_ticks_to_ns(uint64_t ticks, double tick_length)
+{
+    double ns = (double)ticks * tick_length + 0.5;
+
+    return ns < 0x1p63 ? (uint64_t)ns : 0;
+}
+
+HOT_INLINE uint64_t clock_ticks(void)
+{
+    return LIKELY(clock_counts_cycles) ? cpu_cycles() : clock_steady_ns();
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* Tells whether a program will load a preloaded library of ours. These write nothing but their
+ * stack, so a child of vfork may call them. */
+#ifndef IOTREE_BASE_EXECUTABLE_H
+#define IOTREE_BASE_EXECUTABLE_H
+
+#include <stdbool.h>
+
+struct executable {
+    bool exists;          /* and may be executed */
+    bool rejects_preload; /* its loader would print an error, or give up */
+    const char *obstacle; /* a constant: why it won't load the library; NULL if it will */
+};
+
+/* `at` and `path` are as for execveat; an empty path means `at` itself. */
+struct executable executable_inspect(int at, const char *path);
+
+/* The first that execvp would run; `folders` is PATH's value, or "" for the default. */
+struct executable executable_search(const char *folders, const char *name);
+
+#endif

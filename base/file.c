@@ -1,0 +1,91 @@
+#include "base/file.h"
+
+#include "base/syscall.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+
+/* Containers may allow a billion descriptors. */
+enum { MOST_CLOSED_SINGLY = 1 << 14 };
+
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+
+size_t file_read_text(const char *path, char *text, size_t room)
+{
+    long fd = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    size_t length = 0;
+
+    while (fd >= 0 && length + 1 < room) {
+        long got = SYSCALL(read, fd, text + length, room - 1 - length);
+
+        if (got > 0)
+            length += (size_t)got;
+        else if (got != -EINTR)
+            break;
+    }
+    if (fd >= 0)
+        SYSCALL(close, fd);
+
+    text[length] = '\0';
+    return length;
+}
+
+static int write_until_done(int fd, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        long done = SYSCALL(write, fd, bytes, size);
+
+        if (done >= 0) {
+            bytes += done;
+            size -= (size_t)done;
+        } else if (done == -EAGAIN) {
+            struct pollfd writable = {.fd = fd, .events = POLLOUT};
+
+            SYSCALL(ppoll, &writable, 1);
+        } else if (done != -EINTR) {
+            return (int)-done;
+        }
+    }
+    return 0;
+}
+
+int file_write_all(int fd, const void *bytes, size_t size)
+{
+    uint64_t raised_by_writes = SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGXFSZ);
+    uint64_t mask = 0;
+    uint64_t pending = 0;
+
+    SYSCALL(rt_sigprocmask, SIG_BLOCK, &raised_by_writes, &mask, sizeof mask);
+    SYSCALL(rt_sigpending, &pending, sizeof pending);
+
+    int error = write_until_done(fd, bytes, size);
+    uint64_t ours = (error == EPIPE ? SIGNAL_BIT(SIGPIPE) : SIGNAL_BIT(SIGXFSZ)) & ~pending;
+
+    if (ours && (error == EPIPE || error == EFBIG))
+        SYSCALL(rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours);
+    SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    return error;
+}
+
+void file_close_range(unsigned first, unsigned last)
+{
+    struct rlimit limit = {0};
+
+    if (first > last || SYSCALL(close_range, first, last, 0) == 0)
+        return;
+
+    SYSCALL(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    for (unsigned fd = first; fd <= last && fd < limit.rlim_cur && fd < MOST_CLOSED_SINGLY; fd++)
+        SYSCALL(close, fd);
+}
+
+const char *file_error_text(int error)
+{
+    const char *text = strerrordesc_np(error);
+
+    return text ? text : "Unknown error";
+}

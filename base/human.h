@@ -1,0 +1,22 @@
+/* Numbers as people read them: three digits and a unit. It uses stdio, so it is not for the
+ * profiled process. */
+#ifndef IOTREE_BASE_HUMAN_H
+#define IOTREE_BASE_HUMAN_H
+
+#include <stdint.h>
+
+/* Returned by value, so that several can be arguments of one call. */
+struct human {
+    char text[32];
+};
+
+struct human human_count(uint64_t count);         /* 99999, 123k, 4.56M */
+struct human human_bytes(uint64_t bytes);         /* 512 B, 1.50 MiB */
+struct human human_rate(double bytes_per_second); /* 312 MiB/s; "-" for 0 */
+struct human human_seconds(double seconds);       /* 45.0 us, 1.20 s, 3h 07m */
+struct human human_ns(uint64_t ns);
+
+/* "" for one, else `ending`. */
+const char *human_plural(uint64_t count, const char *ending);
+
+#endif

@@ -1,0 +1,27 @@
+/* Zeroed memory straight from the kernel, so that the program's allocator is never entered.
+ * Any thread or signal handler may call these. */
+#ifndef IOTREE_BASE_PAGES_H
+#define IOTREE_BASE_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Both give NULL when there is no room; a failed resize leaves the old pages in place. */
+void *pages_map(size_t size);
+void *pages_resize(void *pages, size_t size, size_t new_size);
+
+void pages_unmap(void *pages, size_t size);
+
+/* Buffers and arenas start with one block, and most never need more. A few that were given back
+ * are kept, since mapping one anew costs more than its use. So these are not zeroed. */
+enum { PAGES_BLOCK = 64 << 10 };
+
+void *pages_take_block(void);
+
+/* Like pages_unmap, for pages of any size. */
+void pages_give_back(void *pages, size_t size);
+
+/* Backs writable pages with storage now, so that a later store can't raise SIGBUS. */
+bool pages_reserve(void *pages, size_t size);
+
+#endif

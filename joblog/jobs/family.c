@@ -1,0 +1,154 @@
+#include "joblog/jobs/family.h"
+
+#include "base/id_table.h"
+#include "base/listing.h"
+#include "base/syscall.h"
+#include "joblog/jobs/spools.h"
+#include "stats/schema/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+struct gathering {
+    struct spool_list list;
+    struct process_trees *trees;
+    struct buffer *taken;
+    const struct spool_file *own; /* the present program's spool, or NULL */
+    uint64_t birth;
+    struct id_table relatives; /* by pid */
+};
+
+static bool is_fit_to_take(const struct gathering *gathering, const struct spooled_process *process)
+{
+    const struct stats_tree *whole = &process->trees.whole;
+
+    if (!whole->root || process->is_alive || stats_entry_child(whole->root, &rank_class))
+        return false;
+
+    /* With our pid, one that exited or began at another time was another process. */
+    return process->first->name.pid != gathering->own->name.pid ||
+           (job_process_may_go_on(whole) && births_agree(process->birth, gathering->birth));
+}
+
+static bool take(struct gathering *gathering, const struct spooled_process *process)
+{
+    for (const struct spool_file *file = process->first; file < process->end; file++) {
+        char name[SPOOL_NAME_ROOM];
+
+        spool_name_format(&file->name, name);
+        strings_add(gathering->taken, name);
+    }
+    return job_process_absorb_all(gathering->trees, &process->trees);
+}
+
+static bool set_relative(struct gathering *gathering, pid_t pid)
+{
+    union id_value *is_relative = id_table_place(&gathering->relatives, (uint64_t)pid);
+
+    if (is_relative)
+        is_relative->number = 1;
+    return is_relative != NULL;
+}
+
+static bool is_relative(const struct gathering *gathering, pid_t pid)
+{
+    return id_table_get(&gathering->relatives, (uint64_t)pid).number;
+}
+
+static bool consider(struct gathering *gathering, struct spool_file *file)
+{
+    bool is_own = file->name.pid == gathering->own->name.pid;
+    struct spooled_process process;
+
+    if (file == gathering->own)
+        return set_relative(gathering, file->name.pid);
+    if (!is_own && !(gathering->relatives.used &&
+                     is_relative(gathering, spool_list_glance(&gathering->list, file).parent)))
+        return true;
+
+    bool fits = spool_list_read(&gathering->list, file, is_own ? gathering->own : NULL, &process);
+    bool is_taken = fits && is_fit_to_take(gathering, &process);
+
+    if (is_taken)
+        fits = take(gathering, &process);
+    if (fits && (is_taken || !is_own))
+        fits = set_relative(gathering, file->name.pid);
+
+    spooled_process_free(&process);
+    return fits;
+}
+
+static const struct spool_file *own_spool(struct spool_list *list)
+{
+    pid_t self = (pid_t)SYSCALL(getpid);
+
+    for (size_t i = list->count; i-- > 0;)
+        if (list->files[i].name.pid == self && list->files[i].name.kind != SPOOL_NOTE)
+            return spool_list_glance(list, &list->files[i]).is_alive ? &list->files[i] : NULL;
+    return NULL;
+}
+
+/* Readers take a process's last program for the one that ended it. */
+static void move_to_end(struct stats_entry *entry)
+{
+    struct stats_entry *parent = entry->parent;
+    struct stats_entry **link = &parent->first_child;
+
+    if (entry == parent->last_child)
+        return;
+
+    while (*link != entry)
+        link = &(*link)->next;
+    *link = entry->next;
+    entry->next = NULL;
+    parent->last_child = parent->last_child->next = entry;
+}
+
+ucs_status_t job_family_gather(const char *folder, struct process_trees *trees,
+                               struct buffer *taken)
+{
+    struct gathering gathering = {.trees = trees, .taken = taken};
+    struct stats_entry *present = job_process_last_program(&trees->whole);
+
+    if (!*folder)
+        return UCS_OK;
+
+    bool fits = spool_list_open(&gathering.list, folder) != ENOMEM;
+
+    gathering.own = own_spool(&gathering.list);
+    if (gathering.own)
+        gathering.birth = spool_list_glance(&gathering.list, gathering.own).birth;
+    for (size_t i = 0; fits && gathering.own && i < gathering.list.count; i++)
+        if (spool_file_begins_process(gathering.list.by_start[i]))
+            fits = consider(&gathering, gathering.list.by_start[i]);
+    if (present)
+        move_to_end(present);
+
+    id_table_free(&gathering.relatives);
+    spool_list_close(&gathering.list);
+    return fits && !taken->failed ? UCS_OK : UCS_ERR_NO_MEMORY;
+}
+
+void job_family_logged(const char *folder, const struct buffer *taken, const char *log_path)
+{
+    const struct spool_name note = {clock_steady_ns(), (pid_t)SYSCALL(getpid), SPOOL_NOTE};
+    int fd = listing_open(AT_FDCWD, folder);
+    char name[SPOOL_NAME_ROOM];
+    struct buffer path = {0};
+
+    if (fd < 0)
+        return;
+
+    /* From the moment that there is a note, readers take the spool for a sealed one. */
+    spool_name_format(&note, name);
+    path_add_absolute(&path, log_path);
+    listing_store(fd, name, &path);
+
+    if (taken->size > 0)
+        listing_append(fd, LOGGED_SPOOLS_NAME, taken);
+    EACH_STRING (spool, taken)
+        SYSCALL(unlinkat, fd, spool, 0);
+
+    buffer_free(&path);
+    listing_close(fd);
+}

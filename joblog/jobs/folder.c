@@ -1,0 +1,237 @@
+#include "joblog/jobs/folder.h"
+
+#include "base/affix.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/syscall.h"
+#include "config/quantity.h"
+#include "config/variables.h"
+#include "joblog/jobs/machine.h"
+#include "stats/view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+enum { PLACE_DIGITS = 10, RANDOM_DIGITS = 10 };
+
+/* For a manifest and a few spools. */
+enum { LEAST_ROOM = 128 << 10 };
+
+/* A process that outlives the job may be adding a spool. */
+enum { REMOVAL_ATTEMPTS = 10 };
+
+/* Users and owners come from the kernel, since preloads such as fakeroot change libc's answers. */
+static uid_t user_id(void)
+{
+    return (uid_t)SYSCALL(geteuid);
+}
+
+void job_folder_add_home(struct buffer *path, const char *spool_dir)
+{
+    path_add_absolute(path, spool_dir);
+    while (path->size > 0 && path->bytes[path->size - 1] == '/')
+        path->size--;
+    buffer_add_text(path, "/iotree-");
+    buffer_add_unsigned(path, user_id());
+}
+
+void job_folder_add_home_of(struct buffer *path, const char *folder)
+{
+    size_t length = (size_t)(path_base(folder) - folder);
+
+    buffer_add(path, folder, length - (length > 1));
+}
+
+const char *job_folder_distrust(const char *path)
+{
+    struct stat found = {0};
+    long result = SYSCALL(newfstatat, AT_FDCWD, path, &found, AT_SYMLINK_NOFOLLOW);
+
+    if (result < 0)
+        return file_error_text((int)-result);
+    if (S_ISLNK(found.st_mode))
+        return "it is a symbolic link";
+    if (!S_ISDIR(found.st_mode))
+        return file_error_text(ENOTDIR);
+    if (found.st_uid != user_id())
+        return "it belongs to another user";
+    if (found.st_mode & (S_IRWXG | S_IRWXO))
+        return "it is open to other users";
+    return NULL;
+}
+
+static int make_private(const char *path)
+{
+    long result = SYSCALL(mkdirat, AT_FDCWD, path, S_IRWXU);
+
+    if (result == 0)
+        SYSCALL(fchmodat, AT_FDCWD, path, S_IRWXU); /* whatever the program's umask */
+    return (int)-result;
+}
+
+/* The start of the names in `home`, which differs between hosts and between containers. */
+static void add_name_start(struct buffer *name, const char *home)
+{
+    struct stat found = {0};
+    char boot[BOOT_ID_ROOM];
+
+    SYSCALL(newfstatat, AT_FDCWD, home, &found, 0);
+    machine_boot_id(boot);
+
+    uint64_t place = hash_bytes(hash_mix(found.st_dev, found.st_ino), boot, strlen(boot));
+
+    buffer_add_text(name, JOB_FOLDER_PREFIX);
+    buffer_add_padded(name, (uint32_t)place, PLACE_DIGITS);
+    buffer_add_char(name, '-');
+}
+
+static const char *unfitness_of(const char *spool_dir)
+{
+    struct stat found = {0};
+    struct statfs system = {0};
+
+    SYSCALL(newfstatat, AT_FDCWD, spool_dir, &found, 0);
+    if (S_ISDIR(found.st_mode) && (found.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
+        return "other users could replace it, for its folder lacks the sticky bit";
+
+    SYSCALL(statfs, spool_dir, &system);
+    if (system.f_blocks && system.f_bavail * (uint64_t)system.f_bsize < LEAST_ROOM)
+        return file_error_text(ENOSPC);
+    return NULL;
+}
+
+static const char *make_folders(struct buffer *path, const char *spool_dir, struct buffer *name)
+{
+    const char *reason = unfitness_of(spool_dir);
+
+    job_folder_add_home(path, spool_dir);
+    if (reason)
+        return reason;
+
+    int error = make_private(buffer_text(path));
+    if (error && error != EEXIST)
+        return file_error_text(error);
+
+    reason = job_folder_distrust(buffer_text(path));
+    if (reason)
+        return reason;
+
+    add_name_start(name, buffer_text(path));
+    buffer_add_signed(name, SYSCALL(getpid));
+    buffer_add_char(name, '-');
+    buffer_add_padded(name, (uint32_t)hash_mix(clock_unix_ns(), (uintptr_t)name), RANDOM_DIGITS);
+    buffer_add_char(path, '/');
+    buffer_add(path, name->bytes, name->size);
+
+    error = name->failed ? ENOMEM : make_private(buffer_text(path));
+    return error ? file_error_text(error) : NULL;
+}
+
+const char *job_folder_create(struct buffer *path, const char *spool_dir)
+{
+    struct buffer name = {0};
+    const char *problem = make_folders(path, spool_dir, &name);
+
+    buffer_free(&name);
+    return problem;
+}
+
+size_t job_folder_places(const char *spool_dir, const char *places[JOB_FOLDER_PLACES])
+{
+    const char *const choices[JOB_FOLDER_PLACES] = {spool_dir, variable_value("TMPDIR"), "/tmp"};
+    size_t count = 0;
+
+    for (size_t i = 0; i < JOB_FOLDER_PLACES; i++) {
+        bool is_new = *choices[i];
+
+        for (size_t earlier = 0; earlier < count; earlier++)
+            is_new &= strcmp(places[earlier], choices[i]) != 0;
+        if (is_new)
+            places[count++] = choices[i];
+    }
+    return count;
+}
+
+static pid_t leading_pid(const char *text)
+{
+    uint64_t pid;
+
+    return quantity_whole((struct span){text, strcspn(text, "-")}, INT32_MAX, &pid) ? (pid_t)pid
+                                                                                    : 0;
+}
+
+pid_t job_folder_maker(const char *path)
+{
+    const char *name = path_base(path);
+    size_t start = strlen(JOB_FOLDER_PREFIX) + PLACE_DIGITS + 1;
+
+    if (strlen(name) <= start || !starts_with(name, JOB_FOLDER_PREFIX))
+        return 0;
+    return leading_pid(name + start);
+}
+
+bool job_folder_is_local(const char *path)
+{
+    const char *name = path_base(path);
+    struct buffer home = {0};
+    struct buffer start = {0};
+
+    job_folder_add_home_of(&home, path);
+    add_name_start(&start, buffer_text(&home));
+
+    bool is_local = strncmp(name, buffer_text(&start), start.size) == 0;
+
+    buffer_free(&home);
+    buffer_free(&start);
+    return is_local;
+}
+
+static int remove_with_files(const char *path)
+{
+    int folder = listing_open(AT_FDCWD, path);
+    struct buffer names = {0};
+
+    listing_read(folder, &names);
+    EACH_STRING (name, &names)
+        SYSCALL(unlinkat, folder, name, 0);
+
+    buffer_free(&names);
+    listing_close(folder);
+    return (int)-SYSCALL(unlinkat, AT_FDCWD, path, AT_REMOVEDIR);
+}
+
+int job_folder_remove(const char *path)
+{
+    const char *name = path_base(path);
+    struct buffer done = {0};
+    int error = ENOTEMPTY;
+
+    buffer_add(&done, path, (size_t)(name - path));
+    buffer_add_text(&done, DONE_FOLDER_PREFIX);
+    buffer_add_text(&done, name);
+    if (job_folder_maker(path) &&
+        SYSCALL(renameat, AT_FDCWD, path, AT_FDCWD, buffer_text(&done)) == 0)
+        path = done.bytes;
+
+    for (int attempt = 0; attempt < REMOVAL_ATTEMPTS && error == ENOTEMPTY; attempt++)
+        error = remove_with_files(path);
+
+    buffer_free(&done);
+    return error == ENOENT ? 0 : error;
+}
+
+void job_folder_request_dumps(const char *path, pid_t except)
+{
+    int folder = listing_open(AT_FDCWD, path);
+    struct buffer names = {0};
+
+    listing_read(folder, &names);
+    EACH_STRING (name, &names)
+        if (leading_pid(name) && leading_pid(name) != except)
+            spool_request_dump_of(folder, name);
+
+    buffer_free(&names);
+    listing_close(folder);
+}

@@ -1,0 +1,272 @@
+#include "joblog/jobs/join.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/listing.h"
+#include "joblog/jobs/import.h"
+#include "joblog/write/log_file.h"
+#include "stats/schema/process.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* Logs that keep their ranks among each other form a team, which its first log leads. */
+struct input {
+    const char *path;
+    struct input *leader;
+    int64_t ranks; /* in a leader, those of the team */
+    int64_t first_rank;
+};
+
+struct survey {
+    enum join_ranks ranks;
+    struct input *inputs;
+    size_t count;
+    struct id_table leaders; /* by key and by job id */
+    struct id_table seen;    /* by inode */
+};
+
+static const char *keep(struct joined_job *job, const char *text)
+{
+    return text ? arena_copy_text(&job->roster.memory, text, strlen(text)) : NULL;
+}
+
+static uint64_t number_under(const struct job_info *info, const char *key)
+{
+    const char *text = job_info_value(info, key);
+
+    return text ? strtoull(text, NULL, 10) : 0;
+}
+
+/* The log of a whole MPI job has it only in its ranks. */
+static uint64_t key_of(struct log_reader *log)
+{
+    uint64_t key = number_under(&log->job, JOB_KEY_PARTIAL_JOB);
+    struct stats_tree tree = {0};
+
+    if (!key && log_start_trailer(log))
+        while (!key && log_next_tree(log, &tree))
+            STATS_EACH_CHILD (process, tree.root)
+                if (!key)
+                    key = stats_entry_value(stats_entry_child(process, &rank_class), &rank_class,
+                                            RANK_JOB_KEY);
+
+    stats_tree_free(&tree);
+    return key;
+}
+
+/* 0 if the id is only a pid, which Darshan's logs don't tell. */
+static uint64_t job_id_of(const struct job_info *info)
+{
+    bool is_known =
+        job_info_value(info, JOB_KEY_SPELLED_ID) || !job_info_value(info, JOB_KEY_RELEASE);
+
+    return is_known ? hash_mix((uint64_t)info->id + 1, (uint64_t)info->uid + 1) : 0;
+}
+
+static bool find_team(struct survey *survey, struct input *input, const uint64_t marks[2])
+{
+    input->leader = survey->ranks == JOIN_KEEP ? survey->inputs : input;
+
+    for (int i = 0; i < 2 && input->leader == input; i++)
+        if (marks[i] && id_table_get(&survey->leaders, marks[i]).pointer)
+            input->leader = id_table_get(&survey->leaders, marks[i]).pointer;
+
+    for (int i = 0; i < 2; i++) {
+        union id_value *known = marks[i] ? id_table_place(&survey->leaders, marks[i]) : NULL;
+
+        if (marks[i] && !known)
+            return false;
+        if (known && !known->pointer)
+            known->pointer = input->leader;
+    }
+
+    if (input->ranks > input->leader->ranks)
+        input->leader->ranks = input->ranks;
+    return true;
+}
+
+static void take_facts(struct joined_job *job, const struct job_info *info, uint64_t key)
+{
+    job->facts = (struct job_facts){
+        .command = keep(job, info->command),
+        .program = "",
+        .job_id = keep(job, job_info_value(info, JOB_KEY_SPELLED_ID)),
+        .uid = info->uid,
+        .pid = info->id,
+        .start_unix_ns = UINT64_MAX,
+        .key = key,
+        .is_partial_job = true,
+        .epoch = (uint32_t)number_under(info, JOB_KEY_EPOCH),
+        .epoch_name = keep(job, job_info_value(info, JOB_KEY_EPOCH_NAME)),
+        .hints = keep(job, job_info_value(info, "h")),
+    };
+}
+
+static void widen_facts(struct job_facts *facts, const struct job_info *info, uint64_t key)
+{
+    uint64_t start = job_info_start_unix_ns(info);
+    uint64_t end = (uint64_t)info->end_seconds * NS_PER_SECOND + (uint64_t)info->end_nanoseconds;
+
+    if (start < facts->start_unix_ns)
+        facts->start_unix_ns = start;
+    if (end > facts->end_unix_ns)
+        facts->end_unix_ns = end;
+    if (key != facts->key || !job_info_value(info, JOB_KEY_PARTIAL_JOB))
+        facts->is_partial_job = false;
+    if (number_under(info, JOB_KEY_EPOCH) != facts->epoch) {
+        facts->epoch = 0;
+        facts->epoch_name = NULL;
+    }
+}
+
+static void note_losses(struct joined_job *job, const struct log_reader *log, const char *path)
+{
+    bool counts_its_gaps = job_info_value(&log->job, JOB_KEY_UNTRACED) != NULL;
+
+    for (unsigned id = 0; id < LOG_SLOTS; id++) {
+        bool is_skipped = log_module_is_skipped(log, id);
+
+        if (!is_skipped && (!log_module_is_partial(log, id) || counts_its_gaps))
+            continue;
+
+        buffer_add_text(&job->losses, path);
+        buffer_add_text(&job->losses, ": its ");
+        buffer_add_text(&job->losses, id < MODULE_IDS ? modules[id].name : "unknown");
+        strings_add(&job->losses, is_skipped
+                                      ? " records can't be carried over"
+                                      : " records are incomplete, and the new log won't say so");
+    }
+}
+
+static bool is_new(struct survey *survey, const struct log_reader *log)
+{
+    struct stat found;
+
+    if (fstat(log->fd, &found) != 0)
+        return true;
+
+    union id_value *times = id_table_place(
+        &survey->seen, hash_bytes(found.st_dev, (const char *)&found.st_ino, sizeof found.st_ino));
+
+    return !times || times->number++ == 0;
+}
+
+static void survey_log(struct joined_job *job, struct survey *survey, struct log_reader *log,
+                       const char *path)
+{
+    struct input *input = &survey->inputs[survey->count];
+    uint64_t key = key_of(log);
+    const uint64_t marks[] = {key, survey->ranks == JOIN_APPEND ? 0 : job_id_of(&log->job)};
+
+    if (log->job.ranks < 1 || log->job.ranks > INT32_MAX) {
+        log_fail(log, "has an impossible number of ranks: the file is damaged");
+        return;
+    }
+
+    if (survey->count++ == 0)
+        take_facts(job, &log->job, key);
+    widen_facts(&job->facts, &log->job, key);
+    note_losses(job, log, path);
+
+    *input = (struct input){.path = path, .ranks = log->job.ranks};
+    if (!find_team(survey, input, marks) || !job->facts.command)
+        log_fail(log, "no memory to merge it");
+}
+
+static bool close_log(struct joined_job *job, struct log_reader *log, const char *path)
+{
+    bool is_sound = !log_failed(log);
+
+    if (!is_sound)
+        snprintf(job->problem, sizeof job->problem, "%s: %s", path, log->problem);
+    log_close(log);
+    return is_sound;
+}
+
+static bool survey_logs(struct joined_job *job, struct survey *survey, const struct buffer *paths)
+{
+    struct log_reader log;
+
+    EACH_STRING (path, paths) {
+        if (log_open(&log, path) && is_new(survey, &log))
+            survey_log(job, survey, &log, path);
+        if (!close_log(job, &log, path))
+            return false;
+    }
+    return true;
+}
+
+static bool import_logs(struct joined_job *job, const struct survey *survey)
+{
+    struct log_reader log;
+
+    for (struct input *input = survey->inputs; input < survey->inputs + survey->count; input++) {
+        if (input->leader == input) {
+            input->first_rank = job->roster.size;
+            job->roster.size += input->ranks;
+        }
+
+        const struct placement placement = {input->leader->first_rank,
+                                            (uint32_t)(input->leader - survey->inputs)};
+
+        if (log_open(&log, input->path))
+            import_log(&job->roster, &log, placement, &job->facts);
+        if (!close_log(job, &log, input->path))
+            return false;
+    }
+    return true;
+}
+
+bool join_logs(struct joined_job *job, const struct buffer *paths, enum join_ranks ranks)
+{
+    struct survey survey = {.ranks = ranks};
+    size_t count = 0;
+
+    EACH_STRING (path, paths)
+        count++;
+
+    survey.inputs = paths->failed ? NULL : calloc(count + 1, sizeof *survey.inputs);
+    snprintf(job->problem, sizeof job->problem, count ? "no memory for the logs" : "no logs");
+
+    bool is_joined =
+        count && survey.inputs && survey_logs(job, &survey, paths) && import_logs(job, &survey);
+
+    job->facts.is_partial_job &= job->roster.ranks_present < job->roster.size;
+    id_table_free(&survey.leaders);
+    id_table_free(&survey.seen);
+    free(survey.inputs);
+    return is_joined;
+}
+
+int join_save(struct joined_job *job, const char *path)
+{
+    struct job_writer *writer = job_writer_create(job->facts.start_unix_ns);
+    int error = writer && roster_write(&job->roster, 0, writer) ? 0 : ENOMEM;
+    struct buffer draft = {0};
+
+    buffer_add_text(&draft, path);
+    buffer_add_char(&draft, '-');
+    buffer_add_unsigned(&draft, (uint32_t)log_file_new_key());
+    buffer_add_text(&draft, "_partial");
+    job->facts.draft_path = buffer_text(&draft);
+
+    if (!error)
+        error = job_writer_save(writer, &job->facts, "", NULL, 0);
+    if (!error && rename(job->facts.draft_path, path) != 0)
+        error = errno;
+    if (error)
+        remove(job->facts.draft_path);
+
+    buffer_free(&draft);
+    job_writer_destroy(writer);
+    return error;
+}
+
+void join_free(struct joined_job *job)
+{
+    roster_free(&job->roster);
+    buffer_free(&job->losses);
+}

@@ -1,0 +1,165 @@
+#include "joblog/jobs/roster.h"
+
+#include "joblog/jobs/carried.h"
+#include "joblog/jobs/sharing.h"
+#include "stats/schema/process.h"
+
+#include <stdlib.h>
+
+void roster_free(struct roster *roster)
+{
+    for (size_t i = 0; i < roster->count; i++)
+        job_process_free(&roster->members[i]->trees);
+
+    buffer_free(&roster->carried);
+    buffer_free(&roster->list);
+    id_table_free(&roster->by_rank);
+    arena_free(&roster->memory);
+    *roster = (struct roster){0};
+}
+
+static struct member *add_member(struct roster *roster, int64_t rank, uint32_t team)
+{
+    struct member *member = arena_allocate(&roster->memory, sizeof *member);
+
+    if (member)
+        buffer_add(&roster->list, &member, sizeof(struct member *));
+    roster->members = (struct member **)roster->list.bytes;
+    if (!member || roster->list.failed)
+        return NULL;
+
+    *member = (struct member){.rank = rank, .team = team, .arrival = (uint32_t)roster->count++};
+    roster->ranks_present += rank >= 0;
+    return member;
+}
+
+struct member *roster_member(struct roster *roster, int64_t rank, uint32_t team)
+{
+    if (rank == RANK_NONE)
+        return add_member(roster, rank, team);
+
+    union id_value *known =
+        id_table_place(&roster->by_rank, rank == RANK_SHARED ? ~(uint64_t)team : (uint64_t)rank);
+
+    if (known && !known->pointer)
+        known->pointer = add_member(roster, rank, team);
+    return known ? known->pointer : NULL;
+}
+
+bool roster_add(struct roster *roster, int64_t rank, struct process_trees *process)
+{
+    struct member *member = roster_member(roster, rank, 0);
+
+    if (!member || member->trees.whole.root)
+        return member && job_process_absorb_all(&member->trees, process);
+
+    member->trees = *process;
+    *process = (struct process_trees){0};
+    return true;
+}
+
+uint32_t roster_epoch_count(const struct roster *roster)
+{
+    uint32_t most = 0;
+
+    for (size_t i = 0; i < roster->count; i++) {
+        uint32_t count = job_epoch_count(&roster->members[i]->trees);
+
+        if (count > most)
+            most = count;
+    }
+    return most;
+}
+
+/* Shared rows come first, and processes without a rank last. */
+static uint64_t place_of(const struct member *member)
+{
+    return member->rank == RANK_NONE ? UINT64_MAX : (uint64_t)member->rank + 1;
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const struct member *a = *(const struct member *const *)left;
+    const struct member *b = *(const struct member *const *)right;
+
+    if (a->rank != b->rank)
+        return place_of(a) > place_of(b) ? 1 : -1;
+    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+static void sort_members(struct roster *roster)
+{
+    if (roster->count > 0)
+        qsort(roster->members, roster->count, sizeof(struct member *), by_rank);
+}
+
+/* Its name is that of the lowest rank that had it. One that never ended lasts as the job did. */
+void roster_describe_epoch(struct roster *roster, uint32_t epoch, struct job_facts *facts)
+{
+    uint64_t start = UINT64_MAX;
+    uint64_t end = 0;
+
+    facts->epoch = epoch;
+    sort_members(roster);
+    for (size_t i = roster->count; i-- > 0;) {
+        const struct stats_entry *process = job_epoch(&roster->members[i]->trees, epoch);
+        const struct stats_entry *entry = process ? stats_entry_child(process, &epoch_class) : NULL;
+        uint64_t began = stats_entry_value(entry, &epoch_class, EPOCH_START);
+        uint64_t ended = stats_entry_value(entry, &epoch_class, EPOCH_END);
+
+        if (!entry || !began)
+            continue;
+
+        ended = ended ? ended : facts->end_unix_ns;
+        start = began < start ? began : start;
+        end = ended > end ? ended : end;
+        facts->epoch_name = entry->name;
+    }
+
+    if (end) {
+        facts->start_unix_ns = start;
+        facts->end_unix_ns = end;
+    }
+}
+
+static size_t list_sharers(struct roster *roster, uint32_t epoch, struct sharer *sharers)
+{
+    size_t count = 0;
+
+    sort_members(roster);
+    for (size_t i = 0; i < roster->count; i++) {
+        struct member *member = roster->members[i];
+        struct stats_entry *process =
+            epoch ? job_epoch(&member->trees, epoch) : member->trees.whole.root;
+
+        if (process)
+            sharers[count++] = (struct sharer){process, member->rank, member->team};
+    }
+    return count;
+}
+
+bool roster_write(struct roster *roster, uint32_t epoch, struct job_writer *writer)
+{
+    struct sharer *sharers = calloc(roster->count + 1, sizeof *sharers);
+    size_t count = sharers ? list_sharers(roster, epoch, sharers) : 0;
+    size_t ranked = 0;
+
+    while (ranked < count && sharers[ranked].rank != RANK_NONE &&
+           sharers[ranked].rank < roster->size)
+        ranked++;
+
+    bool fits =
+        sharers && sharing_reduce(sharers, ranked, roster->keeps_own_rows ? 0 : roster->size);
+
+    for (size_t i = 0; fits && i < count; i++) {
+        int64_t rank = sharers[i].rank < 0 ? RANK_SHARED : sharers[i].rank;
+
+        fits = job_writer_add_rank(writer, sharers[i].process, rank, roster->size) == UCS_OK;
+    }
+
+    if (epoch == 0)
+        carried_write(&roster->carried, writer);
+
+    free(sharers);
+    return fits;
+}

@@ -1,0 +1,142 @@
+#include "joblog/write/job_region.h"
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "joblog/write/job_id.h"
+
+enum {
+    TEXT_ROOM = JOB_REGION_ROOM - 7 * sizeof(int64_t) - JOB_METADATA_ROOM - 1,
+    MOUNTS_ROOM = TEXT_ROOM - 512, /* the command always gets the rest */
+    LONGEST_METADATA_VALUE = 256,
+};
+
+/* The release whose counters ours match. Tools compare it with Darshan's own numbers. */
+#define DARSHAN_RELEASE "3.5.0"
+
+static const char cut_mark[] = "<TRUNCATED>";
+
+/* Darshan's readers lose the command of a log without mounts. */
+static const char default_mounts[] = "\nunknown\t/";
+
+/* Escapes text into at most `room` bytes, and cuts it only between characters. */
+static void add_fitted(struct buffer *out, const char *text, size_t room)
+{
+    size_t start = out->size;
+
+    escape_line(out, text);
+    if (out->size - start <= room)
+        return;
+
+    out->size = start + room - strlen(cut_mark);
+    while ((out->bytes[out->size] & 0xc0) == 0x80)
+        out->size--;
+    buffer_add_text(out, cut_mark);
+}
+
+/* Readers end a mount's field at white space. What is left is still a prefix of its files' names,
+ * which an escaped space would not be. */
+static void add_mount_field(struct buffer *out, char separator, const char *text,
+                            const char *fallback)
+{
+    buffer_add_char(out, separator);
+
+    size_t start = out->size;
+
+    escape_line(out, *text && *text != ' ' ? text : fallback);
+    if (!out->failed)
+        out->size = start + strcspn(buffer_text(out) + start, " ");
+}
+
+static bool has_line(const char *lines, size_t size, const char *line, size_t length)
+{
+    for (size_t at = 0; at + length <= size; at += 1 + strcspn(lines + at + 1, "\n"))
+        if (memcmp(lines + at, line, length) == 0 && lines[at + length] == '\n')
+            return true;
+    return false;
+}
+
+void job_tally_add_mount(struct job_tally *tally, const char *path, const char *type)
+{
+    struct buffer *mounts = &tally->mounts;
+    size_t held = mounts->size;
+
+    if (path[0] != '/')
+        return;
+
+    add_mount_field(mounts, '\n', type, "unknown");
+    add_mount_field(mounts, '\t', path, "/");
+
+    const char *lines = buffer_text(mounts);
+
+    if (mounts->failed || mounts->size > MOUNTS_ROOM ||
+        has_line(lines, held, lines + held, mounts->size - held))
+        mounts->size = held;
+}
+
+static void add_text_key(struct buffer *out, const char *key, const char *value)
+{
+    if (!value || !*value)
+        return;
+
+    buffer_add_text(out, key);
+    buffer_add_char(out, '=');
+    add_fitted(out, value, LONGEST_METADATA_VALUE);
+    buffer_add_char(out, '\n');
+}
+
+static void add_count_key(struct buffer *out, const char *key, uint64_t count)
+{
+    if (count == 0)
+        return;
+
+    buffer_add_text(out, key);
+    buffer_add_char(out, '=');
+    buffer_add_unsigned(out, count);
+    buffer_add_char(out, '\n');
+}
+
+static void add_metadata(const struct job_facts *facts, const struct job_tally *tally,
+                         struct buffer *out)
+{
+    size_t end = out->size + JOB_METADATA_ROOM;
+
+    add_text_key(out, "lib_ver", DARSHAN_RELEASE);
+    add_text_key(out, JOB_KEY_RELEASE, IOTREE_VERSION);
+    add_text_key(out, JOB_KEY_SPELLED_ID, facts->job_id);
+    add_text_key(out, "unprobed", facts->unprobed);
+    add_count_key(out, JOB_KEY_PARTIAL_JOB, facts->is_partial_job ? facts->key : 0);
+    add_count_key(out, JOB_KEY_EPOCH, facts->epoch);
+    add_text_key(out, JOB_KEY_EPOCH_NAME, facts->epoch_name);
+    add_text_key(out, "h", facts->unprobed ? NULL : facts->hints);
+    add_count_key(out, "missed_calls", tally->missed_calls);
+    add_count_key(out, "folded_calls", tally->folded_calls);
+    add_count_key(out, JOB_KEY_UNTRACED, tally->untraced_calls);
+
+    while (out->size < end && !out->failed)
+        buffer_add_char(out, '\0');
+}
+
+void job_region_encode(const struct job_facts *facts, const struct job_tally *tally,
+                       struct buffer *out)
+{
+    uint64_t start = facts->start_unix_ns;
+    uint64_t end = facts->end_unix_ns > start ? facts->end_unix_ns : start;
+    const int64_t numbers[] = {
+        facts->uid,
+        (int64_t)(start / NS_PER_SECOND),
+        (int64_t)(start % NS_PER_SECOND),
+        (int64_t)(end / NS_PER_SECOND),
+        (int64_t)(end % NS_PER_SECOND),
+        tally->ranks > 0 ? tally->ranks : 1,
+        job_id_number(facts->job_id, facts->pid),
+    };
+    const char *mounts = tally->mounts.size ? tally->mounts.bytes : default_mounts;
+    size_t mounts_size = tally->mounts.size ? tally->mounts.size : strlen(default_mounts);
+
+    buffer_add(out, numbers, sizeof numbers);
+    add_metadata(facts, tally, out);
+    add_fitted(out, facts->command, TEXT_ROOM - mounts_size);
+    buffer_add(out, mounts, mounts_size);
+    buffer_add_char(out, '\0');
+    out->failed |= tally->mounts.failed;
+}

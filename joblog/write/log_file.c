@@ -1,0 +1,184 @@
+#include "joblog/write/log_file.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "joblog/write/job_id.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define LOG_SUFFIX ".darshan"
+
+enum { LONGEST_WORD = 64 };
+
+/* Keeps to characters that no shell, glob or option parser takes for its own. */
+static void add_word(struct buffer *name, const char *word)
+{
+    for (size_t i = 0; word[i] && i < LONGEST_WORD; i++) {
+        char c = word[i];
+        bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+                     (i > 0 && strchr(".+-", c));
+
+        buffer_add(name, plain ? &c : "_", 1);
+    }
+}
+
+static void add_number(struct buffer *name, const char *before, int64_t number)
+{
+    buffer_add_text(name, before);
+    buffer_add_signed(name, number);
+}
+
+uint64_t log_file_new_key(void)
+{
+    uint64_t number;
+
+    if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
+        number = hash_mix(clock_unix_ns(), (uint64_t)getpid());
+    return number;
+}
+
+/* A site makes its tree with the modes that it wants; one that we make is as the umask says. */
+static void add_date_folders(struct buffer *name, const struct tm *local)
+{
+    const int numbers[] = {local->tm_year + 1900, local->tm_mon + 1, local->tm_mday};
+
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        add_number(name, "", numbers[i]);
+        mkdir(buffer_text(name), S_IRWXU | S_IRWXG | S_IRWXO);
+        buffer_add_char(name, '/');
+    }
+}
+
+/* USER_PROGRAM_idJOB-PID_MONTH-DAY-SECONDS-RANDOM */
+static void add_darshan_name(struct buffer *name, const struct job_facts *facts,
+                             const struct tm *local)
+{
+    if (facts->user && *facts->user)
+        add_word(name, facts->user);
+    else
+        buffer_add_signed(name, facts->uid);
+    buffer_add_char(name, '_');
+    add_word(name, facts->program);
+
+    add_number(name, "_id", job_id_number(facts->job_id, facts->pid));
+    add_number(name, "-", facts->pid);
+    add_number(name, "_", local->tm_mon + 1);
+    add_number(name, "-", local->tm_mday);
+    add_number(name, "-", (local->tm_hour * 60 + local->tm_min) * 60 + local->tm_sec);
+    buffer_add_char(name, '-');
+    buffer_add_unsigned(name, facts->key ? facts->key : log_file_new_key());
+}
+
+bool log_file_add_stem(struct buffer *name, const struct job_facts *facts, const char *directory)
+{
+    const char *exact = facts->exact_name ? facts->exact_name : "";
+    time_t start = (time_t)(facts->start_unix_ns / NS_PER_SECOND);
+    struct tm local = {0};
+
+    localtime_r(&start, &local);
+    if (exact[0] != '/') {
+        buffer_add_text(name, directory);
+        if (*directory && directory[strlen(directory) - 1] != '/')
+            buffer_add_char(name, '/');
+        if (facts->by_date)
+            add_date_folders(name, &local);
+    }
+
+    if (*exact)
+        buffer_add(name, exact, facts->epoch ? log_file_stem_length(exact) : strlen(exact));
+    else
+        add_darshan_name(name, facts, &local);
+    if (facts->epoch)
+        add_number(name, "_epoch", facts->epoch);
+    return *exact && !facts->epoch;
+}
+
+size_t log_file_stem_length(const char *path)
+{
+    size_t length = strlen(path);
+    size_t suffix = strlen(LOG_SUFFIX);
+
+    return length > suffix && strcmp(path + length - suffix, LOG_SUFFIX) == 0 ? length - suffix
+                                                                              : length;
+}
+
+int log_file_begin(struct log_file *file, const struct job_facts *facts, const char *directory)
+{
+    *file = (struct log_file){.began_ns = clock_steady_ns()};
+    file->has_exact_name = log_file_add_stem(&file->stem, facts, directory);
+
+    /* A name that isn't random may have been left by an attempt that was killed. */
+    int length = snprintf(file->partial, sizeof file->partial, "%s-%x" LOG_SUFFIX "_partial",
+                          buffer_text(&file->stem), (unsigned)log_file_new_key());
+    int fd = -1;
+
+    errno = file->stem.failed ? ENOMEM : ENAMETOOLONG;
+    if (!file->stem.failed && (size_t)length < sizeof file->partial)
+        fd = open(file->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        return fd;
+
+    file->partial[0] = '\0';
+    return -errno;
+}
+
+int log_file_close(int fd, int error)
+{
+    if (!error && fsync(fd) != 0 && errno != EINVAL && errno != ENOTSUP)
+        error = errno;
+    if (close(fd) != 0 && !error)
+        error = errno;
+    return error;
+}
+
+int log_file_end(struct log_file *file, int error, char *path, size_t path_room)
+{
+    /* A name ends with the seconds that writing took, rounded up. */
+    if (!file->has_exact_name) {
+        add_number(&file->stem, "_",
+                   (int64_t)((clock_steady_ns() - file->began_ns) / NS_PER_SECOND + 1));
+        buffer_add_text(&file->stem, LOG_SUFFIX);
+    }
+
+    if (!error && (size_t)snprintf(path, path_room, "%s", buffer_text(&file->stem)) >= path_room)
+        error = ENAMETOOLONG;
+    if (!error && rename(file->partial, path) != 0)
+        error = errno;
+    if (error && file->partial[0])
+        unlink(file->partial);
+
+    buffer_free(&file->stem);
+    return error;
+}
+
+static int write_pieces(int fd, const struct buffer *const *pieces, size_t count)
+{
+    int error = 0;
+
+    for (size_t i = 0; i < count && !error; i++)
+        error = file_write_all(fd, pieces[i]->bytes, pieces[i]->size);
+    return log_file_close(fd, error);
+}
+
+int log_file_write(const struct buffer *const *pieces, size_t count, const struct job_facts *facts,
+                   const char *directory, char *path, size_t path_room)
+{
+    if (facts->draft_path) {
+        int draft = open(facts->draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+        return draft < 0 ? errno : write_pieces(draft, pieces, count);
+    }
+
+    struct log_file file;
+    int fd = log_file_begin(&file, facts, directory);
+
+    return log_file_end(&file, fd < 0 ? -fd : write_pieces(fd, pieces, count), path, path_room);
+}

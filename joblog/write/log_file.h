@@ -1,0 +1,43 @@
+/* Puts a log on disk under Darshan's naming. */
+#ifndef IOTREE_JOBLOG_WRITE_LOG_FILE_H
+#define IOTREE_JOBLOG_WRITE_LOG_FILE_H
+
+#include "base/buffer.h"
+#include "joblog/write/job.h"
+
+#include <limits.h>
+
+/* Writes the pieces, in order, to a new file that only its owner can read. It has its final name
+ * only once it is whole and on disk. Gives 0 and that path, or an error number and leaves
+ * nothing. */
+int log_file_write(const struct buffer *const *pieces, size_t count, const struct job_facts *facts,
+                   const char *directory, char *path, size_t path_room);
+
+/* Its two ends, for a caller that has the file written in another way. */
+struct log_file {
+    char partial[PATH_MAX];
+    struct buffer stem;
+    bool has_exact_name;
+    uint64_t began_ns;
+};
+
+/* Makes the empty file `partial`, and gives its descriptor or minus an error number. The caller
+ * closes that, and calls log_file_end in either case. */
+int log_file_begin(struct log_file *file, const struct job_facts *facts, const char *directory);
+
+/* If `error` is 0, gives the file its final name; else removes it. Gives 0 or an error number. */
+int log_file_end(struct log_file *file, int error, char *path, size_t path_room);
+
+/* Syncs and closes. Network file systems report a full disk only now. */
+int log_file_close(int fd, int error);
+
+/* Adds a log's path up to the seconds that end it; or gives true and all of it, if it is exact. */
+bool log_file_add_stem(struct buffer *name, const struct job_facts *facts, const char *directory);
+
+/* The length of a log's path without its ".darshan". */
+size_t log_file_stem_length(const char *path);
+
+/* A random number for `struct job_facts`. */
+uint64_t log_file_new_key(void);
+
+#endif

@@ -1,0 +1,113 @@
+#include "joblog/write/trailer_writer.h"
+
+#include "joblog/darshan/trailer.h"
+
+/* Each tree repeats its classes, which cost about as much as a hundred entries. */
+enum { BATCH_ENTRIES = 8192 };
+
+static struct stats_entry *root_of(struct stats_tree *tree)
+{
+    return tree->root ? tree->root : stats_tree_add(tree, NULL, &stats_root_class, "", 0);
+}
+
+struct stats_entry *trailer_copy_entry(struct trailer_writer *writer, struct stats_entry *parent,
+                                       const struct stats_entry *entry)
+{
+    struct stats_tree *batch = &writer->batch;
+    const struct stats_class *cls = stats_tree_adopt(batch, entry->cls);
+    struct stats_entry *copy = NULL;
+
+    if (!parent)
+        parent = root_of(batch);
+    if (cls && parent)
+        copy = stats_tree_add(batch, parent, cls, entry->name, strlen(entry->name));
+
+    if (!copy) {
+        writer->trees.stored.failed = true;
+        return NULL;
+    }
+
+    memcpy(copy->values, entry->values, cls->count * sizeof *copy->values);
+    copy->freed = entry->freed;
+    return copy;
+}
+
+struct stats_entry *trailer_copy_branch(struct trailer_writer *writer, struct stats_entry *parent,
+                                        const struct stats_entry *entry)
+{
+    struct stats_entry *copy = trailer_copy_entry(writer, parent, entry);
+
+    STATS_EACH_CHILD (child, entry)
+        if (!copy || !trailer_copy_branch(writer, copy, child))
+            return NULL;
+    return copy;
+}
+
+struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct stats_entry *parent,
+                                       const struct module *module, const char *name,
+                                       const uint64_t *extras)
+{
+    struct stats_class *cls = &writer->extras[module_id(module)];
+
+    if (!cls->name) {
+        *cls = *module->cls;
+        cls->counters += module_columns(module);
+        cls->count -= module_columns(module);
+    }
+
+    struct stats_entry *entry = stats_tree_add(&writer->batch, parent, cls, name, strlen(name));
+
+    if (entry)
+        memcpy(entry->values, extras, cls->count * sizeof *extras);
+    else
+        writer->trees.stored.failed = true;
+    return entry;
+}
+
+void trailer_flush(struct trailer_writer *writer, struct libdeflate_compressor *compressor)
+{
+    if (writer->batch.root)
+        trailer_tree_encode(&writer->batch, &writer->trees.pending);
+    region_flush(&writer->trees, compressor);
+    stats_tree_free(&writer->batch);
+}
+
+void trailer_flush_if_full(struct trailer_writer *writer, struct libdeflate_compressor *compressor)
+{
+    if (writer->batch.entries >= BATCH_ENTRIES)
+        trailer_flush(writer, compressor);
+}
+
+static void encode_facts(const char *unprobed, struct buffer *out)
+{
+    struct stats_tree facts = {0};
+    struct stats_entry *root = root_of(&facts);
+
+    if (root && stats_tree_add(&facts, root, &unprobed_class, unprobed, strlen(unprobed)))
+        trailer_tree_encode(&facts, out);
+    else
+        out->failed = true;
+    stats_tree_free(&facts);
+}
+
+void trailer_make_end(const struct trailer_writer *writer, const char *unprobed,
+                      struct libdeflate_compressor *compressor, struct region *end)
+{
+    if (unprobed)
+        encode_facts(unprobed, &end->pending);
+    region_flush(end, compressor);
+
+    const struct trailer_footer footer = {
+        .length = writer->trees.stored.size + end->stored.size,
+        .checksum = region_checksum(end, region_checksum(&writer->trees, 0)),
+        .version = TRAILER_VERSION,
+    };
+
+    trailer_footer_encode(&footer, &end->stored);
+}
+
+void trailer_writer_free(struct trailer_writer *writer)
+{
+    stats_tree_free(&writer->batch);
+    region_free(&writer->trees);
+}

@@ -1,0 +1,40 @@
+/* Gathers what Darshan's records can't hold into the job trees of joblog/darshan/trailer.h.
+ * A writer has one user at a time. */
+#ifndef IOTREE_JOBLOG_WRITE_TRAILER_WRITER_H
+#define IOTREE_JOBLOG_WRITE_TRAILER_WRITER_H
+
+#include "joblog/darshan/module.h"
+#include "joblog/write/deflate.h"
+
+/* All zeros is an empty writer. Running out of memory sets `trees.stored.failed`. */
+struct trailer_writer {
+    struct stats_tree batch; /* entries that are not in `trees` yet */
+    struct region trees;
+    struct stats_class extras[MODULE_IDS]; /* each module's class, less Darshan's columns */
+};
+
+/* Copies an entry of any tree, without its children, to the end of `parent`, or of the batch's
+ * root if that is NULL. The copy lasts until the next flush. NULL when memory runs out. */
+struct stats_entry *trailer_copy_entry(struct trailer_writer *writer, struct stats_entry *parent,
+                                       const struct stats_entry *entry);
+
+/* The same with everything under the entry. */
+struct stats_entry *trailer_copy_branch(struct trailer_writer *writer, struct stats_entry *parent,
+                                        const struct stats_entry *entry);
+
+/* A file's entry with only `extras`: the counters of its row that follow Darshan's columns. */
+struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct stats_entry *parent,
+                                       const struct module *module, const char *name,
+                                       const uint64_t *extras);
+
+/* Compresses the batch as one job tree; the second, only if it has grown large. */
+void trailer_flush(struct trailer_writer *writer, struct libdeflate_compressor *compressor);
+void trailer_flush_if_full(struct trailer_writer *writer, struct libdeflate_compressor *compressor);
+
+/* Makes what follows `trees` in the file: a tree of the job's own facts, and the footer. */
+void trailer_make_end(const struct trailer_writer *writer, const char *unprobed,
+                      struct libdeflate_compressor *compressor, struct region *end);
+
+void trailer_writer_free(struct trailer_writer *writer);
+
+#endif

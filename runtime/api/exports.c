@@ -1,0 +1,66 @@
+/* The exported functions. libiotree and the preloaded library both hold all of the API, and a
+ * process is to have one tree, so each call goes through whichever table the loader found first. */
+#include "base/clock.h"
+#include "runtime/api/api.h"
+
+#define TABLE_FIELD(type, name, parameters, arguments) __typeof__(&api_##name) name;
+#define TABLE_VALUE(type, name, parameters, arguments) api_##name,
+
+struct entry_points {
+    API_FUNCTIONS(TABLE_FIELD)
+};
+
+/* Not const, or the compiler would take this library's own for the one in use. */
+EXPORTED struct entry_points iotree_entry_points_ = {API_FUNCTIONS(TABLE_VALUE)};
+
+#define FORWARD(type, name, parameters, arguments)  \
+    EXPORTED type iotree_##name parameters          \
+    {                                               \
+        return iotree_entry_points_.name arguments; \
+    }
+
+API_FUNCTIONS(FORWARD)
+
+bool api_is_in_charge(void)
+{
+    return iotree_entry_points_.enable == api_enable;
+}
+
+iotree_status_t iotree_node_create(iotree_node_t **node, iotree_class_t *cls, iotree_node_t *parent,
+                                   const char *format, ...)
+{
+    va_list list;
+
+    va_start(list, format);
+    iotree_status_t status = iotree_entry_points_.node_vcreate(node, cls, parent, format, list);
+    va_end(list);
+    return status;
+}
+
+uint64_t iotree_now(void)
+{
+    return clock_steady_ns();
+}
+
+const char *iotree_status_text(iotree_status_t status)
+{
+    switch (status) {
+    case IOTREE_OK:
+        return "success";
+    case IOTREE_ERR_IO:
+        return "a dump didn't reach its destination";
+    case IOTREE_ERR_NO_MEMORY:
+        return "no room for more counters";
+    case IOTREE_ERR_INVALID:
+        return "invalid argument";
+    case IOTREE_ERR_BUSY:
+        return "called from a signal handler that interrupted iotree";
+    case IOTREE_ERR_EXISTS:
+        return "another class has this name";
+    case IOTREE_ERR_LIMIT:
+        return "too many counters, too long a name or too deep a tree";
+    case IOTREE_ERR_DISABLED:
+        return "statistics are off";
+    }
+    return "unknown status";
+}

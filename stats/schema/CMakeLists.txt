@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(schema STATIC ${sources})
+target_link_libraries(schema PUBLIC stats)

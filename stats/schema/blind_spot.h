@@ -1,0 +1,19 @@
+/* The nodes under a process that name I/O which its counters leave out. */
+#ifndef IOTREE_STATS_SCHEMA_BLIND_SPOT_H
+#define IOTREE_STATS_SCHEMA_BLIND_SPOT_H
+
+#include "stats/table.h"
+
+/* A node is named after a program: the one that was started, with the reason in brackets, for the
+ * first counter, and the process's own for the rest. */
+/* clang-format off */
+#define BLIND_SPOT_COUNTERS(X) \
+    X(BLIND_UNPROBED, MAIN, COUNT, SUM, "starts of a program that can't load the probes") \
+    X(BLIND_CUT_OFF,  MAIN, COUNT, SUM, "forks and starts with the job's folder out of reach") \
+    X(BLIND_IO_URING, MAIN, COUNT, SUM, "signs that io_uring was in use") \
+    X(BLIND_NAMELESS, MAIN, COUNT, SUM, "look-ups of a file whose name could not be had")
+/* clang-format on */
+
+STATS_DECLARE(blind_spot_class, BLIND_SPOT_COUNTERS);
+
+#endif

@@ -1,0 +1,92 @@
+/* The classes of the live tree, which a collector serves and of which a digest is one branch:
+ *
+ *   (root)
+ *     collector                 a collector's only: what it has received and refused
+ *     job NAME
+ *       totals, system, ucx     a collector's only: as below, summed over every process that the
+ *                               job has had, so they never go down. `ucx` holds class totals
+ *       host NAME
+ *         sender COMMAND        one program of one process
+ *           totals              an unnamed entry for each class: posix, stdio, a program's own...
+ *           system              the same for files under system prefixes, which `totals` leaves out
+ *           layer posix         one for each layer with busy files
+ *             file PATH         busiest first
+ *           own                 the newest of the program's own nodes
+ *           ucx                 a collector's only: the tree that UCX sent for this process
+ *
+ * Totals hold the summed counters that aren't zero, and any entry without content may be absent.
+ * So find entries with stats_entry_is or stats_entry_child, and read them with stats_entry_value.
+ */
+#ifndef IOTREE_STATS_SCHEMA_LIVE_H
+#define IOTREE_STATS_SCHEMA_LIVE_H
+
+#include "stats/schema/process.h"
+
+/* Where a collector serves the tree, as a JSON dump. `?job=NAME` keeps one job, and `?depth=N` the
+ * top N levels, the root's included. */
+#define LIVE_TREE_PATH "/tree"
+
+enum { LIVE_HTTP_PORT = 37874 };
+
+/* A job is running if any of its processes is, and else silent if any is. */
+enum live_state { LIVE_RUNNING, LIVE_FINISHED, LIVE_SILENT, LIVE_STATES };
+
+/* clang-format off */
+#define JOB_COUNTERS(X) \
+    /* name         part  unit    merge        help */ \
+    X(JOB_STATE,    MAIN, NUMBER, MAX,         "0 running, 1 finished, 2 silent") \
+    X(JOB_RUNNING,  MAIN, COUNT,  SUM,         "processes that are sending") \
+    X(JOB_FINISHED, MAIN, COUNT,  SUM,         "those that sent their last snapshot, listed or not") \
+    X(JOB_SILENT,   MAIN, COUNT,  SUM,         "those that stopped without one, listed or not") \
+    X(JOB_START,    MAIN, TIME,   MIN_NONZERO, "when its first process started") \
+    X(JOB_HEARD,    MAIN, TIME,   MAX,         "when its latest snapshot came")
+
+#define SENDER_COUNTERS(X) \
+    X(SENDER_STATE,    MAIN, NUMBER,   MAX,         "0 running, 1 finished, 2 silent") \
+    X(SENDER_PID,      MAIN, NUMBER,   MAX,         "process id") \
+    X(SENDER_RANK,     MAIN, NUMBER,   MAX,         "its rank; -1 outside a parallel job") \
+    X(SENDER_START,    MAIN, TIME,     MIN_NONZERO, "when the program started") \
+    X(SENDER_TIME,     MAIN, TIME,     MAX,         "when these counts were read, by its own clock") \
+    X(SENDER_HEARD,    MAIN, TIME,     MAX,         "when they came, by the collector's") \
+    X(SENDER_INTERVAL, MAIN, DURATION, MAX,         "time between its snapshots; 0 without a timer")
+
+#define LIVE_FILE_COUNTERS(X) \
+    X(FILE_OPENS,         MAIN, COUNT, SUM, "opens") \
+    X(FILE_READS,         MAIN, COUNT, SUM, "reads") \
+    X(FILE_WRITES,        MAIN, COUNT, SUM, "writes") \
+    X(FILE_BYTES_READ,    MAIN, BYTES, SUM, "bytes read") \
+    X(FILE_BYTES_WRITTEN, MAIN, BYTES, SUM, "bytes written")
+
+/* The lines from REFUSED_FOREIGN on are the causes of a refusal. */
+#define COLLECTOR_COUNTERS(X) \
+    X(COLLECTOR_DATAGRAMS, MAIN, COUNT, SUM, "datagrams received") \
+    X(COLLECTOR_BYTES,     MAIN, BYTES, SUM, "bytes in them") \
+    X(COLLECTOR_SNAPSHOTS, MAIN, COUNT, SUM, "snapshots accepted") \
+    X(COLLECTOR_REORDERED, MAIN, COUNT, SUM, "fragments that came out of order, and were used") \
+    X(COLLECTOR_OVERFLOWS, MAIN, COUNT, SUM, "datagrams that the kernel dropped for lack of room") \
+    X(REFUSED_FOREIGN,     MAIN, COUNT, SUM, "datagrams of neither format") \
+    X(REFUSED_FORBIDDEN,   MAIN, COUNT, SUM, "datagrams from a source that isn't allowed") \
+    X(REFUSED_CUT,         MAIN, COUNT, SUM, "datagrams shorter than their header says") \
+    X(REFUSED_OVERSIZED,   MAIN, COUNT, SUM, "datagrams that are too long, or of too long a snapshot") \
+    X(REFUSED_REPEATED,    MAIN, COUNT, SUM, "datagrams or snapshots that had come before") \
+    X(REFUSED_CORRUPT,     MAIN, COUNT, SUM, "fragments that don't fit, and snapshots that can't be read") \
+    X(REFUSED_INCOMPLETE,  MAIN, COUNT, SUM, "snapshots of which a fragment never came") \
+    X(REFUSED_STALE,       MAIN, COUNT, SUM, "snapshots that a later one overtook") \
+    X(REFUSED_DEEP,        MAIN, COUNT, SUM, "snapshots with too deep a tree") \
+    X(REFUSED_FULL,        MAIN, COUNT, SUM, "snapshots past the limit of senders, jobs or memory") \
+    X(REFUSED_SERIES,      MAIN, COUNT, SUM, "totals past the limit of distinct counters")
+/* clang-format on */
+
+STATS_DECLARE(live_job_class, JOB_COUNTERS);
+STATS_DECLARE(live_sender_class, SENDER_COUNTERS);
+STATS_DECLARE(live_file_class, LIVE_FILE_COUNTERS);
+STATS_DECLARE(live_collector_class, COLLECTOR_COUNTERS);
+
+/* These have no counters. `system` is system_class. */
+extern const struct stats_class live_host_class;
+extern const struct stats_class live_totals_class;
+extern const struct stats_class live_layer_class;
+extern const struct stats_class live_own_class;
+extern const struct stats_class live_ucx_class;
+
+#endif
