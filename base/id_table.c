@@ -1,67 +1,63 @@
 #include "base/id_table.h"
 
 #include "base/hash.h"
-#include "base/pages.h"
 
-enum { FIRST_ROOM = 256 };
+#include <ucs/datastruct/khash.h>
 
-struct id_slot {
-    uint64_t id;
-    union id_value value;
-};
+/* Ids may be ranks or addresses, whose low bits khash's own function would leave bunched. */
+#define HASH_OF_ID(id) ((khint32_t)hash_mix(0, id))
 
-/* The slot that holds the id, or the empty one where it belongs. */
-static struct id_slot *find_slot(const struct id_table *table, uint64_t id)
-{
-    for (size_t at = hash_mix(table->room, id);; at++) {
-        struct id_slot *slot = &table->slots[at & (table->room - 1)];
-
-        if (!slot->value.number || slot->id == id)
-            return slot;
-    }
-}
-
-static bool grow(struct id_table *table)
-{
-    struct id_table larger = {.room = table->room ? 2 * table->room : FIRST_ROOM};
-
-    larger.slots = pages_map(larger.room * sizeof *larger.slots);
-    if (!larger.slots)
-        return false;
-
-    for (size_t i = 0; i < table->room; i++) {
-        if (table->slots[i].value.number) {
-            *find_slot(&larger, table->slots[i].id) = table->slots[i];
-            larger.used++;
-        }
-    }
-
-    id_table_free(table);
-    *table = larger;
-    return true;
-}
+KHASH_INIT(ids, uint64_t, union id_value, 1, HASH_OF_ID, kh_int64_hash_equal) /* NOLINT */
 
 union id_value id_table_get(const struct id_table *table, uint64_t id)
 {
-    return table->room ? find_slot(table, id)->value : (union id_value){0};
+    khint_t at = table->ids ? kh_get(ids, table->ids, id) : 0;
+
+    return table->ids && at != kh_end(table->ids) ? kh_val(table->ids, at) : (union id_value){0};
 }
 
 union id_value *id_table_place(struct id_table *table, uint64_t id)
 {
-    if (2 * table->used >= table->room && !grow(table))
+    int is_new;
+
+    if (!table->ids && !(table->ids = kh_init(ids)))
         return NULL;
 
-    struct id_slot *slot = find_slot(table, id);
+    khint_t at = kh_put(ids, table->ids, id, &is_new);
+    if (is_new == UCS_KH_PUT_FAILED)
+        return NULL;
+    if (is_new)
+        kh_val(table->ids, at).number = 0;
+    return &kh_val(table->ids, at);
+}
 
-    if (!slot->value.number) {
-        slot->id = id;
-        table->used++;
+void id_table_remove(struct id_table *table, uint64_t id)
+{
+    if (table->ids)
+        kh_del(ids, table->ids, kh_get(ids, table->ids, id));
+}
+
+size_t id_table_count(const struct id_table *table)
+{
+    return table->ids ? kh_size(table->ids) : 0;
+}
+
+bool id_table_next(const struct id_table *table, size_t *at, uint64_t *id, union id_value *value)
+{
+    while (table->ids && *at < kh_end(table->ids)) {
+        size_t slot = (*at)++;
+
+        if (kh_exist(table->ids, slot)) {
+            *id = kh_key(table->ids, slot);
+            *value = kh_val(table->ids, slot);
+            return true;
+        }
     }
-    return &slot->value;
+    return false;
 }
 
 void id_table_free(struct id_table *table)
 {
-    pages_unmap(table->slots, table->room * sizeof *table->slots);
-    *table = (struct id_table){0};
+    kh_destroy(ids, table->ids);
+    table->ids = NULL;
 }

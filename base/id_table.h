@@ -1,12 +1,12 @@
-/* A map from record ids or ranks to one word each. It never calls malloc, and has one user at a
- * time. */
+/* A hash table from 64-bit ids to one word each: UCX's khash, behind the few calls that we need. It
+ * calls malloc, so it is not for the preloaded library. A table has one user at a time. */
 #ifndef IOTREE_BASE_ID_TABLE_H
 #define IOTREE_BASE_ID_TABLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* A value of zero marks an id as absent. */
 union id_value {
     uint64_t number;
     void *pointer;
@@ -14,15 +14,21 @@ union id_value {
 
 /* All zeros is an empty table. */
 struct id_table {
-    struct id_slot *slots;
-    size_t room;
-    size_t used;
+    struct kh_ids_s *ids;
 };
 
+/* Zero for an id that the table lacks. */
 union id_value id_table_get(const struct id_table *table, uint64_t id);
 
-/* The id's value, to be changed before the next call; NULL when memory runs out. */
+/* The id's value, which starts as zero, to be changed before the next call. NULL when memory runs
+ * out. */
 union id_value *id_table_place(struct id_table *table, uint64_t id);
+
+void id_table_remove(struct id_table *table, uint64_t id);
+size_t id_table_count(const struct id_table *table);
+
+/* Walks the table in no order. `at` starts as 0, and the walk ends with false. */
+bool id_table_next(const struct id_table *table, size_t *at, uint64_t *id, union id_value *value);
 
 void id_table_free(struct id_table *table);
 

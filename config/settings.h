@@ -5,23 +5,12 @@
 
 #include "base/arena.h"
 #include "config/dumps.h"
+#include "config/layer_list.h"
 
 #include <stdbool.h>
 
 /* How `iotree run` tells the processes of a job which folder takes their spools. */
 #define JOB_VARIABLE "IOTREE_JOB"
-
-/* The bits of `modules`. */
-enum module_switch {
-    MODULES_POSIX = 1 << 0,
-    MODULES_STDIO = 1 << 1,
-    MODULES_MPIIO = 1 << 2,
-    MODULES_HDF5 = 1 << 3,
-    MODULES_PNETCDF = 1 << 4,
-    MODULES_LUSTRE = 1 << 5,
-    MODULES_HEATMAP = 1 << 6,
-    MODULES_ALL = (1 << 7) - 1,
-};
 
 /* Its strings last as long as `memory`, and are "" where nothing is set. */
 struct settings {
@@ -37,7 +26,7 @@ struct settings {
     const char *job_id_variable;
     struct text_list include;
     struct text_list exclude;
-    unsigned modules;
+    unsigned modules; /* a bit for each id of config/layer_list.h */
     size_t memory_limit;
     struct text_list trace; /* patterns of paths; none if nothing is traced */
     size_t trace_limit;

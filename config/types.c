@@ -1,5 +1,6 @@
 #include "config/types.h"
 
+#include "config/layer_list.h"
 #include "config/quantity.h"
 #include "config/settings.h"
 
@@ -106,15 +107,26 @@ static const char *parse_grouping(const char *text, void *field, struct arena *m
     return NULL;
 }
 
+#define MODULE_WORD(name, id, word, ...) [id] = word,
+
+/* The bits of the layers and modules that go by this word. */
+static unsigned modules_named(struct span name)
+{
+    static const char words[MODULE_IDS][16] = {LAYER_LIST(MODULE_WORD)
+                                                   OTHER_MODULE_LIST(MODULE_WORD)};
+    unsigned bits = 0;
+
+    if (span_is(name, "mpi-io"))
+        return 1U << LAYER_MPIIO;
+
+    for (unsigned id = 0; id < MODULE_IDS; id++)
+        if (*words[id] && (span_is(name, words[id]) || span_is(name, "all")))
+            bits |= 1U << id;
+    return bits;
+}
+
 static const char *parse_modules(const char *text, void *field, struct arena *memory)
 {
-    static const struct word words[] = {
-        {"all", MODULES_ALL},         {"posix", MODULES_POSIX},
-        {"stdio", MODULES_STDIO},     {"mpiio", MODULES_MPIIO},
-        {"mpi-io", MODULES_MPIIO},    {"hdf5", MODULES_HDF5},
-        {"pnetcdf", MODULES_PNETCDF}, {"lustre", MODULES_LUSTRE},
-        {"heatmap", MODULES_HEATMAP}, {0},
-    };
     struct span rest = span_of(text);
     unsigned wanted = 0;
     unsigned unwanted = 0;
@@ -122,15 +134,15 @@ static const char *parse_modules(const char *text, void *field, struct arena *me
     (void)memory;
     for (struct span item; span_take_item(&rest, &item);) {
         bool negated = span_take(&item, "!") || span_take(&item, "^");
-        const struct word *word = span_find(item, words);
+        unsigned bits = modules_named(item);
 
-        if (!word)
+        if (!bits)
             return "expected a comma list of posix, stdio, mpiio, hdf5, pnetcdf, lustre, heatmap "
                    "or all, each with an optional !";
-        *(negated ? &unwanted : &wanted) |= (unsigned)word->value;
+        *(negated ? &unwanted : &wanted) |= bits;
     }
 
-    *(unsigned *)field = (wanted ? wanted : MODULES_ALL) & ~unwanted;
+    *(unsigned *)field = (wanted ? wanted : modules_named(span_of("all"))) & ~unwanted;
     return NULL;
 }
 

@@ -68,7 +68,7 @@ static struct library_copy *copy_with(const struct library *library, const void 
     copy->handle = late_library_of(anchor);
     copy->is_first = anchor == dlsym(RTLD_NEXT, library->anchor);
     copy->is_counted = copy->handle && runtime_start() &&
-                       (runtime_settings.modules & library->module) && library->load(copy);
+                       (runtime_settings.modules >> library->layer & 1) && library->load(copy);
     do {
         struct library_copy *rival = find_copy(first, anchor);
 

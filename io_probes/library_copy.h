@@ -32,7 +32,7 @@ struct library {
     const char *prefix; /* of its symbols */
     const char *anchor; /* a function that every copy has, and that we don't stand in for */
     size_t copy_size;
-    unsigned module; /* its bit in IOTREE_MODULES */
+    unsigned layer; /* that of its files, which IOTREE_MODULES may leave out */
 
     /* Fills in the rest of a new copy. False, after a warning, if it can't be counted. */
     bool (*load)(struct library_copy *copy);

@@ -61,6 +61,7 @@ struct stats_counter {
     uint8_t part;
     uint16_t link;
     uint16_t cell; /* its place within its part */
+    uint8_t role;  /* what it means to readers (stats/schema/roles.h); it is never stored */
 };
 
 /* Constant once made, so any thread may read it. */

@@ -1,12 +1,15 @@
 /* Turns one table of counters into a class, its indices and the places of its live cells.
  *
- * A table is a macro of lines X(NAME, part, unit, merge, "help"). STATS_DECLARE gives, for each
- * line, NAME (its index in a row) and NAME_AT (the constant that the stats_* updates take).
+ * A table is a macro of lines X(NAME, part, unit, merge, role, "help"). STATS_DECLARE gives, for
+ * each line, NAME (its index in a row) and NAME_AT (the constant that the stats_* updates take).
  */
 #ifndef IOTREE_STATS_TABLE_H
 #define IOTREE_STATS_TABLE_H
 
 #include "stats/class.h"
+
+/* The role column. stats/schema/roles.h has the roles of I/O counters. */
+enum { ROLE_NONE };
 
 /* The part column. TOP4 is the main part, with the wider cell that a top-4 counter needs. */
 #define STATS_PART_OF_MAIN STATS_MAIN
@@ -42,18 +45,19 @@
 #define STATS_PLACE_CELL(place) ((place)&255)
 #define STATS_PLACE_STEP STATS_PLACE(1, 0, 1)
 
-#define STATS_INDEX_LINE(id, where, kind, rule, text) id,
-#define STATS_TALLY_LINE(id, where, kind, rule, text) \
+#define STATS_INDEX_LINE(id, where, kind, rule, meaning, text) id,
+#define STATS_TALLY_LINE(id, where, kind, rule, meaning, text) \
     id##_TALLY, id##_PAST = id##_TALLY + STATS_CELLS_OF_##where - 1,
-#define STATS_PLACE_LINE(id, where, kind, rule, text) \
-    id##_AT =                                         \
+#define STATS_PLACE_LINE(id, where, kind, rule, meaning, text) \
+    id##_AT =                                                  \
         STATS_PLACE(id, STATS_PART_OF_##where, STATS_CELLS_IN(id##_TALLY, STATS_PART_OF_##where)),
-#define STATS_COUNTER_LINE(id, where, kind, rule, text) \
-    {.name = #id,                                       \
-     .help = (text),                                    \
-     .unit = STATS_##kind,                              \
-     .part = STATS_PART_OF_##where,                     \
-     .cell = STATS_PLACE_CELL(id##_AT),                 \
+#define STATS_COUNTER_LINE(id, where, kind, rule, meaning, text) \
+    {.name = #id,                                                \
+     .help = (text),                                             \
+     .unit = STATS_##kind,                                       \
+     .role = ROLE_##meaning,                                     \
+     .part = STATS_PART_OF_##where,                              \
+     .cell = STATS_PLACE_CELL(id##_AT),                          \
      STATS_RULE_##rule},
 
 /* In a header: declares `variable`, and TABLE_COUNT, the length of a row. */

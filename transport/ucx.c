@@ -8,9 +8,9 @@
 /* A shortened name is its first byte, "..", its end, "~" and a hash of all of it. */
 enum { KEPT_HEAD = 1, DOTS = 2, HASH_LETTERS = 10 };
 
-#define LEFT_OUT_COUNTERS(X)                                                  \
-    X(LEFT_OUT_CLASSES, DERIVED, COUNT, SUM, "classes that UCX can't number") \
-    X(LEFT_OUT_NODES, DERIVED, COUNT, SUM, "nodes of those classes")
+#define LEFT_OUT_COUNTERS(X)                                                        \
+    X(LEFT_OUT_CLASSES, DERIVED, COUNT, SUM, NONE, "classes that UCX can't number") \
+    X(LEFT_OUT_NODES, DERIVED, COUNT, SUM, NONE, "nodes of those classes")
 
 STATS_DECLARE(left_out_class, LEFT_OUT_COUNTERS);
 STATS_DEFINE(left_out_class, LEFT_OUT_COUNTERS, "left_out", 0, "what a UCX dump has no room for");

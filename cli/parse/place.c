@@ -28,7 +28,7 @@ static void find_daos_place(const struct record *record, struct record_place *pl
     place->mount = place->container;
     place->type = "N/A";
 
-    if (module_id(record->module) == MODULE_DAOS) {
+    if (module_id(record->module) == LAYER_DAOS) {
         const uint64_t *object = ((const struct daos_tail *)record->tail)->object;
 
         snprintf(place->object, sizeof place->object, "%" PRIu64 ".%" PRIu64, object[0], object[1]);
@@ -48,9 +48,9 @@ void parse_find_place(const struct parsing *parsing, const struct record *record
     if (name && !mount)
         mount = job_info_mount_of(&parsing->log.job, name);
 
-    place->name = name ? name : id == MODULE_BGQ ? "darshan-bgq-record" : "(null)";
+    place->name = name ? name : id == LAYER_BGQ ? "darshan-bgq-record" : "(null)";
     place->mount = mount ? mount->path : "UNKNOWN";
     place->type = mount ? mount->type : "UNKNOWN";
-    if (id == MODULE_DFS || id == MODULE_DAOS)
+    if (id == LAYER_DFS || id == LAYER_DAOS)
         find_daos_place(record, place);
 }

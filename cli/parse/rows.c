@@ -257,6 +257,6 @@ void rows_print(struct rows *rows, const struct record *record)
         print_heatmap(rows, record->tail);
     else if (id == MODULE_LUSTRE)
         print_layout(rows, record->tail);
-    else if (id == MODULE_MDHIM)
+    else if (id == LAYER_MDHIM)
         print_series(rows, "MDHIM_SERVER_", record->tail, record->columns[MDHIM_SERVERS].integer);
 }

@@ -9,7 +9,7 @@ struct rows {
     struct parsing *parsing;
     struct buffer before; /* module, rank and id */
     struct buffer after;  /* name, mount point and type */
-    size_t name_lengths[MODULE_MOST_COLUMNS];
+    size_t name_lengths[LAYER_MOST_COUNTERS];
 };
 
 /* The first prints what the module's counters mean; the last frees the rows. */

@@ -70,7 +70,7 @@ static size_t count_threads(const struct record *record, int64_t segments)
             thread->number = 1;
     }
 
-    size_t count = seen.used;
+    size_t count = id_table_count(&seen);
 
     id_table_free(&seen);
     return count;

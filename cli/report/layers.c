@@ -12,10 +12,10 @@ enum { WAS_SEEN = 1, WAS_READ = 2, WAS_WRITTEN = 4 };
 
 /* clang-format off */
 #define SHARE_COUNTERS(X) \
-    X(SHARE_BYTES_READ,    DERIVED, BYTES, SUM, "bytes read") \
-    X(SHARE_BYTES_WRITTEN, DERIVED, BYTES, SUM, "bytes written") \
-    X(SHARE_FILES_READ,    DERIVED, COUNT, SUM, "files that were read") \
-    X(SHARE_FILES_WRITTEN, DERIVED, COUNT, SUM, "files that were written")
+    X(SHARE_BYTES_READ,    DERIVED, BYTES, SUM, NONE, "bytes read") \
+    X(SHARE_BYTES_WRITTEN, DERIVED, BYTES, SUM, NONE, "bytes written") \
+    X(SHARE_FILES_READ,    DERIVED, COUNT, SUM, NONE, "files that were read") \
+    X(SHARE_FILES_WRITTEN, DERIVED, COUNT, SUM, NONE, "files that were written")
 /* clang-format on */
 
 STATS_DECLARE(share_class, SHARE_COUNTERS);
@@ -23,14 +23,14 @@ STATS_DEFINE(share_class, SHARE_COUNTERS, "share", STATS_NAMED_BY_TEXT,
              "a mount's part of a layer");
 
 /* One module, while it is read. Functions give false when memory runs out. */
-struct layer {
+struct layer_sums {
     struct report *report;
     const struct mount_table *mounts;
     struct rank_columns at;
     int size_columns[COMMON_SIZES];
     int count_columns[COMMON_SIZES];
 
-    uint64_t sums[MODULE_MOST_COLUMNS];
+    uint64_t sums[LAYER_MOST_COUNTERS];
     struct accumulator *accumulator; /* NULL if the module has none */
     struct id_table names;           /* WAS_ flags */
     uint64_t name_count;
@@ -39,7 +39,7 @@ struct layer {
     struct stats_tree shares;
 };
 
-static bool add_sizes(struct layer *layer, const struct record *record)
+static bool add_sizes(struct layer_sums *layer, const struct record *record)
 {
     for (size_t i = 0; i < COMMON_SIZES; i++) {
         uint64_t size = record_value_or_0(record, layer->size_columns[i]);
@@ -60,7 +60,7 @@ static bool add_sizes(struct layer *layer, const struct record *record)
 }
 
 /* Its mount; or a standard stream, which stands for itself. */
-static const char *place_of(const struct layer *layer, uint64_t id)
+static const char *place_of(const struct layer_sums *layer, uint64_t id)
 {
     const struct log_reader *log = &layer->report->log;
     const char *name = log_name(log, id);
@@ -75,7 +75,7 @@ static const char *place_of(const struct layer *layer, uint64_t id)
     return mount ? mount->path : "<unknown>";
 }
 
-static bool add_name(struct layer *layer, const struct record *record)
+static bool add_name(struct layer_sums *layer, const struct record *record)
 {
     unsigned id = module_id(record->module);
     union id_value *flags = id_table_place(&layer->names, record->id);
@@ -90,7 +90,7 @@ static bool add_name(struct layer *layer, const struct record *record)
 
     flags->number |= news;
     layer->name_count += news & WAS_SEEN;
-    if ((id != MODULE_POSIX && id != MODULE_STDIO && id != MODULE_MPIIO) || (!read && !written))
+    if ((id != LAYER_POSIX && id != LAYER_STDIO && id != LAYER_MPIIO) || (!read && !written))
         return true;
 
     struct stats_entry *share = stats_tree_find_or_add(&layer->shares, layer->shares.root,
@@ -102,12 +102,12 @@ static bool add_name(struct layer *layer, const struct record *record)
     return share != NULL;
 }
 
-static bool add_to_rank(const struct layer *layer, const struct record *record)
+static bool add_to_rank(const struct layer_sums *layer, const struct record *record)
 {
     unsigned id = module_id(record->module);
     uint64_t ns = 0;
 
-    if (record->rank < 0 || !layer->accumulator || id == MODULE_DAOS)
+    if (record->rank < 0 || !layer->accumulator || id == LAYER_DAOS)
         return true;
 
     struct rank_totals *totals = report_rank(layer->report, record->rank);
@@ -117,7 +117,7 @@ static bool add_to_rank(const struct layer *layer, const struct record *record)
     for (size_t i = 0; i < COUNT_OF(layer->at.times); i++)
         ns += record_value_or_0(record, layer->at.times[i]);
 
-    if (id == MODULE_MPIIO) {
+    if (id == LAYER_MPIIO) {
         totals->mpiio_ns += ns;
     } else {
         totals->ns += ns;
@@ -127,7 +127,7 @@ static bool add_to_rank(const struct layer *layer, const struct record *record)
     return true;
 }
 
-static bool add_record(struct layer *layer, const struct record *record)
+static bool add_record(struct layer_sums *layer, const struct record *record)
 {
     const struct stats_counter *counters = record->module->cls->counters;
 
@@ -177,7 +177,7 @@ static void add_metrics(struct buffer *json, const struct accumulator *accumulat
     buffer_add_char(json, ']');
 }
 
-static void add_common_sizes(struct buffer *json, const struct layer *layer)
+static void add_common_sizes(struct buffer *json, const struct layer_sums *layer)
 {
     const uint64_t *sizes = (const void *)layer->sizes.bytes;
     struct json_list list = {0};
@@ -193,7 +193,7 @@ static void add_common_sizes(struct buffer *json, const struct layer *layer)
     json_list_free(&list);
 }
 
-static void list_shares(struct json_list *list, const struct layer *layer)
+static void list_shares(struct json_list *list, const struct layer_sums *layer)
 {
     STATS_EACH_CHILD (share, layer->shares.root) {
         const uint64_t *values = share->values;
@@ -214,7 +214,7 @@ static void list_shares(struct json_list *list, const struct layer *layer)
     }
 }
 
-static bool read_layer(struct layer *layer, const struct module *module)
+static bool read_layer(struct layer_sums *layer, const struct module *module)
 {
     struct log_reader *log = &layer->report->log;
     struct record record;
@@ -244,7 +244,7 @@ static bool read_layer(struct layer *layer, const struct module *module)
 static void add_layer(struct report *report, const struct mount_table *mounts,
                       const struct module *module)
 {
-    struct layer layer = {.report = report, .mounts = mounts, .at = rank_columns_of(module)};
+    struct layer_sums layer = {.report = report, .mounts = mounts, .at = rank_columns_of(module)};
     struct buffer *json = &report->json;
 
     if (read_layer(&layer, module)) {
@@ -276,7 +276,7 @@ void report_add_layers(struct report *report)
     mount_table_read(&mounts, &report->log);
     json_open_group(&report->json, "layers", '[');
     for (unsigned id = 0; id < MODULE_IDS; id++)
-        if (log_can_decode_module(&report->log, id) && modules[id].cls && id != MODULE_BGQ)
+        if (log_can_decode_module(&report->log, id) && modules[id].cls && id != LAYER_BGQ)
             add_layer(report, &mounts, &modules[id]);
     buffer_add_char(&report->json, ']');
     mount_table_free(&mounts);

@@ -44,7 +44,7 @@ static uint64_t time_outside_records(const struct stats_entry *process)
                 traffic[TRAFFIC_META_TIME] +=
                     stats_entry_value(entry, &directory_class, DIRECTORY_UNRECORDED_TIME);
             else if (stats_entry_is(place, &system_class) &&
-                     module_of_entry(entry) != &modules[MODULE_MPIIO])
+                     module_of_entry(entry) != &modules[LAYER_MPIIO])
                 traffic_add_entry(traffic, entry);
         }
     }

@@ -46,7 +46,7 @@ static struct stats_entry *copy_branch(struct building *building, struct stats_e
 
     copy->freed = entry->freed;
     if (module)
-        module_row_of_entry(module, entry, copy->values);
+        layer_row_of_entry(module_id(module), entry, copy->values);
     else
         memcpy(copy->values, entry->values, cls->count * sizeof *copy->values);
 
@@ -133,7 +133,7 @@ static bool add_record(struct building *building, const struct record *record)
     const struct stats_class *cls = record->module->cls;
     struct stats_entry *file =
         stats_tree_find_or_add(&building->tree, parent_of(process, name), cls, name);
-    uint64_t row[MODULE_MOST_COLUMNS];
+    uint64_t row[LAYER_MOST_COUNTERS];
 
     if (!file)
         return false;

@@ -136,9 +136,9 @@ static void print_totals(struct buffer *text, const struct summary *summary)
     for (unsigned id = 0; id < MODULE_IDS; id++)
         if (!traffic_is_of_library(&modules[id]))
             print_layer(text, modules[id].name, profile->layers[id]);
-    print_library(text, "HDF5", profile->layers[MODULE_H5F], profile->layers[MODULE_H5D]);
-    print_library(text, "PnetCDF", profile->layers[MODULE_PNETCDF_FILE],
-                  profile->layers[MODULE_PNETCDF_VAR]);
+    print_library(text, "HDF5", profile->layers[LAYER_H5F], profile->layers[LAYER_H5D]);
+    print_library(text, "PnetCDF", profile->layers[LAYER_PNETCDF_FILE],
+                  profile->layers[LAYER_PNETCDF_VAR]);
     print_layer(text, "system", profile->system.root->values);
     print_share(text, summary);
 }

@@ -18,11 +18,11 @@
 /* clang-format on */
 
 #define DEFINE_ARRAYS(lower, UPPER)                         \
-    const char *lower##_counter_names[MODULE_MOST_COLUMNS]; \
-    const char *lower##_f_counter_names[MODULE_MOST_COLUMNS];
+    const char *lower##_counter_names[LAYER_MOST_COUNTERS]; \
+    const char *lower##_f_counter_names[LAYER_MOST_COUNTERS];
 
-#define FILL_ARRAYS(lower, UPPER)                                                       \
-    fill_module(&modules[MODULE_##UPPER], lower##_counter_names, #UPPER "_NUM_INDICES", \
+#define FILL_ARRAYS(lower, UPPER)                                                      \
+    fill_module(&modules[LAYER_##UPPER], lower##_counter_names, #UPPER "_NUM_INDICES", \
                 lower##_f_counter_names, #UPPER "_F_NUM_INDICES");
 
 NAMED_MODULES(DEFINE_ARRAYS)

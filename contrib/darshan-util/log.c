@@ -141,7 +141,7 @@ void darshan_log_get_modules(darshan_fd handle, struct darshan_mod_info **infos,
     *infos = calloc(MODULE_IDS, sizeof **infos);
     *count = 0;
 
-    for (unsigned id = MODULE_POSIX; handle && *infos && id < MODULE_IDS; id++) {
+    for (unsigned id = LAYER_POSIX; handle && *infos && id < MODULE_IDS; id++) {
         const struct log_header *header = &handle->log.header;
         uint64_t length = header->modules[id].length;
 
@@ -162,7 +162,7 @@ static void list_names(darshan_fd handle, const struct id_table *wanted,
 {
     const uint64_t *ids = handle ? (const uint64_t *)handle->log.name_ids.bytes : NULL;
     size_t held = handle ? handle->log.name_ids.size / sizeof *ids : 0;
-    size_t most = wanted ? wanted->used : held;
+    size_t most = wanted ? id_table_count(wanted) : held;
 
     *names = calloc(most + 1, sizeof **names);
     *count = 0;

@@ -77,8 +77,8 @@ static int hand_out(darshan_fd handle, const struct record *record, void **to)
 /* Darshan's library loses these two, and PyDarshan's own tests expect it to. */
 static void hide_old_variances(darshan_fd handle, struct record *record)
 {
-    if (module_id(record->module) == MODULE_POSIX &&
-        handle->log.header.module_versions[MODULE_POSIX] == 3) {
+    if (module_id(record->module) == LAYER_POSIX &&
+        handle->log.header.module_versions[LAYER_POSIX] == 3) {
         record->columns[POSIX_F_VARIANCE_RANK_TIME].real = 0;
         record->columns[POSIX_F_VARIANCE_RANK_BYTES].real = 0;
     }

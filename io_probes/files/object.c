@@ -12,7 +12,7 @@ _Static_assert(offsetof(struct object_access, direction) == STATS_TUPLE_WORDS * 
 /* The word of a shard's state: one more than the last direction, or 0. */
 enum { OBJECT_LAST_DIRECTION };
 
-bool object_name_file(struct object *file, enum layer layer, const char *path)
+bool object_name_file(struct object *file, enum layer_id layer, const char *path)
 {
     struct stats_lane *lane = runtime_enter();
 
@@ -26,7 +26,7 @@ bool object_name_file(struct object *file, enum layer layer, const char *path)
 }
 
 /* A name that is too long for the scratch memory is cut. */
-static struct stats_node *record_of_array(struct stats_lane *lane, enum layer layer,
+static struct stats_node *record_of_array(struct stats_lane *lane, enum layer_id layer,
                                           const struct stats_node *file, const char *name)
 {
     struct path_scratch *scratch = path_scratch(lane);
@@ -43,7 +43,7 @@ static struct stats_node *record_of_array(struct stats_lane *lane, enum layer la
     return node ? node : record_under(lane, layer, stats_parent(file), path);
 }
 
-bool object_name_array(struct object *array, enum layer layer, const struct object *file,
+bool object_name_array(struct object *array, enum layer_id layer, const struct object *file,
                        const char *name)
 {
     struct stats_lane *lane = runtime_enter();

@@ -63,8 +63,8 @@ struct object_places {
     }
 
 /* Both give an object its record, and give false if it is not to be counted. */
-bool object_name_file(struct object *file, enum layer layer, const char *path);
-bool object_name_array(struct object *array, enum layer layer, const struct object *file,
+bool object_name_file(struct object *file, enum layer_id layer, const char *path);
+bool object_name_array(struct object *array, enum layer_id layer, const struct object *file,
                        const char *name);
 
 /* As record_update_begin. It also notes an array's facts, which each epoch's record needs anew. */

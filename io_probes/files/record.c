@@ -6,53 +6,41 @@
 #include "io_probes/life/blind_spot.h"
 #include "runtime/unsummed.h"
 #include "stats/schema/calls.h"
-#include "stats/schema/hdf5.h"
-#include "stats/schema/mpiio.h"
-#include "stats/schema/pnetcdf.h"
+#include "stats/schema/layers.h"
 #include "stats/schema/posix.h"
 #include "stats/schema/process.h"
-#include "stats/schema/stdio.h"
 
 #include <fcntl.h>
 
 enum { SYSTEM_ALIGNMENT = 4096 };
 
-static struct stats_kind layers[LAYERS] = {
-    [LAYER_POSIX] = {.cls = &posix_class},
-    [LAYER_STDIO] = {.cls = &stdio_class},
-    [LAYER_MPIIO] = {.cls = &mpiio_class},
-    [LAYER_H5F] = {.cls = &h5f_class},
-    [LAYER_H5D] = {.cls = &h5d_class},
-    [LAYER_PNETCDF_FILE] = {.cls = &pnetcdf_file_class},
-    [LAYER_PNETCDF_VAR] = {.cls = &pnetcdf_var_class},
-    [LAYER_DIRECTORY] = {.cls = &directory_class},
-};
+/* Only layers with a word have probes, and the library need not hold the others' classes. */
+#define LAYER_KIND(name, id, word, prefix, ...) \
+    [id] = {.cls = sizeof word > 1 ? &prefix##_class : NULL},
+#define LAYER_ID(name, id, ...) id,
+
+static struct stats_kind kinds[] = {
+    LAYER_LIST(LAYER_KIND)[LAYER_DIRECTORY] = {.cls = &directory_class}};
 static struct stats_kind system_kind = {.cls = &system_class};
 
 struct stats_kind *runtime_hook_kind(size_t number)
 {
-    return number < LAYERS ? &layers[number] : NULL;
+    static const uint8_t order[] = {LAYER_LIST(LAYER_ID) LAYER_DIRECTORY};
+
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (kinds[order[i]].cls && number-- == 0)
+            return &kinds[order[i]];
+    return NULL;
 }
 
-bool record_layer_is_counted(enum layer layer)
+bool record_layer_is_counted(enum layer_id layer)
 {
-    static const unsigned modules[LAYERS] = {
-        [LAYER_POSIX] = MODULES_POSIX,
-        [LAYER_STDIO] = MODULES_STDIO,
-        [LAYER_MPIIO] = MODULES_MPIIO,
-        [LAYER_H5F] = MODULES_HDF5,
-        [LAYER_H5D] = MODULES_HDF5,
-        [LAYER_PNETCDF_FILE] = MODULES_PNETCDF,
-        [LAYER_PNETCDF_VAR] = MODULES_PNETCDF,
-        [LAYER_DIRECTORY] = MODULES_POSIX,
-    };
-
-    return runtime_settings.modules & modules[layer];
+    return runtime_settings.modules >> (layer == LAYER_DIRECTORY ? LAYER_POSIX : layer) & 1;
 }
 
-struct stats_node *record_find(enum layer layer, struct path path)
+struct stats_node *record_find(enum layer_id layer, struct path path)
 {
-    return stats_node_find(&layers[layer], path.text, path.length);
+    return stats_node_find(&kinds[layer], path.text, path.length);
 }
 
 static struct stats_node *missed(void)
@@ -79,10 +67,10 @@ static bool is_to_be_traced(const struct stats_node *node)
 static bool has_layout(const struct stats_node *node)
 {
     return !record_is_system(node) && mount_is_lustre(stats_parent(node)) &&
-           (runtime_settings.modules & MODULES_LUSTRE) && !record_is_folded(node);
+           (runtime_settings.modules & 1U << MODULE_LUSTRE) && !record_is_folded(node);
 }
 
-static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
+static struct stats_node *find_or_add(struct stats_lane *lane, enum layer_id layer,
                                       struct stats_node *parent, struct path path,
                                       uint64_t alignment)
 {
@@ -93,7 +81,7 @@ static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
         return node;
 
     if (parent)
-        node = stats_node_find_or_add(lane, &layers[layer], parent, path.text, path.length, state);
+        node = stats_node_find_or_add(lane, &kinds[layer], parent, path.text, path.length, state);
     if (node)
         STORE(node->flags, (unsummed_covers(path.text) ? NODE_UNSUMMED : 0) |
                                (is_to_be_traced(node) ? NODE_TRACED : 0) |
@@ -101,7 +89,8 @@ static struct stats_node *find_or_add(struct stats_lane *lane, enum layer layer,
     return node ? node : missed();
 }
 
-struct stats_node *record_of_prefix(struct stats_lane *lane, enum layer layer, const char *prefix)
+struct stats_node *record_of_prefix(struct stats_lane *lane, enum layer_id layer,
+                                    const char *prefix)
 {
     struct stats_node *system = stats_node_find(&system_kind, "", 0);
 
@@ -111,7 +100,7 @@ struct stats_node *record_of_prefix(struct stats_lane *lane, enum layer layer, c
                        SYSTEM_ALIGNMENT);
 }
 
-static struct stats_node *overflow_record(struct stats_lane *lane, enum layer layer,
+static struct stats_node *overflow_record(struct stats_lane *lane, enum layer_id layer,
                                           struct stats_node *mount)
 {
     struct path path = {mount->name, mount->name_length};
@@ -121,8 +110,8 @@ static struct stats_node *overflow_record(struct stats_lane *lane, enum layer la
     return find_or_add(lane, layer, mount, path, mount_block_size(mount));
 }
 
-struct stats_node *record_under(struct stats_lane *lane, enum layer layer, struct stats_node *mount,
-                                struct path path)
+struct stats_node *record_under(struct stats_lane *lane, enum layer_id layer,
+                                struct stats_node *mount, struct path path)
 {
     struct stats_update update;
 
@@ -150,13 +139,13 @@ static struct stats_node *mount_of(struct stats_lane *lane, const struct inode_f
     return mount_add(lane, facts->mount, path);
 }
 
-struct stats_node *record_on_its_mount(struct stats_lane *lane, enum layer layer,
+struct stats_node *record_on_its_mount(struct stats_lane *lane, enum layer_id layer,
                                        const struct inode_facts *facts, struct path path, int fd)
 {
     return record_under(lane, layer, mount_of(lane, facts, path, fd), path);
 }
 
-struct stats_node *record_without_name(struct stats_lane *lane, enum layer layer)
+struct stats_node *record_without_name(struct stats_lane *lane, enum layer_id layer)
 {
     struct inode_facts root = {0};
 
@@ -177,7 +166,7 @@ bool record_is_folded(const struct stats_node *node)
             strcmp(node->name + node->name_length - length, OVERFLOW_RECORD_NAME) == 0);
 }
 
-struct stats_node *record_beside(struct stats_lane *lane, enum layer layer,
+struct stats_node *record_beside(struct stats_lane *lane, enum layer_id layer,
                                  const struct stats_node *other)
 {
     struct path path = {other->name, other->name_length};

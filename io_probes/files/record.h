@@ -13,17 +13,8 @@
 
 #define RECORD_MISSED ((struct stats_node *)1)
 
-enum layer {
-    LAYER_POSIX,
-    LAYER_STDIO,
-    LAYER_MPIIO,
-    LAYER_H5F,
-    LAYER_H5D,
-    LAYER_PNETCDF_FILE,
-    LAYER_PNETCDF_VAR,
-    LAYER_DIRECTORY,
-    LAYERS
-};
+/* A directory's calls are found and folded as a layer's files are, and are counted with POSIX. */
+#define LAYER_DIRECTORY MODULE_IDS
 
 enum direction { IO_READ, IO_WRITE };
 
@@ -39,7 +30,7 @@ static inline bool is_record(const struct stats_node *node)
 }
 
 /* Whether IOTREE_MODULES has it. */
-bool record_layer_is_counted(enum layer layer);
+bool record_layer_is_counted(enum layer_id layer);
 
 /* Whether it stands for many files: those of a system prefix, or also those past the limit. */
 bool record_is_system(const struct stats_node *node);
@@ -47,11 +38,11 @@ bool record_is_folded(const struct stats_node *node);
 
 /* The file that `name` means, as for openat. `fd` is open on it, or is -1 if the caller knows that
  * it is a file. */
-struct stats_node *record_of_path(struct stats_lane *lane, enum layer layer, int directory,
+struct stats_node *record_of_path(struct stats_lane *lane, enum layer_id layer, int directory,
                                   const char *name, int fd);
 
 /* The file that `fd` is open on: as another layer named it, or else as the kernel does. */
-struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer layer, int fd);
+struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer_id layer, int fd);
 
 /* Enters a descriptor that we didn't see opened in the table. Gives its POSIX record, or NULL if
  * calls on it are not to be counted. */

@@ -15,7 +15,7 @@ static bool is_file(const struct inode_facts *facts)
     return facts->type == S_IFREG || facts->type == S_IFDIR || facts->type == S_IFBLK;
 }
 
-static struct stats_node *record_of_open_file(struct stats_lane *lane, enum layer layer,
+static struct stats_node *record_of_open_file(struct stats_lane *lane, enum layer_id layer,
                                               const struct inode_facts *facts, struct path path,
                                               int fd)
 {
@@ -27,7 +27,7 @@ static struct stats_node *record_of_open_file(struct stats_lane *lane, enum laye
 }
 
 /* The file may be gone by now, so its directory tells the mount. */
-static struct stats_node *record_of_closed_file(struct stats_lane *lane, enum layer layer,
+static struct stats_node *record_of_closed_file(struct stats_lane *lane, enum layer_id layer,
                                                 struct path path)
 {
     const char *prefix = folding_prefix(path.text, -1);
@@ -45,7 +45,8 @@ static struct stats_node *record_of_closed_file(struct stats_lane *lane, enum la
     return record_on_its_mount(lane, layer, &facts, path, -1);
 }
 
-static struct stats_node *record_named_by_kernel(struct stats_lane *lane, enum layer layer, int fd)
+static struct stats_node *record_named_by_kernel(struct stats_lane *lane, enum layer_id layer,
+                                                 int fd)
 {
     static const char memory_file[] = "/memfd:";
     struct inode_facts facts = {0};
@@ -63,7 +64,7 @@ static struct stats_node *record_named_by_kernel(struct stats_lane *lane, enum l
     return node ? node : record_of_open_file(lane, layer, &facts, path, fd);
 }
 
-struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer layer, int fd)
+struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer_id layer, int fd)
 {
     const struct descriptor *descriptor = descriptor_at(fd);
     const struct stats_node *other;
@@ -149,7 +150,7 @@ static bool may_lead_elsewhere(struct path path)
     return path_is_within(path.text, "/dev") && !path_is_within(path.text, "/dev/shm");
 }
 
-struct stats_node *record_of_path(struct stats_lane *lane, enum layer layer, int directory,
+struct stats_node *record_of_path(struct stats_lane *lane, enum layer_id layer, int directory,
                                   const char *name, int fd)
 {
     struct inode_facts facts = {0};

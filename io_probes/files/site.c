@@ -57,13 +57,13 @@ spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *si
 
 /* What is to stay out of the heatmaps goes into one that hangs nowhere and is never sampled, which
  * spares every call a test. */
-spool_ref site_link_heatmap(struct stats_lane *lane, enum layer layer,
+spool_ref site_link_heatmap(struct stats_lane *lane, enum layer_id layer,
                             const struct stats_node *record, struct stats_shard *shard,
                             uint64_t now)
 {
-    static const char *const names[LAYERS] = {
+    static const char *const names[MODULE_IDS] = {
         [LAYER_POSIX] = "POSIX", [LAYER_STDIO] = "STDIO", [LAYER_MPIIO] = "MPIIO"};
-    bool is_shown = (runtime_settings.modules & MODULES_HEATMAP) && !record_is_system(record);
+    bool is_shown = (runtime_settings.modules & 1U << MODULE_HEATMAP) && !record_is_system(record);
     spool_ref ref = shard_ref(lane, is_shown ? named(lane, &heatmaps, stats_root(), names[layer])
                                              : named(lane, &heatmaps, NULL, ""));
     struct stats_shard *heatmap = stats_shard_at(ref);

@@ -18,7 +18,7 @@ spool_ref site_link_directory(struct stats_lane *lane, const struct stats_node *
                               struct stats_shard *shard);
 spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *sibling,
                             struct stats_shard *directory, enum call_kind kind);
-spool_ref site_link_heatmap(struct stats_lane *lane, enum layer layer,
+spool_ref site_link_heatmap(struct stats_lane *lane, enum layer_id layer,
                             const struct stats_node *record, struct stats_shard *shard,
                             uint64_t now);
 
@@ -95,7 +95,7 @@ HOT_INLINE void site_add_transfer(const struct stats_update *update, enum direct
                          ticks_between(start, end));
 }
 
-HOT_INLINE void site_add_heat(const struct stats_update *update, enum layer layer,
+HOT_INLINE void site_add_heat(const struct stats_update *update, enum layer_id layer,
                               enum direction direction, uint64_t bytes, uint64_t start,
                               uint64_t end)
 {

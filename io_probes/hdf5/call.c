@@ -141,8 +141,8 @@ static void count(const struct hdf5_call *call, unsigned kind)
 intptr_t hdf5_enter(const struct stub_call *entered)
 {
     static struct library_copies copies;
-    static const struct library library = {"H5",         "H5get_libversion", sizeof(struct hdf5),
-                                           MODULES_HDF5, hdf5_load,          &copies};
+    static const struct library library = {"H5",      "H5get_libversion", sizeof(struct hdf5),
+                                           LAYER_H5F, hdf5_load,          &copies};
     const uint8_t *traits = entered->stub->traits;
     unsigned kind = traits[0];
     struct library_copy *copy;

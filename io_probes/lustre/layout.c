@@ -15,9 +15,11 @@ static bool take_turn(struct stats_node *record)
 /* Only the layer that closes the file first asks for its layout. */
 static bool another_layer_has_asked(const struct stats_node *record)
 {
-    for (enum layer layer = LAYER_POSIX; layer <= LAYER_STDIO; layer++) {
+    static const enum layer_id closers[] = {LAYER_POSIX, LAYER_STDIO};
+
+    for (size_t i = 0; i < COUNT_OF(closers); i++) {
         const struct stats_node *other =
-            record_find(layer, (struct path){record->name, record->name_length});
+            record_find(closers[i], (struct path){record->name, record->name_length});
 
         if (other && other != record && !(LOAD(other->flags) & NODE_AWAITS_LAYOUT))
             return true;

@@ -103,8 +103,8 @@ intptr_t pnetcdf_enter(const struct stub_call *entered)
 {
     static struct library_copies copies;
     static const struct library library = {
-        "ncmpi_",        "ncmpi_inq_libvers", sizeof(struct pnetcdf),
-        MODULES_PNETCDF, pnetcdf_load,        &copies};
+        "ncmpi_",           "ncmpi_inq_libvers", sizeof(struct pnetcdf),
+        LAYER_PNETCDF_FILE, pnetcdf_load,        &copies};
     struct library_copy *copy;
     stub_function *next = library_bind(&library, entered, &copy);
 

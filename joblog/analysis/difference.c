@@ -6,10 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LAYER_DIRECTORIES = USE_LAYERS, LAYER_SYSTEM, LAYER_PNETCDF, COMPARED_LAYERS };
+enum { LAYER_DIRECTORIES = USE_LAYERS, LAYER_SYSTEM, SHOWN_PNETCDF, COMPARED_LAYERS };
 
 static const char *const layer_names[COMPARED_LAYERS] = {
-    [USE_LIBRARY] = "HDF5",   [LAYER_PNETCDF] = "PnetCDF", [USE_MPIIO] = "MPI-IO",
+    [USE_LIBRARY] = "HDF5",   [SHOWN_PNETCDF] = "PnetCDF", [USE_MPIIO] = "MPI-IO",
     [USE_POSIX] = "POSIX",    [USE_STDIO] = "STDIO",       [LAYER_DIRECTORIES] = "directories",
     [LAYER_SYSTEM] = "system"};
 
@@ -67,7 +67,7 @@ static void add_layers(struct change *layers, const struct usage *usage, unsigne
     for (const struct file_use *file = usage->files; file; file = file->next) {
         for (enum use_layer layer = 0; layer < USE_LAYERS; layer++) {
             unsigned shown =
-                layer == USE_LIBRARY && !file_use_is_hdf5(file) ? LAYER_PNETCDF : layer;
+                layer == USE_LIBRARY && !file_use_is_hdf5(file) ? SHOWN_PNETCDF : layer;
 
             if (!file->layers[layer])
                 continue;

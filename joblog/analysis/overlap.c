@@ -57,12 +57,12 @@ bool overlap_add(struct overlap *overlap, const struct record *record, const uin
     struct layered_file *file = NULL;
     uint64_t *row = file_row;
 
-    if (module == MODULE_MPIIO) {
+    if (module == LAYER_MPIIO) {
         if (!(file = note_upper(overlap, record, *rank_ns)))
             return false;
         file->row = file_row;
         row = file->upper;
-    } else if (module == MODULE_POSIX &&
+    } else if (module == LAYER_POSIX &&
                (file = id_table_get(&overlap->files, record->id).pointer)) {
         uint64_t covered = covered_ns(overlap, file, record);
 

@@ -122,7 +122,7 @@ static bool add_system_prefixes(struct reading *reading, const struct stats_entr
         uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
 
         /* The POSIX calls beneath MPI-IO and the libraries are under the same prefix. */
-        if (module != &modules[MODULE_MPIIO] && !traffic_is_of_library(module))
+        if (module != &modules[LAYER_MPIIO] && !traffic_is_of_library(module))
             traffic_add_entry(traffic, child);
         if (!is_wanted(reading, child->name) || traffic_calls(traffic) == 0)
             continue;
@@ -229,10 +229,10 @@ static bool add_log(struct reading *reading)
         !stats_tree_add(&profile->system, NULL, &traffic_class, "", 0))
         return false;
 
-    bool has_memory = add_module(reading, MODULE_MPIIO);
+    bool has_memory = add_module(reading, LAYER_MPIIO);
 
     for (unsigned id = 0; has_memory && id < MODULE_IDS; id++)
-        has_memory = id == MODULE_MPIIO || add_module(reading, id);
+        has_memory = id == LAYER_MPIIO || add_module(reading, id);
     overlap_finish(&reading->overlap);
     usage_add_layouts(&profile->usage, reading->log);
     if (!has_memory || !add_trailer(reading) || !calls_finish(&profile->calls) ||

@@ -96,24 +96,24 @@ static const struct source pnetcdf_var_sources[] = {
 };
 
 /* By module id. A module without a line has no traffic. */
-static const struct layer {
+static const struct sourced {
     const struct source *sources;
     size_t count;
     uint32_t slowest_rank_time; /* 0 if it has none */
-} layers[MODULE_IDS] = {
-    [MODULE_POSIX] = {posix_sources, COUNT_OF(posix_sources), POSIX_F_SLOWEST_RANK_TIME},
-    [MODULE_MPIIO] = {mpiio_sources, COUNT_OF(mpiio_sources), MPIIO_F_SLOWEST_RANK_TIME},
-    [MODULE_STDIO] = {stdio_sources, COUNT_OF(stdio_sources), STDIO_F_SLOWEST_RANK_TIME},
-    [MODULE_H5F] = {h5f_sources, COUNT_OF(h5f_sources), 0},
-    [MODULE_H5D] = {h5d_sources, COUNT_OF(h5d_sources), H5D_F_SLOWEST_RANK_TIME},
-    [MODULE_PNETCDF_FILE] = {pnetcdf_file_sources, COUNT_OF(pnetcdf_file_sources), 0},
-    [MODULE_PNETCDF_VAR] = {pnetcdf_var_sources, COUNT_OF(pnetcdf_var_sources),
-                            PNETCDF_VAR_F_SLOWEST_RANK_TIME},
+} sourced[MODULE_IDS] = {
+    [LAYER_POSIX] = {posix_sources, COUNT_OF(posix_sources), POSIX_F_SLOWEST_RANK_TIME},
+    [LAYER_MPIIO] = {mpiio_sources, COUNT_OF(mpiio_sources), MPIIO_F_SLOWEST_RANK_TIME},
+    [LAYER_STDIO] = {stdio_sources, COUNT_OF(stdio_sources), STDIO_F_SLOWEST_RANK_TIME},
+    [LAYER_H5F] = {h5f_sources, COUNT_OF(h5f_sources), 0},
+    [LAYER_H5D] = {h5d_sources, COUNT_OF(h5d_sources), H5D_F_SLOWEST_RANK_TIME},
+    [LAYER_PNETCDF_FILE] = {pnetcdf_file_sources, COUNT_OF(pnetcdf_file_sources), 0},
+    [LAYER_PNETCDF_VAR] = {pnetcdf_var_sources, COUNT_OF(pnetcdf_var_sources),
+                           PNETCDF_VAR_F_SLOWEST_RANK_TIME},
 };
 
 void traffic_add_record(uint64_t *traffic, const struct record *record)
 {
-    const struct layer *layer = &layers[module_id(record->module)];
+    const struct sourced *layer = &sourced[module_id(record->module)];
 
     for (size_t i = 0; i < layer->count; i++)
         traffic[layer->sources[i].counter] += record_value(record, layer->sources[i].column, 0);
@@ -126,7 +126,7 @@ void traffic_add_entry(uint64_t *traffic, const struct stats_entry *entry)
     if (!module)
         return;
 
-    const struct layer *layer = &layers[module_id(module)];
+    const struct sourced *layer = &sourced[module_id(module)];
 
     for (size_t i = 0; i < layer->count; i++)
         traffic[layer->sources[i].counter] +=
@@ -135,7 +135,7 @@ void traffic_add_entry(uint64_t *traffic, const struct stats_entry *entry)
 
 uint64_t traffic_rank_time(const struct record *record)
 {
-    const struct layer *layer = &layers[module_id(record->module)];
+    const struct sourced *layer = &sourced[module_id(record->module)];
     uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
 
     if (record->rank == RANK_SHARED && layer->slowest_rank_time)

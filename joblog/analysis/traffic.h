@@ -7,18 +7,18 @@
 
 /* clang-format off */
 #define TRAFFIC_COUNTERS(X) \
-    /* name                  part     unit      merge help */ \
-    X(TRAFFIC_FILES,         DERIVED, COUNT,    SUM,  "different names") \
-    X(TRAFFIC_OPENS,         DERIVED, COUNT,    SUM,  "opens and copies of descriptors") \
-    X(TRAFFIC_READS,         DERIVED, COUNT,    SUM,  "read calls") \
-    X(TRAFFIC_WRITES,        DERIVED, COUNT,    SUM,  "write calls") \
-    X(TRAFFIC_OTHER_CALLS,   DERIVED, COUNT,    SUM,  "seeks, stats, syncs, maps and renames") \
-    X(TRAFFIC_BYTES_READ,    DERIVED, BYTES,    SUM,  "bytes read") \
-    X(TRAFFIC_BYTES_WRITTEN, DERIVED, BYTES,    SUM,  "bytes written") \
-    X(TRAFFIC_READ_TIME,     DERIVED, DURATION, SUM,  "time in reads") \
-    X(TRAFFIC_WRITE_TIME,    DERIVED, DURATION, SUM,  "time in writes and syncs") \
-    X(TRAFFIC_META_TIME,     DERIVED, DURATION, SUM,  "time in all other calls") \
-    X(TRAFFIC_MAPS,          DERIVED, COUNT,    SUM,  "mappings, whose bytes nobody counts")
+    /* name                  part     unit      merge role  help */ \
+    X(TRAFFIC_FILES,         DERIVED, COUNT,    SUM,  NONE, "different names") \
+    X(TRAFFIC_OPENS,         DERIVED, COUNT,    SUM,  NONE, "opens and copies of descriptors") \
+    X(TRAFFIC_READS,         DERIVED, COUNT,    SUM,  NONE, "read calls") \
+    X(TRAFFIC_WRITES,        DERIVED, COUNT,    SUM,  NONE, "write calls") \
+    X(TRAFFIC_OTHER_CALLS,   DERIVED, COUNT,    SUM,  NONE, "seeks, stats, syncs, maps and renames") \
+    X(TRAFFIC_BYTES_READ,    DERIVED, BYTES,    SUM,  NONE, "bytes read") \
+    X(TRAFFIC_BYTES_WRITTEN, DERIVED, BYTES,    SUM,  NONE, "bytes written") \
+    X(TRAFFIC_READ_TIME,     DERIVED, DURATION, SUM,  NONE, "time in reads") \
+    X(TRAFFIC_WRITE_TIME,    DERIVED, DURATION, SUM,  NONE, "time in writes and syncs") \
+    X(TRAFFIC_META_TIME,     DERIVED, DURATION, SUM,  NONE, "time in all other calls") \
+    X(TRAFFIC_MAPS,          DERIVED, COUNT,    SUM,  NONE, "mappings, whose bytes nobody counts")
 /* clang-format on */
 
 STATS_DECLARE(traffic_class, TRAFFIC_COUNTERS);
@@ -30,7 +30,7 @@ void traffic_add_entry(uint64_t *traffic, const struct stats_entry *entry);
 /* Whether it is HDF5's or PnetCDF's, whose bytes and time the layers beneath have too. */
 static inline bool traffic_is_of_library(const struct module *module)
 {
-    return module && module_id(module) >= MODULE_H5F && module_id(module) <= MODULE_PNETCDF_VAR;
+    return module && module_id(module) >= LAYER_H5F && module_id(module) <= LAYER_PNETCDF_VAR;
 }
 
 /* The nanoseconds that a record cost one rank: for a shared record, the slowest. */

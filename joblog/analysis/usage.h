@@ -142,7 +142,7 @@ static inline double usage_io_share(const struct usage *usage)
 
 static inline bool file_use_is_hdf5(const struct file_use *file)
 {
-    return file->library == MODULE_H5F || file->library == MODULE_H5D;
+    return file->library == LAYER_H5F || file->library == LAYER_H5D;
 }
 
 /* The layer of the stack that a rank spent longest in, or NULL if the file has only streams. */

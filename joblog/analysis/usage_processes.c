@@ -49,7 +49,7 @@ static bool add_place(struct usage *usage, struct worker *worker, const struct s
         uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
         double ns = 0;
 
-        if (module == &modules[MODULE_POSIX] || module == &modules[MODULE_STDIO]) {
+        if (module == &modules[LAYER_POSIX] || module == &modules[LAYER_STDIO]) {
             traffic_add_entry(traffic, child);
             ns = (double)traffic_time(traffic);
         } else if (stats_entry_is(child, &directory_class)) {

@@ -63,17 +63,17 @@ struct use_columns {
 static enum use_layer layer_of(unsigned module)
 {
     switch (module) {
-    case MODULE_POSIX:
-    case MODULE_DFS:
+    case LAYER_POSIX:
+    case LAYER_DFS:
         return USE_POSIX;
-    case MODULE_STDIO:
+    case LAYER_STDIO:
         return USE_STDIO;
-    case MODULE_MPIIO:
+    case LAYER_MPIIO:
         return USE_MPIIO;
-    case MODULE_H5F:
-    case MODULE_H5D:
-    case MODULE_PNETCDF_FILE:
-    case MODULE_PNETCDF_VAR:
+    case LAYER_H5F:
+    case LAYER_H5D:
+    case LAYER_PNETCDF_FILE:
+    case LAYER_PNETCDF_VAR:
         return USE_LIBRARY;
     default:
         return USE_LAYERS;

@@ -62,8 +62,8 @@ static void keyed_list_free(struct keyed_list *list)
 
 bool accumulator_supports(unsigned module_id)
 {
-    return module_id == MODULE_POSIX || module_id == MODULE_MPIIO || module_id == MODULE_STDIO ||
-           module_id == MODULE_DFS || module_id == MODULE_DAOS;
+    return module_id == LAYER_POSIX || module_id == LAYER_MPIIO || module_id == LAYER_STDIO ||
+           module_id == LAYER_DFS || module_id == LAYER_DAOS;
 }
 
 struct accumulator *accumulator_create(const struct module *module, int64_t ranks, bool wants_files)

@@ -41,8 +41,8 @@ static uint32_t release_of(const char *version)
 /* H5D came in 3.20 and PNETCDF_VAR in 3.41, and each moved the later modules up a slot. */
 static unsigned id_of_slot(const struct log_header *header, unsigned slot)
 {
-    slot += header->release < 320 && slot >= MODULE_H5D;
-    return slot + (header->release < 341 && slot >= MODULE_PNETCDF_VAR);
+    slot += header->release < 320 && slot >= LAYER_H5D;
+    return slot + (header->release < 341 && slot >= LAYER_PNETCDF_VAR);
 }
 
 static void decode_map(struct cursor *in, struct log_header *header)

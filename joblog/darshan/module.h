@@ -1,31 +1,8 @@
-/* Darshan's modules: the kinds of record that a log can hold. */
+/* Darshan's modules: the kinds of record that a log can hold. config/layer_list.h lists them. */
 #ifndef IOTREE_JOBLOG_DARSHAN_MODULE_H
 #define IOTREE_JOBLOG_DARSHAN_MODULE_H
 
-#include "stats/tree.h"
-
-/* Ids are those of format 3.41. */
-enum {
-    MODULE_POSIX = 1,
-    MODULE_MPIIO,
-    MODULE_H5F,
-    MODULE_H5D,
-    MODULE_PNETCDF_FILE,
-    MODULE_PNETCDF_VAR,
-    MODULE_BGQ,
-    MODULE_LUSTRE,
-    MODULE_STDIO,
-    MODULE_DXT_POSIX,
-    MODULE_DXT_MPIIO,
-    MODULE_MDHIM,
-    MODULE_APXC,
-    MODULE_APMPI,
-    MODULE_HEATMAP,
-    MODULE_DFS,
-    MODULE_DAOS,
-    MODULE_IDS,
-    MODULE_MOST_COLUMNS = 144
-};
+#include "stats/schema/layers.h"
 
 /* A row of `cls` is the integer columns, the floating ones, any file id, and then counters that
  * only the trailer holds. */
@@ -71,9 +48,5 @@ int module_find(const struct module *module, const char *name);
 
 /* The module whose class has the name of the entry's, or NULL. */
 const struct module *module_of_entry(const struct stats_entry *entry);
-
-/* The entry's values in the order of the module's class, even if another release counted them. */
-void module_row_of_entry(const struct module *module, const struct stats_entry *entry,
-                         uint64_t row[MODULE_MOST_COLUMNS]);
 
 #endif

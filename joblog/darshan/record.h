@@ -23,7 +23,7 @@ struct record {
     const void *tail; /* borrowed: what follows the columns (joblog/darshan/tail.h) */
     size_t tail_size;
     const uint64_t *threads; /* borrowed: each traced call's, or NULL. They are never encoded */
-    union column columns[MODULE_MOST_COLUMNS];
+    union column columns[LAYER_MOST_COUNTERS];
 };
 
 /* The bytes that each of a module's records takes before its tail. */

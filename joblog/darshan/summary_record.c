@@ -31,7 +31,7 @@ static enum rule rule_of(const struct module *module, uint32_t column)
     case STATS_SUM:
         if (is_real)
             return REAL_SUM;
-        return id == MODULE_MPIIO || id == MODULE_STDIO ? PLAIN_SUM : MEASURED_SUM;
+        return id == LAYER_MPIIO || id == LAYER_STDIO ? PLAIN_SUM : MEASURED_SUM;
     case STATS_MAX:
         if (is_real)
             return LATEST;

@@ -14,7 +14,7 @@ struct summary_record {
 
     /* For each rule, the columns that follow it. */
     uint8_t counts[SUMMARY_RULES];
-    uint8_t ruled[SUMMARY_RULES][MODULE_MOST_COLUMNS];
+    uint8_t ruled[SUMMARY_RULES][LAYER_MOST_COUNTERS];
 };
 
 /* The module has rank counters. */

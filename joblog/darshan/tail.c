@@ -56,14 +56,14 @@ uint64_t tail_size(const struct module *module, uint32_t version, struct cursor 
     case MODULE_DXT_POSIX:
     case MODULE_DXT_MPIIO:
         return trace_size(version > module->version, record);
-    case MODULE_MDHIM:
+    case LAYER_MDHIM:
         return mdhim_size(record);
     case MODULE_HEATMAP:
         return sizeof(struct heatmap_tail) +
                2 * WORD * count_at(record, offsetof(struct heatmap_tail, bins));
-    case MODULE_DFS:
+    case LAYER_DFS:
         return offsetof(struct daos_tail, object);
-    case MODULE_DAOS:
+    case LAYER_DAOS:
         return sizeof(struct daos_tail);
     default:
         return 0;

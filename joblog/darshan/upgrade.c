@@ -13,24 +13,24 @@ static const struct edit {
     int8_t count; /* of words inserted, or if negative removed */
     union column value;
 } edits[] = {
-    {MODULE_POSIX, 1, OLD_POSIX_FOPENS, -4, {0}},
-    {MODULE_POSIX, 2, 64 + 3, 2, {.real = -1}},
-    {MODULE_POSIX, 3, 1, 2, {-1}},
-    {MODULE_POSIX, 3, 10, 2, {-1}},
-    {MODULE_POSIX, 3, 12, 1, {0}},
-    {MODULE_MPIIO, 2, 51 + 3, 2, {.real = -1}},
-    {MODULE_H5F, 1, 1 + 1, 2, {.real = -1}},
-    {MODULE_H5F, 2, 1, 2, {-1}},
-    {MODULE_H5F, 2, 3 + 4, 1, {.real = -1}},
-    {MODULE_H5D, 1, 0, 1, {0}},
-    {MODULE_PNETCDF_FILE, 1, 2 + 1, 2, {.real = -1}},
-    {MODULE_PNETCDF_FILE, 2, 0, -1, {0}},
-    {MODULE_PNETCDF_FILE, 2, 0, 1, {-1}},
-    {MODULE_PNETCDF_FILE, 2, 2, 7, {-1}},
-    {MODULE_PNETCDF_FILE, 2, 9 + 2, 1, {.real = -1}},
-    {MODULE_PNETCDF_FILE, 2, 9 + 5, 3, {.real = -1}},
-    {MODULE_BGQ, 1, 0, -1, {0}},
-    {MODULE_STDIO, 1, 1, 1, {-1}},
+    {LAYER_POSIX, 1, OLD_POSIX_FOPENS, -4, {0}},
+    {LAYER_POSIX, 2, 64 + 3, 2, {.real = -1}},
+    {LAYER_POSIX, 3, 1, 2, {-1}},
+    {LAYER_POSIX, 3, 10, 2, {-1}},
+    {LAYER_POSIX, 3, 12, 1, {0}},
+    {LAYER_MPIIO, 2, 51 + 3, 2, {.real = -1}},
+    {LAYER_H5F, 1, 1 + 1, 2, {.real = -1}},
+    {LAYER_H5F, 2, 1, 2, {-1}},
+    {LAYER_H5F, 2, 3 + 4, 1, {.real = -1}},
+    {LAYER_H5D, 1, 0, 1, {0}},
+    {LAYER_PNETCDF_FILE, 1, 2 + 1, 2, {.real = -1}},
+    {LAYER_PNETCDF_FILE, 2, 0, -1, {0}},
+    {LAYER_PNETCDF_FILE, 2, 0, 1, {-1}},
+    {LAYER_PNETCDF_FILE, 2, 2, 7, {-1}},
+    {LAYER_PNETCDF_FILE, 2, 9 + 2, 1, {.real = -1}},
+    {LAYER_PNETCDF_FILE, 2, 9 + 5, 3, {.real = -1}},
+    {LAYER_BGQ, 1, 0, -1, {0}},
+    {LAYER_STDIO, 1, 1, 1, {-1}},
 };
 
 static bool applies(const struct edit *edit, const struct upgrader *upgrader)
@@ -95,7 +95,7 @@ static void swap_record(struct upgrader *upgrader)
 
     swap_words(upgrader->words.bytes, upgrader->words.size);
 
-    if (id == MODULE_DFS || id == MODULE_DAOS) {
+    if (id == LAYER_DFS || id == LAYER_DAOS) {
         swap_words(tail, 2 * UUID_SIZE);
     } else if (module_is_trace(upgrader->module)) {
         swap_words(((struct trace_tail *)tail)->host, TRACE_HOST_ROOM);
@@ -201,14 +201,14 @@ static ucs_status_t upgrade_by_hand(struct upgrader *upgrader)
     unsigned id = module_id(upgrader->module);
 
     /* Streams moved to the STDIO module, and their calls can't be told from the others. */
-    if (id == MODULE_POSIX && upgrader->version == 1 && (int64_t)words[OLD_POSIX_FOPENS] > 0)
+    if (id == LAYER_POSIX && upgrader->version == 1 && (int64_t)words[OLD_POSIX_FOPENS] > 0)
         return UCS_ERR_NO_ELEM;
     if (id == MODULE_LUSTRE && upgrader->version > 1)
         return drop_unused_components(upgrader);
 
     if (id == MODULE_LUSTRE)
         make_one_component(upgrader);
-    else if (id == MODULE_PNETCDF_FILE && upgrader->version < 3)
+    else if (id == LAYER_PNETCDF_FILE && upgrader->version < 3)
         words[1] += words[0]; /* independent and collective opens */
     else if (id == MODULE_HEATMAP)
         align_heatmap(upgrader);
@@ -219,7 +219,7 @@ static ucs_status_t upgrade_by_hand(struct upgrader *upgrader)
 
 static ucs_status_t upgrade(struct upgrader *upgrader, struct cursor stored)
 {
-    if (!buffer_reserve(&upgrader->words, stored.left + MODULE_MOST_COLUMNS * WORD))
+    if (!buffer_reserve(&upgrader->words, stored.left + LAYER_MOST_COUNTERS * WORD))
         return UCS_ERR_NO_MEMORY;
 
     buffer_add(&upgrader->words, stored.next, stored.left);

@@ -14,7 +14,7 @@ struct carried {
 
 bool carried_is_module(unsigned id)
 {
-    return id == MODULE_DFS || id == MODULE_DAOS || id == MODULE_MDHIM || id == MODULE_BGQ;
+    return id == LAYER_DFS || id == LAYER_DAOS || id == LAYER_MDHIM || id == LAYER_BGQ;
 }
 
 static void raise_ranks(struct record *record, int fastest_rank, int64_t first_rank)

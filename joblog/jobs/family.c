@@ -62,7 +62,7 @@ static bool consider(struct gathering *gathering, struct spool_file *file)
 
     if (file == gathering->own)
         return set_relative(gathering, file->name.pid);
-    if (!is_own && !(gathering->relatives.used &&
+    if (!is_own && !(id_table_count(&gathering->relatives) &&
                      is_relative(gathering, spool_list_glance(&gathering->list, file).parent)))
         return true;
 

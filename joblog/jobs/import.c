@@ -69,9 +69,9 @@ static bool add_extras(const struct import *import, struct stats_tree *tree,
                        const struct stats_entry *file, const struct module *module)
 {
     int shared_ranks = module_find(module, "SHARED_RANKS");
-    uint64_t values[MODULE_MOST_COLUMNS];
+    uint64_t values[LAYER_MOST_COUNTERS];
 
-    module_row_of_entry(module, file, values);
+    layer_row_of_entry(module_id(module), file, values);
     if (shared_ranks >= 0 && values[shared_ranks])
         tree = tree_of(import, RANK_SHARED, "job");
 

@@ -107,7 +107,7 @@ bool import_layout(const struct imported_layouts *layouts, struct stats_tree *pr
     const struct lustre_tail *layout =
         id_table_get(&layouts->by_file, record_key(record->id, record->rank)).pointer;
 
-    if (!layout && record->rank < 0 && module_id(record->module) == MODULE_POSIX)
+    if (!layout && record->rank < 0 && module_id(record->module) == LAYER_POSIX)
         layout = id_table_get(&layouts->by_file, record->id).pointer;
     return !layout || layout_attach(process, file, layout);
 }

@@ -225,7 +225,7 @@ static void reduce_file(const struct file *file, int64_t ranks, struct ranked_ro
 
 bool sharing_reduce(const struct sharer *sharers, size_t count, int64_t ranks)
 {
-    size_t row_size = sizeof(struct ranked_row) + MODULE_MOST_COLUMNS * sizeof(uint64_t);
+    size_t row_size = sizeof(struct ranked_row) + LAYER_MOST_COUNTERS * sizeof(uint64_t);
     struct reduction reduction = {0};
     struct ranked_row *sum = arena_allocate(&reduction.memory, row_size);
     struct ranked_row *lifted = arena_allocate(&reduction.memory, row_size);

@@ -123,10 +123,10 @@ static void add_file(struct job_writer *writer, struct stats_entry *mount_copy,
                      const struct stats_entry *file, const struct file_class *known)
 {
     const uint64_t *row = file->values;
-    uint64_t reordered[MODULE_MOST_COLUMNS];
+    uint64_t reordered[LAYER_MOST_COUNTERS];
 
     if (!known->is_current) {
-        module_row_of_entry(known->module, file, reordered);
+        layer_row_of_entry(module_id(known->module), file, reordered);
         row = reordered;
     }
 

@@ -2,16 +2,16 @@
 #ifndef IOTREE_STATS_SCHEMA_BLIND_SPOT_H
 #define IOTREE_STATS_SCHEMA_BLIND_SPOT_H
 
-#include "stats/table.h"
+#include "stats/schema/roles.h"
 
 /* A node is named after a program: the one that was started, with the reason in brackets, for the
  * first counter, and the process's own for the rest. */
 /* clang-format off */
 #define BLIND_SPOT_COUNTERS(X) \
-    X(BLIND_UNPROBED, MAIN, COUNT, SUM, "starts of a program that can't load the probes") \
-    X(BLIND_CUT_OFF,  MAIN, COUNT, SUM, "forks and starts with the job's folder out of reach") \
-    X(BLIND_IO_URING, MAIN, COUNT, SUM, "signs that io_uring was in use") \
-    X(BLIND_NAMELESS, MAIN, COUNT, SUM, "look-ups of a file whose name could not be had")
+    X(BLIND_UNPROBED, MAIN, COUNT, SUM, NONE, "starts of a program that can't load the probes") \
+    X(BLIND_CUT_OFF,  MAIN, COUNT, SUM, NONE, "forks and starts with the job's folder out of reach") \
+    X(BLIND_IO_URING, MAIN, COUNT, SUM, NONE, "signs that io_uring was in use") \
+    X(BLIND_NAMELESS, MAIN, COUNT, SUM, NONE, "look-ups of a file whose name could not be had")
 /* clang-format on */
 
 STATS_DECLARE(blind_spot_class, BLIND_SPOT_COUNTERS);

@@ -10,7 +10,7 @@
 #ifndef IOTREE_STATS_SCHEMA_CALLS_H
 #define IOTREE_STATS_SCHEMA_CALLS_H
 
-#include "stats/table.h"
+#include "stats/schema/roles.h"
 #include "stats/tree.h"
 
 /* clang-format off */
@@ -33,22 +33,22 @@
     K(X, ATTRIBUTE, "attribute", "calls on modes, owners, times and extended attributes")
 
 #define METADATA_KIND_COUNTERS(X, name, word, calls) \
-    X(DIRECTORY_##name##_CALLS, MAIN, COUNT,    SUM, calls ", failed ones too") \
-    X(DIRECTORY_##name##_TIME,  MAIN, DURATION, SUM, "time in them, summed over threads")
+    X(DIRECTORY_##name##_CALLS, MAIN, COUNT,    SUM, NONE, calls ", failed ones too") \
+    X(DIRECTORY_##name##_TIME,  MAIN, DURATION, SUM, NONE, "time in them, summed over threads")
 
 #define DIRECTORY_COUNTERS(X) \
     METADATA_KINDS(METADATA_KIND_COUNTERS, X) \
-    X(DIRECTORY_LISTED_ENTRIES,  MAIN, COUNT,    SUM, "names that its listings gave") \
-    X(DIRECTORY_UNRECORDED_TIME, MAIN, DURATION, SUM, "the part of all those times that no file's record has")
+    X(DIRECTORY_LISTED_ENTRIES,  MAIN, COUNT,    SUM, NONE, "names that its listings gave") \
+    X(DIRECTORY_UNRECORDED_TIME, MAIN, DURATION, SUM, NONE, "the part of all those times that no file's record has")
 
 #define FAILURE_COUNTERS(X) \
-    X(FAILURE_CALLS, MAIN, COUNT,    SUM, "calls of this kind that failed with this error") \
-    X(FAILURE_TIME,  MAIN, DURATION, SUM, "time in them")
+    X(FAILURE_CALLS, MAIN, COUNT,    SUM, NONE, "calls of this kind that failed with this error") \
+    X(FAILURE_TIME,  MAIN, DURATION, SUM, NONE, "time in them")
 
 #define RANK_SPREAD_COUNTERS(X) \
-    X(SPREAD_SLOWEST_RANK_TIME, MAIN, DURATION, MAX, "the most DIRECTORY_UNRECORDED_TIME of one rank, over its mounts")
+    X(SPREAD_SLOWEST_RANK_TIME, MAIN, DURATION, MAX, NONE, "the most DIRECTORY_UNRECORDED_TIME of one rank, over its mounts")
 
-#define LATENCY_BIN(X, ns) X(LATENCY_UNDER_##ns##_NS, MAIN, COUNT, SUM, "")
+#define LATENCY_BIN(X, ns) X(LATENCY_UNDER_##ns##_NS, MAIN, COUNT, SUM, NONE, "")
 #define FOUR_LATENCY_BINS(X, a, b, c, d) LATENCY_BIN(X, a) LATENCY_BIN(X, b) LATENCY_BIN(X, c) LATENCY_BIN(X, d)
 
 /* The bins of stats/histogram.h. */
@@ -69,8 +69,8 @@
     FOUR_LATENCY_BINS(X, 4294967296, 6442450944, 8589934592, 12884901888) \
     FOUR_LATENCY_BINS(X, 17179869184, 25769803776, 34359738368, 51539607552) \
     LATENCY_BIN(X, 68719476736) LATENCY_BIN(X, 103079215104) LATENCY_BIN(X, 137438953472) \
-    X(LATENCY_LONGER, MAIN, COUNT,    SUM, "") \
-    X(LATENCY_MAX,    MAIN, DURATION, MAX, "the slowest call")
+    X(LATENCY_LONGER, MAIN, COUNT,    SUM, NONE, "") \
+    X(LATENCY_MAX,    MAIN, DURATION, MAX, NONE, "the slowest call")
 /* clang-format on */
 
 #define METADATA_KIND_CONSTANT(X, name, word, calls) CALL_##name,

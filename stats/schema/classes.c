@@ -2,6 +2,7 @@
 #include "stats/schema/blind_spot.h"
 #include "stats/schema/daos.h"
 #include "stats/schema/hdf5.h"
+#include "stats/schema/layers.h"
 #include "stats/schema/lustre.h"
 #include "stats/schema/mdhim.h"
 #include "stats/schema/mpiio.h"
@@ -9,6 +10,11 @@
 #include "stats/schema/posix.h"
 #include "stats/schema/process.h"
 #include "stats/schema/stdio.h"
+
+#define CHECK_LENGTH(name, ...)                                                \
+    _Static_assert((int)name##_COUNTERS_COUNT <= LAYER_MOST_COUNTERS, "raise " \
+                                                                      "LAYER_MOST_COUNTERS");
+LAYER_LIST(CHECK_LENGTH)
 
 enum { FILE_CLASS = STATS_IN_TICKS | STATS_NAMED_BY_TEXT | STATS_BY_PERIOD };
 

@@ -33,48 +33,48 @@ enum live_state { LIVE_RUNNING, LIVE_FINISHED, LIVE_SILENT, LIVE_STATES };
 
 /* clang-format off */
 #define JOB_COUNTERS(X) \
-    /* name         part  unit    merge        help */ \
-    X(JOB_STATE,    MAIN, NUMBER, MAX,         "0 running, 1 finished, 2 silent") \
-    X(JOB_RUNNING,  MAIN, COUNT,  SUM,         "processes that are sending") \
-    X(JOB_FINISHED, MAIN, COUNT,  SUM,         "those that sent their last snapshot, listed or not") \
-    X(JOB_SILENT,   MAIN, COUNT,  SUM,         "those that stopped without one, listed or not") \
-    X(JOB_START,    MAIN, TIME,   MIN_NONZERO, "when its first process started") \
-    X(JOB_HEARD,    MAIN, TIME,   MAX,         "when its latest snapshot came")
+    /* name         part  unit    merge        role  help */ \
+    X(JOB_STATE,    MAIN, NUMBER, MAX,         NONE, "0 running, 1 finished, 2 silent") \
+    X(JOB_RUNNING,  MAIN, COUNT,  SUM,         NONE, "processes that are sending") \
+    X(JOB_FINISHED, MAIN, COUNT,  SUM,         NONE, "those that sent their last snapshot, listed or not") \
+    X(JOB_SILENT,   MAIN, COUNT,  SUM,         NONE, "those that stopped without one, listed or not") \
+    X(JOB_START,    MAIN, TIME,   MIN_NONZERO, NONE, "when its first process started") \
+    X(JOB_HEARD,    MAIN, TIME,   MAX,         NONE, "when its latest snapshot came")
 
 #define SENDER_COUNTERS(X) \
-    X(SENDER_STATE,    MAIN, NUMBER,   MAX,         "0 running, 1 finished, 2 silent") \
-    X(SENDER_PID,      MAIN, NUMBER,   MAX,         "process id") \
-    X(SENDER_RANK,     MAIN, NUMBER,   MAX,         "its rank; -1 outside a parallel job") \
-    X(SENDER_START,    MAIN, TIME,     MIN_NONZERO, "when the program started") \
-    X(SENDER_TIME,     MAIN, TIME,     MAX,         "when these counts were read, by its own clock") \
-    X(SENDER_HEARD,    MAIN, TIME,     MAX,         "when they came, by the collector's") \
-    X(SENDER_INTERVAL, MAIN, DURATION, MAX,         "time between its snapshots; 0 without a timer")
+    X(SENDER_STATE,    MAIN, NUMBER,   MAX,         NONE, "0 running, 1 finished, 2 silent") \
+    X(SENDER_PID,      MAIN, NUMBER,   MAX,         NONE, "process id") \
+    X(SENDER_RANK,     MAIN, NUMBER,   MAX,         NONE, "its rank; -1 outside a parallel job") \
+    X(SENDER_START,    MAIN, TIME,     MIN_NONZERO, NONE, "when the program started") \
+    X(SENDER_TIME,     MAIN, TIME,     MAX,         NONE, "when these counts were read, by its own clock") \
+    X(SENDER_HEARD,    MAIN, TIME,     MAX,         NONE, "when they came, by the collector's") \
+    X(SENDER_INTERVAL, MAIN, DURATION, MAX,         NONE, "time between its snapshots; 0 without a timer")
 
 #define LIVE_FILE_COUNTERS(X) \
-    X(FILE_OPENS,         MAIN, COUNT, SUM, "opens") \
-    X(FILE_READS,         MAIN, COUNT, SUM, "reads") \
-    X(FILE_WRITES,        MAIN, COUNT, SUM, "writes") \
-    X(FILE_BYTES_READ,    MAIN, BYTES, SUM, "bytes read") \
-    X(FILE_BYTES_WRITTEN, MAIN, BYTES, SUM, "bytes written")
+    X(FILE_OPENS,         MAIN, COUNT, SUM, OPENS,         "opens") \
+    X(FILE_READS,         MAIN, COUNT, SUM, READ_CALLS,    "reads") \
+    X(FILE_WRITES,        MAIN, COUNT, SUM, WRITE_CALLS,   "writes") \
+    X(FILE_BYTES_READ,    MAIN, BYTES, SUM, BYTES_READ,    "bytes read") \
+    X(FILE_BYTES_WRITTEN, MAIN, BYTES, SUM, BYTES_WRITTEN, "bytes written")
 
 /* The lines from REFUSED_FOREIGN on are the causes of a refusal. */
 #define COLLECTOR_COUNTERS(X) \
-    X(COLLECTOR_DATAGRAMS, MAIN, COUNT, SUM, "datagrams received") \
-    X(COLLECTOR_BYTES,     MAIN, BYTES, SUM, "bytes in them") \
-    X(COLLECTOR_SNAPSHOTS, MAIN, COUNT, SUM, "snapshots accepted") \
-    X(COLLECTOR_REORDERED, MAIN, COUNT, SUM, "fragments that came out of order, and were used") \
-    X(COLLECTOR_OVERFLOWS, MAIN, COUNT, SUM, "datagrams that the kernel dropped for lack of room") \
-    X(REFUSED_FOREIGN,     MAIN, COUNT, SUM, "datagrams of neither format") \
-    X(REFUSED_FORBIDDEN,   MAIN, COUNT, SUM, "datagrams from a source that isn't allowed") \
-    X(REFUSED_CUT,         MAIN, COUNT, SUM, "datagrams shorter than their header says") \
-    X(REFUSED_OVERSIZED,   MAIN, COUNT, SUM, "datagrams that are too long, or of too long a snapshot") \
-    X(REFUSED_REPEATED,    MAIN, COUNT, SUM, "datagrams or snapshots that had come before") \
-    X(REFUSED_CORRUPT,     MAIN, COUNT, SUM, "fragments that don't fit, and snapshots that can't be read") \
-    X(REFUSED_INCOMPLETE,  MAIN, COUNT, SUM, "snapshots of which a fragment never came") \
-    X(REFUSED_STALE,       MAIN, COUNT, SUM, "snapshots that a later one overtook") \
-    X(REFUSED_DEEP,        MAIN, COUNT, SUM, "snapshots with too deep a tree") \
-    X(REFUSED_FULL,        MAIN, COUNT, SUM, "snapshots past the limit of senders, jobs or memory") \
-    X(REFUSED_SERIES,      MAIN, COUNT, SUM, "totals past the limit of distinct counters")
+    X(COLLECTOR_DATAGRAMS, MAIN, COUNT, SUM, NONE, "datagrams received") \
+    X(COLLECTOR_BYTES,     MAIN, BYTES, SUM, NONE, "bytes in them") \
+    X(COLLECTOR_SNAPSHOTS, MAIN, COUNT, SUM, NONE, "snapshots accepted") \
+    X(COLLECTOR_REORDERED, MAIN, COUNT, SUM, NONE, "fragments that came out of order, and were used") \
+    X(COLLECTOR_OVERFLOWS, MAIN, COUNT, SUM, NONE, "datagrams that the kernel dropped for lack of room") \
+    X(REFUSED_FOREIGN,     MAIN, COUNT, SUM, NONE, "datagrams of neither format") \
+    X(REFUSED_FORBIDDEN,   MAIN, COUNT, SUM, NONE, "datagrams from a source that isn't allowed") \
+    X(REFUSED_CUT,         MAIN, COUNT, SUM, NONE, "datagrams shorter than their header says") \
+    X(REFUSED_OVERSIZED,   MAIN, COUNT, SUM, NONE, "datagrams that are too long, or of too long a snapshot") \
+    X(REFUSED_REPEATED,    MAIN, COUNT, SUM, NONE, "datagrams or snapshots that had come before") \
+    X(REFUSED_CORRUPT,     MAIN, COUNT, SUM, NONE, "fragments that don't fit, and snapshots that can't be read") \
+    X(REFUSED_INCOMPLETE,  MAIN, COUNT, SUM, NONE, "snapshots of which a fragment never came") \
+    X(REFUSED_STALE,       MAIN, COUNT, SUM, NONE, "snapshots that a later one overtook") \
+    X(REFUSED_DEEP,        MAIN, COUNT, SUM, NONE, "snapshots with too deep a tree") \
+    X(REFUSED_FULL,        MAIN, COUNT, SUM, NONE, "snapshots past the limit of senders, jobs or memory") \
+    X(REFUSED_SERIES,      MAIN, COUNT, SUM, NONE, "totals past the limit of distinct counters")
 /* clang-format on */
 
 STATS_DECLARE(live_job_class, JOB_COUNTERS);

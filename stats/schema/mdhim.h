@@ -6,15 +6,15 @@
 
 /* clang-format off */
 #define MDHIM_COUNTERS(X) \
-    X(MDHIM_PUTS,               MAIN, COUNT,    SUM,         "puts") \
-    X(MDHIM_GETS,               MAIN, COUNT,    SUM,         "gets") \
-    X(MDHIM_PUT_MAX_SIZE,       MAIN, BYTES,    MAX,         "the largest put") \
-    X(MDHIM_GET_MAX_SIZE,       MAIN, BYTES,    MAX,         "the largest get") \
-    X(MDHIM_SERVERS,            MAIN, COUNT,    MAX,         "servers; MDHIM_SERVER_n counts the calls to each") \
-    X(MDHIM_F_PUT_TIMESTAMP,    MAIN, TIME,     MIN_NONZERO, "when the first put began") \
-    X(MDHIM_F_GET_TIMESTAMP,    MAIN, TIME,     MIN_NONZERO, "when the first get began") \
-    X(MDHIM_F_PUT_MAX_DURATION, MAIN, DURATION, MAX,         "the slowest put") \
-    X(MDHIM_F_GET_MAX_DURATION, MAIN, DURATION, MAX,         "the slowest get")
+    X(MDHIM_PUTS,               MAIN, COUNT,    SUM,         WRITE_CALLS, "puts") \
+    X(MDHIM_GETS,               MAIN, COUNT,    SUM,         READ_CALLS,  "gets") \
+    X(MDHIM_PUT_MAX_SIZE,       MAIN, BYTES,    MAX,         NONE,        "the largest put") \
+    X(MDHIM_GET_MAX_SIZE,       MAIN, BYTES,    MAX,         NONE,        "the largest get") \
+    X(MDHIM_SERVERS,            MAIN, COUNT,    MAX,         NONE,        "servers; MDHIM_SERVER_n counts the calls to each") \
+    X(MDHIM_F_PUT_TIMESTAMP,    MAIN, TIME,     MIN_NONZERO, NONE,        "when the first put began") \
+    X(MDHIM_F_GET_TIMESTAMP,    MAIN, TIME,     MIN_NONZERO, NONE,        "when the first get began") \
+    X(MDHIM_F_PUT_MAX_DURATION, MAIN, DURATION, MAX,         NONE,        "the slowest put") \
+    X(MDHIM_F_GET_MAX_DURATION, MAIN, DURATION, MAX,         NONE,        "the slowest get")
 /* clang-format on */
 
 STATS_DECLARE(mdhim_class, MDHIM_COUNTERS);

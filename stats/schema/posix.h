@@ -6,45 +6,45 @@
 
 /* clang-format off */
 #define POSIX_COUNTERS(X) \
-    /* name                      part     unit    merge    help */ \
-    X(POSIX_OPENS,               MAIN,    COUNT,  SUM,     "opens, with those of FILENOS and DUPS") \
-    X(POSIX_FILENOS,             RARE,    COUNT,  SUM,     "fileno calls") \
-    X(POSIX_DUPS,                RARE,    COUNT,  SUM,     "copies of a descriptor") \
-    X(POSIX_READS,               READ,    COUNT,  SUM,     "read calls that succeeded") \
-    X(POSIX_WRITES,              WRITE,   COUNT,  SUM,     "write calls that succeeded") \
-    X(POSIX_SEEKS,               MAIN,    COUNT,  SUM,     "lseek calls") \
-    X(POSIX_STATS,               MAIN,    COUNT,  SUM,     "stat calls of every form") \
-    X(POSIX_MMAPS,               RARE,    COUNT,  SUM,     "mappings; their bytes are not counted") \
-    X(POSIX_FSYNCS,              RARE,    COUNT,  SUM,     "fsync calls") \
-    X(POSIX_FDSYNCS,             RARE,    COUNT,  SUM,     "fdatasync calls") \
-    X(POSIX_RENAME_SOURCES,      RARE,    COUNT,  SUM,     "renames from this name") \
-    X(POSIX_RENAME_TARGETS,      RARE,    COUNT,  SUM,     "renames to this name") \
-    X(POSIX_RENAMED_FROM,        RARE,    ID,     MAX,     "record id of the first such source") \
-    X(POSIX_MODE,                MAIN,    NUMBER, MAX,     "permissions asked for at creation") \
-    X(POSIX_BYTES_READ,          READ,    BYTES,  SUM,     "bytes read") \
-    X(POSIX_BYTES_WRITTEN,       WRITE,   BYTES,  SUM,     "bytes written") \
-    X(POSIX_MAX_BYTE_READ,       READ,    BYTES,  MAX,     "highest offset read") \
-    X(POSIX_MAX_BYTE_WRITTEN,    WRITE,   BYTES,  MAX,     "highest offset written") \
-    X(POSIX_CONSEC_READS,        READ,    COUNT,  SUM,     "reads that began where the last ended") \
-    X(POSIX_CONSEC_WRITES,       WRITE,   COUNT,  SUM,     "writes that began where the last ended") \
-    X(POSIX_SEQ_READS,           READ,    COUNT,  SUM,     "reads that began there or later") \
-    X(POSIX_SEQ_WRITES,          WRITE,   COUNT,  SUM,     "writes that began there or later") \
-    X(POSIX_RW_SWITCHES,         MAIN,    COUNT,  SUM,     "changes between reading and writing") \
-    X(POSIX_MEM_NOT_ALIGNED,     MAIN,    COUNT,  SUM,     "calls with a buffer off MEM_ALIGNMENT") \
-    X(POSIX_MEM_ALIGNMENT,       MAIN,    BYTES,  MAX,     "alignment expected of buffers") \
-    X(POSIX_FILE_NOT_ALIGNED,    MAIN,    COUNT,  SUM,     "calls at an offset off FILE_ALIGNMENT") \
-    X(POSIX_FILE_ALIGNMENT,      MAIN,    BYTES,  MAX,     "block size of the file system") \
-    X(POSIX_MAX_READ_TIME_SIZE,  READ,    BYTES,  FOLLOWS, "size of the slowest read") \
-    X(POSIX_MAX_WRITE_TIME_SIZE, WRITE,   BYTES,  FOLLOWS, "size of the slowest write") \
-    SIZE_BIN_COUNTERS(X, POSIX_SIZE_READ, READ, "reads") \
-    SIZE_BIN_COUNTERS(X, POSIX_SIZE_WRITE, WRITE, "writes") \
-    TOP4_COUNTERS(X, POSIX, STRIDE, "gap between calls") \
-    TOP4_COUNTERS(X, POSIX, ACCESS, "size of a call") \
+    /* name                      part     unit    merge    role               help */ \
+    X(POSIX_OPENS,               MAIN,    COUNT,  SUM,     OPENS,             "opens, with those of FILENOS and DUPS") \
+    X(POSIX_FILENOS,             RARE,    COUNT,  SUM,     COPIES,            "fileno calls") \
+    X(POSIX_DUPS,                RARE,    COUNT,  SUM,     COPIES,            "copies of a descriptor") \
+    X(POSIX_READS,               READ,    COUNT,  SUM,     READ_CALLS,        "read calls that succeeded") \
+    X(POSIX_WRITES,              WRITE,   COUNT,  SUM,     WRITE_CALLS,       "write calls that succeeded") \
+    X(POSIX_SEEKS,               MAIN,    COUNT,  SUM,     SEEKS,             "lseek calls") \
+    X(POSIX_STATS,               MAIN,    COUNT,  SUM,     STATS,             "stat calls of every form") \
+    X(POSIX_MMAPS,               RARE,    COUNT,  SUM,     MAPS,              "mappings; their bytes are not counted") \
+    X(POSIX_FSYNCS,              RARE,    COUNT,  SUM,     SYNCS,             "fsync calls") \
+    X(POSIX_FDSYNCS,             RARE,    COUNT,  SUM,     SYNCS,             "fdatasync calls") \
+    X(POSIX_RENAME_SOURCES,      RARE,    COUNT,  SUM,     RENAMES,           "renames from this name") \
+    X(POSIX_RENAME_TARGETS,      RARE,    COUNT,  SUM,     NONE,              "renames to this name") \
+    X(POSIX_RENAMED_FROM,        RARE,    ID,     MAX,     NONE,              "record id of the first such source") \
+    X(POSIX_MODE,                MAIN,    NUMBER, MAX,     NONE,              "permissions asked for at creation") \
+    X(POSIX_BYTES_READ,          READ,    BYTES,  SUM,     BYTES_READ,        "bytes read") \
+    X(POSIX_BYTES_WRITTEN,       WRITE,   BYTES,  SUM,     BYTES_WRITTEN,     "bytes written") \
+    X(POSIX_MAX_BYTE_READ,       READ,    BYTES,  MAX,     LAST_BYTE_READ,    "highest offset read") \
+    X(POSIX_MAX_BYTE_WRITTEN,    WRITE,   BYTES,  MAX,     LAST_BYTE_WRITTEN, "highest offset written") \
+    X(POSIX_CONSEC_READS,        READ,    COUNT,  SUM,     NONE,              "reads that began where the last ended") \
+    X(POSIX_CONSEC_WRITES,       WRITE,   COUNT,  SUM,     NONE,              "writes that began where the last ended") \
+    X(POSIX_SEQ_READS,           READ,    COUNT,  SUM,     FORWARD_READS,     "reads that began there or later") \
+    X(POSIX_SEQ_WRITES,          WRITE,   COUNT,  SUM,     FORWARD_WRITES,    "writes that began there or later") \
+    X(POSIX_RW_SWITCHES,         MAIN,    COUNT,  SUM,     NONE,              "changes between reading and writing") \
+    X(POSIX_MEM_NOT_ALIGNED,     MAIN,    COUNT,  SUM,     NONE,              "calls with a buffer off MEM_ALIGNMENT") \
+    X(POSIX_MEM_ALIGNMENT,       MAIN,    BYTES,  MAX,     NONE,              "alignment expected of buffers") \
+    X(POSIX_FILE_NOT_ALIGNED,    MAIN,    COUNT,  SUM,     MISALIGNED,        "calls at an offset off FILE_ALIGNMENT") \
+    X(POSIX_FILE_ALIGNMENT,      MAIN,    BYTES,  MAX,     ALIGNMENT,         "block size of the file system") \
+    X(POSIX_MAX_READ_TIME_SIZE,  READ,    BYTES,  FOLLOWS, NONE,              "size of the slowest read") \
+    X(POSIX_MAX_WRITE_TIME_SIZE, WRITE,   BYTES,  FOLLOWS, NONE,              "size of the slowest write") \
+    SIZE_BIN_COUNTERS(X, POSIX_SIZE_READ, READ, SMALL_READS, MEDIUM_READS, "reads") \
+    SIZE_BIN_COUNTERS(X, POSIX_SIZE_WRITE, WRITE, SMALL_WRITES, MEDIUM_WRITES, "writes") \
+    TOP4_COUNTERS(X, POSIX, STRIDE, NONE, "gap between calls") \
+    TOP4_COUNTERS(X, POSIX, ACCESS, COMMON_SIZES, "size of a call") \
     RANK_COUNTERS(X, POSIX) \
     TIMESTAMP_COUNTERS(X, POSIX) \
     TIMER_COUNTERS(X, POSIX) \
     RANK_TIME_COUNTERS(X, POSIX) \
-    X(POSIX_TOP4_APPROXIMATE,    DERIVED, NUMBER, MAX,     "1 if top-4 counts may be too low") \
+    X(POSIX_TOP4_APPROXIMATE,    DERIVED, NUMBER, MAX,     NONE,              "1 if top-4 counts may be too low") \
     SHARING_COUNTERS(X, POSIX)
 /* clang-format on */
 

@@ -15,7 +15,7 @@
 #ifndef IOTREE_STATS_SCHEMA_PROCESS_H
 #define IOTREE_STATS_SCHEMA_PROCESS_H
 
-#include "stats/table.h"
+#include "stats/schema/roles.h"
 
 /* The last component of the record that takes a mount's new files past the memory limit. */
 #define OVERFLOW_RECORD_NAME "<folded>"
@@ -31,30 +31,30 @@ enum process_ending {
 
 /* clang-format off */
 #define PROCESS_COUNTERS(X) \
-    /* name              part     unit    merge        help */ \
-    X(PROCESS_ID,        MAIN,    NUMBER, MAX,         "process id") \
-    X(PROCESS_PARENT_ID, MAIN,    NUMBER, MAX,         "its parent's") \
-    X(PROCESS_RANK,      DERIVED, NUMBER, MAX,         "its rank in the job log; -1 without records") \
-    X(PROCESS_START,     MAIN,    TIME,   MIN_NONZERO, "when the program started") \
-    X(PROCESS_END,       MAIN,    TIME,   MAX,         "when it ended, if that is known") \
-    X(PROCESS_ENDING,    MAIN,    NUMBER, MAX,         "0 not seen, 1 exited, 2 killed, 3 running, 4 in MPI_Finalize") \
-    X(PROCESS_STATUS,    MAIN,    NUMBER, MAX,         "its exit status, or the signal")
+    /* name              part     unit    merge        role  help */ \
+    X(PROCESS_ID,        MAIN,    NUMBER, MAX,         NONE, "process id") \
+    X(PROCESS_PARENT_ID, MAIN,    NUMBER, MAX,         NONE, "its parent's") \
+    X(PROCESS_RANK,      DERIVED, NUMBER, MAX,         NONE, "its rank in the job log; -1 without records") \
+    X(PROCESS_START,     MAIN,    TIME,   MIN_NONZERO, NONE, "when the program started") \
+    X(PROCESS_END,       MAIN,    TIME,   MAX,         NONE, "when it ended, if that is known") \
+    X(PROCESS_ENDING,    MAIN,    NUMBER, MAX,         NONE, "0 not seen, 1 exited, 2 killed, 3 running, 4 in MPI_Finalize") \
+    X(PROCESS_STATUS,    MAIN,    NUMBER, MAX,         NONE, "its exit status, or the signal")
 
 #define RANK_NODE_COUNTERS(X) \
-    X(RANK_NUMBER,    MAIN, NUMBER, MAX, "its rank in MPI_COMM_WORLD") \
-    X(RANK_JOB_SIZE,  MAIN, NUMBER, MAX, "how many ranks there are") \
-    X(RANK_JOB_KEY,   MAIN, ID,     MAX, "a random number that all of them share") \
-    X(RANK_JOB_PID,   MAIN, NUMBER, MAX, "the process id of rank 0") \
-    X(RANK_JOB_START, MAIN, TIME,   MAX, "when the first of them started")
+    X(RANK_NUMBER,    MAIN, NUMBER, MAX, NONE, "its rank in MPI_COMM_WORLD") \
+    X(RANK_JOB_SIZE,  MAIN, NUMBER, MAX, NONE, "how many ranks there are") \
+    X(RANK_JOB_KEY,   MAIN, ID,     MAX, NONE, "a random number that all of them share") \
+    X(RANK_JOB_PID,   MAIN, NUMBER, MAX, NONE, "the process id of rank 0") \
+    X(RANK_JOB_START, MAIN, TIME,   MAX, NONE, "when the first of them started")
 
 #define EPOCH_COUNTERS(X) \
-    X(EPOCH_NUMBER, MAIN, NUMBER, MAX,         "its place among the process's epochs, from 1") \
-    X(EPOCH_START,  MAIN, TIME,   MIN_NONZERO, "when it began") \
-    X(EPOCH_END,    MAIN, TIME,   MAX,         "when it ended, if it did")
+    X(EPOCH_NUMBER, MAIN, NUMBER, MAX,         NONE, "its place among the process's epochs, from 1") \
+    X(EPOCH_START,  MAIN, TIME,   MIN_NONZERO, NONE, "when it began") \
+    X(EPOCH_END,    MAIN, TIME,   MAX,         NONE, "when it ended, if it did")
 
 #define MOUNT_COUNTERS(X) \
-    X(MOUNT_BLOCK_SIZE,   MAIN, BYTES, MAX, "block size of the file system") \
-    X(MOUNT_FOLDED_CALLS, MAIN, COUNT, SUM, "opens and stats that found no room for a record")
+    X(MOUNT_BLOCK_SIZE,   MAIN, BYTES, MAX, NONE, "block size of the file system") \
+    X(MOUNT_FOLDED_CALLS, MAIN, COUNT, SUM, NONE, "opens and stats that found no room for a record")
 /* clang-format on */
 
 STATS_DECLARE(process_class, PROCESS_COUNTERS);

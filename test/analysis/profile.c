@@ -67,8 +67,8 @@ TEST(mpi_io_and_the_posix_calls_beneath_it_count_once)
     add_mpi_read(&job, "/data/both", 500, 3);
     read_profile(&job, &profile, NULL);
 
-    CHECK_NUMBER(profile.layers[MODULE_MPIIO][TRAFFIC_BYTES_READ], 1030);
-    CHECK_NUMBER(profile.layers[MODULE_POSIX][TRAFFIC_BYTES_READ], 1004);
+    CHECK_NUMBER(profile.layers[LAYER_MPIIO][TRAFFIC_BYTES_READ], 1030);
+    CHECK_NUMBER(profile.layers[LAYER_POSIX][TRAFFIC_BYTES_READ], 1004);
     CHECK_NUMBER(profile.files.root->values[TRAFFIC_FILES], 3);
     CHECK_NUMBER(profile.files.root->values[TRAFFIC_BYTES_READ], 1034);
     CHECK_NUMBER(profile.files.root->values[TRAFFIC_READ_TIME], 116 * NS_PER_SECOND);
@@ -89,10 +89,10 @@ TEST(a_file_counts_once_however_many_ranks_and_layers_used_it)
     }
     read_profile(&job, &profile, NULL);
 
-    CHECK_NUMBER(profile.layers[MODULE_POSIX][TRAFFIC_FILES], 1);
-    CHECK_NUMBER(profile.layers[MODULE_STDIO][TRAFFIC_FILES], 1);
-    CHECK_NUMBER(profile.layers[MODULE_STDIO][TRAFFIC_BYTES_WRITTEN], 30);
-    CU_ASSERT_EQUAL(traffic_read_rate(profile.layers[MODULE_POSIX]), 500);
+    CHECK_NUMBER(profile.layers[LAYER_POSIX][TRAFFIC_FILES], 1);
+    CHECK_NUMBER(profile.layers[LAYER_STDIO][TRAFFIC_FILES], 1);
+    CHECK_NUMBER(profile.layers[LAYER_STDIO][TRAFFIC_BYTES_WRITTEN], 30);
+    CU_ASSERT_EQUAL(traffic_read_rate(profile.layers[LAYER_POSIX]), 500);
     CHECK_NUMBER(profile.files.root->values[TRAFFIC_FILES], 1);
     CHECK_NUMBER(traffic_bytes(profile.files.root->values), 3030);
     profile_free(&profile);
@@ -117,13 +117,13 @@ TEST(the_share_of_the_run_is_the_busiest_processes_with_its_system_time)
     CHECK_NUMBER(profile.busiest.rank, 1);
     CHECK_TEXT(profile.busiest.note.program, "most-in-all");
     CHECK_NUMBER(traffic_calls(profile.system.root->values), 14);
-    CHECK_NUMBER(traffic_time(profile.layers[MODULE_POSIX]), 7 * NS_PER_SECOND);
+    CHECK_NUMBER(traffic_time(profile.layers[LAYER_POSIX]), 7 * NS_PER_SECOND);
     profile_free(&profile);
 }
 
 TEST(a_shared_record_costs_a_rank_the_slowest_ranks_time)
 {
-    struct record record = {.module = &modules[MODULE_POSIX], .rank = RANK_SHARED};
+    struct record record = {.module = &modules[LAYER_POSIX], .rank = RANK_SHARED};
 
     record.columns[POSIX_F_WRITE_TIME].real = 8;
     record.columns[POSIX_F_SLOWEST_RANK_TIME].real = 3;
@@ -132,7 +132,7 @@ TEST(a_shared_record_costs_a_rank_the_slowest_ranks_time)
 
 TEST(what_darshan_did_not_measure_adds_nothing)
 {
-    struct record record = {.module = &modules[MODULE_POSIX]};
+    struct record record = {.module = &modules[LAYER_POSIX]};
     uint64_t traffic[TRAFFIC_COUNTERS_COUNT] = {0};
 
     record.columns[POSIX_MMAPS].integer = -1;
@@ -209,7 +209,7 @@ TEST(a_filter_leaves_other_files_out_of_every_total)
     read_profile(&job, &profile, &filter);
 
     CHECK_NUMBER(traffic_bytes(profile.files.root->values), 100);
-    CHECK_NUMBER(traffic_bytes(profile.layers[MODULE_POSIX]), 100);
+    CHECK_NUMBER(traffic_bytes(profile.layers[LAYER_POSIX]), 100);
     CU_ASSERT_PTR_NULL(profile.system.root->first_child);
     profile_free(&profile);
 }

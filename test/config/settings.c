@@ -1,5 +1,5 @@
 #include "config/table.h"
-#include "test/unit.h"
+#include "test/config/values.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ TEST(defaults_take_no_memory)
     CHECK_NUMBER(settings.stats_dest.count + settings.stats_filter.count, 0);
     CHECK_NUMBER(settings.stats_freed_limit, 16384);
     CHECK_NUMBER(settings.memory_limit, 256 << 20);
-    CHECK_NUMBER(settings.modules, MODULES_ALL);
+    CHECK_NUMBER(settings.modules, ALL_MODULES);
     CHECK_TEXT(settings.job, "");
 }
 

@@ -94,10 +94,10 @@ TEST(modules_are_chosen_or_left_out)
     unsigned modules;
 
     PARSE(modules_type, "POSIX, MPI-IO", modules);
-    CHECK_NUMBER(modules, MODULES_POSIX | MODULES_MPIIO);
+    CHECK_NUMBER(modules, 1U << LAYER_POSIX | 1U << LAYER_MPIIO);
     PARSE(modules_type, "!stdio,^hdf5", modules);
-    CHECK_NUMBER(modules, MODULES_ALL & ~(MODULES_STDIO | MODULES_HDF5));
+    CHECK_NUMBER(modules, ALL_MODULES & ~(1U << LAYER_STDIO | 1U << LAYER_H5F | 1U << LAYER_H5D));
     PARSE(modules_type, "!heatmap,all", modules);
-    CHECK_NUMBER(modules, MODULES_ALL & ~MODULES_HEATMAP);
+    CHECK_NUMBER(modules, ALL_MODULES & ~(1U << MODULE_HEATMAP));
     check_refused(&modules_type, "posix,netcdf", "pnetcdf");
 }

@@ -5,6 +5,9 @@
 #include "config/types.h"
 #include "test/unit.h"
 
+/* The bits of ids 1 to 6, 8, 9 and 15. */
+enum { ALL_MODULES = 0x837e };
+
 #define PARSE(type, text, field) CHECK_TEXT(problem_with(&(type), text, &(field)), "")
 
 /* "" if there is none. */

@@ -125,7 +125,7 @@ TEST(a_cut_is_noticed_wherever_it_falls)
     CHECK_TEXT(problem_of(bytes.bytes, bytes.size), "");
 
     /* Without all of its trailer it is what darshan-convert makes of it: a whole Darshan log. */
-    size_t trailer = header.modules[MODULE_STDIO].offset + header.modules[MODULE_STDIO].length;
+    size_t trailer = header.modules[LAYER_STDIO].offset + header.modules[LAYER_STDIO].length;
 
     for (size_t size = 16; size < bytes.size; size++)
         CHECK_NUMBER(strstr(problem_of(bytes.bytes, size), "truncated copy?") != NULL,
@@ -155,11 +155,11 @@ TEST(extents_that_point_anywhere_are_refused)
     make_log(&bytes, &header);
     for (unsigned round = 0; round < 500; round++) {
         struct log_header bad = header;
-        struct extent *extent = round % 2 ? &bad.names : &bad.modules[MODULE_POSIX];
+        struct extent *extent = round % 2 ? &bad.names : &bad.modules[LAYER_POSIX];
         uint64_t step = 1 + (random_next() >> (1 + random_below(63)));
 
         extent->offset += random_below(2) ? step : -step;
-        if (extent->offset == header.modules[MODULE_POSIX].offset)
+        if (extent->offset == header.modules[LAYER_POSIX].offset)
             continue;
 
         replace_header(&bytes, &bad);
@@ -175,8 +175,8 @@ TEST(half_a_record_is_an_error)
     struct log_header header;
 
     make_log(&bytes, &header);
-    CHECK_TEXT(problem_with_region(&bytes, &header, &header.modules[MODULE_POSIX],
-                                   record_and_a_half, sizeof record_and_a_half),
+    CHECK_TEXT(problem_with_region(&bytes, &header, &header.modules[LAYER_POSIX], record_and_a_half,
+                                   sizeof record_and_a_half),
                "POSIX records stop short: the file is damaged");
     buffer_free(&bytes);
 }
@@ -187,8 +187,8 @@ TEST(modules_of_other_kinds_or_versions_are_skipped)
     struct log_header header;
 
     make_log(&bytes, &header);
-    header.module_versions[MODULE_POSIX] = 5;
-    CHECK_TEXT(problem_with_region(&bytes, &header, &header.modules[MODULE_POSIX], "new", 3), "");
+    header.module_versions[LAYER_POSIX] = 5;
+    CHECK_TEXT(problem_with_region(&bytes, &header, &header.modules[LAYER_POSIX], "new", 3), "");
     CHECK_TEXT(problem_with_region(&bytes, &header, &header.modules[40], "unknown", 7), "");
     buffer_free(&bytes);
 }

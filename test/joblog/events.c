@@ -173,7 +173,7 @@ TEST(untraced_calls_mark_only_the_traces_of_layers_in_use)
     sample_begin(&job);
     begin_process();
     sample_add(&job, job.process.root, &stats_missing_class, "")->values[MISSING_TRACED_CALLS] = 5;
-    first_tail(MODULE_POSIX);
+    first_tail(LAYER_POSIX);
 
     CHECK_NUMBER(reader.header.partial, 1 << MODULE_DXT_POSIX);
     CHECK_TEXT(job_info_value(&reader.job, "untraced_calls"), "5");

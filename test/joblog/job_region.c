@@ -164,7 +164,7 @@ TEST(a_save_that_failed_leaves_nothing_and_can_be_tried_again)
         ENAMETOOLONG);
 
     sample_open(&job, &log);
-    CU_ASSERT(log_can_read_module(&log, MODULE_POSIX));
+    CU_ASSERT(log_can_read_module(&log, LAYER_POSIX));
     CU_ASSERT(log_start_trailer(&log));
     log_close(&log);
 }

@@ -8,7 +8,7 @@
 
 enum { MOST_RANKS = 40 };
 
-static const struct module *const module = &modules[MODULE_POSIX];
+static const struct module *const module = &modules[LAYER_POSIX];
 
 struct work {
     uint64_t ns;
@@ -20,7 +20,7 @@ static struct ranked_row *lift(struct work work, int64_t rank)
 {
     const struct rank_columns columns = rank_columns_of(module);
     struct ranked_row *lifted = malloc(ranked_row_size(module));
-    const uint64_t row[MODULE_MOST_COLUMNS] = {
+    const uint64_t row[LAYER_MOST_COUNTERS] = {
         [POSIX_BYTES_READ] = work.read,
         [POSIX_BYTES_WRITTEN] = work.written,
         [POSIX_F_READ_TIME] = work.ns / 3,
@@ -76,7 +76,7 @@ static void check_real(const uint64_t *bits, double want)
 
 static void check_against_plain_loops(const struct work *work, size_t ranks)
 {
-    uint64_t row[MODULE_MOST_COLUMNS];
+    uint64_t row[LAYER_MOST_COUNTERS];
     double seconds[MOST_RANKS];
     double bytes[MOST_RANKS] = {0};
     size_t fastest = 0;

@@ -7,7 +7,7 @@ struct written {
     const struct module *module;
     int64_t rank;
     char name[NAME_ROOM];
-    uint64_t row[MODULE_MOST_COLUMNS];
+    uint64_t row[LAYER_MOST_COUNTERS];
 };
 
 static uint64_t random_value(const struct stats_counter *counter)
@@ -25,7 +25,7 @@ static uint64_t random_value(const struct stats_counter *counter)
 
 static void add_random_file(struct sample_job *job, struct written *file)
 {
-    file->module = &modules[random_below(3) ? MODULE_POSIX : MODULE_STDIO];
+    file->module = &modules[random_below(3) ? LAYER_POSIX : LAYER_STDIO];
     snprintf(file->name, sizeof file->name, "/data/%u", (unsigned)random_below(NAMES));
 
     const struct stats_class *cls = file->module->cls;
@@ -90,15 +90,15 @@ TEST(random_rows_come_back_as_they_were_written)
 
     sample_open(&job, &log);
     CHECK_NUMBER(log.job.ranks, PROCESSES);
-    check_module(&log, MODULE_STDIO, files, count);
-    check_module(&log, MODULE_POSIX, files, count);
+    check_module(&log, LAYER_STDIO, files, count);
+    check_module(&log, LAYER_POSIX, files, count);
     log_close(&log);
 }
 
 TEST(records_have_darshans_sizes)
 {
-    CHECK_NUMBER(record_size(&modules[MODULE_POSIX]), 704);
-    CHECK_NUMBER(record_size(&modules[MODULE_STDIO]), 248);
+    CHECK_NUMBER(record_size(&modules[LAYER_POSIX]), 704);
+    CHECK_NUMBER(record_size(&modules[LAYER_STDIO]), 248);
 }
 
 TEST(every_class_has_its_integers_first_and_then_its_reals)
@@ -108,7 +108,7 @@ TEST(every_class_has_its_integers_first_and_then_its_reals)
             continue;
 
         REQUIRE(module_columns(module) <= module->cls->count);
-        CU_ASSERT(module->cls->count <= MODULE_MOST_COLUMNS);
+        CU_ASSERT(module->cls->count <= LAYER_MOST_COUNTERS);
         for (uint32_t i = 0; i < module_columns(module); i++) {
             uint8_t unit = module->cls->counters[i].unit;
 
@@ -174,7 +174,7 @@ TEST(times_are_seconds_since_the_start_and_only_never_is_zero)
     row[POSIX_F_META_TIME] = 250000000;
     sample_open(&job, &log);
 
-    struct record record = only_record(&log, MODULE_POSIX);
+    struct record record = only_record(&log, LAYER_POSIX);
 
     CU_ASSERT_DOUBLE_EQUAL(record.columns[POSIX_F_OPEN_START_TIMESTAMP].real, 1e-9, 0.5e-9);
     CU_ASSERT_EQUAL(record.columns[POSIX_F_OPEN_END_TIMESTAMP].real, 1.5);
@@ -199,8 +199,8 @@ TEST(only_counted_files_under_a_mount_become_records)
     sample_file(&job, &posix_class, "/data/a");
 
     sample_open(&job, &log);
-    CHECK_NUMBER(only_record(&log, MODULE_POSIX).rank, 1);
-    CU_ASSERT_FALSE(log_has_module(&log, MODULE_STDIO));
+    CHECK_NUMBER(only_record(&log, LAYER_POSIX).rank, 1);
+    CU_ASSERT_FALSE(log_has_module(&log, LAYER_STDIO));
     log_close(&log);
 }
 
@@ -220,7 +220,7 @@ TEST(rows_of_another_release_are_matched_by_counter_name)
     sample_file(&job, &older, "/data/a")[1] = 4096;
     sample_open(&job, &log);
 
-    struct record record = only_record(&log, MODULE_POSIX);
+    struct record record = only_record(&log, LAYER_POSIX);
 
     CHECK_NUMBER(record.columns[POSIX_BYTES_READ].integer, 4096);
     CHECK_NUMBER(record.columns[POSIX_OPENS].integer, 0);
@@ -241,6 +241,6 @@ TEST(small_processes_share_streams_and_names)
 
     sample_open(&job, &log);
     CU_ASSERT(log.header.names.length < 40);
-    CU_ASSERT(log.header.modules[MODULE_STDIO].length < 12 * MANY);
+    CU_ASSERT(log.header.modules[LAYER_STDIO].length < 12 * MANY);
     log_close(&log);
 }

@@ -35,7 +35,7 @@ TEST(every_modules_records_survive_decoding_and_encoding)
 TEST(a_file_id_is_stored_before_the_counters)
 {
     const uint64_t row[H5D_COUNTERS_COUNT] = {[H5D_OPENS] = 3, [H5D_FILE_REC_ID] = 55};
-    struct record record = {.module = &modules[MODULE_H5D]};
+    struct record record = {.module = &modules[LAYER_H5D]};
     struct buffer out = {0};
 
     record_from_row(&record, row, 0);

@@ -13,12 +13,12 @@
 
 /* clang-format off */
 #define PARTED_COUNTERS(X) \
-    X(OPENS,        MAIN,  COUNT,    SUM, "in the main part") \
-    X(SMALL_READS,  READ,  COUNT,    SUM, "in a second part") \
-    X(LARGE_READS,  READ,  COUNT,    SUM, "the line after it") \
-    X(WRITES,       WRITE, COUNT,    SUM, "in a third") \
-    X(FAILURES,     RARE,  COUNT,    SUM, "in a fourth") \
-    X(BUSY,         MAIN,  DURATION, SUM, "time in which some call ran")
+    X(OPENS,        MAIN,  COUNT,    SUM, NONE, "in the main part") \
+    X(SMALL_READS,  READ,  COUNT,    SUM, NONE, "in a second part") \
+    X(LARGE_READS,  READ,  COUNT,    SUM, NONE, "the line after it") \
+    X(WRITES,       WRITE, COUNT,    SUM, NONE, "in a third") \
+    X(FAILURES,     RARE,  COUNT,    SUM, NONE, "in a fourth") \
+    X(BUSY,         MAIN,  DURATION, SUM, NONE, "time in which some call ran")
 /* clang-format on */
 
 STATS_DECLARE(parted_class, PARTED_COUNTERS);

@@ -1,8 +1,8 @@
 #include "test/stats/live.h"
 
-#define CUT_COUNTERS(X)                       \
-    X(CALLS, MAIN, COUNT, SUM, "in one part") \
-    X(MOVED, WRITE, BYTES, SUM, "in another")
+#define CUT_COUNTERS(X)                             \
+    X(CALLS, MAIN, COUNT, SUM, NONE, "in one part") \
+    X(MOVED, WRITE, BYTES, SUM, NONE, "in another")
 
 STATS_DECLARE(cut_class, CUT_COUNTERS);
 STATS_DEFINE(cut_class, CUT_COUNTERS, "cut", STATS_NAMED_BY_TEXT | STATS_BY_PERIOD, "by period");

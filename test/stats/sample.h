@@ -12,23 +12,23 @@
 
 /* clang-format off */
 #define SAMPLE_COUNTERS(X) \
-    X(TOTAL,         MAIN,    BYTES,    SUM,                       "a sum") \
-    X(HIGHEST,       MAIN,    BYTES,    MAX,                       "a maximum") \
-    X(EARLIEST,      MAIN,    TIME,     MIN_NONZERO,               "a minimum") \
-    X(SLOWEST,       MAIN,    DURATION, ARG_MAX(SLOWEST_RANK, 2),  "a maximum with companions") \
-    X(SLOWEST_RANK,  MAIN,    NUMBER,   FOLLOWS,                   "its first") \
-    X(SLOWEST_BYTES, MAIN,    BYTES,    FOLLOWS,                   "its second") \
-    X(FASTEST_RANK,  MAIN,    NUMBER,   FOLLOWS,                   "a companion that comes first") \
-    X(FASTEST,       MAIN,    DURATION, ARG_MIN(FASTEST_RANK, 1),  "its minimum") \
-    X(SIZE1,         TOP4,    BYTES,    TOP4(APPROXIMATE),         "a top-4 table") \
-    X(SIZE2,         DERIVED, BYTES,    FOLLOWS,                   "") \
-    X(SIZE3,         DERIVED, BYTES,    FOLLOWS,                   "") \
-    X(SIZE4,         DERIVED, BYTES,    FOLLOWS,                   "") \
-    X(COUNT1,        DERIVED, COUNT,    FOLLOWS,                   "") \
-    X(COUNT2,        DERIVED, COUNT,    FOLLOWS,                   "") \
-    X(COUNT3,        DERIVED, COUNT,    FOLLOWS,                   "") \
-    X(COUNT4,        DERIVED, COUNT,    FOLLOWS,                   "") \
-    X(APPROXIMATE,   DERIVED, NUMBER,   MAX,                       "whether it lost values")
+    X(TOTAL,         MAIN,    BYTES,    SUM,                       NONE, "a sum") \
+    X(HIGHEST,       MAIN,    BYTES,    MAX,                       NONE, "a maximum") \
+    X(EARLIEST,      MAIN,    TIME,     MIN_NONZERO,               NONE, "a minimum") \
+    X(SLOWEST,       MAIN,    DURATION, ARG_MAX(SLOWEST_RANK, 2),  NONE, "a maximum with companions") \
+    X(SLOWEST_RANK,  MAIN,    NUMBER,   FOLLOWS,                   NONE, "its first") \
+    X(SLOWEST_BYTES, MAIN,    BYTES,    FOLLOWS,                   NONE, "its second") \
+    X(FASTEST_RANK,  MAIN,    NUMBER,   FOLLOWS,                   NONE, "a companion that comes first") \
+    X(FASTEST,       MAIN,    DURATION, ARG_MIN(FASTEST_RANK, 1),  NONE, "its minimum") \
+    X(SIZE1,         TOP4,    BYTES,    TOP4(APPROXIMATE),         NONE, "a top-4 table") \
+    X(SIZE2,         DERIVED, BYTES,    FOLLOWS,                   NONE, "") \
+    X(SIZE3,         DERIVED, BYTES,    FOLLOWS,                   NONE, "") \
+    X(SIZE4,         DERIVED, BYTES,    FOLLOWS,                   NONE, "") \
+    X(COUNT1,        DERIVED, COUNT,    FOLLOWS,                   NONE, "") \
+    X(COUNT2,        DERIVED, COUNT,    FOLLOWS,                   NONE, "") \
+    X(COUNT3,        DERIVED, COUNT,    FOLLOWS,                   NONE, "") \
+    X(COUNT4,        DERIVED, COUNT,    FOLLOWS,                   NONE, "") \
+    X(APPROXIMATE,   DERIVED, NUMBER,   MAX,                       NONE, "whether it lost values")
 /* clang-format on */
 
 STATS_DECLARE(sample_class, SAMPLE_COUNTERS);

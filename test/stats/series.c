@@ -1,9 +1,9 @@
 #include "stats/series.h"
 #include "test/stats/live.h"
 
-#define FLOW_COUNTERS(X)                    \
-    X(FLOW_IN, MAIN, BYTES, SUM, "one way") \
-    X(FLOW_OUT, MAIN, BYTES, SUM, "the other")
+#define FLOW_COUNTERS(X)                          \
+    X(FLOW_IN, MAIN, BYTES, SUM, NONE, "one way") \
+    X(FLOW_OUT, MAIN, BYTES, SUM, NONE, "the other")
 
 STATS_DECLARE(flow_class, FLOW_COUNTERS);
 STATS_DEFINE(flow_class, FLOW_COUNTERS, "flow", STATS_BY_PERIOD | STATS_NO_TOTALS, "bytes");

@@ -2,11 +2,11 @@
 
 #include <sys/mman.h>
 
-#define TIMED_COUNTERS(X)                            \
-    X(BEGAN, MAIN, TIME, MIN_NONZERO, "a moment")    \
-    X(NEVER, MAIN, TIME, MAX, "one that never came") \
-    X(LASTED, MAIN, DURATION, SUM, "a span")         \
-    X(MOVED, MAIN, BYTES, SUM, "no time at all")
+#define TIMED_COUNTERS(X)                                  \
+    X(BEGAN, MAIN, TIME, MIN_NONZERO, NONE, "a moment")    \
+    X(NEVER, MAIN, TIME, MAX, NONE, "one that never came") \
+    X(LASTED, MAIN, DURATION, SUM, NONE, "a span")         \
+    X(MOVED, MAIN, BYTES, SUM, NONE, "no time at all")
 
 STATS_DECLARE(timed_class, TIMED_COUNTERS);
 STATS_DEFINE(timed_class, TIMED_COUNTERS, "timed", STATS_IN_TICKS, "times in ticks");

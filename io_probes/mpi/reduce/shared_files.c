@@ -150,7 +150,7 @@ static void reduce_module(struct reduction *work, const struct module *module,
 static void reduce_all(struct team *team, const struct files *files)
 {
     const size_t room =
-        BATCH * (sizeof(struct ranked_row) + MODULE_MOST_COLUMNS * sizeof(uint64_t));
+        BATCH * (sizeof(struct ranked_row) + LAYER_MOST_COUNTERS * sizeof(uint64_t));
     struct reduction work = {.team = team};
     struct buffer rows = {0};
 
