@@ -3,7 +3,6 @@
 #include "base/warn.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,26 +35,6 @@ int command_usage_error(const char *command, const char *format, ...)
 
     WARN(message, " (see `iotree ", command, *command ? " " : "", "--help`)");
     return EXIT_USAGE;
-}
-
-int command_bad_option(char **argv, int option)
-{
-    const char *word = argv[optind - 1];
-
-    if (option == ':')
-        return command_usage_error(argv[0], "%s needs a value", word);
-    if (optopt && strncmp(word, "--", 2) != 0)
-        return command_usage_error(argv[0], "unknown option -%c", optopt);
-    return command_usage_error(argv[0], "unknown option %s", word);
-}
-
-int command_help_or_bad_option(char **argv, int option, const char *help)
-{
-    if (option != 'h')
-        return command_bad_option(argv, option);
-
-    fputs(help, stdout);
-    return EXIT_SUCCESS;
 }
 
 int command_flush(int status)

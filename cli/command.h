@@ -33,13 +33,6 @@ int command_error(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The same with a pointer to the command's --help; gives EXIT_USAGE. */
 int command_usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* The usage error for what getopt_long just returned: '?', or ':' for a missing value. Option
- * strings start with ':' so that getopt itself stays quiet. */
-int command_bad_option(char **argv, int option);
-
-/* For an option that is not the command's own: 'h' prints `help`, and any other is bad. */
-int command_help_or_bad_option(char **argv, int option, const char *help);
-
 /* The last step of a program. Gives `status`, unless its output could not be written. */
 int command_flush(int status);
 

@@ -1,18 +1,10 @@
 #include "base/escape.h"
-#include "cli/command.h"
 #include "cli/config_counters.h"
+#include "cli/flags.h"
 #include "cli/output.h"
-#include "cli/setting_flags.h"
 
+#include <getopt.h>
 #include <stdlib.h>
-
-static const char help[] =
-    "Usage: iotree config [--counters] [--markdown] [FLAG...]\n"
-    "Prints every setting: its value, where that came from, its default and what it does.\n"
-    "The status is 1 if a variable or the config file holds something that can't be used.\n\n"
-    "  --counters  print every counter instead: its class, unit, merge rule and meaning\n"
-    "  --markdown  print the settings or counters as the tables that the documentation holds\n\n"
-    "Settings, as `iotree run` takes them:\n";
 
 static void add_origin(struct buffer *text, const struct source *source, const char *file)
 {
@@ -37,7 +29,7 @@ static void add_setting(struct buffer *text, const struct setting *setting,
         add_origin(text, source, file);
         output_format(text, "; default: %s)\n", *setting->preset ? setting->preset : "none");
     }
-    setting_help_wrap(text, setting);
+    flags_add_indented(text, setting->help);
 }
 
 static int print_settings(struct sources *sources)
@@ -62,7 +54,7 @@ static int print_settings(struct sources *sources)
 static void add_row(struct buffer *text, const struct setting *setting)
 {
     output_format(text, "| `%s` | `", setting->variable);
-    setting_flag_spell(text, setting, true);
+    flags_add_setting(text, setting, true);
     buffer_add_text(text, "` | ");
     if (*setting->preset)
         output_format(text, "`%s` ", setting->preset);
@@ -81,40 +73,34 @@ static int print_markdown(void)
 
 int config_command(int argc, char **argv)
 {
-    static const struct option own[] = {
-        {"counters", no_argument, NULL, 'c'},
-        {"markdown", no_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    static struct setting_flags flags;
+    struct sources sources = {0};
     bool counters = false;
     bool markdown = false;
+    const struct flag flags[] = {
+        {"counters", 0, NULL, flag_switch, &counters,
+         "print every counter instead: its class, unit, merge rule and meaning"},
+        {"markdown", 0, NULL, flag_switch, &markdown,
+         "print the settings or counters as the tables that the documentation holds"},
+        {0},
+    };
+    const struct syntax syntax = {
+        .name = "config",
+        .usage = "[--counters] [--markdown] [FLAG...]",
+        .about =
+            "Prints every setting: its value, where that came from, its default and what it does. "
+            "The status is 1 if a variable or the config file holds something that can't be used.",
+        .flags = flags,
+        .notes = "Settings are flags too, as `iotree run` takes them.",
+        .settings = &sources,
+        .documents_variables = true,
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    setting_flags_prepare(&flags, own);
-    for (int option; (option = getopt_long(argc, argv, ":h", flags.options, NULL)) != -1;) {
-        int status = EXIT_SUCCESS;
-
-        switch (option) {
-        case 'c':
-            counters = true;
-            break;
-        case 'm':
-            markdown = true;
-            break;
-        case 'h':
-            fputs(help, stdout);
-            return setting_flags_print_help();
-        default:
-            status = setting_flags_take(&flags, argv, option);
-        }
-        if (status != EXIT_SUCCESS)
-            return status;
-    }
-
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (optind < argc)
         return command_usage_error(argv[0], "config takes only flags, not '%s'", argv[optind]);
     if (counters)
         return config_print_counters(markdown);
-    return markdown ? print_markdown() : print_settings(&flags.sources);
+    return markdown ? print_markdown() : print_settings(&sources);
 }

@@ -1,8 +1,7 @@
-#include "cli/command.h"
+#include "cli/flags.h"
+#include "cli/output.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const struct command {
     const char *name;
@@ -23,16 +22,37 @@ static const struct command {
     {"config", config_command, "every setting with its value, or every counter with its meaning"},
 };
 
+#define USAGE "iotree COMMAND [ARGUMENT...]"
+#define PURPOSE "what a program did to the file system"
+
 static void print_help(FILE *out)
 {
-    fputs("Usage: iotree COMMAND [ARGUMENT...]\n"
-          "Tells what a program did to the file system.\n\n",
-          out);
+    fputs("Usage: " USAGE "\nTells " PURPOSE ".\n\n", out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (commands[i].purpose)
             fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].purpose);
     fputs("\nEach command has its own --help. To begin: iotree run -- PROGRAM [ARGUMENT...]\n",
           out);
+}
+
+/* Prints the start of the manual page, which each command's own section then follows. */
+static int print_manual(void)
+{
+    struct buffer text = {0};
+
+    buffer_add_text(&text, ".SH NAME\niotree \\- tells " PURPOSE "\n.SH SYNOPSIS\n.B " USAGE
+                           "\n.SH COMMANDS\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i].purpose)
+            flags_add_manual_item(&text, commands[i].name, commands[i].purpose);
+    return output_finish(&text, stdout);
+}
+
+static void print_names(void)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i].purpose)
+            puts(commands[i].name);
 }
 
 static int dispatch(int argc, char **argv)
@@ -45,6 +65,10 @@ static int dispatch(int argc, char **argv)
 
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
         print_help(stdout);
+    else if (strcmp(name, "--help=manual") == 0)
+        return print_manual();
+    else if (strcmp(name, "--help=completion") == 0)
+        print_names();
     else if (strcmp(name, "--version") == 0)
         puts("iotree " IOTREE_VERSION);
     else

@@ -1,6 +1,6 @@
 #include "base/listing.h"
 #include "base/warn.h"
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "joblog/jobs/join.h"
 #include "joblog/jobs/late.h"
 
@@ -8,15 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-static const char help[] =
-    "Usage: iotree merge -o OUT [--ranks keep|append] LOG...\n"
-    "Joins logs into one. A file that every rank used becomes one shared record.\n\n"
-    "  -o, --output OUT  the log to write\n"
-    "  --ranks keep      every log keeps its ranks, and what has the same rank adds up\n"
-    "  --ranks append    each job's ranks follow those of the job before\n\n"
-    "By default, parts and steps of one job keep their ranks, and other logs follow in order.\n"
-    "A folder stands for the logs in it, less those of epochs. A log brings along NAME.late/.\n";
 
 struct merge {
     const char *output;
@@ -120,32 +111,39 @@ static int merge_logs(struct merge *merge, char **arguments)
     return status;
 }
 
+static int take_ranks(const struct flag *flag, const char *text)
+{
+    if (strcmp(text, "keep") != 0 && strcmp(text, "append") != 0)
+        return command_usage_error("merge", "--ranks takes keep or append, not '%s'", text);
+
+    *(enum join_ranks *)flag->field = strcmp(text, "keep") == 0 ? JOIN_KEEP : JOIN_APPEND;
+    return EXIT_SUCCESS;
+}
+
 int merge_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"ranks", required_argument, NULL, 'r'},
-        {"help", no_argument, NULL, 'h'},
+    struct merge merge = {0};
+    const struct flag flags[] = {
+        {"output", 'o', "OUT", flag_text, &merge.output, "the log to write"},
+        {"ranks", 0, "keep|append", take_ranks, &merge.ranks,
+         "keep: every log keeps its ranks, and what has the same rank adds up; append: each job's "
+         "ranks follow those of the job before"},
         {0},
     };
-    struct merge merge = {0};
+    const struct syntax syntax = {
+        .name = "merge",
+        .usage = "-o OUT [--ranks keep|append] LOG...",
+        .about = "Joins logs into one. A file that every rank used becomes one shared record.",
+        .flags = flags,
+        .notes = "By default, parts and steps of one job keep their ranks, and other logs follow "
+                 "in order. A folder stands for the logs in it, less those of epochs. A log brings "
+                 "along NAME.late/.",
+        .operand = "LOG",
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
-        switch (option) {
-        case 'o':
-            merge.output = optarg;
-            break;
-        case 'r':
-            if (strcmp(optarg, "keep") != 0 && strcmp(optarg, "append") != 0)
-                return command_usage_error(argv[0], "--ranks takes keep or append, not '%s'",
-                                           optarg);
-            merge.ranks = strcmp(optarg, "keep") == 0 ? JOIN_KEEP : JOIN_APPEND;
-            break;
-        default:
-            return command_help_or_bad_option(argv, option, help);
-        }
-    }
-
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (!merge.output || !*merge.output)
         return command_usage_error(argv[0], "merge needs -o and the name of the log to write");
     if (optind == argc)

@@ -1,6 +1,6 @@
 #include "base/escape.h"
 #include "base/warn.h"
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/run/log.h"
 #include "joblog/jobs/folder.h"
@@ -11,14 +11,6 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static const char help[] =
-    "Usage: iotree recover [--spool-dir DIR] [--log-dir DIR]\n"
-    "Writes the logs of your jobs on this host that died without one, and prints their paths.\n"
-    "It leaves alone a job of which any process still runs.\n\n"
-    "  --spool-dir DIR  where the jobs kept their counters, if not in IOTREE_SPOOL_DIR,\n"
-    "                   TMPDIR or /tmp\n"
-    "  --log-dir DIR    write the logs there, and not where each job would have\n";
 
 static const char finish_help[] =
     "Usage: iotree finish FOLDER [KEY]\n"
@@ -96,29 +88,27 @@ static int recover(const char *spool_dir, bool is_named, const char *log_dir)
 
 int recover_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"spool-dir", required_argument, NULL, 's'},
-        {"log-dir", required_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
     static struct settings settings;
     const char *spool_dir = NULL;
     const char *log_dir = NULL;
+    const struct flag flags[] = {
+        {"spool-dir", 0, "DIR", flag_text, &spool_dir,
+         "where the jobs kept their counters, if not in IOTREE_SPOOL_DIR, TMPDIR or /tmp"},
+        {"log-dir", 0, "DIR", flag_text, &log_dir,
+         "write the logs there, and not where each job would have"},
+        {0},
+    };
+    const struct syntax syntax = {
+        .name = "recover",
+        .usage = "[--spool-dir DIR] [--log-dir DIR]",
+        .about = "Writes the logs of your jobs on this host that died without one, and prints "
+                 "their paths. It leaves alone a job of which any process still runs.",
+        .flags = flags,
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        switch (option) {
-        case 's':
-            spool_dir = optarg;
-            break;
-        case 'l':
-            log_dir = optarg;
-            break;
-        default:
-            return command_help_or_bad_option(argv, option, help);
-        }
-    }
-
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (optind < argc)
         return command_usage_error(argv[0], "recover takes no argument, but got '%s'",
                                    argv[optind]);

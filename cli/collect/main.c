@@ -1,17 +1,27 @@
 /* `iotree collect`: an event loop around an intake, and a server beside it. */
+#include "base/clock.h"
 #include "base/warn.h"
 #include "cli/collect/http.h"
-#include "cli/collect/options.h"
-#include "cli/command.h"
+#include "cli/collect/intake.h"
+#include "cli/flags.h"
+#include "config/quantity.h"
 
 #include <errno.h>
 #include <ev.h>
+#include <getopt.h>
 #include <stdlib.h>
 
 #define SWEEP_SECONDS 0.25
 
 /* Datagrams gather for this long, so that one wake-up serves many. */
 #define GATHER_SECONDS 0.002
+
+struct options {
+    union address listeners[MOST_LISTENERS];
+    size_t listener_count;
+    union address http; /* all zeros for none */
+    struct registry_rules rules;
+};
 
 static void on_datagrams(struct ev_loop *loop, ev_io *watcher, int events)
 {
@@ -125,15 +135,111 @@ static int collect(struct options *options, struct intake *intake, struct ev_loo
     return intake->has_lost_records ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+/* `problem` says what would be right, or is NULL if the value was. */
+static int judge(const struct flag *flag, const char *text, const char *problem)
+{
+    return problem ? command_usage_error("collect", "--%s %s: %s", flag->name, text, problem)
+                   : EXIT_SUCCESS;
+}
+
+static const char *parse_endpoint(union address *address, const char *text, uint16_t port)
+{
+    return endpoint_parse(address, text, port)
+               ? NULL
+               : "expected ADDRESS:PORT, as in 10.0.0.1:9000 or [::1]:9000";
+}
+
+static const char *add_listener(struct options *options, const char *text)
+{
+    if (options->listener_count == MOST_LISTENERS)
+        return "at most 16 can be given";
+    return parse_endpoint(&options->listeners[options->listener_count++], text, DEFAULT_UDP_PORT);
+}
+
+static int take_listener(const struct flag *flag, const char *text)
+{
+    return judge(flag, text, add_listener(flag->field, text));
+}
+
+static int take_http(const struct flag *flag, const char *text)
+{
+    return judge(flag, text, parse_endpoint(flag->field, text, LIVE_HTTP_PORT));
+}
+
+static int take_subnet(const struct flag *flag, const char *text)
+{
+    struct intake *intake = flag->field;
+
+    if (intake->allowed_count == MOST_SUBNETS)
+        return judge(flag, text, "at most 256 can be given");
+    if (!subnet_parse(&intake->allowed[intake->allowed_count++], text))
+        return judge(flag, text, "expected ADDRESS or ADDRESS/BITS, as in 10.1.0.0/16");
+    return EXIT_SUCCESS;
+}
+
+static int take_time(const struct flag *flag, const char *text)
+{
+    return judge(flag, text, quantity_interval(span_of(text), flag->field));
+}
+
+static int take_count(const struct flag *flag, const char *text)
+{
+    return judge(flag, text, quantity_count(span_of(text), flag->field));
+}
+
+static int read_options(struct options *options, struct intake *intake, int argc, char **argv)
+{
+    const struct flag flags[] = {
+        {"listen", 0, "ADDRESS:PORT", take_listener, options,
+         "where datagrams come in; may be repeated (127.0.0.1:37873). [::] is every address"},
+        {"http", 0, "ADDRESS:PORT", take_http, &options->http,
+         "serve /metrics for Prometheus, and /tree for `iotree top` (off; port 37874)"},
+        {"allow", 0, "ADDRESS/BITS", take_subnet, intake,
+         "take datagrams from these sources only; may be repeated"},
+        {"record", 0, "FILE", flag_text, &intake->record_path,
+         "append each snapshot to a file that `iotree show` reads; SIGHUP opens it anew"},
+        {"silence", 0, "TIME", take_time, &options->rules.silence_ns,
+         "a sender is silent after this long, once it has also missed three snapshots (10s)"},
+        {"keep", 0, "TIME", take_time, &options->rules.keep_ns,
+         "how long a finished or silent sender stays listed (5m)"},
+        {"keep-jobs", 0, "TIME", take_time, &options->rules.keep_jobs_ns,
+         "how long a job without running senders keeps its totals (1h)"},
+        {"max-senders", 0, "COUNT", take_count, &options->rules.most_senders,
+         "past it, senders that have ended make room, or new ones are refused (65536)"},
+        {0},
+    };
+    const struct syntax syntax = {
+        .name = "collect",
+        .usage = "[FLAG...]",
+        .about = "Receives the snapshots of running jobs, from iotree and from UCX, until it is "
+                 "stopped.\nA job sends them with: iotree run --dest udp:HOST --trigger timer:1s "
+                 "-- PROGRAM",
+        .flags = flags,
+        .notes = "An address that is left out is loopback, and port 0 is any free one.",
+    };
+    int status = flags_read(&syntax, argc, argv);
+
+    if (status != FLAGS_ACCEPTED)
+        return status;
+    if (optind < argc)
+        return command_usage_error("collect", "unexpected argument '%s'", argv[optind]);
+    if (options->listener_count == 0)
+        add_listener(options, "127.0.0.1");
+    return FLAGS_ACCEPTED;
+}
+
 int main(int argc, char **argv)
 {
     static struct registry registry;
     static struct intake intake = {.registry = &registry, .record_fd = -1};
-    struct options options;
-    int status = options_read(argc, argv, &options, &intake);
+    struct options options = {.rules = {.silence_ns = 10 * NS_PER_SECOND,
+                                        .keep_ns = 300 * NS_PER_SECOND,
+                                        .keep_jobs_ns = 3600 * NS_PER_SECOND,
+                                        .most_senders = 65536}};
+    int status = read_options(&options, &intake, argc, argv);
 
-    if (status != EXIT_SUCCESS || options.only_helps)
-        return status;
+    if (status != FLAGS_ACCEPTED)
+        return command_flush(status);
 
     struct ev_loop *loop = ev_default_loop(0);
 

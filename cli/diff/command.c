@@ -1,6 +1,6 @@
-#include "cli/command.h"
 #include "base/clock.h"
 #include "cli/diff/forms.h"
+#include "cli/flags.h"
 #include "cli/human.h"
 #include "cli/output.h"
 #include "config/quantity.h"
@@ -10,17 +10,6 @@
 #include <stdlib.h>
 
 enum { SCREEN_FILES = 8 };
-
-static const char help[] =
-    "Usage: iotree diff [--all | --json] [--threshold LIMIT]... A B\n"
-    "Tells which of two logs, of runs or of epochs, spent less time in I/O, and what changed: by\n"
-    "layer, cause and file, the largest change first.\n\n"
-    "  --all              every file\n"
-    "  --json             one JSON object, with every file and exact numbers\n"
-    "  --threshold LIMIT  exit with status 1 if B's I/O time is over A's by more than LIMIT: a\n"
-    "                     percentage (20 or 20%) or a time (500ms). With one of each, by both\n\n"
-    "Times are seconds of each job's wall time, and a layer's leaves out the layers beneath it.\n"
-    "Files are matched by the ends of their paths, so runs may have directories of their own.\n";
 
 /* A limit that wasn't given is 0. */
 struct threshold {
@@ -87,40 +76,47 @@ static int compare(char **paths, struct comparison *comparison, const struct thr
     return status;
 }
 
+static int take_threshold(const struct flag *flag, const char *text)
+{
+    if (parse_threshold(flag->field, text))
+        return EXIT_SUCCESS;
+    return command_usage_error(
+        "diff", "--threshold takes a percentage or a time, such as 20%% or 2s, not '%s'", text);
+}
+
 int diff_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"all", no_argument, NULL, 'a'},
-        {"json", no_argument, NULL, 'j'},
-        {"threshold", required_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},
+    struct threshold threshold = {0};
+    bool has_all = false;
+    bool is_json = false;
+    const struct flag flags[] = {
+        {"all", 0, NULL, flag_switch, &has_all, "every file"},
+        {"json", 0, NULL, flag_switch, &is_json,
+         "one JSON object, with every file and exact numbers"},
+        {"threshold", 0, "LIMIT", take_threshold, &threshold,
+         "exit with status 1 if B's I/O time is over A's by more than LIMIT: a percentage (20 or "
+         "20%) or a time (500ms). With one of each, by both"},
         {0},
     };
-    struct comparison comparison = {.most_files = SCREEN_FILES};
-    struct threshold threshold = {0};
-    diff_form *form = diff_as_text;
+    const struct syntax syntax = {
+        .name = "diff",
+        .usage = "[--all | --json] [--threshold LIMIT]... A B",
+        .about = "Tells which of two logs, of runs or of epochs, spent less time in I/O, and what "
+                 "changed: by layer, cause and file, the largest change first.",
+        .flags = flags,
+        .notes = "Times are seconds of each job's wall time, and a layer's leaves out the layers "
+                 "beneath it. Files are matched by the ends of their paths, so runs may have "
+                 "directories of their own.",
+        .operand = "LOG",
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'a':
-            comparison.most_files = SIZE_MAX;
-            break;
-        case 'j':
-            form = diff_as_json;
-            break;
-        case 't':
-            if (!parse_threshold(&threshold, optarg))
-                return command_usage_error(
-                    argv[0],
-                    "--threshold takes a percentage or a time, such as 20%% or 2s, not '%s'",
-                    optarg);
-            break;
-        default:
-            return command_help_or_bad_option(argv, option, help);
-        }
-    }
-
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (argc - optind != SIDES)
         return command_usage_error(argv[0], "diff needs two logs");
-    return compare(argv + optind, &comparison, &threshold, form);
+
+    struct comparison comparison = {.most_files = has_all ? SIZE_MAX : SCREEN_FILES};
+
+    return compare(argv + optind, &comparison, &threshold, is_json ? diff_as_json : diff_as_text);
 }

@@ -1,5 +1,5 @@
-#include "cli/command.h"
 #include "base/warn.h"
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/parse/job.h"
 #include "cli/parse/rows.h"
@@ -9,19 +9,6 @@
 #include <stdlib.h>
 
 #define TRACE_STARS "# ***************************************************"
-
-static const char help[] =
-    "Usage: iotree parse [FLAG...] LOG\n"
-    "Prints the counters of a log of iotree's or Darshan's, in the format of darshan-parser.\n\n"
-    "  --base             a row for each counter of each record (the default)\n"
-    "  --total            each counter over all of a module's records\n"
-    "  --file             how many files were read, written and shared\n"
-    "  --perf             the slowest rank's time, and the rate that follows from it\n"
-    "  --show-incomplete  no warning on stderr of modules that dropped records\n"
-    "  --all              all of the above\n"
-    "  --dxt              a row for each traced call, as darshan-dxt-parser prints it\n"
-    "  --csv              nothing but a table with a row for each record\n"
-    "  --trace-events     nothing but the traced calls, as JSON that Perfetto opens\n";
 
 static const char columns[] =
     "\n# Each row is one counter of one file, with these columns between tabs:\n"
@@ -188,38 +175,57 @@ static int parse_log(struct parsing *parsing)
     return status;
 }
 
-int parse_command(int argc, char **argv)
-{
-    enum { PART = 256 };
-    static const struct option options[] = {
-        {"base", no_argument, NULL, PART | PARSE_BASE},
-        {"total", no_argument, NULL, PART | PARSE_TOTAL},
-        {"file", no_argument, NULL, PART | PARSE_FILE},
-        {"perf", no_argument, NULL, PART | PARSE_PERF},
-        {"dxt", no_argument, NULL, PART | PARSE_DXT},
-        {"csv", no_argument, NULL, PART | PARSE_CSV},
-        {"trace-events", no_argument, NULL, PART | PARSE_TRACE_EVENTS},
-        {"all", no_argument, NULL, 'a'},
-        {"show-incomplete", no_argument, NULL, 'i'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct parsing parsing = {0};
+/* What one flag asks for. */
+struct request {
+    struct parsing *parsing;
+    unsigned parts;
+    bool show_incomplete;
+};
 
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (option & PART) {
-            parsing.parts |= (unsigned)option & ~PART;
-        } else if (option == 'a' || option == 'i') {
-            parsing.parts |= option == 'a' ? PARSE_BASE | PARSE_SUMS : 0;
-            parsing.show_incomplete = true;
-        } else if (option == 'h') {
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        } else {
-            return command_bad_option(argv, option);
-        }
+static int take_request(const struct flag *flag, const char *text)
+{
+    const struct request *request = flag->field;
+
+    (void)text;
+    request->parsing->parts |= request->parts;
+    request->parsing->show_incomplete |= request->show_incomplete;
+    return EXIT_SUCCESS;
+}
+
+#define ASKS(...)                            \
+    0, NULL, take_request, &(struct request) \
+    {                                        \
+        &parsing, .parts = __VA_ARGS__       \
     }
 
+int parse_command(int argc, char **argv)
+{
+    struct parsing parsing = {0};
+    const struct flag flags[] = {
+        {"base", ASKS(PARSE_BASE), "a row for each counter of each record (the default)"},
+        {"total", ASKS(PARSE_TOTAL), "each counter over all of a module's records"},
+        {"file", ASKS(PARSE_FILE), "how many files were read, written and shared"},
+        {"perf", ASKS(PARSE_PERF), "the slowest rank's time, and the rate that follows from it"},
+        {"show-incomplete", ASKS(0, true), "no warning on stderr of modules that dropped records"},
+        {"all", ASKS(PARSE_BASE | PARSE_SUMS, true), "all of the above"},
+        {"dxt", ASKS(PARSE_DXT), "a row for each traced call, as darshan-dxt-parser prints it"},
+        {"csv", ASKS(PARSE_CSV), "nothing but a table with a row for each record"},
+        {"trace-events", ASKS(PARSE_TRACE_EVENTS),
+         "nothing but the traced calls, as JSON that Perfetto opens"},
+        {0},
+    };
+    const struct syntax syntax = {
+        .name = "parse",
+        .usage = "[FLAG...] LOG",
+        .about = "Prints the counters of a log of iotree's or Darshan's, in the format of "
+                 "darshan-parser.",
+        .flags = flags,
+        .operand = "LOG",
+    };
+    int status = flags_read(&syntax, argc, argv);
+
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (argc - optind != 1)
         return command_usage_error(argv[0], "parse takes one log");
     if (parsing.parts & PARSE_CSV && parsing.parts != PARSE_CSV)

@@ -1,6 +1,6 @@
 #include "base/escape.h"
 #include "base/listing.h"
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/report/report.h"
 #include "cli/report/save.h"
 #include "joblog/jobs/late.h"
@@ -11,14 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-static const char help[] =
-    "Usage: iotree report LOG [-o FILE]\n"
-    "Writes one HTML page on a job: why its I/O was slow, and then its layers, directories,\n"
-    "files, processes, epochs and latencies. The page needs no network.\n\n"
-    "  -o, --output FILE  where it goes; - is standard output\n\n"
-    "By default it has the log's name with .html, in the current folder. Like the log, it can be\n"
-    "read only by its owner.\n";
 
 static bool gather(struct report *report)
 {
@@ -108,37 +100,35 @@ static int write_under_default_name(const char *log_path)
 
 static int report_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
+    const char *output = NULL;
+    const struct flag flags[] = {
+        {"output", 'o', "FILE", flag_text, &output, "where it goes; - is standard output"},
         {0},
     };
-    const char *output = NULL;
+    const struct syntax syntax = {
+        .name = "report",
+        .usage = "LOG [-o FILE]",
+        .about = "Writes one HTML page on a job: why its I/O was slow, and then its layers, "
+                 "directories, files, processes, epochs and latencies. The page needs no network.",
+        .flags = flags,
+        .notes = "By default it has the log's name with .html, in the current folder. Like the "
+                 "log, it can be read only by its owner.",
+        .operand = "LOG",
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
-        switch (option) {
-        case 'o':
-            output = optarg;
-            break;
-        default:
-            return command_help_or_bad_option(argv, option, help);
-        }
-    }
-
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (optind == argc)
-        return command_usage_error(argv[0], "report needs a log");
+        return command_usage_error("report", "report needs a log");
     if (optind + 1 < argc)
-        return command_usage_error(argv[0], "report takes one log; `iotree merge` joins several");
+        return command_usage_error("report", "report takes one log; `iotree merge` joins several");
     if (output && !*output)
-        return command_usage_error(argv[0], "-o needs a value");
+        return command_usage_error("report", "-o needs a value");
     return output ? write_report(argv[optind], output) : write_under_default_name(argv[optind]);
 }
 
 int main(int argc, char **argv)
 {
-    static char name[] = "report";
-
-    argv[0] = name;
-
     return command_flush(report_command(argc, argv));
 }

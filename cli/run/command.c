@@ -1,15 +1,14 @@
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/run/child.h"
 #include "cli/run/descriptors.h"
 #include "cli/run/environment.h"
 #include "cli/run/log.h"
 #include "cli/run/program.h"
 #include "cli/run/resolve.h"
-#include "cli/setting_flags.h"
 #include "joblog/jobs/folder.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -17,21 +16,9 @@
 /* As shells report them. */
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
-static const char help[] =
-    "Usage: iotree run [FLAG...] [--] PROGRAM [ARGUMENT...]\n"
-    "Runs a program, and writes one log of the file I/O of all its processes.\n\n"
-    "The program keeps its streams, terminal and signals, and iotree ends as the program did.\n"
-    "If it was never started, the status is 127 when it wasn't found, 126 when it can't be\n"
-    "executed, 2 for a usage error and 1 otherwise.\n\n"
-    "  --quiet\n"
-    "      don't print the summary and the log's path on stderr\n\n"
-    "Each flag below is also a variable (--log-dir is IOTREE_LOG_DIR) and a key of the config\n"
-    "file. Flags beat variables, which beat the file. A flag that takes a list may be repeated,\n"
-    "and a switch is turned off with =no, as in --mpi-reduce=no.\n\n";
-
 struct run {
     char **command;
-    struct setting_flags flags;
+    struct sources sources;
     struct settings settings;
     bool quiet;
 
@@ -126,7 +113,7 @@ static int profile(struct run *run)
     /* From here on, no signal may end us and leave the job's folder behind. */
     child_hold_signals(&run->child);
     if (!run_log_check_folder(&run->settings) ||
-        !environment_pass_settings(&run->settings, &run->flags.sources))
+        !environment_pass_settings(&run->settings, &run->sources))
         return EXIT_FAILURE;
     if (!begin_job(run))
         return environment_join_job(NO_JOB_FOLDER) ? become_program(run) : EXIT_FAILURE;
@@ -148,38 +135,36 @@ static int profile(struct run *run)
 
 int run_command(int argc, char **argv)
 {
-    static const struct option own[] = {
-        {"quiet", no_argument, NULL, 'q'},
-        {"help", no_argument, NULL, 'h'},
+    struct run run = {0};
+    const struct flag flags[] = {
+        {"quiet", 0, NULL, flag_switch, &run.quiet,
+         "don't print the summary and the log's path on stderr"},
         {0},
     };
-    struct run run = {0};
+    const struct syntax syntax = {
+        .name = "run",
+        .usage = "[FLAG...] [--] PROGRAM [ARGUMENT...]",
+        .about = "Runs a program, and writes one log of the file I/O of all its processes.\nThe "
+                 "program keeps its streams, terminal and signals, and iotree ends as the program "
+                 "did. If it was never started, the status is 127 when it wasn't found, 126 when "
+                 "it can't be executed, 2 for a usage error and 1 otherwise.",
+        .flags = flags,
+        .notes =
+            "Each flag below is also a variable (--log-dir is IOTREE_LOG_DIR) and a key of the "
+            "config file. Flags beat variables, which beat the file. A flag that takes a list may "
+            "be repeated, and a switch is turned off with =no, as in --mpi-reduce=no.",
+        .operand = "PROGRAM",
+        .settings = &run.sources,
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    setting_flags_prepare(&run.flags, own);
-
-    /* The '+' leaves the options after the program's name to the program. */
-    for (int option; (option = getopt_long(argc, argv, "+:h", run.flags.options, NULL)) != -1;) {
-        int status = EXIT_SUCCESS;
-
-        switch (option) {
-        case 'q':
-            run.quiet = true;
-            break;
-        case 'h':
-            fputs(help, stdout);
-            return setting_flags_print_help();
-        default:
-            status = setting_flags_take(&run.flags, argv, option);
-        }
-        if (status != EXIT_SUCCESS)
-            return status;
-    }
-
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (optind == argc)
         return command_usage_error(argv[0], "run needs a program");
 
     run.command = argv + optind;
-    settings_read_from(&run.settings, &run.flags.sources);
+    settings_read_from(&run.settings, &run.sources);
     resolve_collectors(&run.settings);
     return profile(&run);
 }

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/show/dump.h"
 #include "cli/show/log.h"
 #include "cli/show/log_tree.h"
@@ -8,19 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-
-static const char help[] =
-    "Usage: iotree show [--format FORMAT] [--filter GLOBS] [--depth N] FILE\n"
-    "Prints the dumps in FILE (- is standard input) as trees of counters: iotree's binary or JSON\n"
-    "dumps, or UCX's binary ones. Of a job log it prints the files by directory, most bytes\n"
-    "first, or with --format a tree of counters too.\n\n"
-    "  --format FORMAT  full (every node; a dump's default), agg (a group for each path of\n"
-    "                   classes), summary (one for each class), json, or parser (as\n"
-    "                   ucs_stats_parser prints)\n"
-    "  --filter GLOBS   in a tree, only counters that these patterns select, for example\n"
-    "                   '*_BYTES_*,!stdio.*'. By directory, only files whose path, directory or\n"
-    "                   base name matches one, for example '*.h5,/scratch/run1'\n"
-    "  --depth N        only N levels under the top\n";
 
 static const struct format {
     const char *name;
@@ -33,18 +20,25 @@ static const struct format {
     {"parser", {.as_parser = true}},
 };
 
-static const struct format *format_named(const char *name)
+static int take_format(const struct flag *flag, const char *text)
 {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strcasecmp(name, formats[i].name) == 0)
-            return &formats[i];
-    return NULL;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (strcasecmp(text, formats[i].name) == 0) {
+            *(const struct format **)flag->field = &formats[i];
+            return EXIT_SUCCESS;
+        }
+    }
+    return command_usage_error("show",
+                               "--format takes full, agg, summary, json or parser, not '%s'", text);
 }
 
-static bool read_depth(const char *text, unsigned long *depth)
+static int take_depth(const struct flag *flag, const char *text)
 {
-    *depth = strtoul(text, NULL, 10);
-    return *text && text[strspn(text, "0123456789")] == '\0';
+    if (!*text || text[strspn(text, "0123456789")] != '\0')
+        return command_usage_error("show", "--depth takes a number, not '%s'", text);
+
+    *(unsigned long *)flag->field = strtoul(text, NULL, 10);
+    return EXIT_SUCCESS;
 }
 
 static bool split_patterns(const char *text, struct arena *memory, struct text_list *list)
@@ -81,36 +75,32 @@ static int show(const char *path, const struct format *format, const struct show
 
 int show_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"depth", required_argument, NULL, 'd'},
-        {"filter", required_argument, NULL, 'f'},
-        {"format", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
     struct show_options chosen = {.depth = ULONG_MAX};
     const struct format *format = NULL;
+    const struct flag flags[] = {
+        {"format", 0, "FORMAT", take_format, &format,
+         "full (every node; a dump's default), agg (a group for each path of classes), summary "
+         "(one for each class), json, or parser (as ucs_stats_parser prints)"},
+        {"filter", 0, "GLOBS", flag_text, &chosen.filter,
+         "in a tree, only counters that these patterns select, for example '*_BYTES_*,!stdio.*'. "
+         "By directory, only files whose path, directory or base name matches one, for example "
+         "'*.h5,/scratch/run1'"},
+        {"depth", 0, "N", take_depth, &chosen.depth, "only N levels under the top"},
+        {0},
+    };
+    const struct syntax syntax = {
+        .name = "show",
+        .usage = "[--format FORMAT] [--filter GLOBS] [--depth N] FILE",
+        .about = "Prints the dumps in FILE (- is standard input) as trees of counters: iotree's "
+                 "binary or JSON dumps, or UCX's binary ones. Of a job log it prints the files by "
+                 "directory, most bytes first, or with --format a tree of counters too.",
+        .flags = flags,
+        .operand = "FILE",
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'd':
-            if (!read_depth(optarg, &chosen.depth))
-                return command_usage_error(argv[0], "--depth takes a number, not '%s'", optarg);
-            break;
-        case 'f':
-            chosen.filter = optarg;
-            break;
-        case 'o':
-            format = format_named(optarg);
-            if (!format)
-                return command_usage_error(
-                    argv[0], "--format takes full, agg, summary, json or parser, not '%s'", optarg);
-            break;
-        default:
-            return command_help_or_bad_option(argv, option, help);
-        }
-    }
-
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (argc - optind != 1)
         return command_usage_error(argv[0], "show takes one log or file of dumps");
     return show(argv[optind], format, &chosen);

@@ -1,7 +1,7 @@
 #include "cli/summary/short_form.h"
 
 #include "base/listing.h"
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/summary/forms.h"
 #include "joblog/jobs/late.h"
@@ -9,17 +9,6 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-static const char help[] =
-    "Usage: iotree summary [--full | --json] LOG|FOLDER...\n"
-    "Tells whether I/O slowed a job down and why, what it read and wrote, and its busiest files.\n"
-    "Given several logs or a folder, it ranks the jobs by their I/O time, a line each.\n\n"
-    "  --full  each log at length: every finding, metadata calls, failures and latencies\n"
-    "  --json  one JSON object a log, each on a line of its own, with exact numbers\n\n"
-    "The verdict and the findings are in seconds of the job's wall time. Other times are those\n"
-    "spent inside calls, added up over files and processes, and a rate is bytes over that time.\n"
-    "Files and directories are ranked by time; a directory's line leaves out its subdirectories.\n"
-    "The layer \"system\" is all I/O under system prefixes such as /usr.\n";
 
 bool summary_open(struct summary *summary, const char *path)
 {
@@ -116,29 +105,38 @@ static int summarize_each(char **arguments, summary_form *form)
 
 int summary_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"full", no_argument, NULL, 'f'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
+    bool is_full = false;
+    bool is_json = false;
+    const struct flag flags[] = {
+        {"full", 0, NULL, flag_switch, &is_full,
+         "each log at length: every finding, metadata calls, failures and latencies"},
+        {"json", 0, NULL, flag_switch, &is_json,
+         "one JSON object a log, each on a line of its own, with exact numbers"},
         {0},
     };
-    summary_form *form = NULL;
+    const struct syntax syntax = {
+        .name = "summary",
+        .usage = "[--full | --json] LOG|FOLDER...",
+        .about = "Tells whether I/O slowed a job down and why, what it read and wrote, and its "
+                 "busiest files. Given several logs or a folder, it ranks the jobs by their I/O "
+                 "time, a line each.",
+        .flags = flags,
+        .notes = "The verdict and the findings are in seconds of the job's wall time. Other times "
+                 "are those spent inside calls, added up over files and processes, and a rate is "
+                 "bytes over that time. Files and directories are ranked by time; a directory's "
+                 "line leaves out its subdirectories. The layer \"system\" is all I/O under system "
+                 "prefixes such as /usr.",
+        .operand = "LOG",
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'f':
-            form = form ? form : summary_in_full;
-            break;
-        case 'j':
-            form = summary_as_json;
-            break;
-        default:
-            return command_help_or_bad_option(argv, option, help);
-        }
-    }
-
+    if (status != FLAGS_ACCEPTED)
+        return status;
     if (optind == argc)
         return command_usage_error(argv[0], "summary needs a log");
+
+    summary_form *form = is_json ? summary_as_json : is_full ? summary_in_full : NULL;
+
     if (!form && optind + 1 == argc && !is_folder(argv[optind]))
         form = summary_as_screen;
     return summarize_each(argv + optind, form);

@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/top/modes.h"
 #include "config/quantity.h"
 #include "config/settings.h"
@@ -12,27 +12,16 @@
 
 #define SHORTEST_INTERVAL 0.01
 
-static const char help[] =
-    "Usage: iotree top [--once] [--interval TIME] [--sort WORD] [--spool-dir DIR | ADDRESS]\n"
-    "Shows running jobs, their ranks or processes and their files, with rates and totals.\n"
-    "Without ADDRESS these are your jobs on this machine, read from their spools. ADDRESS is the\n"
-    "HOST:PORT or URL that `iotree collect --http` serves. On the screen, ? lists the keys.\n\n"
-    "  --once           print plain text and exit, as when the output is no terminal\n"
-    "  --interval TIME  between samples, of which --once takes two (default: 1s)\n"
-    "  --sort WORD      bytes (a second; the default), read, write, calls, total-read,\n"
-    "                   total-written, id, state or name\n"
-    "  --spool-dir DIR  where the jobs keep their spools (default: as for `iotree run`)\n";
-
 struct request {
     struct top_options options;
     bool is_once;
-    bool wants_help;
     const char *spool_dir;
     const char *address;
 };
 
-static int take_interval(struct top_options *options, const char *text)
+static int take_interval(const struct flag *flag, const char *text)
 {
+    struct top_options *options = flag->field;
     uint64_t ns;
     const char *wanted = quantity_interval(span_of(text), &ns);
 
@@ -45,51 +34,50 @@ static int take_interval(struct top_options *options, const char *text)
     return EXIT_SUCCESS;
 }
 
-static int take_option(struct request *request, char **argv, int option)
+static int take_sort(const struct flag *flag, const char *text)
 {
-    switch (option) {
-    case 'o':
-        request->is_once = true;
-        return EXIT_SUCCESS;
-    case 'h':
-        request->wants_help = true;
-        return EXIT_SUCCESS;
-    case 'd':
-        request->spool_dir = optarg;
-        return EXIT_SUCCESS;
-    case 'i':
-        return take_interval(&request->options, optarg);
-    case 's':
-        request->options.order.column = order_of_word(optarg);
-        if (request->options.order.column == COLUMNS)
-            return command_usage_error("top", "can't sort by '%s'", optarg);
-        return EXIT_SUCCESS;
-    default:
-        return command_bad_option(argv, option);
-    }
+    struct order *order = flag->field;
+
+    order->column = order_of_word(text);
+    if (order->column == COLUMNS)
+        return command_usage_error("top", "can't sort by '%s'", text);
+    return EXIT_SUCCESS;
 }
 
 static int parse_arguments(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"once", no_argument, NULL, 'o'},       {"interval", required_argument, NULL, 'i'},
-        {"sort", required_argument, NULL, 's'}, {"spool-dir", required_argument, NULL, 'd'},
-        {"help", no_argument, NULL, 'h'},       {0},
+    const struct flag flags[] = {
+        {"once", 0, NULL, flag_switch, &request->is_once,
+         "print plain text and exit, as when the output is no terminal"},
+        {"interval", 0, "TIME", take_interval, &request->options,
+         "between samples, of which --once takes two (default: 1s)"},
+        {"sort", 0, "WORD", take_sort, &request->options.order,
+         "bytes (a second; the default), read, write, calls, total-read, total-written, id, state "
+         "or name"},
+        {"spool-dir", 0, "DIR", flag_text, &request->spool_dir,
+         "where the jobs keep their spools (default: as for `iotree run`)"},
+        {0},
     };
+    const struct syntax syntax = {
+        .name = "top",
+        .usage = "[--once] [--interval TIME] [--sort WORD] [--spool-dir DIR | ADDRESS]",
+        .about = "Shows running jobs, their ranks or processes and their files, with rates and "
+                 "totals. Without ADDRESS these are your jobs on this machine, read from their "
+                 "spools. ADDRESS is the HOST:PORT or URL that `iotree collect --http` serves. On "
+                 "the screen, ? lists the keys.",
+        .flags = flags,
+    };
+    int status = flags_read(&syntax, argc, argv);
 
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        int status = take_option(request, argv, option);
-
-        if (status != EXIT_SUCCESS)
-            return status;
-    }
+    if (status != FLAGS_ACCEPTED)
+        return status;
 
     request->address = argv[optind];
     if (argc - optind > 1)
         return command_usage_error("top", "top takes one address, not also '%s'", argv[optind + 1]);
     if (request->address && request->spool_dir)
         return command_usage_error("top", "--spool-dir doesn't go with a collector's address");
-    return EXIT_SUCCESS;
+    return FLAGS_ACCEPTED;
 }
 
 static int show(const struct request *request)
@@ -123,18 +111,11 @@ static int show(const struct request *request)
 
 int main(int argc, char **argv)
 {
-    static char name[] = "top";
     struct request request = {.options = {.interval = 1, .order.column = COLUMN_HISTORY}};
 
     setlocale(LC_CTYPE, "");
-    argv[0] = name;
 
     int status = parse_arguments(&request, argc, argv);
 
-    if (status == EXIT_SUCCESS && request.wants_help)
-        fputs(help, stdout);
-    else if (status == EXIT_SUCCESS)
-        status = show(&request);
-
-    return command_flush(status);
+    return command_flush(status == FLAGS_ACCEPTED ? show(&request) : status);
 }

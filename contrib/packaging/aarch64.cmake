@@ -4,7 +4,7 @@ set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(ENV{PKG_CONFIG_LIBDIR} /usr/lib/aarch64-linux-gnu/pkgconfig:/usr/share/pkgconfig)
 
-# It runs `iotree --help` for the manual page.
+# It runs `iotree` for the manual page.
 find_program(QEMU_AARCH64 qemu-aarch64)
 if(QEMU_AARCH64)
     set(CMAKE_CROSSCOMPILING_EMULATOR ${QEMU_AARCH64})

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Completion for iotree. Commands and flags come from the --help of the program on the line.
+# Completion for iotree. Commands and flags come from the option tables of the program on the line.
+# Its --help=completion prints each flag with the name of its value, and the kind of its operands.
 
 # Offers each line of standard input that starts with the word under the cursor.
 _iotree_offer() {
@@ -18,31 +19,27 @@ _iotree_offer_paths() {
     mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen "$@" -- "${word//\\/}")
 }
 
-# Prints a line for each spelling of each flag: the flag, and the name of its value if it has one.
-_iotree_flags() {
-    "$program" "$command" --help 2>/dev/null | awk '
-        /^  -/ {
-            sub(/^  /, "")
-            sub(/(  | [(]).*/, "")
-            count = split($0, spellings, /, | or /)
-            split(spellings[count], last, " ")
-            for (i = 1; i <= count; i++) {
-                split(spellings[i], words, " ")
-                print words[1], last[2]
-            }
-        }
-        END { print "--help" }'
-}
+_iotree_value_of() {
+    local name value
 
-_iotree_values_of() {
-    awk -v flag="$1" '$1 == flag && $2 != "" { print $2 }' <<<"$flags"
+    while read -r name value; do
+        if [[ $name == "$1" ]]; then
+            echo "$value"
+            return
+        fi
+    done <<<"$flags"
 }
 
 # A name in capitals stands for something; any other is the value itself.
 _iotree_complete_value() {
     case $1 in
     DIR) _iotree_offer_paths -d ;;
-    FILE | OUT | LOG) _iotree_offer_paths -f ;;
+    FILE | OUT) _iotree_offer_paths -f ;;
+    LOG)
+        _iotree_offer_paths -f -X '!*.darshan'
+        _iotree_offer_paths -d
+        ;;
+    PROGRAM) _iotree_complete_program "$COMP_CWORD" ;;
     *[[:lower:]]*) _iotree_offer <<<"${1//|/$'\n'}" ;;
     esac
 }
@@ -57,7 +54,7 @@ _iotree_first_operand() {
         if [[ $this == -- ]]; then
             echo $((at + 1))
             return
-        elif [[ $this != [-=:]* && $before != [=:] && -z $(_iotree_values_of "$before") ]]; then
+        elif [[ $this != [-=:]* && $before != [=:] && -z $(_iotree_value_of "$before") ]]; then
             echo "$at"
             return
         fi
@@ -74,25 +71,13 @@ _iotree_complete_program() {
     fi
 }
 
-_iotree_complete_operand() {
-    case $("$program" "$command" --help 2>/dev/null | head -n 1 | sed 's/\[-[^]]*\]//g') in
-    *PROGRAM*) _iotree_complete_program "$COMP_CWORD" ;;
-    *FILE*) _iotree_offer_paths -f ;;
-    *LOG*)
-        _iotree_offer_paths -f -X '!*.darshan'
-        _iotree_offer_paths -d
-        ;;
-    esac
-}
-
 _iotree() {
     local program=${1/#\~\//$HOME/} command=${COMP_WORDS[1]}
     local word=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD - 1]} flags values operand
 
     COMPREPLY=()
     if ((COMP_CWORD == 1)); then
-        _iotree_offer < <("$program" --help 2>/dev/null |
-            awk '/^  [a-z]/ { print $1 } END { print "--help\n--version" }')
+        _iotree_offer < <("$program" --help=completion 2>/dev/null; printf '%s\n' --help --version)
         return
     fi
 
@@ -102,18 +87,18 @@ _iotree() {
         flag=${COMP_WORDS[COMP_CWORD - 2]}
     fi
 
-    flags=$(_iotree_flags)
-    values=$(_iotree_values_of "$flag")
+    flags=$("$program" "$command" --help=completion 2>/dev/null)
+    values=$(_iotree_value_of "$flag")
     operand=$(_iotree_first_operand)
 
-    if [[ $command == run && -n $operand ]]; then
+    if [[ $(_iotree_value_of operand) == PROGRAM && -n $operand ]]; then
         _iotree_complete_program "$operand"
-    elif [[ -n $values ]]; then
+    elif [[ $flag == -* && -n $values ]]; then
         _iotree_complete_value "$values"
     elif [[ $word == -* ]]; then
         _iotree_offer < <(cut -d ' ' -f 1 <<<"$flags" | sort -u)
     else
-        _iotree_complete_operand
+        _iotree_complete_value "$(_iotree_value_of operand)"
     fi
 }
 
