@@ -24,7 +24,4 @@ file(WRITE ${control}/shlibs "libiotree ${PROJECT_VERSION_MAJOR} iotree (>= ${PR
 file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 
-# joblog/darshan/decoder.c loads these on demand, so dpkg-shlibdeps doesn't see them.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libbz2-1.0, libisal2")
-
 include(CPack)

@@ -22,7 +22,7 @@ void inflater_advance(struct inflater *inflater, const struct cursor *read);
 
 /* UCS_OK, UCS_ERR_INVALID_PARAM (corrupt), UCS_ERR_MESSAGE_TRUNCATED (the region ends inside a
  * stream, or the file inside the region), UCS_ERR_EXCEEDS_LIMIT (it inflates as no real one does),
- * UCS_ERR_UNSUPPORTED (libbz2 is missing), UCS_ERR_IO_ERROR or UCS_ERR_NO_MEMORY. */
+ * UCS_ERR_IO_ERROR or UCS_ERR_NO_MEMORY. */
 ucs_status_t inflater_status(const struct inflater *inflater);
 
 /* The CRC-32 of the stored bytes of an extent. A region has to be started after it. */

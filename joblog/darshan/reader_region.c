@@ -40,8 +40,6 @@ bool log_check(struct log_reader *log, const char *kind, ucs_status_t status)
         return log_fail(log, "no memory for its %s records", kind);
     case UCS_ERR_IO_ERROR:
         return log_fail(log, "can't read its %s records: %s", kind, strerror(errno));
-    case UCS_ERR_UNSUPPORTED:
-        return log_fail(log, "is compressed with bzip2, and libbz2.so.1 can't be loaded");
     case UCS_ERR_MESSAGE_TRUNCATED:
         return log_fail(log, "%s records stop short: the file is damaged", kind);
     case UCS_ERR_EXCEEDS_LIMIT:

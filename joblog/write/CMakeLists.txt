@@ -1,6 +1,3 @@
-pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
-
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(log_writer STATIC ${sources})
-target_link_libraries(log_writer PUBLIC log_codec
-                      PRIVATE PkgConfig::DEFLATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(log_writer PUBLIC log_codec)

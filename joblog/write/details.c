@@ -32,8 +32,8 @@ const char *details_add_trace(struct detail_writer *writer, const struct stats_e
 
     const struct trace_origin origin = {record_id(file->name, strlen(file->name)), rank,
                                         file->parent->parent->name, writer->start_unix_ns};
-    bool is_written = trace_write(file, &origin, &writer->records[module_id(trace)],
-                                  &writer->scratch, writer->compressor);
+    bool is_written =
+        trace_write(file, &origin, &writer->records[module_id(trace)], &writer->scratch);
 
     return is_written ? file->name : NULL;
 }
@@ -51,15 +51,14 @@ void details_add_layout(struct detail_writer *writer, const struct stats_entry *
     region->stored.failed |= !times;
     if (times && times->number++ == 0)
         layout_encode(file, record->id, record->rank, &region->pending);
-    region_flush_if_full(region, writer->compressor);
+    region_flush_if_full(region);
 }
 
 void details_finish(struct detail_writer *writer, uint64_t end_unix_ns, int64_t ranks)
 {
     uint64_t run_ns = end_unix_ns > writer->start_unix_ns ? end_unix_ns - writer->start_unix_ns : 0;
 
-    heatmap_writer_flush(&writer->heatmaps, run_ns, ranks, &writer->records[MODULE_HEATMAP],
-                         writer->compressor);
+    heatmap_writer_flush(&writer->heatmaps, run_ns, ranks, &writer->records[MODULE_HEATMAP]);
 }
 
 void details_free(struct detail_writer *writer)

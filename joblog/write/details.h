@@ -11,7 +11,6 @@
  * memory is noted in a region. */
 struct detail_writer {
     uint64_t start_unix_ns;
-    struct libdeflate_compressor *compressor;
     struct region *records; /* by module id */
 
     struct heatmap_writer heatmaps;

@@ -147,7 +147,7 @@ static uint64_t most_bins_for(int64_t ranks)
 }
 
 void heatmap_writer_flush(struct heatmap_writer *writer, uint64_t run_ns, int64_t ranks,
-                          struct region *out, struct libdeflate_compressor *compressor)
+                          struct region *out)
 {
     struct grid grid;
 
@@ -166,7 +166,7 @@ void heatmap_writer_flush(struct heatmap_writer *writer, uint64_t run_ns, int64_
                 grid_spread(&grid, is_write, map->unplaced[is_write], 0, run_ns);
 
         encode(map, &grid, &out->pending);
-        region_flush_if_full(out, compressor);
+        region_flush_if_full(out);
         at += held_size(map->count);
     }
 

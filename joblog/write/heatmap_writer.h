@@ -23,7 +23,7 @@ bool heatmap_writer_add(struct heatmap_writer *writer, const struct stats_entry 
 
 /* Appends the records, for a job of this length and size, and leaves the writer empty. */
 void heatmap_writer_flush(struct heatmap_writer *writer, uint64_t run_ns, int64_t ranks,
-                          struct region *out, struct libdeflate_compressor *compressor);
+                          struct region *out);
 
 void heatmap_writer_free(struct heatmap_writer *writer);
 

@@ -18,13 +18,7 @@ struct job_writer *job_writer_create(uint64_t start_unix_ns)
         return NULL;
 
     writer->start_unix_ns = start_unix_ns;
-    writer->compressor = compressor_create();
-    writer->details =
-        (struct detail_writer){start_unix_ns, writer->compressor, .records = writer->records};
-    if (!writer->compressor) {
-        job_writer_destroy(writer);
-        return NULL;
-    }
+    writer->details = (struct detail_writer){start_unix_ns, .records = writer->records};
     return writer;
 }
 
@@ -33,7 +27,6 @@ void job_writer_destroy(struct job_writer *writer)
     if (!writer)
         return;
 
-    compressor_destroy(writer->compressor);
     buffer_free(&writer->tally.mounts);
     id_table_free(&writer->named);
     region_free(&writer->names);
@@ -57,12 +50,12 @@ bool job_writer_finish(struct job_writer *writer, uint64_t end_unix_ns,
                        const struct buffer *pieces[JOB_PARTS])
 {
     details_finish(&writer->details, end_unix_ns, writer->tally.ranks);
-    region_flush(&writer->names, writer->compressor);
+    region_flush(&writer->names);
     for (unsigned id = 0; id < MODULE_IDS; id++) {
-        region_flush(&writer->records[id], writer->compressor);
+        region_flush(&writer->records[id]);
         pieces[id] = &writer->records[id].stored;
     }
-    trailer_flush(&writer->trailer, writer->compressor);
+    trailer_flush(&writer->trailer);
 
     pieces[JOB_PART_NAMES] = &writer->names.stored;
     pieces[JOB_PART_TRAILER] = &writer->trailer.trees.stored;
@@ -101,7 +94,7 @@ bool job_writer_head(struct job_writer *writer, const struct job_facts *facts,
     struct region job = {0};
 
     job_region_encode(facts, &writer->tally, &job.pending);
-    region_flush(&job, writer->compressor);
+    region_flush(&job);
     encode_header(job.stored.size, sizes, writer->tally.untraced_calls > 0, head);
     buffer_add(head, job.stored.bytes, job.stored.size);
     head->failed |= job.stored.failed;
@@ -121,7 +114,7 @@ int job_writer_save(struct job_writer *writer, const struct job_facts *facts, co
 
     for (unsigned part = 0; part < JOB_PARTS; part++)
         sizes[part] = pieces[1 + part]->size;
-    trailer_make_end(&writer->trailer, facts->unprobed, writer->compressor, &end);
+    trailer_make_end(&writer->trailer, facts->unprobed, &end);
     fits = fits && job_writer_head(writer, facts, sizes, &head) && !end.stored.failed;
 
     int error = fits ? log_file_write(pieces, PIECES, facts, directory, path, path_room) : ENOMEM;

@@ -22,7 +22,7 @@ static void add_name(struct job_writer *writer, uint64_t id, const char *name)
     buffer_add(&names->pending, &id, sizeof id);
     escape_line(&names->pending, name);
     buffer_add_char(&names->pending, '\0');
-    region_flush_if_full(names, writer->compressor);
+    region_flush_if_full(names);
 }
 
 static void name_detail(struct job_writer *writer, const char *name)
@@ -66,7 +66,7 @@ static void add_record(struct job_writer *writer, const struct file_class *known
     if (module->has_file_id)
         add_name_of_holder(writer, name, row[module_columns(module) - 1]);
     record_encode(&record, &region->pending);
-    region_flush_if_full(region, writer->compressor);
+    region_flush_if_full(region);
     details_add_layout(&writer->details, file, &record);
 }
 
@@ -86,7 +86,7 @@ void job_writer_add_record(struct job_writer *writer, struct record *record, con
     if (name)
         add_name(writer, record->id, name);
     record_encode(record, &region->pending);
-    region_flush_if_full(region, writer->compressor);
+    region_flush_if_full(region);
 }
 
 static bool has_other_children(const struct stats_entry *file)
@@ -224,6 +224,6 @@ ucs_status_t job_writer_add_rank(struct job_writer *writer, const struct stats_e
         return UCS_ERR_NO_MEMORY;
 
     set_rank(copy, rank);
-    trailer_flush_if_full(&writer->trailer, writer->compressor);
+    trailer_flush_if_full(&writer->trailer);
     return job_writer_failed(writer) ? UCS_ERR_NO_MEMORY : UCS_OK;
 }

@@ -19,7 +19,6 @@ struct file_class {
 
 struct job_writer {
     uint64_t start_unix_ns;
-    struct libdeflate_compressor *compressor;
     int64_t rank; /* of the process being added */
     struct job_tally tally;
     struct id_table named; /* the ids that `names` holds */

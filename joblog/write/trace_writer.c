@@ -95,7 +95,7 @@ static struct trace_tail next_head(const struct merger *merger, const char *proc
 }
 
 static void write_record(struct merger *merger, const struct trace_origin *origin,
-                         struct region *out, struct libdeflate_compressor *compressor)
+                         struct region *out)
 {
     const struct trace_tail head = next_head(merger, origin->process);
 
@@ -113,13 +113,12 @@ static void write_record(struct merger *merger, const struct trace_origin *origi
         };
 
         buffer_add(&out->pending, &segment, sizeof segment);
-        region_flush_if_full(out, compressor);
+        region_flush_if_full(out);
     }
 }
 
 bool trace_write(const struct stats_entry *file, const struct trace_origin *origin,
-                 struct region *out, struct buffer *scratch,
-                 struct libdeflate_compressor *compressor)
+                 struct region *out, struct buffer *scratch)
 {
     struct merger merger = {0};
 
@@ -137,6 +136,6 @@ bool trace_write(const struct stats_entry *file, const struct trace_origin *orig
         sift_down(&merger, at);
 
     while (merger.count > 0)
-        write_record(&merger, origin, out, compressor);
+        write_record(&merger, origin, out);
     return true;
 }

@@ -19,7 +19,6 @@ struct trace_origin {
 /* False if the entry has no events, and so gets no record. The caller keeps `scratch` from one file
  * to the next, and frees it. */
 bool trace_write(const struct stats_entry *file, const struct trace_origin *origin,
-                 struct region *out, struct buffer *scratch,
-                 struct libdeflate_compressor *compressor);
+                 struct region *out, struct buffer *scratch);
 
 #endif

@@ -64,18 +64,18 @@ struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct sta
     return entry;
 }
 
-void trailer_flush(struct trailer_writer *writer, struct libdeflate_compressor *compressor)
+void trailer_flush(struct trailer_writer *writer)
 {
     if (writer->batch.root)
         trailer_tree_encode(&writer->batch, &writer->trees.pending);
-    region_flush(&writer->trees, compressor);
+    region_flush(&writer->trees);
     stats_tree_free(&writer->batch);
 }
 
-void trailer_flush_if_full(struct trailer_writer *writer, struct libdeflate_compressor *compressor)
+void trailer_flush_if_full(struct trailer_writer *writer)
 {
     if (writer->batch.entries >= BATCH_ENTRIES)
-        trailer_flush(writer, compressor);
+        trailer_flush(writer);
 }
 
 static void encode_facts(const char *unprobed, struct buffer *out)
@@ -90,12 +90,11 @@ static void encode_facts(const char *unprobed, struct buffer *out)
     stats_tree_free(&facts);
 }
 
-void trailer_make_end(const struct trailer_writer *writer, const char *unprobed,
-                      struct libdeflate_compressor *compressor, struct region *end)
+void trailer_make_end(const struct trailer_writer *writer, const char *unprobed, struct region *end)
 {
     if (unprobed)
         encode_facts(unprobed, &end->pending);
-    region_flush(end, compressor);
+    region_flush(end);
 
     const struct trailer_footer footer = {
         .length = writer->trees.stored.size + end->stored.size,

@@ -28,12 +28,12 @@ struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct sta
                                        const uint64_t *extras);
 
 /* Compresses the batch as one job tree; the second, only if it has grown large. */
-void trailer_flush(struct trailer_writer *writer, struct libdeflate_compressor *compressor);
-void trailer_flush_if_full(struct trailer_writer *writer, struct libdeflate_compressor *compressor);
+void trailer_flush(struct trailer_writer *writer);
+void trailer_flush_if_full(struct trailer_writer *writer);
 
 /* Makes what follows `trees` in the file: a tree of the job's own facts, and the footer. */
 void trailer_make_end(const struct trailer_writer *writer, const char *unprobed,
-                      struct libdeflate_compressor *compressor, struct region *end);
+                      struct region *end);
 
 void trailer_writer_free(struct trailer_writer *writer);
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, REPOSITORY, Parsed, run
+from product import BUILD, Parsed, run
 from ranks import Mpi, logs_in, on_both
 from regions import PLUGIN, build_for_host, read_host_trace, settings
 from tools import need
@@ -236,10 +236,5 @@ def test_deb_is_a_whole_installation_and_names_what_it_loads(prefix, work):
         text = run("dpkg-deb", "--field", package, name).stdout
         return {item.split()[0] for item in text.split(",")}
 
-    assert {"libc6", "libdeflate0", "libev4"} < field("Depends")
+    assert {"libc6", "libisal2", "libbz2-1.0", "libev4"} < field("Depends")
     assert not re.search("mpi|hdf5|ucx|iotree", " ".join(field("Depends")))
-
-    decoder = (REPOSITORY / "joblog/darshan/decoder.c").read_text()
-    on_demand = re.findall(r'dlopen\("(.+?)"', decoder)
-    held = run("dpkg-query", "--listfiles", *field("Recommends")).stdout.split()
-    assert on_demand and set(on_demand) <= set(map(os.path.basename, held))

@@ -74,19 +74,16 @@ static const char *problem_of(const void *bytes, size_t size)
 static const char *problem_with_region(struct buffer *bytes, struct log_header *header,
                                        struct extent *extent, const void *content, size_t size)
 {
-    struct libdeflate_compressor *compressor = compressor_create();
     struct region region = {0};
 
-    REQUIRE(compressor);
     buffer_add(&region.pending, content, size);
-    region_flush(&region, compressor);
+    region_flush(&region);
 
     *extent = (struct extent){bytes->size, region.stored.size};
     buffer_add(bytes, region.stored.bytes, region.stored.size);
     replace_header(bytes, header);
 
     region_free(&region);
-    compressor_destroy(compressor);
     return problem_of(bytes->bytes, bytes->size);
 }
 

@@ -6,9 +6,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zlib.h>
 
 /* Open MPI refuses longer keys, and would tell the program's error handler. */
 enum { LONGEST_HINT_KEY = 35, LONGEST_HINT_VALUE = 255 };
@@ -21,15 +21,37 @@ struct layout {
     int64_t checksum;           /* of the trailer */
 };
 
+/* A CRC-32 is a polynomial with its highest bit as the constant term. These are x to the power of
+ * 0 and 8, and the generator without its highest term. */
+#define CRC_ONE 0x80000000U
+#define CRC_BYTE (CRC_ONE >> 8)
+#define CRC_GENERATOR 0xedb88320U
+
+static uint32_t crc_multiply(uint32_t a, uint32_t b)
+{
+    uint32_t product = 0;
+
+    for (; a; a <<= 1) {
+        if (a & CRC_ONE)
+            product ^= b;
+        b = b >> 1 ^ (b & 1 ? CRC_GENERATOR : 0);
+    }
+    return product;
+}
+
 /* A CRC is linear: each rank shifts its own past the bytes that follow, and all are XORed. */
 static void add_up_checksum(struct team *team, struct layout *layout)
 {
     const struct buffer *piece = layout->pieces[JOB_PART_TRAILER];
     int64_t after =
         layout->sizes[JOB_PART_TRAILER] - layout->offsets[JOB_PART_TRAILER] - (int64_t)piece->size;
-    unsigned long own = piece->size ? crc32_z(0, (const Bytef *)piece->bytes, piece->size) : 0;
+    uint32_t own = crc32_gzip_refl(0, (const uint8_t *)piece->bytes, piece->size);
 
-    layout->checksum = (int64_t)crc32_combine(own, 0, after);
+    for (uint32_t shift = CRC_BYTE; after > 0; after /= 2, shift = crc_multiply(shift, shift))
+        if (after % 2)
+            own = crc_multiply(own, shift);
+
+    layout->checksum = own;
     team_combine(team, team->mpi->bit_xor, &layout->checksum, 1);
 }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 
-from spack.package import depends_on, license, requires, resource, variant, version
+from spack.package import depends_on, license, requires, resource, version
 
 CLONE = Path(__file__).resolve().parents[6]
 
@@ -20,8 +20,6 @@ class Iotree(CMakePackage):
 
     version("main", branch="main")
 
-    variant("isal", default=True, description="Read large logs faster, with ISA-L")
-
     requires("platform=linux")
     requires("target=x86_64:", "target=aarch64:", policy="one_of")
 
@@ -30,16 +28,14 @@ class Iotree(CMakePackage):
     depends_on("pkgconfig", type="build")
     depends_on("ucx", type="build")  # only its headers
 
+    depends_on("bzip2")
     depends_on("curl")
-    depends_on("libdeflate")
+    depends_on("isa-l@2.30:")
+    depends_on("json-c@0.14:")
     depends_on("libev")
     depends_on("libmicrohttpd")
     depends_on("ncurses")
-    depends_on("zlib-api")
-
-    # These are loaded on demand, through the RPATH that Spack adds.
-    depends_on("bzip2")
-    depends_on("isa-l", when="+isal")
+    depends_on("util-linux")  # for libsmartcols
 
     # The report's page embeds it, and Spack has no package of it.
     resource(name="chart.js", url="https://registry.npmjs.org/chart.js/-/chart.js-3.9.1.tgz",
