@@ -48,6 +48,5 @@ add_custom_command(OUTPUT ${page} DEPENDS report/assemble.cmake ${page_parts} ${
 # A compiler cache doesn't know what the assembler includes, so the page is linked in as it is.
 add_custom_command(OUTPUT page.o DEPENDS report/page.S ${page}
                    COMMAND ${CMAKE_C_COMPILER} -c ${CMAKE_CURRENT_SOURCE_DIR}/report/page.S -o page.o)
-pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
-add_companion(report commands PkgConfig::DEFLATE)
+add_companion(report commands)
 target_sources(report_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page.o)

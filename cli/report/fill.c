@@ -1,13 +1,12 @@
 /* Fills the page's two gaps. The data is JSON, deflated and in base 64, so that no text of the
  * log's ever meets the HTML parser. */
 #include "cli/report/report.h"
-
-#include <libdeflate.h>
+#include "joblog/write/deflate.h"
 
 #define VERDICT_GAP "<!--verdict-->"
 #define DATA_GAP "<!--data-->"
 
-enum { LARGEST_PAGE = 4900000, MOST_ROWS = 250000, COMPRESSION_LEVEL = 4 };
+enum { LARGEST_PAGE = 4900000, MOST_ROWS = 250000 };
 
 extern const char page_template[]; /* page.S */
 
@@ -58,19 +57,12 @@ static void add_base64(struct buffer *page, const uint8_t *bytes, size_t size)
 
 static void add_packed(struct buffer *page, const struct buffer *json)
 {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
-    size_t room = libdeflate_zlib_compress_bound(NULL, json->size);
     struct buffer packed = {0};
 
-    if (compressor && !json->failed && buffer_reserve(&packed, room))
-        add_base64(
-            page, (const uint8_t *)packed.bytes,
-            libdeflate_zlib_compress(compressor, json->bytes, json->size, packed.bytes, room));
-    else
-        page->failed = true;
-
+    deflate_add(&packed, json);
+    add_base64(page, (const uint8_t *)packed.bytes, packed.size);
+    page->failed |= packed.failed;
     buffer_free(&packed);
-    libdeflate_free_compressor(compressor);
 }
 
 static void add_data(struct report *report, struct buffer *page, size_t most_rows)
