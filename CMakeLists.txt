@@ -7,6 +7,7 @@ endif()
 option(IOTREE_WERROR "Treat compiler warnings as errors" OFF)
 option(IOTREE_LIBC_ONLY "Build only the libraries that need nothing but libc" OFF)
 option(IOTREE_FUZZ "Link the programs of test/fuzz with libFuzzer, as the fuzz preset does" OFF)
+option(IOTREE_SANITIZED_COMMANDS "Prepare the commands and their tests for the asan preset" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")

@@ -1,3 +1,8 @@
+# Linked in, the runtimes come before a preloaded library, and UBSan obeys its log_path.
+if(IOTREE_SANITIZED_COMMANDS)
+    add_link_options(-static-libasan -static-libubsan)
+endif()
+
 find_library(EV_LIBRARY ev REQUIRED)
 
 pkg_check_modules(TABLES REQUIRED IMPORTED_TARGET smartcols)

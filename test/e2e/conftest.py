@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from product import REPOSITORY, Iotree, Profile, run
+from product import BUILD, REPOSITORY, Iotree, Profile, run
 
 SKIPPED = 77
 PEER_FIXTURES = {"darshan", "darshan_serial", "darshan_hdf5", "later_hdf5",
@@ -40,6 +40,28 @@ def work(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sanitizer_reports(tmp_path_factory):
+    """The folder in which sanitized commands leave their reports."""
+    folder = tmp_path_factory.mktemp("sanitizer")
+    if BUILD.name == "mixed":
+        for variable in "ASAN_OPTIONS", "UBSAN_OPTIONS":
+            os.environ[variable] = f"log_path={folder}/report:print_stacktrace=1"
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_report(sanitizer_reports):
+    """A report fails the test, even one that expects the command to fail or ignores its status."""
+    yield
+    reports = ""
+    for path in sanitizer_reports.iterdir():
+        reports += path.read_text(errors="replace")
+        path.unlink()
+    if reports:
+        pytest.fail(reports, pytrace=False)
 
 
 @pytest.fixture(scope="session")
