@@ -19,7 +19,7 @@ add_executable(iotree main.c)
 target_link_libraries(iotree PRIVATE commands)
 install(TARGETS iotree DESTINATION bin)
 
-# The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (companion.c). The
+# The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (command.c). The
 # other arguments are its libraries.
 function(add_companion name)
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)

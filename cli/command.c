@@ -1,12 +1,17 @@
 #include "cli/command.h"
 
+#include "base/buffer.h"
 #include "base/warn.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 enum { LONGEST_MESSAGE = 8192 };
 
@@ -41,5 +46,37 @@ int command_flush(int status)
 {
     if (fflush(stdout) != 0 || ferror(stdout))
         return command_error("can't write the output: %s", strerror(errno));
+    return status;
+}
+
+bool command_add_prefix(struct buffer *path)
+{
+    char self[PATH_MAX];
+
+    if (!realpath("/proc/self/exe", self) && !realpath((const char *)getauxval(AT_EXECFN), self)) {
+        command_error("can't find where iotree is installed: %s", strerror(errno));
+        return false;
+    }
+
+    buffer_add_text(path, dirname(dirname(self)));
+    return true;
+}
+
+/* Commands that need heavy libraries are programs of their own, so that `iotree run` loads none. */
+int companion_command(int argc, char **argv)
+{
+    struct buffer path = {0};
+
+    (void)argc;
+    if (!command_add_prefix(&path))
+        return EXIT_FAILURE;
+
+    buffer_add_text(&path, "/lib/iotree/");
+    buffer_add_text(&path, argv[0]);
+    execv(buffer_text(&path), argv);
+
+    int status = command_error("can't start %s: %s", buffer_text(&path), strerror(errno));
+
+    buffer_free(&path);
     return status;
 }

@@ -24,6 +24,9 @@ int config_command(int argc, char **argv);
 /* Becomes the program lib/iotree/NAME, whose argv[0] is NAME too. */
 int companion_command(int argc, char **argv);
 
+/* Writes the logs of this user's earlier jobs that died without one, beside the job in `folder`. */
+void recover_in_passing(const char *folder, bool quiet);
+
 /* Adds the folder that holds our bin/ and lib/. If it can't be found, it says so. */
 bool command_add_prefix(struct buffer *path);
 

@@ -1,10 +1,86 @@
+/* `iotree config`: the settings, or the counters of the classes that the probes count. */
 #include "base/escape.h"
-#include "cli/config_counters.h"
 #include "cli/flags.h"
 #include "cli/output.h"
+#include "stats/missing.h"
+#include "stats/schema/blind_spot.h"
+#include "stats/schema/calls.h"
+#include "stats/schema/heatmap.h"
+#include "stats/schema/layers.h"
+#include "stats/schema/lustre.h"
+#include "stats/schema/process.h"
+#include "transport/json.h"
 
 #include <getopt.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* A layer without a word is one that only Darshan counts. */
+#define PROBED_CLASS(name, id, word, cls, ...) sizeof word > 1 ? &cls##_class : NULL,
+
+static const struct stats_class *const layer_classes[] = {LAYER_LIST(PROBED_CLASS)};
+static const struct stats_class *const other_classes[] = {
+    &lustre_comp_class, &heatmap_class, &directory_class,  &failure_class,
+    &latency_class,     &mount_class,   &process_class,    &rank_class,
+    &rank_spread_class, &epoch_class,   &blind_spot_class, &stats_missing_class,
+};
+
+/* The bins of a histogram have no help of their own. */
+static const char *help_of(const struct stats_counter *counter)
+{
+    return *counter->help ? counter->help : "calls in this bin";
+}
+
+static void add_markdown(struct buffer *text, const struct stats_class *cls)
+{
+    output_format(text, "## %s\n\nSubject: %s.\n\n", cls->name, cls->help);
+    buffer_add_text(text, "| counter | unit | merge | meaning |\n|---|---|---|---|\n");
+
+    for (uint32_t i = 0; i < cls->count; i++) {
+        const struct stats_counter *counter = &cls->counters[i];
+
+        output_format(text, "| `%s` | %s | %s | %s |\n", counter->name,
+                      json_unit_names[counter->unit], json_merge_names[counter->merge],
+                      help_of(counter));
+    }
+}
+
+static void add_columns(struct buffer *text, const struct stats_class *cls)
+{
+    size_t width = 0;
+
+    for (uint32_t i = 0; i < cls->count; i++)
+        if (strlen(cls->counters[i].name) > width)
+            width = strlen(cls->counters[i].name);
+
+    output_format(text, "%s: %s\n", cls->name, cls->help);
+    for (uint32_t i = 0; i < cls->count; i++) {
+        const struct stats_counter *counter = &cls->counters[i];
+
+        output_format(text, "  %-*s  %-8s  %-11s  %s\n", (int)width, counter->name,
+                      json_unit_names[counter->unit], json_merge_names[counter->merge],
+                      help_of(counter));
+    }
+}
+
+/* In columns, or as docs/counters.md has them. */
+static int print_counters(bool markdown)
+{
+    const size_t layer_count = COUNT_OF(layer_classes);
+    struct buffer text = {0};
+
+    for (size_t i = 0; i < layer_count + COUNT_OF(other_classes); i++) {
+        const struct stats_class *cls =
+            i < layer_count ? layer_classes[i] : other_classes[i - layer_count];
+
+        if (cls && i > 0)
+            buffer_add_char(&text, '\n');
+        if (cls)
+            (markdown ? add_markdown : add_columns)(&text, cls);
+    }
+    return output_finish(&text, stdout);
+}
 
 static void add_origin(struct buffer *text, const struct source *source, const char *file)
 {
@@ -101,6 +177,6 @@ int config_command(int argc, char **argv)
     if (optind < argc)
         return command_usage_error(argv[0], "config takes only flags, not '%s'", argv[optind]);
     if (counters)
-        return config_print_counters(markdown);
+        return print_counters(markdown);
     return markdown ? print_markdown() : print_settings(&sources);
 }

@@ -1,7 +1,6 @@
 #include "cli/flags.h"
 
 #include "cli/output.h"
-#include "config/settings_file.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -224,20 +223,6 @@ int flag_text(const struct flag *flag, const char *text)
     return EXIT_SUCCESS;
 }
 
-static const char *find_problem(const struct setting *setting, const char *text)
-{
-    struct settings trial = {0};
-    struct settings_file file = {0};
-    const char *problem = setting->type->parse(text, setting_field(setting, &trial), &trial.memory);
-
-    if (!problem && trial.config)
-        problem = settings_file_load(&file, trial.config);
-
-    buffer_free(&file.bytes);
-    arena_free(&trial.memory);
-    return problem;
-}
-
 static int take_setting(const struct syntax *syntax, size_t index, const char *text)
 {
     static struct arena joined_lists;
@@ -258,7 +243,7 @@ static int take_setting(const struct syntax *syntax, size_t index, const char *t
         text = both;
     }
 
-    const char *problem = find_problem(setting, text);
+    const char *problem = setting_find_problem(setting, text);
     if (problem)
         return command_usage_error(syntax->name, "--%s %s: %s", name.text, text, problem);
 

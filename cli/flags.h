@@ -5,7 +5,7 @@
 #define IOTREE_CLI_FLAGS_H
 
 #include "cli/command.h"
-#include "config/sources.h"
+#include "config/table.h"
 
 struct flag {
     const char *name;

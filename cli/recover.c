@@ -2,7 +2,6 @@
 #include "base/warn.h"
 #include "cli/flags.h"
 #include "cli/output.h"
-#include "cli/run/log.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"
 #include "joblog/jobs/recovery.h"
@@ -117,22 +116,39 @@ int recover_command(int argc, char **argv)
     return recover(spool_dir ? spool_dir : settings.spool_dir, spool_dir != NULL, log_dir);
 }
 
-static int finish_ranks(const char *folder, uint64_t key)
+/* Recovers in the home of the job in `folder`. Each log's path is told after `lead`, if any. */
+static void recover_beside(struct recovery *recovery, const char *folder, const char *lead)
 {
     struct buffer home = {0};
 
     job_folder_add_home_of(&home, folder);
+    recovery->home = buffer_text(&home);
+    recovery_run(recovery);
+    buffer_free(&home);
 
-    struct recovery recovery = {.home = buffer_text(&home), .key = key};
+    EACH_STRING (path, &recovery->result.logs)
+        if (lead)
+            WARN(lead, path);
+}
 
-    recovery_run(&recovery);
-    EACH_STRING (path, &recovery.result.logs)
-        WARN("the log of the aborted job is ", path);
+void recover_in_passing(const char *folder, bool quiet)
+{
+    struct recovery recovery = {.is_in_passing = true};
+
+    recover_beside(&recovery, folder,
+                   quiet ? NULL : "the log of an earlier job that was killed is ");
+    recovery_free(&recovery);
+}
+
+static int finish_ranks(const char *folder, uint64_t key)
+{
+    struct recovery recovery = {.key = key};
+
+    recover_beside(&recovery, folder, "the log of the aborted job is ");
 
     int status = report_problems(&recovery);
 
     recovery_free(&recovery);
-    buffer_free(&home);
     return status;
 }
 
@@ -146,7 +162,7 @@ static int finish_job(const char *folder)
     if (!job_finish(&folders, NULL, &result))
         status = command_error("%s", buffer_text(&result.problem));
     else if (!result.is_follower)
-        run_log_recover_others(folder, true);
+        recover_in_passing(folder, true);
 
     finish_result_free(&result);
     buffer_free(&folders);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/syscall.h"
-#include "config/launcher.h"
 #include "config/variables.h"
 
 #include <errno.h>

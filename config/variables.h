@@ -1,6 +1,11 @@
-/* The environment, read directly: some programs, such as bash, bring a getenv of their own. */
+/* What the environment tells: its variables, this process's place in a parallel job, and that job's
+ * name. It is read directly, since some programs, such as bash, bring a getenv of their own.
+ * Nothing here calls malloc, and nothing may race with setenv. A `variables` argument is a list as
+ * variables_all gives it, and results point into it. */
 #ifndef IOTREE_CONFIG_VARIABLES_H
 #define IOTREE_CONFIG_VARIABLES_H
+
+#include <stdbool.h>
 
 /* NAME=VALUE entries, up to a NULL. There are none in a set-user-id program. */
 char *const *variables_all(void);
@@ -8,5 +13,25 @@ char *const *variables_all(void);
 /* "" if it isn't set. */
 const char *variable_value(const char *name);
 const char *variable_among(char *const *variables, const char *name);
+
+/* All zeros without a launcher. */
+struct launcher_place {
+    bool launched;
+    unsigned rank;
+    unsigned size; /* 0 if the launcher doesn't tell */
+};
+
+/* From the variables that the launcher set. */
+struct launcher_place launcher_place(void);
+
+/* The same for any list of NAME=VALUE entries. */
+struct launcher_place launcher_place_among(char *const *variables);
+
+/* The job's id as the scheduler spells it; "" outside one. `first_choice` names a variable, or is
+ * "". */
+const char *job_name_from_scheduler(char *const *variables, const char *first_choice);
+
+/* What a launcher calls all the ranks that it started; "" if it doesn't tell. */
+const char *job_name_from_launcher(char *const *variables);
 
 #endif

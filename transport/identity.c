@@ -1,8 +1,6 @@
 #include "transport/identity.h"
 
 #include "base/buffer.h"
-#include "config/job_name.h"
-#include "config/launcher.h"
 #include "config/settings.h"
 #include "config/variables.h"
 

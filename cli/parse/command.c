@@ -1,9 +1,7 @@
 #include "base/warn.h"
 #include "cli/flags.h"
 #include "cli/output.h"
-#include "cli/parse/job.h"
 #include "cli/parse/rows.h"
-#include "cli/parse/sums.h"
 
 #include <getopt.h>
 #include <stdlib.h>

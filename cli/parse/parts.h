@@ -4,6 +4,7 @@
 #define IOTREE_CLI_PARSE_PARTS_H
 
 #include "cli/parse/mounts.h"
+#include "joblog/darshan/accumulator.h"
 
 enum parse_part {
     PARSE_BASE = 1,
@@ -37,6 +38,12 @@ struct record_place {
 
 void parse_find_place(const struct parsing *parsing, const struct record *record,
                       struct record_place *place);
+
+/* The comments that open the output. */
+void parse_print_job(struct buffer *text, const struct log_reader *log);
+
+/* The blocks of --total, --file and --perf, which follow a module's rows. */
+void parse_print_sums(struct parsing *parsing, const struct accumulator *accumulator);
 
 /* The records of a DXT module that can be decoded, as darshan-dxt-parser prints them. */
 void parse_print_trace(struct parsing *parsing, unsigned id);

@@ -1,4 +1,5 @@
-/* The body of `iotree parse`: a row for each counter of each record. */
+/* The body of `iotree parse`: a row for each counter of each record, or with --csv for each record.
+ */
 #ifndef IOTREE_CLI_PARSE_ROWS_H
 #define IOTREE_CLI_PARSE_ROWS_H
 
@@ -16,8 +17,5 @@ struct rows {
 void rows_start(struct rows *rows, struct parsing *parsing, const struct module *module);
 void rows_print(struct rows *rows, const struct record *record);
 void rows_end(struct rows *rows);
-
-/* One column's value, as rows and tables show it. */
-void parse_print_value(struct buffer *text, const struct record *record, uint32_t column);
 
 #endif

@@ -2,10 +2,22 @@
 #ifndef IOTREE_CLI_RUN_CHILD_H
 #define IOTREE_CLI_RUN_CHILD_H
 
-#include "cli/run/signals.h"
 #include "joblog/jobs/manifest.h"
 
 #include <signal.h>
+
+/* The idle process that tells which signals went to our whole group. */
+struct witness {
+    pid_t pid;
+    int socket;
+};
+
+/* A dump signal (as in struct triggers) that is sent to us alone reaches the program as a signal,
+ * and the job's other processes through their spools. While we wait, we pack the folder. */
+struct tended_job {
+    const char *folder;
+    uint64_t dump_signals;
+};
 
 struct child {
     struct process_life *life; /* in the manifest, so that what we saw outlasts us */
@@ -15,6 +27,10 @@ struct child {
     sigset_t signal_mask;
     struct sigaction on_sigchld;
 };
+
+/* Fills the numbers of closed standard streams, so that no file of ours takes one and receives our
+ * messages. The program still finds them closed. */
+void child_plug_closed_streams(void);
 
 /* Blocks every signal for good. Those that come before the program starts are kept for it. */
 void child_hold_signals(struct child *child);

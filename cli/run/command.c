@@ -1,17 +1,167 @@
+/* `iotree run`: finds the program, begins its job, waits for it and saves its log. environment.c
+ * prepares its variables, and child.c stands in for it while it runs. */
+#include "cli/command.h"
+#include "base/clock.h"
+#include "base/executable.h"
+#include "base/warn.h"
 #include "cli/flags.h"
 #include "cli/run/child.h"
-#include "cli/run/descriptors.h"
 #include "cli/run/environment.h"
-#include "cli/run/log.h"
-#include "cli/run/program.h"
-#include "cli/run/resolve.h"
+#include "cli/summary/short_form.h"
+#include "joblog/jobs/finish.h"
 #include "joblog/jobs/folder.h"
+#include "joblog/jobs/manifest.h"
+#include "joblog/write/log_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+struct program {
+    char path[PATH_MAX];  /* always with a slash */
+    const char *unprobed; /* a constant: why it won't load the probes; NULL if it will */
+};
+
+static const char default_search_path[] = "/bin:/usr/bin";
+
+/* Gives 0 or an error number. */
+static int check_executable(const char *path)
+{
+    struct stat file;
+
+    if (stat(path, &file) != 0)
+        return errno;
+    if (!S_ISREG(file.st_mode))
+        return S_ISDIR(file.st_mode) ? EISDIR : EACCES;
+    return access(path, X_OK) == 0 ? 0 : errno;
+}
+
+/* An empty folder is the current one. */
+static int try_folder(char *path, const char *folder, int length, const char *name)
+{
+    if (snprintf(path, PATH_MAX, "%.*s%s/%s", length, folder, length ? "" : ".", name) >= PATH_MAX)
+        return ENAMETOOLONG;
+    return check_executable(path);
+}
+
+static int search(char *path, const char *folders, const char *name)
+{
+    int failure = ENOENT;
+
+    for (bool more = true; more;) {
+        int length = (int)strcspn(folders, ":");
+        int error = try_folder(path, folders, length, name);
+
+        if (!error)
+            return 0;
+
+        /* A folder that we may not search gives EACCES too. */
+        if (error == EACCES && access(path, F_OK) == 0)
+            failure = error;
+
+        more = folders[length] == ':';
+        folders += length + 1;
+    }
+    return failure;
+}
+
+static int locate(char *path, const char *name)
+{
+    const char *folders = getenv("PATH");
+
+    if (!strchr(name, '/'))
+        return search(path, folders ? folders : default_search_path, name);
+    if (snprintf(path, PATH_MAX, "%s", name) >= PATH_MAX)
+        return ENAMETOOLONG;
+    return check_executable(path);
+}
+
+/* Searches PATH as a shell does. Gives 0 or an error number. */
+static int find_program(struct program *program, const char *name)
+{
+    int error = locate(program->path, name);
+
+    program->unprobed = error ? NULL : executable_inspect(AT_FDCWD, program->path).obstacle;
+    return error;
+}
+
+/* Only a real attempt tells: access() lets root write to /proc, and knows nothing of quotas. */
+static int try_making_file(const char *directory)
+{
+    char path[PATH_MAX];
+    int unnamed = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+
+    /* Where there are such files, a kill leaves nothing behind. */
+    if (unnamed >= 0)
+        return close(unnamed) == 0 ? 0 : errno;
+
+    if ((size_t)snprintf(path, sizeof path, "%s/.iotree-XXXXXX", directory) >= sizeof path)
+        return ENAMETOOLONG;
+
+    int fd = mkstemp(path);
+    if (fd < 0)
+        return errno;
+
+    close(fd);
+    unlink(path);
+    return 0;
+}
+
+/* Whether a file can be made where the log will go; if not, it says why on stderr. */
+static bool check_log_folder(const struct settings *settings)
+{
+    const struct job_facts facts = {
+        .program = "",
+        .start_unix_ns = clock_unix_ns(),
+        .exact_name = settings->log_name,
+        .by_date = settings->log_by_date,
+    };
+    struct buffer folder = {0};
+
+    log_file_add_stem(&folder, &facts, settings->log_dir);
+    folder.size -= strlen(path_base(buffer_text(&folder)));
+    folder.size -= folder.size > 1;
+
+    int error = try_making_file(buffer_text(&folder));
+
+    if (error)
+        command_error("can't write a log in %s: %s (choose another folder with --log-dir)",
+                      buffer_text(&folder), strerror(error));
+    buffer_free(&folder);
+    return !error;
+}
+
+/* Writes the logs, removes the job's folder and prints the summary. If they can't be written, the
+ * folder stays, and a line on stderr names it. */
+static void save_log(const char *folder, const struct manifest_head *manifest, bool quiet)
+{
+    struct finish_result result = {0};
+    struct buffer folders = {0};
+
+    strings_add(&folders, folder);
+    if (!job_finish(&folders, NULL, &result))
+        WARN(buffer_text(&result.problem));
+    else if (!manifest->is_finished)
+        WARN("there is no log: the job's counters in ", folder, " were removed while it ran");
+
+    EACH_STRING (path, &result.logs) {
+        if (quiet || result.is_follower)
+            break;
+
+        summary_print_brief(stderr, path);
+        WARN("the log is ", path);
+    }
+
+    finish_result_free(&result);
+    buffer_free(&folders);
+}
 
 /* As shells report them. */
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
@@ -104,15 +254,15 @@ static bool begin_job(struct run *run)
 
 static int profile(struct run *run)
 {
-    descriptors_plug_closed_streams();
+    child_plug_closed_streams();
 
-    int error = program_find(&run->program, run->command[0]);
+    int error = find_program(&run->program, run->command[0]);
     if (error)
         return cannot_start(run->command[0], error);
 
     /* From here on, no signal may end us and leave the job's folder behind. */
     child_hold_signals(&run->child);
-    if (!run_log_check_folder(&run->settings) ||
+    if (!check_log_folder(&run->settings) ||
         !environment_pass_settings(&run->settings, &run->sources))
         return EXIT_FAILURE;
     if (!begin_job(run))
@@ -125,11 +275,11 @@ static int profile(struct run *run)
         return status;
 
     child_wait(&run->child, (struct tended_job){run->folder, run->settings.stats_trigger.signals});
-    run_log_save(run->folder, run->manifest, run->quiet);
+    save_log(run->folder, run->manifest, run->quiet);
 
     /* Whoever killed the program doesn't want to wait for other jobs' logs. */
     if (!WIFSIGNALED(run->child.life->wait_status))
-        run_log_recover_others(run->folder, run->quiet);
+        recover_in_passing(run->folder, run->quiet);
     return child_end_alike(&run->child);
 }
 
@@ -165,6 +315,6 @@ int run_command(int argc, char **argv)
 
     run.command = argv + optind;
     settings_read_from(&run.settings, &run.sources);
-    resolve_collectors(&run.settings);
+    environment_resolve_collectors(&run.settings);
     return profile(&run);
 }

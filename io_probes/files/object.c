@@ -1,6 +1,7 @@
 #include "io_probes/files/object.h"
 
-#include "io_probes/files/record_steps.h"
+#include "base/arena.h"
+#include "base/hash.h"
 #include "stats/schema/families.h"
 #include "stats/schema/record_id.h"
 
@@ -25,24 +26,6 @@ bool object_name_file(struct object *file, enum layer_id layer, const char *path
     return is_record(file->node);
 }
 
-/* A name that is too long for the scratch memory is cut. */
-static struct stats_node *record_of_array(struct stats_lane *lane, enum layer_id layer,
-                                          const struct stats_node *file, const char *name)
-{
-    struct path_scratch *scratch = path_scratch(lane);
-    size_t length = strnlen(name, sizeof scratch->joined - file->name_length - 2);
-    char *end = mempcpy(scratch->joined, file->name, file->name_length);
-
-    *end++ = ':';
-    end = mempcpy(end, name, length);
-    *end = '\0';
-
-    struct path path = {scratch->joined, (size_t)(end - scratch->joined)};
-    struct stats_node *node = record_find(layer, path);
-
-    return node ? node : record_under(lane, layer, stats_parent(file), path);
-}
-
 bool object_name_array(struct object *array, enum layer_id layer, const struct object *file,
                        const char *name)
 {
@@ -51,9 +34,7 @@ bool object_name_array(struct object *array, enum layer_id layer, const struct o
     if (!lane)
         return false;
 
-    struct stats_node *node = record_is_folded(file->node)
-                                  ? record_beside(lane, layer, file->node)
-                                  : record_of_array(lane, layer, file->node, name);
+    struct stats_node *node = record_of_array(lane, layer, file->node, name);
 
     stats_lane_leave(lane);
     if (!is_record(node))
@@ -105,4 +86,103 @@ bool object_add_access(struct stats_update *update, const struct object_places *
         stats_max(update, places->longest[direction], access->end - access->start))
         stats_set(update, places->longest_size[direction], access->bytes);
     return true;
+}
+
+enum { BUCKETS = 4096 };
+
+struct entry {
+    struct object_key key; /* without an owner while the entry is free */
+    struct object object;
+    uint64_t changes; /* odd during one */
+    struct entry *next;
+};
+
+/* Lists that only grow, under the spool's lock. */
+static struct entry *buckets[BUCKETS];
+static struct arena memory;
+
+static struct entry **bucket_of(struct object_key key)
+{
+    uint64_t hash = hash_mix(hash_mix((uintptr_t)key.owner, key.words[0]), key.words[1]);
+
+    return &buckets[hash % BUCKETS];
+}
+
+static bool has_key(const struct entry *entry, struct object_key key)
+{
+    return LOAD(entry->key.words[0]) == key.words[0] && LOAD(entry->key.words[1]) == key.words[1] &&
+           LOAD(entry->key.owner) == key.owner;
+}
+
+static struct entry *entry_of(struct object_key key)
+{
+    struct entry *entry = FOLLOW(*bucket_of(key));
+
+    while (entry && !has_key(entry, key))
+        entry = entry->next;
+    return entry;
+}
+
+bool object_find(struct object_key key, struct object *found)
+{
+    const struct entry *entry = entry_of(key);
+
+    if (!entry)
+        return false;
+
+    uint64_t changes = FOLLOW(entry->changes);
+    bool matches = has_key(entry, key);
+
+    *found = entry->object;
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return matches && changes % 2 == 0 && changes == LOAD(entry->changes) &&
+           found->stamp == current_stamp();
+}
+
+static void change(struct entry *entry, struct object_key key, const struct object *object)
+{
+    STORE(entry->changes, entry->changes | 1);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    entry->key = key;
+    entry->object = *object;
+    PUBLISH(entry->changes, entry->changes + 1);
+}
+
+static struct entry *free_entry(struct entry **bucket)
+{
+    struct entry *entry = *bucket;
+
+    while (entry && entry->key.owner)
+        entry = entry->next;
+
+    if (!entry && (entry = arena_allocate(&memory, sizeof *entry))) {
+        entry->next = *bucket;
+        PUBLISH(*bucket, entry);
+    }
+    return entry;
+}
+
+void object_enter(struct object_key key, const struct object *object)
+{
+    spool_lock();
+
+    struct entry *entry = entry_of(key);
+
+    if (entry || (entry = free_entry(bucket_of(key))))
+        change(entry, key, object);
+    spool_unlock();
+}
+
+void object_forget(struct object_key key)
+{
+    if (!entry_of(key))
+        return;
+
+    spool_lock();
+
+    struct entry *entry = entry_of(key);
+
+    if (entry)
+        change(entry, (struct object_key){0}, &(struct object){0});
+    spool_unlock();
 }

@@ -85,4 +85,20 @@ static inline void object_share_time(struct object_access *access, uint64_t star
     access->end = start + ticks * (index + 1) / count;
 }
 
+/* A table finds an object by the id that its library gave it. A search takes
+ * no lock. It finds nothing that was entered before a fork or is being changed, so a caller must be
+ * able to ask the library again. */
+
+struct object_key {
+    const void *owner; /* whatever keeps equal ids apart; not NULL */
+    uint64_t words[2];
+};
+
+bool object_find(struct object_key key, struct object *found);
+
+/* Replaces any entry of that key. Without memory it does nothing. */
+void object_enter(struct object_key key, const struct object *object);
+
+void object_forget(struct object_key key);
+
 #endif

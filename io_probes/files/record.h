@@ -8,6 +8,7 @@
 #define IOTREE_IO_PROBES_FILES_RECORD_H
 
 #include "io_probes/files/descriptor.h"
+#include "io_probes/files/path.h"
 #include "runtime/runtime.h"
 #include "stats/shard.h"
 
@@ -43,6 +44,24 @@ struct stats_node *record_of_path(struct stats_lane *lane, enum layer_id layer, 
 
 /* The file that `fd` is open on: as another layer named it, or else as the kernel does. */
 struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer_id layer, int fd);
+
+/* The dataset or variable `name` in a file. Its record is named FILE:NAME, and folds as that does.
+ */
+struct stats_node *record_of_array(struct stats_lane *lane, enum layer_id layer,
+                                   const struct stats_node *file, const char *name);
+
+/* A record that exists, or NULL. Here the path needn't end with a NUL. */
+struct stats_node *record_find(enum layer_id layer, struct path path);
+
+/* The directory that holds a record's file; and the one that the record itself stands for. */
+struct stats_node *directory_of_record(struct stats_lane *lane, const struct stats_node *record);
+struct stats_node *directory_behind_record(struct stats_lane *lane,
+                                           const struct stats_node *record);
+
+/* The directory that holds `name`, as for openat, or with `itself` the one that it names. Neither
+ * has to exist: after some hundreds that don't, the nearest that does stands in. */
+struct stats_node *directory_of_name(struct stats_lane *lane, int at, const char *name,
+                                     bool itself);
 
 /* Enters a descriptor that we didn't see opened in the table. Gives its POSIX record, or NULL if
  * calls on it are not to be counted. */

@@ -1,7 +1,7 @@
 #include "io_probes/files/site.h"
 
 #include "base/syscall.h"
-#include "io_probes/files/directory.h"
+#include "io_probes/files/record.h"
 #include "stats/schema/heatmap.h"
 
 #include <errno.h>

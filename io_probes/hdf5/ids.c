@@ -1,6 +1,6 @@
 #include "io_probes/hdf5/ids.h"
 
-#include "io_probes/files/object_table.h"
+#include "io_probes/files/object.h"
 #include "io_probes/files/path.h"
 #include "io_probes/hdf5/kinds.h"
 #include "stats/schema/hdf5.h"

@@ -2,7 +2,6 @@
 
 #include "base/affix.h"
 #include "base/listing.h"
-#include "config/sources.h"
 #include "config/table.h"
 #include "config/variables.h"
 #include "io_probes/interpose.h"

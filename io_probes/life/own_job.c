@@ -1,15 +1,282 @@
 #include "io_probes/life/own_job.h"
 
-#include "io_probes/life/environment.h"
-#include "io_probes/life/finisher.h"
+#include "base/affix.h"
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/listing.h"
+#include "base/lock.h"
+#include "base/pages.h"
+#include "base/syscall.h"
+#include "base/warn.h"
+#include "config/table.h"
+#include "config/variables.h"
+#include "io_probes/files/path.h"
+#include "io_probes/interpose.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+/* The variables that this process hands on. For start-up, before there are threads; no malloc. */
+
+/* The first can't be combined with -x. Up to release 4 there is the second, which can: it is where
+ * the -x lines of a --tune file end up. */
+#define FORWARDED "OMPI_MCA_mca_base_env_list"
+#define FORWARDED_BY_FILE FORWARDED "_internal"
+
+static bool is_entry_of(const char *entry, const char *name)
+{
+    return starts_with(entry, name) && entry[strlen(name)] == '=';
+}
+
+static void environment_set(const char *name, const char *value)
+{
+    struct buffer entry = {0}; /* the environment keeps it */
+    size_t count = 0;
+
+    buffer_add_text(&entry, name);
+    buffer_add_char(&entry, '=');
+    strings_add(&entry, value);
+    if (entry.failed)
+        return;
+
+    for (; environ && environ[count]; count++) {
+        if (is_entry_of(environ[count], name)) {
+            environ[count] = entry.bytes;
+            return;
+        }
+    }
+
+    char **entries = pages_map((count + 2) * sizeof *entries);
+    if (!entries)
+        return;
+
+    for (size_t i = 0; i < count; i++)
+        entries[i] = environ[i];
+    entries[count] = entry.bytes;
+    environ = entries;
+}
+
+/* Adds this program's arguments, each with a NUL. */
+static void environment_add_arguments(struct buffer *arguments)
+{
+    listing_load(AT_FDCWD, "/proc/self/cmdline", arguments);
+    buffer_text(arguments);
+}
+
+static bool has_option(const char *name)
+{
+    struct buffer arguments = {0};
+    bool is_given = false;
+
+    environment_add_arguments(&arguments);
+    EACH_STRING (word, &arguments)
+        is_given |= word[0] == '-' && strcmp(word + strspn(word, "-"), name) == 0;
+
+    buffer_free(&arguments);
+    return is_given;
+}
+
+/* By its file, since `mpirun` may be any MPI's. */
+static bool is_program(const char *name)
+{
+    struct buffer path = {0};
+    char *room = buffer_reserve(&path, PATH_MAX);
+    long length = room ? SYSCALL(readlinkat, AT_FDCWD, "/proc/self/exe", room, PATH_MAX) : 0;
+
+    path.size = length > 0 ? (size_t)length : 0;
+
+    bool is_it = strcmp(path_base(buffer_text(&path)), name) == 0;
+
+    buffer_free(&path);
+    return is_it;
+}
+
+/* NULL if this is not that launcher, or no list can be used without undoing the user's. */
+static const char *list_to_extend(void)
+{
+    static const char *const launchers[] = {"mpi", "orterun", "prte", "oshrun", "shmemrun"};
+    bool may_be_launcher = false;
+
+    for (size_t i = 0; i < COUNT_OF(launchers); i++)
+        may_be_launcher |= starts_with(program_invocation_short_name, launchers[i]);
+    if (!may_be_launcher)
+        return NULL;
+
+    bool is_old = is_program("orterun");
+
+    if (!is_old && !is_program("prte") && !is_program("prterun"))
+        return NULL;
+    if (is_old && !has_option("tune") && !*variable_value("OMPI_MCA_mca_base_envar_file_prefix"))
+        return FORWARDED_BY_FILE;
+    return has_option("x") || has_option("app") ? NULL : FORWARDED;
+}
+
+/* In Open MPI's launcher, which forwards only the variables that it is told to: adds ours. A rank
+ * without them would leave the others waiting in our collectives. */
+static void environment_reach_remote_ranks(void)
+{
+    const char *variable = list_to_extend();
+    const char *delimiter = variable_value(FORWARDED "_delimiter");
+    struct buffer list = {0};
+
+    if (!variable)
+        return;
+
+    buffer_add_text(&list, variable_value(variable));
+    for (char *const *entry = variables_all(); *entry; entry++) {
+        if (!starts_with(*entry, SETTING_PREFIX) && !is_entry_of(*entry, "LD_PRELOAD"))
+            continue;
+
+        if (list.size > 0)
+            buffer_add_text(&list,
+                            *delimiter && strcmp(variable, FORWARDED) == 0 ? delimiter : ";");
+        buffer_add(&list, *entry, strcspn(*entry, "="));
+    }
+
+    if (!list.failed)
+        environment_set(variable, buffer_text(&list));
+    buffer_free(&list);
+}
+
+/* Has `iotree finish` write a job's log, without the program noticing. */
+
+enum { STACK_SIZE = 64 << 10 };
+
+/* libc's clone, under the name that is not interposed. */
+int libc_clone(int (*function)(void *), void *stack, int flags, void *argument,
+               ...) __asm__("__clone");
+
+struct errand {
+    const char *arguments[5];
+    const char *variables[4];
+    char *stacks;
+    bool keeps_stderr;
+    int error;
+};
+
+static struct buffer command;
+static struct stat first_stderr;
+
+/* LD_PRELOAD may name a link to the library. */
+static void add_real_path(struct buffer *out, const char *path)
+{
+    long fd = SYSCALL(openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
+    char *room = buffer_reserve(out, PATH_MAX);
+    long length = room && fd >= 0 ? path_read_descriptor_link((int)fd, room, PATH_MAX) : 0;
+
+    if (length > 0)
+        out->size += (size_t)length;
+    else
+        path_add_absolute(out, path);
+
+    if (fd >= 0)
+        SYSCALL(close, fd);
+}
+
+/* Finds that command beside this library, and notes which file stderr is. */
+static void finisher_prepare(void)
+{
+    command.size = 0;
+    add_real_path(&command, own_object_path());
+    command.size -= strlen(path_base(buffer_text(&command)));
+    buffer_add_text(&command, "../bin/iotree");
+    SYSCALL(fstat, STDERR_FILENO, &first_stderr);
+}
+
+/* The program may have closed it, and its number be a data file's now. */
+static bool has_first_stderr(void)
+{
+    struct stat now = {0};
+
+    return SYSCALL(fstat, STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
+           now.st_ino == first_stderr.st_ino;
+}
+
+static int become_command(void *argument)
+{
+    struct errand *errand = argument;
+
+    errand->error =
+        (int)-SYSCALL(execve, errand->arguments[0], errand->arguments, errand->variables);
+    return 1;
+}
+
+/* Gives 0 or an error number. */
+static int run_to_end(int (*function)(void *), char *stack, int signal, struct errand *errand)
+{
+    int child = libc_clone(function, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | signal, errand);
+
+    if (child < 0)
+        return errno;
+
+    SYSCALL(wait4, child, NULL, __WALL, NULL);
+    return errand->error;
+}
+
+/* A child that calls exec sends SIGCHLD whatever it was made with, so this one stands between. Its
+ * own session keeps a launcher's kill from the command. */
+static int stand_between(void *argument)
+{
+    struct errand *errand = argument;
+
+    SYSCALL(setsid);
+    file_close_range(STDERR_FILENO + 1, UINT_MAX);
+    for (int fd = 0; fd < STDERR_FILENO + !errand->keeps_stderr; fd++) {
+        SYSCALL(close, fd);
+        SYSCALL(openat, AT_FDCWD, "/dev/null", O_RDWR);
+    }
+
+    errand->error = run_to_end(become_command, errand->stacks + STACK_SIZE, SIGCHLD, errand);
+    return 0;
+}
+
+static void choose_variables(const char **variables)
+{
+    static const char *const kept[] = {"TZ", "LD_LIBRARY_PATH"};
+
+    *variables++ = "IOTREE_DISABLE=yes"; /* /etc/ld.so.preload may name us */
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        const char *value = variable_value(kept[i]);
+
+        if (*value)
+            *variables++ = value - strlen(kept[i]) - 1;
+    }
+}
+
+/* Waits for it. `key` may be NULL. Any thread or signal handler may call this; errno is kept. */
+static void finisher_run(const char *folder, const char *key)
+{
+    int program_errno = errno;
+    uint64_t signals = signals_block();
+    size_t size = 2 * (size_t)STACK_SIZE;
+    struct errand errand = {
+        .arguments = {buffer_text(&command), "finish", folder, key},
+        .stacks = pages_map(size),
+        .keeps_stderr = has_first_stderr(),
+    };
+
+    choose_variables(errand.variables);
+
+    int error = errand.stacks ? run_to_end(stand_between, errand.stacks, 0, &errand) : ENOMEM;
+
+    if (error && errand.keeps_stderr)
+        WARN("can't run ", errand.arguments[0], ": ", file_error_text(error),
+             "; `iotree recover` writes the log from ", folder);
+
+    pages_unmap(errand.stacks, size);
+    signals_restore(signals);
+    errno = program_errno;
+}
 
 static long owner; /* this process, if the job is its own */
 

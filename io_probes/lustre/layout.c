@@ -1,7 +1,8 @@
 #include "io_probes/lustre/layout.h"
 
 #include "base/syscall.h"
-#include "io_probes/files/record_steps.h"
+#include "io_probes/files/mount.h"
+#include "io_probes/files/path.h"
 #include "io_probes/lustre/lov.h"
 
 static struct stats_kind component_kind = {.cls = &lustre_comp_class};

@@ -1,5 +1,5 @@
 /* Listing a directory. Opening it counts as one listing, and reading it adds entries and time. */
-#include "io_probes/files/directory.h"
+#include "io_probes/files/record.h"
 #include "io_probes/files/site.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/count.h"

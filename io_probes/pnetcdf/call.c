@@ -1,10 +1,223 @@
-/* The entry of every call, and the counting of those on files. */
-#include "io_probes/pnetcdf/call.h"
-
+/* Where every call into PnetCDF enters, and how it is counted. */
+#include "io_probes/mpi/call.h"
+#include "io_probes/pnetcdf/ids.h"
 #include "io_probes/pnetcdf/kinds.h"
 #include "stats/schema/pnetcdf.h"
 
 #include <errno.h>
+#include <string.h>
+
+/* A call into PnetCDF that has returned, and is to be counted. */
+
+struct pnetcdf_call {
+    const struct pnetcdf *pnetcdf;
+    const uint8_t *traits;
+    const uintptr_t *words;
+    int result;
+    uint64_t start;
+    uint64_t end;
+};
+
+/* Where every stub of stubs.S leads. */
+INTERNAL intptr_t pnetcdf_enter(const struct stub_call *entered);
+
+/* Calls on variables. Their bytes are the elements asked for, at their stored size. A nonblocking
+ * call counts when it is posted. */
+
+static const struct object_places places = OBJECT_PLACES(PNETCDF_VAR, PNETCDF_VAR_NDIMS);
+
+/* Its arguments from the variable's id on. Each form has those of the one before, and more. */
+enum { AT_START = 1, AT_COUNTS, AT_STRIDES, AT_MAP, AT_LAST = AT_MAP + 3 };
+enum { LIST_LENGTH = 1, LIST_COUNTS = 3 };
+enum { FILE_TYPE = 1 };
+
+/* A flexible call's count of buffer elements, whose datatype follows. */
+static const uint8_t buffer_count_at[] = {
+    [PNETCDF_WHOLE] = 2,  [PNETCDF_ELEMENT] = 3, [PNETCDF_SUBARRAY] = 4, [PNETCDF_STRIDED] = 5,
+    [PNETCDF_MAPPED] = 6, [PNETCDF_LIST] = 5,    [PNETCDF_FILE_TYPE] = 3};
+
+static bool begin_update(struct stats_update *update, const struct object *variable)
+{
+    if (!object_update_begin(update, variable, &places))
+        return false;
+
+    stats_max(update, PNETCDF_VAR_IS_RECORD_VAR_AT, variable->has_records);
+    return true;
+}
+
+static void pnetcdf_count_naming(const struct pnetcdf_call *call)
+{
+    const int *id = (const int *)call->words[call->traits[1]];
+    struct stats_update update;
+    struct object variable;
+
+    if (call->result != PNETCDF_OK || !id ||
+        !pnetcdf_variable_of(call->pnetcdf, (int)call->words[0], *id, &variable) ||
+        !begin_update(&update, &variable))
+        return;
+
+    stats_add(&update, PNETCDF_VAR_OPENS_AT, 1);
+    record_span(&update, BUSY_OTHERWISE, PNETCDF_VAR_F_META_TIME_AT,
+                PNETCDF_VAR_F_OPEN_START_TIMESTAMP_AT, PNETCDF_VAR_F_OPEN_END_TIMESTAMP_AT,
+                call->start, call->end);
+    record_update_end(&update);
+}
+
+/* No counts mean one element. */
+static uint64_t product(const int64_t *counts, uint64_t dimensions)
+{
+    uint64_t points = 1;
+
+    for (size_t d = 0; counts && d < dimensions; d++)
+        points *= (uint64_t)counts[d];
+    return points;
+}
+
+static uint64_t points_of_list(const uintptr_t *words, uint64_t dimensions)
+{
+    const int64_t *const *counts = (const int64_t *const *)words[LIST_COUNTS];
+    uint64_t points = 0;
+
+    for (int i = 0; i < (int)words[LIST_LENGTH]; i++)
+        points += product(counts ? counts[i] : NULL, dimensions);
+    return points;
+}
+
+/* Of more than five dimensions, the last five are noted. */
+static void note_shape(struct object_access *access, unsigned form, const uintptr_t *words,
+                       uint64_t dimensions)
+{
+    const int64_t *counts = (const int64_t *)words[AT_COUNTS];
+    const int64_t *strides = (const int64_t *)words[AT_STRIDES];
+    size_t first = dimensions > SHAPE_DIMENSIONS ? dimensions - SHAPE_DIMENSIONS : 0;
+
+    for (size_t d = first; counts && d < dimensions; d++) {
+        access->lengths[d - first] = (uint64_t)counts[d];
+        if (form != PNETCDF_SUBARRAY)
+            access->strides[d - first] = strides ? (uint64_t)strides[d] : 1;
+    }
+}
+
+static bool is_type(uintptr_t word)
+{
+    return mpi_is_known && mpi_plain(&mpi, word) != mpi.no_type;
+}
+
+static uint64_t size_of_type(uintptr_t word)
+{
+    int64_t size = 0;
+
+    if (is_type(word))
+        mpi.Type_size_x(word, &size);
+    else if (!mpi_is_known)
+        spool_count_missed();
+    return (uint64_t)size;
+}
+
+/* PnetCDF accepts a flexible call with an empty buffer whatever it selects, and moves nothing. */
+static bool has_empty_buffer(const struct pnetcdf_call *call, const uintptr_t *words)
+{
+    unsigned at = buffer_count_at[call->traits[1]];
+
+    return (call->traits[2] & PNETCDF_IS_FLEXIBLE) && words[at] == 0 && is_type(words[at + 1]);
+}
+
+static void measure(struct object_access *access, const struct pnetcdf_call *call,
+                    const uintptr_t *words, const struct object *variable)
+{
+    unsigned form = call->traits[1];
+    uint64_t points = 1;
+
+    if (form == PNETCDF_FILE_TYPE) {
+        access->bytes = size_of_type(words[FILE_TYPE]);
+        return;
+    }
+
+    if (form == PNETCDF_WHOLE) {
+        points = variable->points;
+        if (variable->has_records)
+            points *= pnetcdf_records(call->pnetcdf, (int)call->words[0]);
+    } else if (form == PNETCDF_LIST) {
+        points = points_of_list(words, variable->dimensions);
+    } else if (form != PNETCDF_ELEMENT) {
+        points = product((const int64_t *)words[AT_COUNTS], variable->dimensions);
+        note_shape(access, form, words, variable->dimensions);
+    }
+    access->bytes = points * variable->element_size;
+}
+
+static unsigned place_of_manner(const struct pnetcdf_call *call, enum direction direction)
+{
+    if (call->traits[0] > PNETCDF_GET)
+        return BY_DIRECTION(direction, PNETCDF_VAR_NB_READS_AT, PNETCDF_VAR_NB_WRITES_AT);
+    if (call->traits[2] & PNETCDF_IS_COLLECTIVE)
+        return BY_DIRECTION(direction, PNETCDF_VAR_COLL_READS_AT, PNETCDF_VAR_COLL_WRITES_AT);
+    return BY_DIRECTION(direction, PNETCDF_VAR_INDEP_READS_AT, PNETCDF_VAR_INDEP_WRITES_AT);
+}
+
+/* `words` start with the id of the variable, which is one of the call's `count`. */
+static void count_variable(const struct pnetcdf_call *call, const uintptr_t *words, size_t index,
+                           size_t count)
+{
+    static const unsigned forms[] = {[PNETCDF_PUT] = PNETCDF_VAR_PUT_VAR_AT,
+                                     [PNETCDF_GET] = PNETCDF_VAR_GET_VAR_AT,
+                                     [PNETCDF_IPUT] = PNETCDF_VAR_IPUT_VAR_AT,
+                                     [PNETCDF_IGET] = PNETCDF_VAR_IGET_VAR_AT,
+                                     [PNETCDF_BPUT] = PNETCDF_VAR_BPUT_VAR_AT};
+    unsigned verb = call->traits[0];
+    struct object_access access = {
+        .direction = verb == PNETCDF_GET || verb == PNETCDF_IGET ? IO_READ : IO_WRITE};
+    struct stats_update update;
+    struct object variable;
+
+    if (!pnetcdf_variable_of(call->pnetcdf, (int)call->words[0], (int)words[0], &variable))
+        return;
+
+    if (!has_empty_buffer(call, words))
+        measure(&access, call, words, &variable);
+    object_share_time(&access, call->start, call->end, index, count);
+    if (!begin_update(&update, &variable))
+        return;
+
+    if (object_add_access(&update, &places, &access)) {
+        stats_add(&update, place_of_manner(call, access.direction), 1);
+        stats_add_after(&update, forms[verb], call->traits[1], 1);
+    }
+    record_update_end(&update);
+}
+
+/* Such a call has an array in the place of each argument. */
+static void count_many(const struct pnetcdf_call *call)
+{
+    const uintptr_t *arrays = call->words + 2;
+    unsigned buffer_count = buffer_count_at[call->traits[1]];
+    unsigned last = call->traits[2] & PNETCDF_IS_FLEXIBLE ? buffer_count : buffer_count - 1;
+    int count = (int)call->words[1];
+
+    for (int i = 0; i < count; i++) {
+        uintptr_t words[AT_LAST + 1] = {(uintptr_t)((const int *)arrays[0])[i]};
+
+        for (unsigned at = 1; at <= last; at++)
+            words[at] = arrays[at] ? ((const uintptr_t *)arrays[at])[i] : 0;
+        if (last == buffer_count && mpi_is_known && arrays[last + 1])
+            memcpy(&words[last + 1], (const char *)arrays[last + 1] + (size_t)i * mpi.handle_size,
+                   mpi.handle_size);
+        count_variable(call, words, (size_t)i, (size_t)count);
+    }
+}
+
+static void pnetcdf_count_transfer(const struct pnetcdf_call *call)
+{
+    if (call->result != PNETCDF_OK && call->result != PNETCDF_OUT_OF_RANGE)
+        return;
+
+    if (call->traits[2] & PNETCDF_IS_OF_MANY)
+        count_many(call);
+    else
+        count_variable(call, call->words + 1, 0, 1);
+}
+
+/* Calls on files, and the entry of every call. */
 
 /* The word of a file's state for its waits. Files have no reads to time. */
 enum { BUSY_WAITING = BUSY_READING };

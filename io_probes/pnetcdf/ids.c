@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/warn.h"
-#include "io_probes/files/object_table.h"
+#include "io_probes/files/object.h"
 #include "io_probes/files/path.h"
 
 #include <dlfcn.h>

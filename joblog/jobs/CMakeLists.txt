@@ -1,5 +1,5 @@
 # All that the preloaded library takes from here.
-set(in_process facts.c folder.c machine.c manifest.c pack.c spool_name.c)
+set(in_process folder.c machine.c manifest.c pack.c spool_name.c)
 add_library(job_folder STATIC ${in_process})
 target_link_libraries(job_folder PUBLIC stats)
 

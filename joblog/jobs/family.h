@@ -28,6 +28,9 @@ uint32_t job_epoch_count(const struct process_trees *trees);
  * the mounts' facts. NULL if the process has no such epoch, or memory runs out. */
 struct stats_entry *job_epoch(struct process_trees *trees, uint32_t number);
 
+/* The login name of the real user, or NULL. */
+const char *job_account_name(void);
+
 /* Fills in what the environment and the settings tell: user, uid, job id and the log's naming. */
 void job_facts_from_environment(struct job_facts *facts, const struct settings *settings);
 

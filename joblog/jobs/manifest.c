@@ -5,7 +5,6 @@
 #include "base/syscall.h"
 #include "base/warn.h"
 #include "config/variables.h"
-#include "joblog/jobs/facts.h"
 #include "joblog/jobs/folder.h"
 #include "stats/layout.h"
 
@@ -50,7 +49,7 @@ static void add_texts(struct buffer *out, const struct manifest_request *request
         [MANIFEST_UNPROBED] = request->unprobed,
         [MANIFEST_OUTER_JOB] = request->outer_job,
         [MANIFEST_USER] = variable_value("LOGNAME"),
-        [MANIFEST_JOB_ID] = job_id_in_environment(settings),
+        [MANIFEST_JOB_ID] = job_name_from_scheduler(variables_all(), settings->job_id_variable),
         [MANIFEST_LOG_NAME] = settings->log_name,
     };
 

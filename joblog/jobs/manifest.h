@@ -4,8 +4,8 @@
 #define IOTREE_JOBLOG_JOBS_MANIFEST_H
 
 #include "base/buffer.h"
-#include "config/launcher.h"
 #include "config/settings.h"
+#include "config/variables.h"
 #include "joblog/jobs/machine.h"
 
 /* What its parent saw of a process. */

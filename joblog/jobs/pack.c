@@ -1,12 +1,20 @@
 #include "joblog/jobs/pack.h"
 
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/listing.h"
 #include "base/pages.h"
 #include "base/syscall.h"
+#include "joblog/jobs/machine.h"
+#include "joblog/jobs/spool_name.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 static int map_file(struct pack *pack, long fd)
 {
@@ -91,4 +99,242 @@ ucs_status_t pack_view(const struct pack *pack, size_t place, struct spool_view 
 
     spool_view_close(view);
     return UCS_ERR_UNSUPPORTED;
+}
+
+enum {
+    FEWEST_FILES = 64, /* below this, packing isn't worth its time */
+    MOST_IN_ROUND = 256,
+    SPARE_ROOM = 128 << 10, /* lets packing go on when spools have filled the file system */
+    DICTIONARY_WORDS = 1 << 16,
+    PLACES = 2 * DICTIONARY_WORDS,
+    SHORTEST_MATCH = 3,
+};
+
+/* In seconds. Files that stay make each round longer, so they also make rounds rarer. */
+#define SHORTEST_PAUSE 0.05
+#define LONGEST_IDLE_PAUSE 1.0
+#define PAUSE_FOR_FILE 0.0001
+
+static uint32_t *place_of(const struct packer *packer, const uint64_t *pair)
+{
+    return &packer->places[hash_mix(hash_mix(0, pair[0]), pair[1]) % PLACES];
+}
+
+static struct pack_extent find_match(const struct packer *packer, const uint64_t *words, size_t at,
+                                     size_t size)
+{
+    const uint64_t *known = (const void *)packer->dictionary.bytes;
+    size_t known_size = packer->dictionary.size / SPOOL_WORD;
+    size_t from = at + 1 < size ? *place_of(packer, &words[at]) : 0;
+    size_t length = 0;
+
+    while (at + length < size && from + length < known_size &&
+           words[at + length] == known[from + length])
+        length++;
+    return (struct pack_extent){(uint16_t)at, (uint16_t)length, (uint32_t)from};
+}
+
+static void end_extent(struct packer *packer, struct pack_extent *extent)
+{
+    if (extent->size)
+        buffer_add(&packer->extents, extent, sizeof *extent);
+    extent->size = 0;
+}
+
+static void encode(struct packer *packer, const struct spool_name *name, const uint64_t *words,
+                   size_t size)
+{
+    struct buffer *out = &packer->entry;
+    struct pack_entry entry = {name->start_ns, name->pid, .spool_size = (uint32_t)size};
+    struct pack_extent fresh = {0};
+
+    out->size = packer->extents.size = 0;
+    buffer_add(out, &entry, sizeof entry);
+
+    for (size_t at = 0; at < size; at++) {
+        if (!words[at]) {
+            end_extent(packer, &fresh);
+            continue;
+        }
+
+        struct pack_extent match = find_match(packer, words, at, size);
+
+        if (match.size >= SHORTEST_MATCH) {
+            at += match.size - 1U;
+            end_extent(packer, &fresh);
+            end_extent(packer, &match);
+            continue;
+        }
+
+        if (fresh.size++ == 0) {
+            fresh.to = (uint16_t)at;
+            fresh.from = (uint32_t)(packer->size + PACK_ENTRY_WORDS + entry.new_words);
+        }
+        buffer_add(out, &words[at], sizeof *words);
+        entry.new_words++;
+    }
+    end_extent(packer, &fresh);
+
+    entry.extents = (uint32_t)(packer->extents.size / sizeof fresh);
+    buffer_add(out, packer->extents.bytes, packer->extents.size);
+    out->failed |= packer->extents.failed;
+    if (!out->failed)
+        memcpy(out->bytes, &entry, sizeof entry);
+}
+
+/* The earliest place stays, since the longest stretches are there. */
+static void learn_entry(struct packer *packer)
+{
+    const uint64_t *words = (const void *)packer->entry.bytes;
+    size_t end = (packer->entry.size - packer->extents.size) / SPOOL_WORD;
+
+    if (packer->size >= DICTIONARY_WORDS || packer->dictionary.failed)
+        return;
+
+    buffer_add(&packer->dictionary, words, packer->entry.size);
+    for (size_t at = PACK_ENTRY_WORDS; at + 1 < end; at++)
+        if (!*place_of(packer, &words[at]))
+            *place_of(packer, &words[at]) = (uint32_t)(packer->size + at);
+}
+
+/* Past the limit on file size we would get SIGXFSZ, and pass it on to the program. */
+static bool make_room(const struct packer *packer, long fd, size_t bytes)
+{
+    struct rlimit limit = {0};
+    size_t start = packer->size * SPOOL_WORD;
+
+    SYSCALL(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (start + bytes > limit.rlim_cur || (start + bytes) / SPOOL_WORD > UINT32_MAX)
+        return false;
+
+    long result = SYSCALL(fallocate, fd, FALLOC_FL_KEEP_SIZE, start, bytes);
+
+    return result == 0 || result == -EOPNOTSUPP;
+}
+
+/* Nothing can follow an entry that was cut short. */
+static bool append_entry(struct packer *packer, long fd)
+{
+    const struct buffer *entry = &packer->entry;
+
+    if (entry->failed || !make_room(packer, fd, entry->size))
+        return false;
+
+    packer->has_stopped = file_write_all((int)fd, entry->bytes, entry->size) != 0;
+    if (packer->has_stopped)
+        return false;
+
+    learn_entry(packer);
+    packer->size += entry->size / SPOOL_WORD;
+    return true;
+}
+
+static bool pack_spool(struct packer *packer, int folder, long fd, const char *text)
+{
+    struct spool_name name;
+    struct spool_view view = {0};
+    bool is_fit = spool_name_parse(&name, text) && name.kind == SPOOL_COUNTERS && name.pid > 0 &&
+                  spool_view_open(&view, folder, text) == UCS_OK && !view.alive &&
+                  view.size / SPOOL_WORD <= PACK_LARGEST_SPOOL &&
+                  !machine_runs(name.pid, name.start_ns);
+
+    if (is_fit)
+        encode(packer, &name, (const void *)view.base, view.size / SPOOL_WORD);
+    spool_view_close(&view);
+    return is_fit && append_entry(packer, fd);
+}
+
+/* Gives the pause. */
+static double pack_folder(struct packer *packer, int folder, long fd)
+{
+    struct buffer names = {0};
+    struct buffer packed = {0};
+    size_t files = 0;
+    size_t count = 0;
+
+    listing_read(folder, &names);
+    EACH_STRING (name, &names)
+        files++;
+
+    EACH_STRING (name, &names) {
+        if (files < FEWEST_FILES || count == MOST_IN_ROUND || packer->has_stopped)
+            break;
+        if (pack_spool(packer, folder, fd, name)) {
+            strings_add(&packed, name);
+            count++;
+        }
+    }
+
+    packer->has_stopped |= count > 0 && SYSCALL(fdatasync, fd) < 0;
+    EACH_STRING (name, &packed)
+        if (!packer->has_stopped)
+            SYSCALL(unlinkat, folder, name, 0);
+    make_room(packer, fd, SPARE_ROOM);
+
+    buffer_free(&names);
+    buffer_free(&packed);
+    return count == MOST_IN_ROUND ? 0 : SHORTEST_PAUSE + PAUSE_FOR_FILE * (double)(files - count);
+}
+
+/* Elsewhere a spool that we can lock may still be in use, on another host. */
+static bool is_local(int folder)
+{
+    struct statfs system = {0};
+
+    SYSCALL(fstatfs, folder, &system);
+    return system.f_type == TMPFS_MAGIC || system.f_type == EXT4_SUPER_MAGIC ||
+           system.f_type == XFS_SUPER_MAGIC || system.f_type == BTRFS_SUPER_MAGIC ||
+           system.f_type == OVERLAYFS_SUPER_MAGIC;
+}
+
+static bool has_changed(struct packer *packer, int folder)
+{
+    struct timespec before = packer->folder_changed;
+    struct stat found = {0};
+
+    SYSCALL(fstat, folder, &found);
+    packer->folder_changed = found.st_mtim;
+    return found.st_mtim.tv_sec != before.tv_sec || found.st_mtim.tv_nsec != before.tv_nsec;
+}
+
+static long open_pack(struct packer *packer, int folder)
+{
+    if (!packer->places)
+        packer->places = pages_map(PLACES * sizeof *packer->places);
+    packer->has_stopped |= !packer->places || !is_local(folder);
+    if (packer->has_stopped)
+        return -1;
+
+    long fd = SYSCALL(openat, folder, PACK_NAME,
+                      O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+
+    SYSCALL(fchmod, fd, 0600); /* whatever the umask */
+    return fd;
+}
+
+double packer_round(struct packer *packer)
+{
+    int folder = listing_open(AT_FDCWD, packer->path);
+    bool is_due = folder >= 0 && (has_changed(packer, folder) || packer->pause == 0);
+    long fd = is_due ? open_pack(packer, folder) : -1;
+
+    if (fd >= 0) {
+        packer->pause = pack_folder(packer, folder, fd);
+        SYSCALL(close, fd);
+    } else {
+        packer->pause += SHORTEST_PAUSE;
+        if (packer->pause > LONGEST_IDLE_PAUSE)
+            packer->pause = LONGEST_IDLE_PAUSE;
+    }
+
+    listing_close(folder);
+    return packer->pause;
+}
+
+void packer_free(struct packer *packer)
+{
+    pages_unmap(packer->places, PLACES * sizeof *packer->places);
+    buffer_free(&packer->dictionary);
+    buffer_free(&packer->entry);
+    buffer_free(&packer->extents);
 }

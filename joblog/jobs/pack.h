@@ -1,10 +1,13 @@
 /* The file in a job's folder that holds the spools of ended programs, in far less room than their
- * own files took (joblog/jobs/packer.h). It only grows, and an entry is whole before its spool's
+ * own files took. It only grows, and an entry is whole before its spool's
  * file goes. Nothing in it is trusted. A pack has one user at a time. */
 #ifndef IOTREE_JOBLOG_JOBS_PACK_H
 #define IOTREE_JOBLOG_JOBS_PACK_H
 
+#include "base/buffer.h"
 #include "stats/view.h"
+
+#include <time.h>
 
 #define PACK_NAME "pack"
 
@@ -44,5 +47,26 @@ const struct pack_entry *pack_next(const struct pack *pack, size_t *place);
 
 /* As spool_view_open. */
 ucs_status_t pack_view(const struct pack *pack, size_t place, struct spool_view *view);
+
+/* A packer moves the spools of ended programs into their job's pack while the job runs.
+ * A folder has one packer, and a packer has one user at a time. */
+
+/* All zeros but for `path` is a new one. */
+struct packer {
+    const char *path; /* of the folder */
+    bool has_stopped;
+    double pause;
+    struct timespec folder_changed;
+
+    size_t size;              /* of the pack, in words */
+    struct buffer dictionary; /* its start, which later entries refer to */
+    uint32_t *places;         /* there, by a hash of two words */
+    struct buffer entry;
+    struct buffer extents;
+};
+
+/* Does a few milliseconds' work. Gives the seconds until the next round is due. */
+double packer_round(struct packer *packer);
+void packer_free(struct packer *packer);
 
 #endif

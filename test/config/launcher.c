@@ -1,4 +1,4 @@
-#include "config/launcher.h"
+#include "config/variables.h"
 
 #include "test/unit.h"
 

@@ -1,4 +1,4 @@
-#include "io_probes/mpi/reduce/job_wide.h"
+#include "io_probes/mpi/reduce/team.h"
 
 #include "stats/codec.h"
 #include "stats/missing.h"

@@ -1,4 +1,4 @@
-#include "io_probes/mpi/reduce/joint_log.h"
+#include "io_probes/mpi/reduce/team.h"
 
 #include "base/file.h"
 #include "joblog/darshan/trailer.h"

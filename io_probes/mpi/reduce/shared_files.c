@@ -1,4 +1,4 @@
-#include "io_probes/mpi/reduce/shared_files.h"
+#include "io_probes/mpi/reduce/team.h"
 
 #include "base/hash.h"
 #include "base/id_table.h"

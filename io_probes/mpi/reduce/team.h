@@ -1,4 +1,5 @@
-/* The ranks while they write a log. Every function here is collective.
+/* The ranks while they write a log. shutdown.c leads them through its steps: shared_files.c and
+ * job_wide.c reduce the counts, and joint_log.c writes. Every function here is collective.
  *
  * A rank that fails notes it and goes on with the collectives, so that nobody waits for it. */
 #ifndef IOTREE_IO_PROBES_MPI_REDUCE_TEAM_H
@@ -25,5 +26,20 @@ void team_combine(struct team *team, mpi_handle op, int64_t *values, size_t coun
 
 /* Gives every rank the bytes that `root` has. False, on all ranks, if any has failed. */
 bool team_broadcast(struct team *team, struct buffer *bytes, int root);
+
+/* Reduces the files that every rank used. Of each one rank is left with the merged row and the
+ * others with zeros, and the ranks take turns at being that one. `process` may be NULL. */
+void shared_files_reduce(struct team *team, struct stats_entry *process);
+
+/* Reduces what belongs to the job as a whole: the program's own classes, the mounts with their
+ * directories and latencies, and the counts of what is missing. It moves those out of `process`,
+ * which may be NULL, and into the empty tree of rank 0. Every rank frees its tree. */
+void job_wide_reduce(struct team *team, struct stats_entry *process, struct stats_tree *tree);
+
+/* Writes one log from every rank's pieces; only rank 0's facts count. `writer` is NULL on a rank
+ * that has failed. If it gives true, the log is on disk and every rank has its path; if not,
+ * nothing is left of it. */
+bool joint_log_write(struct team *team, struct job_writer *writer, const struct job_facts *facts,
+                     struct buffer *path);
 
 #endif

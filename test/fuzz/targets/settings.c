@@ -1,7 +1,7 @@
 /* The input is a config file, and then the environment, with a variable on each line. */
 #include "config/glob.h"
 #include "config/name_template.h"
-#include "config/sources.h"
+#include "config/table.h"
 #include "test/fuzz/fuzz.h"
 
 #include <stdio.h>
