@@ -108,3 +108,12 @@ void path_add_absolute(struct buffer *out, const char *path)
     }
     buffer_add_text(out, path);
 }
+
+const char *own_command_line(struct buffer *line)
+{
+    buffer_add_file(line, "/proc/self/cmdline");
+    for (size_t i = 0; i + 1 < line->size; i++)
+        if (!line->bytes[i])
+            line->bytes[i] = ' ';
+    return line->size ? buffer_text(line) : program_invocation_name;
+}

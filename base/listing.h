@@ -34,6 +34,10 @@ int listing_append(int folder, const char *name, const struct buffer *contents);
 /* Adds a path, with the working directory before it if it is relative. */
 void path_add_absolute(struct buffer *out, const char *path);
 
+/* Gives this program's arguments with spaces between them, kept in the empty buffer `line`; or its
+ * name, if /proc doesn't tell. */
+const char *own_command_line(struct buffer *line);
+
 /* What follows the last slash. */
 static inline const char *path_base(const char *path)
 {

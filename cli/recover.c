@@ -2,8 +2,8 @@
 #include "base/warn.h"
 #include "cli/flags.h"
 #include "cli/output.h"
+#include "config/settings.h"
 #include "joblog/jobs/folder.h"
-#include "joblog/jobs/manifest.h"
 #include "joblog/jobs/recovery.h"
 
 #include <errno.h>

@@ -30,11 +30,6 @@ static void add_host(struct buffer *out)
     add_component(out, system.nodename);
 }
 
-static void add_process(struct buffer *out)
-{
-    buffer_add_signed(out, SYSCALL(getpid));
-}
-
 static void add_cpu(struct buffer *out)
 {
     /* The mask is large for a handler's stack, so it borrows the room after the name. */
@@ -74,11 +69,6 @@ static void add_time(struct buffer *out)
     }
 }
 
-static void add_user_id(struct buffer *out)
-{
-    buffer_add_signed(out, SYSCALL(geteuid));
-}
-
 /* Not from the user database, whose look-ups load libraries and open sockets. */
 static const char *user_name(void)
 {
@@ -94,44 +84,40 @@ static void add_user(struct buffer *out)
     if (*name)
         add_component(out, name);
     else
-        add_user_id(out);
+        buffer_add_signed(out, SYSCALL(geteuid));
 }
 
-static void add_program(struct buffer *out)
+static bool is_code(char letter)
 {
-    add_component(out, program_invocation_short_name);
+    return letter && strchr("hpctuier%", letter);
 }
 
-static void add_rank(struct buffer *out)
+static void add_code(struct buffer *out, char letter)
 {
-    buffer_add_unsigned(out, known_place.launched ? known_place.rank : launcher_place().rank);
-}
-
-static void add_percent(struct buffer *out)
-{
-    buffer_add_char(out, '%');
-}
-
-static const struct code {
-    char letter;
-    void (*add)(struct buffer *out);
-} codes[] = {
-    {'h', add_host},    {'p', add_process}, {'c', add_cpu},  {'t', add_time},    {'u', add_user},
-    {'i', add_user_id}, {'e', add_program}, {'r', add_rank}, {'%', add_percent},
-};
-
-static const struct code *find_code(char letter)
-{
-    for (size_t i = 0; i < COUNT_OF(codes); i++)
-        if (codes[i].letter == letter)
-            return &codes[i];
-    return NULL;
+    if (letter == 'h')
+        add_host(out);
+    else if (letter == 'p')
+        buffer_add_signed(out, SYSCALL(getpid));
+    else if (letter == 'c')
+        add_cpu(out);
+    else if (letter == 't')
+        add_time(out);
+    else if (letter == 'u')
+        add_user(out);
+    else if (letter == 'i')
+        buffer_add_signed(out, SYSCALL(geteuid));
+    else if (letter == 'e')
+        add_component(out, program_invocation_short_name);
+    else if (letter == 'r')
+        buffer_add_unsigned(out, known_place.launched ? known_place.rank : launcher_place().rank);
+    else
+        buffer_add_char(out, '%');
 }
 
 bool name_template_is_valid(const char *text)
 {
     for (; (text = strchr(text, '%')); text += 2)
-        if (!find_code(text[1]))
+        if (!is_code(text[1]))
             return false;
     return true;
 }
@@ -176,13 +162,10 @@ void name_template_prepare(const char *text)
 
 void name_template_expand(struct buffer *out, const char *text)
 {
-    while (*text) {
-        const struct code *code = *text == '%' ? find_code(text[1]) : NULL;
-
-        if (code)
-            code->add(out);
+    for (; *text; text++) {
+        if (*text == '%' && is_code(text[1]))
+            add_code(out, *++text);
         else
             buffer_add_char(out, *text);
-        text += code ? 2 : 1;
     }
 }

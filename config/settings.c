@@ -121,6 +121,8 @@ static bool settings_file_next(struct settings_file *file, struct settings_entry
     return false;
 }
 
+/* Finding the text of each setting, and warning of what is wrong. */
+
 /* So that a file which holds something else doesn't flood the terminal. */
 enum { MOST_WARNINGS = 20 };
 

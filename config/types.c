@@ -47,12 +47,6 @@ static const char *parse_bytes(const char *text, void *field, struct arena *memo
     return problem;
 }
 
-static const char *parse_interval(const char *text, void *field, struct arena *memory)
-{
-    (void)memory;
-    return quantity_interval(span_of(text), field);
-}
-
 static const char *parse_list(const char *text, struct text_list *list, struct arena *memory,
                               bool of_paths)
 {
@@ -156,7 +150,6 @@ const struct setting_type folder_type = {parse_text, "DIR", .is_path = true};
 const struct setting_type switch_type = {parse_switch, .placeholder = NULL};
 const struct setting_type count_type = {parse_count, .placeholder = "N"};
 const struct setting_type bytes_type = {parse_bytes, .placeholder = "SIZE"};
-const struct setting_type interval_type = {parse_interval, .placeholder = "INTERVAL"};
 const struct setting_type globs_type = {parse_globs, "GLOB", .is_list = true};
 const struct setting_type path_globs_type = {parse_path_globs, "GLOB", .is_list = true};
 const struct setting_type trace_paths_type = {parse_trace_paths, .is_list = true};

@@ -24,7 +24,6 @@ extern const struct setting_type folder_type;       /* const char * */
 extern const struct setting_type switch_type;       /* bool */
 extern const struct setting_type count_type;        /* size_t, above 0 */
 extern const struct setting_type bytes_type;        /* size_t, above 0 */
-extern const struct setting_type interval_type;     /* uint64_t nanoseconds, above 0 */
 extern const struct setting_type globs_type;        /* struct text_list */
 extern const struct setting_type path_globs_type;   /* the same, without slashes at the end */
 extern const struct setting_type trace_paths_type;  /* the same, where yes is "*" */

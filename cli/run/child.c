@@ -12,14 +12,11 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/types.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -317,6 +314,8 @@ static void signals_relay(pid_t program, const struct witness *witness, struct t
     if (loop)
         ev_loop_destroy(loop);
 }
+
+/* Starting the program, waiting for it and ending as it did. */
 
 enum { EXIT_SIGNAL_BASE = 128 };
 

@@ -168,6 +168,8 @@ bool environment_pass_settings(struct settings *settings, struct sources *source
     return passed;
 }
 
+/* Looking up the job's collectors. */
+
 enum { PATIENCE_NS = 500 * 1000 * 1000, NS_PER_MS = 1000 * 1000 };
 
 static _Noreturn void answer(const char *name, int fd)

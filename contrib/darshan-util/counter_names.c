@@ -3,29 +3,16 @@
 #include "joblog/darshan/module.h"
 #include "stats/schema/lustre.h"
 
-/* clang-format off */
-#define NAMED_MODULES(X) \
-    X(posix, POSIX) \
-    X(mpiio, MPIIO) \
-    X(stdio, STDIO) \
-    X(h5f, H5F) \
-    X(h5d, H5D) \
-    X(pnetcdf_file, PNETCDF_FILE) \
-    X(pnetcdf_var, PNETCDF_VAR) \
-    X(bgq, BGQ) \
-    X(dfs, DFS) \
-    X(daos, DAOS)
-/* clang-format on */
-
-#define DEFINE_ARRAYS(lower, UPPER)                         \
+/* Only those that darshan-util.h declares are exported. */
+#define DEFINE_ARRAYS(UPPER, id, word, lower, ...)          \
     const char *lower##_counter_names[LAYER_MOST_COUNTERS]; \
     const char *lower##_f_counter_names[LAYER_MOST_COUNTERS];
 
-#define FILL_ARRAYS(lower, UPPER)                                                      \
+#define FILL_ARRAYS(UPPER, id, word, lower, ...)                                       \
     fill_module(&modules[LAYER_##UPPER], lower##_counter_names, #UPPER "_NUM_INDICES", \
                 lower##_f_counter_names, #UPPER "_F_NUM_INDICES");
 
-NAMED_MODULES(DEFINE_ARRAYS)
+LAYER_LIST(DEFINE_ARRAYS)
 const char *lustre_comp_counter_names[LUSTRE_COMP_COUNTERS_COUNT + 1];
 
 static void fill(const char **names, const struct stats_counter *counters, uint32_t count,
@@ -45,7 +32,7 @@ static void fill_module(const struct module *module, const char **integers,
 
 __attribute__((constructor)) static void fill_arrays(void)
 {
-    NAMED_MODULES(FILL_ARRAYS)
+    LAYER_LIST(FILL_ARRAYS)
     fill(lustre_comp_counter_names, lustre_comp_class.counters, lustre_comp_class.count,
          "LUSTRE_COMP_NUM_INDICES");
 }

@@ -88,6 +88,8 @@ bool object_add_access(struct stats_update *update, const struct object_places *
     return true;
 }
 
+/* The table of open objects. */
+
 enum { BUCKETS = 4096 };
 
 struct entry {

@@ -66,19 +66,13 @@ static void environment_set(const char *name, const char *value)
     environ = entries;
 }
 
-/* Adds this program's arguments, each with a NUL. */
-static void environment_add_arguments(struct buffer *arguments)
-{
-    listing_load(AT_FDCWD, "/proc/self/cmdline", arguments);
-    buffer_text(arguments);
-}
-
 static bool has_option(const char *name)
 {
     struct buffer arguments = {0};
     bool is_given = false;
 
-    environment_add_arguments(&arguments);
+    listing_load(AT_FDCWD, "/proc/self/cmdline", &arguments);
+    buffer_text(&arguments);
     EACH_STRING (word, &arguments)
         is_given |= word[0] == '-' && strcmp(word + strspn(word, "-"), name) == 0;
 
@@ -278,6 +272,8 @@ static void finisher_run(const char *folder, const char *key)
     errno = program_errno;
 }
 
+/* Beginning a job, or taking charge of one, and ending it. */
+
 static long owner; /* this process, if the job is its own */
 
 /* The owner may have called exec. */
@@ -311,21 +307,12 @@ static bool is_elsewhere(const char *folder)
     return SYSCALL(faccessat, AT_FDCWD, folder, F_OK) == -ENOENT && !job_folder_is_local(folder);
 }
 
-static const char *command_line(struct buffer *line)
-{
-    environment_add_arguments(line);
-    for (size_t i = 0; i + 1 < line->size; i++)
-        if (!line->bytes[i])
-            line->bytes[i] = ' ';
-    return line->size ? buffer_text(line) : program_invocation_name;
-}
-
 static void begin_job(struct settings *settings)
 {
     static struct buffer folder;
     struct buffer line = {0};
     const struct manifest_request request = {
-        .command = command_line(&line),
+        .command = own_command_line(&line),
         .program = program_invocation_short_name,
         .outer_job = job_folder_maker(settings->job) ? path_base(settings->job) : NULL,
         .owner_is_command = true,

@@ -45,4 +45,13 @@ unsigned mpi_constructor_of(mpi_handle type);
 /* Counts the bytes of an access whose call was counted. `status` is NULL if all of them moved. */
 void mpi_count_bytes(const struct mpi_access *access, const void *status);
 
+/* request.c keeps nonblocking reads, from when they are posted until a wait or a test tells their
+ * bytes. */
+
+/* `request` points at its MPI_Request. False without memory. */
+bool requests_add(const struct mpi_access *access, const void *request);
+
+/* Counts those of one file, or of all, with the bytes that they asked for. */
+void requests_abandon(const struct mpi_file *file);
+
 #endif

@@ -2,7 +2,6 @@
 #include "base/buffer.h"
 #include "io_probes/files/path.h"
 #include "io_probes/mpi/file.h"
-#include "io_probes/mpi/request.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -2,7 +2,6 @@
  * of the file, so its bytes come from its status, whenever that is filled in. */
 #include "io_probes/mpi/file.h"
 #include "io_probes/mpi/kinds.h"
-#include "io_probes/mpi/request.h"
 #include "io_probes/stub.h"
 
 _Static_assert(MPIIO_READING == IO_READ && MPIIO_WRITING == IO_WRITE, "a trait is a direction");

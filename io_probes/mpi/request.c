@@ -1,4 +1,4 @@
-#include "io_probes/mpi/request.h"
+#include "io_probes/mpi/file.h"
 
 #include "base/buffer.h"
 

@@ -1,11 +1,163 @@
 /* Where every call into PnetCDF enters, and how it is counted. */
 #include "io_probes/mpi/call.h"
-#include "io_probes/pnetcdf/ids.h"
+#include "base/buffer.h"
+#include "base/warn.h"
+#include "io_probes/files/object.h"
+#include "io_probes/files/path.h"
+#include "io_probes/library_copy.h"
 #include "io_probes/pnetcdf/kinds.h"
 #include "stats/schema/pnetcdf.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+
+/* One copy of PnetCDF, and the files and variables that its ids stand for. Nothing is taken from
+ * its header. Functions give false if there is nothing to count. */
+
+/* A value that is out of its type's range fails alone: the rest of its call's data has moved. */
+enum { PNETCDF_OK = 0, PNETCDF_OUT_OF_RANGE = -60 };
+
+/* clang-format off */
+#define PNETCDF_FUNCTIONS(X) \
+    X(inq_dimlen, int file, int dimension, int64_t *length) \
+    X(inq_get_size, int file, int64_t *bytes) \
+    X(inq_nvars, int file, int *count) \
+    X(inq_put_size, int file, int64_t *bytes) \
+    X(inq_unlimdim, int file, int *dimension) \
+    X(inq_var, int file, int variable, char *name, int *type, int *dimensions, int *ids, int *attributes)
+/* clang-format on */
+
+#define PNETCDF_FUNCTION_FIELD(name, ...) int (*name)(__VA_ARGS__);
+
+struct pnetcdf {
+    struct library_copy copy;
+    PNETCDF_FUNCTIONS(PNETCDF_FUNCTION_FIELD)
+};
+
+enum { LONGEST_NAME = 256, FEW_DIMENSIONS = 64 };
+
+#define LOAD_FUNCTION(name, ...) pnetcdf->name = dlsym(copy->handle, "ncmpi_" #name);
+#define AND_HAS_FUNCTION(name, ...) &&pnetcdf->name
+
+/* The `load` of its struct library. */
+static bool pnetcdf_load(struct library_copy *copy)
+{
+    struct pnetcdf *pnetcdf = (struct pnetcdf *)copy;
+
+    PNETCDF_FUNCTIONS(LOAD_FUNCTION)
+    if (true PNETCDF_FUNCTIONS(AND_HAS_FUNCTION))
+        return true;
+
+    WARN("this PnetCDF lacks a query that we need: only the calls beneath it are counted");
+    return false;
+}
+
+static struct object_key key_of_file(const struct pnetcdf *pnetcdf, int id)
+{
+    return (struct object_key){pnetcdf, {(uint32_t)id, UINT64_MAX}};
+}
+
+static struct object_key key_of_variable(const struct pnetcdf *pnetcdf, int file_id, int id)
+{
+    return (struct object_key){pnetcdf, {(uint32_t)file_id, (uint32_t)id}};
+}
+
+static bool pnetcdf_enter_file(const struct pnetcdf *pnetcdf, int id, const char *name,
+                               struct object *file)
+{
+    *file = (struct object){0};
+    if (!object_name_file(file, LAYER_PNETCDF_FILE, path_without_driver(name)))
+        return false;
+
+    object_enter(key_of_file(pnetcdf, id), file);
+    return true;
+}
+
+static bool pnetcdf_file_of(const struct pnetcdf *pnetcdf, int id, struct object *file)
+{
+    return object_find(key_of_file(pnetcdf, id), file);
+}
+
+/* With its variables. The file must still be open, as afterwards its id may be another's. */
+static void pnetcdf_forget_file(const struct pnetcdf *pnetcdf, int id)
+{
+    int count = 0;
+
+    pnetcdf->inq_nvars(id, &count);
+    for (int variable = 0; variable < count; variable++)
+        object_forget(key_of_variable(pnetcdf, id, variable));
+    object_forget(key_of_file(pnetcdf, id));
+}
+
+static uint64_t length_of(const struct pnetcdf *pnetcdf, int file_id, int dimension)
+{
+    int64_t length = 0;
+
+    pnetcdf->inq_dimlen(file_id, dimension, &length);
+    return (uint64_t)length;
+}
+
+static int unlimited_dimension(const struct pnetcdf *pnetcdf, int file_id)
+{
+    int dimension = -1;
+
+    pnetcdf->inq_unlimdim(file_id, &dimension);
+    return dimension;
+}
+
+/* The present length of a file's unlimited dimension. */
+static uint64_t pnetcdf_records(const struct pnetcdf *pnetcdf, int file_id)
+{
+    return length_of(pnetcdf, file_id, unlimited_dimension(pnetcdf, file_id));
+}
+
+static bool measure_variable(const struct pnetcdf *pnetcdf, int file_id, int id,
+                             struct object *variable)
+{
+    struct buffer memory = {0};
+    int few[FEW_DIMENSIONS];
+    int *ids = variable->dimensions <= FEW_DIMENSIONS
+                   ? few
+                   : (int *)buffer_reserve(&memory, variable->dimensions * sizeof *ids);
+    bool is_known = ids && pnetcdf->inq_var(file_id, id, NULL, NULL, NULL, ids, NULL) == PNETCDF_OK;
+
+    variable->has_records =
+        is_known && variable->dimensions > 0 && ids[0] == unlimited_dimension(pnetcdf, file_id);
+    variable->points = 1;
+    for (size_t d = variable->has_records; is_known && d < variable->dimensions; d++)
+        variable->points *= length_of(pnetcdf, file_id, ids[d]);
+
+    buffer_free(&memory);
+    return is_known;
+}
+
+/* A variable is entered when it is first met, since a program may know its id without asking. */
+static bool pnetcdf_variable_of(const struct pnetcdf *pnetcdf, int file_id, int id,
+                                struct object *variable)
+{
+    /* By type: byte, char, short, int, float, double, ubyte, ushort, uint, int64 and uint64. */
+    static const uint8_t sizes[] = {0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
+    char name[LONGEST_NAME + 1];
+    struct object file;
+    int dimensions = 0;
+    int type = 0;
+
+    if (object_find(key_of_variable(pnetcdf, file_id, id), variable))
+        return true;
+    if (id < 0 || !pnetcdf_file_of(pnetcdf, file_id, &file) ||
+        pnetcdf->inq_var(file_id, id, name, &type, &dimensions, NULL, NULL) != PNETCDF_OK)
+        return false;
+
+    *variable = (struct object){.dimensions = (uint64_t)dimensions,
+                                .element_size = (size_t)type < sizeof sizes ? sizes[type] : 0};
+    if (!measure_variable(pnetcdf, file_id, id, variable) ||
+        !object_name_array(variable, LAYER_PNETCDF_VAR, &file, name))
+        return false;
+
+    object_enter(key_of_variable(pnetcdf, file_id, id), variable);
+    return true;
+}
 
 /* A call into PnetCDF that has returned, and is to be counted. */
 

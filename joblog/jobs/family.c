@@ -267,6 +267,8 @@ struct stats_entry *job_epoch(struct process_trees *trees, uint32_t number)
     return NULL;
 }
 
+/* What the environment tells of the job. */
+
 /* Not getpwuid, whose result the profiled program may be holding. */
 const char *job_account_name(void)
 {

@@ -40,12 +40,13 @@ static void remote_announce_log(const char *log_dir, const char *outer_job, cons
     buffer_free(&entry);
 }
 
-/* Others may write to a site's log folder. */
-static bool is_own_file(const char *path)
+/* Others may write to a site's log folder. `type` is S_IFREG or S_IFDIR. */
+static bool is_own(const char *path, mode_t type)
 {
     struct stat found;
 
-    return lstat(path, &found) == 0 && S_ISREG(found.st_mode) && found.st_uid == geteuid();
+    return lstat(path, &found) == 0 && (found.st_mode & S_IFMT) == type &&
+           found.st_uid == geteuid();
 }
 
 /* Adds a job without ranks for each log that is new to the census, and plans the file's removal.
@@ -56,7 +57,7 @@ static bool remote_add_logs(struct census *census, const char *log_dir, struct p
     struct buffer paths = {0};
     bool fits = true;
 
-    if (is_own_file(notice_path(&notice, log_dir, path_base(plan->path)))) {
+    if (is_own(notice_path(&notice, log_dir, path_base(plan->path)), S_IFREG)) {
         listing_load(AT_FDCWD, notice.bytes, &paths);
         buffer_text(&paths);
         plan_add_removal(plan, REMOVE_FILE, notice.bytes);
@@ -70,7 +71,8 @@ static bool remote_add_logs(struct census *census, const char *log_dir, struct p
     return fits;
 }
 
-/* Chooses the logs that a census of job folders makes, and writes them into a plan. */
+/* Chooses the logs that a census of job folders makes, and writes them into a plan. These
+ * functions give 0 or an error number. */
 
 struct finishing {
     struct job_folder *folders;
@@ -85,8 +87,6 @@ struct finishing {
     struct plan plan;
     struct finish_result *result;
 };
-
-/* Functions give 0 or an error number. */
 
 enum { SUFFIX_ROOM = 32 };
 
@@ -228,13 +228,6 @@ static bool has_late_records(const struct roster *roster)
     return false;
 }
 
-static bool is_own_folder(const char *path)
-{
-    struct stat found;
-
-    return lstat(path, &found) == 0 && S_ISDIR(found.st_mode) && found.st_uid == geteuid();
-}
-
 static int plan_late(struct finishing *work, struct parallel_job *job)
 {
     char program[NAME_MAX];
@@ -254,7 +247,7 @@ static int plan_late(struct finishing *work, struct parallel_job *job)
     int error = mkdir(output.directory, S_IRWXU) == 0 || errno == EEXIST ? 0 : errno;
 
     if (!error)
-        error = is_own_folder(output.directory) ? plan_ranks(work, &output, false) : EPERM;
+        error = is_own(output.directory, S_IFDIR) ? plan_ranks(work, &output, false) : EPERM;
 
     buffer_free(&folder);
     return error;
@@ -372,6 +365,8 @@ static int outputs_plan(struct finishing *work)
     return plan_others(work, census->jobs ? !takes_others && work->others.ranks > 0
                                           : census->processes > 0);
 }
+
+/* Locking the folders, taking their census and carrying out the plan. */
 
 static void close_folder(struct job_folder *folder)
 {

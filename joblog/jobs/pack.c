@@ -101,6 +101,8 @@ ucs_status_t pack_view(const struct pack *pack, size_t place, struct spool_view 
     return UCS_ERR_UNSUPPORTED;
 }
 
+/* The packer. */
+
 enum {
     FEWEST_FILES = 64, /* below this, packing isn't worth its time */
     MOST_IN_ROUND = 256,

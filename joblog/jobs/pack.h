@@ -1,6 +1,6 @@
 /* The file in a job's folder that holds the spools of ended programs, in far less room than their
- * own files took. It only grows, and an entry is whole before its spool's
- * file goes. Nothing in it is trusted. A pack has one user at a time. */
+ * own files took. It only grows, and an entry is whole before its spool's file goes. Nothing in it
+ * is trusted. A pack has one user at a time. */
 #ifndef IOTREE_JOBLOG_JOBS_PACK_H
 #define IOTREE_JOBLOG_JOBS_PACK_H
 

@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "config/quantity.h"
 #include "config/settings.h"
 #include "test/config/values.h"
 
@@ -20,6 +21,14 @@ TEST(sizes_are_read_as_people_type_them)
     CHECK_NUMBER(number(&bytes_type, "9223372036854775807"), INT64_MAX);
     CHECK_NUMBER(number(&count_type, "16k"), 16384);
 }
+
+static const char *parse_interval(const char *text, void *field, struct arena *memory)
+{
+    (void)memory;
+    return quantity_interval(span_of(text), field);
+}
+
+static const struct setting_type interval_type = {.parse = parse_interval};
 
 TEST(intervals_are_read_as_people_type_them)
 {

@@ -2,65 +2,14 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/listing.h"
 #include "base/warn.h"
 #include "io_probes/mpi/reduce/team.h"
 #include "joblog/darshan/record.h"
 #include "stats/schema/process.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
-
-void team_fail(struct team *team, int error)
-{
-    if (!team->error)
-        team->error = error;
-}
-
-void team_check(struct team *team, int result)
-{
-    if (result != MPI_OK)
-        team_fail(team, ECOMM);
-}
-
-void team_combine(struct team *team, mpi_handle op, int64_t *values, size_t count)
-{
-    const struct mpi *mpi = team->mpi;
-    int64_t own[count];
-
-    memcpy(own, values, sizeof own);
-    team_check(team, mpi->Allreduce(own, values, (int)count, mpi->int64, op, team->comm));
-}
-
-bool team_agrees(struct team *team)
-{
-    int64_t error = team->error;
-
-    team_combine(team, team->mpi->max, &error, 1);
-    team_fail(team, (int)error);
-    return !team->error;
-}
-
-bool team_broadcast(struct team *team, struct buffer *bytes, int root)
-{
-    const struct mpi *mpi = team->mpi;
-    int64_t size = (int64_t)bytes->size;
-
-    team_check(team, mpi->Bcast(&size, 1, mpi->int64, root, team->comm));
-    if (team->job->rank != root) {
-        bytes->size = 0;
-        buffer_reserve(bytes, (size_t)size);
-    }
-    if (bytes->failed || size > INT_MAX)
-        team_fail(team, ENOMEM);
-    if (!team_agrees(team))
-        return false;
-
-    bytes->size = (size_t)size;
-    if (size > 0)
-        team_check(team, mpi->Bcast(bytes->bytes, (int)size, mpi->byte, root, team->comm));
-    return true;
-}
 
 enum phase { SNAPSHOT, SHARED_FILES, JOB_WIDE, COMPRESS, WRITE, PHASES };
 
@@ -201,15 +150,8 @@ static void describe(struct shutdown *work, struct stats_tree *tree, struct buff
         program->values[PROCESS_END] = clock_unix_ns();
     }
 
-    if (job->rank == 0 && buffer_add_file(command, "/proc/self/cmdline") == 0 && command->size) {
-        command->size--;
-        for (size_t i = 0; i < command->size; i++)
-            if (!command->bytes[i])
-                command->bytes[i] = ' ';
-    }
-
     job_facts_from_environment(&work->facts, job->settings);
-    work->facts.command = command->size ? buffer_text(command) : program_invocation_name;
+    work->facts.command = job->rank == 0 ? own_command_line(command) : program_invocation_name;
     work->facts.program = program_invocation_short_name;
     work->facts.pid = job->first_pid;
     work->facts.key = job->key;

@@ -27,8 +27,8 @@ void team_combine(struct team *team, mpi_handle op, int64_t *values, size_t coun
 /* Gives every rank the bytes that `root` has. False, on all ranks, if any has failed. */
 bool team_broadcast(struct team *team, struct buffer *bytes, int root);
 
-/* Reduces the files that every rank used. Of each one rank is left with the merged row and the
- * others with zeros, and the ranks take turns at being that one. `process` may be NULL. */
+/* Reduces the files that every rank used. For each of them, one rank is left with the merged row
+ * and the others with zeros, and the ranks take turns at being that one. `process` may be NULL. */
 void shared_files_reduce(struct team *team, struct stats_entry *process);
 
 /* Reduces what belongs to the job as a whole: the program's own classes, the mounts with their
