@@ -1,13 +1,16 @@
 #include "base/clock.h"
 
 #include "base/file.h"
+#include "base/syscall.h"
 
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { MEASURING_NS = 5000000 };
 
 bool clock_counts_cycles;
+static bool is_chosen;
 
 void clock_choose(void)
 {
@@ -16,13 +19,19 @@ void clock_choose(void)
     file_read_text("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
                    sizeof source);
     clock_counts_cycles = strcmp(source, CPU_CLOCK_SOURCE) == 0;
+    STORE(is_chosen, true);
 }
 
 static uint64_t read_ns(clockid_t clock)
 {
-    struct timespec now;
+    struct timespec now = {0};
 
-    clock_gettime(clock, &now);
+    /* A sanitizer makes wrapped calls as it starts, before libc has its environment. Its own
+     * clock_gettime would crash if it were called that early. */
+    if (LIKELY(LOAD(is_chosen) || environ))
+        clock_gettime(clock, &now);
+    else
+        SYSCALL(clock_gettime, clock, &now);
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 

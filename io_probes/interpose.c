@@ -30,6 +30,14 @@ static const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag
     return NULL;
 }
 
+/* A sanitizer that is still starting may make a wrapped call, and its strcmp doesn't work yet. */
+static bool is_same_name(const char *a, const char *b)
+{
+    for (; *a && *a == *b; a++)
+        b++;
+    return *a == *b;
+}
+
 /* The default version wins; an old one serves if there is no other. */
 static void consider(struct search *search, uint32_t index)
 {
@@ -37,7 +45,7 @@ static void consider(struct search *search, uint32_t index)
     bool is_old = search->versions && (search->versions[index] & VERSION_IS_OLD);
 
     if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
-        strcmp(search->strings + symbol->st_name, search->name) == 0 && !(search->found && is_old))
+        is_same_name(search->strings + symbol->st_name, search->name) && !(search->found && is_old))
         search->found = symbol;
 }
 

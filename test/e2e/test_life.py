@@ -297,6 +297,14 @@ def test_a_sanitized_program_runs_and_is_counted(profile, compile_c, sanitizer):
     assert job["out"]["POSIX_BYTES_WRITTEN"] == 100
 
 
+@pytest.mark.parametrize("linking", ["-shared-libgcc", "-static-libasan"])
+def test_a_sanitizer_may_make_its_log_folder_as_it_starts(profile, compile_c, work, linking):
+    program = compile_c(WRITES, "-fsanitize=address", linking)
+    job = profile(program, env={"ASAN_OPTIONS": f"log_path={work}/reports/asan"})
+
+    assert job["out"]["POSIX_BYTES_WRITTEN"] == 100
+
+
 def test_the_sanitizer_still_finds_faults_in_wrapped_calls(profile, compile_c):
     program = compile_c('int main(void) { return write(create("out"), malloc(4), unknown(9)); }',
                         "-fsanitize=address", "-w")
