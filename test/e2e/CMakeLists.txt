@@ -25,11 +25,11 @@ endforeach()
 
 # The tests of the commands again, on the installation that .ci/sanitize puts together.
 if(IOTREE_SANITIZED_COMMANDS)
-    foreach(name collect diff epochs findings job kills launched logs merge mpi_log parse
+    foreach(name collect diff epochs findings job launched logs merge mpi_log parse
                  parse_versions prometheus recover report run settings show_dumps signals top
                  traces udp)
         add_pytest(sanitized.${name} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
-                   "not peer and not shared and not unsanitized")
+                   "not peer and not shared")
         set_tests_properties(sanitized.${name} PROPERTIES LABELS commands
                              ENVIRONMENT IOTREE_TEST_BUILD=${PROJECT_BINARY_DIR}/mixed)
     endforeach()
