@@ -18,6 +18,17 @@ struct buffer {
     bool failed;
 };
 
+/* Over a buffer that holds an array of `type`. `item` points at each element. */
+#define BUFFER_EACH(type, item, buffer)        \
+    for (type *item = (void *)(buffer)->bytes; \
+         item && (char *)item < (buffer)->bytes + (buffer)->size; item++)
+
+/* For such a buffer: how many elements it has, and qsort on them. */
+#define BUFFER_COUNT(type, buffer) ((buffer)->size / sizeof(type))
+#define BUFFER_SORT(type, buffer, order)                                                      \
+    ((buffer)->size ? qsort((buffer)->bytes, BUFFER_COUNT(type, buffer), sizeof(type), order) \
+                    : (void)0)
+
 /* Makes room for `more` bytes after those held. */
 bool buffer_grow(struct buffer *buffer, size_t more);
 void buffer_free(struct buffer *buffer);

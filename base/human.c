@@ -1,7 +1,10 @@
 #include "base/human.h"
 
+#include "base/escape.h"
+
 #include "base/clock.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 enum { MINUTE = 60, HOUR = 3600, LARGEST_EXACT_COUNT = 99999 };
@@ -70,4 +73,77 @@ struct human human_ns(uint64_t ns)
 const char *human_plural(uint64_t count, const char *ending)
 {
     return count == 1 ? "" : ending;
+}
+
+void buffer_format(struct buffer *text, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+
+    char *end = length > 0 ? buffer_reserve(text, (size_t)length + 1) : NULL;
+    if (!end)
+        return;
+
+    va_start(arguments, format);
+    text->size += (size_t)vsnprintf(end, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+}
+
+static const char ellipsis[] = "...";
+
+static bool starts_character(char byte)
+{
+    return (byte & 0xc0) != 0x80;
+}
+
+/* Where the character starts that has `count` before it, from `at` on; or the end. */
+static size_t skip_characters(const struct buffer *text, size_t at, size_t count)
+{
+    for (; at < text->size; at++)
+        if (starts_character(text->bytes[at]) && count-- == 0)
+            break;
+    return at;
+}
+
+static size_t count_characters(const struct buffer *text, size_t at)
+{
+    size_t count = 0;
+
+    for (; at < text->size; at++)
+        count += starts_character(text->bytes[at]);
+    return count;
+}
+
+void human_add_text(struct buffer *out, const char *words, size_t width)
+{
+    size_t start = out->size;
+
+    escape_line(out, words);
+    if (count_characters(out, start) <= width)
+        return;
+
+    out->size = skip_characters(out, start, width - strlen(ellipsis));
+    buffer_add_text(out, ellipsis);
+}
+
+void human_add_path(struct buffer *out, const char *words, size_t width)
+{
+    size_t start = out->size;
+
+    escape_line(out, words);
+
+    size_t length = count_characters(out, start);
+    if (length <= width)
+        return;
+
+    size_t kept = skip_characters(out, start, length - width + strlen(ellipsis));
+    size_t kept_size = out->size - kept;
+
+    out->size = start;
+    buffer_add_text(out, ellipsis);
+    memmove(out->bytes + out->size, out->bytes + kept, kept_size);
+    out->size += kept_size;
 }

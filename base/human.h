@@ -1,9 +1,9 @@
-/* Numbers as people read them: three digits and a unit. It uses stdio, so it is not for the
- * profiled process. */
+/* Numbers and names as people read them: three digits and a unit, or cut to a width. It uses stdio,
+ * so it is not for the profiled process. */
 #ifndef IOTREE_BASE_HUMAN_H
 #define IOTREE_BASE_HUMAN_H
 
-#include <stdint.h>
+#include "base/buffer.h"
 
 /* Returned by value, so that several can be arguments of one call. */
 struct human {
@@ -18,5 +18,13 @@ struct human human_ns(uint64_t ns);
 
 /* "" for one, else `ending`. */
 const char *human_plural(uint64_t count, const char *ending);
+
+/* Each appends `words`, escaped, in at most `width` characters. What doesn't fit becomes "...": the
+ * end of a text, and the start of a path. */
+void human_add_text(struct buffer *out, const char *words, size_t width);
+void human_add_path(struct buffer *out, const char *words, size_t width);
+
+/* For our own words and numbers. Text from a log goes through base/escape.h. */
+void buffer_format(struct buffer *text, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

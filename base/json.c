@@ -6,6 +6,7 @@
 #include <json-c/printbuf.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static __thread bool has_failed;
 
@@ -62,6 +63,13 @@ void json_put_text(json_object *parent, const char *key, const char *text)
         json_object_set_serializer(value, print_text, NULL, NULL);
 }
 
+void json_take_text(json_object *parent, const char *key, struct buffer *text)
+{
+    json_put_text(parent, key, buffer_text(text));
+    has_failed |= text->failed;
+    buffer_free(text);
+}
+
 void json_put_count(json_object *parent, const char *key, uint64_t count)
 {
     json_put(parent, key, json_object_new_uint64(count));
@@ -91,9 +99,38 @@ void json_put_ns(json_object *parent, const char *key, uint64_t ns)
     json_put_real(parent, key, (double)ns / NS_PER_SECOND);
 }
 
+struct buffer *json_column_next(struct buffer *column)
+{
+    buffer_add_char(column, column->size ? ',' : '[');
+    return column;
+}
+
+void json_put_column(json_object *parent, const char *key, struct buffer *column)
+{
+    buffer_add_text(column, column->size ? "]" : "[]");
+
+    char *text = column->failed ? NULL : strdup(buffer_text(column));
+    json_object *array = json_put(parent, key, text ? json_object_new_array() : NULL);
+
+    if (array)
+        json_object_set_serializer(array, json_object_userdata_to_json_string, text,
+                                   json_object_free_userdata);
+    else
+        free(text);
+    buffer_free(column);
+}
+
 size_t json_length(const json_object *array)
 {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+bool json_has_failed(void)
+{
+    bool had_failed = has_failed;
+
+    has_failed = false;
+    return had_failed;
 }
 
 void json_print(struct buffer *out, json_object *value)
@@ -102,7 +139,6 @@ void json_print(struct buffer *out, json_object *value)
     const char *text = json_object_to_json_string_length(value, JSON_C_TO_STRING_SPACED, &length);
 
     buffer_add(out, text, length);
-    out->failed |= !text || has_failed;
-    has_failed = false;
+    out->failed |= json_has_failed() || !text;
     json_object_put(value);
 }

@@ -18,6 +18,10 @@ json_object *json_put_array(json_object *parent, const char *key);
 
 /* NULL is null. The text is printed by escape_json. */
 void json_put_text(json_object *parent, const char *key, const char *text);
+
+/* The same for the text of a buffer, which it frees. */
+void json_take_text(json_object *parent, const char *key, struct buffer *text);
+
 void json_put_count(json_object *parent, const char *key, uint64_t count);
 void json_put_number(json_object *parent, const char *key, int64_t number);
 void json_put_flag(json_object *parent, const char *key, bool is_set);
@@ -25,6 +29,11 @@ void json_put_flag(json_object *parent, const char *key, bool is_set);
 /* A real that isn't finite becomes 0. Nanoseconds are put as seconds. */
 void json_put_real(json_object *parent, const char *key, double real);
 void json_put_ns(json_object *parent, const char *key, uint64_t ns);
+
+/* A column is the text of an array that is too long to hold as objects, which take a kilobyte each.
+ * The first gives the buffer, ready for the next value's text. The second puts it, and frees it. */
+struct buffer *json_column_next(struct buffer *column);
+void json_put_column(json_object *parent, const char *key, struct buffer *column);
 
 /* A member of an object: NULL, 0 or false if either is missing. */
 #define json_get json_object_object_get
@@ -40,6 +49,9 @@ size_t json_length(const json_object *array);
 #define JSON_EACH(item, array)                                              \
     for (size_t item##_at = 0; item##_at < json_length(array); item##_at++) \
         for (json_object *item = json_object_array_get_idx(array, item##_at); item; item = NULL)
+
+/* Whether memory ran out on this thread since the last call, or the last json_print. */
+bool json_has_failed(void);
 
 /* Appends a value on one line, and frees it. A failure is left in the buffer. */
 void json_print(struct buffer *out, json_object *value);

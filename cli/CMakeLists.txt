@@ -7,11 +7,11 @@ find_library(EV_LIBRARY ev REQUIRED)
 
 pkg_check_modules(TABLES REQUIRED IMPORTED_TARGET smartcols)
 
-add_library(command STATIC command.c flags.c human.c output.c table.c)
+add_library(command STATIC command.c flags.c output.c table.c)
 target_link_libraries(command PUBLIC config json PkgConfig::TABLES m)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c diff/*.c parse/*.c run/*.c show/*.c summary/*.c)
-list(FILTER sources EXCLUDE REGEX "/cli/(main|command|flags|human|output|table)[.]c$")
+file(GLOB sources CONFIGURE_DEPENDS *.c parse/*.c run/*.c show/*.c summary/*.c)
+list(FILTER sources EXCLUDE REGEX "/cli/(main|command|flags|output|table)[.]c$")
 add_library(commands STATIC ${sources})
 target_link_libraries(commands PUBLIC command analysis jobs transport ${EV_LIBRARY} m)
 

@@ -5,9 +5,4 @@
 #include "base/buffer.h"
 #include "base/human.h"
 
-/* Each appends `words`, escaped, in at most `width` characters. What doesn't fit becomes "...": the
- * end of a text, and the start of a path. */
-void human_add_text(struct buffer *out, const char *words, size_t width);
-void human_add_path(struct buffer *out, const char *words, size_t width);
-
 #endif

@@ -2,7 +2,7 @@
 #include "base/warn.h"
 #include "cli/flags.h"
 #include "joblog/jobs/join.h"
-#include "joblog/jobs/late.h"
+#include "joblog/read/late.h"
 
 #include <getopt.h>
 #include <stdio.h>

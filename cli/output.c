@@ -4,7 +4,6 @@
 #include "cli/command.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
 enum { LARGE_WRITE = 60 << 10, LONGEST_REAL = 320, FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
@@ -12,23 +11,6 @@ enum { LARGE_WRITE = 60 << 10, LONGEST_REAL = 320, FRACTION_BITS = 52, EXPONENT_
 /* Between these, a value's millionths fit 64 bits and its exponent a shift of 128. */
 #define SMALLEST_QUICK_REAL 1e-15
 #define LARGEST_QUICK_REAL 1e12
-
-void output_format(struct buffer *text, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-
-    char *end = length > 0 ? buffer_reserve(text, (size_t)length + 1) : NULL;
-    if (!end)
-        return;
-
-    va_start(arguments, format);
-    text->size += (size_t)vsnprintf(end, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-}
 
 /* Rounds as printf does: from the exact binary value, ties to even. */
 static uint64_t scaled_up(double magnitude, uint32_t scale)

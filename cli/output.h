@@ -2,12 +2,11 @@
 #ifndef IOTREE_CLI_OUTPUT_H
 #define IOTREE_CLI_OUTPUT_H
 
-#include "base/buffer.h"
+#include "base/human.h"
 
 #include <stdio.h>
 
-/* For our own words and numbers. Text from a log goes through base/escape.h. */
-void output_format(struct buffer *text, const char *format, ...) PRINTF_LIKE(2, 3);
+#define output_format buffer_format
 
 /* Exactly what "%f" prints, many times sooner. */
 void output_real(struct buffer *text, double value);

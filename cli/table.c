@@ -1,7 +1,7 @@
 #include "cli/table.h"
 
 #include "base/escape.h"
-#include "cli/human.h"
+#include "base/human.h"
 
 #include <libsmartcols.h>
 #include <stdlib.h>

@@ -5,7 +5,6 @@
 #include "cli/parse/parts.h"
 #include "joblog/darshan/accumulator.h"
 #include "joblog/darshan/reader.h"
-#include "joblog/darshan/summary_record.h"
 
 #include <inttypes.h>
 #include <time.h>

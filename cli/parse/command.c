@@ -115,7 +115,7 @@ static void print_log(struct parsing *parsing)
 
     /* Sums need no names, which can be most of a large log's cost. */
     if (parsing->parts & ~PARSE_SUMS && log_read_names(&parsing->log))
-        mount_table_read(&parsing->mounts, &parsing->log);
+        parse_read_mounts(parsing);
     if (log_failed(&parsing->log))
         return;
 
@@ -168,7 +168,7 @@ static int parse_log(struct parsing *parsing)
     if (log_failed(&parsing->log))
         status = command_error("%s: %s", parsing->path, parsing->log.problem);
 
-    mount_table_free(&parsing->mounts);
+    mounts_free(&parsing->mounts);
     log_close(&parsing->log);
     return status;
 }

@@ -24,7 +24,7 @@ static void end_extra(struct buffer *text, const struct stats_entry *file)
 static void print_file_extras(struct buffer *text, const struct stats_entry *file, int64_t rank)
 {
     const struct module *module = module_of_entry(file);
-    int shared_ranks = module_find(module, "SHARED_RANKS");
+    int shared_ranks = role_columns_of(module->cls).of[ROLE_SHARED_RANKS];
 
     if (shared_ranks >= 0 && stats_entry_value(file, module->cls, (uint32_t)shared_ranks))
         rank = RANK_SHARED;

@@ -3,8 +3,9 @@
 #ifndef IOTREE_CLI_PARSE_PARTS_H
 #define IOTREE_CLI_PARSE_PARTS_H
 
-#include "cli/parse/mounts.h"
 #include "joblog/darshan/accumulator.h"
+#include "joblog/darshan/reader.h"
+#include "joblog/read/mounts.h"
 
 enum parse_part {
     PARSE_BASE = 1,
@@ -23,7 +24,7 @@ struct parsing {
     bool show_incomplete;
 
     struct log_reader log;
-    struct mount_table mounts;
+    struct mounts mounts;
     struct buffer text;
 };
 
@@ -35,6 +36,9 @@ struct record_place {
     char object[48];
     char container[80];
 };
+
+/* A damaged trailer is no failure here, so that the rows can be printed before it is reported. */
+void parse_read_mounts(struct parsing *parsing);
 
 void parse_find_place(const struct parsing *parsing, const struct record *record,
                       struct record_place *place);

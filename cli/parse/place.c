@@ -38,15 +38,31 @@ static void find_daos_place(const struct record *record, struct record_place *pl
     }
 }
 
+void parse_read_mounts(struct parsing *parsing)
+{
+    struct log_reader *log = &parsing->log;
+    struct stats_tree tree = {0};
+    bool fits = true;
+
+    parsing->mounts = (struct mounts){log->job.mounts, .as_darshan = true};
+    if (log_start_trailer(log))
+        while (log_next_tree(log, &tree))
+            STATS_EACH_CHILD (process, tree.root)
+                fits &= mounts_add(&parsing->mounts, process);
+
+    if (log_failed(log))
+        mounts_free(&parsing->mounts);
+    log_forget_failure(log);
+    if (!fits)
+        log_fail(log, "no memory for its mounts");
+}
+
 void parse_find_place(const struct parsing *parsing, const struct record *record,
                       struct record_place *place)
 {
     unsigned id = module_id(record->module);
     const char *name = log_name(&parsing->log, record->id);
-    const struct job_mount *mount = name ? mount_table_find(&parsing->mounts, name) : NULL;
-
-    if (name && !mount)
-        mount = job_info_mount_of(&parsing->log.job, name);
+    const struct job_mount *mount = name ? mounts_find(&parsing->mounts, name) : NULL;
 
     place->name = name ? name : id == LAYER_BGQ ? "darshan-bgq-record" : "(null)";
     place->mount = mount ? mount->path : "UNKNOWN";

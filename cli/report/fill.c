@@ -3,19 +3,14 @@
 #include "cli/report/report.h"
 #include "joblog/write/deflate.h"
 
+#include <sys/param.h>
+
 #define VERDICT_GAP "<!--verdict-->"
 #define DATA_GAP "<!--data-->"
 
 enum { LARGEST_PAGE = 4900000, MOST_ROWS = 250000 };
 
 extern const char page_template[]; /* page.S */
-
-static const char *const list_keys[REPORT_LISTS] = {
-    [LIST_DIRECTORIES] = "directories", [LIST_FAILURES] = "failures",
-    [LIST_LATENCIES] = "latencies",     [LIST_MOUNTS] = "mounts",
-    [LIST_PROCESSES] = "processes",     [LIST_COUNTERS] = "counters",
-    [LIST_EPOCHS] = "epochs",
-};
 
 static void add_paragraph(struct buffer *page, const char *text)
 {
@@ -30,14 +25,14 @@ static void add_paragraph(struct buffer *page, const char *text)
 }
 
 /* For viewers that run no scripts. */
-static void add_verdict(struct buffer *page, const struct findings *findings)
+static void add_verdict(struct buffer *page, const json_object *summary)
 {
-    add_paragraph(page, findings->verdict);
-    for (size_t i = 0; i < findings->count; i++) {
+    add_paragraph(page, json_get_text(summary, "verdict"));
+    JSON_EACH (finding, json_get(summary, "findings")) {
         buffer_add_text(page, "<hr>");
-        add_paragraph(page, findings->list[i].message);
-        add_paragraph(page, findings->list[i].evidence);
-        add_paragraph(page, findings->list[i].advice);
+        add_paragraph(page, json_get_text(finding, "message"));
+        add_paragraph(page, json_get_text(finding, "evidence"));
+        add_paragraph(page, json_get_text(finding, "advice"));
     }
 }
 
@@ -55,38 +50,20 @@ static void add_base64(struct buffer *page, const uint8_t *bytes, size_t size)
     }
 }
 
-static void add_packed(struct buffer *page, const struct buffer *json)
-{
-    struct buffer packed = {0};
-
-    deflate_add(&packed, json);
-    add_base64(page, (const uint8_t *)packed.bytes, packed.size);
-    page->failed |= packed.failed;
-    buffer_free(&packed);
-}
-
 static void add_data(struct report *report, struct buffer *page, size_t most_rows)
 {
-    struct buffer *json = &report->json;
-    size_t fixed_size = json->size;
+    struct buffer json = {0};
+    struct buffer packed = {0};
 
-    report_add_tree(json, &report->profile.files, most_rows);
-    for (size_t i = 0; i < REPORT_LISTS; i++)
-        json_list_add(json, list_keys[i], &report->lists[i], most_rows);
-    buffer_add_char(json, '}');
+    report_put_tree(json_put_object(report->data, "tree"), &report->analysis.files, most_rows);
+    report_put_lists(report, most_rows);
+    json_print(&json, json_object_get(report->data));
 
-    add_packed(page, json);
-    json->size = fixed_size;
-}
-
-static size_t longest_list(const struct report *report)
-{
-    size_t longest = report->profile.files.entries;
-
-    for (size_t i = 0; i < REPORT_LISTS; i++)
-        if (json_list_length(&report->lists[i]) > longest)
-            longest = json_list_length(&report->lists[i]);
-    return longest;
+    deflate_add(&packed, &json);
+    add_base64(page, (const uint8_t *)packed.bytes, packed.size);
+    page->failed |= json.failed || packed.failed;
+    buffer_free(&json);
+    buffer_free(&packed);
 }
 
 void report_make_page(struct report *report, struct buffer *page)
@@ -94,10 +71,11 @@ void report_make_page(struct report *report, struct buffer *page)
     const char *verdict_gap = strstr(page_template, VERDICT_GAP);
     const char *middle = verdict_gap + strlen(VERDICT_GAP);
     const char *data_gap = strstr(middle, DATA_GAP);
-    size_t most_rows = longest_list(report) < MOST_ROWS ? longest_list(report) : MOST_ROWS;
+    size_t most_rows =
+        MIN(MAX(report_longest_list(report), report->analysis.files.entries), MOST_ROWS);
 
     buffer_add(page, page_template, (size_t)(verdict_gap - page_template));
-    add_verdict(page, &report->findings);
+    add_verdict(page, json_get(report->data, "summary"));
     buffer_add(page, middle, (size_t)(data_gap - middle));
 
     for (size_t head_size = page->size;; page->size = head_size) {

@@ -1,19 +1,21 @@
 /* Bytes by time and rank for each layer, from the log's heatmaps or else from its traces. All
  * layers get the same grid, whatever bins their records have. */
+#include "base/clock.h"
 #include "cli/report/report.h"
-#include "joblog/darshan/tail.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_ROWS = 512, MOST_BINS = 256, TRACE_BINS = 200, MOST_LAYERS = 8 };
-enum { WRITTEN, READ, DIRECTIONS };
 
 /* Longer times are damage, and would squeeze all else into one bin. */
 static const double LONGEST_SECONDS = 1e9;
 
 struct grid {
-    bool is_measured; /* records are read twice: for the grid's size, and then for its bytes */
+    bool is_measured; /* timelines are read twice: for the grid's size, and then for its bytes */
+    bool is_traced;
+    uint64_t start_unix_ns;
     double span;
     double bin_seconds;
     uint64_t ranks;
@@ -23,43 +25,37 @@ struct grid {
 
     size_t layer_count;
     struct heat_layer {
-        const char *name;
-        bool is_traced;
+        char name[32];
         double *cells; /* by direction, row and bin */
     } layers[MOST_LAYERS];
 };
 
-/* Some bytes of one rank. */
-struct burst {
-    struct heat_layer *layer;
-    int direction;
-    int64_t rank;
-    double start;
-    double end;
-    int64_t bytes;
-};
-
-static struct heat_layer *layer_named(struct grid *grid, const char *name, bool is_traced)
+/* Heatmaps are named as Darshan names them. */
+static struct heat_layer *layer_of(struct grid *grid, const struct job_timeline *timeline)
 {
-    for (size_t i = 0; i < grid->layer_count; i++)
-        if (strcmp(grid->layers[i].name, name) == 0)
-            return grid->layers[i].is_traced == is_traced ? &grid->layers[i] : NULL;
+    const char *name = timeline->traced ? layers[timeline->traced].title : timeline->name;
 
+    if (!name)
+        name = "unknown";
+    else if (strcmp(name, "MPIIO") == 0)
+        name = layers[LAYER_MPIIO].title;
+
+    for (size_t i = 0; i < grid->layer_count; i++)
+        if (strncmp(grid->layers[i].name, name, sizeof grid->layers->name - 1) == 0)
+            return &grid->layers[i];
     if (grid->layer_count == MOST_LAYERS || grid->is_measured)
         return NULL;
 
-    grid->layers[grid->layer_count] = (struct heat_layer){name, is_traced, NULL};
+    snprintf(grid->layers[grid->layer_count].name, sizeof grid->layers->name, "%s", name);
     return &grid->layers[grid->layer_count++];
 }
 
-/* Shares the bytes among the bins that they overlap. */
-static void spread(const struct grid *grid, const struct burst *burst)
+/* Shares the bytes among the bins of a row that they overlap. */
+static void spread(const struct grid *grid, double *cells, double start, double end, double bytes)
 {
     const double slack = 1e-6; /* edges that meet may differ in their last bits */
-    size_t row = (uint64_t)burst->rank / grid->ranks_per_row;
-    double *cells = burst->layer->cells + (burst->direction * grid->rows + row) * grid->bins;
-    double from = burst->start / grid->bin_seconds;
-    double to = burst->end / grid->bin_seconds;
+    double from = start / grid->bin_seconds;
+    double to = end / grid->bin_seconds;
     size_t first = (size_t)fmin(from + slack, (double)grid->bins - 1);
     size_t last = (size_t)fmin(fmax(to - slack, (double)first), (double)grid->bins - 1);
 
@@ -67,75 +63,46 @@ static void spread(const struct grid *grid, const struct burst *burst)
         double left = bin == first ? from : (double)bin;
         double right = bin == last ? to : (double)bin + 1;
 
-        cells[bin] += (double)burst->bytes * (first == last ? 1 : (right - left) / (to - from));
+        cells[bin] += bytes * (first == last ? 1 : (right - left) / (to - from));
     }
 }
 
-static void add_burst(struct grid *grid, const struct burst *burst)
+static bool add_timeline(void *context, const struct job_timeline *timeline)
 {
-    bool is_sound = burst->start >= 0 && burst->end >= burst->start &&
-                    burst->end < LONGEST_SECONDS && burst->rank >= 0;
+    struct grid *grid = context;
+    struct heat_layer *layer = layer_of(grid, timeline);
+    uint64_t rank = (uint64_t)timeline->rank;
 
-    if (!burst->layer || burst->bytes <= 0 || !is_sound)
-        return;
+    if (!layer || timeline->rank < 0 || (!timeline->traced && timeline->bin_ns == 0))
+        return true;
 
-    if (grid->is_measured) {
-        if ((uint64_t)burst->rank < grid->ranks)
-            spread(grid, burst);
-        return;
+    for (const struct stats_event *at = timeline->events; at < timeline->events + timeline->count;
+         at++) {
+        double start = fmax((double)(int64_t)(at->start - grid->start_unix_ns) / NS_PER_SECOND, 0);
+        double end = (double)(int64_t)(at->end - grid->start_unix_ns) / NS_PER_SECOND;
+
+        if (at->bytes == 0 || end < start || end >= LONGEST_SECONDS)
+            continue;
+
+        if (!grid->is_measured) {
+            grid->span = fmax(grid->span, end);
+            grid->ranks = rank < grid->ranks ? grid->ranks : rank + 1;
+            grid->bin_seconds = fmax(grid->bin_seconds, (double)timeline->bin_ns / NS_PER_SECOND);
+        } else if (rank < grid->ranks) {
+            size_t row = at->is_write * grid->rows + rank / grid->ranks_per_row;
+
+            spread(grid, layer->cells + row * grid->bins, start, end, (double)at->bytes);
+        }
     }
-
-    grid->span = fmax(grid->span, burst->end);
-    if ((uint64_t)burst->rank >= grid->ranks)
-        grid->ranks = (uint64_t)burst->rank + 1;
-    if (!burst->layer->is_traced)
-        grid->bin_seconds = fmax(grid->bin_seconds, burst->end - burst->start);
+    return true;
 }
 
-static void add_heatmap(struct grid *grid, const struct record *record, const char *name)
+static void add_timelines(struct grid *grid, struct job_reader *reader)
 {
-    const struct heatmap_tail *map = record->tail;
-    const char *colon = name ? strchr(name, ':') : NULL;
-    struct burst burst = {layer_named(grid, colon ? colon + 1 : "unknown", false),
-                          .rank = record->rank};
-
-    for (int64_t i = 0; i < DIRECTIONS * map->bins; i++) {
-        burst.direction = i < map->bins ? WRITTEN : READ;
-        burst.start = (double)(i % map->bins) * map->bin_seconds;
-        burst.end = burst.start + map->bin_seconds;
-        burst.bytes = map->bytes[i];
-        add_burst(grid, &burst);
-    }
-}
-
-static void add_trace(struct grid *grid, const struct record *record, const char *name)
-{
-    const struct trace_tail *trace = record->tail;
-    struct burst burst = {layer_named(grid, name, true), .rank = record->rank};
-
-    for (int64_t i = 0; burst.layer && i < trace->writes + trace->reads; i++) {
-        burst.direction = i < trace->writes ? WRITTEN : READ;
-        burst.start = trace->segments[i].start;
-        burst.end = trace->segments[i].end;
-        burst.bytes = trace->segments[i].length;
-        add_burst(grid, &burst);
-    }
-}
-
-static void add_records(struct grid *grid, struct log_reader *log)
-{
-    struct record record;
-
-    if (log_can_decode_module(log, MODULE_HEATMAP)) {
-        for (log_start_module(log, MODULE_HEATMAP); log_next_record(log, &record);)
-            add_heatmap(grid, &record, log_name(log, record.id));
-        return;
-    }
-
-    for (unsigned id = MODULE_DXT_POSIX; id <= MODULE_DXT_MPIIO; id++)
-        if (log_can_decode_module(log, id))
-            for (log_start_module(log, id); log_next_record(log, &record);)
-                add_trace(grid, &record, id == MODULE_DXT_POSIX ? "POSIX" : "MPIIO");
+    if (!grid->is_traced)
+        job_read_timelines(reader, MODULE_HEATMAP, add_timeline, grid);
+    for (unsigned id = MODULE_DXT_POSIX; grid->is_traced && id <= MODULE_DXT_MPIIO; id++)
+        job_read_timelines(reader, id, add_timeline, grid);
 }
 
 /* False when memory runs out. */
@@ -165,48 +132,46 @@ static bool lay_out(struct grid *grid, const struct job_info *job)
     return true;
 }
 
-static void add_cells(struct buffer *json, const char *key, const double *cells, size_t count)
-{
-    json_open_group(json, key, '[');
-    for (size_t i = 0; i < count; i++)
-        json_add_rounded(json, NULL, (uint64_t)fmin(cells[i] + 0.5, 0x1p63));
-    buffer_add_char(json, ']');
-}
-
-static void add_layer(struct buffer *json, const struct grid *grid, const struct heat_layer *layer)
+static void put_layer(json_object *map, const struct grid *grid, const struct heat_layer *layer)
 {
     size_t count = grid->rows * grid->bins;
 
-    json_open_group(json, NULL, '{');
-    json_add_line(json, "layer", strcmp(layer->name, "MPIIO") ? layer->name : "MPI-IO");
-    json_add_flag(json, "is_traced", layer->is_traced);
-    json_add_finite(json, "bin_seconds", grid->bin_seconds);
-    json_add_count(json, "bins", grid->bins);
-    json_add_count(json, "rows", grid->rows);
-    json_add_count(json, "ranks", grid->ranks);
-    json_add_count(json, "ranks_per_row", grid->ranks_per_row);
-    add_cells(json, "written", layer->cells + WRITTEN * count, count);
-    add_cells(json, "read", layer->cells + READ * count, count);
-    buffer_add_char(json, '}');
+    json_put_text(map, "layer", layer->name);
+    json_put_flag(map, "is_traced", grid->is_traced);
+    json_put_real(map, "bin_seconds", grid->bin_seconds);
+    json_put_count(map, "bins", grid->bins);
+    json_put_count(map, "rows", grid->rows);
+    json_put_count(map, "ranks", grid->ranks);
+    json_put_count(map, "ranks_per_row", grid->ranks_per_row);
+
+    for (enum direction way = 0; way < DIRECTIONS; way++) {
+        struct buffer column = {0};
+
+        for (size_t i = 0; i < count; i++)
+            column_add_rounded(&column, (uint64_t)fmin(layer->cells[way * count + i] + 0.5, 0x1p63),
+                               0);
+        json_put_column(map, way == READING ? "read" : "written", &column);
+    }
 }
 
 void report_add_heatmaps(struct report *report)
 {
-    struct grid grid = {0};
-    struct buffer *json = &report->json;
+    struct job_reader *reader = &report->analysis.reader;
+    json_object *maps = json_put_array(report->data, "heatmaps");
+    struct grid grid = {
+        .is_traced = !log_can_decode_module(&reader->log, MODULE_HEATMAP),
+        .start_unix_ns = job_info_start_unix_ns(&reader->log.job),
+    };
 
-    add_records(&grid, &report->log);
-    json_open_group(json, "heatmaps", '[');
-
-    if (grid.ranks > 0 && !lay_out(&grid, &report->log.job)) {
-        json->failed = true;
+    add_timelines(&grid, reader);
+    if (grid.ranks > 0 && !lay_out(&grid, &reader->log.job)) {
+        log_fail(&reader->log, "no memory for its heatmaps");
     } else if (grid.is_measured) {
-        add_records(&grid, &report->log);
+        add_timelines(&grid, reader);
         for (size_t i = 0; i < grid.layer_count; i++)
-            add_layer(json, &grid, &grid.layers[i]);
+            put_layer(json_put_object(maps, NULL), &grid, &grid.layers[i]);
     }
 
-    buffer_add_char(json, ']');
     for (size_t i = 0; i < grid.layer_count; i++)
         free(grid.layers[i].cells);
 }

@@ -3,7 +3,6 @@
 #include "cli/flags.h"
 #include "cli/report/report.h"
 #include "cli/report/save.h"
-#include "joblog/jobs/late.h"
 #include "joblog/write/log_file.h"
 
 #include <errno.h>
@@ -12,37 +11,28 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static bool gather(struct report *report)
+static bool gather(struct report *report, const char *path)
 {
-    struct log_reader *log = &report->log;
-
-    if (!log_open_with_late(log, report->path) || !profile_read(&report->profile, log, NULL))
+    if (!analysis_open(&report->analysis, path, NULL))
         return false;
-    if (!findings_make(&report->findings, &report->profile, log) ||
-        !report_complete_tree(&report->profile))
-        return log_fail(log, "no memory for its report");
 
-    json_open_group(&report->json, NULL, '{');
-    report_add_job(report);
-    report_add_findings(report);
-    report_add_calls(report);
+    report->data = json_put_object(NULL, NULL);
+    report_add_summary(report);
     report_add_layers(report);
     report_add_heatmaps(report);
-    report_add_processes(report);
+    report_add_lists(report);
     report_add_epochs(report);
-    return !log_failed(log);
+    report_escape(report->data);
+    return !log_failed(&report->analysis.reader.log);
 }
 
 static void release(struct report *report)
 {
     for (size_t i = 0; i < REPORT_LISTS; i++)
-        json_list_free(&report->lists[i]);
-    buffer_free(&report->json);
-    buffer_free(&report->ranks);
-    id_table_free(&report->rank_places);
-    findings_free(&report->findings);
-    profile_free(&report->profile);
-    log_close(&report->log);
+        buffer_free(&report->lists[i]);
+    buffer_free(&report->row_text);
+    json_object_put(report->data);
+    analysis_close(&report->analysis);
 }
 
 static bool is_same_file(const char *a, const char *b)
@@ -55,14 +45,14 @@ static bool is_same_file(const char *a, const char *b)
 
 static int write_report(const char *log_path, const char *output)
 {
-    struct report report = {.path = log_path};
+    struct report report = {0};
     struct buffer page = {0};
     int status = EXIT_SUCCESS;
 
     if (is_same_file(log_path, output))
         return command_error("%s: the report would replace its own log", output);
 
-    if (gather(&report)) {
+    if (gather(&report, log_path)) {
         report_make_page(&report, &page);
 
         int error = page.failed ? ENOMEM : save_privately(output, &page);
@@ -70,7 +60,7 @@ static int write_report(const char *log_path, const char *output)
         if (error)
             status = command_error("can't write %s: %s", output, strerror(error));
     } else {
-        status = command_error("%s: %s", log_path, report.log.problem);
+        status = command_error("%s: %s", log_path, report.analysis.reader.log.problem);
     }
 
     buffer_free(&page);

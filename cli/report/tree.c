@@ -4,21 +4,6 @@
 
 #include <stdlib.h>
 
-static const char *const column_keys[] = {
-    [TRAFFIC_FILES] = "files",
-    [TRAFFIC_OPENS] = "opens",
-    [TRAFFIC_READS] = "reads",
-    [TRAFFIC_WRITES] = "writes",
-    [TRAFFIC_OTHER_CALLS] = "others",
-    [TRAFFIC_BYTES_READ] = "read",
-    [TRAFFIC_BYTES_WRITTEN] = "written",
-    [TRAFFIC_READ_TIME] = "read_seconds",
-    [TRAFFIC_WRITE_TIME] = "write_seconds",
-    [TRAFFIC_META_TIME] = "meta_seconds",
-};
-
-enum { COLUMNS = COUNT_OF(column_keys) };
-
 struct columns {
     uint64_t least_ns; /* of an entry that is kept */
     size_t ties;       /* how many more with just that time are kept */
@@ -26,34 +11,8 @@ struct columns {
 
     struct buffer names;
     struct buffer depths;
-    struct buffer values[COLUMNS];
+    struct buffer values[TRAFFIC_COUNTERS_COUNT];
 };
-
-bool report_complete_tree(struct profile *profile)
-{
-    struct buffer path = {0};
-    bool has_memory = true;
-
-    for (size_t i = 0; has_memory && i < profile->calls.directory_count; i++) {
-        const struct directory_calls *directory = &profile->calls.directories[i];
-
-        if (directory->is_system)
-            continue;
-
-        /* As the names of records are. */
-        path.size = 0;
-        escape_line(&path, directory->path);
-
-        struct stats_entry *entry = directories_find_or_add(&profile->files, buffer_text(&path));
-
-        has_memory = entry && !path.failed;
-        for (; entry; entry = entry->parent)
-            entry->values[TRAFFIC_META_TIME] += directory->unrecorded_ns;
-    }
-
-    buffer_free(&path);
-    return has_memory;
-}
 
 static int longest_first(const void *a, const void *b)
 {
@@ -77,7 +36,7 @@ static bool choose_entries(struct columns *columns, const struct stats_tree *fil
         return false;
 
     STATS_EACH_BELOW (entry, files->root)
-        times[count++] = traffic_time(entry->values);
+        times[count++] = entry->values[TRAFFIC_IO_TIME];
     qsort(times, count, sizeof *times, longest_first);
 
     columns->least_ns = times[most];
@@ -89,7 +48,7 @@ static bool choose_entries(struct columns *columns, const struct stats_tree *fil
 
 static bool keeps(struct columns *columns, const struct stats_entry *entry)
 {
-    uint64_t ns = traffic_time(entry->values);
+    uint64_t ns = entry->values[TRAFFIC_IO_TIME];
 
     if (ns != columns->least_ns || columns->ties == 0)
         return ns > columns->least_ns;
@@ -101,14 +60,21 @@ static bool keeps(struct columns *columns, const struct stats_entry *entry)
 static void add_row(struct columns *columns, const char *name, unsigned depth,
                     const uint64_t *traffic)
 {
-    json_add_line(&columns->names, NULL, name);
-    json_add_count(&columns->depths, NULL, depth);
+    static struct buffer line;
 
-    for (size_t i = 0; i < COLUMNS; i++) {
+    line.size = 0;
+    escape_line(&line, name ? name : "");
+    if (name)
+        escape_json(json_column_next(&columns->names), buffer_text(&line));
+    else
+        buffer_add_text(json_column_next(&columns->names), "null");
+    buffer_add_unsigned(json_column_next(&columns->depths), depth);
+
+    for (size_t i = 0; i < TRAFFIC_COUNTERS_COUNT; i++) {
         if (traffic_class.counters[i].unit == STATS_DURATION)
-            json_add_rounded_ns(&columns->values[i], NULL, traffic[i]);
+            column_add_rounded(&columns->values[i], traffic[i], -9);
         else
-            json_add_count(&columns->values[i], NULL, traffic[i]);
+            buffer_add_unsigned(json_column_next(&columns->values[i]), traffic[i]);
     }
 }
 
@@ -121,7 +87,7 @@ static void add_entry(struct columns *columns, const struct stats_entry *entry, 
 
     memcpy(own, entry->values, sizeof own);
     STATS_EACH_CHILD (child, entry)
-        for (size_t i = 0; i < COLUMNS; i++)
+        for (size_t i = 0; i < TRAFFIC_COUNTERS_COUNT; i++)
             own[i] -= child->values[i];
     add_row(columns, entry->name, depth, own);
 
@@ -139,30 +105,16 @@ static void add_entry(struct columns *columns, const struct stats_entry *entry, 
         add_row(columns, NULL, depth + 1, rest);
 }
 
-static void move_column(struct buffer *json, const char *key, struct buffer *column)
-{
-    json_open_group(json, key, '[');
-    buffer_add(json, column->bytes, column->size);
-    buffer_add_char(json, ']');
-    json->failed |= column->failed;
-    buffer_free(column);
-}
-
-void report_add_tree(struct buffer *json, const struct stats_tree *files, size_t most)
+void report_put_tree(json_object *tree, const struct stats_tree *files, size_t most)
 {
     struct columns columns = {0};
 
-    if (!choose_entries(&columns, files, most)) {
-        json->failed = true;
-        return;
-    }
+    columns.names.failed = !choose_entries(&columns, files, most);
     add_entry(&columns, files->root, 0);
 
-    json_open_group(json, "tree", '{');
-    json_add_count(json, "merged_files", columns.merged_files);
-    move_column(json, "names", &columns.names);
-    move_column(json, "depths", &columns.depths);
-    for (size_t i = 0; i < COLUMNS; i++)
-        move_column(json, column_keys[i], &columns.values[i]);
-    buffer_add_char(json, '}');
+    json_put_count(tree, "merged_files", columns.merged_files);
+    json_put_column(tree, "names", &columns.names);
+    json_put_column(tree, "depths", &columns.depths);
+    for (uint32_t i = 0; i < TRAFFIC_COUNTERS_COUNT; i++)
+        json_put_column(tree, document_traffic_key(i), &columns.values[i]);
 }

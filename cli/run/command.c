@@ -7,7 +7,7 @@
 #include "cli/flags.h"
 #include "cli/run/child.h"
 #include "cli/run/environment.h"
-#include "cli/summary/short_form.h"
+#include "cli/summary/text.h"
 #include "joblog/jobs/finish.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"

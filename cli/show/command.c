@@ -1,7 +1,6 @@
 #include "cli/flags.h"
 #include "cli/show/dump.h"
 #include "cli/show/log.h"
-#include "cli/show/log_tree.h"
 
 #include <getopt.h>
 #include <limits.h>

@@ -3,12 +3,15 @@
 #include "base/escape.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/profile_text.h"
+#include "cli/summary/text.h"
 #include "config/glob.h"
-#include "joblog/jobs/late.h"
+#include "joblog/analysis/document.h"
 
 #include <argz.h>
 #include <stdlib.h>
+
+/* A path follows these. A million lines are printed as they come, so the widths are fixed. */
+#define COLUMNS "%6s %9s %9s %8s %9s  "
 
 /* In the form of glibc's argz. */
 struct glob_list {
@@ -43,14 +46,37 @@ static int largest_first(const void *first, const void *second)
     return strverscmp(a->name, b->name);
 }
 
+/* A directory in which the job only listed or looked for names gets no line. */
+static bool is_shown(const struct stats_entry *entry)
+{
+    return entry->values[TRAFFIC_FILES] > 0 || traffic_calls(entry->values) > 0;
+}
+
+static bool has_shown_children(const struct stats_entry *entry)
+{
+    STATS_EACH_CHILD (child, entry)
+        if (is_shown(child))
+            return true;
+    return false;
+}
+
 /* A directory whose every file is under one subdirectory shares a line with it. */
 static const struct stats_entry *end_of_chain(const struct stats_entry *entry)
 {
-    while (entry->first_child && entry->first_child == entry->last_child &&
-           entry->first_child->first_child &&
-           entry->values[TRAFFIC_FILES] == entry->first_child->values[TRAFFIC_FILES])
-        entry = entry->first_child;
+    STATS_EACH_CHILD (child, entry)
+        if (child->values[TRAFFIC_FILES] == entry->values[TRAFFIC_FILES] &&
+            has_shown_children(child))
+            return end_of_chain(child);
     return entry;
+}
+
+static void print_traffic(struct buffer *text, const uint64_t *traffic)
+{
+    buffer_format(
+        text, COLUMNS, traffic[TRAFFIC_FILES] ? human_count(traffic[TRAFFIC_FILES]).text : "-",
+        human_bytes(traffic[TRAFFIC_BYTES_READ]).text,
+        human_bytes(traffic[TRAFFIC_BYTES_WRITTEN]).text, human_count(traffic_calls(traffic)).text,
+        human_ns(traffic[TRAFFIC_IO_TIME]).text);
 }
 
 static void print_line(struct listing *listing, const struct stats_entry *entry,
@@ -60,10 +86,10 @@ static void print_line(struct listing *listing, const struct stats_entry *entry,
 
     listing->name.size = 0;
     directories_add_path(&listing->name, entry, above);
-    if (entry->first_child && strcmp(entry->name, "/") != 0)
+    if (has_shown_children(entry) && strcmp(entry->name, "/") != 0)
         buffer_add_char(&listing->name, '/');
 
-    print_traffic_columns(text, entry->values);
+    print_traffic(text, entry->values);
     for (unsigned i = 0; i < level; i++)
         buffer_add_text(text, "  ");
     escape_line(text, buffer_text(&listing->name));
@@ -74,57 +100,47 @@ static void print_line(struct listing *listing, const struct stats_entry *entry,
 static void print_children(struct listing *listing, const struct stats_entry *parent,
                            unsigned level)
 {
-    size_t count = 0;
+    struct buffer children = {0};
 
     STATS_EACH_CHILD (child, parent)
-        count++;
-    if (count == 0 || level > listing->depth)
-        return;
+        if (level <= listing->depth && is_shown(child))
+            buffer_add(&children, &child, sizeof(struct stats_entry *));
+    BUFFER_SORT(struct stats_entry *, &children, largest_first);
 
-    const struct stats_entry **sorted = calloc(count, sizeof(struct stats_entry *));
-    if (!sorted) {
-        listing->text.failed = true;
-        return;
-    }
-
-    count = 0;
-    STATS_EACH_CHILD (child, parent)
-        sorted[count++] = child;
-    qsort(sorted, count, sizeof(struct stats_entry *), largest_first);
-
-    for (size_t i = 0; i < count; i++) {
-        const struct stats_entry *entry = end_of_chain(sorted[i]);
+    BUFFER_EACH (struct stats_entry *, child, &children) {
+        const struct stats_entry *entry = end_of_chain(*child);
 
         print_line(listing, entry, parent, level);
         print_children(listing, entry, level + 1);
     }
-    free(sorted);
+
+    listing->text.failed |= children.failed;
+    buffer_free(&children);
 }
 
-static int print_profile(const struct profile *profile, const struct log_reader *log,
-                         const struct show_options *options)
+static int print_analysis(const struct analysis *analysis, const struct show_options *options)
 {
     struct listing listing = {.depth = options->depth};
     struct buffer *text = &listing.text;
-    const struct stats_entry *system = profile->system.root;
+    const struct stats_entry *system = analysis->system.root;
+    json_object *document = document_make(analysis);
 
-    if (profile->files.root->first_child || system->first_child) {
-        print_traffic_headings(text);
-        buffer_add_text(text, "path\n");
-    } else {
+    if (is_shown(analysis->files.root) || is_shown(system))
+        buffer_format(text, COLUMNS "path\n", "files", "read", "written", "calls", "time");
+    else
         buffer_add_text(text, options->filter ? "No file matches the filter.\n"
                                               : "No file I/O was counted.\n");
-    }
 
-    print_children(&listing, profile->files.root, 0);
-    if (system->first_child) {
-        print_traffic_columns(text, system->values);
+    print_children(&listing, analysis->files.root, 0);
+    if (is_shown(system)) {
+        print_traffic(text, system->values);
         buffer_add_text(text, "(system prefixes)\n");
         print_children(&listing, system, 1);
     }
-    print_caveats(text, profile, log);
+    summary_notes(text, document);
 
-    text->failed |= listing.name.failed;
+    text->failed |= json_has_failed() || listing.name.failed;
+    json_object_put(document);
     buffer_free(&listing.name);
     return output_finish(text, stdout);
 }
@@ -133,21 +149,18 @@ int show_log(const char *path, const struct show_options *options)
 {
     struct glob_list globs = {0};
     const struct path_filter filter = {any_glob_matches, &globs};
-    struct profile profile = {0};
-    struct log_reader log;
+    struct analysis analysis;
     int status;
 
     if (options->filter && argz_create_sep(options->filter, ',', &globs.globs, &globs.size) != 0)
         return command_error("no memory for the filter");
 
-    if (log_open_with_late(&log, path) &&
-        profile_read(&profile, &log, options->filter ? &filter : NULL))
-        status = print_profile(&profile, &log, options);
+    if (analysis_open(&analysis, path, options->filter ? &filter : NULL))
+        status = print_analysis(&analysis, options);
     else
-        status = command_error("%s: %s", path, log.problem);
+        status = command_error("%s: %s", path, analysis.reader.log.problem);
 
-    profile_free(&profile);
-    log_close(&log);
+    analysis_close(&analysis);
     free(globs.globs);
     return status;
 }

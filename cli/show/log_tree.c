@@ -1,11 +1,11 @@
-#include "cli/show/log_tree.h"
+/* Makes one tree of a log's processes and rows, for `iotree show --format`. */
+#include "cli/show/log.h"
 
 #include "base/escape.h"
 #include "base/warn.h"
 #include "cli/command.h"
-#include "cli/show/dump.h"
 #include "joblog/darshan/trailer.h"
-#include "joblog/jobs/late.h"
+#include "joblog/read/job_reader.h"
 #include "stats/schema/process.h"
 
 #include <inttypes.h>
@@ -16,170 +16,115 @@ static const struct stats_class log_rank_class = {
 
 /* Functions give false or NULL when memory runs out. */
 struct building {
-    struct log_reader log;
+    struct job_reader reader;
     struct stats_tree tree;
     struct id_table processes; /* by rank */
-    struct buffer name;
 };
 
-/* Names are escaped as those of records are, so that a file's record finds its other counters. */
-static struct stats_entry *copy_branch(struct building *building, struct stats_entry *parent,
+/* A mount's name is escaped as those of rows are, so that its rows find it. A system prefix takes
+ * this release's class, as rows do. */
+static struct stats_entry *copy_branch(struct stats_tree *tree, struct stats_entry *parent,
                                        const struct stats_entry *entry)
 {
-    const struct module *module = module_of_entry(entry);
-    const struct stats_class *cls =
-        module ? module->cls : stats_tree_adopt(&building->tree, entry->cls);
-    struct buffer *name = &building->name;
+    enum layer_id layer = layer_of_class(entry->cls);
+    const struct stats_class *cls = layer ? layers[layer].cls : stats_tree_adopt(tree, entry->cls);
+    struct buffer escaped = {0};
 
-    name->size = 0;
-    if (module || stats_entry_is(entry, &mount_class))
-        escape_line(name, entry->name);
-    else
-        buffer_add_text(name, entry->name);
+    if (stats_entry_is(entry, &mount_class))
+        escape_line(&escaped, entry->name);
 
-    struct stats_entry *copy =
-        cls && buffer_reserve(name, 1)
-            ? stats_tree_add(&building->tree, parent, cls, name->bytes, name->size)
-            : NULL;
-    if (!copy || name->failed)
+    const char *name = escaped.size ? buffer_text(&escaped) : entry->name;
+    struct stats_entry *copy = cls ? stats_tree_add(tree, parent, cls, name, strlen(name)) : NULL;
+
+    buffer_free(&escaped);
+    if (!copy)
         return NULL;
 
     copy->freed = entry->freed;
-    if (module)
-        layer_row_of_entry(module_id(module), entry, copy->values);
-    else
-        memcpy(copy->values, entry->values, cls->count * sizeof *copy->values);
-
+    for (uint32_t i = 0; i < cls->count; i++)
+        copy->values[i] = stats_entry_value(entry, cls, i);
     STATS_EACH_CHILD (child, entry)
-        if (!copy_branch(building, copy, child))
+        if (!copy_branch(tree, copy, child))
             return NULL;
     return copy;
 }
 
-static bool add_job_tree(struct building *building, const struct stats_tree *job)
+static bool add_process(void *context, const struct stats_entry *process, int64_t rank)
 {
-    STATS_EACH_CHILD (entry, job->root) {
-        struct stats_entry *copy = copy_branch(building, building->tree.root, entry);
-        int64_t rank = trailer_process_rank(entry);
-        union id_value *place = id_table_place(&building->processes, (uint64_t)rank);
-
-        if (!copy || !place)
-            return false;
-        if (rank >= 0)
-            place->pointer = copy;
-    }
-    return true;
-}
-
-static bool add_trailer(struct building *building)
-{
-    struct stats_tree job = {0};
-    bool has_memory = true;
-
-    if (log_start_trailer(&building->log))
-        while (has_memory && log_next_tree(&building->log, &job))
-            has_memory = add_job_tree(building, &job);
-
-    stats_tree_free(&job);
-    return has_memory;
-}
-
-static struct stats_entry *process_of(struct building *building, int64_t rank)
-{
+    struct building *building = context;
+    struct stats_entry *copy = copy_branch(&building->tree, building->tree.root, process);
     union id_value *place = id_table_place(&building->processes, (uint64_t)rank);
+
+    if (place && rank >= 0)
+        place->pointer = copy;
+    return copy && place;
+}
+
+/* The row's mount, or the rank that stands in for a process that the log doesn't have. */
+static struct stats_entry *parent_of(struct building *building, const struct job_row *row)
+{
+    union id_value *place = id_table_place(&building->processes, (uint64_t)row->rank);
     char name[24] = "shared";
 
-    if (!place || place->pointer)
-        return place ? place->pointer : NULL;
+    if (place && !place->pointer) {
+        if (row->rank != RANK_SHARED)
+            snprintf(name, sizeof name, "%" PRId64, row->rank);
+        place->pointer = stats_tree_add(&building->tree, building->tree.root, &log_rank_class, name,
+                                        strlen(name));
+    }
 
-    if (rank != RANK_SHARED)
-        snprintf(name, sizeof name, "%" PRId64, rank);
-    return place->pointer = stats_tree_add(&building->tree, building->tree.root, &log_rank_class,
-                                           name, strlen(name));
+    struct stats_entry *process = place ? place->pointer : NULL;
+
+    if (process && process->cls != &log_rank_class && row->mount)
+        STATS_EACH_CHILD (child, process)
+            if (stats_entry_is(child, &mount_class) && strcmp(child->name, row->mount->path) == 0)
+                return child;
+    return process;
 }
 
-static bool is_under(const char *name, const char *mount)
+static bool add_row(void *context, const struct job_row *row)
 {
-    size_t length = strlen(mount);
-
-    return strncmp(name, mount, length) == 0 &&
-           (length <= 1 || name[length] == '/' || name[length] == '\0');
-}
-
-/* The deepest mount of the process that holds the file; else the process itself. */
-static struct stats_entry *parent_of(struct stats_entry *process, const char *name)
-{
-    struct stats_entry *parent = process;
-
-    if (process->cls == &log_rank_class)
-        return process;
-
-    STATS_EACH_CHILD (child, process)
-        if (stats_entry_is(child, &mount_class) && is_under(name, child->name) &&
-            (parent == process || strlen(child->name) > strlen(parent->name)))
-            parent = child;
-    return parent;
-}
-
-static bool add_record(struct building *building, const struct record *record)
-{
-    const char *stored = log_name(&building->log, record->id);
-    const char *name = stored && *stored ? stored : "<unnamed>";
-    struct stats_entry *process = process_of(building, record->rank);
-
-    if (!process)
-        return false;
-
-    const struct stats_class *cls = record->module->cls;
+    struct building *building = context;
+    const struct stats_class *cls = layers[row->layer].cls;
+    const char *name = row->name ? row->name : UNNAMED_ROW;
+    struct stats_entry *parent = parent_of(building, row);
     struct stats_entry *file =
-        stats_tree_find_or_add(&building->tree, parent_of(process, name), cls, name);
-    uint64_t row[LAYER_MOST_COUNTERS];
+        parent ? stats_tree_add(&building->tree, parent, cls, name, strlen(name)) : NULL;
 
     if (!file)
         return false;
 
-    /* The record as it is, merged with anything that the entry held. */
-    memcpy(row, file->values, cls->count * sizeof *row);
-    memset(file->values, 0, cls->count * sizeof *row);
-    for (uint32_t i = 0; i < module_columns(record->module); i++)
-        file->values[i] = record_value(record, i, building->tree.unix_ns);
-    stats_merge(cls, file->values, row);
+    memcpy(file->values, row->values, cls->count * sizeof *file->values);
+    if (row->details)
+        STATS_EACH_CHILD (child, row->details)
+            if (!copy_branch(&building->tree, file, child))
+                return false;
     return true;
 }
 
 static bool build(struct building *building, const char *name)
 {
-    struct log_reader *log = &building->log;
-    struct record record;
+    struct job_reader *reader = &building->reader;
+    struct stats_tree *tree = &building->tree;
 
-    building->tree.unix_ns = job_info_start_unix_ns(&log->job);
-    if (!stats_tree_add(&building->tree, NULL, &stats_root_class, name, strlen(name)) ||
-        !add_trailer(building))
-        return false;
-
-    for (unsigned id = 0; id < MODULE_IDS; id++) {
-        if (!log_can_read_module(log, id))
-            continue;
-
-        for (log_start_module(log, id); log_next_record(log, &record);)
-            if (!add_record(building, &record))
-                return false;
-    }
-    return true;
+    tree->unix_ns = job_info_start_unix_ns(&reader->log.job);
+    return stats_tree_add(tree, NULL, &stats_root_class, name, strlen(name)) &&
+           job_read_processes(reader, add_process, building) &&
+           (!reader->unprobed || stats_tree_add(tree, tree->root, &unprobed_class, reader->unprobed,
+                                                strlen(reader->unprobed))) &&
+           job_read_rows(reader, add_row, building);
 }
 
-static void warn_of_gaps(const struct building *building, const char *path)
+static void warn_of_gaps(const struct job_reader *reader, const char *path)
 {
-    const struct stats_entry *unprobed = stats_entry_child(building->tree.root, &unprobed_class);
-
     fflush(stdout);
-    if (unprobed)
-        WARN(path, ": the command was not probed: ", unprobed->name);
+    if (reader->unprobed)
+        WARN(path, ": the command was not probed: ", reader->unprobed);
 
     for (unsigned id = 0; id < MODULE_IDS; id++) {
-        if (log_module_is_skipped(&building->log, id))
+        if (log_module_is_skipped(&reader->log, id))
             WARN(path, ": its ", modules[id].name, " records are not shown");
-        else if (log_module_is_partial(&building->log, id) && modules[id].cls)
+        else if (log_module_is_partial(&reader->log, id) && modules[id].cls)
             WARN(path, ": Darshan dropped records of ", modules[id].name);
     }
 }
@@ -187,21 +132,20 @@ static void warn_of_gaps(const struct building *building, const char *path)
 int show_log_tree(const char *path, const struct dump_form *form)
 {
     struct building building = {0};
+    struct log_reader *log = &building.reader.log;
     int status;
 
-    if (log_open_with_late(&building.log, path) && !build(&building, basename(path)))
-        log_fail(&building.log, "no memory for its tree");
-
-    if (log_failed(&building.log)) {
-        status = command_error("%s: %s", path, building.log.problem);
-    } else {
+    if (job_reader_open(&building.reader, path, WITH_LATE_LOGS) &&
+        build(&building, basename(path))) {
         status = show_tree(&building.tree, form);
-        warn_of_gaps(&building, path);
+        warn_of_gaps(&building.reader, path);
+    } else {
+        log_fail(log, "no memory for its tree");
+        status = command_error("%s: %s", path, log->problem);
     }
 
-    buffer_free(&building.name);
     id_table_free(&building.processes);
     stats_tree_free(&building.tree);
-    log_close(&building.log);
+    job_reader_close(&building.reader);
     return status;
 }

@@ -1,54 +1,105 @@
-#include "cli/summary/short_form.h"
-
+#include "base/human.h"
 #include "base/listing.h"
 #include "cli/flags.h"
 #include "cli/output.h"
-#include "cli/summary/forms.h"
-#include "joblog/jobs/late.h"
+#include "cli/summary/text.h"
+#include "cli/table.h"
+#include "joblog/analysis/document.h"
+#include "joblog/read/late.h"
 
 #include <getopt.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-bool summary_open(struct summary *summary, const char *path)
+/* A job's line in the table of many. */
+struct ranked_job {
+    const char *path;
+    char first_finding[32];
+    double io_seconds;
+    double io_share;
+    double run_seconds;
+    uint64_t processes;
+    uint64_t bytes[DIRECTIONS];
+};
+
+static void print_json(struct buffer *text, json_object *document)
 {
-    *summary = (struct summary){.path = path};
+    json_print(text, json_object_get(document));
+    buffer_add_char(text, '\n');
+}
 
-    if (log_open_with_late(&summary->log, path) &&
-        profile_read(&summary->profile, &summary->log, NULL) &&
-        !findings_make(&summary->findings, &summary->profile, &summary->log))
-        log_fail(&summary->log, "no memory for its findings");
+static void rank_job(struct buffer *jobs, const char *path, const json_object *document)
+{
+    const json_object *total = json_get(document, "total");
+    struct ranked_job job = {
+        .path = path,
+        .first_finding = "-",
+        .io_seconds = json_get_real(document, "io_time"),
+        .io_share = json_get_real(document, "io_share"),
+        .run_seconds = json_get_real(document, "run_time"),
+        .processes = summary_process_count(document),
+        .bytes = {json_get_count(total, "bytes_read"), json_get_count(total, "bytes_written")},
+    };
 
-    if (log_failed(&summary->log)) {
-        command_error("%s: %s", path, summary->log.problem);
-        return false;
+    JSON_EACH (finding, json_get(document, "findings"))
+        if (finding_at == 0)
+            snprintf(job.first_finding, sizeof job.first_finding, "%s",
+                     json_get_text(finding, "rule"));
+    buffer_add(jobs, &job, sizeof job);
+}
+
+/* The paths lie in one buffer, in the order in which they were given. */
+static int by_io_time(const void *a, const void *b)
+{
+    const struct ranked_job *x = a;
+    const struct ranked_job *y = b;
+
+    if (x->io_seconds != y->io_seconds)
+        return x->io_seconds > y->io_seconds ? -1 : 1;
+    return x->path < y->path ? -1 : 1;
+}
+
+static void print_ranking(struct buffer *text, struct buffer *jobs)
+{
+    struct libscols_table *table = TABLE_CREATE(">I/O time", ">share", ">run", ">procs", ">read",
+                                                ">written", "first finding", "log");
+
+    BUFFER_SORT(struct ranked_job, jobs, by_io_time);
+    BUFFER_EACH (const struct ranked_job, job, jobs) {
+        char share[sizeof "100%"];
+
+        snprintf(share, sizeof share, "%.0f%%", 100 * job->io_share);
+        TABLE_ADD(table, human_seconds(job->io_seconds).text, share,
+                  human_seconds(job->run_seconds).text, human_count(job->processes).text,
+                  human_bytes(job->bytes[READING]).text, human_bytes(job->bytes[WRITING]).text,
+                  job->first_finding, job->path);
+    }
+    table_print(text, table, SIZE_MAX);
+    text->failed |= jobs->failed;
+}
+
+/* Without a form, it only gets a line among the jobs. */
+static int summarize(FILE *out, const char *path, summary_form *form, struct buffer *jobs)
+{
+    struct analysis analysis;
+    struct buffer text = {0};
+    int status = EXIT_SUCCESS;
+
+    if (analysis_open(&analysis, path, NULL)) {
+        json_object *document = document_make(&analysis);
+
+        text.failed = json_has_failed();
+        if (form && !text.failed)
+            form(&text, document);
+        else if (!text.failed)
+            rank_job(jobs, path, document);
+        json_object_put(document);
+    } else {
+        status = command_error("%s: %s", path, analysis.reader.log.problem);
     }
 
-    directories_rank(summary->profile.files.root, &summary->files, &summary->directories);
-    return true;
-}
-
-void summary_close(struct summary *summary)
-{
-    findings_free(&summary->findings);
-    profile_free(&summary->profile);
-    log_close(&summary->log);
-}
-
-/* Without a form, it only gets a line in the table. */
-static int summarize(FILE *out, const char *path, summary_form *form, struct summary_table *table)
-{
-    struct summary summary;
-    struct buffer text = {0};
-    bool is_read = summary_open(&summary, path);
-
-    if (is_read && form)
-        form(&text, &summary);
-    else if (is_read)
-        summary_table_add(table, &summary);
-
-    summary_close(&summary);
-    return is_read ? output_finish(&text, out) : EXIT_FAILURE;
+    analysis_close(&analysis);
+    return status | output_finish(&text, out);
 }
 
 int summary_print_brief(FILE *out, const char *log_path)
@@ -83,7 +134,7 @@ static int add_argument(struct buffer *paths, const char *path)
 /* A bad log doesn't keep the others from being printed. */
 static int summarize_each(char **arguments, summary_form *form)
 {
-    struct summary_table table = {0};
+    struct buffer jobs = {0};
     struct buffer paths = {0};
     struct buffer text = {0};
     int status = EXIT_SUCCESS;
@@ -94,11 +145,12 @@ static int summarize_each(char **arguments, summary_form *form)
     EACH_STRING (path, &paths) {
         if (path != paths.bytes && form == summary_in_full)
             putchar('\n');
-        status |= summarize(stdout, path, form, &table);
+        status |= summarize(stdout, path, form, &jobs);
     }
 
     text.failed = paths.failed;
-    summary_table_finish(&table, &text);
+    print_ranking(&text, &jobs);
+    buffer_free(&jobs);
     buffer_free(&paths);
     return status | output_finish(&text, stdout);
 }
@@ -121,11 +173,11 @@ int summary_command(int argc, char **argv)
                  "busiest files. Given several logs or a folder, it ranks the jobs by their I/O "
                  "time, a line each.",
         .flags = flags,
-        .notes = "The verdict and the findings are in seconds of the job's wall time. Other times "
-                 "are those spent inside calls, added up over files and processes, and a rate is "
-                 "bytes over that time. Files and directories are ranked by time; a directory's "
-                 "line leaves out its subdirectories. The layer \"system\" is all I/O under system "
-                 "prefixes such as /usr.",
+        .notes =
+            "Times of the verdict, findings, layers and files are seconds of the job's wall time, "
+            "and a rate is what all of its processes got together. Times of metadata calls and "
+            "failures are added up over the processes. A directory's line leaves out its "
+            "subdirectories. The layer \"system\" is all I/O under system prefixes such as /usr.",
         .operand = "LOG",
     };
     int status = flags_read(&syntax, argc, argv);
@@ -135,7 +187,7 @@ int summary_command(int argc, char **argv)
     if (optind == argc)
         return command_usage_error(argv[0], "summary needs a log");
 
-    summary_form *form = is_json ? summary_as_json : is_full ? summary_in_full : NULL;
+    summary_form *form = is_json ? print_json : is_full ? summary_in_full : NULL;
 
     if (!form && optind + 1 == argc && !is_folder(argv[optind]))
         form = summary_as_screen;

@@ -1,170 +1,158 @@
-#include "cli/human.h"
-#include "cli/output.h"
-#include "cli/profile_text.h"
-#include "cli/summary/forms.h"
+#include "cli/summary/text.h"
+
+#include "base/human.h"
+#include "cli/table.h"
+#include "joblog/analysis/verdict.h"
 
 #include <inttypes.h>
 #include <time.h>
 
-#define LAYER_COLUMNS "%-7s %5s %6s %6s %9s %11s %6s %9s %11s %6s %9s\n"
-
 enum { SCREEN_WIDTH = 100, SCREEN_LINES = 24, LONGEST_JOB_ID = 32 };
-enum { BRIEF_FILES = 3, FINDING_INDENT = 11 };
+enum { MOST_FAILURES = 10, FINDING_INDENT = 11 };
 
-static void print_job(struct buffer *text, const struct summary *summary)
+/* A member of a document as a cell. */
+#define COUNT(object, key) human_count(json_get_count(object, key)).text
+#define BYTES(object, key) human_bytes(json_get_count(object, key)).text
+#define RATE(object, key) human_rate(json_get_real(object, key)).text
+#define SECONDS(object, key) human_seconds(json_get_real(object, key)).text
+#define FILES(traffic) (json_get_count(traffic, "files") ? COUNT(traffic, "files") : "-")
+
+/* How much of each list is printed. */
+struct detail {
+    size_t full_findings;
+    size_t findings;
+    size_t files;
+    size_t directories;
+    bool has_calls;
+};
+
+uint64_t summary_process_count(const json_object *document)
 {
-    const struct job_info *job = &summary->log.job;
-    const char *spelled_id = job_info_value(job, JOB_KEY_SPELLED_ID);
-    uint64_t processes = summary->profile.processes.total;
-    time_t start = job->start_seconds;
+    uint64_t processes = json_get_count(json_get(document, "processes"), "total");
+
+    return processes ? processes : json_get_count(document, "ranks");
+}
+
+static void print_job(struct buffer *text, const json_object *document)
+{
+    uint64_t processes = summary_process_count(document);
+    time_t start = json_get_number(document, "start_time");
     struct tm local;
     char started[64] = "at an unknown time";
 
     if (localtime_r(&start, &local))
         strftime(started, sizeof started, "%Y-%m-%d %H:%M:%S", &local);
-    if (processes == 0)
-        processes = (uint64_t)job->ranks;
 
-    human_add_text(text, job->command, SCREEN_WIDTH);
+    human_add_text(text, json_get_text(document, "command"), SCREEN_WIDTH);
     buffer_add_text(text, "\nJob ");
-    if (spelled_id)
-        human_add_text(text, spelled_id, LONGEST_JOB_ID);
+    if (json_get(document, "scheduler_job_id"))
+        human_add_text(text, json_get_text(document, "scheduler_job_id"), LONGEST_JOB_ID);
     else
-        buffer_add_signed(text, job->id);
-    output_format(text, " started %s and ran for %s, in %" PRIu64 " process%s.\n", started,
-                  human_seconds(job_info_run_seconds(job)).text, processes,
-                  human_plural(processes, "es"));
+        buffer_add_signed(text, json_get_number(document, "job_id"));
+    buffer_format(text, " started %s and ran for %s, in %" PRIu64 " process%s.\n", started,
+                  SECONDS(document, "run_time"), processes, human_plural(processes, "es"));
 }
 
-static void print_signal(struct buffer *text, int64_t number)
+static void print_outcome(struct buffer *text, const json_object *document, const char *outcome,
+                          const char *what)
 {
-    const char *name = sigabbrev_np((int)number);
-
-    if (name)
-        output_format(text, ", SIG%s", name);
-    else
-        output_format(text, ", signal %" PRId64, number);
-}
-
-static void print_outcome(struct buffer *text, const struct process_tally *processes,
-                          enum outcome outcome, const char *what)
-{
-    const struct process_note *first = &processes->first[outcome];
-    uint64_t count = processes->counts[outcome];
+    const json_object *example = json_get(json_get(document, "process_examples"), outcome);
+    uint64_t count = json_get_count(json_get(document, "processes"), outcome);
+    int status = (int)json_get_number(example, "status");
 
     if (count == 0)
         return;
 
-    output_format(text, "%" PRIu64 " process%s %s (%s", count, human_plural(count, "es"), what,
+    buffer_format(text, "%" PRIu64 " process%s %s (%s", count, human_plural(count, "es"), what,
                   count > 1 ? "one is " : "");
-    print_process_note(text, first);
-    if (outcome == OUTCOME_FAILED)
-        output_format(text, ", status %" PRId64, first->status);
-    if (outcome == OUTCOME_KILLED)
-        print_signal(text, first->status);
+    verdict_add_process(text, example);
+    if (strcmp(outcome, "failed") == 0)
+        buffer_format(text, ", status %d", status);
+    else if (strcmp(outcome, "killed") == 0 && sigabbrev_np(status))
+        buffer_format(text, ", SIG%s", sigabbrev_np(status));
+    else if (strcmp(outcome, "killed") == 0)
+        buffer_format(text, ", signal %d", status);
     buffer_add_text(text, ").\n");
 }
 
-static void print_bad_endings(struct buffer *text, const struct process_tally *processes)
+static void print_bad_endings(struct buffer *text, const json_object *document)
 {
-    print_outcome(text, processes, OUTCOME_FAILED, "exited with an error");
-    print_outcome(text, processes, OUTCOME_KILLED, "died of a signal");
-    print_outcome(text, processes, OUTCOME_UNSEEN, "died or went on without probes");
+    print_outcome(text, document, "failed", "exited with an error");
+    print_outcome(text, document, "killed", "died of a signal");
+    print_outcome(text, document, "unseen", "died or went on without probes");
 }
 
-static void print_layer(struct buffer *text, const char *name, const uint64_t *traffic)
+static void print_busiest_process(struct buffer *text, const json_object *document)
 {
-    uint64_t files = traffic[TRAFFIC_FILES];
-
-    if (files == 0 && traffic_calls(traffic) == 0)
-        return;
-
-    output_format(
-        text, LAYER_COLUMNS, name, files ? human_count(files).text : "-",
-        human_count(traffic[TRAFFIC_OPENS]).text, human_count(traffic[TRAFFIC_READS]).text,
-        human_bytes(traffic[TRAFFIC_BYTES_READ]).text, human_rate(traffic_read_rate(traffic)).text,
-        human_count(traffic[TRAFFIC_WRITES]).text, human_bytes(traffic[TRAFFIC_BYTES_WRITTEN]).text,
-        human_rate(traffic_write_rate(traffic)).text,
-        human_count(traffic[TRAFFIC_OTHER_CALLS]).text, human_ns(traffic_time(traffic)).text);
-}
-
-/* One row for its files and the arrays in them. */
-static void print_library(struct buffer *text, const char *name, const uint64_t *files,
-                          const uint64_t *arrays)
-{
-    uint64_t traffic[TRAFFIC_COUNTERS_COUNT];
-
-    memcpy(traffic, arrays, sizeof traffic);
-    traffic[TRAFFIC_FILES] = 0;
-    stats_merge(&traffic_class, traffic, files);
-    print_layer(text, name, traffic);
-}
-
-static void print_share(struct buffer *text, const struct summary *summary)
-{
-    const struct profile *profile = &summary->profile;
-    const struct busiest_process *busiest = &profile->busiest;
-    double percent = 100 * profile_io_share(profile, &summary->log.job);
+    const json_object *busiest = json_get(document, "busiest_process");
+    bool has_ranks = json_get_number(document, "ranks") > 1;
+    bool has_processes = json_get_count(json_get(document, "processes"), "total") > 1;
+    double percent = 100 * json_get_real(busiest, "io_share");
 
     /* For one process without threads, the verdict has said it. */
-    if (profile->processes.total <= 1 && summary->log.job.ranks <= 1 && percent <= 100)
+    if (!has_processes && !has_ranks && percent <= 100)
         return;
 
-    if (profile->processes.total > 1) {
+    if (has_processes) {
         buffer_add_text(text, "The busiest process (");
-        print_process_note(text, &busiest->note);
+        verdict_add_process(text, busiest);
         buffer_add_char(text, ')');
     } else {
-        buffer_add_text(text, summary->log.job.ranks > 1 ? "The busiest rank" : "The process");
+        buffer_add_text(text, has_ranks ? "The busiest rank" : "The process");
     }
-    output_format(text, " spent %s in I/O, %.*f%% of the run", human_ns(busiest->ns).text,
+    buffer_format(text, " spent %s in I/O, %.*f%% of the run.\n", SECONDS(busiest, "io_time"),
                   percent < 10, percent);
-    buffer_add_text(text, percent > 100 ? ".\nThat adds up threads that ran at once.\n" : ".\n");
+    if (percent > 100.5)
+        buffer_add_text(text, "That adds up threads that ran at once.\n");
 }
 
-static void print_totals(struct buffer *text, const struct summary *summary)
+static void print_layers(struct buffer *text, const json_object *document)
 {
-    const struct profile *profile = &summary->profile;
-
-    if (!profile->files.root->first_child && !profile->system.root->first_child) {
+    if (json_length(json_get(document, "stack")) == 0) {
         buffer_add_text(text, "No file I/O was counted.\n");
         return;
     }
 
-    output_format(text, LAYER_COLUMNS, "layer", "files", "opens", "reads", "read", "read rate",
-                  "writes", "written", "write rate", "other", "time");
-    for (unsigned id = 0; id < MODULE_IDS; id++)
-        if (!traffic_is_of_library(&modules[id]))
-            print_layer(text, modules[id].name, profile->layers[id]);
-    print_library(text, "HDF5", profile->layers[LAYER_H5F], profile->layers[LAYER_H5D]);
-    print_library(text, "PnetCDF", profile->layers[LAYER_PNETCDF_FILE],
-                  profile->layers[LAYER_PNETCDF_VAR]);
-    print_layer(text, "system", profile->system.root->values);
-    print_share(text, summary);
+    struct libscols_table *table =
+        TABLE_CREATE("layer", ">files", ">opens", ">reads", ">read", ">read rate", ">writes",
+                     ">written", ">write rate", ">other", ">time");
+
+    JSON_EACH (layer, json_get(document, "stack"))
+        TABLE_ADD(table, json_get_text(layer, "name"), FILES(layer), COUNT(layer, "opens"),
+                  COUNT(layer, "reads"), BYTES(layer, "bytes_read"), RATE(layer, "read_rate"),
+                  COUNT(layer, "writes"), BYTES(layer, "bytes_written"), RATE(layer, "write_rate"),
+                  COUNT(layer, "other_calls"), SECONDS(layer, "io_time"));
+    table_print(text, table, SIZE_MAX);
+    print_busiest_process(text, document);
 }
 
-static void print_busiest(struct buffer *text, const struct busiest *busiest, size_t most,
-                          const char *heading)
+static void add_paths(struct libscols_table *table, const json_object *paths, size_t most)
 {
-    struct buffer path = {0};
+    JSON_EACH (path, paths) {
+        uint64_t calls = json_get_count(path, "opens") + json_get_count(path, "reads") +
+                         json_get_count(path, "writes") + json_get_count(path, "other_calls");
 
-    if (busiest->count == 0 || most == 0)
-        return;
-
-    print_traffic_headings(text);
-    output_format(text, "%s\n", heading);
-
-    for (size_t i = 0; i < busiest->count && i < most; i++) {
-        path.size = 0;
-        directories_add_path(&path, busiest->paths[i].entry, NULL);
-
-        print_traffic_columns(text, busiest->paths[i].traffic);
-        human_add_path(text, buffer_text(&path), SCREEN_WIDTH - TRAFFIC_COLUMNS_WIDTH);
-        buffer_add_char(text, '\n');
+        if (path_at < most)
+            TABLE_ADD(table, FILES(path), BYTES(path, "bytes_read"), BYTES(path, "bytes_written"),
+                      human_count(calls).text, SECONDS(path, "io_time"),
+                      json_get_text(path, "path"));
     }
+}
 
-    text->failed |= path.failed;
-    buffer_free(&path);
+/* The directories have headings of their own, in the same columns. */
+static void print_paths(struct buffer *text, const json_object *document, struct detail detail)
+{
+    const json_object *files = json_get(document, "busiest_files");
+    const json_object *directories = json_get(document, "busiest_directories");
+    struct libscols_table *table =
+        TABLE_CREATE(">files", ">read", ">written", ">calls", ">time",
+                     json_length(files) ? "busiest files" : "busiest directories");
+
+    add_paths(table, files, detail.files);
+    if (json_length(files) > 0 && json_length(directories) > 0 && detail.directories > 0)
+        TABLE_ADD(table, "files", "read", "written", "calls", "time", "busiest directories");
+    add_paths(table, directories, detail.directories);
+    table_print(text, table, SCREEN_WIDTH);
 }
 
 /* One blank line, also after a section that turned out empty. */
@@ -172,6 +160,36 @@ static void end_section(struct buffer *text)
 {
     if (text->size >= 2 && text->bytes[text->size - 2] != '\n')
         buffer_add_char(text, '\n');
+}
+
+static void print_calls(struct buffer *text, const json_object *document)
+{
+    struct libscols_table *kinds = TABLE_CREATE("metadata", ">calls", ">time", "most in");
+    struct libscols_table *failures = TABLE_CREATE("failure", ">calls", ">time", "directory");
+    struct libscols_table *latencies =
+        TABLE_CREATE("latency", ">calls", ">median", ">99%", ">maximum", "mount");
+
+    for (enum call_kind kind = 0; kind < METADATA_KIND_COUNT; kind++) {
+        const json_object *cost = json_get(json_get(document, "metadata"), call_kind_words[kind]);
+
+        if (cost)
+            TABLE_ADD(kinds, call_kind_words[kind], COUNT(cost, "calls"), SECONDS(cost, "time"),
+                      json_get_text(cost, "most_in"));
+    }
+    JSON_EACH (failure, json_get(document, "failures"))
+        if (failure_at < MOST_FAILURES)
+            TABLE_ADD(failures, json_get_text(failure, "what"), COUNT(failure, "calls"),
+                      SECONDS(failure, "time"), json_get_text(failure, "directory"));
+    JSON_EACH (latency, json_get(document, "latencies"))
+        TABLE_ADD(latencies, json_get_text(latency, "kind"), COUNT(latency, "calls"),
+                  SECONDS(latency, "median"), SECONDS(latency, "p99"), SECONDS(latency, "max"),
+                  json_get_text(latency, "mount"));
+
+    table_print(text, kinds, SCREEN_WIDTH);
+    end_section(text);
+    table_print(text, failures, SCREEN_WIDTH);
+    end_section(text);
+    table_print(text, latencies, SCREEN_WIDTH);
 }
 
 /* Our own words, broken at spaces into indented lines. */
@@ -184,66 +202,76 @@ static void print_wrapped(struct buffer *text, const char *lead, const char *wor
 
         if (space)
             length = (size_t)(space - words);
-        output_format(text, "%*s%.*s\n", FINDING_INDENT, lead, (int)length, words);
+        buffer_format(text, "%*s%.*s\n", FINDING_INDENT, lead, (int)length, words);
         words += length + (space != NULL);
     }
 }
 
-static void print_finding(struct buffer *text, const struct finding *finding, bool in_full)
+static void print_finding(struct buffer *text, const json_object *finding, bool in_full)
 {
-    output_format(text, "%*s  %s (%s)\n", FINDING_INDENT - 2, human_seconds(finding->seconds).text,
-                  finding->message, finding->rule);
+    const json_object *places = json_get(finding, "places");
+
+    buffer_format(text, "%*s  %s (%s)\n", FINDING_INDENT - 2, SECONDS(finding, "seconds"),
+                  json_get_text(finding, "message"), json_get_text(finding, "rule"));
     if (!in_full)
         return;
 
-    print_wrapped(text, "", finding->evidence);
-    if (finding->place_count > 0) {
-        const char *more = finding->place_count > 1 ? " and others" : "";
+    print_wrapped(text, "", json_get_text(finding, "evidence"));
+    if (json_length(places) > 0) {
+        const char *more = json_length(places) > 1 ? " and others" : "";
 
-        output_format(text, "%*s", FINDING_INDENT, "in: ");
-        human_add_path(text, finding->places[0].path, SCREEN_WIDTH - FINDING_INDENT - strlen(more));
-        output_format(text, "%s\n", more);
+        buffer_format(text, "%*s", FINDING_INDENT, "in: ");
+        human_add_path(text, json_get_text(json_object_array_get_idx(places, 0), "path"),
+                       SCREEN_WIDTH - FINDING_INDENT - strlen(more));
+        buffer_format(text, "%s\n", more);
     }
-    print_wrapped(text, "try: ", finding->advice);
+    print_wrapped(text, "try: ", json_get_text(finding, "advice"));
 }
 
-/* How much of each list is printed. */
-struct detail {
-    size_t full_findings;
-    size_t findings;
-    size_t files;
-    size_t directories;
-    bool has_calls;
-};
-
-static void print_screen(struct buffer *text, const struct summary *summary, struct detail detail)
+static void print_verdict(struct buffer *text, const json_object *document, struct detail detail)
 {
-    const struct findings *findings = &summary->findings;
+    buffer_format(text, "%s\n", json_get_text(document, "verdict"));
+    JSON_EACH (finding, json_get(document, "findings"))
+        if (finding_at < detail.findings)
+            print_finding(text, finding, finding_at < detail.full_findings);
+}
 
-    output_format(text, "%s\n", findings->verdict);
-    for (size_t i = 0; i < findings->count && i < detail.findings; i++)
-        print_finding(text, &findings->list[i], i < detail.full_findings);
-    if (findings->count > detail.findings)
-        output_format(text, "%*sand %zu more, which --full shows\n", FINDING_INDENT, "",
-                      findings->count - detail.findings);
+static void print_sentences(struct buffer *text, const json_object *sentences)
+{
+    JSON_EACH (sentence, sentences)
+        buffer_format(text, "Note: %s\n", json_object_get_string(sentence));
+}
+
+void summary_notes(struct buffer *text, json_object *document)
+{
+    print_sentences(text, json_get(document, "notes"));
+}
+
+static void print_screen(struct buffer *text, json_object *document, struct detail detail)
+{
+    size_t findings = json_length(json_get(document, "findings"));
+
+    print_verdict(text, document, detail);
+    if (findings > detail.findings)
+        buffer_format(text, "%*sand %zu more, which --full shows\n", FINDING_INDENT, "",
+                      findings - detail.findings);
     end_section(text);
 
-    print_job(text, summary);
-    print_bad_endings(text, &summary->profile.processes);
-    print_totals(text, summary);
+    print_job(text, document);
+    print_bad_endings(text, document);
+    print_layers(text, document);
     end_section(text);
-    print_busiest(text, &summary->files, detail.files, "busiest files");
-    print_busiest(text, &summary->directories, detail.directories, "busiest directories");
+
+    print_paths(text, document, detail);
     end_section(text);
+
     if (detail.has_calls)
-        print_calls(text, &summary->profile.calls);
+        print_calls(text, document);
     end_section(text);
 
-    print_caveats(text, &summary->profile, &summary->log);
-    for (size_t i = 0; i < findings->lack_count; i++)
-        output_format(text, "Note: %s\n", findings->lacks[i]);
+    summary_notes(text, document);
+    print_sentences(text, json_get(document, "lacks"));
     end_section(text);
-
     if (!text->failed)
         text->size--; /* no section follows the last */
 }
@@ -258,7 +286,7 @@ static size_t count_lines(const struct buffer *text, size_t start)
 }
 
 /* The most detail that fits. */
-void summary_as_screen(struct buffer *text, const struct summary *summary)
+void summary_as_screen(struct buffer *text, json_object *document)
 {
     static const struct detail details[] = {
         {3, 5, 5, 3, false}, {2, 5, 3, 2, false}, {1, 4, 3, 2, false},
@@ -268,26 +296,24 @@ void summary_as_screen(struct buffer *text, const struct summary *summary)
 
     for (size_t i = 0; i < COUNT_OF(details); i++) {
         text->size = start;
-        print_screen(text, summary, details[i]);
+        print_screen(text, document, details[i]);
         if (count_lines(text, start) <= SCREEN_LINES)
             break;
     }
 }
 
-void summary_in_full(struct buffer *text, const struct summary *summary)
+void summary_in_full(struct buffer *text, json_object *document)
 {
-    print_screen(text, summary,
-                 (struct detail){FINDINGS_ROOM, FINDINGS_ROOM, BUSIEST_ROOM, BUSIEST_ROOM, true});
+    print_screen(text, document, (struct detail){SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, true});
 }
 
-void summary_as_brief(struct buffer *text, const struct summary *summary)
+void summary_as_brief(struct buffer *text, json_object *document)
 {
-    output_format(text, "%s\n", summary->findings.verdict);
-    if (summary->findings.count > 0)
-        print_finding(text, summary->findings.list, true);
+    const struct detail brief = {.full_findings = 1, .findings = 1, .files = 3};
 
-    print_totals(text, summary);
-    print_busiest(text, &summary->files, BRIEF_FILES, "busiest files");
-    print_bad_endings(text, &summary->profile.processes);
-    print_caveats(text, &summary->profile, &summary->log);
+    print_verdict(text, document, brief);
+    print_layers(text, document);
+    print_paths(text, document, brief);
+    print_bad_endings(text, document);
+    summary_notes(text, document);
 }

@@ -15,9 +15,9 @@
  *     directory, failure
  *     latencies, latency
  */
-static struct stats_entry *merge_as(struct stats_tree *tree, struct stats_entry *parent,
-                                    const struct stats_class *cls, const char *name,
-                                    const struct stats_entry *from)
+struct stats_entry *merge_as(struct stats_tree *tree, struct stats_entry *parent,
+                             const struct stats_class *cls, const char *name,
+                             const struct stats_entry *from)
 {
     struct stats_entry *into = parent ? stats_tree_find_or_add(tree, parent, cls, name) : NULL;
     uint64_t row[LATENCY_COUNTERS_COUNT];
@@ -42,7 +42,7 @@ static bool merge_children(struct stats_tree *tree, struct stats_entry *into,
 }
 
 bool calls_add_place(struct call_profile *calls, const struct stats_entry *place,
-                     const struct path_filter *filter, uint64_t *unrecorded_ns)
+                     const struct path_filter *filter)
 {
     struct stats_tree *tree = &calls->merged;
     bool is_system = stats_entry_is(place, &system_class);
@@ -61,11 +61,9 @@ bool calls_add_place(struct call_profile *calls, const struct stats_entry *place
             inner = &latency_class;
             copy = merge_as(tree, tree->root, &latencies_class, is_system ? "system" : place->name,
                             child);
-        } else if (stats_entry_is(child, &directory_class) &&
-                   (!filter || filter->accepts(child->name, filter->context))) {
+        } else if (stats_entry_is(child, &directory_class) && filter_accepts(filter, child->name)) {
             inner = &failure_class;
             copy = merge_as(tree, holder, &directory_class, child->name, child);
-            *unrecorded_ns += stats_entry_value(child, &directory_class, DIRECTORY_UNRECORDED_TIME);
         }
         if (inner && !merge_children(tree, copy, inner, child))
             return false;
@@ -135,12 +133,13 @@ static void list_directory(struct call_profile *calls, const struct stats_entry 
         if (cost.calls == 0)
             continue;
         add_if_missing(&directory, child->name, cost);
-        calls->failures[calls->failure_count++] =
-            (struct failed_calls){directory.path, directory.is_system, child->name, cost};
+        buffer_add(&calls->failures,
+                   &(struct failed_calls){directory.path, directory.is_system, child->name, cost},
+                   sizeof(struct failed_calls));
     }
 
     if (directory.total.calls > 0 || directory.total.ns > 0)
-        calls->directories[calls->directory_count++] = directory;
+        buffer_add(&calls->directories, &directory, sizeof directory);
 }
 
 /* A bin is wider than what it holds, so a quantile may come out past the slowest call. */
@@ -167,7 +166,7 @@ static void list_latency(struct call_profile *calls, const struct stats_entry *e
     if (latency.calls == 1)
         latency.median_ns = latency.p99_ns = latency.max_ns;
     if (latency.calls > 0)
-        calls->latencies[calls->latency_count++] = latency;
+        buffer_add(&calls->latencies, &latency, sizeof latency);
 }
 
 static int by_directory_time(const void *a, const void *b)
@@ -190,27 +189,12 @@ static int by_failure_time(const void *a, const void *b)
     return strcmp(x->directory, y->directory);
 }
 
-static void *room_for_each(struct stats_tree *tree, const struct stats_class *cls, size_t size)
-{
-    size_t count = 1;
-
-    STATS_EACH_BELOW (entry, tree->root)
-        count += entry->cls == cls;
-    return arena_allocate(&tree->memory, count * size);
-}
-
 bool calls_finish(struct call_profile *calls)
 {
     struct stats_tree *tree = &calls->merged;
 
     if (!tree->root)
         return true;
-
-    calls->directories = room_for_each(tree, &directory_class, sizeof *calls->directories);
-    calls->failures = room_for_each(tree, &failure_class, sizeof *calls->failures);
-    calls->latencies = room_for_each(tree, &latency_class, sizeof *calls->latencies);
-    if (!calls->directories || !calls->failures || !calls->latencies)
-        return false;
 
     STATS_EACH_BELOW (entry, tree->root) {
         if (entry->cls == &directory_class)
@@ -219,13 +203,15 @@ bool calls_finish(struct call_profile *calls)
             list_latency(calls, entry);
     }
 
-    qsort(calls->directories, calls->directory_count, sizeof *calls->directories,
-          by_directory_time);
-    qsort(calls->failures, calls->failure_count, sizeof *calls->failures, by_failure_time);
-    return true;
+    BUFFER_SORT(struct directory_calls, &calls->directories, by_directory_time);
+    BUFFER_SORT(struct failed_calls, &calls->failures, by_failure_time);
+    return !calls->directories.failed && !calls->failures.failed && !calls->latencies.failed;
 }
 
 void calls_free(struct call_profile *calls)
 {
+    buffer_free(&calls->directories);
+    buffer_free(&calls->failures);
+    buffer_free(&calls->latencies);
     stats_tree_free(&calls->merged);
 }

@@ -3,6 +3,7 @@
 #ifndef IOTREE_JOBLOG_ANALYSIS_CALLS_H
 #define IOTREE_JOBLOG_ANALYSIS_CALLS_H
 
+#include "base/buffer.h"
 #include "stats/schema/calls.h"
 #include "stats/tree.h"
 
@@ -24,6 +25,12 @@ struct directory_calls {
     uint64_t unrecorded_ns; /* the part of the total that no file's record has */
 };
 
+/* The calls of a kind that found their names. */
+static inline uint64_t calls_that_found(const struct directory_calls *calls, enum call_kind kind)
+{
+    return calls->kinds[kind].calls - calls->missing_by_kind[kind].calls;
+}
+
 struct failed_calls {
     const char *directory;
     bool is_system;
@@ -43,12 +50,9 @@ struct call_latency {
 
 /* All zeros is a job without calls. It owns all that it points to. */
 struct call_profile {
-    size_t directory_count;
-    struct directory_calls *directories; /* most time first */
-    size_t failure_count;
-    struct failed_calls *failures; /* most time first */
-    size_t latency_count;
-    struct call_latency *latencies; /* a mount's are together */
+    struct buffer directories; /* of struct directory_calls, most time first */
+    struct buffer failures;    /* of struct failed_calls, most time first */
+    struct buffer latencies;   /* of struct call_latency; a mount's are together */
 
     struct call_cost kinds[METADATA_KIND_COUNT]; /* of all directories but the system's */
 
@@ -61,10 +65,21 @@ struct path_filter {
     const void *context;
 };
 
-/* Takes a mount or `system` of one process, and adds to `unrecorded_ns` the time that no file's
- * record has. `filter` may be NULL. This and the next give false when memory runs out. */
+/* `filter` may be NULL. */
+static inline bool filter_accepts(const struct path_filter *filter, const char *path)
+{
+    return !filter || filter->accepts(path, filter->context);
+}
+
+/* Merges an entry that any release wrote into the child of `parent` with this release's class and
+ * this name. NULL when memory runs out, or without a parent. */
+struct stats_entry *merge_as(struct stats_tree *tree, struct stats_entry *parent,
+                             const struct stats_class *cls, const char *name,
+                             const struct stats_entry *from);
+
+/* Takes a mount or `system` of one process. This and calls_finish give false without memory. */
 bool calls_add_place(struct call_profile *calls, const struct stats_entry *place,
-                     const struct path_filter *filter, uint64_t *unrecorded_ns);
+                     const struct path_filter *filter);
 
 /* How much of a place's unrecorded time delayed the job: all of a process's own, and of what the
  * ranks of an MPI job have in common, the slowest rank's share. */

@@ -1,17 +1,12 @@
 #include "joblog/analysis/difference.h"
 
-#include "joblog/analysis/ledger.h"
 #include "joblog/analysis/pairing.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { LAYER_DIRECTORIES = USE_LAYERS, LAYER_SYSTEM, SHOWN_PNETCDF, COMPARED_LAYERS };
-
-static const char *const layer_names[COMPARED_LAYERS] = {
-    [USE_LIBRARY] = "HDF5",   [SHOWN_PNETCDF] = "PnetCDF", [USE_MPIIO] = "MPI-IO",
-    [USE_POSIX] = "POSIX",    [USE_STDIO] = "STDIO",       [LAYER_DIRECTORIES] = "directories",
-    [LAYER_SYSTEM] = "system"};
+/* Beside the layers, the time that no row has. */
+enum { IN_DIRECTORIES = MODULE_IDS, IN_SYSTEM, COMPARED_LAYERS };
 
 /* A file or directory of one run. */
 struct item {
@@ -32,96 +27,85 @@ static int largest_first(const void *a, const void *b)
     return x != y ? (x < y) - (x > y) : strcmp(name_of(a), name_of(b));
 }
 
-/* Leaves out what neither run has. */
-static void put_in_order(struct changes *changes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (name_of(&changes->list[i]))
-            changes->list[changes->count++] = changes->list[i];
-    qsort(changes->list, changes->count, sizeof *changes->list, largest_first);
-}
-
-static void add_use(struct change_side *side, const struct layer_use *use, double seconds)
+static void add_use(struct change_side *side, const struct use *use, double seconds)
 {
     side->seconds += seconds;
-    side->calls += use->flows[FLOW_READ].calls + use->flows[FLOW_WRITE].calls + use->opens +
-                   use->stats + use->seeks + use->syncs + use->renames;
-    side->bytes += use_bytes(use);
+    side->calls += roles_calls(use->totals);
+    side->bytes += roles_bytes(use->totals);
 }
 
-static uint64_t calls_in(const struct folder_use *folder)
+/* Those that no file's row has. */
+static uint64_t calls_in(const struct folder *folder)
 {
     const struct directory_calls *calls = folder->calls;
-    uint64_t recorded = folder->file_stats + folder->file_syncs;
 
     if (!calls || folder->is_system)
-        return folder->file_calls;
+        return folder->is_system ? roles_calls(folder->totals) : 0;
 
-    recorded += calls->kinds[CALL_OPEN].calls - calls->missing_by_kind[CALL_OPEN].calls +
-                calls->kinds[CALL_CLOSE].calls + calls->kinds[CALL_RENAME].calls;
-    return calls->total.calls > recorded ? calls->total.calls - recorded : 0;
+    uint64_t in_rows = folder->totals[ROLE_STATS] + folder->totals[ROLE_SYNCS] +
+                       calls_that_found(calls, CALL_OPEN) + calls->kinds[CALL_CLOSE].calls +
+                       calls->kinds[CALL_RENAME].calls;
+
+    return calls->total.calls > in_rows ? calls->total.calls - in_rows : 0;
 }
 
-static void add_layers(struct change *layers, const struct usage *usage, unsigned side)
+static void add_layers(struct change *changes, const struct usage *usage, unsigned side)
 {
-    for (const struct file_use *file = usage->files; file; file = file->next) {
-        for (enum use_layer layer = 0; layer < USE_LAYERS; layer++) {
-            unsigned shown =
-                layer == USE_LIBRARY && !file_use_is_hdf5(file) ? SHOWN_PNETCDF : layer;
-
-            if (!file->layers[layer])
-                continue;
-            layers[shown].sides[side].name = layer_names[shown];
-            add_use(&layers[shown].sides[side], file->layers[layer],
-                    file_use_own_wall(file, layer));
+    BUFFER_EACH (struct file *, file, &usage->files) {
+        EACH_USE (use, *file) {
+            changes[use->layer].sides[side].name = layers[use->layer].title;
+            add_use(&changes[use->layer].sides[side], use, use_own_wall(use));
         }
     }
 
-    for (const struct folder_use *folder = usage->folders; folder; folder = folder->next) {
-        unsigned shown = folder->is_system ? LAYER_SYSTEM : LAYER_DIRECTORIES;
-        struct change_side *sum = &layers[shown].sides[side];
+    BUFFER_EACH (struct folder *, each, &usage->folders) {
+        const struct folder *folder = *each;
+        struct change_side *sum =
+            &changes[folder->is_system ? IN_SYSTEM : IN_DIRECTORIES].sides[side];
 
         if (folder->wall > 0)
-            *sum = (struct change_side){layer_names[shown], sum->seconds + folder->wall,
-                                        sum->calls + calls_in(folder), 0};
+            *sum =
+                (struct change_side){folder->is_system ? "system" : "directories",
+                                     sum->seconds + folder->wall, sum->calls + calls_in(folder), 0};
     }
 }
 
-static bool is_found(const struct findings *findings, enum rule_id rule)
+static void compare_layers(struct buffer *list, const struct analysis runs[SIDES])
 {
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->list[i].rule == rules[rule].name)
-            return true;
-    return false;
+    struct change changes[COMPARED_LAYERS] = {0};
+
+    for (unsigned side = 0; side < SIDES; side++)
+        add_layers(changes, &runs[side].usage, side);
+    for (size_t i = 0; i < COMPARED_LAYERS; i++)
+        if (name_of(&changes[i]))
+            buffer_add(list, &changes[i], sizeof *changes);
 }
 
 /* A cause that is too small to be told in one run still has its seconds there. */
-static bool add_causes(struct change *causes, const struct compared_run runs[SIDES], unsigned side)
+static void compare_causes(struct buffer *list, const struct analysis runs[SIDES])
 {
-    struct ledger ledger;
-    bool has_memory = ledger_fill(&ledger, &runs[side].profile->usage);
+    const struct account *b = (const void *)runs[1].findings.accounts.bytes;
 
-    for (enum rule_id rule = 0; has_memory && rule < RULES; rule++)
-        if (is_found(runs[0].findings, rule) || is_found(runs[1].findings, rule))
-            causes[rule].sides[side] =
-                (struct change_side){rules[rule].name, ledger.accounts[rule].total.seconds,
-                                     ledger.accounts[rule].total.calls, 0};
+    BUFFER_EACH (const struct account, a, &runs[0].findings.accounts) {
+        const struct change change = {{{a->rule->name, a->total.seconds, a->total.calls, 0},
+                                       {b->rule->name, b->total.seconds, b->total.calls, 0}}};
 
-    ledger_free(&ledger);
-    return has_memory;
+        if (finding_is_told(a, &runs[0].usage) || finding_is_told(b, &runs[1].usage))
+            buffer_add(list, &change, sizeof change);
+        b++;
+    }
 }
 
-static bool add_item(struct buffer *items, struct arena *memory, unsigned side,
+static void add_item(struct buffer *items, struct arena *memory, unsigned side,
                      struct change_side figures)
 {
     struct item *item = arena_allocate(memory, sizeof *item);
 
-    if (!item || !figures.name)
-        return false;
-
-    *item = (struct item){{.path = figures.name, .side = side}, figures};
-    buffer_add(items, &item, sizeof(struct item *));
-    return !items->failed;
+    items->failed |= !item || !figures.name;
+    if (!items->failed) {
+        *item = (struct item){{.path = figures.name, .side = side}, figures};
+        buffer_add(items, &item, sizeof(struct item *));
+    }
 }
 
 static const char *with_slash(struct arena *memory, const char *path)
@@ -133,78 +117,68 @@ static const char *with_slash(struct arena *memory, const char *path)
     return copy;
 }
 
-static bool add_items(struct buffer *items, struct arena *memory, const struct usage *usage,
+static void add_items(struct buffer *items, struct arena *memory, const struct usage *usage,
                       unsigned side)
 {
-    bool has_memory = true;
+    BUFFER_EACH (struct file *, file, &usage->files) {
+        struct change_side figures = {.name = (*file)->path};
 
-    for (const struct file_use *file = usage->files; has_memory && file; file = file->next) {
-        const struct layer_use *parts[] = {file_use_top(file), file->layers[USE_STDIO]};
-        struct change_side figures = {.name = file->path};
-
-        for (size_t i = 0; i < COUNT_OF(parts); i++)
-            if (parts[i])
-                add_use(&figures, parts[i], parts[i]->wall);
-        has_memory = add_item(items, memory, side, figures);
+        EACH_USE (use, *file) {
+            figures.seconds += use->is_top ? use->wall : 0;
+            if (use->is_counted)
+                add_use(&figures, use, 0);
+        }
+        add_item(items, memory, side, figures);
     }
 
-    for (const struct folder_use *at = usage->folders; has_memory && at; at = at->next)
-        if (at->wall > 0)
-            has_memory = add_item(
-                items, memory, side,
-                (struct change_side){with_slash(memory, at->path), at->wall, calls_in(at), 0});
-    return has_memory;
+    BUFFER_EACH (struct folder *, at, &usage->folders)
+        if ((*at)->wall > 0)
+            add_item(items, memory, side,
+                     (struct change_side){with_slash(memory, (*at)->path), (*at)->wall,
+                                          calls_in(*at), 0});
 }
 
-static bool compare_files(struct difference *difference, const struct compared_run runs[SIDES])
+static void compare_files(struct difference *difference, const struct analysis runs[SIDES])
 {
     struct buffer items = {0};
-    bool has_memory = add_items(&items, &difference->memory, &runs[0].profile->usage, 0) &&
-                      add_items(&items, &difference->memory, &runs[1].profile->usage, 1);
-    struct paired_path **paths = (struct paired_path **)items.bytes;
-    size_t count = items.size / sizeof(struct item *);
-    struct change *list = arena_allocate(&difference->memory, (count + 1) * sizeof *list);
 
-    if (has_memory && list && count > 0) {
-        paths_pair(paths, count);
-        for (size_t i = 0; i < count; i++) {
-            const struct paired_path *twin = paths[i]->twin;
+    for (unsigned side = 0; side < SIDES; side++)
+        add_items(&items, &difference->memory, &runs[side].usage, side);
+    if (items.size > 0)
+        paths_pair((struct paired_path **)items.bytes, BUFFER_COUNT(struct item *, &items));
 
-            if (twin && twin->side == 0)
-                continue;
-            list[i].sides[paths[i]->side] = ((const struct item *)paths[i])->figures;
-            if (twin)
-                list[i].sides[1] = ((const struct item *)twin)->figures;
-        }
-        difference->files.list = list;
-        put_in_order(&difference->files, count);
+    BUFFER_EACH (const struct item *, item, &items) {
+        const struct paired_path *twin = (*item)->pairing.twin;
+        struct change change = {0};
+
+        change.sides[(*item)->pairing.side] = (*item)->figures;
+        if (twin)
+            change.sides[twin->side] = ((const struct item *)twin)->figures;
+        if (!twin || twin->side == 1)
+            buffer_add(&difference->files, &change, sizeof change);
     }
 
+    difference->files.failed |= items.failed;
     buffer_free(&items);
-    return has_memory && list;
 }
 
-bool difference_make(struct difference *difference, const struct compared_run runs[SIDES])
+bool difference_make(struct difference *difference, const struct analysis runs[SIDES])
 {
     *difference = (struct difference){0};
+    compare_layers(&difference->layers, runs);
+    compare_causes(&difference->causes, runs);
+    compare_files(difference, runs);
 
-    struct change *layers = arena_allocate(&difference->memory, COMPARED_LAYERS * sizeof *layers);
-    struct change *causes = arena_allocate(&difference->memory, RULES * sizeof *causes);
-
-    for (unsigned side = 0; side < SIDES; side++) {
-        if (!layers || !causes || !add_causes(causes, runs, side))
-            return false;
-        add_layers(layers, &runs[side].profile->usage, side);
-    }
-
-    difference->layers.list = layers;
-    difference->causes.list = causes;
-    put_in_order(&difference->layers, COMPARED_LAYERS);
-    put_in_order(&difference->causes, RULES);
-    return compare_files(difference, runs);
+    BUFFER_SORT(struct change, &difference->layers, largest_first);
+    BUFFER_SORT(struct change, &difference->causes, largest_first);
+    BUFFER_SORT(struct change, &difference->files, largest_first);
+    return !difference->layers.failed && !difference->causes.failed && !difference->files.failed;
 }
 
 void difference_free(struct difference *difference)
 {
+    buffer_free(&difference->layers);
+    buffer_free(&difference->causes);
+    buffer_free(&difference->files);
     arena_free(&difference->memory);
 }

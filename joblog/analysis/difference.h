@@ -2,7 +2,7 @@
 #ifndef IOTREE_JOBLOG_ANALYSIS_DIFFERENCE_H
 #define IOTREE_JOBLOG_ANALYSIS_DIFFERENCE_H
 
-#include "joblog/analysis/findings.h"
+#include "joblog/analysis/analysis.h"
 
 enum { SIDES = 2 };
 
@@ -17,23 +17,13 @@ struct change {
     struct change_side sides[SIDES];
 };
 
-/* The largest change in time comes first, whichever way it goes. */
-struct changes {
-    size_t count;
-    struct change *list;
-};
-
-/* Names belong to the runs' logs and findings, or to `memory`. */
+/* Each list is of struct change, and has the largest change in time first, whichever way it goes.
+ * Names belong to the analyses, or to `memory`. */
 struct difference {
-    struct changes layers; /* each without the time of those beneath, so they add up */
-    struct changes causes; /* the rules that either run has a finding of */
-    struct changes files;  /* a name that ends with a slash has a directory's own calls */
+    struct buffer layers; /* each without the time of those beneath, so they add up */
+    struct buffer causes; /* the rules that either run has a finding of */
+    struct buffer files;  /* a name that ends with a slash has a directory's own calls */
     struct arena memory;
-};
-
-struct compared_run {
-    const struct profile *profile;
-    const struct findings *findings;
 };
 
 static inline double change_seconds(const struct change *change)
@@ -42,7 +32,7 @@ static inline double change_seconds(const struct change *change)
 }
 
 /* False when memory runs out. The caller frees the difference whatever the result. */
-bool difference_make(struct difference *difference, const struct compared_run runs[SIDES]);
+bool difference_make(struct difference *difference, const struct analysis runs[SIDES]);
 void difference_free(struct difference *difference);
 
 #endif

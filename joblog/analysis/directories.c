@@ -1,9 +1,21 @@
 #include "joblog/analysis/directories.h"
 
+#include "joblog/darshan/record.h"
+
 #include <stdlib.h>
 
 /* Leaves room for the root and "/". The deepest entry is named by all the rest of its path. */
 enum { MOST_COMPONENTS = STATS_DEEPEST - 2 };
+
+STATS_DEFINE(traffic_class, TRAFFIC_COUNTERS, "traffic", STATS_NAMED_BY_TEXT, "calls and bytes");
+
+void traffic_add(uint64_t *traffic, const uint64_t *totals, double wall)
+{
+    uint64_t row[TRAFFIC_COUNTERS_COUNT] = {[TRAFFIC_IO_TIME] = record_ns_of(wall)};
+
+    roles_fill_row(totals, &traffic_class, row);
+    stats_merge(&traffic_class, traffic, row);
+}
 
 struct stats_entry *directories_find_or_add(struct stats_tree *tree, const char *path)
 {
@@ -37,8 +49,8 @@ void directories_roll_up(struct stats_entry *top)
 
 static bool is_busier(const uint64_t *a, const uint64_t *b)
 {
-    if (traffic_time(a) != traffic_time(b))
-        return traffic_time(a) > traffic_time(b);
+    if (a[TRAFFIC_IO_TIME] != b[TRAFFIC_IO_TIME])
+        return a[TRAFFIC_IO_TIME] > b[TRAFFIC_IO_TIME];
     if (traffic_bytes(a) != traffic_bytes(b))
         return traffic_bytes(a) > traffic_bytes(b);
     return traffic_calls(a) > traffic_calls(b);
@@ -67,7 +79,7 @@ static struct busy_path without_subdirectories(const struct stats_entry *entry)
 
     memcpy(path.traffic, entry->values, sizeof path.traffic);
     STATS_EACH_CHILD (child, entry)
-        for (size_t i = 0; child->first_child && i < TRAFFIC_COUNTERS_COUNT; i++)
+        for (size_t i = 0; !directories_is_file(child) && i < TRAFFIC_COUNTERS_COUNT; i++)
             path.traffic[i] -= child->values[i];
     return path;
 }
@@ -81,8 +93,8 @@ void directories_rank(const struct stats_entry *top, struct busiest *files,
     STATS_EACH_BELOW (entry, top) {
         struct busy_path path = without_subdirectories(entry);
 
-        if (path.traffic[TRAFFIC_FILES] > 0)
-            offer(entry->first_child ? directories : files, &path);
+        if (path.traffic[TRAFFIC_FILES] > 0 || path.traffic[TRAFFIC_IO_TIME] > 0)
+            offer(directories_is_file(entry) ? files : directories, &path);
     }
 }
 

@@ -1,14 +1,22 @@
 #include "joblog/analysis/usage.h"
 
-#include "base/hash.h"
+#include "base/affix.h"
+#include "base/clock.h"
+#include "stats/schema/process.h"
 
 #include <math.h>
 
-#define EACH_IN(type, item, list)                                                                 \
-    for (type *item = (type *)(list)->bytes; item && (char *)item < (list)->bytes + (list)->size; \
-         item++)
+/* A zeroed item, which is added to a list of pointers. NULL when memory runs out. */
+static void *add_item(struct usage *usage, struct buffer *list, size_t size)
+{
+    void *item = arena_allocate(&usage->memory, size);
 
-struct folder_use *usage_folder(struct usage *usage, const char *path, size_t length,
+    if (item)
+        buffer_add(list, &item, sizeof item);
+    return list->failed ? NULL : item;
+}
+
+static struct folder *folder_of(struct usage *usage, const char *path, size_t length,
                                 bool is_system)
 {
     union id_value *known =
@@ -17,202 +25,403 @@ struct folder_use *usage_folder(struct usage *usage, const char *path, size_t le
     if (!known || known->pointer)
         return known ? known->pointer : NULL;
 
-    struct folder_use *folder = arena_allocate(&usage->memory, sizeof *folder);
-
+    struct folder *folder = add_item(usage, &usage->folders, sizeof *folder);
     if (!folder || !(folder->path = arena_copy_text(&usage->memory, path, length)))
         return NULL;
 
     folder->is_system = is_system;
-    folder->index = usage->folder_count++;
-    folder->next = usage->folders;
-    return known->pointer = usage->folders = folder;
+    folder->index = id_table_count(&usage->folders_by_path) - 1;
+    return known->pointer = folder;
 }
 
-struct worker *usage_worker(struct usage *usage, int64_t rank)
+/* RANK_NONE always gives a new one. */
+static struct worker *worker_of(struct usage *usage, int64_t rank)
 {
     union id_value unranked = {0};
     union id_value *known =
         rank < 0 ? &unranked : id_table_place(&usage->workers_by_rank, (uint64_t)rank);
 
-    if (known && !known->pointer) {
-        known->pointer = arena_allocate(&usage->memory, sizeof(struct worker));
-        if (known->pointer)
-            buffer_add(&usage->workers, &known->pointer, sizeof known->pointer);
-    }
-    return known && !usage->workers.failed ? known->pointer : NULL;
+    if (!known || known->pointer)
+        return known ? known->pointer : NULL;
+
+    struct worker *worker = add_item(usage, &usage->workers, sizeof *worker);
+    if (worker)
+        worker->rank = rank < 0 ? -1 : rank;
+    return known->pointer = worker;
 }
 
-struct layer_use *file_use_top(const struct file_use *file)
+/* `share` is how much of the time in the totals is the portion's. */
+static bool add_portion(struct usage *usage, struct portion portion, const uint64_t *totals,
+                        double share)
 {
-    struct layer_use *top = NULL;
+    portion.seconds = share * (double)roles_ns(totals) / NS_PER_SECOND;
+    for (enum direction way = 0; way < DIRECTIONS; way++) {
+        portion.moving[way] = share * (double)totals[ROLE_READ_TIME + way] / NS_PER_SECOND;
+        portion.bytes[way] = totals[ROLE_BYTES_READ + way];
+    }
 
-    for (enum use_layer layer = 0; layer <= USE_POSIX; layer++)
-        if (file->layers[layer] && (!top || file->layers[layer]->slowest_ns > top->slowest_ns))
-            top = file->layers[layer];
+    buffer_add(&usage->portions, &portion, sizeof portion);
+    return !usage->portions.failed;
+}
+
+static void add_totals(uint64_t *into, const uint64_t *from)
+{
+    for (enum role role = 0; role < ROLE_LAST_BYTE_READ; role++)
+        into[role] += from[role];
+    for (enum role role = ROLE_LAST_BYTE_READ; role < TOTALLED_ROLES; role++)
+        into[role] = from[role] > into[role] ? from[role] : into[role];
+}
+
+/* Lists the process of an entry, and after it those that were merged into it. */
+static struct process *list_process(struct usage *usage, const struct stats_entry *entry,
+                                    int64_t rank)
+{
+    const struct stats_entry *first = stats_entry_child(entry, &process_class);
+    const struct stats_entry *last = stats_entry_last_child(entry, &process_class);
+    const char *command = last ? last->name : "";
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+    const char *program = slash ? slash + 1 : command;
+    struct process *process = add_item(usage, &usage->processes, sizeof *process);
+
+    if (!process)
+        return NULL;
+
+    *process = (struct process){
+        .name = arena_copy_text(&usage->memory, entry->name, strlen(entry->name)),
+        .command = arena_copy_text(&usage->memory, command, strlen(command)),
+        .program = arena_copy_text(&usage->memory, program, strcspn(program, " ")),
+        .rank = rank < 0 ? -1 : rank,
+        .pid = (int64_t)stats_entry_value(last, &process_class, PROCESS_ID),
+        .parent = (int64_t)stats_entry_value(first, &process_class, PROCESS_PARENT_ID),
+        .status = (int64_t)stats_entry_value(last, &process_class, PROCESS_STATUS),
+        .ending = stats_entry_value(last, &process_class, PROCESS_ENDING),
+        .start_unix_ns = stats_entry_value(first, &process_class, PROCESS_START),
+        .end_unix_ns = stats_entry_value(last, &process_class, PROCESS_END),
+    };
+
+    STATS_EACH_CHILD (child, entry)
+        if (stats_entry_is(child, &stats_root_class) && stats_entry_child(child, &process_class) &&
+            !list_process(usage, child, rank))
+            return NULL;
+    return process->name && process->command && process->program ? process : NULL;
+}
+
+static double seconds_into(const struct usage *usage, uint64_t unix_ns)
+{
+    uint64_t start = job_info_start_unix_ns(&usage->reader->log.job);
+
+    return unix_ns > start ? (double)(unix_ns - start) / NS_PER_SECOND : 0;
+}
+
+/* Outside MPI, a team is the children of one parent that run the same program. */
+static void add_life(const struct usage *usage, struct worker *worker, struct process *process,
+                     bool is_mpi_rank)
+{
+    double start = seconds_into(usage, process->start_unix_ns);
+    double end = process->end_unix_ns ? seconds_into(usage, process->end_unix_ns) : INFINITY;
+
+    worker->start = worker->process ? fmin(worker->start, start) : start;
+    worker->end = fmax(worker->end, end);
+    if (!worker->process) {
+        worker->process = process;
+        worker->team =
+            hash_bytes((uint64_t)process->parent, process->program, strlen(process->program));
+        process->worker = worker;
+    }
+    if (is_mpi_rank)
+        worker->team = TEAM_OF_ALL_RANKS;
+}
+
+/* Adds the time under a mount, or under `system`, that no row has. */
+static bool add_place(struct usage *usage, struct worker *worker, const struct stats_entry *place,
+                      const struct path_filter *filter)
+{
+    bool is_system = stats_entry_is(place, &system_class);
+    double share = calls_share_of_one_rank(place, usage->reader->log.job.ranks);
+
+    STATS_EACH_CHILD (child, place) {
+        enum layer_id layer = is_system ? layer_of_class(child->cls) : LAYER_NONE;
+        uint64_t totals[TOTALLED_ROLES] = {0};
+
+        /* The calls beneath MPI-IO and the libraries are under the same prefix. */
+        if (layer && !layers[layer].beneath)
+            roles_add_entry(totals, layers[layer].cls, child);
+        else if (stats_entry_is(child, &directory_class))
+            totals[ROLE_META_TIME] =
+                stats_entry_value(child, &directory_class, DIRECTORY_UNRECORDED_TIME);
+
+        if (row_is_zero(totals, TOTALLED_ROLES) || !filter_accepts(filter, child->name))
+            continue;
+
+        struct folder *folder = folder_of(usage, child->name, strlen(child->name), is_system);
+        if (!folder)
+            return false;
+        if (layer)
+            add_totals(folder->totals, totals);
+
+        if (!add_portion(usage, (struct portion){worker, .folder = folder}, totals,
+                         layer ? 1 : share))
+            return false;
+    }
+    return true;
+}
+
+bool usage_add_process(struct usage *usage, const struct stats_entry *entry, int64_t rank,
+                       const struct path_filter *filter)
+{
+    struct worker *worker = NULL;
+
+    if (stats_entry_child(entry, &process_class)) {
+        struct process *process = list_process(usage, entry, rank);
+
+        if (!process || !(worker = worker_of(usage, rank)))
+            return false;
+        add_life(usage, worker, process, stats_entry_child(entry, &rank_class));
+    }
+
+    STATS_EACH_CHILD (child, entry)
+        if ((stats_entry_is(child, &mount_class) || stats_entry_is(child, &system_class)) &&
+            !add_place(usage, worker, child, filter))
+            return false;
+    return true;
+}
+
+/* The probes know any FUSE mount as "fuse", and Darshan most of them as "fuse.NAME". Its "fuseblk"
+ * is a local disk. */
+static bool is_remote(const struct job_mount *mount)
+{
+    static const char *const types[] = {"lustre", "gpfs", "nfs",   "beegfs", "panfs", "ceph",
+                                        "cifs",   "smb",  "9p",    "wekafs", "dvs",   "pvfs2",
+                                        "afs",    "gfs2", "ocfs2", "fuse."};
+
+    for (size_t i = 0; mount && i < COUNT_OF(types); i++)
+        if (starts_with(mount->type, types[i]))
+            return true;
+    return mount && strcmp(mount->type, "fuse") == 0;
+}
+
+static struct file *file_of(struct usage *usage, uint64_t id, const char *path,
+                            const struct job_mount *mount)
+{
+    union id_value *known = id_table_place(&usage->files_by_id, id);
+
+    if (!known || known->pointer)
+        return known ? known->pointer : NULL;
+
+    const char *slash = strrchr(path, '/');
+    size_t length = slash ? (size_t)(slash - path) + (slash == path) : strlen(path);
+    struct folder *folder = folder_of(usage, path, length, false);
+    struct file *file = folder ? add_item(usage, &usage->files, sizeof *file) : NULL;
+
+    if (file)
+        *file = (struct file){path, id, mount, folder, .is_remote = is_remote(mount)};
+    return known->pointer = file;
+}
+
+struct use *file_use(const struct file *file, enum layer_id layer)
+{
+    EACH_USE (use, file)
+        if (use->layer == layer)
+            return use;
+    return NULL;
+}
+
+static struct use *use_of(struct usage *usage, struct file *file, enum layer_id layer)
+{
+    struct use *use = file ? file_use(file, layer) : NULL;
+
+    if (file && !use && (use = arena_allocate(&usage->memory, sizeof *use))) {
+        *use = (struct use){file->uses, file, .layer = layer};
+        file->uses = use;
+        file->is_remote |= layer_bottom(layer) == LAYER_DAOS;
+        file->folder->has_stacked_files |= layers[layer].beneath != LAYER_NONE;
+    }
+    return use;
+}
+
+/* Of a shared row. If it doesn't say, or says more than rounding explains, all ranks took as long.
+ */
+static uint64_t slowest_ns_of(uint64_t said, uint64_t ns, uint64_t ranks)
+{
+    if (said == 0 || said > ns + ns / 100)
+        return ns / ranks;
+    return said < ns ? said : ns;
+}
+
+/* A library has a row for each dataset, so a rank's time is known only as they add up. */
+static bool add_rank(struct usage *usage, struct use *use, int64_t rank, const uint64_t *totals)
+{
+    union id_value alone = {0};
+    union id_value *ns =
+        layer_has_parts(use->layer)
+            ? id_table_place(&usage->library_times, record_key((uintptr_t)use, rank))
+            : &alone;
+    if (!ns)
+        return false;
+
+    use->users += !use->is_shared && ns->number == 0;
+    ns->number += roles_ns(totals);
+    if (use->shared_ns + ns->number > use->slowest_ns) {
+        use->slowest_ns = use->shared_ns + ns->number;
+        use->slowest_bytes = roles_bytes(totals);
+    }
+    return true;
+}
+
+bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_t *totals,
+                   const struct role_columns *columns)
+{
+    const struct log_reader *log = &usage->reader->log;
+    bool is_part = layers[row->layer].part_of;
+    uint64_t id = is_part ? role_get(columns, row->values, ROLE_FILE_ID) : row->id;
+    const char *path = is_part ? log_name(log, id) : row->name ? row->name : UNNAMED_ROW;
+    struct use *use =
+        path ? use_of(usage, file_of(usage, id, path, row->mount), layer_whole(row->layer)) : NULL;
+    struct portion portion = {.use = use, .layer = row->layer};
+
+    if (path && !use)
+        return false;
+    if (use) {
+        add_totals(use->totals, totals);
+        use->keeps_offsets = columns->of[ROLE_LAST_BYTE_READ] >= 0;
+    }
+
+    if (row->rank != RANK_SHARED)
+        return (portion.worker = worker_of(usage, row->rank)) &&
+               (!use || add_rank(usage, use, row->rank, totals)) &&
+               add_portion(usage, portion, totals, 1);
+
+    uint64_t ranks = log->job.ranks > 0 ? (uint64_t)log->job.ranks : 1;
+    uint64_t slowest =
+        slowest_ns_of(role_get(columns, row->values, ROLE_SLOWEST_TIME), roles_ns(totals), ranks);
+
+    if (use) {
+        use->is_shared = true;
+        use->users = ranks;
+        use->shared_ns += slowest;
+        use->slowest_ns += slowest;
+        use->slowest_bytes += role_get(columns, row->values, ROLE_SLOWEST_BYTES);
+    }
+    return add_portion(usage, portion, totals, ratio((double)slowest, (double)roles_ns(totals)));
+}
+
+/* A lower layer lacks bytes if Darshan dropped its records, or if they went by a way that it
+ * doesn't see. Yet a library may compress them, and ranks may have the same bytes read once for
+ * all. */
+static bool has_all_bytes(const struct usage *usage, const struct use *lower,
+                          const struct use *upper)
+{
+    const uint64_t *below = lower->totals;
+    const uint64_t *above = upper->totals;
+    bool is_partial = log_module_is_partial(&usage->reader->log, lower->layer);
+
+    if (layer_has_parts(upper->layer))
+        return !is_partial || roles_bytes(below) >= roles_bytes(above) / 2;
+    if (is_partial && roles_bytes(below) < roles_bytes(above) / 100 * 99)
+        return false;
+    return below[ROLE_BYTES_WRITTEN] >= above[ROLE_BYTES_WRITTEN] / 2 &&
+           below[ROLE_BYTES_READ] >= above[ROLE_BYTES_READ] / 2 / upper->users;
+}
+
+/* Among equals, the higher layer. */
+static bool took_longer(const struct use *a, const struct use *b)
+{
+    if (a->slowest_ns != b->slowest_ns)
+        return a->slowest_ns > b->slowest_ns;
+    return layer_is_above(a->layer, b->layer);
+}
+
+struct use *file_top(const struct file *file, enum layer_id layer)
+{
+    struct use *top = NULL;
+
+    EACH_USE (use, file)
+        if (layer_bottom(use->layer) == layer_bottom(layer) && (!top || took_longer(use, top)))
+            top = use;
     return top;
 }
 
-double file_use_own_wall(const struct file_use *file, enum use_layer layer)
+static void mark_stacks(const struct usage *usage, const struct file *file)
+{
+    EACH_USE (use, file) {
+        use->is_top = use == file_top(file, use->layer);
+        EACH_USE (lower, file)
+            use->is_seen_beneath |=
+                layer_is_above(use->layer, lower->layer) && has_all_bytes(usage, lower, use);
+    }
+
+    EACH_USE (use, file) {
+        use->is_counted = !use->is_seen_beneath;
+        EACH_USE (upper, file)
+            use->is_counted &= upper->is_seen_beneath || !layer_is_above(upper->layer, use->layer);
+    }
+}
+
+double use_own_wall(const struct use *use)
 {
     double beneath = 0;
 
-    for (enum use_layer lower = layer + 1; lower <= USE_POSIX; lower++)
-        beneath = fmax(beneath, use_wall(file->layers[lower]));
-    return fmax(use_wall(file->layers[layer]) - beneath, 0);
+    if (!use)
+        return 0;
+
+    EACH_USE (lower, use->file)
+        if (layer_is_above(use->layer, lower->layer))
+            beneath = fmax(beneath, lower->wall);
+    return fmax(use->wall - beneath, 0);
 }
 
-/* The time of the layers beneath a file's top one is inside that one's. */
-static bool counts(const struct portion *portion)
+/* Of a layout in several parts, the part that holds the middle of the file stands for all. */
+static void find_stripes(const struct usage *usage, struct file *file)
 {
-    const struct file_use *file = portion->file;
+    const struct lustre_tail *layout = job_reader_layout(usage->reader, file->id, RANK_NONE);
+    const struct use *posix = file_use(file, LAYER_POSIX);
+    const struct use *top = layout ? file_top(file, LAYER_POSIX) : NULL;
 
-    return !file || (file->layers[USE_STDIO] && portion->wall == &file->layers[USE_STDIO]->wall) ||
-           portion->wall == &file_use_top(file)->wall;
-}
-
-static void load_workers(struct usage *usage, const struct job_info *job)
-{
-    double longest = 0;
-    double shared = 0;
-
-    EACH_IN (struct portion, portion, &usage->portions) {
-        if (!counts(portion))
-            continue;
-        if (!portion->worker) {
-            shared += portion->seconds;
-            continue;
-        }
-        portion->worker->io_seconds += portion->seconds;
-        portion->worker->bytes += portion->bytes;
-        longest = fmax(longest, portion->worker->io_seconds);
-    }
-
-    usage->run_seconds = job_info_run_seconds(job);
-    if (usage->run_seconds <= 0)
-        usage->run_seconds = longest + shared;
-
-    /* Darshan's logs have no processes, and their ranks are MPI's. */
-    EACH_IN (struct worker *, each, &usage->workers) {
-        struct worker *worker = *each;
-
-        worker->end = fmin(worker->end, usage->run_seconds);
-        if (worker->end <= worker->start) {
-            worker->start = 0;
-            worker->end = usage->run_seconds;
-        }
-        if (!worker->team)
-            worker->team = ALL_RANKS;
-    }
-}
-
-static double weighed(const struct portion *portion)
-{
-    return counts(portion) ? portion->seconds * (portion->worker ? portion->worker->weight : 1) : 0;
-}
-
-/* Each shared record has a slowest rank of its own, so their sum may exceed the run. */
-static void spread_wall_time(struct usage *usage)
-{
-    double total = 0;
-
-    EACH_IN (struct portion, portion, &usage->portions)
-        total += weighed(portion);
-    usage->io_seconds = fmin(total, usage->run_seconds);
-
-    EACH_IN (struct portion, portion, &usage->portions)
-        *portion->wall += total > 0 ? weighed(portion) * usage->io_seconds / total : 0;
-
-    for (struct file_use *file = usage->files; file; file = file->next) {
-        const struct layer_use *top = file_use_top(file);
-
-        for (enum use_layer layer = 0; top && top->slowest_ns && layer <= USE_POSIX; layer++)
-            if (file->layers[layer] && file->layers[layer] != top)
-                file->layers[layer]->wall =
-                    top->wall * (double)file->layers[layer]->slowest_ns / (double)top->slowest_ns;
-    }
-}
-
-/* Members of a team that took turns didn't hold each other up. */
-static bool is_beside(const struct worker *worker, const struct worker *busiest)
-{
-    double grace = (busiest->end - busiest->start) / 4;
-
-    return worker->team == busiest->team &&
-           (worker->team == ALL_RANKS ||
-            (worker->end > busiest->start && worker->start < busiest->start + grace));
-}
-
-static void find_balance(struct usage *usage, const struct job_info *job, bool has_only_ranks)
-{
-    const struct worker *busiest = NULL;
-    struct team_balance sums = {0};
-
-    EACH_IN (struct worker *, each, &usage->workers)
-        if (!busiest || (*each)->io_seconds > busiest->io_seconds)
-            busiest = *each;
-    if (!busiest)
+    if (!top)
         return;
 
-    EACH_IN (struct worker *, each, &usage->workers) {
-        if (!is_beside(*each, busiest))
-            continue;
-        sums.workers++;
-        sums.mean_seconds += (*each)->io_seconds;
-        sums.mean_bytes += (double)(*each)->bytes;
-    }
-    if (has_only_ranks && job->ranks > (int64_t)sums.workers)
-        sums.workers = (uint64_t)job->ranks;
+    /* Where POSIX has only some of the ranks' rows, the bytes above it say more. */
+    uint64_t size = posix && posix->is_counted ? use_extent(posix) : roles_bytes(top->totals);
 
-    usage->balance = (struct team_balance){sums.workers, busiest->io_seconds,
-                                           sums.mean_seconds / (double)sums.workers, busiest->bytes,
-                                           sums.mean_bytes / (double)sums.workers};
+    for (int64_t i = 0; i < layout->component_count; i++) {
+        const int64_t *counters = layout->components[i].counters;
+
+        if (counters[LUSTRE_COMP_STRIPE_COUNT] > 0 &&
+            (uint64_t)counters[LUSTRE_COMP_EXT_START] <= size / 2)
+            file->stripes = (uint64_t)counters[LUSTRE_COMP_STRIPE_COUNT];
+    }
 }
 
-static void relate_to_folders(const struct usage *usage, struct file_use *file)
+static void relate_to_folders(const struct usage *usage, struct file *file)
 {
-    const struct layer_use *use = file->layers[USE_POSIX];
+    const struct use *use = file_use(file, LAYER_POSIX);
 
     if (!use)
         return;
 
-    file->folder->file_stats += use->stats;
-    file->folder->file_syncs += use->syncs;
-    if (use_bytes(use) > 0 || use->syncs > 0)
+    add_totals(file->folder->totals, use->totals);
+    if (roles_bytes(use->totals) > 0 || use->totals[ROLE_SYNCS] > 0)
         return;
 
-    const struct folder_use *itself =
+    const struct folder *itself =
         id_table_get(&usage->folders_by_path, hash_bytes(false, file->path, strlen(file->path)))
             .pointer;
 
     file->is_listed = itself && itself->calls && itself->calls->kinds[CALL_LISTING].calls > 0;
 }
 
-static void free_gathering(struct usage *usage)
+bool usage_finish(struct usage *usage, const struct call_profile *calls)
 {
-    id_table_free(&usage->files_by_id);
-    id_table_free(&usage->folders_by_path);
-    id_table_free(&usage->workers_by_rank);
-    id_table_free(&usage->library_times);
-    buffer_free(&usage->workers);
-    buffer_free(&usage->portions);
-}
-
-bool usage_finish(struct usage *usage, const struct job_info *job, const struct call_profile *calls)
-{
-    bool has_only_ranks = true;
-
-    for (size_t i = 0; i < calls->directory_count; i++) {
-        const struct directory_calls *directory = &calls->directories[i];
-        struct folder_use *folder =
-            usage_folder(usage, directory->path, strlen(directory->path), directory->is_system);
+    BUFFER_EACH (const struct directory_calls, directory, &calls->directories) {
+        struct folder *folder =
+            folder_of(usage, directory->path, strlen(directory->path), directory->is_system);
 
         if (!folder)
             return false;
         folder->calls = directory;
     }
 
-    for (size_t i = 0; i < calls->latency_count; i++) {
-        const struct call_latency *latency = &calls->latencies[i];
+    BUFFER_EACH (const struct call_latency, latency, &calls->latencies) {
         bool is_write = strcmp(latency->kind, call_kind_words[CALL_WRITE]) == 0;
 
         if (is_write && latency->median_ns > usage->median_write_ns)
@@ -221,25 +430,24 @@ bool usage_finish(struct usage *usage, const struct job_info *job, const struct 
             usage->kernel_transfers += latency->calls;
     }
 
-    for (struct file_use *file = usage->files; file; file = file->next)
-        relate_to_folders(usage, file);
-
-    EACH_IN (struct worker *, each, &usage->workers)
-        has_only_ranks &= (*each)->team == 0;
-
-    load_workers(usage, job);
-    if (!wall_time_weigh((struct worker **)usage->workers.bytes,
-                         usage->workers.size / sizeof(struct worker *)))
-        return false;
-
-    spread_wall_time(usage);
-    find_balance(usage, job, has_only_ranks);
-    free_gathering(usage);
+    BUFFER_EACH (struct file *, file, &usage->files) {
+        mark_stacks(usage, *file);
+        find_stripes(usage, *file);
+        relate_to_folders(usage, *file);
+    }
     return true;
 }
 
 void usage_free(struct usage *usage)
 {
-    free_gathering(usage);
+    buffer_free(&usage->files);
+    buffer_free(&usage->folders);
+    buffer_free(&usage->workers);
+    buffer_free(&usage->processes);
+    buffer_free(&usage->portions);
+    id_table_free(&usage->files_by_id);
+    id_table_free(&usage->folders_by_path);
+    id_table_free(&usage->workers_by_rank);
+    id_table_free(&usage->library_times);
     arena_free(&usage->memory);
 }

@@ -1,74 +1,103 @@
-/* How a job used each file and directory, and what that cost it in wall time. Findings and
- * differences are made from this. */
+/* How a job used each file and directory, and which of its processes spent the time. Findings,
+ * totals and differences are all made from this. */
 #ifndef IOTREE_JOBLOG_ANALYSIS_USAGE_H
 #define IOTREE_JOBLOG_ANALYSIS_USAGE_H
 
 #include "joblog/analysis/calls.h"
-#include "joblog/analysis/wall_time.h"
-#include "joblog/darshan/reader.h"
+#include "joblog/read/job_reader.h"
 
-/* The first three are a stack: the time of each includes that of those after it. */
-enum use_layer { USE_LIBRARY, USE_MPIIO, USE_POSIX, USE_STDIO, USE_LAYERS };
+/* Added to a role of reading, a direction gives its own role: ROLE_BYTES_READ + WRITING. */
+enum direction { READING, WRITING, DIRECTIONS };
 
-/* The team of all ranks of an MPI job. */
-enum { ALL_RANKS = 1 };
-
-enum flow_direction { FLOW_READ, FLOW_WRITE, FLOWS };
-
-struct flow {
-    uint64_t calls;
-    uint64_t collective_calls;
-    uint64_t calls_to_10k;  /* of up to 10 KiB */
-    uint64_t calls_to_100k; /* of over that, up to 100 KiB */
-    uint64_t forward_calls; /* that began where the last ended, or later */
-    uint64_t bytes;
-    uint64_t last_byte;
-    uint64_t ns;
-};
-
-/* One layer's records of a file, added up over ranks. */
-struct layer_use {
-    struct flow flows[FLOWS];
-    uint64_t opens;
-    uint64_t copies; /* those opens that only copied a descriptor */
-    uint64_t stats;
-    uint64_t seeks;
-    uint64_t renames;
-    uint64_t syncs; /* of a stream, its flushes */
-    uint64_t misaligned;
-    uint64_t alignment;
-    uint64_t meta_ns;
-
+/* One layer's rows of a file, with those of its datasets, added up over ranks.
+ *
+ * A file's uses form stacks, such as HDF5 on MPI-IO on POSIX, in which the same bytes and seconds
+ * show at every level. So one use of a stack gives the file its time, and one its calls and bytes.
+ */
+struct use {
+    struct use *next;
+    struct file *file;
+    enum layer_id layer;
+    bool is_shared;       /* it has a row that was merged over all ranks */
+    bool keeps_offsets;   /* its layer knows where in the file the calls went */
+    bool is_top;          /* a rank spent longest in it, so its time is the stack's */
+    bool is_seen_beneath; /* a lower layer has all of its bytes */
+    bool is_counted;      /* it is the lowest that has them all */
+    uint64_t totals[TOTALLED_ROLES];
     uint64_t users;         /* ranks */
     uint64_t slowest_ns;    /* of one of them */
     uint64_t slowest_bytes; /* that it moved */
-    uint64_t shared_ns;     /* the part of `slowest_ns` that shared records have */
-    double wall;            /* seconds */
+    uint64_t shared_ns;     /* the part of `slowest_ns` that shared rows have */
+    double wall;            /* its seconds of the job's I/O time, with the layers beneath */
 };
 
 /* A directory, or a system prefix. */
-struct folder_use {
+struct folder {
     const char *path;
+    size_t index; /* from 0 */
     bool is_system;
-    bool is_remote; /* on a network or parallel file system */
     bool has_stacked_files;
     const struct directory_calls *calls; /* NULL if the log has none */
-    uint64_t file_calls;                 /* of a system prefix: those on its files */
-    uint64_t file_stats;                 /* of a directory: those that its files' records have */
-    uint64_t file_syncs;
-    double wall;  /* of the time that none of the files below has */
-    size_t index; /* from 0 */
-    struct folder_use *next;
+    uint64_t totals[TOTALLED_ROLES]; /* of a prefix's files, or a directory's at the POSIX layer */
+    const struct stats_entry *entry; /* in the tree of directories, if it has time */
+    uint64_t small_files;
+    double wall; /* its seconds of the job's I/O time, less those that its files' uses have */
 };
 
-struct file_use {
+struct file {
     const char *path;
-    struct folder_use *folder;
-    struct layer_use *layers[USE_LAYERS]; /* NULL for those that it lacks */
-    unsigned library;                     /* the module that has USE_LIBRARY */
-    uint64_t stripes;                     /* 0 if unknown */
-    bool is_listed;                       /* it is a directory, which was opened to be listed */
-    struct file_use *next;
+    uint64_t id;
+    const struct job_mount *mount; /* NULL if none is known */
+    struct folder *folder;
+    struct use *uses;
+    const struct stats_entry *entry; /* in the tree of directories */
+    uint64_t stripes;                /* 0 if unknown */
+    bool is_remote;                  /* on a network or parallel file system */
+    bool is_listed;                  /* it is a directory, which was opened to be listed */
+};
+
+enum { TEAM_OF_ALL_RANKS = 1 };
+
+/* A rank, or a process without one. Times are seconds, from the start of the job. */
+struct worker {
+    int64_t rank;
+    const struct process *process; /* NULL if it is known only by its rows */
+    double start;
+    double end;
+    uint64_t team; /* equal for those that are meant to share work; 0 if that is unknown */
+    double io_seconds;
+    uint64_t top_bytes;         /* in the layers that have its time */
+    uint64_t bytes[DIRECTIONS]; /* in those that give the files their bytes */
+
+    /* For joblog/analysis/wall_time.c: some of its seconds, and what one of them costs the job. */
+    double seconds;
+    double weight;
+};
+
+struct process {
+    const char *name;    /* HOST:PID */
+    const char *command; /* of the last program that it ran */
+    const char *program; /* the base name of that */
+    int64_t rank;        /* -1 if it has no rows */
+    int64_t pid;
+    int64_t parent;
+    int64_t status;  /* its exit status, or the signal */
+    uint64_t ending; /* an enum process_ending */
+    uint64_t start_unix_ns;
+    uint64_t end_unix_ns;        /* 0 if unknown */
+    const struct worker *worker; /* NULL if another process has its counts */
+};
+
+/* What one worker spent on one row, or in a folder. Without a worker it is of a shared row, and is
+ * what the slowest rank spent, which all the others waited for. */
+struct portion {
+    struct worker *worker;
+    struct use *use;       /* NULL in a folder, and for a dataset of an unknown file */
+    struct folder *folder; /* NULL for a row */
+    enum layer_id layer;   /* of a row */
+    double seconds;
+    double moving[DIRECTIONS]; /* those of the seconds that went to reads and to writes */
+    uint64_t bytes[DIRECTIONS];
 };
 
 /* The workers that are meant to share the work of the busiest one. */
@@ -80,92 +109,65 @@ struct team_balance {
     double mean_bytes;
 };
 
-/* All zeros is a job without I/O. Files' paths belong to the log's reader. */
+/* It starts as zeros but for the reader, which owns the files' paths and mounts. Each list is a
+ * buffer of pointers in the order of arrival, except that the portions are the items themselves. */
 struct usage {
-    struct file_use *files;
-    struct folder_use *folders;
-    size_t folder_count;
-    double run_seconds; /* the log's, or a guess if it has none */
-    double io_seconds;  /* wall time */
-    struct team_balance balance;
+    const struct job_reader *reader;
+    struct buffer files;
+    struct buffer folders;
+    struct buffer workers;
+    struct buffer processes;
+    struct buffer portions;
+    bool has_many_small_files;
     uint64_t median_write_ns;  /* on the mount where it is longest; 0 if unknown */
     uint64_t kernel_transfers; /* reads and writes that no buffer absorbed; 0 if unknown */
 
-    /* Only for gathering. */
+    /* joblog/analysis/wall_time.c sets these. */
+    double run_seconds;           /* the log's, or a guess if it has none */
+    double io_seconds;            /* wall time */
+    double shared_seconds;        /* what the busiest worker waited for shared rows */
+    const struct worker *busiest; /* NULL if there is none */
+    struct team_balance balance;
+
     struct id_table files_by_id;
     struct id_table folders_by_path;
     struct id_table workers_by_rank;
-    struct id_table library_times; /* by file and rank */
-    struct buffer workers;         /* pointers */
-    struct buffer portions;
-    struct use_columns *columns[MODULE_IDS];
+    struct id_table library_times; /* by use and rank */
     struct arena memory;
 };
 
-/* What one worker, or with NULL every rank, spent on one layer of a file or in a folder. */
-struct portion {
-    struct worker *worker;
-    const struct file_use *file;
-    double *wall;
-    double seconds;
-    uint64_t bytes;
-};
+/* Gathering, in this order. Each gives false when memory runs out. A row comes with its totals by
+ * role, and `calls` has been finished. `filter` may be NULL. */
+bool usage_add_process(struct usage *usage, const struct stats_entry *process, int64_t rank,
+                       const struct path_filter *filter);
+bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_t *totals,
+                   const struct role_columns *columns);
+bool usage_finish(struct usage *usage, const struct call_profile *calls);
+void usage_free(struct usage *usage);
 
-static inline uint64_t use_ns(const struct layer_use *use)
-{
-    return use->flows[FLOW_READ].ns + use->flows[FLOW_WRITE].ns + use->meta_ns;
-}
+#define EACH_USE(each, file) for (struct use *each = (file)->uses; each; each = each->next)
 
-static inline uint64_t use_bytes(const struct layer_use *use)
-{
-    return use->flows[FLOW_READ].bytes + use->flows[FLOW_WRITE].bytes;
-}
+/* NULL if the file has no such use. */
+struct use *file_use(const struct file *file, enum layer_id layer);
+
+/* The use that has the time of the stack that this layer is in; NULL if the file has none there. */
+struct use *file_top(const struct file *file, enum layer_id layer);
+
+/* The wall seconds of a use, which may be NULL, that no layer beneath it has. */
+double use_own_wall(const struct use *use);
 
 /* How far into the file its calls reached. */
-static inline uint64_t use_extent(const struct layer_use *use)
+static inline uint64_t use_extent(const struct use *use)
 {
-    uint64_t read = use->flows[FLOW_READ].last_byte;
-    uint64_t written = use->flows[FLOW_WRITE].last_byte;
+    uint64_t read = use->totals[ROLE_LAST_BYTE_READ];
+    uint64_t written = use->totals[ROLE_LAST_BYTE_WRITTEN];
 
     return (read > written ? read : written) + 1;
 }
 
-static inline double use_wall(const struct layer_use *use)
+static inline double ratio(double part, double whole)
 {
-    return use ? use->wall : 0;
+    return whole > 0 ? part / whole : 0;
 }
-
-static inline double usage_io_share(const struct usage *usage)
-{
-    return usage->run_seconds > 0 ? usage->io_seconds / usage->run_seconds : 0;
-}
-
-static inline bool file_use_is_hdf5(const struct file_use *file)
-{
-    return file->library == LAYER_H5F || file->library == LAYER_H5D;
-}
-
-/* The layer of the stack that a rank spent longest in, or NULL if the file has only streams. */
-struct layer_use *file_use_top(const struct file_use *file);
-
-/* The wall time in a layer that no layer beneath it has. */
-double file_use_own_wall(const struct file_use *file, enum use_layer layer);
-
-/* Gathering, in this order. Each gives false when memory runs out. `process` is a child of a job
- * tree's root, and `calls` has been finished. */
-bool usage_add_record(struct usage *usage, const struct log_reader *log,
-                      const struct record *record, const char *name);
-void usage_add_layouts(struct usage *usage, struct log_reader *log);
-bool usage_add_process(struct usage *usage, const struct job_info *job,
-                       const struct stats_entry *process);
-bool usage_finish(struct usage *usage, const struct job_info *job,
-                  const struct call_profile *calls);
-void usage_free(struct usage *usage);
-
-/* For the halves of the gathering. Each is made on first use; a negative rank always gives a new
- * worker. NULL when memory runs out. */
-struct folder_use *usage_folder(struct usage *usage, const char *path, size_t length,
-                                bool is_system);
-struct worker *usage_worker(struct usage *usage, int64_t rank);
 
 #endif

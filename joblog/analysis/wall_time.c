@@ -103,33 +103,198 @@ static void weigh(struct life *lives, size_t count, struct stretch *stretches)
     for (const struct life *life = lives; life < lives + count; life++) {
         double loss = (double)(stretches[life->past].loss - stretches[life->first].loss);
 
-        life->worker->weight = loss * life->density * life->density / life->worker->io_seconds;
+        life->worker->weight = loss * life->density * life->density / life->worker->seconds;
     }
 }
 
-bool wall_time_weigh(struct worker *const *workers, size_t count)
+/* Sets the weight of each worker's `seconds`. False when memory runs out. */
+static bool weigh_workers(const struct usage *usage)
 {
-    struct life *lives = calloc(count + 1, sizeof *lives);
-    struct stretch *stretches = calloc(2 * count + 1, sizeof *stretches);
-    bool has_memory = lives && stretches;
-    size_t busy = 0;
+    struct buffer lives = {0};
+    struct buffer stretches = {0};
 
-    for (size_t i = 0; has_memory && i < count; i++) {
-        struct worker *worker = workers[i];
+    BUFFER_EACH (struct worker *, each, &usage->workers) {
+        struct worker *worker = *each;
         double length = worker->end - worker->start;
+        const struct life life = {.worker = worker, .density = ratio(worker->seconds, length)};
+        const struct stretch ends[] = {{.start = worker->start}, {.start = worker->end}};
 
         worker->weight = 0;
-        if (worker->io_seconds <= 0 || length <= 0)
-            continue;
-
-        stretches[2 * busy].start = worker->start;
-        stretches[2 * busy + 1].start = worker->end;
-        lives[busy++] = (struct life){.worker = worker, .density = worker->io_seconds / length};
+        if (life.density > 0) {
+            buffer_add(&lives, &life, sizeof life);
+            buffer_add(&stretches, ends, sizeof ends);
+        }
     }
-    if (has_memory)
-        weigh(lives, busy, stretches);
 
-    free(lives);
-    free(stretches);
-    return has_memory;
+    bool fits = !lives.failed && !stretches.failed;
+
+    if (fits && lives.size > 0)
+        weigh((void *)lives.bytes, BUFFER_COUNT(struct life, &lives), (void *)stretches.bytes);
+    buffer_free(&lives);
+    buffer_free(&stretches);
+    return fits;
+}
+
+static void load_workers(struct usage *usage)
+{
+    BUFFER_EACH (const struct portion, portion, &usage->portions) {
+        struct worker *worker = portion->worker;
+
+        if (!worker) {
+            usage->shared_seconds += portion_counts(portion) ? portion->seconds : 0;
+            continue;
+        }
+
+        worker->io_seconds += portion_counts(portion) ? portion->seconds : 0;
+        for (enum direction way = 0; portion->use && way < DIRECTIONS; way++) {
+            worker->top_bytes += portion->use->is_top ? portion->bytes[way] : 0;
+            worker->bytes[way] += portion->use->is_counted ? portion->bytes[way] : 0;
+        }
+    }
+
+    BUFFER_EACH (struct worker *, worker, &usage->workers)
+        if (usage->busiest ? (*worker)->io_seconds > usage->busiest->io_seconds
+                           : (*worker)->io_seconds > 0 || (*worker)->process)
+            usage->busiest = *worker;
+}
+
+static void find_lives(struct usage *usage)
+{
+    double longest = usage->busiest ? usage->busiest->io_seconds : 0;
+
+    usage->run_seconds = job_info_run_seconds(&usage->reader->log.job);
+    if (usage->run_seconds <= 0)
+        usage->run_seconds = longest + usage->shared_seconds;
+
+    /* Each shared row has a slowest rank of its own, so their sum may exceed the run. */
+    usage->shared_seconds = fmin(usage->shared_seconds, fmax(usage->run_seconds - longest, 0));
+
+    BUFFER_EACH (struct worker *, each, &usage->workers) {
+        struct worker *worker = *each;
+
+        worker->seconds = worker->io_seconds;
+        worker->end = fmin(worker->end, usage->run_seconds);
+        if (worker->end <= worker->start) {
+            worker->start = 0;
+            worker->end = usage->run_seconds;
+        }
+
+        /* Darshan's logs have no processes, and their ranks are MPI's. */
+        if (!worker->process)
+            worker->team = TEAM_OF_ALL_RANKS;
+    }
+}
+
+static double weighed(const struct portion *portion)
+{
+    return portion_counts(portion)
+               ? portion->seconds * (portion->worker ? portion->worker->weight : 1)
+               : 0;
+}
+
+static void spread(struct usage *usage)
+{
+    double total = 0;
+
+    BUFFER_EACH (const struct portion, portion, &usage->portions)
+        total += weighed(portion);
+    usage->io_seconds = fmin(total, usage->run_seconds);
+
+    BUFFER_EACH (const struct portion, portion, &usage->portions)
+        if (portion_counts(portion))
+            *(portion->use ? &portion->use->wall : &portion->folder->wall) +=
+                weighed(portion) * ratio(usage->io_seconds, total);
+
+    /* The other layers of a stack get their parts of its top layer's time. */
+    BUFFER_EACH (struct file *, file, &usage->files) {
+        EACH_USE (use, *file) {
+            const struct use *top = file_top(*file, use->layer);
+
+            if (use != top)
+                use->wall = top->wall * ratio((double)use->slowest_ns, (double)top->slowest_ns);
+        }
+    }
+}
+
+/* Members of a team that took turns didn't hold each other up. */
+static bool is_beside(const struct worker *worker, const struct worker *busiest)
+{
+    double grace = (busiest->end - busiest->start) / 4;
+
+    return worker->team == busiest->team &&
+           (worker->team == TEAM_OF_ALL_RANKS ||
+            (worker->end > busiest->start && worker->start < busiest->start + grace));
+}
+
+static struct team_balance balance_around(const struct usage *usage, const struct worker *busiest)
+{
+    struct team_balance team = {0, busiest->io_seconds, .busiest_bytes = busiest->top_bytes};
+    int64_t ranks = usage->reader->log.job.ranks;
+
+    BUFFER_EACH (struct worker *, worker, &usage->workers) {
+        if (is_beside(*worker, busiest)) {
+            team.workers++;
+            team.mean_seconds += (*worker)->io_seconds;
+            team.mean_bytes += (double)(*worker)->top_bytes;
+        }
+    }
+
+    /* Without a trailer, idle ranks are known only by their number. */
+    if (usage->processes.size == 0 && ranks > (int64_t)team.workers)
+        team.workers = (uint64_t)ranks;
+    team.mean_seconds = ratio(team.mean_seconds, (double)team.workers);
+    team.mean_bytes = ratio(team.mean_bytes, (double)team.workers);
+    return team;
+}
+
+bool wall_time_spread(struct usage *usage)
+{
+    load_workers(usage);
+    find_lives(usage);
+    if (!weigh_workers(usage))
+        return false;
+
+    spread(usage);
+    if (usage->busiest)
+        usage->balance = balance_around(usage, usage->busiest);
+    return true;
+}
+
+/* Of the reads or the writes; with DIRECTIONS, of all calls. It is 0 if memory runs out. */
+static double time_alone(const struct usage *usage, const struct buffer *chosen, enum direction way)
+{
+    double total = 0;
+
+    BUFFER_EACH (struct worker *, worker, &usage->workers)
+        (*worker)->seconds = 0;
+    BUFFER_EACH (const struct portion *, each, chosen) {
+        const struct portion *portion = *each;
+
+        *(portion->worker ? &portion->worker->seconds : &total) +=
+            way == DIRECTIONS ? portion->seconds : portion->moving[way];
+    }
+
+    if (chosen->failed || !weigh_workers(usage))
+        return 0;
+    BUFFER_EACH (struct worker *, worker, &usage->workers)
+        total += (*worker)->seconds * (*worker)->weight;
+    return total;
+}
+
+struct clock_time wall_time_alone(const struct usage *usage, portion_test *is_chosen,
+                                  const void *context)
+{
+    struct buffer chosen = {0};
+    struct clock_time time = {0};
+
+    BUFFER_EACH (const struct portion, portion, &usage->portions)
+        if (is_chosen(portion, context))
+            buffer_add(&chosen, &portion, sizeof(struct portion *));
+
+    if (chosen.size > 0)
+        time = (struct clock_time){
+            time_alone(usage, &chosen, DIRECTIONS),
+            {time_alone(usage, &chosen, READING), time_alone(usage, &chosen, WRITING)}};
+    buffer_free(&chosen);
+    return time;
 }

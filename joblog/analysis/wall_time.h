@@ -1,26 +1,38 @@
-/* Turns time inside calls, which adds up over processes, into time on the clock. */
+/* The one notion of I/O time: turns time inside calls, which adds up over processes, into time on
+ * the clock.
+ *
+ * A worker's I/O is taken as spread evenly over its life. At each moment the job loses as much as
+ * its busiest worker does, and that loss is split by the square of how busy each is. So workers
+ * that follow each other add up, and equal ones side by side count once. */
 #ifndef IOTREE_JOBLOG_ANALYSIS_WALL_TIME_H
 #define IOTREE_JOBLOG_ANALYSIS_WALL_TIME_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "joblog/analysis/usage.h"
 
-/* A rank, or a process without one. Times are seconds, from the start of the job. */
-struct worker {
-    double start;
-    double end;
-    double io_seconds;
-    double weight; /* what a second of its I/O costs the job */
+/* Finds the job's I/O time, and gives each use and folder of a finished usage its part of that.
+ * False when memory runs out. */
+bool wall_time_spread(struct usage *usage);
 
-    uint64_t bytes;
-    uint64_t team; /* equal for those that are meant to share work; 0 if that is unknown */
+/* Whether a portion's time is the job's, and is outside that of any other. The files of MPI itself
+ * and of a launcher, whose prefixes are in angle brackets, are not the job's. */
+static inline bool portion_counts(const struct portion *portion)
+{
+    if (portion->folder)
+        return !portion->folder->is_system || portion->folder->path[0] != '<';
+    return portion->use && portion->use->is_top;
+}
+
+/* How long some calls would keep the job if it made no others: all of them, and the reads and the
+ * writes among them. Bytes over these are the job's bandwidth. */
+struct clock_time {
+    double seconds;
+    double moving[DIRECTIONS];
 };
 
-/* Sets every weight. A worker's I/O is taken as spread evenly over its life. At each moment the job
- * loses as much as its busiest worker does, and that loss is split by the square of how busy each
- * is. So workers that follow each other weigh 1, and N equal ones side by side 1/N. False when
- * memory runs out. */
-bool wall_time_weigh(struct worker *const *workers, size_t count);
+typedef bool portion_test(const struct portion *portion, const void *context);
+
+/* Of the portions that pass the test. It uses the workers' `seconds` and `weight`. */
+struct clock_time wall_time_alone(const struct usage *usage, portion_test *is_chosen,
+                                  const void *context);
 
 #endif

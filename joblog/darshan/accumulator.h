@@ -41,6 +41,12 @@ struct derived_metrics {
     struct category_totals categories[FILE_CATEGORIES];
 };
 
+/* Damaged logs hold any numbers, so sums wrap. */
+static inline int64_t wrapping_sum(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
 struct accumulator;
 
 /* POSIX, MPI-IO, STDIO, DFS and DAOS. */

@@ -3,12 +3,14 @@
 #ifndef IOTREE_JOBLOG_DARSHAN_HEADER_H
 #define IOTREE_JOBLOG_DARSHAN_HEADER_H
 
+#include "base/affix.h"
 #include "base/buffer.h"
 #include "base/cursor.h"
 
 #include <ucs/type/status.h>
 
 #define LOG_VERSION "3.41"
+#define LOG_SUFFIX ".darshan"
 
 enum { LOG_HEADER_SIZE = 1328, LOG_SLOTS = 64, LOG_VERSION_ROOM = 8 };
 enum { LOG_ZLIB, LOG_BZIP2, LOG_UNCOMPRESSED };
@@ -38,5 +40,14 @@ void log_header_encode(const struct log_header *header, struct buffer *out);
  * UCS_ERR_MESSAGE_TRUNCATED, or UCS_ERR_UNSUPPORTED for another `version`. That is "" for a file
  * that is compressed as a whole. */
 ucs_status_t log_header_decode(struct cursor *in, struct log_header *header);
+
+/* The length of a log's path without its suffix. */
+static inline size_t log_file_stem_length(const char *path)
+{
+    size_t length = strlen(path);
+
+    return length > strlen(LOG_SUFFIX) && ends_with(path, LOG_SUFFIX) ? length - strlen(LOG_SUFFIX)
+                                                                      : length;
+}
 
 #endif

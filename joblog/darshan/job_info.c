@@ -106,12 +106,3 @@ const char *job_info_value(const struct job_info *job, const char *key)
             return held->value;
     return NULL;
 }
-
-const struct job_mount *job_info_mount_of(const struct job_info *job, const char *name)
-{
-    const struct job_mount *mount = job->mounts;
-
-    while (mount && strncmp(name, mount->path, mount->path_length) != 0)
-        mount = mount->next;
-    return mount;
-}

@@ -61,8 +61,4 @@ double job_info_run_seconds(const struct job_info *job);
 /* The value of a metadata key, or NULL. */
 const char *job_info_value(const struct job_info *job, const char *key);
 
-/* The mount with the longest path that `name` starts with, or NULL. As in Darshan's tools, the
- * match need not end at a slash. */
-const struct job_mount *job_info_mount_of(const struct job_info *job, const char *name);
-
 #endif

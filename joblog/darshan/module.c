@@ -1,7 +1,5 @@
 #include "joblog/darshan/module.h"
 
-#include <string.h>
-
 #define LAYER_MODULE(name, id, word, cls, title, beneath, whole, module, version, integers, reals) \
     [id] = {module, &cls##_class, version, integers, reals, LAYER_##whole != LAYER_NONE, version},
 #define OTHER_MODULE(name, id, word, version, newest) \
@@ -22,19 +20,6 @@ const struct module *module_trace_of(const struct module *layer)
     if (module_id(layer) == LAYER_POSIX)
         return &modules[MODULE_DXT_POSIX];
     return module_id(layer) == LAYER_MPIIO ? &modules[MODULE_DXT_MPIIO] : NULL;
-}
-
-int module_find(const struct module *module, const char *name)
-{
-    size_t prefix_length = strlen(module->cls->name) + 1;
-
-    for (uint32_t i = 0; i < module->cls->count; i++) {
-        const char *counter = module->cls->counters[i].name;
-
-        if (strlen(counter) > prefix_length && strcmp(counter + prefix_length, name) == 0)
-            return (int)i;
-    }
-    return -1;
 }
 
 const struct module *module_of_entry(const struct stats_entry *entry)

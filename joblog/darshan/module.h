@@ -43,9 +43,6 @@ static inline bool module_is_trace(const struct module *module)
 const struct module *module_traced_by(const struct module *trace);
 const struct module *module_trace_of(const struct module *layer);
 
-/* The index of the counter that is called `name` after the module's prefix, or -1. */
-int module_find(const struct module *module, const char *name);
-
 /* The module whose class has the name of the entry's, or NULL. */
 const struct module *module_of_entry(const struct stats_entry *entry);
 

@@ -1,14 +1,84 @@
 #include "joblog/darshan/reader.h"
 
-#include "joblog/darshan/reader_region.h"
+#include "joblog/darshan/inflate.h"
+#include "joblog/darshan/tail.h"
+#include "joblog/darshan/trailer.h"
+#include "stats/codec.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* What a damaged log can make us hold. docs/formats.md states these. */
 enum { LONGEST_NAME = 64 << 10, MOST_NAME_BYTES = 1 << 30 };
+enum { LARGEST_RECORD = 1 << 30, LARGEST_TREE = 1 << 30 };
+
+bool log_fail(struct log_reader *log, const char *format, ...)
+{
+    va_list arguments;
+
+    if (log_failed(log))
+        return false;
+
+    va_start(arguments, format);
+    vsnprintf(log->problem, sizeof log->problem, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+/* UINT64_MAX if it would lie beyond that. */
+static uint64_t extent_end(struct extent extent)
+{
+    uint64_t end;
+
+    return __builtin_add_overflow(extent.offset, extent.length, &end) ? UINT64_MAX : end;
+}
+
+static void log_start_region(struct log_reader *log, struct extent extent)
+{
+    log->region = extent;
+    inflater_start(log->inflater, extent);
+}
+
+/* Gives whether all is well, and else fails the log. `kind` goes before "records" in the message.
+ * UCS_ERR_OUT_OF_RANGE is something larger than we are willing to hold. */
+static bool log_check(struct log_reader *log, const char *kind, ucs_status_t status)
+{
+    switch (status) {
+    case UCS_OK:
+        return true;
+    case UCS_ERR_NO_MEMORY:
+        return log_fail(log, "no memory for its %s records", kind);
+    case UCS_ERR_IO_ERROR:
+        return log_fail(log, "can't read its %s records: %s", kind, strerror(errno));
+    case UCS_ERR_MESSAGE_TRUNCATED:
+        return log_fail(log, "%s records stop short: the file is damaged", kind);
+    case UCS_ERR_EXCEEDS_LIMIT:
+        return log_fail(
+            log, "%s records inflate past the limit for their size: the file is damaged", kind);
+    case UCS_ERR_OUT_OF_RANGE:
+        return log_fail(log, "%s records are too large to be real: the file is damaged", kind);
+    default:
+        return log_fail(log, "%s records are corrupt", kind);
+    }
+}
+
+/* The same for how the region has inflated so far. */
+static bool log_check_region(struct log_reader *log, const char *kind)
+{
+    ucs_status_t status = inflater_status(log->inflater);
+
+    if (status != UCS_OK && extent_end(log->region) > log->file_size)
+        return log_fail(log,
+                        "%s records end at byte %" PRIu64 ", past the end of the file (%" PRIu64
+                        "): truncated copy?",
+                        kind, extent_end(log->region), log->file_size);
+    return log_check(log, kind, status);
+}
 
 /* Without O_NONBLOCK, a named pipe would keep us waiting for a writer. */
 static bool open_file(struct log_reader *log, const char *path)
@@ -191,4 +261,165 @@ void log_close(struct log_reader *log)
 const char *log_name(const struct log_reader *log, uint64_t id)
 {
     return id_table_get(&log->names, id).pointer;
+}
+
+bool log_has_module(const struct log_reader *log, unsigned id)
+{
+    return log->header.modules[id].length > 0;
+}
+
+bool log_module_is_partial(const struct log_reader *log, unsigned id)
+{
+    return log->header.partial >> id & 1;
+}
+
+bool log_can_decode_module(const struct log_reader *log, unsigned id)
+{
+    uint32_t version = log->header.module_versions[id];
+
+    return id < MODULE_IDS && log_has_module(log, id) && version >= 1 &&
+           version <= modules[id].newest;
+}
+
+bool log_module_is_skipped(const struct log_reader *log, unsigned id)
+{
+    return log_has_module(log, id) && !log_can_decode_module(log, id);
+}
+
+void log_start_module(struct log_reader *log, unsigned id)
+{
+    log->upgrader.module = NULL;
+    if (log_failed(log) || !log_can_decode_module(log, id))
+        return;
+
+    upgrader_start(&log->upgrader, &modules[id], log->header.module_versions[id],
+                   log->header.swapped);
+    log_start_region(log, log->header.modules[id]);
+}
+
+/* Sets `stored` to the next record's bytes. A whole record counts even if a failure follows it. */
+static bool take_record(struct log_reader *log, struct cursor *stored)
+{
+    const struct upgrader *upgrader = &log->upgrader;
+    const char *kind = upgrader->module->name;
+    struct cursor in = inflater_peek(log->inflater, upgrader->fixed_size + TAIL_HEAD_ROOM);
+    uint64_t size = upgrader->fixed_size + tail_size(upgrader->module, upgrader->version, in);
+
+    if (size > LARGEST_RECORD)
+        return log_check_region(log, kind) && log_check(log, kind, UCS_ERR_OUT_OF_RANGE);
+    if (size > in.left)
+        in = inflater_peek(log->inflater, size);
+
+    if (size > in.left) {
+        if (log_check_region(log, kind) && in.left > 0)
+            log_check(log, kind, UCS_ERR_MESSAGE_TRUNCATED);
+        return false;
+    }
+
+    *stored = in;
+    stored->left = size;
+    cursor_take(&in, size);
+    inflater_advance(log->inflater, &in);
+    return true;
+}
+
+bool log_next_record(struct log_reader *log, struct record *record)
+{
+    struct cursor stored = {0};
+
+    while (!log_failed(log) && log->upgrader.module && take_record(log, &stored)) {
+        ucs_status_t status = upgrader_decode(&log->upgrader, stored, record);
+
+        if (status != UCS_ERR_NO_ELEM)
+            return status == UCS_OK || log_check(log, log->upgrader.module->name, status);
+    }
+    return false;
+}
+
+static uint64_t end_of_regions(const struct log_reader *log)
+{
+    uint64_t end = extent_end(log->job_extent);
+
+    if (extent_end(log->header.names) > end)
+        end = extent_end(log->header.names);
+    for (unsigned id = 0; id < LOG_SLOTS; id++)
+        if (log_has_module(log, id) && extent_end(log->header.modules[id]) > end)
+            end = extent_end(log->header.modules[id]);
+    return end;
+}
+
+static bool read_footer(const struct log_reader *log, struct trailer_footer *footer)
+{
+    uint8_t bytes[TRAILER_FOOTER_SIZE];
+    ssize_t got = pread(log->fd, bytes, sizeof bytes, (off_t)(log->file_size - sizeof bytes));
+    struct cursor in = cursor_over(bytes, got > 0 ? (size_t)got : 0);
+
+    in.swapped = log->header.swapped;
+    return trailer_footer_decode(&in, footer);
+}
+
+static bool start_trees(struct log_reader *log, const struct trailer_footer *footer)
+{
+    uint64_t end = log->file_size - TRAILER_FOOTER_SIZE;
+    struct extent trees = {end - footer->length, footer->length};
+
+    if (footer->version != TRAILER_VERSION)
+        return log_fail(log, "has a trailer of version %" PRIu32 "; this release reads version %d",
+                        footer->version, TRAILER_VERSION);
+    if (footer->length > end || inflater_checksum(log->inflater, trees) != footer->checksum)
+        return log_fail(log, "the trailer fails its checksum: the file is damaged");
+
+    log_start_region(log, trees);
+    return true;
+}
+
+bool log_start_trailer(struct log_reader *log)
+{
+    struct trailer_footer footer;
+
+    if (log_failed(log) || end_of_regions(log) >= log->file_size)
+        return false;
+    if (read_footer(log, &footer))
+        return start_trees(log, &footer);
+
+    /* Darshan's logs may have spare bytes at their end. Ours have none but the trailer. */
+    if (job_info_value(&log->job, JOB_KEY_RELEASE))
+        log_fail(log, "the trailer has lost its end: truncated copy?");
+    return false;
+}
+
+/* Decodes the tree at the start of a cursor that holds all of it, if the file does. */
+static ucs_status_t decode_tree(struct cursor *in, struct stats_tree *tree)
+{
+    uint64_t length = cursor_u64(in);
+    const void *bytes = cursor_take(in, length);
+    struct cursor encoded = cursor_over(bytes, length);
+
+    return in->overrun ? UCS_ERR_MESSAGE_TRUNCATED : stats_decode(&encoded, tree);
+}
+
+bool log_next_tree(struct log_reader *log, struct stats_tree *tree)
+{
+    stats_tree_free(tree);
+    if (log_failed(log))
+        return false;
+
+    struct cursor in = inflater_peek(log->inflater, sizeof(uint64_t));
+
+    if (!log_check_region(log, "trailer") || in.left == 0)
+        return false;
+
+    uint64_t length = cursor_u64(&in);
+
+    if (length > LARGEST_TREE)
+        return log_check(log, "trailer", UCS_ERR_OUT_OF_RANGE);
+
+    in = inflater_peek(log->inflater, sizeof length + length);
+    if (!log_check_region(log, "trailer") || !log_check(log, "trailer", decode_tree(&in, tree))) {
+        stats_tree_free(tree);
+        return false;
+    }
+
+    inflater_advance(log->inflater, &in);
+    return true;
 }

@@ -1,5 +1,9 @@
-/* Reads a Darshan log. It holds the job and the names; records and the trailer's trees stream
- * past. A reader has one user at a time. */
+/* Decodes one Darshan log. It holds the job and the names, while records and the trailer's trees
+ * stream past as they are stored. A reader has one user at a time.
+ *
+ * The rest of this folder are its parts: the header and the job region, the inflater, and the
+ * layouts of records in each version. Only `iotree parse` and the drop-in library want raw records.
+ * All others get whole rows from joblog/read/job_reader.h. */
 #ifndef IOTREE_JOBLOG_DARSHAN_READER_H
 #define IOTREE_JOBLOG_DARSHAN_READER_H
 
@@ -57,16 +61,15 @@ static inline void log_forget_failure(struct log_reader *log)
 const char *log_name(const struct log_reader *log, uint64_t id);
 
 /* Whether the module with this id (below LOG_SLOTS) has data; dropped some; has records that we can
- * decode; has such records, each of them wholly a row of a class; has data that we can't decode. */
+ * decode; has data that we can't decode. */
 bool log_has_module(const struct log_reader *log, unsigned id);
 bool log_module_is_partial(const struct log_reader *log, unsigned id);
 bool log_can_decode_module(const struct log_reader *log, unsigned id);
-bool log_can_read_module(const struct log_reader *log, unsigned id);
 bool log_module_is_skipped(const struct log_reader *log, unsigned id);
 
-/* Goes to the first record of a module that can be decoded, leaving any other module or the
- * trailer. The second gives false at the module's end, or on failure. A record is in the module's
- * current version, and its tail lasts until the next call. */
+/* Goes to the first record of a module, leaving any other module or the trailer. One that can't be
+ * decoded has no records. The second gives false at the module's end, or on failure. A record is in
+ * the module's current version, and its tail lasts until the next call. */
 void log_start_module(struct log_reader *log, unsigned id);
 bool log_next_record(struct log_reader *log, struct record *record);
 

@@ -83,6 +83,15 @@ uint64_t record_value(const struct record *record, uint32_t column, uint64_t sta
     }
 }
 
+void record_to_row(const struct record *record, uint64_t *row, uint64_t start_unix_ns)
+{
+    uint32_t columns = module_columns(record->module);
+
+    for (uint32_t i = 0; i < record->module->cls->count; i++)
+        row[i] =
+            i < columns && record->columns[i].integer ? record_value(record, i, start_unix_ns) : 0;
+}
+
 void record_encode_head(uint64_t id, int64_t rank, struct buffer *out)
 {
     buffer_add(out, &id, sizeof id);

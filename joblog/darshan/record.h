@@ -6,9 +6,7 @@
 #include "base/cursor.h"
 #include "base/hash.h"
 #include "joblog/darshan/module.h"
-
-/* The rank of a record that was merged over all ranks. */
-enum { RANK_SHARED = -1 };
+#include "stats/schema/ranks.h"
 
 union column {
     int64_t integer;
@@ -46,6 +44,9 @@ void record_from_row(struct record *record, const uint64_t *row, uint64_t start_
 /* One column in the unit of its counter again; 0 if it was not measured. */
 uint64_t record_value(const struct record *record, uint32_t column, uint64_t start_unix_ns);
 
+/* All the columns so, and zeros for the rest of the class. */
+void record_to_row(const struct record *record, uint64_t *row, uint64_t start_unix_ns);
+
 /* In the module's `version`, and in this machine's byte order. */
 void record_encode(const struct record *record, struct buffer *out);
 
@@ -55,12 +56,6 @@ void record_encode_head(uint64_t id, int64_t rank, struct buffer *out);
 /* The reverse of record_encode; the tail stays in the cursor's bytes, which are aligned to 8. The
  * caller checks `in->overrun`. */
 void record_decode(struct cursor *in, const struct module *module, struct record *record);
-
-/* For a column that module_find gave, which may be -1. Times count from the job's start. */
-static inline uint64_t record_value_or_0(const struct record *record, int column)
-{
-    return column < 0 ? 0 : record_value(record, (uint32_t)column, 0);
-}
 
 static inline bool row_is_zero(const uint64_t *values, size_t count)
 {

@@ -22,6 +22,9 @@ struct lustre_tail {
     struct lustre_component components[]; /* and then the targets */
 };
 
+/* A HEATMAP record's name is this and the name of its entry (stats/schema/heatmap.h). */
+#define HEATMAP_NAME_PREFIX "heatmap:"
+
 struct heatmap_tail {
     double bin_seconds;
     int64_t bins;

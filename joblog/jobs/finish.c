@@ -3,8 +3,8 @@
 #include "base/listing.h"
 #include "joblog/jobs/census.h"
 #include "joblog/jobs/join.h"
-#include "joblog/jobs/late.h"
 #include "joblog/jobs/plan.h"
+#include "joblog/read/late.h"
 #include "joblog/write/log_file.h"
 #include "stats/schema/process.h"
 

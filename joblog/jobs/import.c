@@ -1,10 +1,7 @@
 #include "joblog/jobs/import.h"
 
-#include "joblog/darshan/ranks.h"
-#include "joblog/darshan/tail.h"
-#include "joblog/darshan/trailer.h"
-#include "joblog/jobs/carried.h"
-#include "joblog/jobs/import_details.h"
+#include "joblog/darshan/layout.h"
+#include "stats/schema/heatmap.h"
 #include "stats/schema/process.h"
 
 #include <inttypes.h>
@@ -13,20 +10,24 @@
 /* Functions give false or NULL when memory runs out, or with a failure in the reader. */
 struct import {
     struct roster *roster;
-    struct log_reader *log;
+    struct job_reader *reader;
     struct placement placement;
-    struct job_facts *facts;
-    const struct imported_layouts *layouts;
 };
 
-/* `rank` is as the log has it. */
+static bool is_possible(const struct import *import, int64_t rank)
+{
+    struct log_reader *log = &import->reader->log;
+
+    return rank < log->job.ranks ||
+           log_fail(log, "has rank %" PRId64 " in a job of %" PRId64 ": the file is damaged", rank,
+                    log->job.ranks);
+}
+
+/* `rank` is as the log has it. `name` is for a process that is not known yet. */
 static struct stats_tree *tree_of(const struct import *import, int64_t rank, const char *name)
 {
-    if (rank >= import->log->job.ranks) {
-        log_fail(import->log, "has rank %" PRId64 " in a job of %" PRId64 ": the file is damaged",
-                 rank, import->log->job.ranks);
+    if (!is_possible(import, rank))
         return NULL;
-    }
 
     struct member *member =
         roster_member(import->roster, rank < 0 ? rank : rank + import->placement.first_rank,
@@ -38,245 +39,147 @@ static struct stats_tree *tree_of(const struct import *import, int64_t rank, con
     return tree;
 }
 
-static struct stats_entry *mount_named(struct stats_tree *tree, const char *path, const char *type)
+static bool add_process(void *context, const struct stats_entry *process, int64_t rank)
 {
-    struct stats_entry *mount = stats_tree_find_or_add(tree, tree->root, &mount_class, path);
+    struct stats_tree *tree = tree_of(context, rank, process->name);
 
-    if (mount && type && !mount->first_child &&
-        !stats_tree_add(tree, mount, &filesystem_class, type, strlen(type)))
+    return tree && process_absorb(tree, process);
+}
+
+/* The entry of a file or a heatmap, made if need be. */
+static struct stats_entry *entry_of(struct stats_tree *tree, struct stats_entry *parent,
+                                    const struct stats_class *cls, const char *name, uint64_t id)
+{
+    char unnamed[sizeof "<unnamed 18446744073709551615>"];
+
+    if (!name)
+        snprintf(unnamed, sizeof unnamed, "<unnamed %" PRIu64 ">", id);
+    return parent ? stats_tree_find_or_add(tree, parent, cls, name ? name : unnamed) : NULL;
+}
+
+static struct stats_entry *entry_of_mount(struct stats_tree *tree, const struct job_mount *mount)
+{
+    struct stats_entry *entry =
+        stats_tree_find_or_add(tree, tree->root, &mount_class, mount ? mount->path : "");
+
+    if (entry && mount && !entry->first_child &&
+        !stats_tree_add(tree, entry, &filesystem_class, mount->type, strlen(mount->type)))
         return NULL;
-    return mount;
-}
-
-static struct stats_entry *add_row(struct stats_tree *tree, struct stats_entry *mount,
-                                   const struct module *module, const char *name)
-{
-    return mount ? stats_tree_add(tree, mount, module->cls, name, strlen(name)) : NULL;
-}
-
-static bool add_children(struct stats_tree *tree, struct stats_entry *into,
-                         const struct stats_entry *from)
-{
-    STATS_EACH_CHILD (child, from)
-        if (!stats_tree_merge_under(tree, into, child))
-            return false;
-    return true;
-}
-
-/* The counters that a record lacks become a row of their own, which joblog/jobs/sharing.h adds to
- * it. */
-static bool add_extras(const struct import *import, struct stats_tree *tree,
-                       const struct stats_entry *file, const struct module *module)
-{
-    int shared_ranks = module_find(module, "SHARED_RANKS");
-    uint64_t values[LAYER_MOST_COUNTERS];
-
-    layer_row_of_entry(module_id(module), file, values);
-    if (shared_ranks >= 0 && values[shared_ranks])
-        tree = tree_of(import, RANK_SHARED, "job");
-
-    struct stats_entry *row =
-        tree ? add_row(tree, mount_named(tree, file->parent->name, NULL), module, file->name)
-             : NULL;
-
-    if (row)
-        memcpy(row->values, values, module->cls->count * sizeof *values);
-    return row && add_children(tree, row, file);
-}
-
-/* Takes a mount's files out of it, and chains them to `files`. */
-static void detach_files(struct stats_entry *mount, struct stats_entry ***files)
-{
-    struct stats_entry **link = &mount->first_child;
-
-    for (struct stats_entry *child = mount->first_child; child; child = child->next) {
-        struct stats_entry ***chain = module_of_entry(child) ? files : &link;
-
-        **chain = child;
-        *chain = &child->next;
-    }
-    *link = **files = NULL;
-}
-
-static bool add_process(const struct import *import, struct stats_entry *process)
-{
-    int64_t rank = trailer_process_rank(process);
-    struct stats_entry *files = NULL;
-    struct stats_entry **end = &files;
-
-    if (rank < 0)
-        rank = stats_entry_child(process, &process_class) ? RANK_NONE : RANK_SHARED;
-
-    STATS_EACH_CHILD (child, process)
-        if (stats_entry_is(child, &mount_class))
-            detach_files(child, &end);
-
-    struct stats_tree *tree = tree_of(import, rank, process->name);
-    bool fits = tree && job_process_absorb(tree, process);
-
-    for (const struct stats_entry *file = files; fits && file; file = file->next)
-        fits = add_extras(import, tree, file, module_of_entry(file));
-    return fits;
-}
-
-static bool add_job_tree(const struct import *import, const struct stats_tree *tree)
-{
-    STATS_EACH_CHILD (child, tree->root) {
-        if (stats_entry_is(child, &stats_root_class) && !add_process(import, child))
-            return false;
-
-        if (stats_entry_is(child, &unprobed_class) && !import->facts->unprobed)
-            import->facts->unprobed =
-                arena_copy_text(&import->roster->memory, child->name, strlen(child->name));
-    }
-    return true;
-}
-
-static bool add_trailer(const struct import *import)
-{
-    struct stats_tree tree = {0};
-    bool fits = true;
-
-    while (fits && log_next_tree(import->log, &tree))
-        fits = add_job_tree(import, &tree);
-
-    stats_tree_free(&tree);
-    return fits;
-}
-
-static struct stats_entry *mount_for(struct stats_tree *tree, const struct job_info *job,
-                                     const char *name)
-{
-    for (const struct job_mount *mount = job->mounts; mount; mount = mount->next) {
-        size_t length = mount->path_length;
-
-        if (strncmp(name, mount->path, length) == 0 &&
-            (length <= 1 || name[length] == '/' || name[length] == '\0'))
-            return mount_named(tree, mount->path, mount->type);
-    }
-    return mount_named(tree, "", NULL);
-}
-
-static void mark_shared(const struct import *import, const struct rank_columns *columns,
-                        uint64_t *values, bool has_trailer)
-{
-    uint64_t first_rank = (uint64_t)import->placement.first_rank;
-
-    if (columns->fastest_rank >= 0) {
-        values[columns->fastest_rank] += first_rank;
-        values[columns->fastest_rank + 2] += first_rank;
-    }
-
-    /* A trailer has the exact number, and the larger stays. */
-    if (columns->shared_ranks >= 0)
-        values[columns->shared_ranks] = has_trailer ? 1 : (uint64_t)import->log->job.ranks;
-}
-
-enum { SPARE_NAME_ROOM = sizeof "<unnamed 18446744073709551615>" };
-
-static const char *name_of(const struct import *import, const struct record *record,
-                           char spare[SPARE_NAME_ROOM])
-{
-    const char *name = log_name(import->log, record->id);
-
-    if (name && *name)
-        return name;
-
-    snprintf(spare, SPARE_NAME_ROOM, "<unnamed %" PRIu64 ">", record->id);
-    return spare;
-}
-
-static bool add_record(const struct import *import, const struct rank_columns *columns,
-                       const struct record *record, bool has_trailer)
-{
-    const struct job_info *job = &import->log->job;
-    char spare[SPARE_NAME_ROOM];
-    const char *name = name_of(import, record, spare);
-    bool is_shared = record->rank < 0;
-    struct stats_tree *tree =
-        tree_of(import, is_shared ? RANK_SHARED : record->rank, is_shared ? "job" : "rank");
-    struct stats_entry *row =
-        tree ? add_row(tree, mount_for(tree, job, name), record->module, name) : NULL;
-
-    if (!row)
-        return false;
-
-    for (uint32_t i = 0; i < module_columns(record->module); i++)
-        row->values[i] = record_value(record, i, job_info_start_unix_ns(job));
-    if (is_shared)
-        mark_shared(import, columns, row->values, has_trailer);
-    return import_layout(import->layouts, tree, row, record);
+    return entry;
 }
 
 /* A rank that no trailer has named is named by the host in its trace. */
-static bool add_timed_record(const struct import *import, const struct record *record)
+static bool add_timeline(void *context, const struct job_timeline *timeline)
 {
-    const struct job_info *job = &import->log->job;
-    const struct module *layer = module_traced_by(record->module);
-    char process[TRACE_HOST_ROOM + sizeof ":0"] = "rank";
-    char spare[SPARE_NAME_ROOM];
-    const char *name = name_of(import, record, spare);
+    const struct import *import = context;
+    const char *name = timeline->name;
+    char process[sizeof timeline->host + sizeof ":0"] = "rank";
 
-    if (layer)
-        snprintf(process, sizeof process, "%.*s:0", TRACE_HOST_ROOM,
-                 ((const struct trace_tail *)record->tail)->host);
+    if (timeline->traced)
+        snprintf(process, sizeof process, "%s:0", timeline->host);
 
-    struct stats_tree *tree = tree_of(import, record->rank < 0 ? 0 : record->rank, process);
+    struct stats_tree *tree = tree_of(import, timeline->rank < 0 ? 0 : timeline->rank, process);
+    if (!tree)
+        return false;
 
-    if (!tree || !layer)
-        return tree && import_heatmap(tree, name, record, job);
+    struct stats_entry *entry =
+        timeline->traced
+            ? entry_of(tree,
+                       entry_of_mount(tree, mounts_find(&import->reader->mounts, name ? name : "")),
+                       layers[timeline->traced].cls, name, timeline->id)
+            : entry_of(tree, tree->root, &heatmap_class, name, timeline->id);
+    struct stats_events *run = entry ? stats_entry_add_events(tree, entry, timeline->count) : NULL;
 
-    struct stats_entry *mount = mount_for(tree, job, name);
-    struct stats_entry *file = mount ? stats_tree_find_or_add(tree, mount, layer->cls, name) : NULL;
-
-    return file && import_trace(tree, file, record, job);
+    for (size_t i = 0; run && i < run->count; i++) {
+        run->items[i] = timeline->events[i];
+        if (!timeline->traced)
+            entry->values[HEATMAP_BYTES_READ + run->items[i].is_write] += run->items[i].bytes;
+    }
+    return run != NULL;
 }
 
-static bool add_timed_module(const struct import *import, unsigned id)
+/* The ranks that a shared record names move with the rest. */
+static void move_ranks(const struct import *import, const struct role_columns *columns,
+                       uint64_t *values)
 {
-    struct record record;
-    bool fits = true;
-
-    if (!log_can_decode_module(import->log, id))
-        return true;
-
-    log_start_module(import->log, id);
-    while (fits && log_next_record(import->log, &record))
-        fits = add_timed_record(import, &record);
-    return fits;
+    for (enum role role = ROLE_FASTEST_RANK; role <= ROLE_SLOWEST_RANK; role++)
+        role_set(columns, values, role,
+                 role_get(columns, values, role) + (uint64_t)import->placement.first_rank);
 }
 
-static bool add_module(const struct import *import, unsigned id, bool has_trailer)
+/* Some of Darshan's records end with more than counters, and BG/Q's is of no file. No tree can hold
+ * them, so they pass from log to log as they are, and are not added up. */
+static bool pass_on(const struct import *import, const struct job_row *row)
 {
-    const struct rank_columns columns = rank_columns_of(&modules[id]);
-    struct record record;
-    bool fits = true;
+    const struct role_columns columns = role_columns_of(layers[row->layer].cls);
+    struct record record = *row->record;
 
-    log_start_module(import->log, id);
-    while (fits && log_next_record(import->log, &record))
-        fits = add_record(import, &columns, &record, has_trailer);
-    return fits;
+    if (!is_possible(import, record.rank))
+        return false;
+
+    if (record.rank >= 0)
+        record.rank += import->placement.first_rank;
+    else
+        move_ranks(import, &columns, (uint64_t *)&record.columns->integer);
+    return roster_add_record(import->roster, &record, log_name(&import->reader->log, row->id),
+                             job_info_start_unix_ns(&import->reader->log.job));
 }
 
-bool import_log(struct roster *roster, struct log_reader *log, struct placement placement,
-                struct job_facts *facts)
+static bool add_details(const struct import *import, struct stats_tree *tree,
+                        struct stats_entry *file, const struct job_row *row)
 {
-    struct imported_layouts layouts = {0};
-    const struct import import = {roster, log, placement, facts, &layouts};
-    bool has_trailer = log_start_trailer(log);
-    bool fits = (!has_trailer || add_trailer(&import)) &&
-                add_timed_module(&import, MODULE_DXT_POSIX) &&
-                add_timed_module(&import, MODULE_DXT_MPIIO) &&
-                add_timed_module(&import, MODULE_HEATMAP) && import_layouts_read(&layouts, log);
+    const struct lustre_tail *layout = job_reader_layout(import->reader, row->id, row->rank);
 
-    for (unsigned id = 0; fits && id < MODULE_IDS; id++)
-        if (log_can_read_module(log, id) && !carried_is_module(id))
-            fits = add_module(&import, id, has_trailer);
+    /* Darshan may keep each rank's layout of a file that has one shared record. */
+    if (!layout && row->rank == RANK_SHARED && row->layer == LAYER_POSIX)
+        layout = job_reader_layout(import->reader, row->id, RANK_NONE);
 
-    fits = fits && carried_read(&roster->carried, log, placement.first_rank);
+    for (const struct stats_entry *child = row->details ? row->details->first_child : NULL; child;
+         child = child->next)
+        if (!stats_tree_merge_under(tree, file, child))
+            return false;
+    return !layout || stats_entry_child(file, &lustre_comp_class) ||
+           layout_attach(tree, file, layout);
+}
 
-    import_layouts_free(&layouts);
-    if (!fits)
-        log_fail(log, "no memory to merge it");
-    return !log_failed(log);
+static bool add_row(void *context, const struct job_row *row)
+{
+    const struct import *import = context;
+    const struct role_columns columns = role_columns_of(layers[row->layer].cls);
+    bool is_shared = row->rank == RANK_SHARED;
+
+    if (row->record && (row->record->tail_size > 0 || row->layer == LAYER_BGQ))
+        return pass_on(import, row);
+
+    struct stats_tree *tree = tree_of(import, row->rank, is_shared ? "job" : "rank");
+    struct stats_entry *file =
+        tree ? entry_of(tree, entry_of_mount(tree, row->mount), columns.cls, row->name, row->id)
+             : NULL;
+    if (!file)
+        return false;
+
+    /* Only our own logs say how many ranks shared a record. In Darshan's, all did. */
+    if (is_shared && row->record) {
+        move_ranks(import, &columns, row->values);
+        if (!role_get(&columns, row->values, ROLE_SHARED_RANKS))
+            role_set(&columns, row->values, ROLE_SHARED_RANKS,
+                     (uint64_t)import->reader->log.job.ranks);
+    }
+
+    if (row_is_zero(file->values, columns.cls->count))
+        memcpy(file->values, row->values, columns.cls->count * sizeof *row->values);
+    else
+        ranks_add_counts(&columns, file->values, row->values);
+    return add_details(import, tree, file, row);
+}
+
+bool import_log(struct roster *roster, struct job_reader *reader, struct placement placement)
+{
+    struct import import = {roster, reader, placement};
+
+    return job_read_processes(reader, add_process, &import) &&
+           job_read_timelines(reader, MODULE_DXT_POSIX, add_timeline, &import) &&
+           job_read_timelines(reader, MODULE_DXT_MPIIO, add_timeline, &import) &&
+           job_read_timelines(reader, MODULE_HEATMAP, add_timeline, &import) &&
+           job_read_rows(reader, add_row, &import);
 }

@@ -2,8 +2,8 @@
 #ifndef IOTREE_JOBLOG_JOBS_IMPORT_H
 #define IOTREE_JOBLOG_JOBS_IMPORT_H
 
-#include "joblog/darshan/reader.h"
 #include "joblog/jobs/roster.h"
+#include "joblog/read/job_reader.h"
 
 /* Where a log's ranks go in a roster. */
 struct placement {
@@ -11,9 +11,7 @@ struct placement {
     uint32_t team;
 };
 
-/* Adds the trailer's processes and every module that can be read. The first `unprobed` note goes
- * to `facts`, and lasts as long as the roster. A failure is left in the reader. */
-bool import_log(struct roster *roster, struct log_reader *log, struct placement placement,
-                struct job_facts *facts);
+/* Adds the log's processes, rows, heatmaps and traces. A failure is left in the reader. */
+bool import_log(struct roster *roster, struct job_reader *reader, struct placement placement);
 
 #endif

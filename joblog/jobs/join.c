@@ -40,20 +40,24 @@ static uint64_t number_under(const struct job_info *info, const char *key)
     return text ? strtoull(text, NULL, 10) : 0;
 }
 
-/* The log of a whole MPI job has it only in its ranks. */
-static uint64_t key_of(struct log_reader *log)
+static bool find_key(void *context, const struct stats_entry *process, int64_t rank)
 {
-    uint64_t key = number_under(&log->job, JOB_KEY_PARTIAL_JOB);
-    struct stats_tree tree = {0};
+    uint64_t *key = context;
 
-    if (!key && log_start_trailer(log))
-        while (!key && log_next_tree(log, &tree))
-            STATS_EACH_CHILD (process, tree.root)
-                if (!key)
-                    key = stats_entry_value(stats_entry_child(process, &rank_class), &rank_class,
-                                            RANK_JOB_KEY);
+    (void)rank;
+    if (!*key)
+        *key =
+            stats_entry_value(stats_entry_child(process, &rank_class), &rank_class, RANK_JOB_KEY);
+    return true;
+}
 
-    stats_tree_free(&tree);
+/* The log of a whole MPI job has it only in its ranks. */
+static uint64_t key_of(struct job_reader *reader)
+{
+    uint64_t key = number_under(&reader->log.job, JOB_KEY_PARTIAL_JOB);
+
+    if (!key)
+        job_read_processes(reader, find_key, &key);
     return key;
 }
 
@@ -154,11 +158,12 @@ static bool is_new(struct survey *survey, const struct log_reader *log)
     return !times || times->number++ == 0;
 }
 
-static void survey_log(struct joined_job *job, struct survey *survey, struct log_reader *log,
+static void survey_log(struct joined_job *job, struct survey *survey, struct job_reader *reader,
                        const char *path)
 {
+    struct log_reader *log = &reader->log;
     struct input *input = &survey->inputs[survey->count];
-    uint64_t key = key_of(log);
+    uint64_t key = key_of(reader);
     const uint64_t marks[] = {key, survey->ranks == JOIN_APPEND ? 0 : job_id_of(&log->job)};
 
     if (log->job.ranks < 1 || log->job.ranks > INT32_MAX) {
@@ -176,24 +181,24 @@ static void survey_log(struct joined_job *job, struct survey *survey, struct log
         log_fail(log, "no memory to merge it");
 }
 
-static bool close_log(struct joined_job *job, struct log_reader *log, const char *path)
+static bool close_log(struct joined_job *job, struct job_reader *reader, const char *path)
 {
-    bool is_sound = !log_failed(log);
+    bool is_sound = !log_failed(&reader->log);
 
     if (!is_sound)
-        snprintf(job->problem, sizeof job->problem, "%s: %s", path, log->problem);
-    log_close(log);
+        snprintf(job->problem, sizeof job->problem, "%s: %s", path, reader->log.problem);
+    job_reader_close(reader);
     return is_sound;
 }
 
 static bool survey_logs(struct joined_job *job, struct survey *survey, const struct buffer *paths)
 {
-    struct log_reader log;
+    struct job_reader reader;
 
     EACH_STRING (path, paths) {
-        if (log_open(&log, path) && is_new(survey, &log))
-            survey_log(job, survey, &log, path);
-        if (!close_log(job, &log, path))
+        if (job_reader_open(&reader, path, WITHOUT_LATE_LOGS) && is_new(survey, &reader.log))
+            survey_log(job, survey, &reader, path);
+        if (!close_log(job, &reader, path))
             return false;
     }
     return true;
@@ -201,8 +206,6 @@ static bool survey_logs(struct joined_job *job, struct survey *survey, const str
 
 static bool import_logs(struct joined_job *job, const struct survey *survey)
 {
-    struct log_reader log;
-
     for (struct input *input = survey->inputs; input < survey->inputs + survey->count; input++) {
         if (input->leader == input) {
             input->first_rank = job->roster.size;
@@ -212,9 +215,12 @@ static bool import_logs(struct joined_job *job, const struct survey *survey)
         const struct placement placement = {input->leader->first_rank,
                                             (uint32_t)(input->leader - survey->inputs)};
 
-        if (log_open(&log, input->path))
-            import_log(&job->roster, &log, placement, &job->facts);
-        if (!close_log(job, &log, input->path))
+        struct job_reader reader;
+
+        if (job_reader_open(&reader, input->path, WITHOUT_LATE_LOGS) &&
+            import_log(&job->roster, &reader, placement) && !job->facts.unprobed)
+            job->facts.unprobed = keep(job, reader.unprobed);
+        if (!close_log(job, &reader, input->path))
             return false;
     }
     return true;

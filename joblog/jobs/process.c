@@ -19,84 +19,11 @@ struct stats_entry *job_process_last_program(const struct stats_tree *process)
     return process->root ? stats_entry_last_child(process->root, &process_class) : NULL;
 }
 
-/* The child of the entry's class that agrees with it on a counter of `cls`, or a new one. */
-static struct stats_entry *match_by(struct stats_tree *tree, struct stats_entry *parent,
-                                    const struct stats_entry *entry, const struct stats_class *cls,
-                                    uint32_t counter)
-{
-    const struct stats_class *adopted = stats_tree_adopt(tree, entry->cls);
-    uint64_t wanted = stats_entry_value(entry, cls, counter);
-
-    if (!adopted)
-        return NULL;
-
-    STATS_EACH_CHILD (child, parent)
-        if (stats_entry_is(child, cls) && stats_entry_value(child, cls, counter) == wanted &&
-            stats_class_equal(child->cls, adopted))
-            return child;
-    return stats_tree_add(tree, parent, adopted, entry->name, strlen(entry->name));
-}
-
-static bool absorb_program(struct stats_tree *into, const struct stats_entry *program)
-{
-    const char *owner = program->parent->name;
-    struct stats_entry *home =
-        strcmp(owner, into->root->name) == 0
-            ? into->root
-            : stats_tree_find_or_add(into, into->root, &stats_root_class, owner);
-    struct stats_entry *twin =
-        home ? match_by(into, home, program, &process_class, PROCESS_START) : NULL;
-
-    if (twin && stats_entry_value(program, &process_class, PROCESS_END) >=
-                    stats_entry_value(twin, &process_class, PROCESS_END))
-        memcpy(twin->values, program->values, twin->cls->count * sizeof *twin->values);
-    return twin != NULL;
-}
-
-static struct stats_entry *place_for(struct stats_tree *into, const struct stats_entry *entry)
-{
-    if (stats_entry_is(entry, &epoch_class))
-        return match_by(into, into->root, entry, &epoch_class, EPOCH_NUMBER);
-    if (stats_entry_is(entry, &rank_class))
-        return match_by(into, into->root, entry, &rank_class, RANK_JOB_KEY);
-
-    size_t entries = into->entries;
-    struct stats_entry *place = stats_tree_twin(into, into->root, entry);
-
-    if (place && into->entries > entries)
-        place->freed = entry->freed;
-    return place;
-}
-
-static bool absorb_child(struct stats_tree *into, const struct stats_entry *child)
-{
-    if (stats_entry_is(child, &process_class))
-        return absorb_program(into, child);
-    if (stats_entry_is(child, &stats_root_class))
-        return job_process_absorb(into, child);
-
-    struct stats_entry *place = place_for(into, child);
-
-    return place && stats_tree_merge(into, place, child) == UCS_OK;
-}
-
-bool job_process_absorb(struct stats_tree *into, const struct stats_entry *process)
-{
-    if (!into->root &&
-        !stats_tree_add(into, NULL, &stats_root_class, process->name, strlen(process->name)))
-        return false;
-
-    STATS_EACH_CHILD (child, process)
-        if (!absorb_child(into, child))
-            return false;
-    return true;
-}
-
 bool job_process_absorb_all(struct process_trees *into, const struct process_trees *process)
 {
     struct stats_tree *epochs = &into->epochs;
 
-    if (process->whole.root && !job_process_absorb(&into->whole, process->whole.root))
+    if (process->whole.root && !process_absorb(&into->whole, process->whole.root))
         return false;
     if (!process->epochs.root)
         return true;

@@ -13,10 +13,7 @@ void job_process_free(struct process_trees *process);
 ucs_status_t job_process_add_program(struct process_trees *process, const struct spool_view *view,
                                      bool is_sealed);
 
-/* Adds a process's counts to another's. If their names differ, its programs go under a HOST:PID
- * of their own. A program that is there already is only brought up to date. False without memory.
- */
-bool job_process_absorb(struct stats_tree *into, const struct stats_entry *process);
+/* As process_absorb, with the epochs. */
 bool job_process_absorb_all(struct process_trees *into, const struct process_trees *process);
 
 /* Makes empty trees those of a process that left no spool. */

@@ -1,17 +1,22 @@
 #include "joblog/jobs/roster.h"
 
-#include "joblog/jobs/carried.h"
 #include "joblog/jobs/sharing.h"
 #include "stats/schema/process.h"
 
 #include <stdlib.h>
+
+struct loose_record {
+    struct record record;
+    const char *name;
+    uint64_t start_unix_ns;
+};
 
 void roster_free(struct roster *roster)
 {
     for (size_t i = 0; i < roster->count; i++)
         job_process_free(&roster->members[i]->trees);
 
-    buffer_free(&roster->carried);
+    buffer_free(&roster->records);
     buffer_free(&roster->list);
     id_table_free(&roster->by_rank);
     arena_free(&roster->memory);
@@ -56,6 +61,19 @@ bool roster_add(struct roster *roster, int64_t rank, struct process_trees *proce
     member->trees = *process;
     *process = (struct process_trees){0};
     return true;
+}
+
+bool roster_add_record(struct roster *roster, const struct record *record, const char *name,
+                       uint64_t start_unix_ns)
+{
+    struct loose_record loose = {*record, NULL, start_unix_ns};
+
+    loose.record.tail = arena_copy_text(&roster->memory, record->tail, record->tail_size);
+    if (name && !(loose.name = arena_copy_text(&roster->memory, name, strlen(name))))
+        return false;
+
+    buffer_add(&roster->records, &loose, sizeof loose);
+    return loose.record.tail && !roster->records.failed;
 }
 
 uint32_t roster_epoch_count(const struct roster *roster)
@@ -157,8 +175,9 @@ bool roster_write(struct roster *roster, uint32_t epoch, struct job_writer *writ
         fits = job_writer_add_rank(writer, sharers[i].process, rank, roster->size) == UCS_OK;
     }
 
-    if (epoch == 0)
-        carried_write(&roster->carried, writer);
+    BUFFER_EACH (struct loose_record, loose, &roster->records)
+        if (epoch == 0)
+            job_writer_add_record(writer, &loose->record, loose->name, loose->start_unix_ns);
 
     free(sharers);
     return fits;

@@ -6,9 +6,6 @@
 #include "joblog/darshan/record.h"
 #include "joblog/jobs/process.h"
 
-/* Of a process that has no records. */
-enum { RANK_NONE = -2 };
-
 struct member {
     struct process_trees trees;
     int64_t rank;
@@ -22,7 +19,7 @@ struct roster {
     int64_t ranks_present;
     bool keeps_own_rows; /* no file becomes shared */
 
-    struct buffer carried; /* see joblog/jobs/carried.h */
+    struct buffer records; /* those that no tree can hold */
 
     struct member **members;
     size_t count;
@@ -39,6 +36,10 @@ struct member *roster_member(struct roster *roster, int64_t rank, uint32_t team)
 
 /* Adds a process to its rank, and leaves its trees empty or unchanged. False without memory. */
 bool roster_add(struct roster *roster, int64_t rank, struct process_trees *process);
+
+/* Keeps a copy of another log's record, to be written as it is. `name` may be NULL. */
+bool roster_add_record(struct roster *roster, const struct record *record, const char *name,
+                       uint64_t start_unix_ns);
 
 uint32_t roster_epoch_count(const struct roster *roster);
 

@@ -3,13 +3,10 @@
 #include "base/escape.h"
 #include "base/hash.h"
 #include "base/id_table.h"
-#include "joblog/darshan/ranks.h"
 #include "joblog/darshan/record.h"
 #include "stats/schema/lustre.h"
 #include "stats/schema/process.h"
-
-/* Runs of counters in stats/schema/families.h. */
-enum { SHARING_COLUMNS = 3, VARIANCE_COLUMNS = 2 };
+#include "stats/schema/ranks.h"
 
 struct row {
     struct row *next; /* of the same file: the lower ranks' */
@@ -21,7 +18,8 @@ struct row {
 /* One module's rows of one name. */
 struct file {
     struct file *next;
-    const struct rank_columns *columns;
+    const struct module *module;
+    const struct role_columns *columns;
     struct row *own;
     struct row *shared;
 };
@@ -30,7 +28,7 @@ struct reduction {
     struct arena memory;
     struct id_table by_name;
     struct file *files;
-    struct rank_columns columns[MODULE_IDS];
+    struct role_columns columns[MODULE_IDS];
     struct buffer name;
     const struct stats_class *last_class;
     const struct module *last_module;
@@ -53,7 +51,7 @@ static const struct module *module_of(struct reduction *reduction, const struct 
 static struct file *file_of(struct reduction *reduction, const struct module *module,
                             const char *name)
 {
-    struct rank_columns *columns = &reduction->columns[module_id(module)];
+    struct role_columns *columns = &reduction->columns[module_id(module)];
     struct buffer *text = &reduction->name;
 
     text->size = 0;
@@ -69,15 +67,15 @@ static struct file *file_of(struct reduction *reduction, const struct module *mo
     if (!file)
         return NULL;
 
-    if (!columns->module)
-        *columns = rank_columns_of(module);
-    *file = (struct file){.next = reduction->files, .columns = columns};
+    if (!columns->cls)
+        *columns = role_columns_of(module->cls);
+    *file = (struct file){.next = reduction->files, .module = module, .columns = columns};
     return known->pointer = reduction->files = file;
 }
 
 static void clear(const struct file *file, uint64_t *values)
 {
-    memset(values, 0, file->columns->module->cls->count * sizeof *values);
+    memset(values, 0, file->columns->cls->count * sizeof *values);
 }
 
 /* Only a row that makes a record has its layout written. The children stay in their own tree. */
@@ -87,23 +85,6 @@ static void lend_layout(struct stats_entry *into, const struct stats_entry *from
         into->first_child = from->first_child;
         into->last_child = from->last_child;
     }
-}
-
-/* For more counts of the same ranks. */
-static void add_up(const struct file *file, uint64_t *into, uint64_t *from)
-{
-    int sharing = file->columns->shared_ranks;
-    int variance = file->columns->variance;
-
-    /* No sum tells it, so the first that is known stays. */
-    for (int i = variance; variance >= 0 && i < variance + VARIANCE_COLUMNS; i++)
-        into[i] = into[i] ? into[i] : from[i];
-
-    for (int i = sharing; sharing >= 0 && i < sharing + SHARING_COLUMNS; i++)
-        from[i] = from[i] > into[i] ? from[i] - into[i] : 0;
-
-    stats_merge(file->columns->module->cls, into, from);
-    clear(file, from);
 }
 
 static struct row *row_to_join(const struct file *file, const struct sharer *sharer)
@@ -126,7 +107,8 @@ static bool add_row(struct reduction *reduction, const struct sharer *sharer,
     struct row *row = file ? row_to_join(file, sharer) : NULL;
 
     if (row) {
-        add_up(file, row->values, entry->values);
+        ranks_add_counts(file->columns, row->values, entry->values);
+        clear(file, entry->values);
         lend_layout(row->entry, entry);
         return true;
     }
@@ -160,29 +142,10 @@ static uint64_t ranks_using(const struct file *file)
     uint64_t ranks = 0;
 
     for (const struct row *row = file->shared; row; row = row->next)
-        ranks += row->values[file->columns->shared_ranks];
+        ranks += row->values[file->columns->of[ROLE_SHARED_RANKS]];
     for (const struct row *row = file->own; row; row = row->next)
-        ranks += !row_is_zero(row->values, module_columns(file->columns->module));
+        ranks += !row_is_zero(row->values, module_columns(file->module));
     return ranks;
-}
-
-/* The sums and variances of a shared row give its ranks' moments back. */
-static void lift_shared(const struct rank_columns *columns, const uint64_t *values,
-                        struct ranked_row *lifted)
-{
-    double variances[VARIANCE_COLUMNS] = {0};
-
-    ranked_row_lift(columns, values, 0, lifted);
-    memcpy(lifted->values, values, columns->module->cls->count * sizeof *values);
-    if (columns->variance >= 0)
-        memcpy(variances, &values[columns->variance], sizeof variances);
-
-    lifted->ranks = values[columns->shared_ranks] ? values[columns->shared_ranks] : 1;
-
-    double ranks = (double)lifted->ranks;
-
-    lifted->seconds = (struct moments){lifted->seconds.mean / ranks, variances[0] * ranks};
-    lifted->bytes = (struct moments){lifted->bytes.mean / ranks, variances[1] * ranks};
 }
 
 static const struct row *survivor(const struct file *file)
@@ -194,12 +157,8 @@ static void take_rows(const struct file *file, const struct row *row, struct ran
                       struct ranked_row *lifted)
 {
     for (; row; row = row->next) {
-        if (row->sharer->rank == RANK_SHARED)
-            lift_shared(file->columns, row->values, lifted);
-        else
-            ranked_row_lift(file->columns, row->values, row->sharer->rank, lifted);
-
-        ranked_row_merge(file->columns->module, sum, lifted);
+        ranked_row_lift(file->columns, row->values, row->sharer->rank, lifted);
+        ranked_row_merge(file->columns->cls, sum, lifted);
         clear(file, row->values);
         lend_layout(survivor(file)->entry, row->entry);
     }
@@ -209,7 +168,7 @@ static void take_rows(const struct file *file, const struct row *row, struct ran
 static void reduce_file(const struct file *file, int64_t ranks, struct ranked_row *sum,
                         struct ranked_row *lifted)
 {
-    if (file->columns->shared_ranks < 0)
+    if (file->columns->of[ROLE_SHARED_RANKS] < 0)
         return;
 
     bool takes_own = file->own && ranks > 1 && ranks_using(file) >= (uint64_t)ranks;
@@ -217,7 +176,7 @@ static void reduce_file(const struct file *file, int64_t ranks, struct ranked_ro
     if (!takes_own && !(file->shared && file->shared->next))
         return;
 
-    memset(sum, 0, ranked_row_size(file->columns->module));
+    memset(sum, 0, ranked_row_size(file->columns->cls));
     take_rows(file, file->shared, sum, lifted);
     take_rows(file, takes_own ? file->own : NULL, sum, lifted);
     ranked_row_lower(file->columns, sum, survivor(file)->values);

@@ -1,6 +1,7 @@
 #include "joblog/write/details.h"
 
 #include "joblog/darshan/layout.h"
+#include "joblog/darshan/tail.h"
 #include "joblog/write/trace_writer.h"
 #include "stats/schema/record_id.h"
 

@@ -6,9 +6,6 @@
 #include "joblog/write/deflate.h"
 #include "stats/tree.h"
 
-/* A record's name is this and the name of its entry (stats/schema/heatmap.h). */
-#define HEATMAP_NAME_PREFIX "heatmap:"
-
 /* A job gets fewer bins as its ranks pass HEATMAP_BUDGET / HEATMAP_MOST_BINS. */
 enum { HEATMAP_MOST_BINS = 200, HEATMAP_FEWEST_BINS = 16, HEATMAP_BUDGET = 1000000 };
 

@@ -36,7 +36,7 @@ struct job_writer *job_writer_create(uint64_t start_unix_ns);
 void job_writer_destroy(struct job_writer *writer);
 
 /* Takes in one process, an entry as stats/schema/process.h shows it, which may then be freed. The
- * log has at least `ranks` ranks. A row with _SHARED_RANKS set (joblog/darshan/ranks.h) makes a
+ * log has at least `ranks` ranks. A row with _SHARED_RANKS set (stats/schema/ranks.h) makes a
  * shared record whatever the rank, and a row of zeros makes none. What belongs to the job as a
  * whole goes in under RANK_SHARED, as a process without a `process` child. */
 ucs_status_t job_writer_add_rank(struct job_writer *writer, const struct stats_entry *process,

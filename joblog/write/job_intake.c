@@ -143,7 +143,8 @@ static void learn_class(struct file_class *known, const struct stats_entry *entr
     known->cls = entry->cls;
     known->module = module_of_entry(entry);
     known->is_current = known->module && stats_class_equal(entry->cls, known->module->cls);
-    known->shared_ranks = known->module ? module_find(known->module, "SHARED_RANKS") : -1;
+    known->shared_ranks =
+        known->module ? role_columns_of(known->module->cls).of[ROLE_SHARED_RANKS] : -1;
 }
 
 static void add_mount(struct job_writer *writer, struct stats_entry *process_copy,

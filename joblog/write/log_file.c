@@ -14,8 +14,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define LOG_SUFFIX ".darshan"
-
 enum { LONGEST_WORD = 64 };
 
 /* Keeps to characters that no shell, glob or option parser takes for its own. */
@@ -99,15 +97,6 @@ bool log_file_add_stem(struct buffer *name, const struct job_facts *facts, const
     if (facts->epoch)
         add_number(name, "_epoch", facts->epoch);
     return *exact && !facts->epoch;
-}
-
-size_t log_file_stem_length(const char *path)
-{
-    size_t length = strlen(path);
-    size_t suffix = strlen(LOG_SUFFIX);
-
-    return length > suffix && strcmp(path + length - suffix, LOG_SUFFIX) == 0 ? length - suffix
-                                                                              : length;
 }
 
 int log_file_begin(struct log_file *file, const struct job_facts *facts, const char *directory)

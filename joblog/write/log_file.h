@@ -3,6 +3,7 @@
 #define IOTREE_JOBLOG_WRITE_LOG_FILE_H
 
 #include "base/buffer.h"
+#include "joblog/darshan/header.h"
 #include "joblog/write/job.h"
 
 #include <limits.h>
@@ -33,9 +34,6 @@ int log_file_close(int fd, int error);
 
 /* Adds a log's path up to the seconds that end it; or gives true and all of it, if it is exact. */
 bool log_file_add_stem(struct buffer *name, const struct job_facts *facts, const char *directory);
-
-/* The length of a log's path without its ".darshan". */
-size_t log_file_stem_length(const char *path);
 
 /* A random number for `struct job_facts`. */
 uint64_t log_file_new_key(void);

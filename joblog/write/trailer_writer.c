@@ -43,19 +43,44 @@ struct stats_entry *trailer_copy_branch(struct trailer_writer *writer, struct st
     return copy;
 }
 
+const struct stats_class *trailer_class_after(const struct stats_class *cls, uint32_t skipped,
+                                              struct arena *memory)
+{
+    struct stats_class *rest = arena_allocate(memory, sizeof *rest);
+    struct stats_counter *counters =
+        arena_allocate(memory, (cls->count - skipped) * sizeof *counters);
+
+    if (!rest || !counters)
+        return NULL;
+
+    *rest = *cls;
+    rest->counters = counters;
+    rest->count -= skipped;
+    for (uint32_t i = 0; i < rest->count; i++) {
+        counters[i] = cls->counters[skipped + i];
+
+        /* Links are indices. One to a skipped counter is dropped, which loses nothing: readers
+         * merge whole rows, by the whole class. */
+        if (counters[i].link >= skipped)
+            counters[i].link -= skipped;
+        else
+            counters[i].link = counters[i].span = 0;
+    }
+    return rest;
+}
+
 struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct stats_entry *parent,
                                        const struct module *module, const char *name,
                                        const uint64_t *extras)
 {
-    struct stats_class *cls = &writer->extras[module_id(module)];
+    const struct stats_class **known = &writer->extras[module_id(module)];
 
-    if (!cls->name) {
-        *cls = *module->cls;
-        cls->counters += module_columns(module);
-        cls->count -= module_columns(module);
-    }
+    if (!*known)
+        *known = trailer_class_after(module->cls, module_columns(module), &writer->batch.memory);
 
-    struct stats_entry *entry = stats_tree_add(&writer->batch, parent, cls, name, strlen(name));
+    const struct stats_class *cls = *known;
+    struct stats_entry *entry =
+        cls ? stats_tree_add(&writer->batch, parent, cls, name, strlen(name)) : NULL;
 
     if (entry)
         memcpy(entry->values, extras, cls->count * sizeof *extras);
@@ -70,6 +95,7 @@ void trailer_flush(struct trailer_writer *writer)
         trailer_tree_encode(&writer->batch, &writer->trees.pending);
     region_flush(&writer->trees);
     stats_tree_free(&writer->batch);
+    memset(writer->extras, 0, sizeof writer->extras);
 }
 
 void trailer_flush_if_full(struct trailer_writer *writer)

@@ -10,7 +10,7 @@
 struct trailer_writer {
     struct stats_tree batch; /* entries that are not in `trees` yet */
     struct region trees;
-    struct stats_class extras[MODULE_IDS]; /* each module's class, less Darshan's columns */
+    const struct stats_class *extras[MODULE_IDS]; /* the batch's classes for trailer_add_extras */
 };
 
 /* Copies an entry of any tree, without its children, to the end of `parent`, or of the batch's
@@ -21,6 +21,11 @@ struct stats_entry *trailer_copy_entry(struct trailer_writer *writer, struct sta
 /* The same with everything under the entry. */
 struct stats_entry *trailer_copy_branch(struct trailer_writer *writer, struct stats_entry *parent,
                                         const struct stats_entry *entry);
+
+/* A class of the counters that follow the first `skipped` of `cls`, which lasts as long as
+ * `memory`. NULL when memory runs out. */
+const struct stats_class *trailer_class_after(const struct stats_class *cls, uint32_t skipped,
+                                              struct arena *memory);
 
 /* A file's entry with only `extras`: the counters of its row that follow Darshan's columns. */
 struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct stats_entry *parent,

@@ -24,6 +24,13 @@ void layer_row_of_entry(enum layer_id layer, const struct stats_entry *entry, ui
         row[i] = stats_entry_value(entry, layers[layer].cls, i);
 }
 
+#define WHOLE_BIT(name, id, word, cls, title, beneath, whole, ...) | 1U << LAYER_##whole
+
+bool layer_has_parts(enum layer_id layer)
+{
+    return (0 LAYER_LIST(WHOLE_BIT)) >> layer & 1;
+}
+
 enum layer_id layer_bottom(enum layer_id layer)
 {
     while (layers[layer].beneath)

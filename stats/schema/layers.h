@@ -39,6 +39,9 @@ static inline enum layer_id layer_whole(enum layer_id layer)
     return layers[layer].part_of ? layers[layer].part_of : layer;
 }
 
+/* Whether it is a library whose datasets or variables have rows of their own. */
+bool layer_has_parts(enum layer_id layer);
+
 /* The lowest layer of the stack that this one is in. */
 enum layer_id layer_bottom(enum layer_id layer);
 

@@ -16,9 +16,9 @@ static bool is_totalled(const struct stats_counter *counter)
 
 struct role_columns role_columns_of(const struct stats_class *cls)
 {
-    struct role_columns columns;
+    struct role_columns columns = {.cls = cls};
 
-    memset(&columns, -1, sizeof columns);
+    memset(columns.of, -1, sizeof columns.of);
     for (uint32_t i = cls->count; i-- > 0;)
         columns.of[cls->counters[i].role] = (int16_t)i;
     return columns;

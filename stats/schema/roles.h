@@ -9,7 +9,8 @@
 #include "stats/table.h"
 #include "stats/tree.h"
 
-/* Each role of reading is followed by the same role of writing. */
+/* Each role of reading is followed by that of writing, and each of the fastest rank by that of the
+ * slowest. */
 enum role {
     ROLE_OPENS = ROLE_NONE + 1,
     ROLE_READ_CALLS,
@@ -67,6 +68,7 @@ enum role {
 
 /* For each role, the index of a class's first counter that has it, or -1. */
 struct role_columns {
+    const struct stats_class *cls;
     int16_t of[ROLES];
 };
 

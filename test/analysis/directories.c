@@ -17,7 +17,7 @@ static struct stats_entry *add_file(struct stats_tree *tree, const char *path, u
 
     REQUIRE(entry);
     entry->values[TRAFFIC_FILES] = 1;
-    entry->values[TRAFFIC_READ_TIME] += ns;
+    entry->values[TRAFFIC_IO_TIME] += ns;
     return entry;
 }
 
@@ -75,13 +75,13 @@ TEST(a_directory_totals_everything_under_it_but_ranks_by_its_own_files)
     directories_roll_up(tree.root);
     directories_rank(tree.root, &files, &directories);
 
-    CHECK_NUMBER(traffic_time(run->values), 311);
+    CHECK_NUMBER(run->values[TRAFFIC_IO_TIME], 311);
     CHECK_NUMBER(run->values[TRAFFIC_FILES], 4);
     CHECK_NUMBER(files.count, 3);
     REQUIRE(directories.count == 2);
     check_path(directories.paths[0].entry, NULL, "/run/out");
-    CHECK_NUMBER(traffic_time(directories.paths[0].traffic), 300);
-    CHECK_NUMBER(traffic_time(directories.paths[1].traffic), 11);
+    CHECK_NUMBER(directories.paths[0].traffic[TRAFFIC_IO_TIME], 300);
+    CHECK_NUMBER(directories.paths[1].traffic[TRAFFIC_IO_TIME], 11);
     stats_tree_free(&tree);
 }
 
@@ -104,6 +104,6 @@ TEST(the_busiest_files_are_found_in_any_order)
 
     REQUIRE(files.count == BUSIEST_ROOM);
     for (size_t i = 0; i < BUSIEST_ROOM; i++)
-        CHECK_NUMBER(traffic_time(files.paths[i].traffic), FILES - 1 - i);
+        CHECK_NUMBER(files.paths[i].traffic[TRAFFIC_IO_TIME], FILES - 1 - i);
     stats_tree_free(&tree);
 }

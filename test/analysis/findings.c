@@ -1,16 +1,14 @@
 /* The rules' thresholds and seconds, on made-up jobs of ten seconds. */
-#include "joblog/analysis/findings.h"
 #include "stats/histogram.h"
 #include "stats/schema/hdf5.h"
 #include "stats/schema/mpiio.h"
-#include "test/joblog/sample_job.h"
+#include "test/analysis/sample_document.h"
 
 #include <math.h>
 
 #define MIB (UINT64_C(1) << 20)
 
 static struct sample_job job;
-static struct findings found;
 
 static uint64_t ns(double seconds)
 {
@@ -32,23 +30,14 @@ static void live(double start, double end)
 /* Gives the first finding's rule, or "". */
 static const char *judge(void)
 {
-    struct log_reader log;
-    struct profile profile;
     double seconds = 0;
 
-    findings_free(&found);
-    sample_open(&job, &log);
-    REQUIRE(profile_read(&profile, &log, NULL) && findings_make(&found, &profile, &log));
-    profile_free(&profile);
-    log_close(&log);
-
-    for (size_t i = 0; i < found.count; i++)
-        seconds += found.list[i].seconds;
-    CU_ASSERT(seconds <= found.io_seconds + 1e-6 && found.io_seconds <= 10);
-    return found.count ? found.list->rule : "";
+    make_document(&job, NULL);
+    JSON_EACH (finding, member("/findings"))
+        seconds += json_get_real(finding, "seconds");
+    CU_ASSERT(seconds <= REAL("/io_time") + 1e-6 && REAL("/io_time") <= 10);
+    return seconds > 0 ? TEXT("/findings/0/rule") : "";
 }
-
-#define CHECK_SECONDS(got, want) CHECK_NUMBER(llround((got)*100), llround((want)*100))
 
 /* Writes in order, each byte once. */
 static uint64_t *add_writes(const char *name, uint64_t calls, uint64_t size, double seconds)
@@ -100,13 +89,13 @@ TEST(io_under_a_twentieth_of_the_run_is_not_the_problem)
     begin();
     add_writes("/data/a", 100000, 1, 0.49);
     CHECK_TEXT(judge(), "");
-    CHECK_TEXT(found.verdict, "I/O isn't the problem: it took 490 ms, 4.9% of the 10.0 s run.");
+    CHECK_TEXT(TEXT("/verdict"), "I/O isn't the problem: it took 490 ms, 4.9% of the 10.0 s run.");
 
     begin();
     add_writes("/data/a", 100000, 1, 0.51);
     CHECK_TEXT(judge(), "small-writes");
-    CHECK_SECONDS(found.list->seconds, 0.51);
-    CHECK_TEXT(found.list->places->path, "/data/a");
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 0.51);
+    CHECK_TEXT(TEXT("/findings/0/places/0/path"), "/data/a");
 }
 
 TEST(a_pattern_that_costs_little_is_not_told)
@@ -115,7 +104,7 @@ TEST(a_pattern_that_costs_little_is_not_told)
     add_writes("/data/large", 1000, MIB, 8);
     add_writes("/data/small", 100000, 1, 0.3);
     CHECK_TEXT(judge(), "");
-    CU_ASSERT_PTR_NOT_NULL(strstr(found.verdict, "no wasteful pattern"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(TEXT("/verdict"), "no wasteful pattern"));
 }
 
 TEST(a_few_calls_are_no_pattern_unless_they_are_long)
@@ -135,10 +124,50 @@ TEST(what_is_small_depends_on_the_file_system)
     add_writes("/data/a", 10000, 64 << 10, 5);
     CHECK_TEXT(judge(), "");
 
+    static const struct {
+        const char *type;
+        const char *rule;
+    } mounts[] = {{"lustre", "small-writes"}, {"nfs4", "small-writes"},
+                  {"fuse", "small-writes"},   {"fuse.sshfs", "small-writes"},
+                  {"gfs2", "small-writes"},   {"fuseblk", ""}};
+
+    for (size_t i = 0; i < COUNT_OF(mounts); i++) {
+        begin();
+        sample_mount(&job, "/data", mounts[i].type);
+        add_writes("/data/a", 10000, 64 << 10, 5);
+        CHECK_TEXT(judge(), mounts[i].rule);
+    }
+}
+
+TEST(a_mount_holds_only_whole_components_of_a_path)
+{
     begin();
     sample_mount(&job, "/data", "lustre");
-    add_writes("/data/a", 10000, 64 << 10, 5);
+    sample_mount(&job, "/", "ext4");
+    add_writes("/database/a", 10000, 64 << 10, 5);
+    CHECK_TEXT(judge(), "");
+
+    begin();
+    sample_mount(&job, "/my data", "lustre");
+    add_writes("/my data/a", 10000, 64 << 10, 5);
     CHECK_TEXT(judge(), "small-writes");
+}
+
+TEST(where_calls_are_small_and_repeated_the_better_cure_gets_its_whole_share)
+{
+    for (uint64_t size = 2 << 10; size <= 7 << 10; size += 5 << 10) {
+        begin();
+
+        uint64_t *row = add_writes("/data/a", 10000, size, 8);
+        double small = 1 / (1 + (double)size / (32 << 10));
+        double repeated = 0.9;
+
+        row[POSIX_MAX_BYTE_WRITTEN] = 1000 * size - 1;
+        CHECK_TEXT(judge(), small > repeated ? "small-writes" : "rewriting");
+        CHECK_SECONDS(REAL("/findings/0/seconds"), 8 * fmax(small, repeated));
+        CHECK_SECONDS(REAL("/findings/1/seconds"),
+                      8 * (1 - fmax(small, repeated)) * fmin(small, repeated));
+    }
 }
 
 TEST(processes_side_by_side_count_once_and_those_in_turn_add_up)
@@ -151,7 +180,7 @@ TEST(processes_side_by_side_count_once_and_those_in_turn_add_up)
             add_calls(CALL_LISTING, 100, 1);
         }
         CHECK_TEXT(judge(), "directory-listing");
-        CHECK_SECONDS(found.list->seconds, in_turn ? 4 : 1);
+        CHECK_SECONDS(REAL("/findings/0/seconds"), in_turn ? 4 : 1);
     }
 }
 
@@ -164,7 +193,7 @@ TEST(one_slow_rank_outweighs_what_many_lose_at_once)
         add_calls(CALL_LISTING, 100, 1);
     }
     CHECK_TEXT(judge(), "small-writes");
-    CHECK_SECONDS(found.io_seconds, 9);
+    CHECK_SECONDS(REAL("/io_time"), 9);
 }
 
 TEST(threads_cannot_lose_more_than_the_run)
@@ -172,7 +201,7 @@ TEST(threads_cannot_lose_more_than_the_run)
     begin();
     add_calls(CALL_LISTING, 100, 30);
     CHECK_TEXT(judge(), "directory-listing");
-    CHECK_SECONDS(found.list->seconds, 10);
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 10);
 }
 
 TEST(frequent_syncs_take_their_own_time_and_one_sync_is_fine)
@@ -183,7 +212,7 @@ TEST(frequent_syncs_take_their_own_time_and_one_sync_is_fine)
         add_calls(CALL_SYNC, syncs, 5.9)[DIRECTORY_UNRECORDED_TIME] = 0;
         CHECK_TEXT(judge(), syncs == 1 ? "" : "frequent-sync");
     }
-    CHECK_SECONDS(found.list->seconds, 5.9);
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 5.9);
 }
 
 TEST(small_writes_that_reopening_forces_are_charged_to_it)
@@ -195,8 +224,8 @@ TEST(small_writes_that_reopening_forces_are_charged_to_it)
     row[POSIX_OPENS] = 10000;
     row[POSIX_F_META_TIME] = ns(1);
     CHECK_TEXT(judge(), "reopening");
-    CHECK_NUMBER(found.count, 1);
-    CHECK_SECONDS(found.list->seconds, 4);
+    CHECK_NUMBER(json_length(member("/findings")), 1);
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 4);
 }
 
 TEST(many_small_files_are_a_hundred_and_their_directory_is_named)
@@ -211,7 +240,7 @@ TEST(many_small_files_are_a_hundred_and_their_directory_is_named)
         }
         CHECK_TEXT(judge(), files == 99 ? "" : "many-small-files");
     }
-    CHECK_TEXT(found.list->places->path, "/data");
+    CHECK_TEXT(TEXT("/findings/0/places/0/path"), "/data");
 }
 
 TEST(rereading_costs_all_passes_but_one)
@@ -219,7 +248,7 @@ TEST(rereading_costs_all_passes_but_one)
     begin();
     add_passes("/data/a", 20, 8);
     CHECK_TEXT(judge(), "rereading");
-    CHECK_SECONDS(found.list->seconds, 7.6);
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 7.6);
 
     begin();
     add_passes("/data/a", 2, 8);
@@ -249,7 +278,7 @@ TEST(a_straggler_costs_what_even_shares_would_save)
         }
         CHECK_TEXT(judge(), most == 150 ? "" : "stragglers");
     }
-    CHECK_SECONDS(found.list->seconds, 3);
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 3);
 }
 
 TEST(an_aggregator_is_no_straggler_and_only_the_time_above_posix_is_overhead)
@@ -263,9 +292,9 @@ TEST(an_aggregator_is_no_straggler_and_only_the_time_above_posix_is_overhead)
                 add_writes("/data/a", 400, MIB, posix_seconds);
         }
         CHECK_TEXT(judge(), posix_seconds == 8 ? "" : "mpiio-overhead");
-        CHECK_SECONDS(found.io_seconds, 8);
+        CHECK_SECONDS(REAL("/io_time"), 8);
     }
-    CHECK_SECONDS(found.list->seconds, 6);
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 6);
 }
 
 TEST(small_independent_calls_take_what_mpi_io_adds_to_them)
@@ -277,7 +306,7 @@ TEST(small_independent_calls_take_what_mpi_io_adds_to_them)
         add_writes("/data/a", 10000, 1, 2);
     }
     CHECK_TEXT(judge(), "small-independent-calls");
-    CHECK_SECONDS(found.list->seconds, 5);
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 5);
 }
 
 TEST(time_in_hdf5_is_less_that_of_the_layers_beneath)
@@ -286,7 +315,7 @@ TEST(time_in_hdf5_is_less_that_of_the_layers_beneath)
     add_writes("/data/a", 100, MIB, 2);
     sample_file(&job, &h5f_class, "/data/a")[H5F_F_META_TIME] = ns(7);
     CHECK_TEXT(judge(), "hdf5-overhead");
-    CHECK_SECONDS(found.list->seconds, 5);
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 5);
 }
 
 TEST(misalignment_matters_only_where_ranks_share_a_remote_file)

@@ -63,6 +63,11 @@ def test_a_well_behaved_job_gets_no_finding(iotree, profile, planted, inputs):
 
 def test_a_job_without_io_is_told_so(iotree, profile):
     log = profile("sleep", "0.3").log
+    assert iotree("summary", log).stdout.startswith("Nothing was recorded")
+
+
+def test_a_job_with_little_io_gets_the_all_clear(iotree, profile):
+    log = profile("sh", "-c", "echo x > file; sleep 0.3").log
     assert iotree("summary", log).stdout.startswith("I/O isn't the problem: ")
 
 

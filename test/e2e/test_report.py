@@ -167,7 +167,7 @@ def test_late_logs_are_included(iotree, small):
     Path("made.late").mkdir()
     log_of({"/data/late": (5, 1.0)}).save("made.late/one.darshan")
 
-    assert sum(data_of(iotree, small)["tree"]["written"]) == 3216
+    assert sum(data_of(iotree, small)["tree"]["bytes_written"]) == 3216
 
 
 def test_heatmaps_of_unlike_bins_share_one_grid(iotree):
@@ -314,7 +314,7 @@ def test_files_that_cant_fit_are_merged_and_the_page_says_so(iotree, show):
     tree = data_of(iotree, log)["tree"]
     kept = {name for name in tree["names"] if name and len(name) == 240}
 
-    assert (sum(tree["files"]), sum(tree["written"])) == (30_000, 210_000)
+    assert (sum(tree["files"]), sum(tree["bytes_written"])) == (30_000, 210_000)
     assert kept == {name[-240:] for name in names[tree["merged_files"]:]} != set()
     assert f"the {tree['merged_files']:,} files that took least" in show(log).texts("#missing")[0]
 
@@ -332,29 +332,31 @@ def test_10000_ranks_share_rows_and_the_page_says_so(show):
 
 def test_every_shared_log_gives_a_page_with_its_totals(iotree, show, shared):
     logs = sorted((shared / "logs").glob("*.darshan"))
-    assert logs
+    compared = 0
 
     for log in logs:
         assert show(log).texts(".verdict") != [""]
         totals = Parsed(iotree("parse", "--total", log).stdout.replace("\ntotal_", "\n#")).header
 
-        for layer in data_of(iotree, log)["layers"]:
-            for counter in layer["counters"]:
-                total = totals.get(f"{layer['name'].replace('-', '')}_{counter['name']}")
-                if total and counter["unit"] < 2:
-                    assert counter["value"] == max(int(total), 0), (log, counter)
+        data = data_of(iotree, log)
+        for layer in data["layers"]:
+            for name, value in data["summary"]["layers"][layer["key"]]["counters"].items():
+                if name in totals and layer["counters"][name]["unit"] < 2:
+                    assert value == max(int(totals[name]), 0), (log, name)
+                    compared += 1
+    assert compared > 1000
 
 
 def test_layers_have_the_figures_of_pydarshans_summary(iotree, pydarshan, shared):
     log = shared / "logs/imbalanced.darshan"
     run(sys.executable, "-m", "darshan", "summary", log, "--output", "theirs.html", env=pydarshan)
     theirs = " ".join(re.sub("<[^>]*>", " ", Path("theirs.html").read_text()).split())
-    layers = data_of(iotree, log)["layers"]
+    data = data_of(iotree, log)
 
-    assert len(layers) == 3
-    for layer in layers:
-        assert f"files accessed {layer['names']} " in theirs
-        assert f"{layer['mib_per_second']:.2f} MiB/s" in theirs
-        assert " ".join(f"{row['size']} {row['calls']}"
-                        for row in layer["common_sizes"]["rows"]) in theirs
+    assert len(data["layers"]) == 3
+    for layer in data["layers"]:
+        totals = data["summary"]["layers"][layer["key"]]
+        assert f"files accessed {totals['files']} " in theirs
+        assert f"{totals['bandwidth'] / 2 ** 20:.2f} MiB/s" in theirs
+        assert " ".join(f"{row['size']} {row['calls']}" for row in totals["common_sizes"]) in theirs
         assert f"write-only files {layer['categories'][2]['files']} " in theirs

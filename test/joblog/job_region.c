@@ -1,3 +1,4 @@
+#include "joblog/read/mounts.h"
 #include "joblog/write/job_id.h"
 #include "stats/missing.h"
 #include "test/joblog/sample_job.h"
@@ -92,11 +93,17 @@ TEST(mounts_are_listed_once_and_end_at_white_space)
 
     sample_open(&job, &log);
     REQUIRE(count_mounts(&log.job) == 4);
-    CHECK_TEXT(job_info_mount_of(&log.job, "/mnt/my disk/f")->type, "fuse.my");
-    CHECK_TEXT(job_info_mount_of(&log.job, "/mnt/other")->path, "/mnt");
-    CHECK_TEXT(job_info_mount_of(&log.job, "/a\\x09b/f")->type, "unknown");
-    CHECK_TEXT(job_info_mount_of(&log.job, "/home")->path, "/");
-    CU_ASSERT_PTR_NULL(job_info_mount_of(&log.job, "<STDOUT>"));
+
+    struct mounts mounts = {.of_job = log.job.mounts};
+
+    CHECK_TEXT(mounts_find(&mounts, "/mnt2/f")->path, "/");
+    mounts.as_darshan = true;
+    CHECK_TEXT(mounts_find(&mounts, "/mnt2/f")->path, "/mnt");
+    CHECK_TEXT(mounts_find(&mounts, "/mnt/my disk/f")->type, "fuse.my");
+    CHECK_TEXT(mounts_find(&mounts, "/mnt/other")->path, "/mnt");
+    CHECK_TEXT(mounts_find(&mounts, "/a\\x09b/f")->type, "unknown");
+    CHECK_TEXT(mounts_find(&mounts, "/home")->path, "/");
+    CU_ASSERT_PTR_NULL(mounts_find(&mounts, "<STDOUT>"));
     log_close(&log);
 }
 
@@ -164,7 +171,7 @@ TEST(a_save_that_failed_leaves_nothing_and_can_be_tried_again)
         ENAMETOOLONG);
 
     sample_open(&job, &log);
-    CU_ASSERT(log_can_read_module(&log, LAYER_POSIX));
+    CU_ASSERT(log_can_decode_module(&log, LAYER_POSIX));
     CU_ASSERT(log_start_trailer(&log));
     log_close(&log);
 }

@@ -1,5 +1,6 @@
-#include "joblog/darshan/ranks.h"
+#include "stats/schema/ranks.h"
 #include "base/clock.h"
+#include "stats/schema/layers.h"
 #include "stats/schema/posix.h"
 #include "test/unit.h"
 
@@ -8,7 +9,7 @@
 
 enum { MOST_RANKS = 40 };
 
-static const struct module *const module = &modules[LAYER_POSIX];
+static const struct stats_class *const cls = &posix_class;
 
 struct work {
     uint64_t ns;
@@ -18,8 +19,8 @@ struct work {
 
 static struct ranked_row *lift(struct work work, int64_t rank)
 {
-    const struct rank_columns columns = rank_columns_of(module);
-    struct ranked_row *lifted = malloc(ranked_row_size(module));
+    const struct role_columns columns = role_columns_of(cls);
+    struct ranked_row *lifted = malloc(ranked_row_size(cls));
     const uint64_t row[LAYER_MOST_COUNTERS] = {
         [POSIX_BYTES_READ] = work.read,
         [POSIX_BYTES_WRITTEN] = work.written,
@@ -36,7 +37,7 @@ static struct ranked_row *lift(struct work work, int64_t rank)
 /* In a random order and grouping. */
 static void reduce(const struct work *work, size_t ranks, uint64_t *row)
 {
-    const struct rank_columns columns = rank_columns_of(module);
+    const struct role_columns columns = role_columns_of(cls);
     struct ranked_row *rows[MOST_RANKS] = {lift(work[0], 0)};
 
     for (size_t rank = 1; rank < ranks; rank++)
@@ -47,7 +48,7 @@ static void reduce(const struct work *work, size_t ranks, uint64_t *row)
         struct ranked_row *from = rows[taken];
 
         rows[taken] = rows[left - 1];
-        ranked_row_merge(module, rows[random_below(left - 1)], from);
+        ranked_row_merge(cls, rows[random_below(left - 1)], from);
         free(from);
     }
     ranked_row_lower(&columns, rows[0], row);

@@ -1,4 +1,6 @@
 #include "joblog/darshan/trailer.h"
+#include "joblog/write/trailer_writer.h"
+#include "stats/codec.h"
 #include "test/joblog/sample_job.h"
 
 static void read_first_tree(struct sample_job *job, struct stats_tree *tree)
@@ -90,5 +92,41 @@ TEST(a_programs_own_classes_outlive_their_process)
     CHECK_TEXT(inner->cls->name, "cache");
     CHECK_TEXT(inner->name, "-inner");
     CHECK_NUMBER(inner->values[0], 42);
+    stats_tree_free(&tree);
+}
+
+/* clang-format off */
+#define GROWN_COUNTERS(X) \
+    X(GROWN_OLD_SIZE,    MAIN,    BYTES,    FOLLOWS,                     NONE, "") \
+    X(GROWN_OLD_CALLS,   MAIN,    COUNT,    SUM,                         NONE, "") \
+    X(GROWN_OLD_SLOWEST, MAIN,    DURATION, ARG_MAX(GROWN_OLD_SIZE, 1),  NONE, "") \
+    X(GROWN_SLOWEST,     MAIN,    DURATION, ARG_MAX(GROWN_SIZE, 1),      NONE, "") \
+    X(GROWN_SIZE,        MAIN,    BYTES,    FOLLOWS,                     NONE, "")
+/* clang-format on */
+
+STATS_DECLARE(grown_class, GROWN_COUNTERS);
+STATS_DEFINE(grown_class, GROWN_COUNTERS, "grown", 0, "");
+
+TEST(a_compound_counter_after_the_columns_keeps_the_trailer_readable)
+{
+    struct stats_tree tree = {0};
+    struct stats_tree decoded = {0};
+    struct buffer bytes = {0};
+    const struct stats_class *extras =
+        trailer_class_after(&grown_class, GROWN_OLD_SLOWEST, &tree.memory);
+
+    REQUIRE(extras && stats_tree_add(&tree, NULL, extras, "", 0));
+    memcpy(tree.root->values, (uint64_t[]){1, 2, 3}, 3 * sizeof(uint64_t));
+    stats_encode(&tree, &bytes);
+
+    struct cursor in = cursor_over(bytes.bytes, bytes.size);
+
+    REQUIRE(stats_decode(&in, &decoded) == UCS_OK);
+    stats_merge(decoded.root->cls, decoded.root->values, (uint64_t[]){0, 20, 30});
+    CHECK_NUMBER(stats_entry_value(decoded.root, &grown_class, GROWN_OLD_SLOWEST), 1);
+    CHECK_NUMBER(stats_entry_value(decoded.root, &grown_class, GROWN_SIZE), 30);
+
+    buffer_free(&bytes);
+    stats_tree_free(&decoded);
     stats_tree_free(&tree);
 }

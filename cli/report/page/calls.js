@@ -4,13 +4,22 @@ import {card, linkButton, make, note, panel} from './dom.js';
 import {seconds, terse} from './format.js';
 import {Table, listTable, numberColumn, pathColumn, textColumn} from './table.js';
 
-/** @param {KindCost[]} kinds */
+/**
+ * Most time first.
+ * @param {Record<string, Cost>} kinds @returns {KindCost[]}
+ */
+function kindRows(kinds) {
+    return Object.entries(kinds).map(([kind, cost]) => ({kind, ...cost}))
+        .sort((a, b) => b.time - a.time);
+}
+
+/** @param {Record<string, Cost>} kinds */
 export function kindsTable(kinds) {
-    return new Table('metadata calls by kind', kinds, [
+    return new Table('metadata calls by kind', kindRows(kinds), [
         textColumn('Kind', row => row.kind),
         numberColumn('Calls', row => row.calls),
-        numberColumn('Time', row => row.seconds, seconds),
-        numberColumn('Mean', row => row.seconds / row.calls, seconds),
+        numberColumn('Time', row => row.time, seconds),
+        numberColumn('Mean', row => row.time / row.calls, seconds),
     ], {sort: 'Time'}).element;
 }
 
@@ -21,28 +30,27 @@ function placeName(row) {
 
 /** @param {Directory} directory */
 function costliestKind({kinds}) {
-    return kinds.reduce((most, each) => each.seconds > most.seconds ? each : most,
-                        {kind: '', seconds: -1, calls: 0}).kind;
+    return kindRows(kinds).map(row => row.kind)[0] || '';
 }
 
 /** @param {Report} report */
 export function metadataSection(report) {
-    const kinds = report.kinds.slice().sort((a, b) => b.seconds - a.seconds);
+    const kinds = kindRows(report.summary.metadata);
 
     return [
         kinds.length > 0 && card('By kind', make('div', 'grid', barChart({
             labels: kinds.map(row => row.kind), unit: 'seconds', lies: true,
             valueTitle: 'time, summed over processes',
-            series: [{name: 'time', colour: 'meta', values: kinds.map(row => row.seconds)}],
-        }), kindsTable(kinds))),
+            series: [{name: 'time', colour: 'meta', values: kinds.map(row => row.time)}],
+        }), kindsTable(report.summary.metadata))),
         report.directories.total > 0 && card('By directory', listTable(
             'metadata calls by directory', report.directories, [
                 pathColumn('Directory', placeName),
                 textColumn('Mostly', costliestKind),
                 numberColumn('Calls', row => row.calls),
-                numberColumn('Not found', row => row.missing),
-                numberColumn('Names listed', row => row.listed),
-                numberColumn('Time', row => row.seconds, seconds),
+                numberColumn('Not found', row => row.not_found),
+                numberColumn('Names listed', row => row.listed_entries),
+                numberColumn('Time', row => row.time, seconds),
             ], {sort: 'Time'})),
     ];
 }
@@ -88,9 +96,9 @@ export function latenciesSection({latencies, latency_floors}) {
 /** @param {Report} report */
 export function failuresSection({failures}) {
     return [failures.total > 0 && card('', listTable('failures', failures, [
-        pathColumn('Directory', placeName),
+        pathColumn('Directory', row => placeName({...row, path: row.directory})),
         textColumn('Call and error', row => row.what),
         numberColumn('Calls', row => row.calls),
-        numberColumn('Time', row => row.seconds, seconds),
+        numberColumn('Time', row => row.time, seconds),
     ], {sort: 'Time'}))];
 }

@@ -3,21 +3,40 @@
 
 /** `rows` are the heaviest of `total`. */
 interface List<Row> { total: number; rows: Row[] }
-interface Cost { calls: number; seconds: number }
+interface Cost { calls: number; time: number }
 interface KindCost extends Cost { kind: string }
-interface Volume { read: number; written: number }
+interface Volume { bytes_read: number; bytes_written: number }
+
+/** `io_time` is wall time, and the other times are summed over processes. */
+interface Traffic extends Volume {
+    files: number; opens: number; reads: number; writes: number; other_calls: number;
+    read_time: number; write_time: number; meta_time: number; io_time: number;
+}
 
 interface Finding {
     rule: string; seconds: number; message: string; evidence: string; advice: string;
     places: { path: string; seconds: number }[];
 }
 
+interface LayerTotals extends Omit<Traffic, 'io_time'> {
+    bandwidth: number; counters: Record<string, number>;
+    common_sizes: { size: number; calls: number }[];
+}
+
+/** The document of `iotree summary --json`, as far as the page reads it. */
+interface Summary {
+    log: string; command: string; job_id: number; scheduler_job_id: string | null; uid: number;
+    start_time: number; run_time: number; ranks: number; processes: { total: number };
+    verdict: string; io_time: number; findings: Finding[]; notes: string[]; lacks: string[];
+    total: Traffic; stack: (Traffic & { name: string })[]; directory_time: number;
+    layers: Record<string, LayerTotals>; metadata: Record<string, Cost>;
+}
+
+/** `key` is that of its totals in the summary, and `height` the number of layers beneath it. */
 interface Layer {
-    name: string; help: string; names: number; mib_per_second?: number;
-    /** `unit` is an enum stats_unit, and durations are nanoseconds. */
-    counters: { name: string; help: string; unit: number; value: number }[];
-    common_sizes: List<{ size: number; calls: number }>;
-    /** By enum file_category. */
+    key: string; name: string; help: string; height: number;
+    /** `unit` is an enum stats_unit. */
+    counters: Record<string, { help: string; unit: number }>;
     categories?: { files: number; offset_sum: number; highest_offset: number }[];
 }
 
@@ -28,24 +47,20 @@ interface Heatmap {
     read: number[]; written: number[];
 }
 
-interface Traffic extends Volume {
-    files: number; opens: number; reads: number; writes: number; others: number;
-    read_seconds: number; write_seconds: number; meta_seconds: number;
-}
-
 /** Parents come first. A null name stands for the rest of its directory. */
 type TreeColumns = Record<keyof Traffic | 'depths', number[]> &
     { names: (string | null)[]; merged_files: number };
 
 /** Only those of a log with a trailer have more than a rank. `ending` is an enum process_ending. */
 interface Process extends Volume {
-    rank: number; seconds: number; mpiio_seconds: number;
+    rank: number; io_time: number;
     name?: string; command?: string; parent?: number; start?: number; end?: number;
     ending?: number; status?: number; signal?: string | null;
 }
 
 interface Directory extends Cost {
-    path: string; is_system: boolean; missing: number; listed: number; kinds: KindCost[];
+    path: string; is_system: boolean; not_found: number; listed_entries: number;
+    kinds: Record<string, Cost>;
 }
 
 interface Latency {
@@ -53,9 +68,9 @@ interface Latency {
     bins: number[];
 }
 
-interface Epoch extends Volume {
-    number: number; name: string | null; log: string; start: number; seconds: number;
-    io_seconds: number; files: number; finding: string;
+interface Epoch {
+    number: number; name: string | null; log: string; start: number; run_time: number;
+    io_time: number; total: Traffic; finding: string;
 }
 
 interface Mount extends Volume {
@@ -64,19 +79,14 @@ interface Mount extends Volume {
 
 interface Report {
     release: string;
-    job: {
-        command: string; id: number; spelled_id: string | null; uid: number; start: number;
-        end: number; seconds: number; ranks: number; processes: number;
-    };
+    summary: Summary;
     log: {
-        name: string; version: string; metadata: [string, string][];
+        version: string; end_time: number; metadata: [string, string][];
         modules: { name: string; version: number; bytes: number; is_partial: boolean }[];
     };
-    verdict: string; io_seconds: number; findings: Finding[]; lacks: string[]; caveats: string[];
     layers: Layer[]; heatmaps: Heatmap[]; tree: TreeColumns; mounts: List<Mount>;
-    unrecorded_seconds: number;
-    kinds: KindCost[]; directories: List<Directory>; prefixes: (Cost & Volume & { path: string })[];
-    failures: List<Cost & { path: string; is_system: boolean; what: string }>;
+    directories: List<Directory>; prefixes: (Traffic & { path: string })[];
+    failures: List<Cost & { directory: string; is_system: boolean; what: string }>;
     latencies: List<Latency>; latency_floors: number[];
     processes: List<Process>; epochs: List<Epoch>; unreadable_epochs: number;
     counters: List<{ node: string; name: string; help: string | null; unit: number; value: string }>;

@@ -3,7 +3,7 @@ import {kindsTable} from './calls.js';
 import {bar, byId, card, legend, linkButton, make, note, panel} from './dom.js';
 import {bytes, counted, seconds} from './format.js';
 import {Table, numberColumn, pathCell, pathColumn} from './table.js';
-import {trafficTime} from './tree.js';
+import {timeByKind} from './tree.js';
 
 /** @typedef {import('./tree.js').Entry} Entry */
 
@@ -15,28 +15,28 @@ function trafficColumns(traffic) {
     return [
         numberColumn('Opens', entry => traffic(entry).opens),
         numberColumn('Reads', entry => traffic(entry).reads),
-        numberColumn('Read', entry => traffic(entry).read, bytes),
+        numberColumn('Read', entry => traffic(entry).bytes_read, bytes),
         numberColumn('Writes', entry => traffic(entry).writes),
-        numberColumn('Written', entry => traffic(entry).written, bytes),
-        numberColumn('Other calls', entry => traffic(entry).others),
+        numberColumn('Written', entry => traffic(entry).bytes_written, bytes),
+        numberColumn('Other calls', entry => traffic(entry).other_calls),
     ];
 }
 
 /** @param {Traffic} traffic @param {number} whole */
-function timeBar({read_seconds, write_seconds, meta_seconds}, whole) {
-    return bar([[read_seconds / whole, 'read'], [write_seconds / whole, 'write'],
-                [meta_seconds / whole, 'meta']],
-               `read ${seconds(read_seconds)}, write ${seconds(write_seconds)}, metadata ${
-                   seconds(meta_seconds)}`);
+function timeBar(traffic, whole) {
+    const [read, write, meta] = timeByKind(traffic);
+
+    return bar([[read / whole, 'read'], [write / whole, 'write'], [meta / whole, 'meta']],
+               `read ${seconds(read)}, write ${seconds(write)}, metadata ${seconds(meta)}`);
 }
 
 /**
  * The deepest directory with nearly all of the time.
  * @param {Entry} top @returns {Entry}
  */
-function busiestDirectory(top, least = 0.95 * trafficTime(top.all)) {
+function busiestDirectory(top, least = 0.95 * top.all.io_time) {
     const next = top.children.find(
-        child => child.children.length > 0 && trafficTime(child.all) >= least);
+        child => child.children.length > 0 && child.all.io_time >= least);
 
     return next ? busiestDirectory(next, least) : top;
 }
@@ -61,19 +61,19 @@ export class FileBrowser {
         this.listing = new Table('this directory', entries[0].children, [
             {title: 'Name', style: 'wide', value: entry => entry.name || '',
              show: entry => this.nameCell(entry)},
-            numberColumn('Time', entry => trafficTime(entry.all), seconds),
-            {title: 'Share of time', style: '', value: entry => trafficTime(entry.all),
-             show: entry => timeBar(entry.all, trafficTime(this.current.all))},
+            numberColumn('Time', entry => entry.all.io_time, seconds),
+            {title: 'Share of time', style: '', value: entry => entry.all.io_time,
+             show: entry => timeBar(entry.all, this.current.all.io_time)},
             numberColumn('Files', entry => entry.all.files),
             ...trafficColumns(entry => entry.all),
         ], {sort: 'Time'});
 
         this.files = new Table('files', files, [
             pathColumn('Path', entry => entry.path),
-            numberColumn('Time', entry => trafficTime(entry.own), seconds),
+            numberColumn('Time', entry => entry.own.io_time, seconds),
             {title: 'Spent on', style: '',
-             value: entry => entry.own.meta_seconds / trafficTime(entry.own) || 0,
-             show: entry => timeBar(entry.own, trafficTime(entry.own))},
+             value: entry => timeByKind(entry.own)[2] / entry.own.io_time || 0,
+             show: entry => timeBar(entry.own, entry.own.io_time)},
             ...trafficColumns(entry => entry.own),
         ], {sort: 'Time', searches: true});
 
@@ -91,7 +91,7 @@ export class FileBrowser {
      */
     skipChain(entry) {
         while (entry.children.length === 1 && this.isDirectory(entry.children[0]) &&
-               trafficTime(entry.own) === 0)
+               entry.own.io_time === 0)
             entry = entry.children[0];
         return entry;
     }
@@ -121,7 +121,7 @@ export class FileBrowser {
         this.listing.element.hidden = entry.children.length === 0;
 
         this.crumbs.replaceChildren(make('strong', '', entry.name || 'top'), make('span', 'note',
-            `${counted(entry.all.files, 'file')}, ${seconds(trafficTime(entry.all))}`));
+            `${counted(entry.all.files, 'file')}, ${seconds(entry.all.io_time)}`));
         for (let above = entry.parent; above; above = above.parent) {
             const target = above;
 
@@ -161,7 +161,7 @@ export class FileBrowser {
 
     directoriesSection() {
         return [this.entries.length > 1 && card('', this.crumbs, this.listing.element,
-            make('p', 'note', 'Times are summed over processes. A directory has all that is ' +
+            make('p', 'note', "Times are the job's wall time. A directory has all that is " +
                  'under it, with listings and failed calls.', timeLegend()), this.details)];
     }
 
@@ -169,8 +169,8 @@ export class FileBrowser {
         const merged = this.entries.some(entry => entry.name === null);
 
         return [this.files.rows.length > 0 && card('', this.files.element,
-            make('p', 'note', 'Each row is summed over layers and ranks; the POSIX calls ' +
-                 'beneath MPI-IO count once.', timeLegend()),
+            make('p', 'note', "Times are the job's wall time. Calls and bytes are summed over " +
+                 'ranks, and those that pass through several layers count once.', timeLegend()),
             merged && note('To keep the page small, the files that took least time are merged.'))];
     }
 }

@@ -4,7 +4,7 @@ import {bytes, count, counted, moment, seconds} from './format.js';
 import {Table, numberColumn, textColumn} from './table.js';
 
 /** @param {Report} report */
-export function jobSection({job, log}) {
+export function jobSection({summary, log}) {
     const modules = new Table('modules', log.modules, [
         textColumn('Module', module => module.name),
         numberColumn('Version', module => module.version),
@@ -15,16 +15,16 @@ export function jobSection({job, log}) {
 
     return [make('div', 'grid',
         card('Job', facts([
-            ['Command', make('code', '', job.command)],
-            ['Job id', job.spelled_id || `${job.id}`],
-            ['User id', `${job.uid}`],
-            ['Ranks', count(job.ranks)],
-            ['Processes', job.processes > 0 && count(job.processes)],
-            ['Started', moment(job.start)],
-            ['Ended', moment(job.end)],
-            ['Run time', job.seconds ? seconds(job.seconds) : 'unknown'],
+            ['Command', make('code', '', summary.command)],
+            ['Job id', summary.scheduler_job_id || `${summary.job_id}`],
+            ['User id', `${summary.uid}`],
+            ['Ranks', count(summary.ranks)],
+            ['Processes', summary.processes.total > 0 && count(summary.processes.total)],
+            ['Started', moment(summary.start_time)],
+            ['Ended', moment(log.end_time)],
+            ['Run time', summary.run_time ? seconds(summary.run_time) : 'unknown'],
         ])),
-        card('Log', facts([['Name', log.name], ['Format', log.version], ...log.metadata]),
+        card('Log', facts([['Name', summary.log], ['Format', log.version], ...log.metadata]),
              log.modules.length > 0 && modules.element))];
 }
 
@@ -36,9 +36,9 @@ export function missingThings(report) {
     const {tree, heatmaps, unreadable_epochs} = report;
     const lists = /** @type {const} */ (
         ['directories', 'failures', 'latencies', 'mounts', 'processes', 'counters', 'epochs']);
-    const things = [...report.caveats, ...report.lacks];
+    const things = [...report.summary.notes, ...report.summary.lacks];
 
-    if (report.job.end === 0)
+    if (report.log.end_time === 0)
         things.push('The log has no end time, as when a process is killed.');
     if (unreadable_epochs > 0)
         things.push(`${counted(unreadable_epochs, 'epoch log')} could not be read.`);

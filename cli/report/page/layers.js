@@ -3,22 +3,39 @@ import {barChart} from './charts.js';
 import {card, make, note, panel, tiles} from './dom.js';
 import {bytes, count, counterValue, seconds, sum} from './format.js';
 import {Table, listTable, numberColumn, pathColumn, textColumn} from './table.js';
+import {timeByKind} from './tree.js';
 
-/** From the program down. */
-const LAYER_ORDER = ['H5F', 'H5D', 'PNETCDF_FILE', 'PNETCDF_VAR', 'MDHIM', 'MPI-IO', 'POSIX',
-                     'STDIO', 'DFS', 'DAOS'];
 const SIZE_LABELS = ['≤ 100 B', '≤ 1 KiB', '≤ 10 KiB', '≤ 100 KiB', '≤ 1 MiB', '≤ 4 MiB',
                      '≤ 10 MiB', '≤ 100 MiB', '≤ 1 GiB', '> 1 GiB'];
 const CATEGORY_NAMES = ['all', 'only read', 'only written', 'read and written', 'of one rank',
                         'of all ranks', 'of some ranks'];
 
 /** Counts that are no kind of operation. */
-const NOT_OPERATIONS = /^(SIZE_|CONSEC_|SEQ_|[A-Z]*PUT_VAR|I?GET_VAR)|ALIGNED|SWITCHES|SELECTS/;
+const NOT_OPERATIONS =
+    /^(SIZE_|EXTENT_|TYPE_|CONSEC_|SEQ_|[A-Z]*PUT_VAR|I?GET_VAR)|ALIGNED|SWITCHES|SELECTS|_RANKS$/;
 
 /** @type {Record<string, string>} */
 const RECORD_NOUNS = {H5D: 'Datasets', PNETCDF_VAR: 'Variables', DAOS: 'Objects'};
 
-/** @param {Layer} layer @param {string} name */
+/**
+ * A layer with its totals. Counters are named without the layer's prefix, and durations are
+ * nanoseconds.
+ * @param {Layer} layer @param {Summary} summary
+ */
+function withTotals(layer, summary) {
+    const totals = summary.layers[layer.key];
+    const counters = Object.entries(totals.counters).map(([name, value]) => ({
+        ...layer.counters[name],
+        name: name.slice(layer.key.length + 1),
+        value: layer.counters[name].unit === 2 ? value * 1e9 : value,
+    }));
+
+    return {...layer, ...totals, counters};
+}
+
+/** @typedef {ReturnType<typeof withTotals>} CountedLayer */
+
+/** @param {CountedLayer} layer @param {string} name */
 function total(layer, name) {
     const counter = layer.counters.find(each => each.name === name);
 
@@ -31,27 +48,25 @@ function readAndWrite(reads, writes) {
             {name: 'write', colour: 'write', values: writes}];
 }
 
-/** @param {Layer[]} layers @param {Report} report */
-function timeByLayer(layers, {job, unrecorded_seconds}) {
-    const rows = layers.map(layer => ({name: layer.name, times: ['READ', 'WRITE', 'META', 'WAIT']
-        .map(kind => total(layer, `F_${kind}_TIME`) / 1e9)}));
+/** @param {Summary} summary */
+function timeByLayer({stack, directory_time}) {
+    const rows = stack.map(level => ({name: level.name, times: timeByKind(level)}));
 
-    if (unrecorded_seconds > 0)
-        rows.push({name: 'listings, failures, …', times: [0, 0, unrecorded_seconds, 0]});
+    if (directory_time > 0)
+        rows.push({name: 'listings, failures, …', times: [0, 0, directory_time]});
 
-    const series = [['read', 'read'], ['write', 'write'], ['metadata', 'meta'], ['wait', 'other']]
-        .map(([name, colour], kind) =>
-            ({name, colour, values: rows.map(row => row.times[kind] / Math.max(job.ranks, 1))}));
+    const series = [['read', 'read'], ['write', 'write'], ['metadata', 'meta']].map(
+        ([name, colour], kind) => ({name, colour, values: rows.map(row => row.times[kind])}));
 
     return card('Time by layer',
                 barChart({labels: rows.map(row => row.name), unit: 'seconds', lies: true,
-                          stacks: true, valueTitle: 'time of the average rank',
+                          stacks: true, valueTitle: "the job's wall time",
                           series: series.filter(each => sum(each.values) > 0)}),
-                layers.some(layer => !['POSIX', 'STDIO'].includes(layer.name)) &&
+                stack.some(level => !['POSIX', 'STDIO', 'system'].includes(level.name)) &&
                     note("A layer's time includes that of the layers beneath it."));
 }
 
-/** @param {Layer} layer */
+/** @param {CountedLayer} layer */
 function operationsPanel(layer) {
     const operations = layer.counters.filter(
         counter => counter.unit === 0 && !NOT_OPERATIONS.test(counter.name));
@@ -67,7 +82,7 @@ function operationsPanel(layer) {
         unused.length > 0 && note(`No ${unused.map(words).join(', ')}.`));
 }
 
-/** @param {Layer} layer */
+/** @param {CountedLayer} layer */
 function sizesPanel(layer) {
     const [reads, writes] = ['SIZE_READ_', 'SIZE_WRITE_'].map(start => layer.counters
         .filter(counter => counter.name.startsWith(start)).map(counter => counter.value));
@@ -76,7 +91,7 @@ function sizesPanel(layer) {
         {labels: SIZE_LABELS, unit: 'calls', series: readAndWrite(reads, writes)}));
 }
 
-/** @param {Layer} layer */
+/** @param {CountedLayer} layer */
 function patternPanel(layer) {
     const [reads, writes] = ['READS', 'WRITES'].map(
         calls => ['', 'SEQ_', 'CONSEC_'].map(kind => total(layer, kind + calls)));
@@ -87,10 +102,10 @@ function patternPanel(layer) {
         note('A consecutive call begins where the last ended; a sequential one there or later.'));
 }
 
-/** @param {Layer} layer */
+/** @param {CountedLayer} layer */
 function commonSizesPanel({name, common_sizes}) {
-    return common_sizes.total > 0 && panel('Common sizes', new Table(
-        `${name} common sizes`, common_sizes.rows, [
+    return common_sizes.length > 0 && panel('Common sizes', new Table(
+        `${name} common sizes`, common_sizes, [
             numberColumn('Size', row => row.size, bytes),
             numberColumn('In bytes', row => row.size),
             numberColumn('Calls', row => row.calls),
@@ -99,7 +114,7 @@ function commonSizesPanel({name, common_sizes}) {
 
 /**
  * A file's size is taken to be one more than its highest offset.
- * @param {Layer} layer
+ * @param {CountedLayer} layer
  */
 function categoriesPanel({name, categories = []}) {
     const rows = categories.map((category, index) => ({name: CATEGORY_NAMES[index], ...category}))
@@ -112,13 +127,13 @@ function categoriesPanel({name, categories = []}) {
         numberColumn('Mean size', row => row.offset_sum / (row.files || 1), size),
         numberColumn('Largest', row => row.highest_offset, size),
     ];
-    const hasOffsets = rows.every(row => row.offset_sum >= 0);
+    const hasOffsets = rows.some(row => row.offset_sum > 0);
 
     return rows.length > 0 && panel('File counts',
         new Table(`${name} file counts`, rows, columns.slice(0, hasOffsets ? 4 : 2)).element);
 }
 
-/** @param {Layer} layer */
+/** @param {CountedLayer} layer */
 function allCounters(layer) {
     return make('details', '', make('summary', '', `All ${layer.name} totals`),
                 new Table(`${layer.name} totals`, layer.counters, [
@@ -129,7 +144,7 @@ function allCounters(layer) {
                 ]).element);
 }
 
-/** @param {Layer} layer @param {Report} report */
+/** @param {CountedLayer} layer @param {Report} report */
 function layerCard(layer, {log}) {
     const isPartial = log.modules.some(module => module.name === layer.name && module.is_partial);
     const movesBytes = layer.counters.some(counter => counter.name === 'BYTES_READ');
@@ -138,12 +153,11 @@ function layerCard(layer, {log}) {
 
     return card('', make('h3', '', `${layer.name} `, make('span', 'note', layer.help)),
                 isPartial && make('p', 'note alarm', 'Records were dropped, so these are too low.'),
-                tiles([[RECORD_NOUNS[layer.name] || 'Files', count(layer.names)],
+                tiles([[RECORD_NOUNS[layer.name] || 'Files', count(layer.files)],
                        ['Read', movesBytes && bytes(total(layer, 'BYTES_READ'))],
                        ['Written', movesBytes && bytes(total(layer, 'BYTES_WRITTEN'))],
-                       ['Rate, by the slowest rank',
-                        !!layer.mib_per_second && `${bytes(layer.mib_per_second * 2 ** 20)}/s`]]),
-                ...layer.common_sizes.total > 0 ?
+                       ['Bandwidth', layer.bandwidth > 0 && `${bytes(layer.bandwidth)}/s`]]),
+                ...layer.common_sizes.length > 0 ?
                     [row(operationsPanel(layer), sizesPanel(layer), patternPanel(layer)),
                      row(categoriesPanel(layer), commonSizesPanel(layer))] :
                     [row(operationsPanel(layer), sizesPanel(layer), categoriesPanel(layer))],
@@ -152,10 +166,10 @@ function layerCard(layer, {log}) {
 
 /** @param {Report} report */
 export function layersSection(report) {
-    const layers = report.layers.slice().sort(
-        (a, b) => LAYER_ORDER.indexOf(a.name) - LAYER_ORDER.indexOf(b.name));
+    const layers = report.layers.map(layer => withTotals(layer, report.summary))
+        .sort((a, b) => b.height - a.height);
 
-    return [layers.length > 0 && timeByLayer(layers, report),
+    return [layers.length > 0 && timeByLayer(report.summary),
             ...layers.map(layer => layerCard(layer, report))];
 }
 
@@ -167,14 +181,14 @@ export function mountsSection({mounts, prefixes}) {
         mounts.total > 0 && card('', barChart({
             labels: busiest.map(mount => `${mount.path} (${mount.layer})`), unit: 'bytes',
             lies: true, stacks: true,
-            series: readAndWrite(busiest.map(mount => mount.read),
-                                 busiest.map(mount => mount.written)),
+            series: readAndWrite(busiest.map(mount => mount.bytes_read),
+                                 busiest.map(mount => mount.bytes_written)),
         }), listTable('mounts', mounts, [
             pathColumn('Mount or stream', mount => mount.path),
             textColumn('Type', mount => mount.type),
             textColumn('Layer', mount => mount.layer),
-            numberColumn('Read', mount => mount.read, bytes),
-            numberColumn('Written', mount => mount.written, bytes),
+            numberColumn('Read', mount => mount.bytes_read, bytes),
+            numberColumn('Written', mount => mount.bytes_written, bytes),
             numberColumn('Files read', mount => mount.files_read),
             numberColumn('Files written', mount => mount.files_written),
         ])),
@@ -182,10 +196,11 @@ export function mountsSection({mounts, prefixes}) {
             note('Files under these are counted together, and are in no layer or directory here.'),
             new Table('system prefixes', prefixes, [
                 pathColumn('Prefix', prefix => prefix.path),
-                numberColumn('Calls', prefix => prefix.calls),
-                numberColumn('Read', prefix => prefix.read, bytes),
-                numberColumn('Written', prefix => prefix.written, bytes),
-                numberColumn('Time', prefix => prefix.seconds, seconds),
+                numberColumn('Calls', prefix => prefix.opens + prefix.reads + prefix.writes +
+                    prefix.other_calls),
+                numberColumn('Read', prefix => prefix.bytes_read, bytes),
+                numberColumn('Written', prefix => prefix.bytes_written, bytes),
+                numberColumn('Time', prefix => prefix.io_time, seconds),
             ], {sort: 'Time'}).element),
     ];
 }

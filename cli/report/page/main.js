@@ -29,8 +29,7 @@ function layOut(report) {
     const missing = missingThings(report);
     /** @type {[string, import('./dom.js').Child[]][]} */
     const sections = [
-        ['Verdict', verdictSection(report, entries[0].all, missing.length,
-                                   path => browser.opener(path))],
+        ['Verdict', verdictSection(report, missing.length, path => browser.opener(path))],
         ['Timeline', timelineSection(report)],
         ['Layers', layersSection(report)],
         ['Mounts', mountsSection(report)],
@@ -55,7 +54,7 @@ function layOut(report) {
         ...shown.map(([title, children], index) => make(
             'section', {id: title.toLowerCase(), 'aria-label': title},
             index > 0 && make('h2', '', title), ...children)),
-        make('footer', 'note', `Made by iotree ${report.release} from ${report.log.name}. ` +
+        make('footer', 'note', `Made by iotree ${report.release} from ${report.summary.log}. ` +
              'Charts by Chart.js.'));
 }
 

@@ -29,32 +29,27 @@ function lifeColumns(runSeconds) {
 }
 
 /** @param {Report} report */
-export function processesSection({processes, job}) {
-    const {rows} = processes;
-    const mostTime = largest(rows.map(row => Math.max(row.seconds, row.mpiio_seconds)));
+export function processesSection({processes, summary}) {
+    const hasProcesses = summary.processes.total > 0;
+    const mostTime = largest(processes.rows.map(row => row.io_time));
     /** @type {import('./table.js').Column<Process>[]} */
     const columns = [
         numberColumn('Rank', row => row.rank, rank => rank < 0 ? '–' : `${rank}`),
-        ...job.processes ? lifeColumns(job.seconds) : [],
-        numberColumn('Read', row => row.read, bytes),
-        numberColumn('Written', row => row.written, bytes),
-        numberColumn('I/O time', row => row.seconds, seconds),
+        ...hasProcesses ? lifeColumns(summary.run_time) : [],
+        numberColumn('Read', row => row.bytes_read, bytes),
+        numberColumn('Written', row => row.bytes_written, bytes),
+        numberColumn('I/O time', row => row.io_time, seconds),
     ];
 
-    if (rows.some(row => row.mpiio_seconds))
-        columns.push(numberColumn('MPI-IO time', row => row.mpiio_seconds, seconds));
-    if (!job.processes) {
-        const time = (/** @type {Process} */ row) => Math.max(row.seconds, row.mpiio_seconds);
-
-        columns.push({title: 'Beside the slowest', style: '', value: time,
-                      show: row => bar([[time(row) / mostTime, 'meta']])});
-    }
+    if (!hasProcesses)
+        columns.push({title: 'Beside the slowest', style: '', value: row => row.io_time,
+                      show: row => bar([[row.io_time / mostTime, 'meta']])});
 
     return [processes.total > 0 && card('',
         listTable('processes', processes, columns,
-                  {sort: 'I/O time', searches: job.processes > 15}),
-        job.ranks > 1 && note('Files that were merged over all ranks are in no row.' +
-            (job.processes ? '' : ' The log does not say how its ranks ended.')))];
+                  {sort: 'I/O time', searches: summary.processes.total > 15}),
+        summary.ranks > 1 && note('Files that were merged over all ranks are in no row.' +
+            (hasProcesses ? '' : ' The log does not say how its ranks ended.')))];
 }
 
 /** @param {Epoch[]} epochs */
@@ -63,9 +58,9 @@ function epochChart(epochs) {
         labels: epochs.map(epoch => `${epoch.number} ${epoch.name || ''}`),
         unit: 'seconds', valueTitle: 'time', labelTitle: 'epoch', stacks: true,
         series: [
-            {name: 'I/O', colour: 'write', values: epochs.map(epoch => epoch.io_seconds)},
+            {name: 'I/O', colour: 'write', values: epochs.map(epoch => epoch.io_time)},
             {name: 'the rest', colour: 'other',
-             values: epochs.map(epoch => Math.max(epoch.seconds - epoch.io_seconds, 0))},
+             values: epochs.map(epoch => Math.max(epoch.run_time - epoch.io_time, 0))},
         ],
     });
 }
@@ -80,11 +75,11 @@ export function epochsSection({epochs}) {
             numberColumn('Epoch', row => row.number),
             textColumn('Name', row => row.name || ''),
             numberColumn('Start', row => row.start, seconds),
-            numberColumn('Length', row => row.seconds, seconds),
-            numberColumn('I/O time', row => row.io_seconds, seconds),
-            numberColumn('Files', row => row.files),
-            numberColumn('Read', row => row.read, bytes),
-            numberColumn('Written', row => row.written, bytes),
+            numberColumn('Length', row => row.run_time, seconds),
+            numberColumn('I/O time', row => row.io_time, seconds),
+            numberColumn('Files', row => row.total.files),
+            numberColumn('Read', row => row.total.bytes_read, bytes),
+            numberColumn('Written', row => row.total.bytes_written, bytes),
             textColumn('First finding', row => row.finding, 'wide'),
             textColumn('Log', row => row.log),
         ], {sort: 'Epoch', ascends: true}))];

@@ -17,18 +17,25 @@ function trafficAt(columns, index) {
         opens: columns.opens[index],
         reads: columns.reads[index],
         writes: columns.writes[index],
-        others: columns.others[index],
-        read: columns.read[index],
-        written: columns.written[index],
-        read_seconds: columns.read_seconds[index],
-        write_seconds: columns.write_seconds[index],
-        meta_seconds: columns.meta_seconds[index],
+        other_calls: columns.other_calls[index],
+        bytes_read: columns.bytes_read[index],
+        bytes_written: columns.bytes_written[index],
+        read_time: columns.read_time[index],
+        write_time: columns.write_time[index],
+        meta_time: columns.meta_time[index],
+        io_time: columns.io_time[index],
     };
 }
 
-/** @param {Traffic} traffic */
-export function trafficTime(traffic) {
-    return traffic.read_seconds + traffic.write_seconds + traffic.meta_seconds;
+/**
+ * Its wall time in reads, writes and metadata calls, split as its time inside calls is.
+ * @param {Traffic} traffic
+ */
+export function timeByKind({read_time, write_time, meta_time, io_time}) {
+    const inCalls = read_time + write_time + meta_time;
+
+    return inCalls ? [read_time, write_time, meta_time].map(time => io_time * time / inCalls) :
+        [0, 0, io_time];
 }
 
 /**

@@ -3,22 +3,22 @@ import {bar, card, linkButton, make, tiles} from './dom.js';
 import {bytes, count, counted, moment, percent, seconds} from './format.js';
 
 /** @param {Report} report */
-export function programName({job}) {
-    return job.command.split(' ')[0].replace(/.*\/(?=.)/, '') || 'Unnamed program';
+export function programName({summary}) {
+    return summary.command.split(' ')[0].replace(/.*\/(?=.)/, '') || 'Unnamed program';
 }
 
 /** @param {Report} report */
 export function pageHeader(report) {
-    const {job, log} = report;
+    const {summary, log} = report;
     const metadata = new Map(log.metadata);
     const epoch = metadata.has('epoch') &&
         `epoch ${metadata.get('epoch')} ${metadata.get('epoch_name') || ''}`;
 
     return make('header', '',
                 make('h1', '', `I/O of ${programName(report)}`),
-                make('code', 'command', job.command),
-                make('p', 'note', [`job ${job.spelled_id || job.id}`, epoch, moment(job.start)]
-                    .filter(Boolean).join(' · ')));
+                make('code', 'command', summary.command),
+                make('p', 'note', [`job ${summary.scheduler_job_id || summary.job_id}`, epoch,
+                                   moment(summary.start_time)].filter(Boolean).join(' · ')));
 }
 
 /**
@@ -26,7 +26,7 @@ export function pageHeader(report) {
  * @param {(path: string) => (() => void) | undefined} opener what shows a path, if anything does
  */
 function findingCard(finding, report, opener) {
-    const share = report.job.seconds ? finding.seconds / report.job.seconds : 0;
+    const share = report.summary.run_time ? finding.seconds / report.summary.run_time : 0;
     const places = finding.places.map(place => {
         const path = make('code', '', place.path);
         const open = opener(place.path);
@@ -47,24 +47,24 @@ function findingCard(finding, report, opener) {
 }
 
 /**
- * @param {Report} report @param {Traffic} total @param {number} gaps how many things are missing
+ * @param {Report} report @param {number} gaps how many things are missing
  * @param {(path: string) => (() => void) | undefined} opener
  */
-export function verdictSection(report, total, gaps, opener) {
-    const {job, io_seconds, caveats: [caveat]} = report;
-    const share = job.seconds > 0 && make('span', 'note', ` ${percent(io_seconds / job.seconds)}`);
+export function verdictSection(report, gaps, opener) {
+    const {run_time, io_time, total, processes, ranks, notes: [caveat]} = report.summary;
+    const share = run_time > 0 && make('span', 'note', ` ${percent(io_time / run_time)}`);
 
     return [
-        card('', make('p', 'verdict', report.verdict),
-             tiles([['Run time', job.seconds ? seconds(job.seconds) : 'unknown'],
-                    ['Time in I/O', make('span', '', seconds(io_seconds), share)],
-                    ['Read', bytes(total.read)],
-                    ['Written', bytes(total.written)],
+        card('', make('p', 'verdict', report.summary.verdict),
+             tiles([['Run time', run_time ? seconds(run_time) : 'unknown'],
+                    ['Time in I/O', make('span', '', seconds(io_time), share)],
+                    ['Read', bytes(total.bytes_read)],
+                    ['Written', bytes(total.bytes_written)],
                     ['Files', count(total.files)],
-                    [job.processes ? 'Processes' : 'Ranks', count(job.processes || job.ranks)]]),
+                    [processes.total ? 'Processes' : 'Ranks', count(processes.total || ranks)]]),
              gaps > 0 && make('p', 'note', caveat && make('span', 'alarm', `Note: ${caveat} `),
                               make('a', {href: '#missing'},
                                    `${counted(gaps, 'note')} on what is missing`))),
-        ...report.findings.map(finding => findingCard(finding, report, opener)),
+        ...report.summary.findings.map(finding => findingCard(finding, report, opener)),
     ];
 }

@@ -2,8 +2,9 @@
 
 #include "base/hash.h"
 #include "base/id_table.h"
-#include "joblog/darshan/ranks.h"
+#include "joblog/darshan/module.h"
 #include "stats/schema/process.h"
+#include "stats/schema/ranks.h"
 
 #include <errno.h>
 
@@ -19,7 +20,7 @@ struct files {
 
 struct reduction {
     struct team *team;
-    struct rank_columns columns;
+    struct role_columns columns;
     size_t row_size;
     mpi_handle type;
     mpi_handle op;
@@ -29,7 +30,7 @@ struct reduction {
 };
 
 /* An MPI operation has no argument to say what its rows are. */
-static const struct module *module_being_reduced;
+static const struct stats_class *class_being_reduced;
 
 static bool is_used(const struct stats_entry *file)
 {
@@ -98,11 +99,11 @@ static void find_shared(struct team *team, struct files *files)
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature. */
 static void merge_rows(void *from, void *into, int *count, void *type)
 {
-    size_t size = ranked_row_size(module_being_reduced);
+    size_t size = ranked_row_size(class_being_reduced);
 
     (void)type;
     for (size_t i = 0; i < (size_t)*count; i++)
-        ranked_row_merge(module_being_reduced, (void *)((char *)into + i * size),
+        ranked_row_merge(class_being_reduced, (void *)((char *)into + i * size),
                          (const void *)((char *)from + i * size));
 }
 
@@ -135,9 +136,9 @@ static void reduce_module(struct reduction *work, const struct module *module,
     struct stats_entry *const *files = (const void *)list->bytes;
     size_t count = list->size / sizeof(struct stats_entry *);
 
-    module_being_reduced = module;
-    work->columns = rank_columns_of(module);
-    work->row_size = ranked_row_size(module);
+    class_being_reduced = module->cls;
+    work->columns = role_columns_of(module->cls);
+    work->row_size = ranked_row_size(module->cls);
     work->type = 0;
     team_check(team, mpi->Type_contiguous((int)work->row_size, mpi->byte, &work->type));
     team_check(team, mpi->Type_commit(&work->type));

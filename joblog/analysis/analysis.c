@@ -1,0 +1,203 @@
+#include "joblog/analysis/analysis.h"
+
+#include "base/escape.h"
+#include "joblog/analysis/wall_time.h"
+#include "stats/missing.h"
+#include "stats/schema/blind_spot.h"
+#include "stats/schema/process.h"
+
+/* What is needed only while the log is read. Functions give false when memory runs out. */
+struct reading {
+    struct analysis *analysis;
+    const struct path_filter *filter;
+    struct id_table layers_by_name; /* the last layer that had a row of each id */
+};
+
+static bool add_child_of_process(const struct reading *reading, const struct stats_entry *child)
+{
+    struct analysis *analysis = reading->analysis;
+    struct stats_tree *merged = &analysis->merged;
+
+    if (child->cls->flags & STATS_FOREIGN)
+        return stats_tree_merge_under(merged, merged->root, child);
+    if (stats_entry_is(child, &stats_missing_class))
+        return merge_as(merged, merged->root, &stats_missing_class, "", child);
+    if (stats_entry_is(child, &blind_spot_class))
+        return merge_as(merged, merged->root, &blind_spot_class, child->name, child);
+
+    if (stats_entry_is(child, &mount_class))
+        analysis->folded_calls += stats_entry_value(child, &mount_class, MOUNT_FOLDED_CALLS);
+    else if (!stats_entry_is(child, &system_class))
+        return true;
+    return calls_add_place(&analysis->calls, child, reading->filter);
+}
+
+static bool add_process(void *context, const struct stats_entry *process, int64_t rank)
+{
+    const struct reading *reading = context;
+
+    STATS_EACH_CHILD (child, process)
+        if (!add_child_of_process(reading, child))
+            return false;
+    return usage_add_process(&reading->analysis->usage, process, rank, reading->filter);
+}
+
+/* A top-4 table has four values, which may be tuples that start with a size, and then four counts.
+ */
+static bool add_common_sizes(struct layer_total *layer, const uint64_t *values)
+{
+    int first = layer->columns.of[ROLE_COMMON_SIZES];
+    uint32_t counts = first < 0 ? 0 : stats_top4_length(&layer->columns.cls->counters[first]) - 4;
+
+    for (uint32_t i = 0; counts && i < 4 && values[first + counts + i]; i++) {
+        union id_value *calls =
+            id_table_place(&layer->calls_by_size, values[first + i * counts / 4]);
+
+        if (!calls)
+            return false;
+        calls->number += values[first + counts + i];
+    }
+    return true;
+}
+
+static bool add_row(void *context, const struct job_row *row)
+{
+    struct reading *reading = context;
+    struct layer_total *layer = &reading->analysis->layers[row->layer];
+    const struct stats_class *cls = layer->columns.cls;
+    uint64_t totals[TOTALLED_ROLES] = {0};
+
+    /* A rank whose counts went into a shared row may have left its hints behind. */
+    if ((!row->record && row_is_zero(row->values, cls->count)) ||
+        !filter_accepts(reading->filter, row->name ? row->name : UNNAMED_ROW))
+        return true;
+
+    union id_value *last_layer = id_table_place(&reading->layers_by_name, row->id);
+    if (!last_layer)
+        return false;
+
+    layer->names += last_layer->number != row->layer;
+    last_layer->number = row->layer;
+    for (uint32_t i = 0; i < cls->count; i++) {
+        if (row->values[i]) {
+            layer->sums[i] += cls->counters[i].merge == STATS_SUM ? row->values[i] : 0;
+            roles_add(totals, &cls->counters[i], row->values[i]);
+        }
+    }
+
+    /* BG/Q's row is of the machine, and not of a file. */
+    return row->layer == LAYER_BGQ ||
+           (add_common_sizes(layer, row->values) &&
+            usage_add_row(&reading->analysis->usage, row, totals, &layer->columns));
+}
+
+/* Each stack gives the file the calls and bytes of one layer, and the times of one. */
+static bool add_file(struct analysis *analysis, struct file *file)
+{
+    struct stats_entry *entry = directories_find_or_add(&analysis->files, file->path);
+    bool is_mapped = false;
+
+    if (!entry)
+        return false;
+
+    EACH_USE (use, file) {
+        uint64_t totals[TOTALLED_ROLES] = {0};
+
+        if (use->is_counted)
+            memcpy(totals, use->totals, sizeof totals);
+        for (enum role role = ROLE_READ_TIME; role <= ROLE_META_TIME; role++)
+            totals[role] = use->is_top ? use->totals[role] : 0;
+        totals[ROLE_MAPS] = use->totals[ROLE_MAPS];
+
+        traffic_add(entry->values, totals, use->is_top ? use->wall : 0);
+        is_mapped |= totals[ROLE_MAPS] > 0;
+    }
+
+    analysis->mapped_files += is_mapped;
+    entry->values[TRAFFIC_FILES] = 1;
+    file->entry = entry;
+    return true;
+}
+
+/* A directory has the time of its listings and failed calls, which no file has. */
+static bool add_folder(struct analysis *analysis, struct folder *folder)
+{
+    struct stats_tree *system = &analysis->system;
+    uint64_t totals[TOTALLED_ROLES] = {0};
+    struct buffer path = {0};
+    struct stats_entry *entry;
+
+    if (folder->wall == 0 && (!folder->is_system || roles_calls(folder->totals) == 0))
+        return true;
+
+    if (folder->is_system) {
+        memcpy(totals, folder->totals, sizeof totals);
+        entry = stats_tree_find_or_add(system, system->root, &traffic_class, folder->path);
+    } else {
+        /* As the names of rows are. */
+        escape_line(&path, folder->path);
+        totals[ROLE_META_TIME] = folder->calls ? folder->calls->unrecorded_ns : 0;
+        entry = directories_find_or_add(&analysis->files, buffer_text(&path));
+        buffer_free(&path);
+    }
+
+    if (entry)
+        traffic_add(entry->values, totals, folder->wall);
+    folder->entry = entry;
+    return entry != NULL;
+}
+
+static bool finish(struct analysis *analysis)
+{
+    struct usage *usage = &analysis->usage;
+
+    if (!calls_finish(&analysis->calls) || !usage_finish(usage, &analysis->calls) ||
+        !wall_time_spread(usage))
+        return false;
+
+    BUFFER_EACH (struct file *, file, &usage->files)
+        if (!add_file(analysis, *file))
+            return false;
+    BUFFER_EACH (struct folder *, folder, &usage->folders)
+        if (!add_folder(analysis, *folder))
+            return false;
+
+    directories_roll_up(analysis->files.root);
+    directories_roll_up(analysis->system.root);
+    return findings_make(&analysis->findings, usage);
+}
+
+bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter)
+{
+    struct job_reader *reader = &analysis->reader;
+    struct reading reading = {analysis, .filter = filter};
+
+    *analysis = (struct analysis){.path = path, .usage.reader = reader};
+    EACH_LAYER (id)
+        analysis->layers[id].columns = role_columns_of(layers[id].cls);
+
+    bool is_read = job_reader_open(reader, path, WITH_LATE_LOGS) &&
+                   stats_tree_add(&analysis->files, NULL, &traffic_class, "", 0) &&
+                   stats_tree_add(&analysis->system, NULL, &traffic_class, "", 0) &&
+                   stats_tree_add(&analysis->merged, NULL, &stats_root_class, "", 0) &&
+                   job_read_processes(reader, add_process, &reading) &&
+                   job_read_rows(reader, add_row, &reading);
+
+    id_table_free(&reading.layers_by_name);
+    return (is_read && finish(analysis)) ||
+           log_fail(&reader->log, "no memory to add up its records");
+}
+
+void analysis_close(struct analysis *analysis)
+{
+    EACH_LAYER (id)
+        id_table_free(&analysis->layers[id].calls_by_size);
+
+    stats_tree_free(&analysis->files);
+    stats_tree_free(&analysis->system);
+    stats_tree_free(&analysis->merged);
+    findings_free(&analysis->findings);
+    calls_free(&analysis->calls);
+    usage_free(&analysis->usage);
+    job_reader_close(&analysis->reader);
+}

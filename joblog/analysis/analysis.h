@@ -1,0 +1,43 @@
+/* The one analysis of a job's log. An analysis has one user at a time, and prints nothing.
+ *
+ * The reader's processes and rows go into a usage (usage.h) and into tables of metadata calls
+ * (calls.h). wall_time.h finds what each file and directory cost the job, and the rules split those
+ * seconds among their causes (findings.h). document.h makes one JSON document of it all, which the
+ * summary, the report and `diff` show, so that no two screens can disagree. */
+#ifndef IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
+#define IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
+
+#include "joblog/analysis/directories.h"
+#include "joblog/analysis/findings.h"
+
+/* All the rows of one layer. */
+struct layer_total {
+    struct role_columns columns;
+    uint64_t names;
+    uint64_t sums[LAYER_MOST_COUNTERS]; /* of its summed counters; the others stay 0 */
+    struct id_table calls_by_size;      /* from the rows' most common sizes */
+};
+
+struct analysis {
+    const char *path;
+    struct job_reader reader;
+    struct usage usage;
+    struct call_profile calls;
+    struct findings findings;
+    struct layer_total layers[MODULE_IDS];
+
+    struct stats_tree files;  /* rolled up; see directories.h */
+    struct stats_tree system; /* the same for the system prefixes, which are the root's children */
+
+    /* The `missing` and `blind_spot` entries and the program's own nodes, over all processes. */
+    struct stats_tree merged;
+    uint64_t folded_calls;
+    uint64_t mapped_files;
+};
+
+/* Reads a log with its late ones; `filter` may be NULL. It gives false with the cause in the
+ * reader's `log`. `path` is borrowed, and the caller closes the analysis whatever the result. */
+bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter);
+void analysis_close(struct analysis *analysis);
+
+#endif

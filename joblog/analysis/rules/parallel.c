@@ -1,0 +1,144 @@
+/* Rules on the way that ranks and layers shared a file. */
+#include "joblog/analysis/rules/rule.h"
+
+#include "base/clock.h"
+#include "base/human.h"
+
+/* Ranks take turns at a block that two of them write to, which is two blocks of each call. */
+static void charge_misalignment(struct file_bill *bill)
+{
+    const uint64_t *totals = bill->totals;
+    double share = ratio((double)totals[ROLE_MISALIGNED], (double)transfers(totals));
+    double blocks = ratio((double)totals[ROLE_BYTES_WRITTEN],
+                          (double)totals[ROLE_WRITE_CALLS] * (double)totals[ROLE_ALIGNMENT]);
+
+    if (bill->file->is_remote && bill->use->users > 1 && totals[ROLE_ALIGNMENT] > 0 && share >= 0.5)
+        charge_file(bill, take_flow(bill, WRITING, share / (2 + blocks)), totals[ROLE_MISALIGNED],
+                    0);
+}
+
+static const struct rule misaligned_writes = {
+    .name = "misaligned-writes",
+    .message = "Ranks writing to the same blocks",
+    .evidence = "%c calls on %p shared file%s began inside a block.",
+    .advice = "Start each rank's data at a multiple of the stripe size (H5Pset_alignment in HDF5).",
+    .least_calls = 100,
+    .charge_file = charge_misalignment,
+};
+
+/* A layer's own time is known only if the layers beneath have all of its bytes. */
+static void charge_layer(struct file_bill *bill, enum layer_id layer,
+                         uint64_t amount_of(const uint64_t *))
+{
+    const struct use *use = file_use(bill->file, layer);
+
+    if (use && use->is_seen_beneath)
+        charge_file(bill, take(&bill->above[layer], 1), transfers(use->totals),
+                    amount_of(use->totals));
+}
+
+static void charge_mpiio(struct file_bill *bill)
+{
+    charge_layer(bill, LAYER_MPIIO, collective_calls);
+}
+
+static const struct rule mpiio_overhead = {
+    .name = "mpiio-overhead",
+    .message = "Time inside MPI-IO: exchanging data, waiting for ranks or locks",
+    .evidence = "%c reads and writes, %n of them collective, spent this long outside POSIX calls.",
+    .advice = "Make fewer, larger calls; switch between collective and independent; tune cb_nodes.",
+    .least_calls = 100,
+    .charge_file = charge_mpiio,
+};
+
+static void charge_hdf5(struct file_bill *bill)
+{
+    charge_layer(bill, LAYER_H5F, roles_bytes);
+}
+
+static const struct rule hdf5_overhead = {
+    .name = "hdf5-overhead",
+    .message = "Time inside HDF5: selections, conversion, filters and metadata",
+    .evidence = "%c transfers of %e each spent this long outside the layers beneath.",
+    .advice = "Move whole chunks in fewer calls, enlarge the chunk cache, or use a cheaper filter.",
+    .least_calls = 100,
+    .charge_file = charge_hdf5,
+};
+
+static void charge_pnetcdf(struct file_bill *bill)
+{
+    charge_layer(bill, LAYER_PNETCDF_FILE, roles_bytes);
+}
+
+static const struct rule pnetcdf_overhead = {
+    .name = "pnetcdf-overhead",
+    .message = "Time inside PnetCDF",
+    .evidence = "%c transfers of %e each spent this long outside the layers beneath.",
+    .advice =
+        "Post nonblocking calls and end them with one ncmpi_wait_all; enter define mode once.",
+    .least_calls = 100,
+    .charge_file = charge_pnetcdf,
+};
+
+/* Of the ranks of a shared row; for any other, of the job's workers. */
+static struct team_balance balance_of(const struct usage *usage, const struct use *use)
+{
+    double users = (double)use->users;
+
+    if (use->shared_ns == 0)
+        return usage->balance;
+    return (struct team_balance){use->users, (double)use->slowest_ns / NS_PER_SECOND,
+                                 (double)roles_ns(use->totals) / NS_PER_SECOND / users,
+                                 use->slowest_bytes, (double)roles_bytes(use->totals) / users};
+}
+
+/* It goes by the top layer, since beneath that, aggregators are meant to do the others' work. Time
+ * alone is uneven by chance, unless the gap is wide and long. */
+static void charge_waiting(struct file_bill *bill)
+{
+    struct team_balance team = balance_of(bill->usage, bill->top);
+    double count = (double)team.workers;
+
+    if (team.workers < 2 || team.busiest_seconds <= 0)
+        return;
+
+    double others_bytes = (team.mean_bytes * count - (double)team.busiest_bytes) / (count - 1);
+    double others_seconds = (team.mean_seconds * count - team.busiest_seconds) / (count - 1);
+    bool has_more_work = (double)team.busiest_bytes > 2 * others_bytes;
+    bool is_slower =
+        team.busiest_seconds >= 2 * others_seconds && team.busiest_seconds >= others_seconds + 1;
+    double share = has_more_work || is_slower ? 1 - team.mean_seconds / team.busiest_seconds : 0;
+
+    charge_file(bill, take_lowest_layer(bill, share) + take(&bill->above[LAYER_MPIIO], share), 0,
+                0);
+}
+
+static void explain_balance(struct buffer *out, const struct file *file, const struct usage *usage)
+{
+    const struct use *costliest = NULL;
+
+    EACH_USE (use, file)
+        if (use->is_top && (!costliest || use->wall > costliest->wall))
+            costliest = use;
+
+    struct team_balance team = costliest ? balance_of(usage, costliest) : usage->balance;
+
+    buffer_format(out, "The slowest of %s took %s for %s; the mean is %s for %s.",
+                  human_count(team.workers).text, human_seconds(team.busiest_seconds).text,
+                  human_bytes(team.busiest_bytes).text, human_seconds(team.mean_seconds).text,
+                  human_bytes((uint64_t)team.mean_bytes).text);
+}
+
+static const struct rule stragglers = {
+    .name = "stragglers",
+    .message = "Imbalance: one process does most of the I/O, or is slowest at it",
+    .evidence = "",
+    .advice =
+        "Spread the data evenly. If it is even already, look for a slow node or storage target.",
+    .charge_file = charge_waiting,
+    .explain = explain_balance,
+};
+
+const struct rule *const parallel_rules[] = {
+    &misaligned_writes, &mpiio_overhead, &hdf5_overhead, &pnetcdf_overhead, &stragglers, NULL,
+};

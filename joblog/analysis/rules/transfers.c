@@ -1,0 +1,306 @@
+/* Rules on the size, order and repetition of reads and writes. */
+#include "joblog/analysis/rules/rule.h"
+
+#include "base/clock.h"
+#include "base/human.h"
+
+#include <math.h>
+
+enum { MANY_CALLS = 16, MANY_PASSES = 3, AMPLE_BUFFER = 8000 };
+
+/* A small write that takes this long did more than copy its bytes. */
+enum { DISK_NS = 20000 };
+
+/* Bytes a second, which buffered streams beat. */
+static const double stream_rate = 100.0 * MIB;
+
+/* A file that MPI-IO only writes has no other cause for reads. */
+static void charge_sieving(struct file_bill *bill)
+{
+    const struct use *mpiio = file_use(bill->file, LAYER_MPIIO);
+    const uint64_t *totals = bill->totals;
+
+    if (bill->is_stream || !mpiio || mpiio->totals[ROLE_READ_CALLS] > 0 ||
+        totals[ROLE_WRITE_CALLS] == 0 || totals[ROLE_READ_CALLS] < totals[ROLE_WRITE_CALLS] / 2)
+        return;
+
+    uint64_t asked = mpiio->totals[ROLE_BYTES_WRITTEN];
+    uint64_t extra = totals[ROLE_BYTES_WRITTEN] > asked ? totals[ROLE_BYTES_WRITTEN] - asked : 0;
+    double seconds = take(&bill->flows[READING], 1) +
+                     take(&bill->flows[WRITING], ratio((double)extra, (double)(asked + extra)));
+
+    charge_file(bill, seconds, totals[ROLE_READ_CALLS], extra);
+}
+
+static const struct rule data_sieving = {
+    .name = "data-sieving",
+    .message = "MPI-IO rereads and rewrites the gaps between the pieces written",
+    .evidence = "%c reads of %p file%s were not asked for, nor were %b of the bytes written.",
+    .advice = "Write contiguous pieces, or set the hint romio_ds_write to disable and compare.",
+    .least_calls = 100,
+    .charge_file = charge_sieving,
+};
+
+/* Half of the calls at random offsets go backwards. */
+static void charge_random_calls(struct file_bill *bill)
+{
+    for (enum direction way = 0; way < DIRECTIONS; way++) {
+        uint64_t calls = bill->totals[ROLE_READ_CALLS + way];
+        uint64_t bytes = bill->totals[ROLE_BYTES_READ + way];
+        double backward = (double)calls - (double)bill->totals[ROLE_FORWARD_READS + way] -
+                          (double)bill->totals[ROLE_OPENS];
+
+        if (bill->is_stream || calls < MANY_CALLS || backward < (double)calls / 4 ||
+            bytes / calls >= MIB / 4 || !has_offsets(bill->use) ||
+            bill->totals[ROLE_LAST_BYTE_READ + way] / MANY_CALLS < bytes / calls)
+            continue;
+
+        charge_file(bill, take_flow(bill, way, share_of_calls(bill, way, (double)calls)), calls,
+                    bytes);
+        bill->is_explained[way] = true;
+    }
+}
+
+static const struct rule random_access = {
+    .name = "random-access",
+    .message = "Small reads or writes in random order",
+    .evidence = "%c calls of %e each jumped back and forth in %p file%s.",
+    .advice = "Sort the accesses by offset, shuffle larger blocks, or hold the file in memory.",
+    .least_calls = 500,
+    .charge_file = charge_random_calls,
+};
+
+/* No log has the flags of an open. A mean alone may come of a few long stalls. */
+static bool waits_for_the_disk(const struct file_bill *bill)
+{
+    const uint64_t *totals = bill->totals;
+
+    return !bill->file->is_remote && totals[ROLE_SYNCS] < MANY_SYNCS &&
+           bill->usage->median_write_ns >= DISK_NS &&
+           totals[ROLE_WRITE_TIME] / DISK_NS >= totals[ROLE_WRITE_CALLS] &&
+           totals[ROLE_SMALL_WRITES] >= totals[ROLE_WRITE_CALLS] / 10 * 9;
+}
+
+static uint64_t small_calls(const struct file_bill *bill, enum direction way)
+{
+    if (bill->is_stream)
+        return bill->totals[ROLE_READ_CALLS + way];
+    return bill->totals[ROLE_SMALL_READS + way] +
+           (bill->file->is_remote ? bill->totals[ROLE_MEDIUM_READS + way] : 0);
+}
+
+/* The log doesn't tell how a stream was buffered, but its flushes and its rate do. */
+static double share_of_small_calls(const struct file_bill *bill, enum direction way)
+{
+    uint64_t calls = bill->totals[ROLE_READ_CALLS + way];
+    uint64_t bytes = bill->totals[ROLE_BYTES_READ + way];
+    uint64_t small = small_calls(bill, way);
+    uint64_t forced = 2 * bill->totals[ROLE_OPENS];
+
+    if (small < forced + MANY_CALLS / 4 || calls == 0)
+        return 0;
+
+    /* Languages' own buffers have this size, which is enough for the page cache. */
+    if (!bill->file->is_remote && bytes / calls >= AMPLE_BUFFER && small == calls &&
+        (way == READING || !waits_for_the_disk(bill)))
+        return 0;
+
+    if (!bill->is_stream ||
+        (way == WRITING && bill->totals[ROLE_SYNCS] > forced + bytes / STREAM_BUFFER))
+        return share_of_calls(bill, way, (double)small);
+    if (bytes / calls >= STREAM_BUFFER || strcmp(bill->file->path, "<STDIN>") == 0)
+        return 0;
+
+    /* A stream with more calls than the whole job passed to the kernel had a buffer. */
+    if (bill->usage->kernel_transfers && calls / 2 > bill->usage->kernel_transfers)
+        return 0;
+    return 1 - ratio((double)bytes / stream_rate * NS_PER_SECOND,
+                     (double)bill->totals[ROLE_READ_TIME + way]);
+}
+
+/* Ranks that each read a file once, side by side, take no longer than one pass does. */
+static double share_of_repeats(const struct file_bill *bill, enum direction way)
+{
+    uint64_t new_bytes = way == READING ? bill->totals[ROLE_BYTES_WRITTEN] : 0;
+    double once = fmax((double)new_bytes, (double)use_extent(bill->use));
+    double passes = (double)bill->totals[ROLE_BYTES_READ + way] / once *
+                    fmin(bill->seconds_per_ns * NS_PER_SECOND, 1);
+
+    return passes >= MANY_PASSES - 0.5 && has_offsets(bill->use) ? 1 - 1 / passes : 0;
+}
+
+/* Small calls go to the first of the next five rules that asks for them. Where they are also
+ * repeated, the cure that saves more gets its whole share, and the other its share of the rest. */
+static void charge_small_calls(struct file_bill *bill, enum direction way)
+{
+    if (bill->is_explained[way] || bill->has_small_calls_rule[way])
+        return;
+
+    double small = fmax(share_of_small_calls(bill, way), 0);
+    double repeated = share_of_repeats(bill, way);
+
+    if (repeated > small)
+        small = bill->share_after_repeats[way] = small * (1 - repeated);
+    charge_file(bill, take_flow(bill, way, small), small_calls(bill, way),
+                bill->totals[ROLE_BYTES_READ + way]);
+    bill->has_small_calls_rule[way] = true;
+}
+
+static void charge_stream_calls(struct file_bill *bill)
+{
+    for (enum direction way = 0; bill->is_stream && way < DIRECTIONS; way++)
+        charge_small_calls(bill, way);
+}
+
+static const struct rule small_stdio_calls = {
+    .name = "small-stdio-calls",
+    .message = "Small stdio writes or reads, flushed often or unbuffered",
+    .evidence = "%c calls on %p stream%s moved %e each.",
+    .advice = "Flush less (fflush, std::endl), and give the stream a 1 MiB buffer with setvbuf.",
+    .least_calls = 500,
+    .charge_file = charge_stream_calls,
+};
+
+/* What MPI-IO adds to each small independent call is a cost of making them. */
+static void charge_independent_calls(struct file_bill *bill)
+{
+    const struct use *mpiio = bill->is_stream ? NULL : file_use(bill->file, LAYER_MPIIO);
+
+    if (!mpiio || mpiio->users < 2)
+        return;
+
+    for (enum direction way = 0; way < DIRECTIONS; way++)
+        if (mpiio->totals[ROLE_COLLECTIVE_READS + way] < mpiio->totals[ROLE_READ_CALLS + way] / 2)
+            charge_small_calls(bill, way);
+
+    if (bill->account->last == bill->file &&
+        collective_calls(mpiio->totals) < transfers(mpiio->totals) / 2)
+        charge_file(bill, take(&bill->above[LAYER_MPIIO], 1), 0, 0);
+}
+
+static const struct rule small_independent_calls = {
+    .name = "small-independent-calls",
+    .message = "Small independent MPI-IO writes or reads",
+    .evidence = "%c small calls moved %b in %p shared file%s.",
+    .advice =
+        "Move more in each call. Collective calls may help or harm: compare with iotree diff.",
+    .least_calls = 500,
+    .charge_file = charge_independent_calls,
+};
+
+static void charge_synchronous_writes(struct file_bill *bill)
+{
+    if (waits_for_the_disk(bill))
+        charge_small_calls(bill, WRITING);
+}
+
+static const struct rule synchronous_writes = {
+    .name = "synchronous-writes",
+    .message = "Small writes that each sync, or wait for the disk",
+    .evidence = "%c small writes to %p file%s took %t each, which is too long for the page cache.",
+    .advice =
+        "Open without O_SYNC, O_DSYNC and O_DIRECT and call fsync once, or write larger blocks.",
+    .least_calls = 100,
+    .charge_file = charge_synchronous_writes,
+};
+
+static void charge_small_reads(struct file_bill *bill)
+{
+    charge_small_calls(bill, READING);
+}
+
+static const struct rule small_reads = {
+    .name = "small-reads",
+    .message = "Small reads",
+    .evidence = "%c small reads of %p file%s, which gave %b in all.",
+    .advice = "Read 1 MiB or more at a time, or put a buffer in front of the file.",
+    .least_calls = 500,
+    .charge_file = charge_small_reads,
+};
+
+static void charge_small_writes(struct file_bill *bill)
+{
+    charge_small_calls(bill, WRITING);
+}
+
+static const struct rule small_writes = {
+    .name = "small-writes",
+    .message = "Small writes",
+    .evidence = "%c small writes to %p file%s, %b in all.",
+    .advice = "Collect 1 MiB or more for each write, or put a buffer in front of the file.",
+    .least_calls = 500,
+    .charge_file = charge_small_writes,
+};
+
+static void charge_repeats(struct file_bill *bill, enum direction way)
+{
+    double share = share_of_repeats(bill, way) / (1 - bill->share_after_repeats[way]);
+
+    if (!bill->is_explained[way])
+        charge_file(bill, take_flow(bill, way, share), bill->totals[ROLE_READ_CALLS + way],
+                    bill->totals[ROLE_BYTES_READ + way]);
+}
+
+static void explain_passes(struct buffer *out, const struct file *file, enum direction way)
+{
+    const struct use *most = file->uses;
+
+    EACH_USE (use, file)
+        if (has_offsets(use) && (!has_offsets(most) || use->totals[ROLE_BYTES_READ + way] >
+                                                           most->totals[ROLE_BYTES_READ + way]))
+            most = use;
+
+    buffer_format(out, "The costliest, of %s, was %s %.0f times over.",
+                  human_bytes(use_extent(most)).text, way == READING ? "read" : "written",
+                  (double)most->totals[ROLE_BYTES_READ + way] / (double)use_extent(most));
+}
+
+static void charge_rereading(struct file_bill *bill)
+{
+    charge_repeats(bill, READING);
+}
+
+static void explain_rereading(struct buffer *out, const struct file *file,
+                              const struct usage *usage)
+{
+    (void)usage;
+    explain_passes(out, file, READING);
+}
+
+static const struct rule rereading = {
+    .name = "rereading",
+    .message = "Rereading the same data",
+    .evidence = "%b came from %p file%s. ",
+    .advice = "Read it once, and keep it in memory or share it between processes.",
+    .least_calls = 3,
+    .charge_file = charge_rereading,
+    .explain = explain_rereading,
+};
+
+static void charge_rewriting(struct file_bill *bill)
+{
+    charge_repeats(bill, WRITING);
+}
+
+static void explain_rewriting(struct buffer *out, const struct file *file,
+                              const struct usage *usage)
+{
+    (void)usage;
+    explain_passes(out, file, WRITING);
+}
+
+static const struct rule rewriting = {
+    .name = "rewriting",
+    .message = "Rewriting the same data",
+    .evidence = "%b went into %p file%s. ",
+    .advice = "Write only what changed, and less often; in HDF5 and netCDF, turn fill values off.",
+    .least_calls = 3,
+    .charge_file = charge_rewriting,
+    .explain = explain_rewriting,
+};
+
+const struct rule *const transfer_rules[] = {
+    &data_sieving,       &random_access, &small_stdio_calls, &small_independent_calls,
+    &synchronous_writes, &small_reads,   &small_writes,      &rereading,
+    &rewriting,          NULL,
+};
