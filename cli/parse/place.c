@@ -1,5 +1,5 @@
 #include "cli/parse/parts.h"
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 
 #include <inttypes.h>
 #include <stdio.h>

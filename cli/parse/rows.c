@@ -3,7 +3,7 @@
 #include "base/digits.h"
 #include "base/escape.h"
 #include "cli/output.h"
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 #include "stats/schema/mdhim.h"
 
 #include <inttypes.h>

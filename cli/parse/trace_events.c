@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "cli/output.h"
 #include "cli/parse/parts.h"
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 
 #include <inttypes.h>
 

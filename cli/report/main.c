@@ -1,15 +1,96 @@
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/listing.h"
 #include "cli/flags.h"
 #include "cli/report/report.h"
-#include "cli/report/save.h"
 #include "joblog/write/log_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+static void put_modules(json_object *list, const struct log_reader *log)
+{
+    for (unsigned id = 0; id < LOG_SLOTS; id++) {
+        if (!log_has_module(log, id) && !log_module_is_partial(log, id))
+            continue;
+
+        json_object *module = json_put_object(list, NULL);
+
+        json_put_text(module, "name", id < MODULE_IDS ? modules[id].name : "unknown");
+        json_put_count(module, "version", log->header.module_versions[id]);
+        json_put_count(module, "bytes", log->header.modules[id].length);
+        json_put_flag(module, "is_partial", log_module_is_partial(log, id));
+    }
+}
+
+/* The analysis's document, and the facts of the log itself. */
+static void report_add_summary(struct report *report)
+{
+    const struct log_reader *log = &report->analysis.reader.log;
+    json_object *summary = json_put(report->data, "summary", document_make(&report->analysis));
+    json_object *facts = json_put_object(report->data, "log");
+    json_object *metadata = json_put_array(facts, "metadata");
+
+    /* The page may be sent on, and needn't say where the log lies. */
+    json_put_text(summary, "log", path_base(report->analysis.path));
+    json_put_text(report->data, "release", IOTREE_VERSION);
+    json_put_text(facts, "version", log->header.version);
+    json_put_number(facts, "end_time", log->job.end_seconds);
+    put_modules(json_put_array(facts, "modules"), log);
+
+    for (const struct job_key *line = log->job.metadata; line; line = line->next) {
+        json_object *pair = json_put_array(metadata, NULL);
+
+        json_put_text(pair, NULL, line->key);
+        json_put_text(pair, NULL, line->value);
+    }
+}
+
+static int write_and_close(int fd, const struct buffer *contents)
+{
+    return fd < 0 ? errno : log_file_close(fd, file_write_all(fd, contents->bytes, contents->size));
+}
+
+static int replace(const char *path, const struct buffer *contents)
+{
+    char draft[PATH_MAX];
+    int folder_length = (int)(path_base(path) - path);
+
+    if (snprintf(draft, sizeof draft, "%.*s.report-XXXXXX", folder_length, path) >= PATH_MAX)
+        return ENAMETOOLONG;
+
+    int fd = mkostemp(draft, O_CLOEXEC);
+    int error = write_and_close(fd, contents);
+
+    if (!error && rename(draft, path) != 0)
+        error = errno;
+    if (error && fd >= 0)
+        unlink(draft);
+    return error;
+}
+
+/* Makes or replaces a file that only its owner can read, and that has its name only once it is
+ * whole. "-", a pipe and a device are written in place. Gives 0 or an error number. */
+static int save_privately(const char *path, const struct buffer *contents)
+{
+    char target[PATH_MAX];
+    struct stat status;
+
+    if (strcmp(path, "-") == 0)
+        return file_write_all(STDOUT_FILENO, contents->bytes, contents->size);
+    if (stat(path, &status) != 0)
+        return replace(path, contents);
+
+    /* A link stays a link. One to a file without a name, as in /dev/fd, has no real path. */
+    if (S_ISREG(status.st_mode) && realpath(path, target))
+        return replace(target, contents);
+    return write_and_close(open(path, O_WRONLY | O_TRUNC | O_CLOEXEC), contents);
+}
 
 static bool gather(struct report *report, const char *path)
 {

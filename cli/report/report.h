@@ -27,7 +27,6 @@ struct report {
 };
 
 /* Each adds to the report's data or lists. */
-void report_add_summary(struct report *report);
 void report_add_layers(struct report *report);
 void report_add_heatmaps(struct report *report);
 void report_add_lists(struct report *report);

@@ -1,6 +1,6 @@
 #include "contrib/darshan-util/darshan-util.h"
 #include "joblog/darshan/accumulator.h"
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 
 #include <stdlib.h>
 

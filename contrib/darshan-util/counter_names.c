@@ -1,6 +1,6 @@
 /* The arrays of counters' names, filled from the classes when the library is loaded. */
 #include "contrib/darshan-util/darshan-util.h"
-#include "joblog/darshan/module.h"
+#include "joblog/darshan/record.h"
 #include "stats/schema/lustre.h"
 
 /* Only those that darshan-util.h declares are exported. */

@@ -3,7 +3,7 @@
 #include "base/warn.h"
 #include "contrib/darshan-util/darshan-util.h"
 #include "joblog/darshan/reader.h"
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 #include "stats/schema/posix.h"
 
 #include <limits.h>

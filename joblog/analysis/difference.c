@@ -1,18 +1,105 @@
 #include "joblog/analysis/difference.h"
 
-#include "joblog/analysis/pairing.h"
+#include "base/hash.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
-
-/* Beside the layers, the time that no row has. */
-enum { IN_DIRECTORIES = MODULE_IDS, IN_SYSTEM, COMPARED_LAYERS };
 
 /* A file or directory of one run. */
 struct item {
-    struct paired_path pairing;
     struct change_side figures;
+    unsigned side; /* 0 or 1 */
+    struct item *twin;
+
+    uint64_t key; /* for the pairing's own use */
 };
+
+static uint64_t key_of(const char *path, unsigned components, bool ignores_numbers)
+{
+    uint64_t key = 1;
+
+    for (const char *at = path + strlen(path); at-- > path;) {
+        if (*at == '/' && --components == 0)
+            break;
+        if (!ignores_numbers || !isdigit((unsigned char)*at))
+            key = hash_mix(key, (unsigned char)*at);
+        else if (!isdigit((unsigned char)at[1]))
+            key = hash_mix(key, '0');
+    }
+    return key;
+}
+
+static int by_key(const void *a, const void *b)
+{
+    const struct item *x = *(struct item *const *)a;
+    const struct item *y = *(struct item *const *)b;
+
+    if (x->key != y->key)
+        return x->key < y->key ? -1 : 1;
+    if (x->side != y->side)
+        return x->side < y->side ? -1 : 1;
+    return strverscmp(x->figures.name, y->figures.name);
+}
+
+static void pair_group(struct item **group, size_t count)
+{
+    size_t half = count / 2;
+
+    if (count % 2 || group[half - 1]->side == group[half]->side)
+        return;
+
+    for (size_t i = 0; i < half; i++) {
+        group[i]->twin = group[half + i];
+        group[half + i]->twin = group[i];
+    }
+}
+
+/* Moves those that are still single to the front, and gives how many they are. */
+static size_t pair_by(struct item **paths, size_t count, unsigned components, bool ignores_numbers)
+{
+    size_t single = 0;
+
+    for (size_t i = 0; i < count; i++)
+        paths[i]->key = key_of(paths[i]->figures.name, components, ignores_numbers);
+    qsort(paths, count, sizeof(struct item *), by_key);
+
+    for (size_t first = 0, past = 0; first < count; first = past) {
+        while (past < count && paths[past]->key == paths[first]->key)
+            past++;
+        pair_group(paths + first, past - first);
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        struct item *path = paths[i];
+
+        if (!path->twin) {
+            paths[i] = paths[single];
+            paths[single++] = path;
+        }
+    }
+    return single;
+}
+
+/* Tells which paths of two runs are the same file, though directories and numbers differ: sets the
+ * twins, and reorders the list. Equal paths pair first, then those with the longest equal
+ * ending, then the same with all numbers taken as equal. Where several fit, they pair in order if
+ * each side has as many. */
+static void paths_pair(struct item **paths, size_t count)
+{
+    static const unsigned endings[] = {UINT_MAX, 6, 4, 3, 2, 1};
+
+    for (unsigned ignores_numbers = 0; ignores_numbers <= 1; ignores_numbers++)
+        for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+            count = pair_by(paths, count, endings[i], ignores_numbers);
+}
+
+/* Beside the layers, the time that no row has. */
+enum { IN_DIRECTORIES = MODULE_IDS, IN_SYSTEM, COMPARED_LAYERS };
 
 static const char *name_of(const struct change *change)
 {
@@ -90,7 +177,7 @@ static void compare_causes(struct buffer *list, const struct analysis runs[SIDES
         const struct change change = {{{a->rule->name, a->total.seconds, a->total.calls, 0},
                                        {b->rule->name, b->total.seconds, b->total.calls, 0}}};
 
-        if (finding_is_told(a, &runs[0].usage) || finding_is_told(b, &runs[1].usage))
+        if (finding_is_told(a) || finding_is_told(b))
             buffer_add(list, &change, sizeof change);
         b++;
     }
@@ -103,7 +190,7 @@ static void add_item(struct buffer *items, struct arena *memory, unsigned side,
 
     items->failed |= !item || !figures.name;
     if (!items->failed) {
-        *item = (struct item){{.path = figures.name, .side = side}, figures};
+        *item = (struct item){figures, .side = side};
         buffer_add(items, &item, sizeof(struct item *));
     }
 }
@@ -145,15 +232,15 @@ static void compare_files(struct difference *difference, const struct analysis r
     for (unsigned side = 0; side < SIDES; side++)
         add_items(&items, &difference->memory, &runs[side].usage, side);
     if (items.size > 0)
-        paths_pair((struct paired_path **)items.bytes, BUFFER_COUNT(struct item *, &items));
+        paths_pair((struct item **)items.bytes, BUFFER_COUNT(struct item *, &items));
 
     BUFFER_EACH (const struct item *, item, &items) {
-        const struct paired_path *twin = (*item)->pairing.twin;
+        const struct item *twin = (*item)->twin;
         struct change change = {0};
 
-        change.sides[(*item)->pairing.side] = (*item)->figures;
+        change.sides[(*item)->side] = (*item)->figures;
         if (twin)
-            change.sides[twin->side] = ((const struct item *)twin)->figures;
+            change.sides[twin->side] = twin->figures;
         if (!twin || twin->side == 1)
             buffer_add(&difference->files, &change, sizeof change);
     }

@@ -77,12 +77,11 @@ static void put_job(json_object *document, const struct analysis *analysis)
     json_put_real(document, "io_share", ratio(usage->io_seconds, usage->run_seconds));
 }
 
-static void put_finding(json_object *finding, const struct account *account,
-                        const struct usage *usage)
+static void put_finding(json_object *finding, const struct account *account)
 {
     struct buffer evidence = {0};
 
-    finding_add_evidence(&evidence, account, usage);
+    finding_add_evidence(&evidence, account);
     json_put_text(finding, "rule", account->rule->name);
     json_put_real(finding, "seconds", account->total.seconds);
     json_put_text(finding, "message", account->rule->message);
@@ -457,7 +456,7 @@ json_object *document_make(const struct analysis *analysis)
     json_object *findings = json_put_array(document, "findings");
 
     BUFFER_EACH (const struct account *, account, &analysis->findings.told)
-        put_finding(json_put_object(findings, NULL), *account, usage);
+        put_finding(json_put_object(findings, NULL), *account);
 
     put_processes(document, usage);
     put_busiest_process(json_put_object(document, "busiest_process"), usage);

@@ -20,8 +20,9 @@ bool findings_io_matters(const struct usage *usage)
            usage->io_seconds >= LEAST_IO_SHARE * usage->run_seconds;
 }
 
-bool finding_is_told(const struct account *account, const struct usage *usage)
+bool finding_is_told(const struct account *account)
 {
+    const struct usage *usage = account->usage;
     const struct rule *rule = account->rule;
     const struct charge *total = &account->total;
     uint64_t calls =
@@ -42,7 +43,8 @@ static bool open_accounts(struct findings *findings, struct usage *usage)
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (const struct rule *const *rule = lists[i]; *rule; rule++) {
             const struct account account = {
-                *rule, .folder_seconds = arena_allocate(&usage->memory, folders * sizeof(double))};
+                *rule, usage,
+                .folder_seconds = arena_allocate(&usage->memory, folders * sizeof(double))};
 
             if (!account.folder_seconds)
                 return false;
@@ -73,7 +75,7 @@ static void settle_folder(struct findings *findings, struct folder_bill bill)
 }
 
 /* If no few files stand out, their directories are named instead. */
-static void choose_places(struct account *account, const struct usage *usage)
+static void choose_places(struct account *account)
 {
     double in_files = 0;
 
@@ -83,7 +85,7 @@ static void choose_places(struct account *account, const struct usage *usage)
         return;
 
     account->place_count = 0;
-    BUFFER_EACH (struct folder *, folder, &usage->folders)
+    BUFFER_EACH (struct folder *, folder, &account->usage->folders)
         if (account->folder_seconds[(*folder)->index] > 0)
             account_offer(account, (struct place){(*folder)->path,
                                                   account->folder_seconds[(*folder)->index]});
@@ -110,8 +112,8 @@ bool findings_make(struct findings *findings, struct usage *usage)
         settle_folder(findings, folder_bill_of(usage, *folder));
 
     BUFFER_EACH (struct account, account, &findings->accounts) {
-        if (finding_is_told(account, usage)) {
-            choose_places(account, usage);
+        if (finding_is_told(account)) {
+            choose_places(account);
             buffer_add(&findings->told, &account, sizeof(struct account *));
         }
     }
@@ -149,8 +151,7 @@ static struct human figure(const struct charge *total, char letter)
     }
 }
 
-void finding_add_evidence(struct buffer *out, const struct account *account,
-                          const struct usage *usage)
+void finding_add_evidence(struct buffer *out, const struct account *account)
 {
     for (const char *at = account->rule->evidence; *at; at++) {
         if (*at == '%')
@@ -160,5 +161,5 @@ void finding_add_evidence(struct buffer *out, const struct account *account,
     }
 
     if (account->rule->explain)
-        account->rule->explain(out, account->costliest, usage);
+        account->rule->explain(out, account);
 }

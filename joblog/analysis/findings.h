@@ -19,10 +19,9 @@ void findings_free(struct findings *findings);
 #define LEAST_IO_SHARE 0.05
 bool findings_io_matters(const struct usage *usage);
 
-bool finding_is_told(const struct account *account, const struct usage *usage);
+bool finding_is_told(const struct account *account);
 
 /* Appends the counts that show a finding: our own words and numbers, and no text of the log's. */
-void finding_add_evidence(struct buffer *out, const struct account *account,
-                          const struct usage *usage);
+void finding_add_evidence(struct buffer *out, const struct account *account);
 
 #endif

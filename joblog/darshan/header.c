@@ -1,6 +1,6 @@
 #include "joblog/darshan/header.h"
 
-#include "joblog/darshan/module.h"
+#include "joblog/darshan/record.h"
 
 enum { MAGIC = 6567223, PADDING = 7, OLD_PADDING = 3, OLD_SLOTS = 16, OLD_SIZE = 360 };
 

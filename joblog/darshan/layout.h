@@ -3,7 +3,7 @@
 #ifndef IOTREE_JOBLOG_DARSHAN_LAYOUT_H
 #define IOTREE_JOBLOG_DARSHAN_LAYOUT_H
 
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 
 /* Appends the record, if the entry has a layout. */
 void layout_encode(const struct stats_entry *file, uint64_t id, int64_t rank, struct buffer *out);

@@ -1,7 +1,7 @@
 #include "joblog/darshan/reader.h"
 
 #include "joblog/darshan/inflate.h"
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 #include "joblog/darshan/trailer.h"
 #include "stats/codec.h"
 

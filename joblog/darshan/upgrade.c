@@ -1,6 +1,6 @@
 #include "joblog/darshan/upgrade.h"
 
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 
 /* Places count words from the end of the id and rank. */
 enum { WORD = sizeof(union column), HEAD = 2 * WORD, OLD_POSIX_FOPENS = 6 };

@@ -8,7 +8,7 @@
 #define IOTREE_JOBLOG_READ_JOB_READER_H
 
 #include "joblog/darshan/reader.h"
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 #include "joblog/read/mounts.h"
 
 /* What screens call a row without a name. */

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "joblog/darshan/record.h"
-#include "joblog/darshan/tail.h"
 #include "stats/schema/heatmap.h"
 
 /* A process's own bins are finer than the job's, even if its last event runs past the job's end. */

@@ -1,11 +1,47 @@
+/* Turns each process's tree into names, records and a branch of the trailer, and then lays those
+ * out as a log. */
 #include "joblog/write/job.h"
 
+#include "base/compiler.h"
+#include "base/escape.h"
+#include "base/id_table.h"
 #include "base/pages.h"
 #include "joblog/darshan/header.h"
-#include "joblog/write/job_writer.h"
+#include "joblog/darshan/layout.h"
+#include "joblog/write/heatmap_writer.h"
+#include "joblog/write/job_region.h"
 #include "joblog/write/log_file.h"
+#include "joblog/write/trace_writer.h"
+#include "joblog/write/trailer_writer.h"
+#include "stats/missing.h"
+#include "stats/schema/heatmap.h"
+#include "stats/schema/lustre.h"
+#include "stats/schema/process.h"
+#include "stats/schema/record_id.h"
 
 #include <errno.h>
+
+/* What is known of a class that the process being added has files of. */
+struct file_class {
+    const struct stats_class *cls;
+    const struct module *module; /* NULL if its entries are no files */
+    bool is_current;             /* its rows have the module's order */
+    int shared_ranks;            /* the index of that counter, or -1 */
+};
+
+struct job_writer {
+    uint64_t start_unix_ns;
+    int64_t rank; /* of the process being added */
+    struct job_tally tally;
+    struct id_table named; /* the ids that `names` holds */
+    struct region names;
+    struct region records[MODULE_IDS];
+    struct trailer_writer trailer;
+    struct heatmap_writer heatmaps;
+    struct id_table layouts; /* the ids and ranks that have a LUSTRE record */
+    struct buffer scratch;
+    struct file_class classes[61];
+};
 
 /* The head, the parts, and the trailer's end. */
 enum { PIECES = 1 + JOB_PARTS + 1 };
@@ -14,11 +50,8 @@ struct job_writer *job_writer_create(uint64_t start_unix_ns)
 {
     struct job_writer *writer = pages_map(sizeof *writer);
 
-    if (!writer)
-        return NULL;
-
-    writer->start_unix_ns = start_unix_ns;
-    writer->details = (struct detail_writer){start_unix_ns, .records = writer->records};
+    if (writer)
+        writer->start_unix_ns = start_unix_ns;
     return writer;
 }
 
@@ -33,11 +66,13 @@ void job_writer_destroy(struct job_writer *writer)
     for (unsigned id = 0; id < MODULE_IDS; id++)
         region_free(&writer->records[id]);
     trailer_writer_free(&writer->trailer);
-    details_free(&writer->details);
+    heatmap_writer_free(&writer->heatmaps);
+    id_table_free(&writer->layouts);
+    buffer_free(&writer->scratch);
     pages_unmap(writer, sizeof *writer);
 }
 
-bool job_writer_failed(const struct job_writer *writer)
+static bool job_writer_failed(const struct job_writer *writer)
 {
     bool failed = writer->names.stored.failed || writer->trailer.trees.stored.failed;
 
@@ -46,10 +81,271 @@ bool job_writer_failed(const struct job_writer *writer)
     return failed;
 }
 
+static void add_name(struct job_writer *writer, uint64_t id, const char *name)
+{
+    struct region *names = &writer->names;
+    union id_value *is_named = id_table_place(&writer->named, id);
+
+    names->stored.failed |= !is_named;
+    if (!is_named || is_named->number)
+        return;
+
+    is_named->number = 1;
+    buffer_add(&names->pending, &id, sizeof id);
+    escape_line(&names->pending, name);
+    buffer_add_char(&names->pending, '\0');
+    region_flush_if_full(names);
+}
+
+static void add_heatmap(struct job_writer *writer, const struct stats_entry *heatmap)
+{
+    struct buffer *text = &writer->scratch;
+
+    text->size = 0;
+    buffer_add_text(text, HEATMAP_NAME_PREFIX);
+    buffer_add_text(text, heatmap->name);
+
+    const char *name = buffer_text(text);
+    uint64_t id = record_id(name, strlen(name));
+
+    writer->records[MODULE_HEATMAP].stored.failed |= text->failed;
+    if (writer->rank >= 0 &&
+        heatmap_writer_add(&writer->heatmaps, heatmap, id, writer->rank, writer->start_unix_ns))
+        add_name(writer, id, name);
+}
+
+/* A trace stays with its rank, even if the file's row went into a shared record. */
+static void add_trace(struct job_writer *writer, const struct stats_entry *file,
+                      const struct module *layer)
+{
+    const struct module *trace = module_trace_of(layer);
+    const struct trace_origin origin = {record_id(file->name, strlen(file->name)), writer->rank,
+                                        file->parent->parent->name, writer->start_unix_ns};
+
+    if (trace && writer->rank >= 0 &&
+        trace_write(file, &origin, &writer->records[module_id(trace)], &writer->scratch))
+        add_name(writer, origin.id, file->name);
+}
+
+/* A layout goes with the file's record, so a shared file has one. */
+static void add_layout(struct job_writer *writer, const struct stats_entry *file,
+                       const struct record *record)
+{
+    struct region *region = &writer->records[MODULE_LUSTRE];
+    union id_value *times = id_table_place(&writer->layouts, record_key(record->id, record->rank));
+
+    region->stored.failed |= !times;
+    if (times && times->number++ == 0)
+        layout_encode(file, record->id, record->rank, &region->pending);
+    region_flush_if_full(region);
+}
+
+/* The file of FILE:OBJECT may have no record of its own: in an epoch that didn't open it. Either
+ * part may hold colons, so the id tells where they meet. */
+static void add_name_of_holder(struct job_writer *writer, const char *name, uint64_t file_id)
+{
+    struct buffer file = {0};
+    const char *colon = strchr(name, ':');
+
+    while (colon && record_id(name, (size_t)(colon - name)) != file_id)
+        colon = strchr(colon + 1, ':');
+    if (!colon || id_table_get(&writer->named, file_id).number)
+        return;
+
+    buffer_add(&file, name, (size_t)(colon - name));
+    add_name(writer, file_id, buffer_text(&file));
+    buffer_free(&file);
+}
+
+static void add_record(struct job_writer *writer, const struct file_class *known,
+                       const struct stats_entry *file, const uint64_t *row)
+{
+    const char *name = file->name;
+    const struct module *module = known->module;
+    bool is_shared = known->shared_ranks >= 0 && row[known->shared_ranks];
+    struct region *region = &writer->records[module_id(module)];
+    struct record record;
+
+    record.module = module;
+    record.id = record_id(name, strlen(name));
+    record.rank = is_shared ? RANK_SHARED : writer->rank;
+    record_from_row(&record, row, writer->start_unix_ns);
+
+    add_name(writer, record.id, name);
+    if (module->has_file_id)
+        add_name_of_holder(writer, name, row[module_columns(module) - 1]);
+    record_encode(&record, &region->pending);
+    region_flush_if_full(region);
+    if (stats_entry_child(file, &lustre_comp_class))
+        add_layout(writer, file, &record);
+}
+
+void job_writer_add_record(struct job_writer *writer, struct record *record, const char *name,
+                           uint64_t start_unix_ns)
+{
+    const struct module *module = record->module;
+    struct region *region = &writer->records[module_id(module)];
+
+    for (uint32_t i = module->integers; i < module_columns(module); i++)
+        if (module->cls->counters[i].unit == STATS_TIME && record->columns[i].real > 0)
+            record->columns[i].real =
+                record_seconds_since(writer->start_unix_ns, record_value(record, i, start_unix_ns));
+
+    if (writer->tally.ranks <= record->rank)
+        writer->tally.ranks = record->rank + 1;
+    if (name)
+        add_name(writer, record->id, name);
+    record_encode(record, &region->pending);
+    region_flush_if_full(region);
+}
+
+static bool has_other_children(const struct stats_entry *file)
+{
+    STATS_EACH_CHILD (child, file)
+        if (!stats_entry_is(child, &lustre_comp_class))
+            return true;
+    return false;
+}
+
+/* Gives the trailer the counters that the record lacks, and any children but its layout. */
+static void keep_extras(struct job_writer *writer, struct stats_entry *mount_copy,
+                        const struct stats_entry *file, const struct module *module,
+                        const uint64_t *row)
+{
+    uint32_t columns = module_columns(module);
+    size_t extras = module->cls->count - columns;
+
+    if (row_is_zero(row + columns, extras) && !has_other_children(file))
+        return;
+
+    struct stats_entry *copy =
+        trailer_add_extras(&writer->trailer, mount_copy, module, file->name, row + columns);
+
+    if (!copy)
+        return;
+
+    STATS_EACH_CHILD (child, file)
+        if (!stats_entry_is(child, &lustre_comp_class))
+            trailer_copy_branch(&writer->trailer, copy, child);
+}
+
+static void add_file(struct job_writer *writer, struct stats_entry *mount_copy,
+                     const struct stats_entry *file, const struct file_class *known)
+{
+    const uint64_t *row = file->values;
+    uint64_t reordered[LAYER_MOST_COUNTERS];
+
+    if (!known->is_current) {
+        layer_row_of_entry(module_id(known->module), file, reordered);
+        row = reordered;
+    }
+
+    if (file->events)
+        add_trace(writer, file, known->module);
+
+    keep_extras(writer, mount_copy, file, known->module, row);
+    if (!row_is_zero(row, module_columns(known->module)))
+        add_record(writer, known, file, row);
+}
+
+static void learn_class(struct file_class *known, const struct stats_entry *entry)
+{
+    known->cls = entry->cls;
+    known->module = module_of_entry(entry);
+    known->is_current = known->module && stats_class_equal(entry->cls, known->module->cls);
+    known->shared_ranks =
+        known->module ? role_columns_of(known->module->cls).of[ROLE_SHARED_RANKS] : -1;
+}
+
+static void add_mount(struct job_writer *writer, struct stats_entry *process_copy,
+                      const struct stats_entry *mount)
+{
+    const struct stats_entry *type = stats_entry_child(mount, &filesystem_class);
+    struct stats_entry *copy = trailer_copy_entry(&writer->trailer, process_copy, mount);
+
+    if (!copy)
+        return;
+
+    job_tally_add_mount(&writer->tally, mount->name, type ? type->name : "");
+    writer->tally.folded_calls += stats_entry_value(mount, &mount_class, MOUNT_FOLDED_CALLS);
+
+    STATS_EACH_CHILD (child, mount) {
+        struct file_class *known = &writer->classes[child->cls->count % COUNT_OF(writer->classes)];
+
+        if (child->cls != known->cls)
+            learn_class(known, child);
+
+        if (known->module)
+            add_file(writer, copy, child, known);
+        else
+            trailer_copy_branch(&writer->trailer, copy, child);
+    }
+}
+
+static void set_rank(struct stats_entry *process_copy, int64_t rank)
+{
+    STATS_EACH_CHILD (child, process_copy) {
+        if (stats_entry_is(child, &stats_root_class))
+            set_rank(child, rank);
+        if (stats_entry_is(child, &process_class))
+            stats_entry_set(child, &process_class, PROCESS_RANK, (uint64_t)rank);
+    }
+}
+
+/* Gives the process's copy in the trailer, or NULL without memory. */
+static struct stats_entry *add_process(struct job_writer *writer, const struct stats_entry *process,
+                                       int64_t rank)
+{
+    struct stats_entry *copy = trailer_copy_entry(&writer->trailer, NULL, process);
+
+    if (!copy)
+        return NULL;
+
+    writer->rank = rank;
+    memset(writer->classes, 0, sizeof writer->classes);
+    STATS_EACH_CHILD (child, process) {
+        if (stats_entry_is(child, &mount_class))
+            add_mount(writer, copy, child);
+        else if (stats_entry_is(child, &heatmap_class))
+            add_heatmap(writer, child);
+        else
+            trailer_copy_branch(&writer->trailer, copy, child);
+
+        if (stats_entry_is(child, &stats_missing_class)) {
+            writer->tally.missed_calls +=
+                stats_entry_value(child, &stats_missing_class, MISSING_CALLS);
+            writer->tally.untraced_calls +=
+                stats_entry_value(child, &stats_missing_class, MISSING_TRACED_CALLS);
+        }
+    }
+    return copy;
+}
+
+ucs_status_t job_writer_add_rank(struct job_writer *writer, const struct stats_entry *process,
+                                 int64_t rank, int64_t ranks)
+{
+    if (ranks <= rank)
+        ranks = rank + 1;
+    if (writer->tally.ranks < ranks)
+        writer->tally.ranks = ranks;
+
+    struct stats_entry *copy = add_process(writer, process, rank);
+
+    if (!copy)
+        return UCS_ERR_NO_MEMORY;
+
+    set_rank(copy, rank);
+    trailer_flush_if_full(&writer->trailer);
+    return job_writer_failed(writer) ? UCS_ERR_NO_MEMORY : UCS_OK;
+}
+
 bool job_writer_finish(struct job_writer *writer, uint64_t end_unix_ns,
                        const struct buffer *pieces[JOB_PARTS])
 {
-    details_finish(&writer->details, end_unix_ns, writer->tally.ranks);
+    uint64_t run_ns = end_unix_ns > writer->start_unix_ns ? end_unix_ns - writer->start_unix_ns : 0;
+
+    heatmap_writer_flush(&writer->heatmaps, run_ns, writer->tally.ranks,
+                         &writer->records[MODULE_HEATMAP]);
     region_flush(&writer->names);
     for (unsigned id = 0; id < MODULE_IDS; id++) {
         region_flush(&writer->records[id]);

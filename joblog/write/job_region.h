@@ -7,6 +7,8 @@
 #include "joblog/darshan/job_info.h"
 #include "joblog/write/job.h"
 
+#include <stdint.h>
+
 /* What the writer learns from the processes. All zeros is a job without any. */
 struct job_tally {
     int64_t ranks;
@@ -22,5 +24,10 @@ void job_tally_add_mount(struct job_tally *tally, const char *path, const char *
 /* Appends at most JOB_REGION_ROOM bytes. The caller checks `out->failed`. */
 void job_region_encode(const struct job_facts *facts, const struct job_tally *tally,
                        struct buffer *out);
+
+/* The number that stands for a scheduler's job id, since Darshan's logs hold no other kind: the
+ * leading digits ("4711.pbs01") or Flux's F58 form ("f2Vq8"). `fallback` for NULL, for any
+ * other text and for a number too large. */
+int64_t job_id_number(const char *spelled, int64_t fallback);
 
 #endif

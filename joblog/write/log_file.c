@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "joblog/write/job_id.h"
+#include "joblog/write/job_region.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,6 @@
 #include "joblog/write/trace_writer.h"
 
 #include "joblog/darshan/record.h"
-#include "joblog/darshan/tail.h"
 
 /* A part of a run whose events of one direction are in order. `next` is one of those. */
 struct stretch {

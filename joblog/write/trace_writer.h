@@ -3,7 +3,7 @@
 #ifndef IOTREE_JOBLOG_WRITE_TRACE_WRITER_H
 #define IOTREE_JOBLOG_WRITE_TRACE_WRITER_H
 
-#include "joblog/darshan/module.h"
+#include "joblog/darshan/record.h"
 #include "joblog/write/deflate.h"
 
 /* A longer trace takes several records, since readers hold a record whole. */

@@ -3,7 +3,7 @@
 #ifndef IOTREE_JOBLOG_WRITE_TRAILER_WRITER_H
 #define IOTREE_JOBLOG_WRITE_TRAILER_WRITER_H
 
-#include "joblog/darshan/module.h"
+#include "joblog/darshan/record.h"
 #include "joblog/write/deflate.h"
 
 /* All zeros is an empty writer. Running out of memory sets `trees.stored.failed`. */

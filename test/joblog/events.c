@@ -1,5 +1,5 @@
 /* Events become HEATMAP and DXT records. */
-#include "joblog/darshan/tail.h"
+#include "joblog/darshan/record.h"
 #include "stats/missing.h"
 #include "stats/schema/heatmap.h"
 #include "test/joblog/sample_job.h"

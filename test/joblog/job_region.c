@@ -1,5 +1,5 @@
+#include "joblog/write/job_region.h"
 #include "joblog/read/mounts.h"
-#include "joblog/write/job_id.h"
 #include "stats/missing.h"
 #include "test/joblog/sample_job.h"
 

@@ -1,5 +1,4 @@
 #include "joblog/darshan/record.h"
-#include "joblog/darshan/tail.h"
 #include "stats/schema/hdf5.h"
 #include "test/unit.h"
 

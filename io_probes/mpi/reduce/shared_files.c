@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/id_table.h"
-#include "joblog/darshan/module.h"
+#include "joblog/darshan/record.h"
 #include "stats/schema/process.h"
 #include "stats/schema/ranks.h"
 

@@ -27,19 +27,15 @@ static const struct rule misaligned_writes = {
 };
 
 /* A layer's own time is known only if the layers beneath have all of its bytes. */
-static void charge_layer(struct file_bill *bill, enum layer_id layer,
-                         uint64_t amount_of(const uint64_t *))
+static void charge_layer(struct file_bill *bill)
 {
+    enum layer_id layer = bill->account->rule->layer;
     const struct use *use = file_use(bill->file, layer);
 
     if (use && use->is_seen_beneath)
         charge_file(bill, take(&bill->above[layer], 1), transfers(use->totals),
-                    amount_of(use->totals));
-}
-
-static void charge_mpiio(struct file_bill *bill)
-{
-    charge_layer(bill, LAYER_MPIIO, collective_calls);
+                    layer == LAYER_MPIIO ? collective_calls(use->totals)
+                                         : roles_bytes(use->totals));
 }
 
 static const struct rule mpiio_overhead = {
@@ -48,13 +44,9 @@ static const struct rule mpiio_overhead = {
     .evidence = "%c reads and writes, %n of them collective, spent this long outside POSIX calls.",
     .advice = "Make fewer, larger calls; switch between collective and independent; tune cb_nodes.",
     .least_calls = 100,
-    .charge_file = charge_mpiio,
+    .layer = LAYER_MPIIO,
+    .charge_file = charge_layer,
 };
-
-static void charge_hdf5(struct file_bill *bill)
-{
-    charge_layer(bill, LAYER_H5F, roles_bytes);
-}
 
 static const struct rule hdf5_overhead = {
     .name = "hdf5-overhead",
@@ -62,13 +54,9 @@ static const struct rule hdf5_overhead = {
     .evidence = "%c transfers of %e each spent this long outside the layers beneath.",
     .advice = "Move whole chunks in fewer calls, enlarge the chunk cache, or use a cheaper filter.",
     .least_calls = 100,
-    .charge_file = charge_hdf5,
+    .layer = LAYER_H5F,
+    .charge_file = charge_layer,
 };
-
-static void charge_pnetcdf(struct file_bill *bill)
-{
-    charge_layer(bill, LAYER_PNETCDF_FILE, roles_bytes);
-}
 
 static const struct rule pnetcdf_overhead = {
     .name = "pnetcdf-overhead",
@@ -77,7 +65,8 @@ static const struct rule pnetcdf_overhead = {
     .advice =
         "Post nonblocking calls and end them with one ncmpi_wait_all; enter define mode once.",
     .least_calls = 100,
-    .charge_file = charge_pnetcdf,
+    .layer = LAYER_PNETCDF_FILE,
+    .charge_file = charge_layer,
 };
 
 /* Of the ranks of a shared row; for any other, of the job's workers. */
@@ -113,15 +102,17 @@ static void charge_waiting(struct file_bill *bill)
                 0);
 }
 
-static void explain_balance(struct buffer *out, const struct file *file, const struct usage *usage)
+static void explain_balance(struct buffer *out, const struct account *account)
 {
+    const struct file *file = account->costliest;
     const struct use *costliest = NULL;
 
     EACH_USE (use, file)
         if (use->is_top && (!costliest || use->wall > costliest->wall))
             costliest = use;
 
-    struct team_balance team = costliest ? balance_of(usage, costliest) : usage->balance;
+    struct team_balance team =
+        costliest ? balance_of(account->usage, costliest) : account->usage->balance;
 
     buffer_format(out, "The slowest of %s took %s for %s; the mean is %s for %s.",
                   human_count(team.workers).text, human_seconds(team.busiest_seconds).text,

@@ -28,6 +28,7 @@ struct place {
 /* All that one rule was charged with. */
 struct account {
     const struct rule *rule;
+    const struct usage *usage;
     struct charge total;
     double *folder_seconds; /* by a folder's index */
     size_t place_count;
@@ -95,11 +96,14 @@ struct rule {
     uint64_t least_calls;        /* with fewer it is no pattern, and is told only if it is long */
     uint64_t amount_like_a_call; /* if its amount counts towards that too */
 
+    /* For functions that serve several rules. */
+    enum direction way;
+    enum layer_id layer;
+
     void (*survey)(struct usage *usage); /* before any bill is made */
     void (*charge_file)(struct file_bill *bill);
     void (*charge_folder)(struct folder_bill *bill);
-    void (*explain)(struct buffer *evidence, const struct file *costliest,
-                    const struct usage *usage);
+    void (*explain)(struct buffer *evidence, const struct account *account);
 };
 
 /* No count makes it a pattern. */

@@ -26,13 +26,13 @@ static void charge_stripes(struct file_bill *bill)
                 transfers(bill->top->totals), roles_bytes(bill->top->totals));
 }
 
-static void explain_stripes(struct buffer *out, const struct file *file, const struct usage *usage)
+static void explain_stripes(struct buffer *out, const struct account *account)
 {
+    const struct file *file = account->costliest;
     const struct use *top = file_top(file, LAYER_POSIX);
     const struct use *mpiio = file_use(file, LAYER_MPIIO);
     const struct use *posix = file_use(file, LAYER_POSIX);
 
-    (void)usage;
     buffer_format(out, "%s ranks moved %s through %s storage target%s.",
                   human_count(top->users).text, human_bytes(roles_bytes(top->totals)).text,
                   human_count(file->stripes).text, human_plural(file->stripes, "s"));

@@ -204,9 +204,9 @@ static const struct rule synchronous_writes = {
     .charge_file = charge_synchronous_writes,
 };
 
-static void charge_small_reads(struct file_bill *bill)
+static void charge_other_small_calls(struct file_bill *bill)
 {
-    charge_small_calls(bill, READING);
+    charge_small_calls(bill, bill->account->rule->way);
 }
 
 static const struct rule small_reads = {
@@ -215,13 +215,9 @@ static const struct rule small_reads = {
     .evidence = "%c small reads of %p file%s, which gave %b in all.",
     .advice = "Read 1 MiB or more at a time, or put a buffer in front of the file.",
     .least_calls = 500,
-    .charge_file = charge_small_reads,
+    .way = READING,
+    .charge_file = charge_other_small_calls,
 };
-
-static void charge_small_writes(struct file_bill *bill)
-{
-    charge_small_calls(bill, WRITING);
-}
 
 static const struct rule small_writes = {
     .name = "small-writes",
@@ -229,11 +225,13 @@ static const struct rule small_writes = {
     .evidence = "%c small writes to %p file%s, %b in all.",
     .advice = "Collect 1 MiB or more for each write, or put a buffer in front of the file.",
     .least_calls = 500,
-    .charge_file = charge_small_writes,
+    .way = WRITING,
+    .charge_file = charge_other_small_calls,
 };
 
-static void charge_repeats(struct file_bill *bill, enum direction way)
+static void charge_repeats(struct file_bill *bill)
 {
+    enum direction way = bill->account->rule->way;
     double share = share_of_repeats(bill, way) / (1 - bill->share_after_repeats[way]);
 
     if (!bill->is_explained[way])
@@ -241,11 +239,12 @@ static void charge_repeats(struct file_bill *bill, enum direction way)
                     bill->totals[ROLE_BYTES_READ + way]);
 }
 
-static void explain_passes(struct buffer *out, const struct file *file, enum direction way)
+static void explain_passes(struct buffer *out, const struct account *account)
 {
-    const struct use *most = file->uses;
+    enum direction way = account->rule->way;
+    const struct use *most = account->costliest->uses;
 
-    EACH_USE (use, file)
+    EACH_USE (use, account->costliest)
         if (has_offsets(use) && (!has_offsets(most) || use->totals[ROLE_BYTES_READ + way] >
                                                            most->totals[ROLE_BYTES_READ + way]))
             most = use;
@@ -255,39 +254,16 @@ static void explain_passes(struct buffer *out, const struct file *file, enum dir
                   (double)most->totals[ROLE_BYTES_READ + way] / (double)use_extent(most));
 }
 
-static void charge_rereading(struct file_bill *bill)
-{
-    charge_repeats(bill, READING);
-}
-
-static void explain_rereading(struct buffer *out, const struct file *file,
-                              const struct usage *usage)
-{
-    (void)usage;
-    explain_passes(out, file, READING);
-}
-
 static const struct rule rereading = {
     .name = "rereading",
     .message = "Rereading the same data",
     .evidence = "%b came from %p file%s. ",
     .advice = "Read it once, and keep it in memory or share it between processes.",
     .least_calls = 3,
-    .charge_file = charge_rereading,
-    .explain = explain_rereading,
+    .way = READING,
+    .charge_file = charge_repeats,
+    .explain = explain_passes,
 };
-
-static void charge_rewriting(struct file_bill *bill)
-{
-    charge_repeats(bill, WRITING);
-}
-
-static void explain_rewriting(struct buffer *out, const struct file *file,
-                              const struct usage *usage)
-{
-    (void)usage;
-    explain_passes(out, file, WRITING);
-}
 
 static const struct rule rewriting = {
     .name = "rewriting",
@@ -295,8 +271,9 @@ static const struct rule rewriting = {
     .evidence = "%b went into %p file%s. ",
     .advice = "Write only what changed, and less often; in HDF5 and netCDF, turn fill values off.",
     .least_calls = 3,
-    .charge_file = charge_rewriting,
-    .explain = explain_rewriting,
+    .way = WRITING,
+    .charge_file = charge_repeats,
+    .explain = explain_passes,
 };
 
 const struct rule *const transfer_rules[] = {
