@@ -1,7 +1,7 @@
 #include "transport/reassembly.h"
 
 #include "base/hash.h"
-#include "transport/number_map.h"
+#include "base/id_table.h"
 
 #include <stdlib.h>
 
@@ -27,7 +27,7 @@ struct partial {
 };
 
 struct reassembly {
-    struct number_map partials;
+    struct id_table partials;
     struct partial *oldest;
     struct partial *newest;
     struct body *given; /* to the caller, by the latest call */
@@ -61,7 +61,7 @@ static void drop_oldest(struct reassembly *reassembly)
 
     reassembly->losses.incomplete += partial->body != NULL;
     free(take_body(reassembly, partial));
-    number_map_remove(&reassembly->partials, partial->key, partial);
+    id_table_remove(&reassembly->partials, partial->key);
     reassembly->oldest = partial->newer;
     reassembly->bytes -= sizeof *partial;
     free(partial);
@@ -79,7 +79,7 @@ void reassembly_free(struct reassembly *reassembly)
         return;
 
     reassembly_expire(reassembly, UINT64_MAX);
-    number_map_free(&reassembly->partials);
+    id_table_free(&reassembly->partials);
     free(reassembly->given);
     free(reassembly);
 }
@@ -96,8 +96,9 @@ static struct partial *begin(struct reassembly *reassembly, uint64_t key, uint32
 
     struct partial *partial = malloc(sizeof *partial);
     struct body *body = malloc(sizeof *body + total);
+    union id_value *place = partial && body ? id_table_place(&reassembly->partials, key) : NULL;
 
-    if (!partial || !body || !number_map_put(&reassembly->partials, key, partial)) {
+    if (!place) {
         free(partial);
         free(body);
         return NULL;
@@ -107,7 +108,7 @@ static struct partial *begin(struct reassembly *reassembly, uint64_t key, uint32
     *partial = (struct partial){.key = key, .began_ns = now_ns, .total = total, .body = body};
     *(reassembly->oldest ? &reassembly->newest->newer : &reassembly->oldest) = partial;
     reassembly->bytes += bytes;
-    return reassembly->newest = partial;
+    return place->pointer = reassembly->newest = partial;
 }
 
 static enum reassembly_result add_piece(struct body *body, struct piece added)
@@ -141,7 +142,7 @@ enum reassembly_result reassembly_add(struct reassembly *reassembly, uint64_t so
                                       const char **whole)
 {
     uint64_t key = hash_mix(hash_mix(source, fragment->encoding), fragment->serial);
-    struct partial *partial = number_map_get(&reassembly->partials, key);
+    struct partial *partial = id_table_get(&reassembly->partials, key).pointer;
 
     free(reassembly->given);
     reassembly->given = NULL;

@@ -1,7 +1,6 @@
 /* A census in Prometheus's text format. */
 #include "base/clock.h"
 #include "cli/collect/census.h"
-#include "cli/collect/metric_name.h"
 #include "stats/missing.h"
 #include "stats/schema/mpiio.h"
 #include "stats/schema/posix.h"

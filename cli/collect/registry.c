@@ -1,11 +1,213 @@
-#include "cli/collect/members.h"
+#include "cli/collect/registry.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 
 #include <stdlib.h>
 
+/* How many of the least lately heard jobs are tried when one must go. */
+enum { JOBS_TRIED = 64 };
+
 /* Half an interval more than the snapshots that may be lost in a row. */
 #define SILENT_INTERVALS 3.5
+
+/* False without memory. */
+static bool enlist(struct id_table *table, uint64_t key, void *member)
+{
+    union id_value *place = id_table_place(table, key);
+
+    if (place)
+        place->pointer = member;
+    return place != NULL;
+}
+
+/* A later member may have taken over the key, and then keeps it. */
+static void unlist(struct id_table *table, uint64_t key, const void *member)
+{
+    if (id_table_get(table, key).pointer == member)
+        id_table_remove(table, key);
+}
+
+void snapshot_hold(struct snapshot *snapshot)
+{
+    if (snapshot)
+        __atomic_fetch_add(&snapshot->holders, 1, __ATOMIC_RELAXED);
+}
+
+void snapshot_release(struct snapshot *snapshot)
+{
+    if (snapshot && __atomic_sub_fetch(&snapshot->holders, 1, __ATOMIC_ACQ_REL) == 0)
+        free(snapshot);
+}
+
+/* With a `start_ns` of 0, the key of the process. */
+static uint64_t sender_key(const char *host, uint64_t pid, uint64_t start_ns)
+{
+    return hash_mix(hash_mix(hash_bytes(0, host, strlen(host)), pid), start_ns);
+}
+
+/* It takes over the snapshot, which may be NULL. */
+static void sender_set_snapshot(struct registry *registry, struct sender *sender,
+                                enum format format, struct snapshot *snapshot)
+{
+    struct snapshot **held = &sender->facts.snapshots[format];
+
+    registry->held_bytes += (snapshot ? snapshot->size : 0) - (*held ? (*held)->size : 0);
+    snapshot_release(*held);
+    *held = snapshot;
+}
+
+static void sender_set_state(struct registry *registry, struct sender *sender,
+                             enum live_state state)
+{
+    sender->job->processes[sender->facts.state]--;
+    sender->job->processes[state]++;
+    sender->facts.state = state;
+    ucs_list_del(&sender->in_state);
+    ucs_list_add_tail(&registry->senders[state], &sender->in_state);
+}
+
+static void free_sender(struct registry *registry, struct sender *sender)
+{
+    const struct sender_facts *facts = &sender->facts;
+
+    unlist(&registry->programs, sender_key(facts->host, facts->pid, facts->start_ns), sender);
+    unlist(&registry->processes, sender_key(facts->host, facts->pid, 0), sender);
+    for (enum format format = 0; format < FORMATS; format++)
+        sender_set_snapshot(registry, sender, format, NULL);
+
+    ucs_list_del(&sender->in_job);
+    ucs_list_del(&sender->in_state);
+    registry->sender_count--;
+    registry->held_bytes -= sender->totals.count * sizeof(struct sum);
+    free(sender->totals.items);
+    free(sender);
+}
+
+/* Its later snapshots are refused, since its job would count them anew. */
+static void sender_drop(struct registry *registry, struct sender *sender)
+{
+    const struct sender_facts *facts = &sender->facts;
+    uint64_t *key = &registry->dropped_keys[registry->dropped_count++ % REMEMBERED_SENDERS];
+
+    unlist(&registry->dropped, *key, key);
+    *key = sender_key(facts->host, facts->pid, facts->start_ns);
+    enlist(&registry->dropped, *key, key);
+    free_sender(registry, sender);
+}
+
+/* Drops the sender that ended first; false if all are running. */
+static bool senders_make_room(struct registry *registry)
+{
+    ucs_list_link_t *ended = &registry->senders[LIVE_FINISHED];
+
+    if (ucs_list_is_empty(ended))
+        ended = &registry->senders[LIVE_SILENT];
+    if (ucs_list_is_empty(ended))
+        return false;
+
+    sender_drop(registry, ucs_list_head(ended, struct sender, in_state));
+    return true;
+}
+
+/* A new sender is running, and the caller gives it a job at once. NULL if there is no room. */
+static struct sender *sender_add(struct registry *registry, const struct report *report)
+{
+    if (registry->sender_count >= registry->rules.most_senders && !senders_make_room(registry))
+        return NULL;
+
+    struct sender *sender = calloc(1, sizeof *sender);
+    if (!sender)
+        return NULL;
+
+    sender->facts = (struct sender_facts){.state = LIVE_RUNNING, .pid = report->pid, .rank = -1};
+    memcpy(sender->facts.host, report->host, sizeof report->host);
+    ucs_list_head_init(&sender->in_job);
+    ucs_list_add_tail(&registry->senders[LIVE_RUNNING], &sender->in_state);
+    registry->sender_count++;
+    return sender;
+}
+
+static void job_drop(struct registry *registry, struct job *job)
+{
+    struct sender *sender;
+    struct sender *next;
+
+    ucs_list_for_each_safe (sender, next, &job->senders, in_job)
+        free_sender(registry, sender);
+
+    unlist(&registry->jobs_by_name, job->key, job);
+    ucs_list_del(&job->link);
+    registry->job_count--;
+    registry->label_sets -= job->totals.count;
+    free(job->totals.items);
+    free(job);
+}
+
+static bool make_room_for_job(struct registry *registry)
+{
+    size_t tried = 0;
+    struct job *job;
+
+    ucs_list_for_each (job, &registry->jobs, link) {
+        if (job->processes[LIVE_RUNNING] == 0) {
+            job_drop(registry, job);
+            return true;
+        }
+        if (++tried == JOBS_TRIED)
+            break;
+    }
+    return false;
+}
+
+/* It may drop a job that has ended, to make room. NULL if there is none. */
+static struct job *job_named(struct registry *registry, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    uint64_t key = hash_bytes(0, name, size);
+    struct job *job = id_table_get(&registry->jobs_by_name, key).pointer;
+
+    if (job)
+        return job;
+    if (registry->job_count == MOST_JOBS && !make_room_for_job(registry))
+        return NULL;
+
+    job = calloc(1, sizeof *job + size);
+    if (!job || !enlist(&registry->jobs_by_name, key, job)) {
+        free(job);
+        return NULL;
+    }
+
+    job->key = key;
+    memcpy(job->name, name, size);
+    ucs_list_head_init(&job->senders);
+    ucs_list_add_tail(&registry->jobs, &job->link);
+    registry->job_count++;
+    return job;
+}
+
+static bool never_had_senders(const struct job *job)
+{
+    return !job->processes[LIVE_RUNNING] && !job->processes[LIVE_FINISHED] &&
+           !job->processes[LIVE_SILENT];
+}
+
+/* The job that it leaves keeps its totals, but goes if it never had another sender. */
+static void sender_move(struct registry *registry, struct sender *sender, struct job *job)
+{
+    struct job *left = sender->job;
+
+    ucs_list_del(&sender->in_job);
+    ucs_list_add_tail(&job->senders, &sender->in_job);
+    job->processes[sender->facts.state]++;
+    sender->job = job;
+    if (!left)
+        return;
+
+    left->processes[sender->facts.state]--;
+    if (never_had_senders(left))
+        job_drop(registry, left);
+}
 
 bool registry_start(struct registry *registry, struct registry_rules rules)
 {
@@ -23,23 +225,24 @@ void registry_free(struct registry *registry)
     while (!ucs_list_is_empty(&registry->jobs))
         job_drop(registry, ucs_list_head(&registry->jobs, struct job, link));
 
-    number_map_free(&registry->jobs_by_name);
-    number_map_free(&registry->programs);
-    number_map_free(&registry->processes);
-    number_map_free(&registry->dropped);
+    id_table_free(&registry->jobs_by_name);
+    id_table_free(&registry->programs);
+    id_table_free(&registry->processes);
+    id_table_free(&registry->dropped);
     free(registry->dropped_keys);
 }
 
 /* UCX knows no start, so it speaks for the latest program of its process, and may speak first. */
 static struct sender *find_sender(const struct registry *registry, const struct report *report)
 {
-    struct sender *sender = number_map_get(&registry->programs,
-                                           sender_key(report->host, report->pid, report->start_ns));
+    struct sender *sender =
+        id_table_get(&registry->programs, sender_key(report->host, report->pid, report->start_ns))
+            .pointer;
 
     if (sender)
         return sender;
 
-    sender = number_map_get(&registry->processes, sender_key(report->host, report->pid, 0));
+    sender = id_table_get(&registry->processes, sender_key(report->host, report->pid, 0)).pointer;
     return sender && (report->format == FORMAT_UCX || !sender->facts.start_ns) ? sender : NULL;
 }
 
@@ -47,13 +250,13 @@ static void index_sender(struct registry *registry, struct sender *sender, uint6
 {
     struct sender_facts *facts = &sender->facts;
     uint64_t process = sender_key(facts->host, facts->pid, 0);
-    const struct sender *latest = number_map_get(&registry->processes, process);
+    const struct sender *latest = id_table_get(&registry->processes, process).pointer;
 
     facts->start_ns = start_ns;
     if (start_ns)
-        number_map_put(&registry->programs, sender_key(facts->host, facts->pid, start_ns), sender);
+        enlist(&registry->programs, sender_key(facts->host, facts->pid, start_ns), sender);
     if (!latest || latest->facts.start_ns < start_ns)
-        number_map_put(&registry->processes, process, sender);
+        enlist(&registry->processes, process, sender);
 }
 
 static bool add_to_job(struct registry *registry, struct job *job, uint32_t series, uint64_t amount)
@@ -140,7 +343,7 @@ static unsigned admit(struct registry *registry, const struct report *report, st
     struct sender *sender = *found = find_sender(registry, report);
     uint64_t key = sender_key(report->host, report->pid, report->start_ns);
 
-    if ((!sender || !sender->facts.start_ns) && number_map_get(&registry->dropped, key))
+    if ((!sender || !sender->facts.start_ns) && id_table_get(&registry->dropped, key).pointer)
         return REFUSED_STALE;
     if (sender && report->serial <= sender->serials[report->format] &&
         sender->serials[report->format])
@@ -211,15 +414,12 @@ void registry_sweep(struct registry *registry)
     struct job *job;
     struct job *next_job;
 
-    ucs_list_for_each_safe(job, next_job, &registry->jobs, link)
-    {
+    ucs_list_for_each_safe (job, next_job, &registry->jobs, link) {
         struct sender *sender;
         struct sender *next;
 
-        ucs_list_for_each_safe(sender, next, &job->senders, in_job)
-        {
+        ucs_list_for_each_safe (sender, next, &job->senders, in_job)
             age_sender(registry, sender, now - sender->heard_steady_ns);
-        }
         if (!job->processes[LIVE_RUNNING] &&
             now - job->heard_steady_ns > registry->rules.keep_jobs_ns)
             job_drop(registry, job);

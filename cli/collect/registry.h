@@ -5,8 +5,8 @@
 #ifndef IOTREE_CLI_COLLECT_REGISTRY_H
 #define IOTREE_CLI_COLLECT_REGISTRY_H
 
+#include "base/id_table.h"
 #include "cli/collect/report.h"
-#include "transport/number_map.h"
 
 #include <pthread.h>
 #include <ucs/datastruct/list.h>
@@ -72,10 +72,10 @@ struct registry {
 
     ucs_list_link_t jobs;
     ucs_list_link_t senders[LIVE_STATES];
-    struct number_map jobs_by_name;
-    struct number_map programs;  /* senders by host, pid and start */
-    struct number_map processes; /* the latest of each host and pid */
-    struct number_map dropped;
+    struct id_table jobs_by_name;
+    struct id_table programs;  /* senders by host, pid and start */
+    struct id_table processes; /* the latest of each host and pid */
+    struct id_table dropped;
     uint64_t *dropped_keys; /* a ring */
     size_t dropped_count;
 

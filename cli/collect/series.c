@@ -1,20 +1,100 @@
 #include "cli/collect/series.h"
 
+#include "base/affix.h"
 #include "base/arena.h"
+#include "base/escape.h"
 #include "base/hash.h"
-#include "cli/collect/metric_name.h"
-#include "transport/number_map.h"
+#include "base/id_table.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum { FIRST_ROOM = 32 };
 
 static struct series table[MOST_SERIES];
 static size_t count;
-static size_t spellings; /* entries of `by_source` */
-static struct number_map by_source;
-static struct number_map by_metric;
+static struct id_table by_source;
+static struct id_table by_metric;
 static struct arena texts;
+
+void metric_add_words(struct buffer *out, const char *text)
+{
+    for (bool is_in_word = false; *text; text++) {
+        bool is_letter = isalnum((unsigned char)*text);
+
+        if (is_letter && !is_in_word)
+            buffer_add_char(out, '_');
+        if (is_letter)
+            buffer_add_char(out, (char)tolower(*text));
+        is_in_word = is_letter;
+    }
+}
+
+void metric_add_label_value(struct buffer *out, const char *text)
+{
+    buffer_add_char(out, '"');
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\')
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, *text);
+    }
+    buffer_add_char(out, '"');
+}
+
+static void add_label(struct buffer *out, const char *start, const char *value)
+{
+    struct buffer text = {0};
+
+    escape_line(&text, value);
+    buffer_add_text(out, start);
+    metric_add_label_value(out, buffer_text(&text));
+    out->failed |= text.failed;
+    buffer_free(&text);
+}
+
+static const char *without_word(const char *name, const char *word)
+{
+    size_t length = strlen(word);
+
+    return strncasecmp(name, word, length) == 0 && name[length] == '_' ? name + length + 1 : name;
+}
+
+static void add_unit(struct buffer *metric, const char *unit)
+{
+    if (!strstr(buffer_text(metric), unit))
+        buffer_add_text(metric, unit);
+}
+
+/* Adds the series's `metric` and `labels`, from its other members. */
+static void metric_name(const struct series *series, struct buffer *metric, struct buffer *labels)
+{
+    static const char *const scopes[SCOPES] = {
+        [SCOPE_TOTALS] = "iotree", [SCOPE_SYSTEM] = "iotree_system", [SCOPE_UCX] = "iotree_ucx"};
+    const char *counter = series->counter_name;
+
+    buffer_add_text(metric, scopes[series->scope]);
+    if (series->is_foreign && series->scope != SCOPE_UCX)
+        buffer_add_text(metric, "_own");
+
+    /* Darshan's names start with their class, and those of its times go on with F. */
+    if (!series->is_foreign)
+        counter = without_word(without_word(counter, series->class_name), "F");
+
+    metric_add_words(metric, series->class_name);
+    metric_add_words(metric, counter);
+    if (series->unit == STATS_BYTES)
+        add_unit(metric, "_bytes");
+    else if (series->unit == STATS_DURATION)
+        add_unit(metric, "_seconds");
+    buffer_add_text(metric, "_total");
+    metric->failed |= starts_with(buffer_text(metric), "iotree_collector_"); /* those are taken */
+
+    if (series->is_foreign) {
+        add_label(labels, ",class=", series->class_name);
+        add_label(labels, ",counter=", series->counter_name);
+    }
+}
 
 static uint64_t hash_text(uint64_t seed, const char *text)
 {
@@ -30,17 +110,16 @@ static bool keep_text(const char **text)
 static struct series *find_or_add(struct series wanted)
 {
     uint64_t key = hash_text(hash_text(0, wanted.metric), wanted.labels);
-    struct series *found = number_map_get(&by_metric, key);
+    union id_value *known = id_table_place(&by_metric, key);
 
-    if (found)
-        return found;
+    if (!known || known->pointer)
+        return known ? known->pointer : NULL;
     if (!keep_text(&wanted.class_name) || !keep_text(&wanted.counter_name) ||
-        !keep_text(&wanted.metric) || !keep_text(&wanted.labels) ||
-        !number_map_put(&by_metric, key, &table[count]))
+        !keep_text(&wanted.metric) || !keep_text(&wanted.labels))
         return NULL;
 
     table[count] = wanted;
-    return &table[count++];
+    return known->pointer = &table[count++];
 }
 
 static struct series *learn(struct series wanted, uint64_t key)
@@ -49,7 +128,8 @@ static struct series *learn(struct series wanted, uint64_t key)
     struct buffer labels = {0};
     struct series *series = NULL;
 
-    if (spellings == MOST_SERIES || strlen(wanted.class_name) > LONGEST_SERIES_NAME ||
+    if (count == MOST_SERIES || id_table_count(&by_source) == MOST_SERIES ||
+        strlen(wanted.class_name) > LONGEST_SERIES_NAME ||
         strlen(wanted.counter_name) > LONGEST_SERIES_NAME)
         return NULL;
 
@@ -58,10 +138,11 @@ static struct series *learn(struct series wanted, uint64_t key)
     wanted.labels = buffer_text(&labels);
     if (!metric.failed && !labels.failed)
         series = find_or_add(wanted);
-    if (series) {
-        number_map_put(&by_source, key, series);
-        spellings++;
-    }
+
+    union id_value *known = series ? id_table_place(&by_source, key) : NULL;
+
+    if (known)
+        known->pointer = series;
 
     buffer_free(&labels);
     buffer_free(&metric);
@@ -77,7 +158,7 @@ int series_number(enum scope scope, const struct stats_class *cls, uint32_t coun
                                   .counter_name = cls->counters[counter].name};
     uint64_t kind = hash_mix(0, (wanted.unit * SCOPES + scope) * 2 + wanted.is_foreign);
     uint64_t key = hash_text(hash_text(kind, wanted.class_name), wanted.counter_name);
-    const struct series *series = number_map_get(&by_source, key);
+    const struct series *series = id_table_get(&by_source, key).pointer;
 
     if (!series)
         series = learn(wanted, key);

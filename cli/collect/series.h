@@ -1,11 +1,11 @@
-/* Numbers each distinct counter that senders have, and keeps sparse rows of sums by those numbers.
- * One thread adds series; any may read those whose numbers it was handed. */
+/* Numbers each distinct counter that senders have, names it for Prometheus, and keeps sparse rows
+ * of sums by those numbers. One thread adds series; any may read those whose numbers it was handed.
+ */
 #ifndef IOTREE_CLI_COLLECT_SERIES_H
 #define IOTREE_CLI_COLLECT_SERIES_H
 
+#include "base/buffer.h"
 #include "stats/class.h"
-
-#include <stddef.h>
 
 enum { MOST_SERIES = 16384, LONGEST_SERIES_NAME = 255 };
 
@@ -26,6 +26,12 @@ struct series {
 int series_number(enum scope scope, const struct stats_class *cls, uint32_t counter);
 
 const struct series *series_at(uint32_t number);
+
+/* Lower-case words joined by underscores, each after one. */
+void metric_add_words(struct buffer *out, const char *text);
+
+/* With its quotes. `text` has been through escape_line. */
+void metric_add_label_value(struct buffer *out, const char *text);
 
 struct sum {
     uint32_t series;
