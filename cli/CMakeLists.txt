@@ -13,7 +13,7 @@ target_link_libraries(command PUBLIC config json PkgConfig::TABLES m)
 file(GLOB sources CONFIGURE_DEPENDS *.c parse/*.c run/*.c show/*.c summary/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|command|flags|output|table)[.]c$")
 add_library(commands STATIC ${sources})
-target_link_libraries(commands PUBLIC command analysis jobs transport ${EV_LIBRARY} m)
+target_link_libraries(commands PUBLIC command analysis jobs dump_readers ${EV_LIBRARY} m)
 
 add_executable(iotree main.c)
 target_link_libraries(iotree PRIVATE commands)
@@ -36,10 +36,10 @@ function(add_companion name)
 endfunction()
 
 pkg_check_modules(TOP REQUIRED IMPORTED_TARGET libcurl ncursesw)
-add_companion(top job_folder log_writer transport PkgConfig::TOP ${EV_LIBRARY})
+add_companion(top job_folder log_writer dump_readers PkgConfig::TOP ${EV_LIBRARY})
 
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
-add_companion(collect transport PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})
+add_companion(collect dump_readers PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})
 
 # The page is put together at build time, around the system's copy of Chart.js 3.
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)

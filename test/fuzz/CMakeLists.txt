@@ -1,5 +1,5 @@
 add_library(fuzz OBJECT fuzz.c heap.c)
-target_link_libraries(fuzz PUBLIC transport)
+target_link_libraries(fuzz PUBLIC dump_readers)
 if(IOTREE_FUZZ)
     target_link_options(fuzz INTERFACE -fsanitize=fuzzer)
 
