@@ -1,6 +1,5 @@
 #include "runtime/epoch.h"
 
-#include "runtime/runtime.h"
 #include "stats/period.h"
 #include "stats/schema/process.h"
 #include "stats/shard.h"
@@ -21,10 +20,21 @@ static bool is_open(void)
     return stats_period() != PERIOD_ORDINARY && stats_period() != PERIOD_LATE;
 }
 
+/* Sets a counter of the open epoch's node. */
+static bool set_counter(struct stats_lane *lane, unsigned place, uint64_t value)
+{
+    struct stats_update update;
+
+    if (!open_node || !stats_update_begin(&update, lane, open_node))
+        return false;
+
+    stats_set(&update, place, value);
+    return true;
+}
+
 static bool add_node(uint32_t number)
 {
-    struct stats_lane *lane = runtime_enter();
-    struct stats_update update;
+    struct stats_lane *lane = stats_lane_claim(stats_stack_mark());
 
     open_node = NULL;
     if (!lane)
@@ -32,28 +42,22 @@ static bool add_node(uint32_t number)
 
     open_node = stats_node_add(lane, &epochs, stats_root(), open_name, strlen(open_name), NULL);
 
-    bool is_added = open_node && stats_update_begin(&update, lane, open_node);
+    bool is_added = set_counter(lane, EPOCH_NUMBER_AT, number) &&
+                    set_counter(lane, EPOCH_START_AT, clock_unix_ns());
 
-    if (is_added) {
-        stats_set(&update, EPOCH_NUMBER_AT, number);
-        stats_set(&update, EPOCH_START_AT, clock_unix_ns());
-    }
     stats_lane_leave(lane);
     return is_added;
 }
 
 static void leave_for(uint32_t period)
 {
-    struct stats_lane *lane = is_open() && open_node ? runtime_enter() : NULL;
-    struct stats_update update;
+    struct stats_lane *lane = is_open() ? stats_lane_claim(stats_stack_mark()) : NULL;
 
     stats_period_change(period);
-    if (!lane)
-        return;
-
-    if (stats_update_begin(&update, lane, open_node))
-        stats_set(&update, EPOCH_END_AT, clock_unix_ns());
-    stats_lane_leave(lane);
+    if (lane) {
+        set_counter(lane, EPOCH_END_AT, clock_unix_ns());
+        stats_lane_leave(lane);
+    }
 }
 
 static ucs_status_t begin(const char *name)
@@ -78,10 +82,6 @@ static ucs_status_t begin(const char *name)
 
 ucs_status_t epoch_begin(const char *name)
 {
-    if (!runtime_start())
-        return UCS_OK;
-
-    runtime_hook_settle();
     spool_lock();
 
     ucs_status_t status = begin(name);
@@ -92,10 +92,6 @@ ucs_status_t epoch_begin(const char *name)
 
 ucs_status_t epoch_end(void)
 {
-    if (!runtime_start())
-        return UCS_OK;
-
-    runtime_hook_settle();
     spool_lock();
 
     bool was_open = is_open();

@@ -1,5 +1,5 @@
-/* Epochs: phases of a program that get logs of their own. Any thread may call these, but no signal
- * handler. They involve no other process. */
+/* Epochs: phases of a program that get logs of their own. Any thread may call these while the spool
+ * is ready, but no signal handler. They involve no other process. */
 #ifndef IOTREE_RUNTIME_EPOCH_H
 #define IOTREE_RUNTIME_EPOCH_H
 

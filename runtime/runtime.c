@@ -6,14 +6,10 @@
 #include "base/warn.h"
 #include "runtime/dumper.h"
 #include "runtime/epoch.h"
-#include "runtime/trigger_signal.h"
-#include "runtime/trigger_thread.h"
 #include "stats/node.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -21,14 +17,12 @@ enum { LONGEST_LOST_NAME = 30 };
 
 struct settings runtime_settings;
 THREAD_LOCAL long runtime_lender;
+bool runtime_is_constructed;
 
-static bool constructed;
 static bool configured;
 static bool switched_off;
 static bool is_wanted; /* by the program itself, or by a job that it may have to finish */
-static bool has_handlers;
-static bool has_thread;
-static long owner; /* the process that the spool belongs to */
+static long owner;     /* the process that the spool belongs to */
 static uint64_t finished_generation;
 
 static size_t spool_limit(void)
@@ -114,7 +108,7 @@ static bool start_tree(void)
 
     buffer_free(&text);
     if (started) {
-        dumper_start();
+        dumper_start(&runtime_settings);
         spool_publish();
         runtime_hook_started();
         epoch_resume();
@@ -130,7 +124,7 @@ bool runtime_start(void)
         return true;
 
     /* The loader and early allocators call us before libc has its environment. */
-    if ((!environ && !constructed) || !spool_prepare())
+    if ((!environ && !runtime_is_constructed) || !spool_prepare())
         return false;
 
     int program_errno = errno;
@@ -152,7 +146,7 @@ struct stats_lane *runtime_enter_slowly(uintptr_t mark)
 /* In a forked child our thread may be making the spool, which must not be left half made. */
 static void forestall_start(void)
 {
-    if (!FOLLOW(has_thread) || spool_generation() || runtime_in_vfork_child())
+    if (!dumper_needs_thread() || spool_generation() || runtime_in_vfork_child())
         return;
 
     spool_lock();
@@ -179,32 +173,16 @@ void runtime_finish(int status, bool orderly)
     errno = program_errno;
 }
 
-static void at_exit(int status, void *unused)
+void runtime_before_exec(void)
 {
-    (void)unused;
-    runtime_finish(status, true);
+    /* A forked child's thread starts its spool, which exec would leave half made. */
+    if (dumper_needs_thread())
+        runtime_start();
+    if (runtime_is_counting())
+        dumper_before_exec();
 }
 
-static void install_handlers(void)
-{
-    const struct triggers *triggers = &runtime_settings.stats_trigger;
-
-    if (__atomic_exchange_n(&has_handlers, true, __ATOMIC_RELAXED))
-        return;
-
-    /* Registered before libc registers the loader's own handler, this runs after every library's
-     * destructors. */
-    on_exit(at_exit, NULL);
-    pthread_atfork(stats_lanes_forking, stats_lanes_stayed, stats_lanes_forked);
-
-    if (runtime_settings.stats_dest.count && (triggers->timer_count || triggers->signals)) {
-        trigger_signals_install();
-        trigger_thread_start();
-        PUBLISH(has_thread, true);
-    }
-}
-
-bool runtime_enable(void)
+bool runtime_insist(void)
 {
     if (!runtime_start() && spool_prepare()) {
         spool_lock();
@@ -212,17 +190,5 @@ bool runtime_enable(void)
         STORE(switched_off, false);
         spool_unlock();
     }
-
-    if (!runtime_start())
-        return false;
-
-    install_handlers();
-    return true;
-}
-
-__attribute__((constructor)) static void construct(void)
-{
-    constructed = true;
-    if (runtime_hook_is_in_charge() && runtime_start())
-        install_handlers();
+    return runtime_start();
 }

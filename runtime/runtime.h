@@ -1,5 +1,8 @@
 /* The life of the tree inside a process: it starts on first use, starts afresh in a forked child,
- * and is dumped at the end. Any thread or signal handler may call these; errno is kept. */
+ * and is dumped at the end. Calls run one way: handlers.c installs the triggers, they and the API
+ * use this file, and this file uses the dumper and the epochs.
+ *
+ * Any thread or signal handler may call these; errno is kept. */
 #ifndef IOTREE_RUNTIME_RUNTIME_H
 #define IOTREE_RUNTIME_RUNTIME_H
 
@@ -9,6 +12,9 @@
 
 /* Constant once the runtime has started. */
 extern INTERNAL struct settings runtime_settings;
+
+/* Set by the library's constructor. */
+extern INTERNAL bool runtime_is_constructed;
 
 /* This process's id while a child made by vfork may be borrowing this thread's memory; else 0. */
 extern INTERNAL THREAD_LOCAL long runtime_lender;
@@ -22,7 +28,9 @@ static inline bool runtime_in_vfork_child(void)
 /* Starts the tree if it hasn't been; false if nothing is to be counted. */
 bool runtime_start(void);
 
-/* Starts it even with nowhere to send it, unless IOTREE_DISABLE is set. Not for signal handlers. */
+/* Starts it even with nowhere to send it, unless IOTREE_DISABLE is set. The second also installs
+ * the handlers. Neither is for signal handlers. */
+bool runtime_insist(void);
 bool runtime_enable(void);
 
 struct stats_lane *runtime_enter_slowly(uintptr_t mark);
@@ -44,6 +52,9 @@ static inline bool runtime_is_counting(void)
 /* The process is about to end with this status. `orderly` is set under exit, which may take
  * libc's locks, and not under _exit, which a signal handler may call. */
 void runtime_finish(int status, bool orderly);
+
+/* Tells collectors this program's final counts. */
+void runtime_before_exec(void);
 
 /* The library that holds the runtime defines the rest. This one is false if another library's copy
  * of the runtime is the one in use. */

@@ -1,4 +1,4 @@
-#include "runtime/trigger_signal.h"
+#include "runtime/triggers.h"
 
 #include "runtime/runtime.h"
 #include "stats/view.h"

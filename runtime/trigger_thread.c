@@ -1,4 +1,4 @@
-#include "runtime/trigger_thread.h"
+#include "runtime/triggers.h"
 
 #include "base/file.h"
 #include "base/hash.h"

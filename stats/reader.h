@@ -1,63 +1,78 @@
-/* A snapshot while it is being taken. Only the snapshot*.c files use this. */
+/* The one reader of spools: it reads single classes, nodes and shards, and checks each against the
+ * spool's bounds. A snapshot walks the whole tree with it, and a digest looks at a few nodes. Times
+ * stay in ticks. A reader has one user at a time, and never calls malloc. */
 #ifndef IOTREE_STATS_READER_H
 #define IOTREE_STATS_READER_H
 
 #include "base/buffer.h"
 #include "stats/view.h"
 
-/* More distinct values than this, over all of a node's shards, make its top four approximate. */
-enum { MOST_FREQUENCIES = 1024 };
+/* Where a walk that doesn't mark its steps gives up, since a damaged list may loop. */
+enum { READER_LONGEST_LIST = 1 << 16 };
 
-struct shard_list {
-    const struct stats_shard *const *items;
-    size_t count;
+struct reader_class {
+    struct reader_class *next;
+    spool_ref ref;
+    struct stats_class *cls; /* with the places that the spool gives; NULL if it is damaged */
+    uint64_t *kept;          /* a row for the reader's user, which starts as zeros */
 };
 
+/* All zeros is a new one once `view` and `memory` are set. It serves one spool, whose view may be
+ * replaced by a later one. The user frees `row`. */
 struct reader {
-    const struct spool_view *view;
-    struct stats_scope scope;
-    struct stats_tree *tree;
-    struct known_class *classes;
-    struct buffer pending; /* references of the children not yet read, as a stack */
-    struct buffer shards;  /* pointers to those of the node being read */
+    struct spool_view view;
+    struct arena *memory;         /* for the classes */
+    struct reader_class *classes; /* those met so far, oldest first */
+    spool_ref newest_class;       /* at the last reader_learn_classes */
     struct buffer row;
-    struct buffer epoch_row;
-    struct buffer frequencies;
-    struct clock_reading origin;
-    double ns_per_tick;
-    uint8_t *visited;         /* a bit for each word of the spool */
-    size_t series_words_left; /* each is read twice at most, which ends a damaged list */
-    ucs_status_t status;
+    ucs_status_t status; /* the first failure */
 };
 
-/* Keeps the first failure, and gives NULL. */
-static inline const void *reader_fail(struct reader *reader, ucs_status_t status)
+/* Gives NULL. */
+static inline void *reader_fail(struct reader *reader, ucs_status_t status)
 {
     if (reader->status == UCS_OK)
         reader->status = status;
     return NULL;
 }
 
+/* The object at `ref`. It is a failure, and NULL, unless `size` bytes of it lie in the spool. */
 static inline const void *reader_object_at(struct reader *reader, uint64_t ref, uint64_t size)
 {
-    const void *object = spool_view_at(reader->view, ref, size);
+    const void *object = spool_view_at(&reader->view, ref, size);
 
     return object ? object : reader_fail(reader, UCS_ERR_INVALID_PARAM);
 }
 
-/* Ticks in a unit of time as nanoseconds. */
-uint64_t reader_nanoseconds(const struct reader *reader, unsigned unit, uint64_t ticks);
+/* NULL unless the node and its name lie in the spool. That is no failure. */
+static inline const struct stats_node *reader_node_at(const struct reader *reader, spool_ref ref)
+{
+    const struct stats_node *node = spool_view_at(&reader->view, ref, sizeof *node);
 
-/* Merges shards into a row of zeros. */
-void reader_merge_shards(struct reader *reader, struct shard_list shards,
-                         const struct stats_class *cls, uint64_t *values);
+    return node ? spool_view_at(&reader->view, ref, sizeof *node + node->name_length) : NULL;
+}
 
-/* Adds to the `missing` entry of the process that `entry` of `tree` is in. */
-void reader_note_missing(struct reader *reader, struct stats_tree *tree, struct stats_entry *entry,
-                         uint64_t calls, uint64_t untraced_calls);
+/* Each class is decoded once. NULL after a failure. */
+const struct stats_class *reader_class_at(struct reader *reader, spool_ref ref);
 
-/* Gives an entry of `tree` the events of these shards, and notes the calls that they lack. */
-void reader_add_events(struct reader *reader, struct shard_list shards, struct stats_tree *tree,
-                       struct stats_entry *entry);
+/* Puts all the spool's classes in `classes`. */
+void reader_learn_classes(struct reader *reader);
+
+/* Fills a row of zeros with the sums that the lanes keep of a class. */
+void reader_totals(struct reader *reader, const struct reader_class *known, uint64_t *row);
+
+/* The rest take a class from reader_class_at, or a copy of one with fewer counters. */
+
+/* NULL if the shard has no such part yet. */
+const uint64_t *reader_cells(struct reader *reader, const struct stats_shard *shard,
+                             const struct stats_class *cls, unsigned part);
+
+/* These leave out top-4 tables. The first fills a row of zeros, and the others merge into a row. */
+void reader_read_shard(struct reader *reader, const struct stats_shard *shard,
+                       const struct stats_class *cls, uint64_t *row);
+void reader_merge_shard(struct reader *reader, const struct stats_shard *shard,
+                        const struct stats_class *cls, uint64_t *row);
+void reader_merge_node(struct reader *reader, const struct stats_node *node,
+                       const struct stats_class *cls, uint64_t *row);
 
 #endif

@@ -1,5 +1,7 @@
+/* Takes a snapshot: it walks a spool's tree, merges each node's shards into a row, and turns their
+ * traces and timelines into events. */
 #include "base/pages.h"
-#include "stats/codec.h"
+#include "stats/histogram.h"
 #include "stats/merge.h"
 #include "stats/missing.h"
 #include "stats/reader.h"
@@ -10,130 +12,315 @@ enum { MOST_ATTEMPTS = 4 };
 /* A large tree is read at the speed of memory, so siblings are asked for ahead of their turn. */
 enum { NODES_AHEAD = 8, CACHE_LINE = 64 };
 
-struct known_class {
-    struct known_class *next;
-    spool_ref ref;
-    struct stats_class *cls; /* with the places that the spool gives */
+/* More distinct values than this, over all of a node's shards, make its top four approximate. */
+enum { MOST_FREQUENCIES = 1024 };
+
+struct shard_list {
+    const struct stats_shard *const *items;
+    size_t count;
 };
 
-/* The next object of a list. Only one link leads to each in a sound spool, so meeting one again is
- * damage; refusing it ends loops and counts nothing twice. */
-static const void *step_to(struct reader *reader, spool_ref ref, uint64_t size)
+struct walk {
+    struct reader reader;
+    struct stats_scope scope;
+    struct stats_tree *tree;
+    struct buffer pending; /* references of the children not yet read, as a stack */
+    struct buffer shards;  /* pointers to those of the node being read */
+    struct buffer epoch_row;
+    struct buffer frequencies;
+    struct clock_reading origin;
+    double ns_per_tick;
+    uint8_t *visited;         /* a bit for each word of the spool */
+    size_t series_words_left; /* each is read twice at most, which ends a damaged list */
+};
+
+/* A slot that is being taken can show its first count beside the 0 that marked it free. */
+static struct stats_frequency read_slot(const uint64_t *value, const uint64_t *count)
 {
-    const void *object = ref ? reader_object_at(reader, ref, size) : NULL;
-    uint8_t bit = (uint8_t)(1 << ref % 8);
+    struct stats_frequency slot = {.value = LOAD(*value)};
 
-    if (!object)
-        return NULL;
-    if (reader->visited[ref / 8] & bit)
-        return reader_fail(reader, UCS_ERR_INVALID_PARAM);
-
-    reader->visited[ref / 8] |= bit;
-    return object;
+    if (slot.value)
+        slot.count = LOAD(*count);
+    return slot;
 }
 
-static bool place_counters(struct stats_class *cls, const struct spool_class *stored)
+/* False if some value's count is missing or too low. */
+static bool gather_top4(struct walk *walk, const struct top4_cells *cells,
+                        struct stats_frequency *list, size_t *length)
 {
-    struct stats_counter *counters = (struct stats_counter *)cls->counters;
+    uint64_t table_ref = FOLLOW(cells->table);
+    bool exact = true;
 
-    memcpy(cls->part_cells, stored->part_cells, sizeof cls->part_cells);
-    for (uint32_t i = 0; i < cls->count; i++) {
-        struct spool_place place = stored->places[i];
-        uint32_t width = stats_top4_length(&counters[i]) ? STATS_TOP4_CELLS : 1;
+    for (size_t i = 0; i < COUNT_OF(cells->values); i++)
+        exact &= stats_frequency_add(list, length, MOST_FREQUENCIES,
+                                     read_slot(&cells->values[i], &cells->counts[i]));
+    if (!table_ref)
+        return exact;
 
-        if (place.part >= STATS_PARTS)
-            continue;
-        if (place.cell + width > cls->part_cells[place.part])
+    const struct top4_table *table =
+        table_ref == TOP4_NO_ROOM ? NULL
+                                  : reader_object_at(&walk->reader, table_ref, sizeof *table);
+    if (!table)
+        return false;
+
+    for (size_t i = 0; i < TOP4_TABLE_SLOTS; i++)
+        exact &= stats_frequency_add(list, length, MOST_FREQUENCIES,
+                                     read_slot(&table->values[i], &table->counts[i]));
+    return exact && !LOAD(table->evicted);
+}
+
+/* Turns the references that the slots hold into addresses. */
+static bool follow_tuples(struct walk *walk, struct stats_frequency *list, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        list[i].value = (uintptr_t)reader_object_at(&walk->reader, list[i].value,
+                                                    STATS_TUPLE_WORDS * sizeof(uint64_t));
+        if (!list[i].value)
             return false;
-
-        counters[i].part = (uint8_t)place.part;
-        counters[i].cell = place.cell;
     }
     return true;
 }
 
-static const struct stats_class *read_class(struct reader *reader, spool_ref ref)
+/* The shards' whole tables are joined before four are chosen, so threads cost no accuracy. */
+static void read_top4(struct walk *walk, struct shard_list shards, const struct stats_class *cls,
+                      uint32_t index, uint64_t *row)
 {
-    const struct spool_class *stored = reader_object_at(reader, ref, sizeof *stored);
+    const struct stats_counter *counter = &cls->counters[index];
+    struct stats_frequency *list = (struct stats_frequency *)walk->frequencies.bytes;
+    size_t length = 0;
 
-    if (!stored)
-        return NULL;
+    for (size_t i = 0; i < shards.count; i++) {
+        const uint64_t *cells = reader_cells(&walk->reader, shards.items[i], cls, counter->part);
 
-    uint32_t count = stored->count;
-    uint32_t encoded_size = stored->encoded_size;
-
-    if (!reader_object_at(reader, ref,
-                          sizeof *stored + count * sizeof *stored->places + encoded_size))
-        return NULL;
-
-    struct cursor encoded = cursor_over(&stored->places[count], encoded_size);
-    struct known_class *known = arena_allocate(&reader->tree->memory, sizeof *known);
-
-    if (!known)
-        return reader_fail(reader, UCS_ERR_NO_MEMORY);
-    if (stats_decode_class(&encoded, &reader->tree->memory, &known->cls) != UCS_OK ||
-        known->cls->count != count || !place_counters(known->cls, stored))
-        return reader_fail(reader, UCS_ERR_INVALID_PARAM);
-
-    known->ref = ref;
-    known->next = reader->classes;
-    reader->classes = known;
-    return known->cls;
+        if (cells && !gather_top4(walk, (const void *)&cells[counter->cell], list, &length))
+            row[counter->link] = 1;
+    }
+    if (counter->merge == STATS_TOP4)
+        stats_frequency_top4(list, length, &row[index]);
+    else if (follow_tuples(walk, list, length))
+        stats_frequency_top4_tuples(list, length, &row[index]);
 }
 
-static const struct stats_class *class_at(struct reader *reader, spool_ref ref)
+/* Converts ticks that are a duration or, by `unit`, a time. */
+static uint64_t nanoseconds(const struct walk *walk, unsigned unit, uint64_t ticks)
 {
-    for (const struct known_class *known = reader->classes; known; known = known->next)
-        if (known->ref == ref)
-            return known->cls;
-    return read_class(reader, ref);
+    if (unit == STATS_TIME)
+        ticks = ticks > walk->origin.ticks ? ticks - walk->origin.ticks : 1;
+
+    uint64_t whole = clock_ticks_to_ns(ticks, walk->ns_per_tick);
+
+    return unit == STATS_TIME ? walk->origin.unix_ns + whole : whole;
 }
 
-static bool is_in_scope(const struct reader *reader, const struct stats_class *cls,
+/* Merges shards into a row of zeros, with times in nanoseconds. */
+static void read_row(struct walk *walk, struct shard_list shards, const struct stats_class *cls,
+                     uint64_t *values)
+{
+    if (shards.count == 0)
+        return;
+
+    reader_read_shard(&walk->reader, shards.items[0], cls, values);
+    for (size_t i = 1; i < shards.count; i++)
+        reader_merge_shard(&walk->reader, shards.items[i], cls, values);
+
+    for (uint32_t i = 0; i < cls->count; i++) {
+        unsigned unit = cls->counters[i].unit;
+
+        if (stats_top4_length(&cls->counters[i]))
+            read_top4(walk, shards, cls, i, values);
+        else if ((unit == STATS_TIME || unit == STATS_DURATION) && values[i] &&
+                 (cls->flags & STATS_IN_TICKS))
+            values[i] = nanoseconds(walk, unit, values[i]);
+    }
+
+    if ((cls->flags & STATS_HISTOGRAM) && (cls->flags & STATS_IN_TICKS) &&
+        cls->count >= HISTOGRAM_BINS)
+        histogram_scale(values, walk->ns_per_tick);
+}
+
+/* `count` is given as it was when the bounds were checked. */
+static const struct spool_series *series_at(struct walk *walk, spool_ref ref, uint32_t *count)
+{
+    const struct spool_series *series = reader_object_at(&walk->reader, ref, sizeof *series);
+
+    if (!series)
+        return NULL;
+
+    *count = FOLLOW(series->count);
+    return reader_object_at(&walk->reader, ref,
+                            sizeof *series + (size_t)*count * sizeof *series->items);
+}
+
+static void add_event(const struct walk *walk, struct stats_events *run, struct stats_event event)
+{
+    event.start = nanoseconds(walk, STATS_TIME, event.start);
+    event.end = nanoseconds(walk, STATS_TIME, event.end);
+    run->items[run->count++] = event;
+}
+
+/* Samples may be being thinned out, so each is kept between the one before and the cells. */
+static void read_timeline(struct walk *walk, const struct stats_shard *shard,
+                          const struct spool_series *series, uint32_t count,
+                          struct stats_events *run)
+{
+    const struct series_sample present = {LOAD(shard->state[TIMELINE_UNTIL]),
+                                          {LOAD(shard->cells[0]), LOAD(shard->cells[1])}};
+    struct series_sample before = {.time = count ? series->items[0].sample.time : present.time};
+
+    for (uint32_t i = 0; i <= count; i++) {
+        struct series_sample sample = i < count ? series->items[i].sample : present;
+        uint64_t end = sample.time > before.time ? sample.time : before.time;
+
+        for (unsigned cell = 0; cell < 2; cell++) {
+            uint64_t sum =
+                sample.sums[cell] < present.sums[cell] ? sample.sums[cell] : present.sums[cell];
+
+            if (sum <= before.sums[cell])
+                continue;
+
+            add_event(walk, run,
+                      (struct stats_event){before.time, end, .bytes = sum - before.sums[cell],
+                                           .is_write = cell});
+            before.sums[cell] = sum;
+        }
+        before.time = end;
+    }
+}
+
+/* Each block goes in front of the newer ones. */
+static void read_shard_events(struct walk *walk, const struct stats_shard *shard,
+                              struct stats_tree *tree, struct stats_entry *entry)
+{
+    const struct spool_series *series;
+    uint32_t count = 0;
+
+    for (spool_ref ref = FOLLOW(shard->series); ref && (series = series_at(walk, ref, &count));
+         ref = series->older) {
+        bool is_timeline = series->is_timeline && entry->cls->part_cells[STATS_MAIN] >= 2;
+        size_t words = (sizeof *series + (size_t)count * sizeof *series->items) / SPOOL_WORD;
+
+        if (words > walk->series_words_left) {
+            reader_fail(&walk->reader, UCS_ERR_INVALID_PARAM);
+            return;
+        }
+        walk->series_words_left -= words;
+
+        struct stats_events *run =
+            stats_entry_add_events(tree, entry, is_timeline ? 2 * ((size_t)count + 1) : count);
+
+        if (!run) {
+            reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
+            return;
+        }
+
+        run->count = 0;
+        if (is_timeline)
+            read_timeline(walk, shard, series, count, run);
+        for (uint32_t i = 0; !is_timeline && i < count; i++)
+            add_event(walk, run, series->items[i].event);
+    }
+}
+
+/* Adds to the `missing` entry of the process that `entry` of `tree` is in. */
+static void note_missing(struct walk *walk, struct stats_tree *tree, struct stats_entry *entry,
+                         uint64_t calls, uint64_t untraced_calls)
+{
+    if (!calls && !untraced_calls)
+        return;
+
+    while (entry->parent && !stats_entry_is(entry, &stats_root_class))
+        entry = entry->parent;
+
+    struct stats_entry *missing = stats_entry_child(entry, &stats_missing_class);
+
+    if (!missing)
+        missing = stats_tree_add(tree, entry, &stats_missing_class, "", 0);
+    if (!missing) {
+        reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
+        return;
+    }
+
+    missing->values[MISSING_CALLS] += calls;
+    missing->values[MISSING_TRACED_CALLS] += untraced_calls;
+}
+
+/* Gives an entry of `tree` the events of these shards, and notes the calls that they lack. */
+static void read_events(struct walk *walk, struct shard_list shards, struct stats_tree *tree,
+                        struct stats_entry *entry)
+{
+    for (size_t i = 0; i < shards.count; i++) {
+        spool_ref ref = FOLLOW(shards.items[i]->series);
+        const struct spool_series *newest =
+            ref ? reader_object_at(&walk->reader, ref, sizeof *newest) : NULL;
+
+        if (newest)
+            note_missing(walk, tree, entry, 0, LOAD(newest->untraced_calls));
+        if (newest && !walk->scope.counters_only)
+            read_shard_events(walk, shards.items[i], tree, entry);
+    }
+}
+
+/* The next object of a list. Only one link leads to each in a sound spool, so meeting one again is
+ * damage; refusing it ends loops and counts nothing twice. */
+static const void *step_to(struct walk *walk, spool_ref ref, uint64_t size)
+{
+    const void *object = ref ? reader_object_at(&walk->reader, ref, size) : NULL;
+    uint8_t bit = (uint8_t)(1 << ref % 8);
+
+    if (!object)
+        return NULL;
+    if (walk->visited[ref / 8] & bit)
+        return reader_fail(&walk->reader, UCS_ERR_INVALID_PARAM);
+
+    walk->visited[ref / 8] |= bit;
+    return object;
+}
+
+static bool is_in_scope(const struct walk *walk, const struct stats_class *cls,
                         const struct stats_shard *shard)
 {
     uint32_t period = stats_writers_period(shard->writer);
 
     return !(cls->flags & STATS_BY_PERIOD) ||
-           (reader->scope.first_period <= period && period <= reader->scope.last_period);
+           (walk->scope.first_period <= period && period <= walk->scope.last_period);
 }
 
 /* The result lasts until the next call. */
-static struct shard_list list_shards(struct reader *reader, const struct stats_node *node,
+static struct shard_list list_shards(struct walk *walk, const struct stats_node *node,
                                      const struct stats_class *cls)
 {
     const struct stats_shard *shard;
     size_t size = sizeof *shard + cls->part_cells[STATS_MAIN] * sizeof(uint64_t);
 
-    reader->shards.size = 0;
-    for (spool_ref ref = FOLLOW(node->shards); (shard = step_to(reader, ref, size));
+    walk->shards.size = 0;
+    for (spool_ref ref = FOLLOW(node->shards); (shard = step_to(walk, ref, size));
          ref = shard->next)
-        if (is_in_scope(reader, cls, shard))
-            buffer_add(&reader->shards, &shard, sizeof(struct stats_shard *));
-    return (struct shard_list){(const void *)reader->shards.bytes,
-                               reader->shards.size / sizeof(struct stats_shard *)};
+        if (is_in_scope(walk, cls, shard))
+            buffer_add(&walk->shards, &shard, sizeof(struct stats_shard *));
+    return (struct shard_list){(const void *)walk->shards.bytes,
+                               walk->shards.size / sizeof(struct stats_shard *)};
 }
 
-static void read_epoch(struct reader *reader, struct shard_list shards,
-                       const struct stats_entry *entry, uint32_t period)
+static void read_epoch(struct walk *walk, struct shard_list shards, const struct stats_entry *entry,
+                       uint32_t period)
 {
-    struct stats_tree *epochs = reader->scope.epochs;
+    struct stats_tree *epochs = walk->scope.epochs;
     struct stats_entry *twin = stats_entry_twin(epochs, stats_epoch_root(epochs, period), entry);
     size_t row_size = entry->cls->count * sizeof(uint64_t);
-    void *row = buffer_reserve(&reader->epoch_row, row_size);
+    void *row = buffer_reserve(&walk->epoch_row, row_size);
 
     if (!twin || !row) {
-        reader_fail(reader, UCS_ERR_NO_MEMORY);
+        reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
         return;
     }
 
-    reader_merge_shards(reader, shards, entry->cls, memset(row, 0, row_size));
+    read_row(walk, shards, entry->cls, memset(row, 0, row_size));
     stats_merge(entry->cls, twin->values, row);
-    reader_add_events(reader, shards, epochs, twin);
+    read_events(walk, shards, epochs, twin);
 }
 
 /* Shards are listed as they were made, so those of one epoch stand together. */
-static void read_epochs(struct reader *reader, struct shard_list shards,
+static void read_epochs(struct walk *walk, struct shard_list shards,
                         const struct stats_entry *entry)
 {
     for (size_t first = 0, end = 0; first < shards.count; first = end) {
@@ -142,88 +329,87 @@ static void read_epochs(struct reader *reader, struct shard_list shards,
         while (end < shards.count && stats_writers_period(shards.items[end]->writer) == period)
             end++;
         if (period != PERIOD_ORDINARY && period != PERIOD_LATE)
-            read_epoch(reader, (struct shard_list){shards.items + first, end - first}, entry,
-                       period);
+            read_epoch(walk, (struct shard_list){shards.items + first, end - first}, entry, period);
     }
 }
 
 /* `ref` is only a guess, which is harmless. A node's first shard often lies just below it. */
-HOT_INLINE void prefetch_node(const struct reader *reader, spool_ref ref)
+HOT_INLINE void prefetch_node(const struct walk *walk, spool_ref ref)
 {
-    uintptr_t address = (uintptr_t)reader->view->base + (uintptr_t)ref * SPOOL_WORD;
+    uintptr_t address = (uintptr_t)walk->reader.view.base + (uintptr_t)ref * SPOOL_WORD;
 
     for (int line = -2; line <= 1; line++)
         __builtin_prefetch((const void *)(address + line * CACHE_LINE));
 }
 
 /* The list starts with the newest child, and siblings tend to be evenly spaced. */
-static void push_children(struct reader *reader, const struct stats_node *node)
+static void push_children(struct walk *walk, const struct stats_node *node)
 {
     spool_ref next;
 
-    for (spool_ref ref = FOLLOW(node->first_child); (node = step_to(reader, ref, sizeof *node));
+    for (spool_ref ref = FOLLOW(node->first_child); (node = step_to(walk, ref, sizeof *node));
          ref = next) {
         next = FOLLOW(node->next);
-        prefetch_node(reader, ref + NODES_AHEAD * (next - ref));
-        buffer_add(&reader->pending, &ref, sizeof ref);
+        prefetch_node(walk, ref + NODES_AHEAD * (next - ref));
+        buffer_add(&walk->pending, &ref, sizeof ref);
     }
 }
 
-static spool_ref pop_child(struct reader *reader)
+static spool_ref pop_child(struct walk *walk)
 {
-    const spool_ref *refs = (const void *)reader->pending.bytes;
-    size_t left = (reader->pending.size -= sizeof *refs) / sizeof *refs;
+    const spool_ref *refs = (const void *)walk->pending.bytes;
+    size_t left = (walk->pending.size -= sizeof *refs) / sizeof *refs;
 
     if (left >= NODES_AHEAD)
-        prefetch_node(reader, refs[left - NODES_AHEAD]);
+        prefetch_node(walk, refs[left - NODES_AHEAD]);
     return refs[left];
 }
 
-static void read_node(struct reader *reader, spool_ref ref, struct stats_entry *parent,
-                      unsigned depth)
+static void read_node(struct walk *walk, spool_ref ref, struct stats_entry *parent, unsigned depth)
 {
-    const struct stats_node *node = reader_object_at(reader, ref, sizeof *node);
-    const struct stats_class *cls = node ? class_at(reader, node->cls) : NULL;
+    const struct stats_node *node = reader_object_at(&walk->reader, ref, sizeof *node);
+    const struct stats_class *cls = node ? reader_class_at(&walk->reader, node->cls) : NULL;
     uint32_t length = node ? node->name_length : 0;
 
-    if (!cls || !reader_object_at(reader, ref, sizeof *node + length) || depth > STATS_DEEPEST) {
-        reader_fail(reader, UCS_ERR_INVALID_PARAM);
+    if (!cls || !reader_object_at(&walk->reader, ref, sizeof *node + length) ||
+        depth > STATS_DEEPEST) {
+        reader_fail(&walk->reader, UCS_ERR_INVALID_PARAM);
         return;
     }
 
-    struct stats_entry *entry = stats_tree_add(reader->tree, parent, cls, node->name, length);
+    struct stats_entry *entry = stats_tree_add(walk->tree, parent, cls, node->name, length);
     if (!entry) {
-        reader_fail(reader, UCS_ERR_NO_MEMORY);
+        reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
         return;
     }
     entry->freed = LOAD(node->flags) & NODE_FREED;
 
-    struct shard_list shards = list_shards(reader, node, cls);
+    struct shard_list shards = list_shards(walk, node, cls);
 
-    reader_merge_shards(reader, shards, cls, entry->values);
-    reader_add_events(reader, shards, reader->tree, entry);
-    if (reader->scope.epochs)
-        read_epochs(reader, shards, entry);
+    read_row(walk, shards, cls, entry->values);
+    read_events(walk, shards, walk->tree, entry);
+    if (walk->scope.epochs)
+        read_epochs(walk, shards, entry);
 
-    size_t floor = reader->pending.size;
+    size_t floor = walk->pending.size;
 
-    push_children(reader, node);
-    while (reader->pending.size > floor)
-        read_node(reader, pop_child(reader), entry, depth + 1);
+    push_children(walk, node);
+    while (walk->pending.size > floor)
+        read_node(walk, pop_child(walk), entry, depth + 1);
 }
 
-static void read_root(struct reader *reader, spool_ref root)
+static void read_root(struct walk *walk, spool_ref root)
 {
-    size_t visited_size = reader->view->size / SPOOL_WORD / 8 + 1;
+    size_t visited_size = walk->reader.view.size / SPOOL_WORD / 8 + 1;
 
-    reader->visited = pages_map(visited_size);
-    if (!reader->visited)
-        reader_fail(reader, UCS_ERR_NO_MEMORY);
-    else if (!step_to(reader, root, sizeof(struct stats_node)))
-        reader_fail(reader, UCS_ERR_INVALID_PARAM);
+    walk->visited = pages_map(visited_size);
+    if (!walk->visited)
+        reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
+    else if (!step_to(walk, root, sizeof(struct stats_node)))
+        reader_fail(&walk->reader, UCS_ERR_INVALID_PARAM);
     else
-        read_node(reader, root, NULL, 1);
-    pages_unmap(reader->visited, visited_size);
+        read_node(walk, root, NULL, 1);
+    pages_unmap(walk->visited, visited_size);
 }
 
 static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope scope,
@@ -231,27 +417,29 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope 
 {
     const struct spool_header *header = (const struct spool_header *)view->base;
     struct clock_reading now = clock_read(header->counts_cycles);
-    struct reader reader = {.view = view, .scope = scope, .tree = tree, .origin = header->origin};
+    struct walk walk = {.reader = {.view = *view, .memory = &tree->memory},
+                        .scope = scope,
+                        .tree = tree,
+                        .origin = header->origin};
 
-    reader.ns_per_tick = clock_tick_length(reader.origin, now);
+    walk.ns_per_tick = clock_tick_length(walk.origin, now);
     tree->unix_ns = now.unix_ns;
-    reader.series_words_left = 2 * (view->size / SPOOL_WORD);
+    walk.series_words_left = 2 * (view->size / SPOOL_WORD);
 
-    if (buffer_reserve(&reader.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))
-        read_root(&reader, header->root);
+    if (buffer_reserve(&walk.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))
+        read_root(&walk, header->root);
     if (tree->root)
-        reader_note_missing(&reader, tree, tree->root, LOAD(header->missed_calls),
-                            LOAD(header->untraced_calls));
-    if (reader.frequencies.failed || reader.pending.failed || reader.shards.failed ||
-        reader.row.failed)
-        reader_fail(&reader, UCS_ERR_NO_MEMORY);
+        note_missing(&walk, tree, tree->root, LOAD(header->missed_calls),
+                     LOAD(header->untraced_calls));
+    if (walk.frequencies.failed || walk.pending.failed || walk.shards.failed)
+        reader_fail(&walk.reader, UCS_ERR_NO_MEMORY);
 
-    buffer_free(&reader.frequencies);
-    buffer_free(&reader.pending);
-    buffer_free(&reader.shards);
-    buffer_free(&reader.row);
-    buffer_free(&reader.epoch_row);
-    return reader.status;
+    buffer_free(&walk.frequencies);
+    buffer_free(&walk.pending);
+    buffer_free(&walk.shards);
+    buffer_free(&walk.reader.row);
+    buffer_free(&walk.epoch_row);
+    return walk.reader.status;
 }
 
 /* Its program can't be asked to wait, so a reading that a removal cut into is done again. */

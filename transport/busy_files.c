@@ -1,11 +1,18 @@
 #include "transport/busy_files.h"
 
-#include "base/affix.h"
-
 /* A call weighs as much as this many bytes. */
 enum { CALL_WEIGHT = 4096 };
 
-enum { FILES_AHEAD = 8, CACHE_LINE = 64, LONGEST_COOLING = 63 };
+enum { FILES_AHEAD = 8, CACHE_LINE = 64, LONGEST_COOLING = 63, MOST_PICKS = 16 };
+
+/* A class of the spool, with only the counters that go into a live file's. It is a layer's if there
+ * are any. */
+struct busy_class {
+    spool_ref ref;
+    struct stats_class cls;
+    struct stats_counter counters[MOST_PICKS];
+    uint8_t targets[MOST_PICKS]; /* for each, that counter of the live file */
+};
 
 struct mount {
     spool_ref ref;
@@ -22,7 +29,7 @@ struct file {
     uint32_t round;  /* of the last look */
     uint64_t weight; /* of all its calls until then */
     float heat;      /* weight a round; what is past counts half with each round */
-    uint8_t layer;
+    uint8_t cls;     /* its place in `classes` */
     bool is_hot;
 };
 
@@ -36,77 +43,87 @@ static size_t file_count(const struct busy_files *busy)
     return busy->files.size / sizeof(struct file);
 }
 
-/* By Darshan's naming, so that a new layer needs no line here. -1 for none. */
-static int target_of(const struct stats_counter *counter)
+/* The counter of a live file that has this one's role, or a wider one; -1 for none. Each layer
+ * lists its files apart, so the bytes of a file's parts count for it too. */
+static int target_of(struct stats_counter counter)
 {
-    static const char *const endings[LIVE_FILE_COUNTERS_COUNT] = {
-        [FILE_OPENS] = "_OPENS",
-        [FILE_READS] = "_READS",
-        [FILE_WRITES] = "_WRITES",
-        [FILE_BYTES_READ] = "_BYTES_READ",
-        [FILE_BYTES_WRITTEN] = "_BYTES_WRITTEN",
-    };
+    uint64_t totals[TOTALLED_ROLES] = {0};
 
-    if (counter->merge != STATS_SUM || strstr(counter->name, "SEQ_") ||
-        strstr(counter->name, "CONSEC_") || strstr(counter->name, "FAILED_"))
-        return -1;
+    if (counter.role == ROLE_PARTS_READ || counter.role == ROLE_PARTS_WRITTEN)
+        counter.role += ROLE_BYTES_READ - ROLE_PARTS_READ;
+    roles_add(totals, &counter, 1);
 
     for (int target = 0; target < LIVE_FILE_COUNTERS_COUNT; target++)
-        if (ends_with(counter->name, endings[target]))
+        if (totals[live_file_class.counters[target].role])
             return target;
     return -1;
 }
 
-/* NULL if the node is no file's. */
-static const struct busy_layer *layer_of(struct busy_files *busy, const struct peek *peek,
-                                         const struct stats_node *node)
+/* A spool stores no roles, so they come from this release's class of the same name. */
+static void pick_counters(struct busy_class *picked, const struct stats_class *stored,
+                          const struct stats_class *ours)
 {
-    for (size_t i = 0; i < busy->layer_count; i++)
-        if (busy->layers[i].ref == node->cls)
-            return &busy->layers[i];
+    picked->cls = *stored;
+    picked->cls.counters = picked->counters;
+    picked->cls.count = 0;
 
-    const struct peek_class *known = peek_class_of(peek, node);
+    for (uint32_t i = 0; ours && i < ours->count && picked->cls.count < MOST_PICKS; i++) {
+        int target = target_of(ours->counters[i]);
+        int index = target < 0 ? -1 : stats_class_find(stored, ours->counters[i].name);
 
-    if (!known || busy->layer_count == BUSY_MOST_LAYERS)
-        return NULL;
-
-    struct busy_layer *layer = &busy->layers[busy->layer_count];
-
-    *layer = (struct busy_layer){.cls = known->cls, .ref = known->ref};
-    for (uint32_t i = 0; i < known->cls->count && layer->count < BUSY_MOST_PICKS; i++) {
-        int target = target_of(&known->cls->counters[i]);
-
-        if (target >= 0) {
-            layer->counters[layer->count] = i;
-            layer->targets[layer->count++] = (uint8_t)target;
+        if (index >= 0 && stored->counters[index].merge == STATS_SUM) {
+            picked->targets[picked->cls.count] = (uint8_t)target;
+            picked->counters[picked->cls.count++] = stored->counters[index];
         }
     }
-    busy->layer_count += layer->count > 0;
-    return layer->count > 0 ? layer : NULL;
 }
 
-static bool read_file(const struct busy_files *busy, const struct peek *peek,
-                      const struct file *file, struct busy_file *read)
+/* The place in `classes` of the node's class; -1 if the node is no file's. */
+static int class_of(struct busy_files *busy, const struct stats_node *node)
 {
-    const struct busy_layer *layer = &busy->layers[file->layer];
-    uint64_t values[BUSY_MOST_PICKS] = {0};
+    size_t place = 0;
 
-    *read = (struct busy_file){.node = peek_node(peek, file->ref), .layer = layer->cls->name};
+    while (place < busy->class_count && busy->classes[place]->ref != node->cls)
+        place++;
+
+    if (place == busy->class_count) {
+        const struct stats_class *stored = reader_class_at(busy->reader, node->cls);
+        struct busy_class *picked = stored && place < BUSY_MOST_CLASSES
+                                        ? arena_allocate(busy->reader->memory, sizeof *picked)
+                                        : NULL;
+        if (!picked)
+            return -1;
+
+        picked->ref = node->cls;
+        pick_counters(picked, stored, busy->find_class(stored->name));
+        busy->classes[busy->class_count++] = picked;
+    }
+    return busy->classes[place]->cls.count ? (int)place : -1;
+}
+
+static bool read_file(const struct busy_files *busy, const struct file *file,
+                      struct busy_file *read)
+{
+    const struct busy_class *picked = busy->classes[file->cls];
+    uint64_t values[MOST_PICKS] = {0};
+
+    *read = (struct busy_file){.node = reader_node_at(busy->reader, file->ref),
+                               .layer = picked->cls.name};
     if (!read->node)
         return false;
 
-    peek_merge(peek, read->node, layer->cls, layer->counters, layer->count, values);
-    for (size_t i = 0; i < layer->count; i++)
-        read->row[layer->targets[i]] += values[i];
+    reader_merge_node(busy->reader, read->node, &picked->cls, values);
+    for (size_t i = 0; i < picked->cls.count; i++)
+        read->row[picked->targets[i]] += values[i];
     return true;
 }
 
-static void measure(struct busy_files *busy, const struct peek *peek, struct file *file)
+static void measure(struct busy_files *busy, struct file *file)
 {
     uint32_t age = busy->round - file->round;
     struct busy_file read;
 
-    if (age == 0 || !read_file(busy, peek, file, &read))
+    if (age == 0 || !read_file(busy, file, &read))
         return;
 
     uint64_t calls = read.row[FILE_OPENS] + read.row[FILE_READS] + read.row[FILE_WRITES];
@@ -134,11 +151,11 @@ static void sort_hot(struct busy_files *busy, size_t first_unsorted)
         busy->coolest = file_at(busy, busy->hot[BUSY_MOST_HOT - 1])->heat;
 }
 
-static void look_at(struct busy_files *busy, const struct peek *peek, size_t place)
+static void look_at(struct busy_files *busy, size_t place)
 {
     struct file *file = file_at(busy, place);
 
-    measure(busy, peek, file);
+    measure(busy, file);
     if (file->is_hot || file->heat <= busy->coolest)
         return;
 
@@ -150,20 +167,20 @@ static void look_at(struct busy_files *busy, const struct peek *peek, size_t pla
 }
 
 /* `ref` may be a guess. A node's first shard and its parts often lie just below it. */
-HOT_INLINE void prefetch_file(const struct peek *peek, spool_ref ref)
+HOT_INLINE void prefetch_file(const struct busy_files *busy, spool_ref ref)
 {
-    uintptr_t address = (uintptr_t)peek->view.base + (uintptr_t)ref * SPOOL_WORD;
+    uintptr_t address = (uintptr_t)busy->reader->view.base + (uintptr_t)ref * SPOOL_WORD;
 
     for (int line = -8; line <= 0; line++)
         __builtin_prefetch((const void *)(address + line * CACHE_LINE));
 }
 
-static void note_new_children(struct busy_files *busy, const struct peek *peek)
+static void note_new_children(struct busy_files *busy)
 {
     struct mount *mounts = (struct mount *)busy->mounts.bytes;
 
     for (size_t i = 0; i < busy->mounts.size / sizeof *mounts; i++) {
-        const struct stats_node *node = peek_node(peek, mounts[i].ref);
+        const struct stats_node *node = reader_node_at(busy->reader, mounts[i].ref);
         struct stretch fresh = {node ? FOLLOW(node->first_child) : 0, mounts[i].newest_child};
 
         if (fresh.next != fresh.end)
@@ -173,57 +190,54 @@ static void note_new_children(struct busy_files *busy, const struct peek *peek)
 }
 
 /* Newest first. Gives how many nodes it met. */
-static size_t list_new_files(struct busy_files *busy, const struct peek *peek, size_t allowance)
+static size_t list_new_files(struct busy_files *busy, size_t allowance)
 {
-    size_t room = peek->view.size / sizeof(struct stats_node);
+    size_t room = busy->reader->view.size / sizeof(struct stats_node);
     size_t met = 0;
 
     while (busy->backlog.size > 0 && met < allowance && file_count(busy) < room) {
         struct stretch *stretch = (struct stretch *)(busy->backlog.bytes + busy->backlog.size) - 1;
         struct file file = {.ref = stretch->next, .round = busy->round - 1};
-        const struct stats_node *node = file.ref == stretch->end ? NULL : peek_node(peek, file.ref);
+        const struct stats_node *node =
+            file.ref == stretch->end ? NULL : reader_node_at(busy->reader, file.ref);
 
         if (!node) {
             busy->backlog.size -= sizeof *stretch;
             continue;
         }
 
-        const struct busy_layer *layer = layer_of(busy, peek, node);
-
-        /* The first file of a layer can be newer than the list of classes. */
-        if (!layer && !peek_class_of(peek, node))
-            break;
+        int cls = class_of(busy, node);
 
         stretch->next = FOLLOW(node->next);
-        prefetch_file(peek, file.ref + FILES_AHEAD * (stretch->next - file.ref));
+        prefetch_file(busy, file.ref + FILES_AHEAD * (stretch->next - file.ref));
         met++;
-        if (layer && buffer_reserve(&busy->files, sizeof file)) {
-            file.layer = (uint8_t)(layer - busy->layers);
+        if (cls >= 0 && buffer_reserve(&busy->files, sizeof file)) {
+            file.cls = (uint8_t)cls;
             buffer_add(&busy->files, &file, sizeof file);
-            look_at(busy, peek, file_count(busy) - 1);
+            look_at(busy, file_count(busy) - 1);
         }
     }
     return met;
 }
 
-void busy_files_round(struct busy_files *busy, const struct peek *peek, size_t allowance)
+void busy_files_round(struct busy_files *busy, size_t allowance)
 {
     size_t known = file_count(busy);
 
     busy->round++;
     for (size_t i = 0; i < busy->hot_count; i++)
-        measure(busy, peek, file_at(busy, busy->hot[i]));
+        measure(busy, file_at(busy, busy->hot[i]));
     sort_hot(busy, 1);
 
     /* A flood of new files leaves the old ones a share. */
-    note_new_children(busy, peek);
-    allowance -= list_new_files(busy, peek, allowance - allowance / 4);
+    note_new_children(busy);
+    allowance -= list_new_files(busy, allowance - allowance / 4);
 
     for (size_t i = 0; i < allowance && i < known; i++) {
         busy->next_file = (busy->next_file + 1) % known;
         if (busy->next_file + FILES_AHEAD < known)
-            prefetch_file(peek, file_at(busy, busy->next_file + FILES_AHEAD)->ref);
-        look_at(busy, peek, busy->next_file);
+            prefetch_file(busy, file_at(busy, busy->next_file + FILES_AHEAD)->ref);
+        look_at(busy, busy->next_file);
     }
 }
 
@@ -237,10 +251,9 @@ void busy_files_add_mount(struct busy_files *busy, spool_ref mount)
     buffer_add(&busy->mounts, &(struct mount){.ref = mount}, sizeof *mounts);
 }
 
-bool busy_files_get(const struct busy_files *busy, const struct peek *peek, size_t place,
-                    struct busy_file *file)
+bool busy_files_get(const struct busy_files *busy, size_t place, struct busy_file *file)
 {
-    return place < busy->hot_count && read_file(busy, peek, file_at(busy, busy->hot[place]), file);
+    return place < busy->hot_count && read_file(busy, file_at(busy, busy->hot[place]), file);
 }
 
 void busy_files_free(struct busy_files *busy)

@@ -2,7 +2,8 @@
 
 #include "base/digits.h"
 #include "config/quantity.h"
-#include "transport/digest_rows.h"
+#include "stats/class_notes.h"
+#include "stats/missing.h"
 
 #include <errno.h>
 
@@ -11,6 +12,239 @@ enum { NS_PER_NODE = 60000, FEWEST_NODES = 256, MOST_NODES = 16384 };
 
 enum { LONGEST_COMMAND = 160 };
 
+/* About what these take when they are encoded, beside their names. */
+enum { ENTRY_BYTES = 4, VALUE_BYTES = 3, COUNTER_BYTES = 6 };
+
+/* How many nodes the search for a program's own may meet. */
+enum { OWN_SEARCH = 256, DEEPEST_OWN = 16 };
+
+/* A digest in the making. Once memory runs out `failed` stays set, and nothing more is added. */
+struct draft {
+    struct digest *digest;
+    struct stats_tree *tree;
+    struct stats_entry *sender;
+    double ns_per_tick;
+    bool failed;
+
+    /* For the program's own nodes: the room that is left, and what the search has met. */
+    size_t own_bytes;
+    size_t own_steps;
+    struct class_notes own_classes;
+};
+
+static void *allocate(struct draft *draft, size_t size)
+{
+    void *memory = arena_allocate(&draft->tree->memory, size);
+
+    draft->failed |= !memory;
+    return memory;
+}
+
+/* Without help, and if there is a `row`, with only the counters that it has values for. */
+static const struct stats_class *terse_class(struct draft *draft, const struct stats_class *cls,
+                                             const uint64_t *row)
+{
+    struct stats_class *terse = allocate(draft, sizeof *terse + cls->count * sizeof *cls->counters);
+
+    if (!terse)
+        return NULL;
+
+    struct stats_counter *counters = (struct stats_counter *)(terse + 1);
+
+    *terse = (struct stats_class){.name = cls->name,
+                                  .help = "",
+                                  .counters = counters,
+                                  .flags = cls->flags & (STATS_NAMED_BY_TEXT | STATS_FOREIGN)};
+    for (uint32_t i = 0; i < cls->count; i++) {
+        const struct stats_counter *counter = &cls->counters[i];
+
+        if (!row || row[i])
+            counters[terse->count++] = (struct stats_counter){
+                counter->name, "", counter->unit, counter->merge, .part = STATS_DERIVED};
+    }
+    return terse;
+}
+
+static struct stats_entry *add_entry(struct draft *draft, struct stats_entry *parent,
+                                     const struct stats_class *cls, const char *name, size_t length)
+{
+    struct stats_entry *entry =
+        draft->failed ? NULL : stats_tree_add(draft->tree, parent, cls, name, length);
+
+    draft->failed |= !entry;
+    return entry;
+}
+
+/* Adds an entry whose class is a copy without help. */
+static struct stats_entry *add_terse(struct draft *draft, struct stats_entry *parent,
+                                     const struct stats_class *cls, const char *name, size_t length)
+{
+    return add_entry(draft, parent, terse_class(draft, cls, NULL), name, length);
+}
+
+static struct stats_entry *section(struct draft *draft, const struct stats_class *cls,
+                                   const char *name)
+{
+    STATS_EACH_CHILD (child, draft->sender)
+        if (stats_entry_is(child, cls) && strcmp(child->name, name) == 0)
+            return child;
+    return add_terse(draft, draft->sender, cls, name, strlen(name));
+}
+
+static void add_sums(struct draft *draft, const struct stats_class *heading,
+                     const struct stats_class *cls, const uint64_t *row)
+{
+    const struct stats_class *terse = terse_class(draft, cls, row);
+    struct stats_entry *entry =
+        terse && terse->count ? add_entry(draft, section(draft, heading, ""), terse, "", 0) : NULL;
+
+    for (uint32_t i = 0, kept = 0; entry && i < cls->count; i++)
+        if (row[i])
+            entry->values[kept++] = row[i];
+}
+
+static void sum_system_files(struct digest *digest, const struct reader_class *known, uint64_t *row)
+{
+    struct reader *reader = &digest->reader;
+    const struct stats_node *node = reader_node_at(reader, digest->system);
+    spool_ref ref = node ? FOLLOW(node->first_child) : 0;
+
+    for (size_t i = 0; i < READER_LONGEST_LIST && (node = reader_node_at(reader, ref)); i++) {
+        if (node->cls == known->ref && !(LOAD(node->flags) & NODE_UNSUMMED))
+            reader_merge_node(reader, node, known->cls, row);
+        ref = FOLLOW(node->next);
+    }
+}
+
+/* The totals are read first, so a call that falls in between makes the difference too low and
+ * never too high. `kept` then holds it at its earlier value. */
+static void add_class_totals(struct draft *draft, const struct reader_class *known)
+{
+    const struct stats_class *cls = known->cls;
+    uint64_t *all = allocate(draft, cls->count * sizeof *all);
+    uint64_t *of_system = allocate(draft, cls->count * sizeof *of_system);
+
+    if (!all || !of_system)
+        return;
+
+    reader_totals(&draft->digest->reader, known, all);
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    sum_system_files(draft->digest, known, of_system);
+
+    for (uint32_t i = 0; i < cls->count; i++) {
+        uint64_t system = all[i] ? of_system[i] : 0;
+        uint64_t rest = all[i] > system ? all[i] - system : 0;
+
+        if ((cls->flags & STATS_IN_TICKS) && cls->counters[i].unit == STATS_DURATION) {
+            system = clock_ticks_to_ns(system, draft->ns_per_tick);
+            rest = clock_ticks_to_ns(rest, draft->ns_per_tick);
+        }
+        of_system[i] = system;
+        if (rest > known->kept[i] || (cls->flags & STATS_FOREIGN))
+            known->kept[i] = rest;
+    }
+
+    add_sums(draft, &live_totals_class, cls, known->kept);
+    add_sums(draft, &system_class, cls, of_system);
+}
+
+static void add_totals(struct draft *draft)
+{
+    struct reader *reader = &draft->digest->reader;
+    const struct spool_header *header = (const struct spool_header *)reader->view.base;
+    const uint64_t missed[MISSING_COUNTERS_COUNT] = {[MISSING_CALLS] = LOAD(header->missed_calls)};
+
+    section(draft, &live_totals_class, "");
+    reader_learn_classes(reader);
+    for (const struct reader_class *known = reader->classes; known; known = known->next)
+        if (known->cls && !(known->cls->flags & STATS_NO_TOTALS))
+            add_class_totals(draft, known);
+    add_sums(draft, &live_totals_class, &stats_missing_class, missed);
+}
+
+static bool spend(size_t *budget, size_t bytes)
+{
+    if (bytes > *budget)
+        return false;
+
+    *budget -= bytes;
+    return true;
+}
+
+/* A name that is too long for what is left must not keep the others out. */
+static void add_files(struct draft *draft, size_t budget)
+{
+    const struct stats_class *cls = terse_class(draft, &live_file_class, NULL);
+    struct busy_file file;
+
+    for (size_t place = 0; busy_files_get(&draft->digest->busy, place, &file); place++) {
+        size_t length = file.node->name_length;
+
+        if (!spend(&budget, length + ENTRY_BYTES + COUNT_OF(file.row) * VALUE_BYTES))
+            continue;
+
+        struct stats_entry *layer = section(draft, &live_layer_class, file.layer);
+        struct stats_entry *entry = add_entry(draft, layer, cls, file.node->name, length);
+
+        if (entry)
+            memcpy(entry->values, file.row, sizeof file.row);
+    }
+}
+
+/* A class of the program's own, whose names the digest has paid for. */
+struct own_class {
+    struct class_note note;
+    const struct stats_class *terse;
+};
+
+static const struct stats_class *own_class(struct draft *draft, const struct stats_class *cls)
+{
+    struct own_class *own = class_notes_find(&draft->own_classes, cls);
+    size_t bytes = strlen(cls->name) + ENTRY_BYTES;
+
+    if (own)
+        return own->terse;
+
+    for (uint32_t i = 0; i < cls->count; i++)
+        bytes += strlen(cls->counters[i].name) + COUNTER_BYTES;
+    if (!spend(&draft->own_bytes, bytes))
+        return NULL;
+
+    own = class_notes_add(&draft->own_classes, cls, sizeof *own);
+    return own ? own->terse = terse_class(draft, cls, NULL) : NULL;
+}
+
+static void add_own_children(struct draft *draft, const struct stats_node *node,
+                             struct stats_entry *parent, unsigned depth)
+{
+    struct reader *reader = &draft->digest->reader;
+
+    for (node = reader_node_at(reader, FOLLOW(node->first_child));
+         node && draft->own_steps++ < OWN_SEARCH;
+         node = reader_node_at(reader, FOLLOW(node->next))) {
+        const struct stats_class *stored = reader_class_at(reader, node->cls);
+        size_t length = node->name_length;
+
+        if (!stored || !(stored->flags & STATS_FOREIGN) || (LOAD(node->flags) & NODE_FREED))
+            continue;
+
+        const struct stats_class *cls = own_class(draft, stored);
+
+        if (!cls ||
+            !spend(&draft->own_bytes, length + ENTRY_BYTES + (size_t)cls->count * VALUE_BYTES))
+            continue;
+
+        struct stats_entry *above = parent ? parent : section(draft, &live_own_class, "");
+        struct stats_entry *entry = add_entry(draft, above, cls, node->name, length);
+
+        if (!entry)
+            return;
+        reader_merge_node(reader, node, stored, entry->values);
+        if (depth < DEEPEST_OWN)
+            add_own_children(draft, node, entry, depth + 1);
+    }
+}
+
 static size_t allowance_at(const struct digest *digest, uint64_t steady_ns)
 {
     uint64_t nodes = (steady_ns - digest->steady_ns) / NS_PER_NODE;
@@ -18,53 +252,57 @@ static size_t allowance_at(const struct digest *digest, uint64_t steady_ns)
     return nodes < FEWEST_NODES ? FEWEST_NODES : nodes > MOST_NODES ? MOST_NODES : nodes;
 }
 
-static bool is_class(const struct peek_class *known, const struct stats_class *cls)
+static bool is_class(const struct stats_class *stored, const struct stats_class *cls)
 {
-    return known && !(known->cls->flags & STATS_FOREIGN) &&
-           strcmp(known->cls->name, cls->name) == 0;
+    return stored && !(stored->flags & STATS_FOREIGN) && strcmp(stored->name, cls->name) == 0;
 }
 
 /* A program's own nodes hang there too, so there may be many, and they may be taken away. */
 static void search_root(struct digest *digest, spool_ref root, size_t allowance)
 {
-    const struct peek *peek = &digest->peek;
-    const struct stats_node *node = peek_node(peek, digest->next_child);
-    spool_ref ref = node && LOAD(node->parent) == root ? digest->next_child
-                                                       : FOLLOW(peek_node(peek, root)->first_child);
+    struct reader *reader = &digest->reader;
+    const struct stats_node *node = reader_node_at(reader, digest->next_child);
+    spool_ref ref = node && LOAD(node->parent) == root
+                        ? digest->next_child
+                        : FOLLOW(reader_node_at(reader, root)->first_child);
 
-    for (; allowance > 0 && (node = peek_node(peek, ref)); allowance--) {
-        const struct peek_class *known = peek_class_of(peek, node);
+    for (; allowance > 0 && (node = reader_node_at(reader, ref)); allowance--) {
+        const struct stats_class *stored = reader_class_at(reader, node->cls);
 
-        if (is_class(known, &mount_class))
+        if (is_class(stored, &mount_class))
             busy_files_add_mount(&digest->busy, ref);
-        else if (is_class(known, &process_class))
+        else if (is_class(stored, &process_class))
             digest->process = ref;
-        else if (is_class(known, &rank_class))
+        else if (is_class(stored, &rank_class))
             digest->rank = ref;
-        else if (is_class(known, &system_class))
+        else if (is_class(stored, &system_class))
             digest->system = ref;
         ref = FOLLOW(node->next);
     }
     digest->next_child = ref;
 }
 
-static uint64_t rank_value(const struct digest *digest, uint32_t counter)
+/* The rank's node as an entry outside the tree; NULL if the process has none. */
+static const struct stats_entry *read_rank(struct draft *draft)
 {
-    const struct stats_node *node = peek_node(&digest->peek, digest->rank);
-    const struct peek_class *known = node ? peek_class_of(&digest->peek, node) : NULL;
-    int found = known ? stats_class_find(known->cls, rank_class.counters[counter].name) : -1;
-    uint32_t index = (uint32_t)found;
-    uint64_t value = 0;
+    struct reader *reader = &draft->digest->reader;
+    const struct stats_node *node = reader_node_at(reader, draft->digest->rank);
+    const struct stats_class *cls = node ? reader_class_at(reader, node->cls) : NULL;
+    struct stats_entry *rank =
+        cls ? allocate(draft, sizeof *rank + cls->count * sizeof *rank->values) : NULL;
 
-    if (found >= 0)
-        peek_merge(&digest->peek, node, known->cls, &index, 1, &value);
-    return value;
+    if (rank) {
+        rank->cls = cls;
+        reader_merge_node(reader, node, cls, rank->values);
+    }
+    return rank;
 }
 
-static void identify(struct digest *digest, const char *host_and_pid, uint64_t pid)
+static void identify(struct draft *draft, const char *host_and_pid, uint64_t pid)
 {
-    struct identity *identity = &digest->identity;
-    uint64_t key = rank_value(digest, RANK_JOB_KEY);
+    struct identity *identity = &draft->digest->identity;
+    const struct stats_entry *rank = read_rank(draft);
+    uint64_t key = stats_entry_value(rank, &rank_class, RANK_JOB_KEY);
     char digits[DECIMAL_ROOM + 1] = "";
 
     if (!identity->is_known)
@@ -74,7 +312,7 @@ static void identify(struct digest *digest, const char *host_and_pid, uint64_t p
     if (!key)
         return;
 
-    identity->rank = (int32_t)rank_value(digest, RANK_NUMBER);
+    identity->rank = (int32_t)stats_entry_value(rank, &rank_class, RANK_NUMBER);
     if (identity->awaits_key) {
         put_digits(digits, key, 10);
         identity_name_job(identity, "mpi-", digits);
@@ -83,11 +321,12 @@ static void identify(struct digest *digest, const char *host_and_pid, uint64_t p
 
 static struct stats_entry *add_sender(struct draft *draft, struct stats_entry *host, bool is_self)
 {
-    const struct stats_node *process = peek_node(&draft->digest->peek, draft->digest->process);
+    const struct stats_node *process =
+        reader_node_at(&draft->digest->reader, draft->digest->process);
     const char *command = process ? process->name : is_self ? program_invocation_name : "";
     size_t length = process ? process->name_length : strlen(command);
 
-    return draft_add(draft, host, &live_sender_class, command,
+    return add_terse(draft, host, &live_sender_class, command,
                      length < LONGEST_COMMAND ? length : LONGEST_COMMAND);
 }
 
@@ -97,19 +336,19 @@ static void add_frame(struct draft *draft, const struct stats_node *root, bool i
     static const struct stats_class bare_job = {.name = "job", .flags = STATS_NAMED_BY_TEXT};
     const struct identity *identity = &draft->digest->identity;
     struct stats_entry *top =
-        draft_add(draft, NULL, &stats_root_class, root->name, root->name_length);
+        add_terse(draft, NULL, &stats_root_class, root->name, root->name_length);
     const char *colon = top ? strrchr(top->name, ':') : NULL;
     uint64_t pid = 0;
 
     if (!colon || !quantity_whole(span_of(colon + 1), INT32_MAX, &pid))
         return;
 
-    identify(draft->digest, top->name, pid);
+    identify(draft, top->name, pid);
 
     struct stats_entry *job =
-        draft_add(draft, top, &bare_job, identity->job, strlen(identity->job));
+        add_terse(draft, top, &bare_job, identity->job, strlen(identity->job));
     struct stats_entry *host =
-        draft_add(draft, job, &live_host_class, top->name, (size_t)(colon - top->name));
+        add_terse(draft, job, &live_host_class, top->name, (size_t)(colon - top->name));
 
     draft->sender = add_sender(draft, host, is_self);
     if (draft->sender) {
@@ -124,16 +363,21 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
     const struct spool_header *header = (const struct spool_header *)view->base;
     struct clock_reading origin = header->origin;
     struct clock_reading now = clock_read(header->counts_cycles);
-    struct draft draft = {
-        .digest = digest, .tree = tree, .ns_per_tick = clock_tick_length(origin, now)};
+    struct draft draft = {.digest = digest,
+                          .tree = tree,
+                          .ns_per_tick = clock_tick_length(origin, now),
+                          .own_bytes = wishes->own_bytes};
     size_t allowance = allowance_at(digest, now.steady_ns);
     bool is_last = wishes->is_last || !view->alive;
     spool_ref root_ref = header->root;
 
-    if (!peek_refresh(&digest->peek, view))
-        return UCS_ERR_NO_MEMORY;
+    digest->reader.view = *view;
+    digest->reader.memory = &digest->memory;
+    digest->reader.status = UCS_OK;
+    digest->busy.reader = &digest->reader;
+    digest->busy.find_class = wishes->find_class;
 
-    const struct stats_node *root = peek_node(&digest->peek, root_ref);
+    const struct stats_node *root = reader_node_at(&digest->reader, root_ref);
     if (!root)
         return UCS_ERR_INVALID_PARAM;
 
@@ -142,7 +386,7 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
         digest->next_child = 0;
     search_root(digest, root_ref,
                 is_last || !digest->steady_ns ? view->size / sizeof *root : allowance);
-    busy_files_round(&digest->busy, &digest->peek, allowance);
+    busy_files_round(&digest->busy, allowance);
     digest->steady_ns = now.steady_ns;
 
     add_frame(&draft, root, !view->mapped);
@@ -154,10 +398,13 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
     draft.sender->values[SENDER_TIME] = tree->unix_ns = now.unix_ns;
     draft.sender->values[SENDER_INTERVAL] = wishes->interval_ns;
 
-    draft_add_totals(&draft);
-    draft_add_files(&draft, wishes->file_bytes);
-    draft_add_own_nodes(&draft, root, wishes->own_bytes);
-    return draft.failed ? UCS_ERR_NO_MEMORY : UCS_OK;
+    add_totals(&draft);
+    add_files(&draft, wishes->file_bytes);
+    add_own_children(&draft, root, NULL, 1);
+    arena_free(&draft.own_classes.memory);
+
+    /* Damage below the root costs only the part that it hides. */
+    return draft.failed || digest->reader.status == UCS_ERR_NO_MEMORY ? UCS_ERR_NO_MEMORY : UCS_OK;
 }
 
 struct stats_entry *digest_sender(const struct stats_tree *tree)
@@ -171,6 +418,7 @@ struct stats_entry *digest_sender(const struct stats_tree *tree)
 void digest_free(struct digest *digest)
 {
     busy_files_free(&digest->busy);
-    arena_free(&digest->peek.memory);
+    buffer_free(&digest->reader.row);
+    arena_free(&digest->memory);
     *digest = (struct digest){.identity = digest->identity};
 }

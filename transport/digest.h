@@ -14,7 +14,8 @@
 struct digest {
     struct identity identity; /* if it isn't known yet, the first digest asks /proc */
 
-    struct peek peek;
+    struct reader reader;
+    struct arena memory;
     struct busy_files busy;
     spool_ref process;
     spool_ref rank;
@@ -24,13 +25,15 @@ struct digest {
 };
 
 struct digest_wishes {
+    live_class_finder *find_class; /* for the roles of files' counters */
     size_t file_bytes;    /* about how much the files may take when encoded; at most 64 are given */
     size_t own_bytes;     /* the same for the program's own nodes */
     uint64_t interval_ns; /* for SENDER_INTERVAL */
     bool is_last;         /* so is the digest of a view that isn't alive */
 };
 
-/* Fills an empty tree, which borrows nothing, and which the caller frees whatever the result. */
+/* Fills an empty tree, which the caller frees whatever the result. Its classes borrow their names
+ * from the digest. */
 ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
                          const struct digest_wishes *wishes, struct stats_tree *tree);
 

@@ -1,10 +1,6 @@
 /* A census in Prometheus's text format. */
 #include "base/clock.h"
 #include "cli/collect/census.h"
-#include "stats/missing.h"
-#include "stats/schema/mpiio.h"
-#include "stats/schema/posix.h"
-#include "stats/schema/stdio.h"
 
 #include <stdlib.h>
 
@@ -49,19 +45,13 @@ static void add_labels(struct buffer *out, const char *metric, const char *job, 
 /* Snapshots carry no help. */
 static const char *help_of(const struct series *series)
 {
-    static const struct stats_class *const known[] = {&posix_class, &stdio_class, &mpiio_class,
-                                                      &mount_class, &stats_missing_class};
-
     if (series->is_foreign)
         return series->scope == SCOPE_UCX ? "a counter of UCX's" : "a counter of the program's own";
 
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        int index = stats_class_find(known[i], series->counter_name);
+    const struct stats_class *cls = live_class_named(series->class_name);
+    int index = cls ? stats_class_find(cls, series->counter_name) : -1;
 
-        if (index >= 0)
-            return known[i]->counters[index].help;
-    }
-    return "the job log's counter of this name";
+    return index < 0 ? "the job log's counter of this name" : cls->counters[index].help;
 }
 
 static int by_metric(const void *a, const void *b)

@@ -132,7 +132,7 @@ static ucs_status_t take_digest(struct followed_folder *folder, struct followed_
         identity_name_job(identity, "", folder_name);
     }
 
-    const struct digest_wishes wishes = {.file_bytes = FILE_BYTES};
+    const struct digest_wishes wishes = {.find_class = live_class_named, .file_bytes = FILE_BYTES};
     ucs_status_t status = digest_take(spool->digest, &spool->view, &wishes, &tree);
 
     if (status == UCS_OK)

@@ -3,7 +3,7 @@
 #include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
 #include "runtime/runtime.h"
-#include "runtime/trigger_thread.h"
+#include "runtime/triggers.h"
 
 #include <sched.h>
 #include <sys/types.h>

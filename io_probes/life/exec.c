@@ -10,7 +10,6 @@
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
 #include "io_probes/stdio/stream.h"
-#include "runtime/dumper.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>
@@ -100,7 +99,7 @@ static int launch_program(const struct launch *launch)
 static int replace_program(const struct launch *launch)
 {
     streams_settle(TAKE_NO_LOCK);
-    dumper_before_exec();
+    runtime_before_exec();
     errno = launch_program(launch);
     return -1;
 }

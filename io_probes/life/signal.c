@@ -1,7 +1,7 @@
 /* The calls that install a handler. For a signal that triggers a dump, the program's handler goes
  * behind ours, and the program sees only its own. */
 #include "io_probes/interpose.h"
-#include "runtime/trigger_signal.h"
+#include "runtime/triggers.h"
 
 typedef void (*handler_function)(int number);
 

@@ -1,18 +1,28 @@
 /* Epochs, also under Darshan's names and those that Fortran compilers give a subroutine. */
 #include "runtime/epoch.h"
-#include "base/compiler.h"
 #include "runtime/api/api.h"
+#include "runtime/runtime.h"
 
 #include <string.h>
 
+/* False if nothing is counted. */
+static bool settle(void)
+{
+    if (!runtime_start())
+        return false;
+
+    runtime_hook_settle();
+    return true;
+}
+
 iotree_status_t api_epoch_begin(const char *name)
 {
-    return (iotree_status_t)epoch_begin(name ? name : "");
+    return settle() ? (iotree_status_t)epoch_begin(name ? name : "") : IOTREE_OK;
 }
 
 iotree_status_t api_epoch_end(void)
 {
-    return (iotree_status_t)epoch_end();
+    return settle() ? (iotree_status_t)epoch_end() : IOTREE_OK;
 }
 
 #define ALIAS(name, call)     \

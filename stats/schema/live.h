@@ -89,4 +89,10 @@ extern const struct stats_class live_layer_class;
 extern const struct stats_class live_own_class;
 extern const struct stats_class live_ucx_class;
 
+/* Gives this release's class of a name, for its roles and help, or NULL. live_class_named knows
+ * the layers and the classes beside their files. It links them all, so the runtime has a finder of
+ * its own. */
+typedef const struct stats_class *live_class_finder(const char *name);
+live_class_finder live_class_named;
+
 #endif
