@@ -36,7 +36,7 @@ function(add_companion name)
 endfunction()
 
 pkg_check_modules(TOP REQUIRED IMPORTED_TARGET libcurl ncursesw)
-add_companion(top job_folder log_writer dump_readers PkgConfig::TOP ${EV_LIBRARY})
+add_companion(top job_folder log_writer dump_readers PkgConfig::TOP)
 
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
 add_companion(collect dump_readers PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})

@@ -1,18 +1,25 @@
-/* The feed of a collector's tree. */
+/* The feed of a collector: it fetches the live tree with libcurl, and reports its senders. */
 #include "base/hash.h"
 #include "cli/output.h"
-#include "cli/top/feed.h"
-#include "cli/top/fetch.h"
 #include "cli/top/program.h"
+#include "cli/top/top.h"
 #include "stats/schema/live.h"
 #include "transport/decode.h"
 
-#include <stdlib.h>
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <strings.h>
 
-struct cluster_feed {
-    struct feed feed;
-    struct fetch fetch;
-};
+enum { CONNECT_SECONDS = 3, SILENT_SECONDS = 5, ANSWER_SECONDS = 60, HTTP_OK = 200 };
+enum { LARGEST_ANSWER_MIB = 512, LONGEST_WAIT_MS = 25 };
+
+static struct feed feed = {.when_empty = "The collector knows of no job."};
+
+static CURLM *multi;
+static CURL *easy;
+static int running; /* 1 while an answer is awaited */
+static struct buffer body;
+static char error_text[CURL_ERROR_SIZE];
 
 static uint64_t start_of(const struct stats_entry *sender)
 {
@@ -52,20 +59,18 @@ static void report_job(struct model *model, const struct stats_entry *entry)
     live_totals_of(entry, job->reading.totals);
 }
 
-/* Gives why it is no collector's tree, or NULL. */
-static const char *take_tree(struct model *model, const struct buffer *body)
+/* Gives why the answer is no collector's tree, or NULL. */
+static const char *take_tree(struct model *model)
 {
-    struct cursor in = cursor_over(body->bytes, body->size);
+    struct cursor in = cursor_over(body.bytes, body.size);
     struct stats_tree tree = {0};
-    const char *cause = "";
-    bool is_sound = dump_decode(&in, &tree, &cause) == UCS_OK;
+    const char *cause;
 
-    if (is_sound && !(tree.root && stats_entry_child(tree.root, &live_collector_class))) {
-        is_sound = false;
-        cause = "it is some other dump";
-    }
+    if (dump_decode(&in, &tree, &cause) == UCS_OK)
+        cause =
+            stats_entry_child(tree.root, &live_collector_class) ? NULL : "it is some other dump";
 
-    if (is_sound) {
+    if (!cause) {
         model_begin(model);
         STATS_EACH_CHILD (entry, tree.root)
             if (stats_entry_is(entry, &live_job_class))
@@ -74,50 +79,149 @@ static const char *take_tree(struct model *model, const struct buffer *body)
     }
 
     stats_tree_free(&tree);
-    return is_sound ? NULL : cause;
+    return cause;
 }
 
-static void on_answer(struct fetch *fetch, const char *problem)
+static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
 {
-    struct feed *feed = fetch->context;
+    (void)context;
+    if (body.size + size * count > (size_t)LARGEST_ANSWER_MIB << 20)
+        return 0;
 
-    feed->failure.size = 0;
+    buffer_add(&body, bytes, size * count);
+    return body.failed ? 0 : size * count;
+}
+
+static const char *problem_of(CURLcode result)
+{
+    long status = 0;
+    long error = 0;
+
+    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(easy, CURLINFO_OS_ERRNO, &error);
+
+    if (result == CURLE_COULDNT_CONNECT && error)
+        return strerror((int)error);
+    if (result == CURLE_OPERATION_TIMEDOUT)
+        return "it doesn't answer in time";
+    if (result == CURLE_WRITE_ERROR)
+        return "its answer is too large";
+    if (result != CURLE_OK)
+        return *error_text ? error_text : curl_easy_strerror(result);
+    if (status == HTTP_OK)
+        return NULL;
+
+    snprintf(error_text, sizeof error_text, "it answers with HTTP status %ld", status);
+    return error_text;
+}
+
+static bool sample_cluster(void)
+{
+    int left;
+
+    if (running) {
+        curl_multi_poll(multi, NULL, 0, LONGEST_WAIT_MS, NULL);
+    } else {
+        buffer_free(&body);
+        curl_multi_add_handle(multi, easy);
+    }
+
+    curl_multi_perform(multi, &running);
+    if (running)
+        return false;
+
+    const CURLMsg *done = curl_multi_info_read(multi, &left);
+    const char *problem = done ? problem_of(done->data.result) : "libcurl can't start a request";
+
+    curl_multi_remove_handle(multi, easy);
+    feed.failure.size = 0;
     if (problem)
-        output_format(&feed->failure, "can't reach the collector at %s: %s", fetch->shown_url,
-                      problem);
-    else if ((problem = take_tree(feed->model, &fetch->body)))
-        output_format(&feed->failure, "%s sends no tree of a collector: %s", fetch->shown_url,
-                      problem);
-    feed->on_sample(feed);
+        output_format(&feed.failure, "can't reach the collector at %s: %s", feed.title, problem);
+    else if ((problem = take_tree(&feed.model)))
+        output_format(&feed.failure, "%s sends no tree of a collector: %s", feed.title, problem);
+    return true;
 }
 
-static void sample_cluster(struct feed *feed)
+static bool part_is(CURLU *url, CURLUPart which, const char *wanted)
 {
-    fetch_start(&((struct cluster_feed *)feed)->fetch);
+    char *part = NULL;
+    bool is = curl_url_get(url, which, &part, 0) == CURLUE_OK && strcasecmp(part, wanted) == 0;
+
+    curl_free(part);
+    return is;
 }
 
-static void close_cluster(struct feed *feed)
+static bool is_loopback(CURLU *url)
 {
-    fetch_close(&((struct cluster_feed *)feed)->fetch);
-    free(feed);
+    char *host = NULL;
+    struct in_addr address;
+    bool is_ipv4_loopback = curl_url_get(url, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
+                            inet_pton(AF_INET, host, &address) == 1 &&
+                            ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+
+    curl_free(host);
+    return is_ipv4_loopback || part_is(url, CURLUPART_HOST, "localhost") ||
+           part_is(url, CURLUPART_HOST, "[::1]");
+}
+
+/* Gives what is wrong with it, or NULL. */
+static const char *parse_address(CURLU *url, const char *address)
+{
+    CURLUcode result = curl_url_set(url, CURLUPART_URL, address, CURLU_GUESS_SCHEME);
+    bool has_scheme = strstr(address, "://");
+    char *port = NULL;
+    char *text = NULL;
+    char *shown = NULL;
+
+    if (result != CURLUE_OK)
+        return curl_url_strerror(result);
+    if (!has_scheme && curl_url_get(url, CURLUPART_PORT, &port, 0) != CURLUE_OK)
+        return "it has no port";
+
+    curl_free(port);
+    if (!has_scheme)
+        curl_url_set(url, CURLUPART_SCHEME, "http", 0);
+    if (!part_is(url, CURLUPART_SCHEME, "http") && !part_is(url, CURLUPART_SCHEME, "https"))
+        return "it is neither http nor https";
+    if (part_is(url, CURLUPART_PATH, "/"))
+        curl_url_set(url, CURLUPART_PATH, LIVE_TREE_PATH, 0);
+
+    curl_url_get(url, CURLUPART_URL, &text, 0);
+    curl_easy_setopt(easy, CURLOPT_URL, needed(text));
+    curl_free(text);
+
+    /* The title is the URL without a user or password. */
+    curl_url_set(url, CURLUPART_USER, NULL, 0);
+    curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);
+    curl_url_get(url, CURLUPART_URL, &shown, 0);
+    feed.title = needed(shown);
+    return NULL;
+}
+
+static void set_options(CURLU *url)
+{
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "iotree/" IOTREE_VERSION);
+    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, error_text);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)SILENT_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT, (long)ANSWER_SECONDS);
+    if (is_loopback(url))
+        curl_easy_setopt(easy, CURLOPT_PROXY, "");
 }
 
 struct feed *feed_of_collector(const char *address, const char **problem)
 {
-    struct cluster_feed *cluster = needed(calloc(1, sizeof *cluster));
+    CURLU *url = needed(curl_url());
 
-    cluster->fetch = (struct fetch){.on_done = on_answer, .context = &cluster->feed};
-    *problem = fetch_open(&cluster->fetch, address, LIVE_TREE_PATH);
-    if (*problem) {
-        close_cluster(&cluster->feed);
-        return NULL;
-    }
+    easy = needed(curl_easy_init());
+    multi = needed(curl_multi_init());
+    feed.sample = sample_cluster;
 
-    cluster->feed = (struct feed){
-        .sample = sample_cluster,
-        .close = close_cluster,
-        .title = cluster->fetch.shown_url,
-        .when_empty = "The collector knows of no job.",
-    };
-    return &cluster->feed;
+    *problem = parse_address(url, address);
+    set_options(url);
+    curl_url_cleanup(url);
+    return *problem ? NULL : &feed;
 }

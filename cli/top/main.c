@@ -1,19 +1,19 @@
 #include "base/clock.h"
 #include "cli/flags.h"
-#include "cli/top/modes.h"
+#include "cli/top/top.h"
 #include "config/quantity.h"
 #include "config/settings.h"
 
 #include <getopt.h>
 #include <locale.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define SHORTEST_INTERVAL 0.01
+#define SHORTEST_INTERVAL_NS (NS_PER_SECOND / 100)
 
 struct request {
-    struct top_options options;
+    uint64_t interval_ns;
+    struct order order;
     bool is_once;
     const char *spool_dir;
     const char *address;
@@ -21,15 +21,12 @@ struct request {
 
 static int take_interval(const struct flag *flag, const char *text)
 {
-    struct top_options *options = flag->field;
-    uint64_t ns;
-    const char *wanted = quantity_interval(span_of(text), &ns);
+    uint64_t *ns = flag->field;
+    const char *wanted = quantity_interval(span_of(text), ns);
 
     if (wanted)
         return command_usage_error("top", "--interval %s: %s", text, wanted);
-
-    options->interval = (double)ns / NS_PER_SECOND;
-    if (options->interval < SHORTEST_INTERVAL)
+    if (*ns < SHORTEST_INTERVAL_NS)
         return command_usage_error("top", "--interval %s: the shortest is 10ms", text);
     return EXIT_SUCCESS;
 }
@@ -49,9 +46,9 @@ static int parse_arguments(struct request *request, int argc, char **argv)
     const struct flag flags[] = {
         {"once", 0, NULL, flag_switch, &request->is_once,
          "print plain text and exit, as when the output is no terminal"},
-        {"interval", 0, "TIME", take_interval, &request->options,
+        {"interval", 0, "TIME", take_interval, &request->interval_ns,
          "between samples, of which --once takes two (default: 1s)"},
-        {"sort", 0, "WORD", take_sort, &request->options.order,
+        {"sort", 0, "WORD", take_sort, &request->order,
          "bytes (a second; the default), read, write, calls, total-read, total-written, id, state "
          "or name"},
         {"spool-dir", 0, "DIR", flag_text, &request->spool_dir,
@@ -83,7 +80,6 @@ static int parse_arguments(struct request *request, int argc, char **argv)
 static int show(const struct request *request)
 {
     static struct settings settings;
-    struct model model = {0};
     const char *problem = NULL;
     struct feed *feed;
 
@@ -97,21 +93,14 @@ static int show(const struct request *request)
         return command_usage_error("top", "'%s' is no HOST:PORT or URL of a collector: %s",
                                    request->address, problem);
 
-    feed->model = &model;
-
-    int status = request->is_once || !isatty(STDOUT_FILENO)
-                     ? top_print_once(feed, &request->options)
-                     : top_watch(feed, &request->options);
-
-    buffer_free(&feed->failure);
-    feed->close(feed);
-    model_free(&model);
-    return status;
+    if (request->is_once || !isatty(STDOUT_FILENO))
+        return top_print_once(feed, request->interval_ns, request->order);
+    return top_watch(feed, request->interval_ns, request->order);
 }
 
 int main(int argc, char **argv)
 {
-    struct request request = {.options = {.interval = 1, .order.column = COLUMN_HISTORY}};
+    struct request request = {.interval_ns = NS_PER_SECOND, .order.column = COLUMN_HISTORY};
 
     setlocale(LC_CTYPE, "");
 

@@ -3,15 +3,10 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "cli/command.h"
+#include "cli/human.h"
+#include "cli/output.h"
 
 #include <stdlib.h>
-#include <ucs/datastruct/khash.h>
-
-KHASH_MAP_INIT_INT64(rows, struct row *)
-
-struct row_index {
-    khash_t(rows) by_key;
-};
 
 void *needed(void *memory)
 {
@@ -29,8 +24,6 @@ void model_begin(struct model *model)
 {
     uint64_t now = clock_steady_ns();
 
-    if (!model->index)
-        model->index = needed(calloc(1, sizeof *model->index));
     model->gap_ns = model->sample++ ? now - model->sampled_ns : 0;
     model->sampled_ns = now;
     model->missed_calls = 0;
@@ -39,24 +32,13 @@ void model_begin(struct model *model)
 
 struct row *model_find(struct model *model, uint64_t key)
 {
-    if (!key)
-        return &model->all;
-
-    khash_t(rows) *rows = &model->index->by_key;
-    khint_t place = kh_get(rows, rows, key);
-
-    return place == kh_end(rows) ? NULL : kh_value(rows, place);
+    return key ? id_table_get(&model->rows, key).pointer : &model->all;
 }
 
 static struct row *add_row(struct model *model, struct row *parent, uint64_t key)
 {
-    khash_t(rows) *rows = &model->index->by_key;
-    struct row *row = needed(malloc(sizeof *row));
-    int outcome;
-    khint_t place = kh_put(rows, rows, key, &outcome);
-
-    needed(outcome < 0 ? NULL : rows);
-    kh_value(rows, place) = row;
+    union id_value *place = needed(id_table_place(&model->rows, key));
+    struct row *row = place->pointer = needed(malloc(sizeof *row));
 
     *row = (struct row){.parent = parent, .key = key, .level = parent->level + 1, .rank = NO_RANK};
     row_describe(row, "", "");
@@ -129,12 +111,10 @@ void row_measure(const struct model *model, struct row *row, const struct readin
 
 static void drop_row(struct model *model, struct row *row)
 {
-    khash_t(rows) *rows = &model->index->by_key;
-
     for (size_t i = 0; i < row->count; i++)
         drop_row(model, row->children[i]);
 
-    kh_del(rows, rows, kh_get(rows, rows, row->key));
+    id_table_remove(&model->rows, row->key);
     free(row->children);
     free(row->id);
     free(row->name);
@@ -198,13 +178,19 @@ void model_end(struct model *model)
     settle(model, &model->all);
 }
 
-void model_free(struct model *model)
+const char *model_caveat(const struct model *model)
 {
-    for (size_t i = 0; i < model->all.count; i++)
-        drop_row(model, model->all.children[i]);
-    free(model->all.children);
+    static struct buffer words;
+    size_t spools = model->unreadable_spools;
+    uint64_t calls = model->missed_calls;
 
-    if (model->index)
-        kh_destroy_inplace(rows, &model->index->by_key);
-    free(model->index);
+    words.size = 0;
+    if (spools)
+        output_format(&words, "the totals lack %zu spool%s: damaged, or of another release", spools,
+                      human_plural(spools, "s"));
+    if (calls)
+        output_format(&words, "%s %s call%s that could not be counted",
+                      spools ? "; and" : "the totals lack", human_count(calls).text,
+                      human_plural(calls, "s"));
+    return words.size ? buffer_text(&words) : NULL;
 }

@@ -5,9 +5,7 @@
 #ifndef IOTREE_CLI_TOP_MODEL_H
 #define IOTREE_CLI_TOP_MODEL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/id_table.h"
 
 enum level { LEVEL_ALL, LEVEL_JOB, LEVEL_PROCESS, LEVEL_FILE };
 enum row_state { ROW_RUNNING, ROW_SILENT, ROW_FINISHED };
@@ -40,9 +38,10 @@ struct row {
     float history[HISTORY_LENGTH][AMOUNTS]; /* of the rates, oldest first */
 };
 
+/* All zeros is an empty one. */
 struct model {
     struct row all;
-    struct row_index *index;
+    struct id_table rows; /* by key */
     uint64_t sample;
     uint64_t sampled_ns; /* on the steady clock */
     uint64_t gap_ns;     /* since the sample before; 0 in the first */
@@ -63,7 +62,9 @@ uint64_t identity_of(const char *name);
 
 void model_begin(struct model *model);
 void model_end(struct model *model);
-void model_free(struct model *model);
+
+/* What the latest sample is known to lack, valid until the next call; NULL if nothing. */
+const char *model_caveat(const struct model *model);
 
 /* Reports the child that `identity` tells from its siblings, adding it if it is new. */
 struct row *model_report(struct model *model, struct row *parent, uint64_t identity);

@@ -1,52 +1,39 @@
+/* Prints the model as plain text, with every level in one table. */
+#include "base/clock.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/top/cells.h"
-#include "cli/top/modes.h"
-#include "cli/top/table.h"
+#include "cli/table.h"
+#include "cli/top/top.h"
 
-#include <ev.h>
 #include <limits.h>
-#include <stdlib.h>
+#include <time.h>
 
-enum { MOST_FILES = 5, MOST_FINISHED = 5, NUMBER_WIDTH = 9, STATE_WIDTH = 8 };
+enum { MOST_FILES = 5, MOST_FINISHED = 5 };
 
-static void add_words(struct buffer *out, const char *words)
+static void add_line(struct libscols_table *table, const struct row *row)
 {
-    buffer_add_char(out, ' ');
-    cells_add_text(out, words, INT_MAX, CUT_END);
-}
+    static struct buffer who;
 
-static void add_titles(struct buffer *out)
-{
-    for (enum column column = COLUMN_READ_RATE; column <= COLUMN_WRITTEN; column++)
-        output_format(out, "%*s ", NUMBER_WIDTH, table_title(column, LEVEL_JOB));
-    output_format(out, " %-*s JOB, PROCESS OR FILE\n", STATE_WIDTH, "STATE");
-}
-
-static void add_line(struct buffer *out, const struct row *row)
-{
-    static struct buffer scratch;
-    bool is_file = row->level == LEVEL_FILE;
-
-    for (enum column column = COLUMN_READ_RATE; column <= COLUMN_WRITTEN; column++)
-        output_format(out, "%*s ", NUMBER_WIDTH, table_cell(&scratch, row, column));
-    output_format(out, " %-*s", STATE_WIDTH,
-                  is_file ? "" : table_cell(&scratch, row, COLUMN_STATE));
-    cells_add_spaces(out, 2 * (int)(row->level - LEVEL_JOB));
-
+    who.size = 0;
+    output_repeat(&who, ' ', 2 * (size_t)(row->level - LEVEL_JOB));
     if (row->level == LEVEL_JOB)
-        buffer_add_text(out, " job");
+        buffer_add_text(&who, "job ");
     else if (row->rank != NO_RANK)
-        output_format(out, " rank %s", table_cell(&scratch, row, COLUMN_ID));
+        output_format(&who, "rank %s ", table_cell(row, COLUMN_ID));
 
-    add_words(out, row->id);
+    cells_add_text(&who, row->id, INT_MAX, CUT_END);
     if (row->level == LEVEL_JOB)
-        output_format(out, " (%zu of %zu running)", row->running, row->count);
-    add_words(out, row->name);
-    buffer_add_char(out, '\n');
+        output_format(&who, " (%zu of %zu running)", row->running, row->count);
+    buffer_add_char(&who, ' ');
+    cells_add_text(&who, row->name, INT_MAX, CUT_END);
+
+    TABLE_ADD(table, table_cell(row, COLUMN_READ_RATE), table_cell(row, COLUMN_WRITE_RATE),
+              table_cell(row, COLUMN_CALL_RATE), table_cell(row, COLUMN_READ),
+              table_cell(row, COLUMN_WRITTEN),
+              row->level == LEVEL_FILE ? "" : table_cell(row, COLUMN_STATE), buffer_text(&who));
 }
 
-static void add_children(struct buffer *out, struct row *parent, struct order order)
+static void add_children(struct libscols_table *table, struct row *parent, struct order order)
 {
     size_t finished = 0;
 
@@ -59,56 +46,50 @@ static void add_children(struct buffer *out, struct row *parent, struct order or
         if (row->level == LEVEL_PROCESS && row->state == ROW_FINISHED && ++finished > MOST_FINISHED)
             continue;
 
-        add_line(out, row);
-        add_children(out, row, order);
+        add_line(table, row);
+        add_children(table, row, order);
     }
 
-    if (finished > MOST_FINISHED)
-        output_format(out, "%*s and %zu more that finished\n",
-                      (COLUMN_HISTORY - COLUMN_READ_RATE) * (NUMBER_WIDTH + 1) + STATE_WIDTH + 3,
-                      "", finished - MOST_FINISHED);
+    if (finished > MOST_FINISHED) {
+        char rest[64];
+
+        snprintf(rest, sizeof rest, "  and %zu more that finished", finished - MOST_FINISHED);
+        TABLE_ADD(table, "", "", "", "", "", "", rest);
+    }
 }
 
-static void on_sample(struct feed *feed)
+/* False if there is nothing to show. */
+static bool take_sample(struct feed *feed)
 {
-    if (feed->failure.size || feed->model->sample > 1 || !feed->model->all.count)
-        ev_break(EV_DEFAULT, EVBREAK_ALL);
-    else
-        ev_timer_again(EV_DEFAULT, feed->context);
+    while (!feed->sample())
+        continue;
+    return !feed->failure.size && feed->model.all.count;
 }
 
-static void on_timer(struct ev_loop *loop, ev_timer *timer, int events)
+int top_print_once(struct feed *feed, uint64_t interval_ns, struct order order)
 {
-    struct feed *feed = timer->data;
-
-    (void)events;
-    ev_timer_stop(loop, timer);
-    feed->sample(feed);
-}
-
-int top_print_once(struct feed *feed, const struct top_options *options)
-{
-    static ev_timer timer;
+    const struct timespec interval = {(time_t)(interval_ns / NS_PER_SECOND),
+                                      (long)(interval_ns % NS_PER_SECOND)};
+    struct model *model = &feed->model;
     struct buffer text = {0};
 
-    feed->model->wants_all_files = true;
-    feed->on_sample = on_sample;
-    feed->context = &timer;
-
-    ev_timer_init(&timer, on_timer, 0, options->interval);
-    timer.data = feed;
-    ev_timer_start(EV_DEFAULT, &timer);
-    ev_run(EV_DEFAULT, 0);
+    model->wants_all_files = true;
+    if (take_sample(feed)) {
+        nanosleep(&interval, NULL);
+        take_sample(feed);
+    }
 
     if (feed->failure.size)
         return command_error("%s", buffer_text(&feed->failure));
-    if (feed_caveat(feed))
-        command_error("%s", feed_caveat(feed));
-
-    if (feed->model->all.count)
-        add_titles(&text);
-    else
+    if (model_caveat(model))
+        command_error("%s", model_caveat(model));
+    if (!model->all.count)
         output_format(&text, "%s\n", feed->when_empty);
-    add_children(&text, &feed->model->all, options->order);
+
+    struct libscols_table *table = TABLE_CREATE(">READ/s", ">WRITE/s", ">CALLS/s", ">READ",
+                                                ">WRITTEN", "STATE", "JOB, PROCESS OR FILE");
+
+    add_children(table, &model->all, order);
+    table_print(&text, table, SIZE_MAX);
     return output_finish(&text, stdout);
 }

@@ -1,11 +1,9 @@
 #include "cli/top/program.h"
 
-#include "base/compiler.h"
 #include "base/hash.h"
 #include "stats/missing.h"
+#include "stats/schema/layers.h"
 #include "stats/schema/live.h"
-#include "stats/schema/posix.h"
-#include "stats/schema/stdio.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,43 +16,29 @@ struct program_file {
     uint64_t totals[AMOUNTS];
 };
 
-static const struct stats_entry *totals_of_class(const struct stats_entry *owner,
-                                                 const struct stats_class *cls)
+static void add_amounts(uint64_t totals[AMOUNTS], const struct stats_class *cls,
+                        const struct stats_entry *entry)
 {
-    const struct stats_entry *totals = stats_entry_child(owner, &live_totals_class);
+    uint64_t roles[TOTALLED_ROLES] = {0};
 
-    return totals ? stats_entry_child(totals, cls) : NULL;
+    roles_add_entry(roles, cls, entry);
+    totals[BYTES_READ] += roles[ROLE_BYTES_READ];
+    totals[BYTES_WRITTEN] += roles[ROLE_BYTES_WRITTEN];
+    totals[CALLS] += roles[ROLE_OPENS] + roles[ROLE_READ_CALLS] + roles[ROLE_WRITE_CALLS];
 }
 
-/* The layers above these two move their bytes through them, so they would count twice. */
+/* A layer that calls another moves its bytes through that one, so they would count twice. */
 void live_totals_of(const struct stats_entry *owner, uint64_t totals[AMOUNTS])
 {
-    static const struct {
-        const struct stats_class *cls;
-        uint32_t counter;
-        enum amount amount;
-    } terms[] = {
-        {&posix_class, POSIX_BYTES_READ, BYTES_READ},
-        {&posix_class, POSIX_BYTES_WRITTEN, BYTES_WRITTEN},
-        {&posix_class, POSIX_OPENS, CALLS},
-        {&posix_class, POSIX_READS, CALLS},
-        {&posix_class, POSIX_WRITES, CALLS},
-        {&stdio_class, STDIO_BYTES_READ, BYTES_READ},
-        {&stdio_class, STDIO_BYTES_WRITTEN, BYTES_WRITTEN},
-        {&stdio_class, STDIO_OPENS, CALLS},
-        {&stdio_class, STDIO_READS, CALLS},
-        {&stdio_class, STDIO_WRITES, CALLS},
-    };
+    const struct stats_entry *sums = stats_entry_child(owner, &live_totals_class);
 
     memset(totals, 0, AMOUNTS * sizeof *totals);
-    for (size_t i = 0; i < COUNT_OF(terms); i++)
-        totals[terms[i].amount] +=
-            stats_entry_value(totals_of_class(owner, terms[i].cls), terms[i].cls, terms[i].counter);
-}
+    for (sums = sums ? sums->first_child : NULL; sums; sums = sums->next) {
+        const struct layer *layer = &layers[layer_of_class(sums->cls)];
 
-static uint64_t file_value(const struct stats_entry *file, uint32_t counter)
-{
-    return stats_entry_value(file, &live_file_class, counter);
+        if (layer->cls && !layer->beneath)
+            add_amounts(totals, layer->cls, sums);
+    }
 }
 
 static void read_layer(struct program *program, const struct stats_entry *layer)
@@ -68,15 +52,14 @@ static void read_layer(struct program *program, const struct stats_entry *layer)
 
     program->files = needed(realloc(program->files, count * sizeof *program->files));
     STATS_EACH_CHILD (file, layer) {
-        program->files[program->file_count++] = (struct program_file){
+        struct program_file *kept = &program->files[program->file_count++];
+
+        *kept = (struct program_file){
             .layer = needed(strdup(layer->name)),
             .path = needed(strdup(file->name)),
             .identity = hash_bytes(identity_of(layer->name), file->name, strlen(file->name)),
-            .totals[BYTES_READ] = file_value(file, FILE_BYTES_READ),
-            .totals[BYTES_WRITTEN] = file_value(file, FILE_BYTES_WRITTEN),
-            .totals[CALLS] = file_value(file, FILE_OPENS) + file_value(file, FILE_READS) +
-                             file_value(file, FILE_WRITES),
         };
+        add_amounts(kept->totals, &live_file_class, file);
     }
 }
 
@@ -87,6 +70,8 @@ static uint64_t sender_value(const struct stats_entry *sender, uint32_t counter)
 
 void program_read(struct program *program, const struct stats_entry *sender)
 {
+    const struct stats_entry *sums = stats_entry_child(sender, &live_totals_class);
+    const struct stats_entry *missing = sums ? stats_entry_child(sums, &stats_missing_class) : NULL;
     uint64_t state = sender_value(sender, SENDER_STATE);
     int64_t rank = (int64_t)sender_value(sender, SENDER_RANK);
     char *process;
@@ -106,8 +91,7 @@ void program_read(struct program *program, const struct stats_entry *sender)
                                           : ROW_SILENT,
         .reading.taken_ns = sender_value(sender, SENDER_TIME),
         .reading.start_ns = sender_value(sender, SENDER_START),
-        .missed_calls = stats_entry_value(totals_of_class(sender, &stats_missing_class),
-                                          &stats_missing_class, MISSING_CALLS),
+        .missed_calls = stats_entry_value(missing, &stats_missing_class, MISSING_CALLS),
     };
     live_totals_of(sender, program->reading.totals);
 

@@ -1,16 +1,21 @@
-#include "cli/top/screen.h"
-
+/* Draws one level of the model with ncurses, and moves through it by keys. */
+#include "base/clock.h"
+#include "cli/command.h"
 #include "cli/human.h"
 #include "cli/output.h"
-#include "cli/top/cells.h"
-#include "cli/top/table.h"
+#include "cli/top/top.h"
 
 #include <curses.h>
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 enum { ESCAPE_DELAY_MS = 25, SUMMARY_WIDTH = 36 };
+enum { ESCAPE = 27, DELETE = 127, CONTROL_L = 12 };
 
 /* A low terminal gives up the summary, and then the title and the last line. */
 enum { LINES_FOR_SUMMARY = 10, LINES_FOR_FRAME = 4, SUMMARY_LINES = 3 };
@@ -31,6 +36,19 @@ static const char *const help_page[] = {
     "Any other key closes this page.",
 };
 
+/* Rows are held by key, since any sample may drop them. */
+struct screen {
+    struct feed *feed;
+    struct order order;
+    enum level level;          /* of the row whose children are listed */
+    uint64_t path[LEVEL_FILE]; /* that row and those above it, by level */
+    uint64_t selected;         /* 0 stays on the first line, whichever row is there */
+    size_t cursor;
+    size_t first_shown;
+    bool shows_help;
+    uint64_t due_ns; /* of the next sample, on the steady clock */
+};
+
 static struct buffer line;
 
 static void close_terminal(void)
@@ -38,7 +56,8 @@ static void close_terminal(void)
     endwin();
 }
 
-bool screen_open(void)
+/* False if ncurses can't drive this terminal. It is put back when the program exits. */
+static bool screen_open(void)
 {
     if (!newterm(NULL, stdout, stdin))
         return false;
@@ -58,7 +77,7 @@ bool screen_open(void)
     return true;
 }
 
-void screen_resize(void)
+static void screen_resize(void)
 {
     struct winsize size;
 
@@ -72,7 +91,8 @@ static int titles_line(void)
     return LINES >= LINES_FOR_SUMMARY ? 1 + SUMMARY_LINES : LINES >= LINES_FOR_FRAME;
 }
 
-size_t screen_page(void)
+/* How many rows fit. */
+static size_t screen_page(void)
 {
     return (size_t)(LINES - titles_line() - 1 - (LINES >= LINES_FOR_FRAME));
 }
@@ -123,16 +143,13 @@ static void draw_title(const struct screen *screen, const struct row *parent)
 static void draw_summary(const struct row *parent)
 {
     static const char *const labels[AMOUNTS] = {"read", "write", "calls"};
-    static const enum column rates[AMOUNTS] = {COLUMN_READ_RATE, COLUMN_WRITE_RATE,
-                                               COLUMN_CALL_RATE};
-    static struct buffer scratch;
     int room = COLS - SUMMARY_WIDTH;
 
     for (enum amount i = 0; i < AMOUNTS; i++) {
         uint64_t total = parent->reading.totals[i];
 
         output_format(&line, "%-5s %8s%s  total %8s    ", labels[i],
-                      table_cell(&scratch, parent, rates[i]), parent->rates[i] > 0 ? "/s" : "  ",
+                      table_cell(parent, COLUMN_READ_RATE + i), parent->rates[i] > 0 ? "/s" : "  ",
                       (i == CALLS ? human_count(total) : human_bytes(total)).text);
         cells_add_history(&line, parent, i, i, room < HISTORY_LENGTH ? room : HISTORY_LENGTH);
         put_line(1 + (int)i, A_NORMAL);
@@ -155,7 +172,7 @@ static const char *words_for_no_rows(const struct screen *screen)
         return "Nothing to list here.";
     if (screen->feed->failure.size)
         return "";
-    return screen->feed->model->sample ? screen->feed->when_empty : "Waiting for an answer.";
+    return screen->feed->model.sample ? screen->feed->when_empty : "Waiting for an answer.";
 }
 
 static void draw_table(struct screen *screen, const struct row *parent)
@@ -189,8 +206,8 @@ static void draw_last_line(const struct screen *screen, const struct row *parent
 
     if (feed->failure.size) {
         put_text(LINES - 1, A_BOLD | A_REVERSE, buffer_text(&feed->failure));
-    } else if (feed_caveat(feed)) {
-        put_text(LINES - 1, A_BOLD, feed_caveat(feed));
+    } else if (model_caveat(&feed->model)) {
+        put_text(LINES - 1, A_BOLD, model_caveat(&feed->model));
     } else {
         output_format(&line, "%s (%s%s)", help_line, screen->order.is_reversed ? "-" : "",
                       order_word(screen->order.column));
@@ -200,7 +217,27 @@ static void draw_last_line(const struct screen *screen, const struct row *parent
     }
 }
 
-void screen_draw(struct screen *screen)
+/* The row whose children are listed, with them in order and the cursor on the selected one. */
+static struct row *screen_settle(struct screen *screen)
+{
+    struct model *model = &screen->feed->model;
+    struct row *parent;
+
+    while (!(parent = model_find(model, screen->path[screen->level])))
+        screen->level--;
+
+    model->opened_key = screen->level == LEVEL_PROCESS ? parent->key : 0;
+    order_children(parent, screen->order);
+
+    for (size_t i = 0; i < parent->count; i++)
+        if (parent->children[i]->key == screen->selected)
+            screen->cursor = i;
+    if (screen->cursor >= parent->count)
+        screen->cursor = parent->count ? parent->count - 1 : 0;
+    return parent;
+}
+
+static void screen_draw(struct screen *screen)
 {
     const struct row *parent = screen_settle(screen);
 
@@ -218,4 +255,172 @@ void screen_draw(struct screen *screen)
             draw_last_line(screen, parent);
     }
     refresh();
+}
+
+static void move_cursor(struct screen *screen, const struct row *parent, long lines)
+{
+    long last = (long)parent->count - 1;
+    long cursor = (long)screen->cursor + lines;
+
+    if (last < 0)
+        return;
+
+    screen->cursor = (size_t)(cursor < 0 ? 0 : cursor > last ? last : cursor);
+    screen->selected = parent->children[screen->cursor]->key;
+}
+
+static void go_to_top(struct screen *screen)
+{
+    screen->selected = 0;
+    screen->cursor = 0;
+}
+
+static void go_down(struct screen *screen, const struct row *parent)
+{
+    if (screen->level == LEVEL_PROCESS || !parent->count)
+        return;
+
+    screen->path[++screen->level] = parent->children[screen->cursor]->key;
+    go_to_top(screen);
+
+    /* The model has no files of a process until a sample is taken with it open. */
+    if (screen->level == LEVEL_PROCESS)
+        screen->due_ns = 0;
+}
+
+static void sort_by(struct screen *screen, enum column column)
+{
+    if (column == COLUMNS)
+        return;
+
+    screen->order.is_reversed = column == screen->order.column && !screen->order.is_reversed;
+    screen->order.column = column;
+    go_to_top(screen);
+}
+
+static void take_key(struct screen *screen, int key)
+{
+    const struct row *parent = screen_settle(screen);
+
+    switch (key) {
+    case '\n':
+    case '\r':
+    case KEY_ENTER:
+    case KEY_RIGHT:
+    case 'l':
+        go_down(screen, parent);
+        break;
+    case ESCAPE:
+    case DELETE:
+    case '\b':
+    case KEY_BACKSPACE:
+    case KEY_LEFT:
+    case 'h':
+        if (screen->level > LEVEL_ALL)
+            screen->selected = screen->path[screen->level--];
+        break;
+    case KEY_UP:
+    case 'k':
+        move_cursor(screen, parent, -1);
+        break;
+    case KEY_DOWN:
+    case 'j':
+        move_cursor(screen, parent, 1);
+        break;
+    case KEY_PPAGE:
+    case KEY_NPAGE:
+        move_cursor(screen, parent, (key == KEY_PPAGE ? -1 : 1) * (long)screen_page());
+        break;
+    case KEY_END:
+    case 'G':
+        move_cursor(screen, parent, (long)parent->count);
+        break;
+    case KEY_HOME:
+    case 'g':
+        go_to_top(screen);
+        break;
+    case '?':
+        screen->shows_help = true;
+        break;
+    case CONTROL_L:
+        clearok(curscr, true);
+        break;
+    default:
+        sort_by(screen, order_of_key(key));
+    }
+}
+
+/* Acts on all the keys that wait. False if the user quits. */
+static bool take_keys(struct screen *screen)
+{
+    int key;
+
+    while ((key = getch()) != ERR && key != 'q') {
+        if (screen->shows_help)
+            screen->shows_help = key == KEY_RESIZE;
+        else
+            take_key(screen, key);
+    }
+    return key != 'q';
+}
+
+/* The signals are blocked, so that ncurses's own handlers of them never run. */
+static int open_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGCONT};
+    sigset_t set;
+
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaddset(&set, numbers[i]);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+/* Waits for a key, a signal or the next sample's time. False when it is time to end. */
+static bool take_event(struct screen *screen, int signals, int keys)
+{
+    struct pollfd sources[] = {{keys, .events = POLLIN}, {signals, .events = POLLIN}};
+    uint64_t now = clock_steady_ns();
+    uint64_t left = screen->due_ns > now ? screen->due_ns - now : 0;
+    const struct timespec wait = {(time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND)};
+    struct signalfd_siginfo signal;
+
+    if (ppoll(sources, COUNT_OF(sources), &wait, NULL) <= 0)
+        return true;
+
+    /* A terminal that is gone stays readable for ever, and SIGHUP doesn't always come. */
+    if ((sources[0].revents & ~POLLIN) || (sources[0].revents && !take_keys(screen)))
+        return false;
+
+    if (read(signals, &signal, sizeof signal) > 0) {
+        if (signal.ssi_signo != SIGWINCH && signal.ssi_signo != SIGCONT)
+            return false;
+        screen_resize();
+    }
+    screen_draw(screen);
+    return true;
+}
+
+int top_watch(struct feed *feed, uint64_t interval_ns, struct order order)
+{
+    struct screen screen = {.feed = feed, .order = order};
+    int keys = isatty(STDIN_FILENO) ? STDIN_FILENO : -1;
+    int signals = open_signals();
+
+    if (signals < 0)
+        return command_error("can't watch for signals: %s", strerror(errno));
+    if (!screen_open())
+        return command_error("can't draw on a terminal with TERM=%s (--once prints plain text)",
+                             getenv("TERM") ? getenv("TERM") : "");
+
+    /* The interval starts when a sample is done, so slow ones never pile up. */
+    screen_draw(&screen);
+    while (take_event(&screen, signals, keys)) {
+        if (clock_steady_ns() >= screen.due_ns && feed->sample()) {
+            screen_draw(&screen);
+            screen.due_ns = clock_steady_ns() + interval_ns;
+        }
+    }
+    return EXIT_SUCCESS;
 }

@@ -1,206 +1,358 @@
-/* The feed of this user's jobs on this machine. */
+/* The feed of this user's jobs on this machine. It follows the spools in each job's folder with
+ * digests, and remembers those that have ended or are gone. */
 #include "base/affix.h"
-#include "base/clock.h"
+#include "base/listing.h"
 #include "cli/output.h"
-#include "cli/top/feed.h"
-#include "cli/top/followed.h"
+#include "cli/top/program.h"
+#include "cli/top/top.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"
+#include "joblog/jobs/pack.h"
+#include "joblog/jobs/spool_name.h"
+#include "transport/digest.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <ucs/datastruct/list.h>
 
 #define LINGER_NS (10 * NS_PER_SECOND)
 
-/* When each rank has a folder of its own, the first that was seen leads the others. */
-struct job_part {
-    struct job_part *next;
-    struct job_part *leader;
-    struct followed_folder folder;
+enum { FILE_BYTES = 64 << 10 };
+
+struct followed {
+    struct followed *next;
+    struct program program;
+    struct digest *digest; /* NULL once there is nothing more to read */
+
+    /* Kept while its program runs, so that the last counts can be read after the file is gone. */
+    struct spool_view view;
+    bool is_packed;
+    size_t place; /* in the pack */
+    char name[];
+};
+
+/* When each rank of a job has a folder of its own, the first that was seen leads the others. */
+struct folder {
+    ucs_list_link_t link;
+    struct folder *leader;
+    uint64_t job_key; /* which it shares with the other folders of its job; 0 if it has none */
     struct manifest manifest;
     bool has_manifest;
-    uint64_t listed;   /* the last sample that found the folder */
+    bool has_life;
+    uint64_t listed;   /* the last sample that found it */
     uint64_t alive_ns; /* when a process of its job was last seen running; 0 is never */
+
+    struct followed *spools;
+    size_t unreadable;
+    struct id_table known_names;
+    struct id_table processes; /* by pid, the first program of each */
+    struct pack pack;
+    size_t pack_end;
+    char path[];
 };
 
-struct spool_feed {
-    struct feed feed;
-    struct buffer home;
-    struct job_part *parts;
+static struct feed feed = {
+    .title = "this machine",
+    .when_empty = "No job of yours is running here. Start one with: iotree run -- PROGRAM",
 };
 
-static void find_folders(struct spool_feed *spools, const struct buffer *names)
+static struct buffer home;
+static UCS_LIST_HEAD(folders); /* in the order they were found */
+static struct id_table folders_by_path;
+
+/* Names are PID-START.spool, so a process's programs are put in order by theirs. */
+static void add_to_process(struct folder *folder, struct followed *spool)
 {
-    struct job_part **end = &spools->parts;
-    struct id_table known = {0};
-    struct buffer path = {0};
+    union id_value *process =
+        needed(id_table_place(&folder->processes, strtoull(spool->name, NULL, 10)));
+    struct program *first = process->pointer;
+    struct program **link = &first;
 
-    for (; *end; end = &(*end)->next) {
-        union id_value *place = needed(id_table_place(&known, identity_of((*end)->folder.path)));
+    while (*link &&
+           strcmp(ucs_container_of(*link, struct followed, program)->name, spool->name) < 0)
+        link = &(*link)->next;
+    spool->program.next = *link;
+    *link = &spool->program;
+    process->pointer = first;
+}
 
-        place->pointer = *end;
+/* A program locks its spool before it gives it a size, and must never find our lock in its way. */
+static bool is_ready_spool(int folder, const char *name)
+{
+    struct stat found;
+
+    return ends_with(name, ".spool") && fstatat(folder, name, &found, AT_SYMLINK_NOFOLLOW) == 0 &&
+           found.st_size > 0;
+}
+
+static struct followed *spool_named(const struct folder *folder, const char *name)
+{
+    return id_table_get(&folder->known_names, identity_of(name)).pointer;
+}
+
+static struct followed *add_spool(struct folder *folder, const char *name)
+{
+    union id_value *known = needed(id_table_place(&folder->known_names, identity_of(name)));
+    size_t name_size = strlen(name) + 1;
+    struct followed *spool = needed(calloc(1, sizeof *spool + name_size));
+
+    memcpy(spool->name, name, name_size);
+    spool->digest = needed(calloc(1, sizeof *spool->digest));
+    spool->next = folder->spools;
+    known->pointer = folder->spools = spool;
+    add_to_process(folder, spool);
+    return spool;
+}
+
+static void find_packed(struct folder *folder, int fd)
+{
+    const struct pack_entry *entry;
+    char name[SPOOL_NAME_ROOM];
+
+    pack_refresh(&folder->pack, fd);
+    for (size_t place = folder->pack_end; (entry = pack_next(&folder->pack, &folder->pack_end));
+         place = folder->pack_end) {
+        spool_name_format(&(struct spool_name){entry->start_ns, entry->pid, SPOOL_COUNTERS}, name);
+
+        struct followed *spool = spool_named(folder, name);
+
+        if (!spool)
+            spool = add_spool(folder, name);
+        spool->is_packed = true;
+        spool->place = place;
     }
+}
+
+static void find_spools(struct folder *folder, int fd)
+{
+    struct buffer names = {0};
+
+    listing_read(fd, &names);
+    EACH_STRING (name, &names)
+        if (!spool_named(folder, name) && is_ready_spool(fd, name))
+            add_spool(folder, name);
+    find_packed(folder, fd);
+    buffer_free(&names);
+}
+
+static void stop_following(struct followed *spool)
+{
+    if (spool->digest)
+        digest_free(spool->digest);
+    free(spool->digest);
+    spool->digest = NULL;
+    spool->program.state = ROW_FINISHED;
+    spool_view_close(&spool->view);
+}
+
+static ucs_status_t take_digest(struct folder *folder, struct followed *spool)
+{
+    struct identity *identity = &spool->digest->identity;
+    const char *folder_name = path_base(folder->path);
+    struct stats_tree tree = {0};
+
+    /* The pid of one that has ended may be another process's by now, so /proc isn't asked. */
+    if (!identity->is_known) {
+        *identity = (struct identity){.is_known = !spool->view.alive, .rank = NO_RANK};
+        identity->awaits_key = identity->is_known;
+        identity_name_job(identity, "", folder_name);
+    }
+
+    const struct digest_wishes wishes = {.find_class = live_class_named, .file_bytes = FILE_BYTES};
+    ucs_status_t status = digest_take(spool->digest, &spool->view, &wishes, &tree);
+
+    if (status == UCS_OK)
+        program_read(&spool->program, digest_sender(&tree));
+    if (!folder->job_key && strcmp(identity->job, folder_name) != 0)
+        folder->job_key = identity_of(identity->job);
+
+    stats_tree_free(&tree);
+    return status;
+}
+
+static void read_spool(struct folder *folder, int fd, struct followed *spool)
+{
+    struct spool_view fresh;
+    ucs_status_t status = spool->is_packed ? pack_view(&folder->pack, spool->place, &fresh)
+                                           : spool_view_open(&fresh, fd, spool->name);
+
+    /* It is just starting, or was packed a moment ago. */
+    if ((status == UCS_ERR_NO_ELEM && fresh.alive) ||
+        (status == UCS_ERR_IO_ERROR && fd >= 0 && !spool->view.base))
+        return;
+
+    if (status == UCS_OK) {
+        spool_view_close(&spool->view);
+        spool->view = fresh;
+    } else {
+        spool->view.alive = false;
+    }
+
+    if (spool->view.base)
+        status = take_digest(folder, spool);
+
+    folder->unreadable += status == UCS_ERR_UNSUPPORTED || (spool->view.base && status != UCS_OK);
+    folder->has_life |= spool->view.alive;
+    if (status != UCS_OK || !spool->view.alive)
+        stop_following(spool);
+}
+
+/* Reads the spools that are new or still running. An ended one costs only its name. */
+static void update_folder(struct folder *folder)
+{
+    int fd = listing_open(AT_FDCWD, folder->path);
+
+    if (fd >= 0)
+        find_spools(folder, fd);
+
+    folder->has_life = false;
+    for (struct followed *spool = folder->spools; spool; spool = spool->next)
+        if (spool->digest)
+            read_spool(folder, fd, spool);
+    listing_close(fd);
+
+    if (!folder->has_manifest && folder->has_life) {
+        manifest_free(&folder->manifest);
+        folder->has_manifest = manifest_read(&folder->manifest, folder->path) == 0;
+    }
+}
+
+static void free_folder(struct folder *folder)
+{
+    for (struct followed *spool = folder->spools, *next; spool; spool = next) {
+        next = spool->next;
+        stop_following(spool);
+        program_free(&spool->program);
+        free(spool);
+    }
+
+    pack_close(&folder->pack);
+    id_table_free(&folder->known_names);
+    id_table_free(&folder->processes);
+    manifest_free(&folder->manifest);
+    free(folder);
+}
+
+static void find_folders(const struct buffer *names)
+{
+    struct buffer path = {0};
 
     EACH_STRING (name, names) {
         path.size = 0;
-        output_format(&path, "%s/%s", buffer_text(&spools->home), name);
+        output_format(&path, "%s/%s", buffer_text(&home), name);
         if (!starts_with(name, JOB_FOLDER_PREFIX) || job_folder_distrust(buffer_text(&path)))
             continue;
 
-        struct job_part *part = id_table_get(&known, identity_of(path.bytes)).pointer;
+        union id_value *known = needed(id_table_place(&folders_by_path, identity_of(path.bytes)));
+        struct folder *folder = known->pointer;
 
-        if (!part) {
-            *end = part = needed(calloc(1, sizeof *part));
-            end = &part->next;
-            part->folder.path = needed(strdup(path.bytes));
+        if (!folder) {
+            known->pointer = folder = needed(calloc(1, sizeof *folder + path.size + 1));
+            memcpy(folder->path, path.bytes, path.size);
+            ucs_list_add_tail(&folders, &folder->link);
         }
-        part->listed = spools->feed.model->sample;
+        folder->listed = feed.model.sample;
     }
-
-    id_table_free(&known);
     buffer_free(&path);
 }
 
-static void update_parts(struct spool_feed *spools)
+static void update_folders(void)
 {
     struct id_table leaders = {0};
+    struct folder *folder;
 
-    for (struct job_part *part = spools->parts; part; part = part->next) {
-        followed_update(&part->folder);
-        if (!part->has_manifest && part->folder.has_life) {
-            manifest_free(&part->manifest);
-            part->has_manifest = manifest_read(&part->manifest, part->folder.path) == 0;
-        }
+    ucs_list_for_each (folder, &folders, link) {
+        update_folder(folder);
 
-        union id_value *leader = needed(id_table_place(&leaders, part->folder.job_key));
+        union id_value *leader = needed(id_table_place(&leaders, folder->job_key));
 
-        if (!leader->pointer || !part->folder.job_key)
-            leader->pointer = part;
-        part->leader = leader->pointer;
-        if (part->folder.has_life)
-            part->leader->alive_ns = spools->feed.model->sampled_ns;
+        if (!leader->pointer || !folder->job_key)
+            leader->pointer = folder;
+        folder->leader = leader->pointer;
+        if (folder->has_life)
+            folder->leader->alive_ns = feed.model.sampled_ns;
     }
     id_table_free(&leaders);
 }
 
-static bool is_shown(const struct model *model, const struct job_part *part)
+static void report_folder(const struct folder *folder)
 {
-    return part->leader->alive_ns && model->sampled_ns - part->leader->alive_ns < LINGER_NS;
-}
+    struct model *model = &feed.model;
+    struct row *job = model_report(model, &model->all, identity_of(folder->leader->path));
+    const char *id = folder->has_manifest ? folder->manifest.texts[MANIFEST_JOB_ID] : "";
+    char maker[sizeof "-2147483648"];
+    union id_value first;
+    uint64_t pid;
 
-static void describe_job(struct row *job, const struct job_part *part)
-{
-    const char *id = part->has_manifest ? part->manifest.texts[MANIFEST_JOB_ID] : "";
-    char pid[sizeof "-2147483648"];
-
-    snprintf(pid, sizeof pid, "%d", job_folder_maker(part->folder.path));
-    row_describe(job, *id ? id : pid,
-                 part->has_manifest ? part->manifest.texts[MANIFEST_COMMAND] : "");
-}
-
-static void report_jobs(struct spool_feed *spools)
-{
-    struct model *model = spools->feed.model;
-
-    for (const struct job_part *part = spools->parts; part; part = part->next) {
-        if (!is_shown(model, part))
-            continue;
-
-        struct row *job = model_report(model, &model->all, identity_of(part->leader->folder.path));
-
-        if (part == part->leader)
-            describe_job(job, part);
-        for (size_t i = 0; i < part->folder.count; i++)
-            program_report(model, job, part->folder.processes[i].identity,
-                           part->folder.processes[i].first);
-        model->unreadable_spools += part->folder.unreadable;
+    if (folder == folder->leader) {
+        snprintf(maker, sizeof maker, "%d", job_folder_maker(folder->path));
+        row_describe(job, *id ? id : maker,
+                     folder->has_manifest ? folder->manifest.texts[MANIFEST_COMMAND] : "");
     }
+
+    for (size_t at = 0; id_table_next(&folder->processes, &at, &pid, &first);)
+        program_report(model, job, hash_mix(identity_of(folder->path), pid), first.pointer);
+    model->unreadable_spools += folder->unreadable;
 }
 
-static void free_parts(struct job_part *part)
+/* Reports the folders whose jobs ran lately, and forgets the others once they are gone. It goes
+ * from the last, so that a leader outlasts the folders that it leads. */
+static void report_or_forget(void)
 {
-    for (struct job_part *next; part; part = next) {
-        next = part->next;
-        followed_free(&part->folder);
-        manifest_free(&part->manifest);
-        free(part);
-    }
-}
+    for (ucs_list_link_t *link = folders.prev; link != &folders;) {
+        struct folder *folder = ucs_container_of(link, struct folder, link);
+        uint64_t alive_ns = folder->leader->alive_ns;
 
-/* None is freed before all are judged, since it may be the leader of a later one. */
-static void forget_old_parts(struct spool_feed *spools)
-{
-    const struct model *model = spools->feed.model;
-    struct job_part *old = NULL;
-
-    for (struct job_part **link = &spools->parts, *part; (part = *link);) {
-        if (part->listed == model->sample || is_shown(model, part)) {
-            link = &part->next;
-        } else {
-            *link = part->next;
-            part->next = old;
-            old = part;
+        link = link->prev;
+        if (alive_ns && feed.model.sampled_ns - alive_ns < LINGER_NS) {
+            report_folder(folder);
+        } else if (folder->listed != feed.model.sample) {
+            id_table_remove(&folders_by_path, identity_of(folder->path));
+            ucs_list_del(&folder->link);
+            free_folder(folder);
         }
     }
-    free_parts(old);
 }
 
 /* Until the user's first job there is no such folder, which is no failure. */
-static const char *list_home(const char *home, struct buffer *names)
+static const char *list_home(const char *path, struct buffer *names)
 {
     struct stat found;
 
-    if (lstat(home, &found) != 0 && errno == ENOENT)
+    if (lstat(path, &found) != 0 && errno == ENOENT)
         return NULL;
 
-    const char *reason = job_folder_distrust(home);
-    int error = reason ? 0 : listing_read_path(home, names);
+    const char *reason = job_folder_distrust(path);
+    int error = reason ? 0 : listing_read_path(path, names);
 
     return error ? strerror(error) : reason;
 }
 
-static void sample_spools(struct feed *feed)
+static bool sample_spools(void)
 {
-    struct spool_feed *spools = (struct spool_feed *)feed;
     struct buffer names = {0};
-    const char *problem = list_home(buffer_text(&spools->home), &names);
+    const char *problem = list_home(buffer_text(&home), &names);
 
-    feed->failure.size = 0;
+    feed.failure.size = 0;
     if (problem) {
-        output_format(&feed->failure, "can't read jobs from %s: %s", spools->home.bytes, problem);
+        output_format(&feed.failure, "can't read jobs from %s: %s", home.bytes, problem);
     } else {
-        model_begin(feed->model);
-        find_folders(spools, &names);
-        update_parts(spools);
-        report_jobs(spools);
-        forget_old_parts(spools);
-        model_end(feed->model);
+        model_begin(&feed.model);
+        find_folders(&names);
+        update_folders();
+        report_or_forget();
+        model_end(&feed.model);
     }
 
     buffer_free(&names);
-    feed->on_sample(feed);
-}
-
-static void close_spools(struct feed *feed)
-{
-    struct spool_feed *spools = (struct spool_feed *)feed;
-
-    free_parts(spools->parts);
-    buffer_free(&spools->home);
-    free(spools);
+    return true;
 }
 
 struct feed *feed_of_spools(const char *spool_dir)
 {
-    struct spool_feed *spools = needed(calloc(1, sizeof *spools));
-
-    spools->feed = (struct feed){
-        .sample = sample_spools,
-        .close = close_spools,
-        .title = "this machine",
-        .when_empty = "No job of yours is running here. Start one with: iotree run -- PROGRAM",
-    };
-    job_folder_add_home(&spools->home, spool_dir);
-    return &spools->feed;
+    feed.sample = sample_spools;
+    job_folder_add_home(&home, spool_dir);
+    return &feed;
 }

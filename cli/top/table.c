@@ -1,26 +1,37 @@
 #include "cli/top/table.h"
 
+#include "base/escape.h"
 #include "cli/human.h"
 #include "cli/output.h"
-#include "cli/top/cells.h"
 
-enum { LEAST_NAME_WIDTH = 16, MOST_TEXT_WIDTH = 28 };
+#include <langinfo.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+enum { LEAST_NAME_WIDTH = 16, MOST_TEXT_WIDTH = 28, BAR_HEIGHTS = 8 };
+
+static const char ellipsis[] = "...";
 
 static const struct {
     const char *titles[3]; /* for jobs, processes and files; a level without one lacks it */
-    int width;             /* 0 follows the text */
-    bool is_number;
+    const char *word;      /* the word and the key that sort by it */
+    char key;
+    int width; /* of numbers, which are set to the right; 0 follows the text */
+    enum amount amount;
 } columns[COLUMNS] = {
-    [COLUMN_ID] = {{"JOB", "RANK", "LAYER"}, 0, false},
-    [COLUMN_PLACE] = {{"PROCS", "HOST:PID"}, 0, false},
-    [COLUMN_STATE] = {{"STATE", "STATE"}, 0, false},
-    [COLUMN_READ_RATE] = {{"READ/s", "READ/s", "READ/s"}, 8, true},
-    [COLUMN_WRITE_RATE] = {{"WRITE/s", "WRITE/s", "WRITE/s"}, 8, true},
-    [COLUMN_CALL_RATE] = {{"CALLS/s", "CALLS/s", "CALLS/s"}, 7, true},
-    [COLUMN_READ] = {{"READ", "READ", "READ"}, 8, true},
-    [COLUMN_WRITTEN] = {{"WRITTEN", "WRITTEN", "WRITTEN"}, 8, true},
-    [COLUMN_HISTORY] = {{"HISTORY", "HISTORY", "HISTORY"}, 10, true},
-    [COLUMN_NAME] = {{"COMMAND", "COMMAND", "FILE"}, 0, false},
+    [COLUMN_ID] = {{"JOB", "RANK", "LAYER"}, "id", 'i', .width = 0},
+    [COLUMN_PLACE] = {.titles = {"PROCS", "HOST:PID"}},
+    [COLUMN_STATE] = {{"STATE", "STATE"}, "state", 's', .width = 0},
+    [COLUMN_READ_RATE] = {{"READ/s", "READ/s", "READ/s"}, "read", 'r', 8, BYTES_READ},
+    [COLUMN_WRITE_RATE] = {{"WRITE/s", "WRITE/s", "WRITE/s"}, "write", 'w', 8, BYTES_WRITTEN},
+    [COLUMN_CALL_RATE] = {{"CALLS/s", "CALLS/s", "CALLS/s"}, "calls", 'c', 7, CALLS},
+    [COLUMN_READ] = {{"READ", "READ", "READ"}, "total-read", 'R', 8, BYTES_READ},
+    [COLUMN_WRITTEN] = {{"WRITTEN", "WRITTEN", "WRITTEN"}, "total-written", 'W', 8, BYTES_WRITTEN},
+    [COLUMN_HISTORY] = {{"HISTORY", "HISTORY", "HISTORY"}, "bytes", 'b', .width = 10},
+    [COLUMN_NAME] = {{"COMMAND", "COMMAND", "FILE"}, "name", 'n', .width = 0},
 };
 
 /* The order in which a narrowing terminal gives them up. */
@@ -29,40 +40,225 @@ static const enum column spared[] = {
     COLUMN_STATE,   COLUMN_ID,   COLUMN_READ_RATE, COLUMN_WRITE_RATE,
 };
 
+enum column order_of_key(int key)
+{
+    enum column column = 0;
+
+    while (column < COLUMNS && !(columns[column].word && columns[column].key == key))
+        column++;
+    return column;
+}
+
+enum column order_of_word(const char *word)
+{
+    enum column column = 0;
+
+    while (column < COLUMNS && !(columns[column].word && strcmp(columns[column].word, word) == 0))
+        column++;
+    return column;
+}
+
+const char *order_word(enum column column)
+{
+    return columns[column].word;
+}
+
+/* As unsigned numbers, ranks come before processes that have none. */
+static int by_id(const struct row *a, const struct row *b)
+{
+    return a->rank != b->rank ? COMPARE((uint64_t)a->rank, (uint64_t)b->rank)
+                              : strverscmp(a->id, b->id);
+}
+
+static int by_column(const struct row *a, const struct row *b, enum column column)
+{
+    enum amount amount = columns[column].amount;
+
+    switch (column) {
+    case COLUMN_STATE:
+        return COMPARE(a->state, b->state);
+    case COLUMN_READ_RATE ... COLUMN_CALL_RATE:
+        return COMPARE(b->rates[amount], a->rates[amount]);
+    case COLUMN_READ ... COLUMN_WRITTEN:
+        return COMPARE(b->reading.totals[amount], a->reading.totals[amount]);
+    case COLUMN_HISTORY:
+        return COMPARE(b->rates[BYTES_READ] + b->rates[BYTES_WRITTEN],
+                       a->rates[BYTES_READ] + a->rates[BYTES_WRITTEN]);
+    case COLUMN_NAME:
+        return strverscmp(a->name, b->name);
+    default:
+        return by_id(a, b);
+    }
+}
+
+static uint64_t bytes_moved(const struct row *row)
+{
+    return row->reading.totals[BYTES_READ] + row->reading.totals[BYTES_WRITTEN];
+}
+
+/* Ties are broken all the way, so that idle rows keep their places. */
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const struct row *a = *(struct row *const *)left;
+    const struct row *b = *(struct row *const *)right;
+    const struct order *order = context;
+    int result = by_column(a, b, order->column);
+
+    if (result)
+        return order->is_reversed == (result < 0) ? 1 : -1;
+    if (a->state != b->state)
+        return COMPARE(a->state, b->state);
+    if (a->level == LEVEL_FILE && bytes_moved(a) != bytes_moved(b))
+        return COMPARE(bytes_moved(b), bytes_moved(a));
+
+    result = by_id(a, b);
+    return result ? result : COMPARE(a->key, b->key);
+}
+
+void order_children(struct row *parent, struct order order)
+{
+    if (parent->count)
+        qsort_r(parent->children, parent->count, sizeof(struct row *), compare_rows, &order);
+}
+
+static bool has_utf8(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+}
+
+/* Goes past the characters that fit in `*room` cells, and lowers that by theirs. */
+static const char *advance(const char *text, int *room)
+{
+    uint32_t code;
+
+    for (size_t size; *text && (size = utf8_decode(text, &code)); text += size) {
+        int cells = wcwidth((wchar_t)code);
+
+        if (cells > *room)
+            break;
+        *room -= cells;
+    }
+    return text;
+}
+
+size_t cells_fitting(const char *text, int width)
+{
+    return (size_t)(advance(text, &width) - text);
+}
+
+static int cells_of(const char *text)
+{
+    int room = INT_MAX;
+
+    advance(text, &room);
+    return INT_MAX - room;
+}
+
+/* Beyond what escape_line does, this spells out whatever the locale can't draw. */
+static void add_drawable(struct buffer *out, const char *words)
+{
+    static struct buffer escaped;
+    bool is_utf8 = has_utf8();
+
+    escaped.size = 0;
+    escape_line(&escaped, words);
+
+    for (const char *at = buffer_text(&escaped); *at;) {
+        uint32_t code;
+        size_t size = utf8_decode(at, &code);
+
+        if (size == 1 || (size && is_utf8 && wcwidth((wchar_t)code) >= 0)) {
+            buffer_add(out, at, size);
+            at += size;
+        } else {
+            output_format(out, "\\x%02x", (uint8_t)*at++);
+        }
+    }
+}
+
+int cells_add_text(struct buffer *out, const char *words, int width, enum cut cut)
+{
+    static struct buffer drawable;
+
+    drawable.size = 0;
+    add_drawable(&drawable, words);
+
+    const char *text = buffer_text(&drawable);
+    int cells = cells_of(text);
+
+    if (cells <= width) {
+        buffer_add_text(out, text);
+        return cells;
+    }
+
+    const char *mark = width > (int)strlen(ellipsis) ? ellipsis : "";
+    int room = width - (int)strlen(mark);
+
+    if (cut == CUT_END) {
+        buffer_add(out, text, (size_t)(advance(text, &room) - text));
+        buffer_add_text(out, mark);
+        return width - room;
+    }
+
+    /* If the cut falls inside a wide character, all of that goes. */
+    const char *tail = text + cells_fitting(text, cells - room);
+
+    if (cells_of(tail) > room)
+        tail += cells_fitting(tail, 2);
+    buffer_add_text(out, mark);
+    buffer_add_text(out, tail);
+    return (int)strlen(mark) + cells_of(tail);
+}
+
+void cells_add_history(struct buffer *out, const struct row *row, enum amount first,
+                       enum amount last, int width)
+{
+    static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const ascii[] = {" ", "_", ".", ":", "-", "=", "+", "*", "#"};
+    const char *const *bars = has_utf8() ? blocks : ascii;
+    int shown = width < HISTORY_LENGTH ? width : HISTORY_LENGTH;
+    double rates[HISTORY_LENGTH] = {0};
+    double highest = 0;
+
+    for (int i = 0; i < shown; i++) {
+        for (enum amount amount = first; amount <= last; amount++)
+            rates[i] += row->history[HISTORY_LENGTH - shown + i][amount];
+        if (rates[i] > highest)
+            highest = rates[i];
+    }
+
+    output_repeat(out, ' ', width > shown ? (size_t)(width - shown) : 0);
+    for (int i = 0; i < shown; i++) {
+        int height = rates[i] > 0 ? 1 + (int)(rates[i] / highest * (BAR_HEIGHTS - 1) + 0.5) : 0;
+
+        buffer_add_text(out, bars[height]);
+    }
+}
+
 const char *table_title(enum column column, enum level level)
 {
     return columns[column].titles[level - LEVEL_JOB];
 }
 
 /* A rate under one a second is still told from none. */
-static struct human rate_as(struct human (*form)(uint64_t), double rate)
-{
-    if (rate <= 0)
-        return (struct human){"-"};
-    if (rate < 0.5)
-        return (struct human){"<1"};
-    return form(rate < 0x1p63 ? (uint64_t)(rate + 0.5) : UINT64_MAX);
-}
-
 static struct human number_in(const struct row *row, enum column column)
 {
-    switch (column) {
-    case COLUMN_READ_RATE:
-        return rate_as(human_bytes, row->rates[BYTES_READ]);
-    case COLUMN_WRITE_RATE:
-        return rate_as(human_bytes, row->rates[BYTES_WRITTEN]);
-    case COLUMN_CALL_RATE:
-        return rate_as(human_count, row->rates[CALLS]);
-    case COLUMN_READ:
-        return human_bytes(row->reading.totals[BYTES_READ]);
-    default:
-        return human_bytes(row->reading.totals[BYTES_WRITTEN]);
-    }
+    enum amount amount = columns[column].amount;
+    double rate = row->rates[amount];
+    uint64_t rounded = rate < 0x1p63 ? (uint64_t)(rate + 0.5) : UINT64_MAX;
+
+    if (column >= COLUMN_READ)
+        return human_bytes(row->reading.totals[amount]);
+    if (rounded == 0)
+        return rate > 0 ? (struct human){"<1"} : (struct human){"-"};
+    return amount == CALLS ? human_count(rounded) : human_bytes(rounded);
 }
 
-const char *table_cell(struct buffer *scratch, const struct row *row, enum column column)
+const char *table_cell(const struct row *row, enum column column)
 {
     static const char *const states[] = {"running", "silent", "finished"};
+    static struct buffer texts[COLUMNS];
+    struct buffer *text = &texts[column];
     bool is_process = row->level == LEVEL_PROCESS;
 
     if (column == COLUMN_STATE)
@@ -70,21 +266,20 @@ const char *table_cell(struct buffer *scratch, const struct row *row, enum colum
     if (column == (is_process ? COLUMN_PLACE : COLUMN_ID))
         return row->id;
 
-    scratch->size = 0;
+    text->size = 0;
     if (column == COLUMN_PLACE)
-        output_format(scratch, "%zu/%zu", row->running, row->count);
+        output_format(text, "%zu/%zu", row->running, row->count);
     else if (column != COLUMN_ID)
-        buffer_add_text(scratch, number_in(row, column).text);
+        buffer_add_text(text, number_in(row, column).text);
     else if (row->rank == NO_RANK)
-        buffer_add_char(scratch, '-');
+        buffer_add_char(text, '-');
     else
-        buffer_add_signed(scratch, row->rank);
-    return buffer_text(scratch);
+        buffer_add_signed(text, row->rank);
+    return buffer_text(text);
 }
 
 static int width_of(const struct row *parent, enum column column)
 {
-    static struct buffer scratch;
     const char *title = table_title(column, parent->level + 1);
 
     if (!title || columns[column].width)
@@ -93,7 +288,7 @@ static int width_of(const struct row *parent, enum column column)
     size_t widest = strlen(title);
 
     for (size_t i = 0; i < parent->count; i++) {
-        size_t length = strlen(table_cell(&scratch, parent->children[i], column));
+        size_t length = strlen(table_cell(parent->children[i], column));
 
         if (length > widest)
             widest = length;
@@ -125,12 +320,12 @@ struct table table_fit(const struct row *parent, int width, enum column sorted)
 
 static void add_cell(struct buffer *out, const char *text, enum column column, int width)
 {
-    if (columns[column].is_number) {
+    if (columns[column].width) {
         output_format(out, "%*s ", width, text);
     } else {
         int taken = cells_add_text(out, text, width, CUT_END);
 
-        cells_add_spaces(out, column == COLUMN_NAME ? 0 : width - taken + 1);
+        output_repeat(out, ' ', column == COLUMN_NAME ? 0 : (size_t)(width - taken + 1));
     }
 }
 
@@ -146,8 +341,8 @@ int table_add_titles(struct buffer *out, const struct table *table, enum column 
         if (!width)
             continue;
         if (column == sorted)
-            sorted_at = (int)(out->size - start) +
-                        (columns[column].is_number ? width - (int)strlen(title) : 0);
+            sorted_at =
+                (int)(out->size - start) + (columns[column].width ? width - (int)strlen(title) : 0);
         add_cell(out, title, column, width);
     }
     return sorted_at;
@@ -163,11 +358,9 @@ static const char *short_command(const char *command)
 
 void table_add_row(struct buffer *out, const struct table *table, const struct row *row)
 {
-    static struct buffer scratch;
-
     for (enum column column = 0; column < COLUMN_HISTORY; column++)
         if (table->widths[column])
-            add_cell(out, table_cell(&scratch, row, column), column, table->widths[column]);
+            add_cell(out, table_cell(row, column), column, table->widths[column]);
 
     if (table->widths[COLUMN_HISTORY]) {
         cells_add_history(out, row, BYTES_READ, BYTES_WRITTEN, table->widths[COLUMN_HISTORY]);

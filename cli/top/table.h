@@ -1,10 +1,51 @@
-/* Rows as lines of text, for the screen and for --once. */
+/* The columns of `top`: how rows sort by them, and how rows become lines of text. Text is measured
+ * in a terminal's cells, in the locale's encoding: UTF-8, or else ASCII. */
 #ifndef IOTREE_CLI_TOP_TABLE_H
 #define IOTREE_CLI_TOP_TABLE_H
 
 #include "base/buffer.h"
 #include "cli/top/model.h"
-#include "cli/top/order.h"
+
+enum column {
+    COLUMN_ID,
+    COLUMN_PLACE, /* a job's processes, a process's host */
+    COLUMN_STATE,
+    COLUMN_READ_RATE,
+    COLUMN_WRITE_RATE,
+    COLUMN_CALL_RATE,
+    COLUMN_READ,
+    COLUMN_WRITTEN,
+    COLUMN_HISTORY, /* sorts by bytes a second, in both directions */
+    COLUMN_NAME,
+    COLUMNS
+};
+
+/* Amounts come largest first, and the others smallest first. */
+struct order {
+    enum column column;
+    bool is_reversed;
+};
+
+/* The column that a key or a word of --sort stands for; COLUMNS if none. */
+enum column order_of_key(int key);
+enum column order_of_word(const char *word);
+const char *order_word(enum column column);
+
+void order_children(struct row *parent, struct order order);
+
+enum cut { CUT_END, CUT_START };
+
+/* Appends users' text, escaped, in at most `width` cells, and gives how many it took. What doesn't
+ * fit becomes "...". */
+int cells_add_text(struct buffer *out, const char *words, int width, enum cut cut);
+
+/* How many bytes of text that was made here fit in `width` cells. */
+size_t cells_fitting(const char *text, int width);
+
+/* Appends `width` cells, newest last, for the sum of the rates from `first` to `last`. The highest
+ * of them fills its cell. */
+void cells_add_history(struct buffer *out, const struct row *row, enum amount first,
+                       enum amount last, int width);
 
 /* The columns that fit. The last is the name, which takes the room that is left. */
 struct table {
@@ -21,7 +62,8 @@ void table_add_row(struct buffer *out, const struct table *table, const struct r
 
 const char *table_title(enum column column, enum level level);
 
-/* The text of one cell, but for the history and the name. It may hold users' text. */
-const char *table_cell(struct buffer *scratch, const struct row *row, enum column column);
+/* The text of one cell, but for the history and the name. It may hold users' text, and lasts until
+ * the next call for that column. */
+const char *table_cell(const struct row *row, enum column column);
 
 #endif

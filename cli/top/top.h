@@ -1,0 +1,31 @@
+/* The parts of `top`. A feed takes samples, from this user's spools (spools.c) or from a collector
+ * (cluster.c), and reports each program (program.h) into its model (model.h). The model is drawn
+ * on a terminal (screen.c) or printed (once.c), with the columns of table.h. */
+#ifndef IOTREE_CLI_TOP_TOP_H
+#define IOTREE_CLI_TOP_TOP_H
+
+#include "cli/top/table.h"
+
+/* There is one, which lasts until the program ends. */
+struct feed {
+    /* Works on a sample for no longer than a key may wait. False if it needs another call. */
+    bool (*sample)(void);
+    const char *title;
+    const char *when_empty;
+    struct model model;
+
+    /* Why the last sample left the model as it was, in words that aren't escaped; or empty. */
+    struct buffer failure;
+};
+
+struct feed *feed_of_spools(const char *spool_dir);
+
+/* `address` is HOST:PORT or an HTTP URL. NULL, with a `problem`, if it is neither. */
+struct feed *feed_of_collector(const char *address, const char **problem);
+
+/* Both give the exit status. The first draws until the user quits, and the second takes two samples
+ * and prints the last. */
+int top_watch(struct feed *feed, uint64_t interval_ns, struct order order);
+int top_print_once(struct feed *feed, uint64_t interval_ns, struct order order);
+
+#endif
