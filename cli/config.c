@@ -9,7 +9,7 @@
 #include "stats/schema/layers.h"
 #include "stats/schema/lustre.h"
 #include "stats/schema/process.h"
-#include "transport/json.h"
+#include "transport/encode.h"
 
 #include <getopt.h>
 #include <stdbool.h>

@@ -38,17 +38,19 @@ static struct reader_class *read_class(struct reader *reader, spool_ref ref)
 
     struct cursor encoded = cursor_over(&stored->places[count], encoded_size);
     struct reader_class *known = arena_allocate(reader->memory, sizeof *known);
-    uint64_t *kept = arena_allocate(reader->memory, count * sizeof *kept);
     struct stats_class *cls = NULL;
     ucs_status_t status = stats_decode_class(&encoded, reader->memory, &cls);
 
-    if (!known || !kept || status == UCS_ERR_NO_MEMORY)
+    if (!known || status == UCS_ERR_NO_MEMORY)
         return reader_fail(reader, UCS_ERR_NO_MEMORY);
 
-    *known = (struct reader_class){.ref = ref, .kept = kept};
-    if (status == UCS_OK && cls->count == count && place_counters(cls, stored))
-        known->cls = cls;
-    return known;
+    known->ref = ref;
+    if (status != UCS_OK || cls->count != count || !place_counters(cls, stored))
+        return known;
+
+    known->cls = cls;
+    known->kept = arena_allocate(reader->memory, count * sizeof *known->kept);
+    return known->kept ? known : reader_fail(reader, UCS_ERR_NO_MEMORY);
 }
 
 /* A spool is filled from its start, so an older class has the lower reference. */

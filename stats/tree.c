@@ -27,6 +27,14 @@ void stats_tree_free(struct stats_tree *tree)
     *tree = (struct stats_tree){0};
 }
 
+void *stats_tree_allocate(struct stats_tree *tree, size_t size)
+{
+    void *memory = tree->failed ? NULL : arena_allocate(&tree->memory, size);
+
+    tree->failed = !memory;
+    return memory;
+}
+
 /* The slot that holds such a child, or the empty one where it belongs. */
 static struct stats_entry **index_slot(const struct stats_tree *tree,
                                        const struct stats_entry *parent,
@@ -73,8 +81,7 @@ struct stats_entry *stats_tree_add(struct stats_tree *tree, struct stats_entry *
                                    const struct stats_class *cls, const char *name, size_t length)
 {
     size_t row_size = cls->count * sizeof(uint64_t);
-    struct stats_entry *entry =
-        arena_allocate(&tree->memory, sizeof *entry + row_size + length + 1);
+    struct stats_entry *entry = stats_tree_allocate(tree, sizeof *entry + row_size + length + 1);
 
     if (!entry)
         return NULL;
@@ -108,7 +115,8 @@ struct stats_entry *stats_tree_find_or_add(struct stats_tree *tree, struct stats
 static bool copy_text(struct stats_tree *tree, const char **text)
 {
     *text = arena_copy_text(&tree->memory, *text, strlen(*text));
-    return *text != NULL;
+    tree->failed |= !*text;
+    return !tree->failed;
 }
 
 const struct stats_class *stats_tree_adopt(struct stats_tree *tree, const struct stats_class *cls)
@@ -118,7 +126,7 @@ const struct stats_class *stats_tree_adopt(struct stats_tree *tree, const struct
             return &held->cls;
 
     struct stats_adopted_class *copy =
-        arena_allocate(&tree->memory, sizeof *copy + cls->count * sizeof *cls->counters);
+        stats_tree_allocate(tree, sizeof *copy + cls->count * sizeof *cls->counters);
     if (!copy)
         return NULL;
 
@@ -141,8 +149,7 @@ const struct stats_class *stats_tree_adopt(struct stats_tree *tree, const struct
 struct stats_events *stats_entry_add_events(struct stats_tree *tree, struct stats_entry *entry,
                                             size_t count)
 {
-    struct stats_events *run =
-        arena_allocate(&tree->memory, sizeof *run + count * sizeof *run->items);
+    struct stats_events *run = stats_tree_allocate(tree, sizeof *run + count * sizeof *run->items);
 
     if (run) {
         *run = (struct stats_events){entry->events, count};

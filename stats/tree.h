@@ -31,6 +31,7 @@ struct stats_entry {
 struct stats_tree {
     struct stats_entry *root;
     uint64_t unix_ns; /* when it was taken */
+    bool failed; /* memory ran out: no entry is added any more, so a builder may check at its end */
 
     struct arena memory;
     struct stats_adopted_class *classes;
@@ -55,6 +56,9 @@ struct stats_tree {
          entry = stats_entry_after(entry, top))
 
 void stats_tree_free(struct stats_tree *tree);
+
+/* Zeroed memory that the tree owns; NULL once it has failed. */
+void *stats_tree_allocate(struct stats_tree *tree, size_t size);
 
 /* Adds a row of zeros as the last child of `parent`, or as the root if that is NULL. The name is
  * copied; the class must outlive the tree or be adopted. NULL when memory runs out. */

@@ -1,6 +1,6 @@
-#include "transport/binary.h"
-
+/* Our binary dump: a frame that stands alone, in a file or a datagram, around an encoded tree. */
 #include "stats/codec.h"
+#include "transport/decode.h"
 
 #include <endian.h>
 

@@ -3,7 +3,9 @@
 #ifndef IOTREE_TRANSPORT_DATAGRAM_H
 #define IOTREE_TRANSPORT_DATAGRAM_H
 
+#include "base/buffer.h"
 #include "config/dumps.h"
+#include "transport/address.h"
 
 enum {
     DATAGRAM_HEADER_SIZE = 28,
@@ -34,5 +36,16 @@ void datagram_write_header(const struct fragment *fragment, char header[DATAGRAM
 /* The fragment borrows the bytes. `size` is the datagram's own, even if that is more than the
  * LONGEST_DATAGRAM bytes that were kept of it. */
 enum datagram_fault datagram_read(const char *bytes, size_t size, struct fragment *fragment);
+
+/* All zeros but for `to` is a new one. It has one user at a time, who may be a signal handler. */
+struct udp_sender {
+    union address to;
+    uint64_t serial;    /* of the latest dump */
+    in_port_t own_port; /* that it left from; 0 for none */
+};
+
+/* It never waits, and has a socket only while it sends. Gives 0 or an error number. That nobody
+ * listens is no error, and neither is a full queue. */
+int udp_send(struct udp_sender *sender, enum encoding encoding, const struct buffer *dump);
 
 #endif

@@ -1,9 +1,5 @@
 #include "transport/decode.h"
 
-#include "transport/binary.h"
-#include "transport/json.h"
-#include "transport/ucx.h"
-
 static bool starts_like(struct cursor in, const char *start, size_t size)
 {
     return in.left > 0 && memcmp(in.next, start, in.left < size ? in.left : size) == 0;

@@ -18,13 +18,12 @@ enum { ENTRY_BYTES = 4, VALUE_BYTES = 3, COUNTER_BYTES = 6 };
 /* How many nodes the search for a program's own may meet. */
 enum { OWN_SEARCH = 256, DEEPEST_OWN = 16 };
 
-/* A digest in the making. Once memory runs out `failed` stays set, and nothing more is added. */
+/* A digest in the making. Its tree remembers a lack of memory. */
 struct draft {
     struct digest *digest;
     struct stats_tree *tree;
     struct stats_entry *sender;
     double ns_per_tick;
-    bool failed;
 
     /* For the program's own nodes: the room that is left, and what the search has met. */
     size_t own_bytes;
@@ -32,19 +31,12 @@ struct draft {
     struct class_notes own_classes;
 };
 
-static void *allocate(struct draft *draft, size_t size)
-{
-    void *memory = arena_allocate(&draft->tree->memory, size);
-
-    draft->failed |= !memory;
-    return memory;
-}
-
 /* Without help, and if there is a `row`, with only the counters that it has values for. */
 static const struct stats_class *terse_class(struct draft *draft, const struct stats_class *cls,
                                              const uint64_t *row)
 {
-    struct stats_class *terse = allocate(draft, sizeof *terse + cls->count * sizeof *cls->counters);
+    struct stats_class *terse =
+        stats_tree_allocate(draft->tree, sizeof *terse + cls->count * sizeof *cls->counters);
 
     if (!terse)
         return NULL;
@@ -65,21 +57,13 @@ static const struct stats_class *terse_class(struct draft *draft, const struct s
     return terse;
 }
 
-static struct stats_entry *add_entry(struct draft *draft, struct stats_entry *parent,
-                                     const struct stats_class *cls, const char *name, size_t length)
-{
-    struct stats_entry *entry =
-        draft->failed ? NULL : stats_tree_add(draft->tree, parent, cls, name, length);
-
-    draft->failed |= !entry;
-    return entry;
-}
-
 /* Adds an entry whose class is a copy without help. */
 static struct stats_entry *add_terse(struct draft *draft, struct stats_entry *parent,
                                      const struct stats_class *cls, const char *name, size_t length)
 {
-    return add_entry(draft, parent, terse_class(draft, cls, NULL), name, length);
+    const struct stats_class *terse = terse_class(draft, cls, NULL);
+
+    return terse ? stats_tree_add(draft->tree, parent, terse, name, length) : NULL;
 }
 
 static struct stats_entry *section(struct draft *draft, const struct stats_class *cls,
@@ -96,7 +80,9 @@ static void add_sums(struct draft *draft, const struct stats_class *heading,
 {
     const struct stats_class *terse = terse_class(draft, cls, row);
     struct stats_entry *entry =
-        terse && terse->count ? add_entry(draft, section(draft, heading, ""), terse, "", 0) : NULL;
+        terse && terse->count
+            ? stats_tree_add(draft->tree, section(draft, heading, ""), terse, "", 0)
+            : NULL;
 
     for (uint32_t i = 0, kept = 0; entry && i < cls->count; i++)
         if (row[i])
@@ -121,8 +107,8 @@ static void sum_system_files(struct digest *digest, const struct reader_class *k
 static void add_class_totals(struct draft *draft, const struct reader_class *known)
 {
     const struct stats_class *cls = known->cls;
-    uint64_t *all = allocate(draft, cls->count * sizeof *all);
-    uint64_t *of_system = allocate(draft, cls->count * sizeof *of_system);
+    uint64_t *all = stats_tree_allocate(draft->tree, cls->count * sizeof *all);
+    uint64_t *of_system = stats_tree_allocate(draft->tree, cls->count * sizeof *of_system);
 
     if (!all || !of_system)
         return;
@@ -177,14 +163,15 @@ static void add_files(struct draft *draft, size_t budget)
     const struct stats_class *cls = terse_class(draft, &live_file_class, NULL);
     struct busy_file file;
 
-    for (size_t place = 0; busy_files_get(&draft->digest->busy, place, &file); place++) {
+    for (size_t place = 0; cls && busy_files_get(&draft->digest->busy, place, &file); place++) {
         size_t length = file.node->name_length;
 
         if (!spend(&budget, length + ENTRY_BYTES + COUNT_OF(file.row) * VALUE_BYTES))
             continue;
 
         struct stats_entry *layer = section(draft, &live_layer_class, file.layer);
-        struct stats_entry *entry = add_entry(draft, layer, cls, file.node->name, length);
+        struct stats_entry *entry =
+            stats_tree_add(draft->tree, layer, cls, file.node->name, length);
 
         if (entry)
             memcpy(entry->values, file.row, sizeof file.row);
@@ -235,7 +222,7 @@ static void add_own_children(struct draft *draft, const struct stats_node *node,
             continue;
 
         struct stats_entry *above = parent ? parent : section(draft, &live_own_class, "");
-        struct stats_entry *entry = add_entry(draft, above, cls, node->name, length);
+        struct stats_entry *entry = stats_tree_add(draft->tree, above, cls, node->name, length);
 
         if (!entry)
             return;
@@ -289,7 +276,8 @@ static const struct stats_entry *read_rank(struct draft *draft)
     const struct stats_node *node = reader_node_at(reader, draft->digest->rank);
     const struct stats_class *cls = node ? reader_class_at(reader, node->cls) : NULL;
     struct stats_entry *rank =
-        cls ? allocate(draft, sizeof *rank + cls->count * sizeof *rank->values) : NULL;
+        cls ? stats_tree_allocate(draft->tree, sizeof *rank + cls->count * sizeof *rank->values)
+            : NULL;
 
     if (rank) {
         rank->cls = cls;
@@ -391,7 +379,7 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
 
     add_frame(&draft, root, !view->mapped);
     if (!draft.sender)
-        return draft.failed ? UCS_ERR_NO_MEMORY : UCS_ERR_INVALID_PARAM;
+        return tree->failed ? UCS_ERR_NO_MEMORY : UCS_ERR_INVALID_PARAM;
 
     draft.sender->values[SENDER_STATE] = is_last ? LIVE_FINISHED : LIVE_RUNNING;
     draft.sender->values[SENDER_START] = origin.unix_ns;
@@ -404,7 +392,7 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
     arena_free(&draft.own_classes.memory);
 
     /* Damage below the root costs only the part that it hides. */
-    return draft.failed || digest->reader.status == UCS_ERR_NO_MEMORY ? UCS_ERR_NO_MEMORY : UCS_OK;
+    return tree->failed || digest->reader.status == UCS_ERR_NO_MEMORY ? UCS_ERR_NO_MEMORY : UCS_OK;
 }
 
 struct stats_entry *digest_sender(const struct stats_tree *tree)

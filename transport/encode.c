@@ -3,10 +3,6 @@
 #include "base/syscall.h"
 #include "stats/filter.h"
 #include "stats/group.h"
-#include "transport/binary.h"
-#include "transport/json.h"
-#include "transport/text.h"
-#include "transport/ucx.h"
 
 #include <sys/mman.h>
 

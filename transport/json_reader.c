@@ -1,8 +1,7 @@
 /* Reads a JSON dump: json-c parses it, and its objects are then copied into a tree. */
-#include "transport/json.h"
-
 #include "base/json.h"
 #include "stats/class_notes.h"
+#include "transport/decode.h"
 
 #include <ctype.h>
 #include <json-c/json_tokener.h>

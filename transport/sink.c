@@ -1,19 +1,25 @@
 #include "transport/sink.h"
 
+#include "base/affix.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/syscall.h"
 #include "base/warn.h"
 #include "config/name_template.h"
-#include "transport/sink_claim.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #define NULL_DEVICE makedev(1, 3)
+
+/* Which of the processes that were given one name for their dumps may use that file. */
+enum owner { NOBODY, THIS_PROCESS, ANOTHER };
 
 static int stream_of(const struct dump_sink *sink)
 {
@@ -54,6 +60,81 @@ static bool fail(struct dump_sink *sink, const char *where, int error)
     return fail_because(sink, where, file_error_text(error));
 }
 
+/* False for a device or a pipe, which all may share. /dev/stderr and its kin may lead to a regular
+ * file, which isn't ours to empty. */
+static bool needs_claim(const char *path)
+{
+    static const char *const descriptors[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
+    struct stat status = {0};
+
+    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
+        if (starts_with(path, descriptors[i]))
+            return false;
+    return SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) < 0 || S_ISREG(status.st_mode) ||
+           S_ISDIR(status.st_mode);
+}
+
+/* A link in the job's folder names the first process to ask, and outlasts it. */
+static enum owner ask_job(const char *path, const char *job)
+{
+    struct buffer link = {0};
+    struct buffer pid = {0};
+    char owner[16] = "";
+
+    if (!*job)
+        return NOBODY;
+
+    buffer_add_text(&link, job);
+    buffer_add_text(&link, "/dump-");
+    buffer_add_unsigned(&link, hash_bytes(0, path, strlen(path)));
+    buffer_add_signed(&pid, SYSCALL(getpid));
+
+    if (SYSCALL(symlinkat, buffer_text(&pid), AT_FDCWD, buffer_text(&link)) == -EEXIST)
+        SYSCALL(readlinkat, AT_FDCWD, buffer_text(&link), owner, sizeof owner - 1);
+
+    bool is_ours = strcmp(owner, buffer_text(&pid)) == 0;
+
+    buffer_free(&link);
+    buffer_free(&pid);
+    return !*owner ? NOBODY : is_ours ? THIS_PROCESS : ANOTHER;
+}
+
+/* A mapping keeps the lock, with no descriptor, and no child inherits it. */
+static int hold(long fd)
+{
+    if (SYSCALL(flock, fd, LOCK_EX | LOCK_NB) == -EWOULDBLOCK)
+        return EBUSY;
+
+    long address = SYSCALL(mmap, NULL, 1, PROT_NONE, MAP_SHARED, fd, 0);
+
+    if (address >= 0)
+        SYSCALL(madvise, address, 1, MADV_DONTFORK);
+    return 0;
+}
+
+/* Makes the file this program's until it ends, and empties it unless this process wrote it. `job`
+ * is the job's folder or "". Gives 0, EBUSY if it is another process's, or another error number. */
+static int claim(const char *path, const char *job)
+{
+    if (!needs_claim(path))
+        return 0;
+
+    enum owner owner = ask_job(path, job);
+    if (owner == ANOTHER)
+        return EBUSY;
+
+    long fd = SYSCALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600);
+    if (fd < 0)
+        return (int)-fd;
+
+    int error = hold(fd);
+
+    if (!error && owner == NOBODY)
+        error = (int)-SYSCALL(ftruncate, fd, 0);
+    SYSCALL(close, fd);
+    return error;
+}
+
 static void start_path(struct dump_sink *sink, const char *name)
 {
     sink->path.size = 0;
@@ -72,7 +153,7 @@ static void name_file(struct dump_sink *sink)
 
 static void make_name_unique(struct dump_sink *sink)
 {
-    if (!sink_claim_applies(buffer_text(&sink->path)))
+    if (!needs_claim(buffer_text(&sink->path)))
         sink->is_fresh = false;
     if (!sink->is_fresh || name_template_uses(sink->destination->name, 'p'))
         return;
@@ -86,7 +167,7 @@ static void open_file(struct dump_sink *sink)
     name_template_prepare(sink->destination->name);
     name_file(sink);
 
-    int error = sink_claim(buffer_text(&sink->path), sink->settings->job);
+    int error = claim(buffer_text(&sink->path), sink->settings->job);
 
     if (error == EBUSY)
         make_name_unique(sink);
@@ -137,7 +218,8 @@ static bool write_file(struct dump_sink *sink, const struct buffer *dump)
     const char *path = buffer_text(&sink->path);
     int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
 
-    if (sink->is_fresh && sink_claim_is_first(path, sink->settings->job))
+    /* A process that dumps and then calls exec comes back to its file. */
+    if (sink->is_fresh && ask_job(path, sink->settings->job) == NOBODY)
         flags |= O_TRUNC;
 
     long fd = SYSCALL(openat, AT_FDCWD, path, flags, 0600);

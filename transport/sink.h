@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "config/settings.h"
-#include "transport/udp.h"
+#include "transport/datagram.h"
 
 /* Which file a descriptor is open on; all zeros if it is closed. */
 struct stream_id {

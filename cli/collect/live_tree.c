@@ -1,35 +1,23 @@
 /* A census as the tree that stats/schema/live.h describes. */
 #include "base/clock.h"
 #include "cli/collect/census.h"
+#include "transport/decode.h"
 #include "transport/digest.h"
-#include "transport/json.h"
 
 #include <stdlib.h>
 
-/* Once memory runs out `failed` stays set, and nothing more is added. */
-struct building {
-    struct stats_tree tree;
-    bool failed;
-};
-
-static struct stats_entry *add(struct building *building, struct stats_entry *parent,
-                               const struct stats_class *cls, const char *name)
+/* `row` may be NULL for zeros. The tree remembers a lack of memory, also one for `cls`. */
+static struct stats_entry *add(struct stats_tree *tree, struct stats_entry *parent,
+                               const struct stats_class *cls, const char *name, const uint64_t *row)
 {
-    struct stats_entry *entry =
-        building->failed || !cls ? NULL
-                                 : stats_tree_add(&building->tree, parent, cls, name, strlen(name));
+    struct stats_entry *entry = cls ? stats_tree_add(tree, parent, cls, name, strlen(name)) : NULL;
 
-    building->failed |= !entry;
+    if (entry && row)
+        memcpy(entry->values, row, cls->count * sizeof *row);
     return entry;
 }
 
-static void add_row(struct building *building, struct stats_entry *entry, const uint64_t *row)
-{
-    if (!building->failed)
-        memcpy(entry->values, row, entry->cls->count * sizeof *row);
-}
-
-static void copy_children(struct building *building, struct stats_entry *into,
+static void copy_children(struct stats_tree *tree, struct stats_entry *into,
                           const struct stats_entry *from)
 {
     const struct stats_class *theirs = NULL;
@@ -37,12 +25,8 @@ static void copy_children(struct building *building, struct stats_entry *into,
 
     STATS_EACH_CHILD (child, from) {
         if (child->cls != theirs)
-            ours = stats_tree_adopt(&building->tree, theirs = child->cls);
-
-        struct stats_entry *copy = add(building, into, ours, child->name);
-
-        add_row(building, copy, child->values);
-        copy_children(building, copy, child);
+            ours = stats_tree_adopt(tree, theirs = child->cls);
+        copy_children(tree, add(tree, into, ours, child->name, child->values), child);
     }
 }
 
@@ -64,7 +48,7 @@ static int by_series(const void *a, const void *b)
     return order ? order : strcmp(first->counter_name, second->counter_name);
 }
 
-static void add_class_totals(struct building *building, struct stats_entry *heading,
+static void add_class_totals(struct stats_tree *tree, struct stats_entry *heading,
                              const struct sum *sums, uint32_t count)
 {
     const struct series *first = series_at(sums->series);
@@ -83,14 +67,15 @@ static void add_class_totals(struct building *building, struct stats_entry *head
     }
 
     struct stats_entry *entry =
-        add(building, heading, counters ? stats_tree_adopt(&building->tree, &cls) : NULL, "");
+        add(tree, heading, counters ? stats_tree_adopt(tree, &cls) : NULL, "", NULL);
 
     for (uint32_t i = 0; entry && i < count; i++)
         entry->values[i] = sums[i].value;
+    tree->failed |= !counters;
     free(counters);
 }
 
-static void add_job_totals(struct building *building, struct stats_entry *job, struct sums *totals)
+static void add_job_totals(struct stats_tree *tree, struct stats_entry *job, struct sums *totals)
 {
     static const struct stats_class *const headings[SCOPES] = {
         [SCOPE_TOTALS] = &live_totals_class,
@@ -106,14 +91,14 @@ static void add_job_totals(struct building *building, struct stats_entry *job, s
         while (end < totals->count && by_class(series, series_at(totals->items[end].series)) == 0)
             end++;
         if (!heading || heading->cls != headings[series->scope])
-            heading = add(building, job, headings[series->scope], "");
-        add_class_totals(building, heading, &totals->items[first], end - first);
+            heading = add(tree, job, headings[series->scope], "", NULL);
+        add_class_totals(tree, heading, &totals->items[first], end - first);
     }
 }
 
 /* It was read once when it came, so only memory can be lacking. */
-static bool decode(struct building *building, const struct snapshot *snapshot,
-                   struct stats_tree *tree)
+static bool decode(struct stats_tree *tree, const struct snapshot *snapshot,
+                   struct stats_tree *decoded)
 {
     if (!snapshot)
         return false;
@@ -121,18 +106,17 @@ static bool decode(struct building *building, const struct snapshot *snapshot,
     struct cursor in = cursor_over(snapshot->bytes, snapshot->size);
     const char *cause;
 
-    building->failed |= dump_decode(&in, tree, &cause) != UCS_OK;
-    return !building->failed;
+    tree->failed |= dump_decode(&in, decoded, &cause) != UCS_OK;
+    return !tree->failed;
 }
 
-static void add_sender(struct building *building, struct stats_entry *host,
+static void add_sender(struct stats_tree *tree, struct stats_entry *host,
                        const struct sender_facts *facts)
 {
     struct stats_tree digest = {0};
     struct stats_tree ucx = {0};
     const struct stats_entry *said =
-        decode(building, facts->snapshots[FORMAT_OURS], &digest) ? digest_sender(&digest) : NULL;
-    struct stats_entry *sender = add(building, host, &live_sender_class, said ? said->name : "");
+        decode(tree, facts->snapshots[FORMAT_OURS], &digest) ? digest_sender(&digest) : NULL;
     const uint64_t row[SENDER_COUNTERS_COUNT] = {
         [SENDER_STATE] = facts->state,
         [SENDER_PID] = facts->pid,
@@ -142,12 +126,12 @@ static void add_sender(struct building *building, struct stats_entry *host,
         [SENDER_HEARD] = facts->heard_unix_ns,
         [SENDER_INTERVAL] = stats_entry_value(said, &live_sender_class, SENDER_INTERVAL),
     };
+    struct stats_entry *sender = add(tree, host, &live_sender_class, said ? said->name : "", row);
 
-    add_row(building, sender, row);
     if (said)
-        copy_children(building, sender, said);
-    if (decode(building, facts->snapshots[FORMAT_UCX], &ucx))
-        copy_children(building, add(building, sender, &live_ucx_class, ""), ucx.root);
+        copy_children(tree, sender, said);
+    if (decode(tree, facts->snapshots[FORMAT_UCX], &ucx))
+        copy_children(tree, add(tree, sender, &live_ucx_class, "", NULL), ucx.root);
 
     stats_tree_free(&ucx);
     stats_tree_free(&digest);
@@ -166,35 +150,34 @@ static int by_place(const void *a, const void *b)
     return (first->start_ns > second->start_ns) - (first->start_ns < second->start_ns);
 }
 
-static void add_job(struct building *building, struct census_job *job)
+static void add_job(struct stats_tree *tree, struct census_job *job)
 {
-    struct stats_entry *entry = add(building, building->tree.root, &live_job_class, job->name);
+    struct stats_entry *entry = add(tree, tree->root, &live_job_class, job->name, job->row);
     struct stats_entry *host = NULL;
 
-    add_row(building, entry, job->row);
-    add_job_totals(building, entry, &job->totals);
+    add_job_totals(tree, entry, &job->totals);
     if (job->sender_count > 0)
         qsort(job->senders, job->sender_count, sizeof *job->senders, by_place);
 
     for (size_t i = 0; i < job->sender_count; i++) {
         if (!host || strcmp(host->name, job->senders[i].host) != 0)
-            host = add(building, entry, &live_host_class, job->senders[i].host);
-        add_sender(building, host, &job->senders[i]);
+            host = add(tree, entry, &live_host_class, job->senders[i].host, NULL);
+        add_sender(tree, host, &job->senders[i]);
     }
 }
 
 void live_tree_write(struct census *census, unsigned levels, struct buffer *out)
 {
-    struct building building = {.tree = {.unix_ns = clock_unix_ns()}};
-    struct stats_entry *root = add(&building, NULL, &stats_root_class, "");
+    struct stats_tree tree = {.unix_ns = clock_unix_ns()};
+    struct stats_entry *root = add(&tree, NULL, &stats_root_class, "", NULL);
 
-    add_row(&building, add(&building, root, &live_collector_class, ""), census->counts);
+    add(&tree, root, &live_collector_class, "", census->counts);
     for (size_t i = 0; i < census->job_count; i++)
-        add_job(&building, &census->jobs[i]);
+        add_job(&tree, &census->jobs[i]);
 
-    if (building.failed)
+    if (tree.failed)
         out->failed = true;
     else
-        json_encode(&building.tree, levels, out);
-    stats_tree_free(&building.tree);
+        json_encode(&tree, levels, out);
+    stats_tree_free(&tree);
 }

@@ -1,7 +1,9 @@
 /* A census in Prometheus's text format. */
 #include "base/clock.h"
 #include "cli/collect/census.h"
+#include "cli/output.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 struct sample {
@@ -13,11 +15,7 @@ struct sample {
 static void add_family(struct buffer *out, const char *metric, const char *type, const char *help,
                        const char *more_help)
 {
-    const char *const pieces[] = {"# HELP ",   metric, " ", help, more_help,
-                                  "\n# TYPE ", metric, " ", type, "\n"};
-
-    for (size_t i = 0; i < COUNT_OF(pieces); i++)
-        buffer_add_text(out, pieces[i]);
+    output_format(out, "# HELP %s %s%s\n# TYPE %s %s\n", metric, help, more_help, metric, type);
 }
 
 static void add_value(struct buffer *out, uint64_t value, enum stats_unit unit)
@@ -128,35 +126,31 @@ static void add_own_counts(const struct census *census, struct buffer *out)
 {
     static const char refused[] = "iotree_collector_refused_total";
     static const char senders[] = "iotree_collector_senders";
-    const struct stats_counter *counters = live_collector_class.counters;
-    struct buffer name = {0};
 
-    for (uint32_t i = 0; i < REFUSED_FOREIGN; i++) {
-        name.size = 0;
-        buffer_add_text(&name, "iotree");
-        metric_add_words(&name, counters[i].name);
-        buffer_add_text(&name, "_total");
-        add_family(out, buffer_text(&name), "counter", counters[i].help, "");
-        buffer_add_text(out, buffer_text(&name));
-        add_value(out, census->counts[i], STATS_COUNT);
-    }
+    for (uint32_t i = 0; i < COLLECTOR_COUNTERS_COUNT; i++) {
+        const struct stats_counter *counter = &live_collector_class.counters[i];
+        const char *word = strchr(counter->name, '_') + 1;
+        char name[64];
 
-    add_family(out, refused, "counter", "datagrams, snapshots and totals that weren't used", "");
-    for (uint32_t i = REFUSED_FOREIGN; i < COLLECTOR_COUNTERS_COUNT; i++) {
-        name.size = 0;
-        metric_add_words(&name, counters[i].name);
-        buffer_add_text(out, refused);
-        buffer_add_text(out, "{cause=");
-        metric_add_label_value(out, *buffer_text(&name) ? name.bytes + strlen("_refused_") : "");
-        buffer_add_char(out, '}');
+        if (i == REFUSED_FOREIGN)
+            add_family(out, refused, "counter", "datagrams, snapshots and totals that weren't used",
+                       "");
+
+        snprintf(name, sizeof name,
+                 i < REFUSED_FOREIGN ? "iotree_collector_%s_total"
+                                     : "iotree_collector_refused_total{cause=\"%s\"}",
+                 word);
+        for (char *letter = name; *letter; letter++)
+            *letter = (char)tolower(*letter);
+
+        if (i < REFUSED_FOREIGN)
+            add_family(out, name, "counter", counter->help, "");
+        buffer_add_text(out, name);
         add_value(out, census->counts[i], STATS_COUNT);
     }
 
     add_family(out, senders, "gauge", "senders that count against the limit", "");
-    buffer_add_text(out, senders);
-    add_value(out, census->sender_count, STATS_COUNT);
-    out->failed |= name.failed;
-    buffer_free(&name);
+    output_format(out, "%s %zu\n", senders, census->sender_count);
 }
 
 void metrics_write(const struct census *census, struct buffer *out)

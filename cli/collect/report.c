@@ -2,9 +2,8 @@
 
 #include "base/escape.h"
 #include "config/quantity.h"
-#include "transport/binary.h"
+#include "transport/decode.h"
 #include "transport/digest.h"
-#include "transport/ucx.h"
 
 #include <stdlib.h>
 

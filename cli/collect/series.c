@@ -18,7 +18,8 @@ static struct id_table by_source;
 static struct id_table by_metric;
 static struct arena texts;
 
-void metric_add_words(struct buffer *out, const char *text)
+/* Lower-case words joined by underscores, each after one. */
+static void add_words(struct buffer *out, const char *text)
 {
     for (bool is_in_word = false; *text; text++) {
         bool is_letter = isalnum((unsigned char)*text);
@@ -81,8 +82,8 @@ static void metric_name(const struct series *series, struct buffer *metric, stru
     if (!series->is_foreign)
         counter = without_word(without_word(counter, series->class_name), "F");
 
-    metric_add_words(metric, series->class_name);
-    metric_add_words(metric, counter);
+    add_words(metric, series->class_name);
+    add_words(metric, counter);
     if (series->unit == STATS_BYTES)
         add_unit(metric, "_bytes");
     else if (series->unit == STATS_DURATION)

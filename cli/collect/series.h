@@ -27,9 +27,6 @@ int series_number(enum scope scope, const struct stats_class *cls, uint32_t coun
 
 const struct series *series_at(uint32_t number);
 
-/* Lower-case words joined by underscores, each after one. */
-void metric_add_words(struct buffer *out, const char *text);
-
 /* With its quotes. `text` has been through escape_line. */
 void metric_add_label_value(struct buffer *out, const char *text);
 

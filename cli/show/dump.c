@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "joblog/darshan/header.h"
-#include "transport/binary.h"
+#include "transport/decode.h"
 
 #include <ctype.h>
 #include <errno.h>

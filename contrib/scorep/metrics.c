@@ -1,7 +1,7 @@
 #include "contrib/scorep/metrics.h"
 
 #include "base/warn.h"
-#include "contrib/scorep/tokens.h"
+#include "config/span.h"
 #include "stats/filter.h"
 
 #include <stdlib.h>
@@ -12,6 +12,7 @@
 #define QUOTED(number) #number
 #define TEXT_OF(number) QUOTED(number)
 
+#define TOKENS_VARIABLE "SCOREP_METRIC_IOTREE_SCOREP"
 #define NEED_PROBES "I/O counters need `iotree run` or LD_PRELOAD=libiotree-preload.so"
 
 struct choosing {
@@ -82,6 +83,50 @@ static bool is_chosen(const char *full_name)
         if (strcmp(metrics[i].full_name, full_name) == 0)
             return true;
     return false;
+}
+
+/* Score-P hands the tokens over one at a time and wants each one's metrics at once, but a later
+ * token may negate an earlier one, so the list is read from its variable. The caller frees the
+ * items; false without memory. */
+static bool tokens_read(struct text_list *tokens)
+{
+    const char *text = getenv(TOKENS_VARIABLE);
+    const char *separators = getenv("SCOREP_METRIC_PLUGINS_SEP");
+
+    if (!text)
+        return true;
+
+    /* One block holds the pointers and then the copy that they point into. */
+    size_t size = strlen(text) + 1;
+    const char **items = malloc(size * sizeof *items + size);
+
+    if (!items)
+        return false;
+
+    char *copy = memcpy(items + size, text, size);
+
+    for (char *rest = copy, *piece; (piece = strsep(&rest, separators ? separators : ","));) {
+        struct span token = span_bare(span_of(piece));
+
+        copy[token.start - copy + token.length] = '\0';
+        if (token.length)
+            items[tokens->count++] = token.start;
+    }
+    tokens->items = items;
+    return true;
+}
+
+static bool token_is_negation(const char *token)
+{
+    return *token == '!' || *token == '^';
+}
+
+/* Whether it is class.counter, with no wildcard. */
+static bool token_is_full_name(const char *token)
+{
+    const char *dot = strchr(token, '.');
+
+    return dot && dot > token && dot[1] && !strchr(dot + 1, '.') && !strpbrk(token, "*?[\\");
 }
 
 /* class_counter, since Cube objects to a dot; but POSIX_READS names its class already. The dot
@@ -218,7 +263,7 @@ void metrics_choose(void)
     if (choosing.tokens.count || choosing.lacked_memory)
         report(&choosing);
 
-    tokens_free(&choosing.tokens);
+    free(choosing.tokens.items);
     buffer_free(&choosing.unmatched);
     buffer_free(&choosing.scratch);
 }

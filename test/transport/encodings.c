@@ -2,7 +2,6 @@
 
 #include "test/stats/sample.h"
 #include "transport/encode.h"
-#include "transport/ucx.h"
 
 #include <stdio.h>
 #include <stdlib.h>

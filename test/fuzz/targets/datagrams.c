@@ -3,7 +3,6 @@
 #include "cli/collect/census.h"
 #include "stats/codec.h"
 #include "test/fuzz/fuzz.h"
-#include "transport/binary.h"
 #include "transport/reassembly.h"
 
 enum { MOST_BYTES = 8 << 20, LIFETIME = 16 };

@@ -1,5 +1,4 @@
 /* The input is a stream of JSON dumps. */
-#include "transport/json.h"
 #include "test/fuzz/fuzz.h"
 
 int fuzz_one(const uint8_t *bytes, size_t size)

@@ -1,5 +1,4 @@
 /* The input is a stream of UCX's dumps. */
-#include "transport/ucx.h"
 #include "test/fuzz/fuzz.h"
 
 int fuzz_one(const uint8_t *bytes, size_t size)
