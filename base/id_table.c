@@ -56,6 +56,11 @@ bool id_table_next(const struct id_table *table, size_t *at, uint64_t *id, union
     return false;
 }
 
+void id_table_clear(struct id_table *table)
+{
+    kh_clear(ids, table->ids);
+}
+
 void id_table_free(struct id_table *table)
 {
     kh_destroy(ids, table->ids);

@@ -30,6 +30,8 @@ size_t id_table_count(const struct id_table *table);
 /* Walks the table in no order. `at` starts as 0, and the walk ends with false. */
 bool id_table_next(const struct id_table *table, size_t *at, uint64_t *id, union id_value *value);
 
+/* The first keeps the memory for the next ids. */
+void id_table_clear(struct id_table *table);
 void id_table_free(struct id_table *table);
 
 #endif

@@ -25,10 +25,8 @@ static void install_handlers(void)
     on_exit(at_exit, NULL);
     pthread_atfork(stats_lanes_forking, stats_lanes_stayed, stats_lanes_forked);
 
-    if (dumper_needs_thread()) {
-        trigger_signals_install();
-        trigger_thread_start();
-    }
+    if (dumper_needs_thread())
+        triggers_start();
 }
 
 bool runtime_enable(void)

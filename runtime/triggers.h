@@ -9,8 +9,7 @@
 typedef int sigaction_function(int number, const struct sigaction *action, struct sigaction *old);
 
 /* Once, from a constructor. Forked children get a thread of their own. */
-void trigger_signals_install(void);
-void trigger_thread_start(void);
+void triggers_start(void);
 
 /* These two are for the interposers, and any thread or signal handler may call them. The second
  * acts as sigaction would if our handler weren't there. */

@@ -149,42 +149,6 @@ ucs_status_t stats_decode_class(struct cursor *in, struct arena *memory, struct 
     return stats_class_is_valid(*cls) ? UCS_OK : UCS_ERR_INVALID_PARAM;
 }
 
-/* The classes decoded so far are kept as an array of pointers in a buffer. */
-static size_t class_count(const struct buffer *classes)
-{
-    return classes->size / sizeof(struct stats_class *);
-}
-
-static const struct stats_class *class_at(const struct buffer *classes, size_t number)
-{
-    return ((const struct stats_class *const *)classes->bytes)[number];
-}
-
-static void add_class(struct buffer *classes, const struct stats_class *cls)
-{
-    buffer_add(classes, &cls, sizeof(struct stats_class *));
-}
-
-static ucs_status_t decode_tag(struct cursor *in, uint64_t tag, struct stats_tree *tree,
-                               struct buffer *classes, const struct stats_class **cls)
-{
-    if (tag != NEW_CLASS) {
-        uint64_t number = tag - FIRST_CLASS - (tag > FREED);
-
-        if (tag == FREED || number >= class_count(classes))
-            return UCS_ERR_INVALID_PARAM;
-        *cls = class_at(classes, number);
-        return UCS_OK;
-    }
-
-    struct stats_class *decoded = NULL;
-    ucs_status_t status = stats_decode_class(in, &tree->memory, &decoded);
-
-    *cls = decoded;
-    add_class(classes, decoded);
-    return classes->failed ? UCS_ERR_NO_MEMORY : status;
-}
-
 static void decode_row(struct cursor *in, uint64_t *values, uint32_t count)
 {
     unsigned present = 0;
@@ -197,6 +161,26 @@ static void decode_row(struct cursor *in, uint64_t *values, uint32_t count)
     }
 }
 
+/* `classes` holds pointers to those decoded so far. */
+static ucs_status_t decode_tag(struct cursor *in, uint64_t tag, struct stats_tree *tree,
+                               struct buffer *classes, struct stats_class **cls)
+{
+    const size_t size = sizeof(struct stats_class *);
+    uint64_t number = tag - FIRST_CLASS - (tag > FREED);
+
+    if (tag == NEW_CLASS) {
+        ucs_status_t status = stats_decode_class(in, &tree->memory, cls);
+
+        buffer_add(classes, cls, size);
+        return classes->failed ? UCS_ERR_NO_MEMORY : status;
+    }
+    if (tag == FREED || number >= classes->size / size)
+        return UCS_ERR_INVALID_PARAM;
+
+    memcpy(cls, classes->bytes + number * size, size);
+    return UCS_OK;
+}
+
 static ucs_status_t decode_entries(struct cursor *in, struct stats_tree *tree,
                                    struct buffer *classes)
 {
@@ -206,7 +190,7 @@ static ucs_status_t decode_entries(struct cursor *in, struct stats_tree *tree,
     do {
         uint64_t tag = cursor_varint(in);
         bool freed = tag == FREED;
-        const struct stats_class *cls;
+        struct stats_class *cls = NULL;
 
         if (freed)
             tag = cursor_varint(in);

@@ -1,5 +1,6 @@
 /* Takes a snapshot: it walks a spool's tree, merges each node's shards into a row, and turns their
  * traces and timelines into events. */
+#include "base/digits.h"
 #include "base/pages.h"
 #include "stats/histogram.h"
 #include "stats/merge.h"
@@ -299,6 +300,27 @@ static struct shard_list list_shards(struct walk *walk, const struct stats_node 
             buffer_add(&walk->shards, &shard, sizeof(struct stats_shard *));
     return (struct shard_list){(const void *)walk->shards.bytes,
                                walk->shards.size / sizeof(struct stats_shard *)};
+}
+
+struct stats_entry *stats_epoch_root(struct stats_tree *epochs, uint32_t period)
+{
+    char name[sizeof "4294967295"];
+
+    *put_decimal(name, period) = '\0';
+    if (!epochs->root && !stats_tree_add(epochs, NULL, &stats_root_class, "", 0))
+        return NULL;
+    return stats_tree_find_or_add(epochs, epochs->root, &stats_root_class, name);
+}
+
+struct stats_entry *stats_entry_twin(struct stats_tree *tree, struct stats_entry *root,
+                                     const struct stats_entry *entry)
+{
+    if (!entry->parent || !root)
+        return root;
+
+    struct stats_entry *parent = stats_entry_twin(tree, root, entry->parent);
+
+    return parent ? stats_tree_twin(tree, parent, entry) : NULL;
 }
 
 static void read_epoch(struct walk *walk, struct shard_list shards, const struct stats_entry *entry,

@@ -13,7 +13,7 @@ static const char our_magic[] = "IOTREEU1";
 static const char ucx_magic[] = "UCSSTAT1";
 
 /* UCX's receiver takes its own byte order only. */
-void datagram_write_header(const struct fragment *fragment, char header[DATAGRAM_HEADER_SIZE])
+static void write_header(const struct fragment *fragment, char header[DATAGRAM_HEADER_SIZE])
 {
     bool is_ours = fragment->encoding != ENCODING_UCX;
     uint64_t serial = is_ours ? htole64(fragment->serial) : fragment->serial;
@@ -94,7 +94,7 @@ static long send_fragment(struct udp_sender *sender, long fd, const struct fragm
                                    .msg_iov = parts,
                                    .msg_iovlen = COUNT_OF(parts)};
 
-    datagram_write_header(fragment, header);
+    write_header(fragment, header);
     return SYSCALL(sendmsg, fd, &message, MSG_NOSIGNAL);
 }
 

@@ -31,8 +31,6 @@ enum datagram_fault {
     DATAGRAM_CORRUPT,
 };
 
-void datagram_write_header(const struct fragment *fragment, char header[DATAGRAM_HEADER_SIZE]);
-
 /* The fragment borrows the bytes. `size` is the datagram's own, even if that is more than the
  * LONGEST_DATAGRAM bytes that were kept of it. */
 enum datagram_fault datagram_read(const char *bytes, size_t size, struct fragment *fragment);

@@ -5,10 +5,17 @@
 #include "base/arena.h"
 #include "cli/collect/registry.h"
 
+struct total {
+    const struct series *series;
+    const char *job;
+    uint64_t value;
+};
+
 struct census_job {
     const char *name;
     uint64_t row[JOB_COUNTERS_COUNT];
-    struct sums totals;
+    struct total *totals;
+    size_t total_count;
     struct sender_facts *senders; /* those that have a snapshot */
     size_t sender_count;
 };

@@ -41,17 +41,17 @@ static int by_class(const struct series *a, const struct series *b)
 
 static int by_series(const void *a, const void *b)
 {
-    const struct series *first = series_at(((const struct sum *)a)->series);
-    const struct series *second = series_at(((const struct sum *)b)->series);
+    const struct series *first = ((const struct total *)a)->series;
+    const struct series *second = ((const struct total *)b)->series;
     int order = by_class(first, second);
 
     return order ? order : strcmp(first->counter_name, second->counter_name);
 }
 
 static void add_class_totals(struct stats_tree *tree, struct stats_entry *heading,
-                             const struct sum *sums, uint32_t count)
+                             const struct total *sums, uint32_t count)
 {
-    const struct series *first = series_at(sums->series);
+    const struct series *first = sums->series;
     struct stats_counter *counters = calloc(count, sizeof *counters);
     const struct stats_class cls = {.name = first->class_name,
                                     .help = "",
@@ -59,12 +59,9 @@ static void add_class_totals(struct stats_tree *tree, struct stats_entry *headin
                                     .count = count,
                                     .flags = first->is_foreign ? STATS_FOREIGN : 0};
 
-    for (uint32_t i = 0; counters && i < count; i++) {
-        const struct series *series = series_at(sums[i].series);
-
+    for (uint32_t i = 0; counters && i < count; i++)
         counters[i] =
-            (struct stats_counter){.name = series->counter_name, .help = "", .unit = series->unit};
-    }
+            (struct stats_counter){sums[i].series->counter_name, "", .unit = sums[i].series->unit};
 
     struct stats_entry *entry =
         add(tree, heading, counters ? stats_tree_adopt(tree, &cls) : NULL, "", NULL);
@@ -75,7 +72,8 @@ static void add_class_totals(struct stats_tree *tree, struct stats_entry *headin
     free(counters);
 }
 
-static void add_job_totals(struct stats_tree *tree, struct stats_entry *job, struct sums *totals)
+static void add_job_totals(struct stats_tree *tree, struct stats_entry *job, struct total *totals,
+                           size_t count)
 {
     static const struct stats_class *const headings[SCOPES] = {
         [SCOPE_TOTALS] = &live_totals_class,
@@ -84,15 +82,15 @@ static void add_job_totals(struct stats_tree *tree, struct stats_entry *job, str
     };
     struct stats_entry *heading = NULL;
 
-    qsort(totals->items, totals->count, sizeof *totals->items, by_series);
-    for (uint32_t first = 0, end = 0; first < totals->count; first = end) {
-        const struct series *series = series_at(totals->items[first].series);
+    qsort(totals, count, sizeof *totals, by_series);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        const struct series *series = totals[first].series;
 
-        while (end < totals->count && by_class(series, series_at(totals->items[end].series)) == 0)
+        while (end < count && by_class(series, totals[end].series) == 0)
             end++;
         if (!heading || heading->cls != headings[series->scope])
             heading = add(tree, job, headings[series->scope], "", NULL);
-        add_class_totals(tree, heading, &totals->items[first], end - first);
+        add_class_totals(tree, heading, &totals[first], end - first);
     }
 }
 
@@ -155,7 +153,7 @@ static void add_job(struct stats_tree *tree, struct census_job *job)
     struct stats_entry *entry = add(tree, tree->root, &live_job_class, job->name, job->row);
     struct stats_entry *host = NULL;
 
-    add_job_totals(tree, entry, &job->totals);
+    add_job_totals(tree, entry, job->totals, job->total_count);
     if (job->sender_count > 0)
         qsort(job->senders, job->sender_count, sizeof *job->senders, by_place);
 

@@ -6,12 +6,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-struct sample {
-    const struct series *series;
-    const char *job;
-    uint64_t value;
-};
-
 static void add_family(struct buffer *out, const char *metric, const char *type, const char *help,
                        const char *more_help)
 {
@@ -54,8 +48,8 @@ static const char *help_of(const struct series *series)
 
 static int by_metric(const void *a, const void *b)
 {
-    const struct sample *first = a;
-    const struct sample *second = b;
+    const struct total *first = a;
+    const struct total *second = b;
     int order =
         first->series == second->series ? 0 : strcmp(first->series->metric, second->series->metric);
 
@@ -69,14 +63,9 @@ static void add_totals(const struct census *census, struct buffer *out)
     struct buffer list = {0};
 
     for (const struct census_job *job = census->jobs; job < census->jobs + census->job_count; job++)
-        for (uint32_t i = 0; i < job->totals.count; i++) {
-            struct sum sum = job->totals.items[i];
+        buffer_add(&list, job->totals, job->total_count * sizeof *job->totals);
 
-            buffer_add(&list, &(struct sample){series_at(sum.series), job->name, sum.value},
-                       sizeof(struct sample));
-        }
-
-    struct sample *samples = (struct sample *)list.bytes;
+    struct total *samples = (struct total *)list.bytes;
     size_t count = list.size / sizeof *samples;
 
     if (count > 0)

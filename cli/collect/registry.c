@@ -2,14 +2,42 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "cli/collect/census.h"
 
 #include <stdlib.h>
 
 /* How many of the least lately heard jobs are tried when one must go. */
 enum { JOBS_TRIED = 64 };
 
+/* About what a total takes in its table. */
+enum { TOTAL_BYTES = 32 };
+
 /* Half an interval more than the snapshots that may be lost in a row. */
 #define SILENT_INTERVALS 3.5
+
+struct job {
+    ucs_list_link_t link; /* least lately heard first */
+    ucs_list_link_t senders;
+    uint64_t key;
+    uint64_t row[JOB_COUNTERS_COUNT]; /* but for its state; it counts dropped senders too */
+    uint64_t heard_steady_ns;
+    struct id_table totals; /* by series */
+    char name[];
+};
+
+struct sender {
+    ucs_list_link_t in_job;
+    ucs_list_link_t in_state; /* longest in that state first */
+    struct job *job;
+    struct sender_facts facts;
+    uint64_t heard_steady_ns;
+    uint64_t interval_ns;
+    uint64_t serials[FORMATS];
+    struct id_table totals; /* by series */
+};
+
+_Static_assert(JOB_RUNNING + LIVE_SILENT == JOB_SILENT,
+               "a job counts its senders in the order of states");
 
 /* False without memory. */
 static bool enlist(struct id_table *table, uint64_t key, void *member)
@@ -28,13 +56,7 @@ static void unlist(struct id_table *table, uint64_t key, const void *member)
         id_table_remove(table, key);
 }
 
-void snapshot_hold(struct snapshot *snapshot)
-{
-    if (snapshot)
-        __atomic_fetch_add(&snapshot->holders, 1, __ATOMIC_RELAXED);
-}
-
-void snapshot_release(struct snapshot *snapshot)
+static void snapshot_release(struct snapshot *snapshot)
 {
     if (snapshot && __atomic_sub_fetch(&snapshot->holders, 1, __ATOMIC_ACQ_REL) == 0)
         free(snapshot);
@@ -60,8 +82,8 @@ static void sender_set_snapshot(struct registry *registry, struct sender *sender
 static void sender_set_state(struct registry *registry, struct sender *sender,
                              enum live_state state)
 {
-    sender->job->processes[sender->facts.state]--;
-    sender->job->processes[state]++;
+    sender->job->row[JOB_RUNNING + sender->facts.state]--;
+    sender->job->row[JOB_RUNNING + state]++;
     sender->facts.state = state;
     ucs_list_del(&sender->in_state);
     ucs_list_add_tail(&registry->senders[state], &sender->in_state);
@@ -79,8 +101,8 @@ static void free_sender(struct registry *registry, struct sender *sender)
     ucs_list_del(&sender->in_job);
     ucs_list_del(&sender->in_state);
     registry->sender_count--;
-    registry->held_bytes -= sender->totals.count * sizeof(struct sum);
-    free(sender->totals.items);
+    registry->held_bytes -= id_table_count(&sender->totals) * TOTAL_BYTES;
+    id_table_free(&sender->totals);
     free(sender);
 }
 
@@ -139,8 +161,8 @@ static void job_drop(struct registry *registry, struct job *job)
     unlist(&registry->jobs_by_name, job->key, job);
     ucs_list_del(&job->link);
     registry->job_count--;
-    registry->label_sets -= job->totals.count;
-    free(job->totals.items);
+    registry->label_sets -= id_table_count(&job->totals);
+    id_table_free(&job->totals);
     free(job);
 }
 
@@ -150,7 +172,7 @@ static bool make_room_for_job(struct registry *registry)
     struct job *job;
 
     ucs_list_for_each (job, &registry->jobs, link) {
-        if (job->processes[LIVE_RUNNING] == 0) {
+        if (job->row[JOB_RUNNING] == 0) {
             job_drop(registry, job);
             return true;
         }
@@ -188,8 +210,7 @@ static struct job *job_named(struct registry *registry, const char *name)
 
 static bool never_had_senders(const struct job *job)
 {
-    return !job->processes[LIVE_RUNNING] && !job->processes[LIVE_FINISHED] &&
-           !job->processes[LIVE_SILENT];
+    return !job->row[JOB_RUNNING] && !job->row[JOB_FINISHED] && !job->row[JOB_SILENT];
 }
 
 /* The job that it leaves keeps its totals, but goes if it never had another sender. */
@@ -199,12 +220,12 @@ static void sender_move(struct registry *registry, struct sender *sender, struct
 
     ucs_list_del(&sender->in_job);
     ucs_list_add_tail(&job->senders, &sender->in_job);
-    job->processes[sender->facts.state]++;
+    job->row[JOB_RUNNING + sender->facts.state]++;
     sender->job = job;
     if (!left)
         return;
 
-    left->processes[sender->facts.state]--;
+    left->row[JOB_RUNNING + sender->facts.state]--;
     if (never_had_senders(left))
         job_drop(registry, left);
 }
@@ -259,46 +280,51 @@ static void index_sender(struct registry *registry, struct sender *sender, uint6
         enlist(&registry->processes, process, sender);
 }
 
-static bool add_to_job(struct registry *registry, struct job *job, uint32_t series, uint64_t amount)
+static bool add_to_job(struct registry *registry, struct job *job, uint64_t series, uint64_t amount)
 {
-    uint32_t count = job->totals.count;
-    uint64_t *total = sums_find(&job->totals, series, registry->label_sets < MOST_LABEL_SETS);
+    size_t count = id_table_count(&job->totals);
+    bool has_room =
+        registry->label_sets < MOST_LABEL_SETS || id_table_get(&job->totals, series).number;
+    union id_value *total = has_room ? id_table_place(&job->totals, series) : NULL;
 
-    registry->label_sets += job->totals.count - count;
+    registry->label_sets += id_table_count(&job->totals) - count;
     if (total)
-        *total = *total + amount < amount ? UINT64_MAX : *total + amount;
+        total->number = total->number + amount < amount ? UINT64_MAX : total->number + amount;
     else
         registry->counts[REFUSED_SERIES]++;
     return total != NULL;
 }
 
 static void raise_totals(struct registry *registry, struct sender *sender,
-                         const struct sums *reported)
+                         const struct id_table *reported)
 {
-    uint32_t count = sender->totals.count;
+    size_t count = id_table_count(&sender->totals);
+    uint64_t series;
+    union id_value sum;
 
-    for (uint32_t i = 0; i < reported->count; i++) {
-        struct sum sum = reported->items[i];
-        uint64_t *highest = sums_find(&sender->totals, sum.series, true);
+    for (size_t at = 0; id_table_next(reported, &at, &series, &sum);) {
+        union id_value *highest = id_table_place(&sender->totals, series);
 
-        if (highest && sum.value > *highest &&
-            add_to_job(registry, sender->job, sum.series, sum.value - *highest))
-            *highest = sum.value;
+        if (highest && sum.number > highest->number &&
+            add_to_job(registry, sender->job, series, sum.number - highest->number))
+            *highest = sum;
     }
-    registry->held_bytes += (sender->totals.count - count) * sizeof(struct sum);
+    registry->held_bytes += (id_table_count(&sender->totals) - count) * TOTAL_BYTES;
 }
 
 /* A rank may learn its job's name only in MPI_Init, and brings along what it has counted. */
 static bool join_job(struct registry *registry, struct sender *sender, const char *name)
 {
     struct job *job = job_named(registry, name);
+    uint64_t series;
+    union id_value sum;
 
     if (!job)
         return false;
 
     sender_move(registry, sender, job);
-    for (uint32_t i = 0; i < sender->totals.count; i++)
-        add_to_job(registry, job, sender->totals.items[i].series, sender->totals.items[i].value);
+    for (size_t at = 0; id_table_next(&sender->totals, &at, &series, &sum);)
+        add_to_job(registry, job, series, sum.number);
     return true;
 }
 
@@ -323,15 +349,15 @@ static void note_arrival(struct registry *registry, struct sender *sender,
 
     sender->serials[report->format] = report->serial;
     sender->heard_steady_ns = job->heard_steady_ns = clock_steady_ns();
-    sender->facts.heard_unix_ns = job->heard_unix_ns = clock_unix_ns();
+    sender->facts.heard_unix_ns = job->row[JOB_HEARD] = clock_unix_ns();
     ucs_list_del(&job->link);
     ucs_list_add_tail(&registry->jobs, &job->link);
 
     if (report->format == FORMAT_OURS) {
         sender->facts.rank = report->rank;
         sender->interval_ns = report->interval_ns;
-        if (!job->start_ns || report->start_ns < job->start_ns)
-            job->start_ns = report->start_ns;
+        if (!job->row[JOB_START] || report->start_ns < job->row[JOB_START])
+            job->row[JOB_START] = report->start_ns;
     }
     if (report->format == FORMAT_OURS || sender->facts.state != LIVE_FINISHED)
         sender_set_state(registry, sender, report->is_last ? LIVE_FINISHED : LIVE_RUNNING);
@@ -420,8 +446,98 @@ void registry_sweep(struct registry *registry)
 
         ucs_list_for_each_safe (sender, next, &job->senders, in_job)
             age_sender(registry, sender, now - sender->heard_steady_ns);
-        if (!job->processes[LIVE_RUNNING] &&
-            now - job->heard_steady_ns > registry->rules.keep_jobs_ns)
+        if (!job->row[JOB_RUNNING] && now - job->heard_steady_ns > registry->rules.keep_jobs_ns)
             job_drop(registry, job);
     }
+}
+
+static bool copy_senders(struct census *census, struct job *job, struct census_job *copy)
+{
+    struct sender *sender;
+
+    copy->senders =
+        arena_allocate(&census->memory, ucs_list_length(&job->senders) * sizeof *copy->senders);
+    if (!copy->senders)
+        return false;
+
+    ucs_list_for_each (sender, &job->senders, in_job) {
+        struct snapshot *const *snapshots = sender->facts.snapshots;
+
+        for (enum format format = 0; format < FORMATS; format++)
+            if (snapshots[format])
+                __atomic_fetch_add(&snapshots[format]->holders, 1, __ATOMIC_RELAXED);
+        if (snapshots[FORMAT_OURS] || snapshots[FORMAT_UCX])
+            copy->senders[copy->sender_count++] = sender->facts;
+    }
+    return true;
+}
+
+static bool copy_job(struct census *census, const struct job *job, struct census_job *copy)
+{
+    uint64_t series;
+    union id_value sum;
+
+    memcpy(copy->row, job->row, sizeof job->row);
+    copy->row[JOB_STATE] = job->row[JOB_RUNNING]  ? LIVE_RUNNING
+                           : job->row[JOB_SILENT] ? LIVE_SILENT
+                                                  : LIVE_FINISHED;
+    copy->name = arena_copy_text(&census->memory, job->name, strlen(job->name));
+    copy->totals =
+        arena_allocate(&census->memory, id_table_count(&job->totals) * sizeof *copy->totals);
+
+    for (size_t at = 0; copy->totals && id_table_next(&job->totals, &at, &series, &sum);)
+        copy->totals[copy->total_count++] =
+            (struct total){series_at((uint32_t)series), copy->name, sum.number};
+    return copy->name && copy->totals;
+}
+
+static bool copy_all(struct census *census, struct registry *registry, const char *name,
+                     bool with_senders)
+{
+    struct job *job;
+
+    memcpy(census->counts, registry->counts, sizeof census->counts);
+    census->sender_count = registry->sender_count;
+    census->jobs = arena_allocate(&census->memory, registry->job_count * sizeof *census->jobs);
+    if (!census->jobs)
+        return false;
+
+    ucs_list_for_each (job, &registry->jobs, link) {
+        if (name && strcmp(name, job->name) != 0)
+            continue;
+
+        struct census_job *copy = &census->jobs[census->job_count++];
+
+        if (!copy_job(census, job, copy) || (with_senders && !copy_senders(census, job, copy)))
+            return false;
+    }
+    return true;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct census_job *)a)->name, ((const struct census_job *)b)->name);
+}
+
+bool census_take(struct census *census, struct registry *registry, const char *job,
+                 bool with_senders)
+{
+    *census = (struct census){0};
+    pthread_mutex_lock(&registry->lock);
+
+    bool is_whole = copy_all(census, registry, job, with_senders);
+
+    pthread_mutex_unlock(&registry->lock);
+    if (is_whole)
+        qsort(census->jobs, census->job_count, sizeof *census->jobs, by_name);
+    return is_whole;
+}
+
+void census_free(struct census *census)
+{
+    for (size_t i = 0; i < census->job_count; i++)
+        for (size_t at = 0; at < census->jobs[i].sender_count; at++)
+            for (enum format format = 0; format < FORMATS; format++)
+                snapshot_release(census->jobs[i].senders[at].snapshots[format]);
+    arena_free(&census->memory);
 }

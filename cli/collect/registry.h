@@ -25,18 +25,6 @@ struct snapshot {
     char bytes[];
 };
 
-struct job {
-    ucs_list_link_t link; /* least lately heard first */
-    ucs_list_link_t senders;
-    uint64_t key;
-    uint64_t processes[LIVE_STATES]; /* with those that were dropped */
-    uint64_t start_ns;
-    uint64_t heard_unix_ns;
-    uint64_t heard_steady_ns;
-    struct sums totals;
-    char name[];
-};
-
 struct sender_facts {
     enum live_state state;
     char host[LONGEST_HOST + 1];
@@ -45,17 +33,6 @@ struct sender_facts {
     uint64_t start_ns; /* 0 while only UCX has spoken for it */
     uint64_t heard_unix_ns;
     struct snapshot *snapshots[FORMATS]; /* none once it has been silent for long */
-};
-
-struct sender {
-    ucs_list_link_t in_job;
-    ucs_list_link_t in_state; /* longest in that state first */
-    struct job *job;
-    struct sender_facts facts;
-    uint64_t heard_steady_ns;
-    uint64_t interval_ns;
-    uint64_t serials[FORMATS];
-    struct sums totals;
 };
 
 struct registry_rules {
@@ -94,8 +71,5 @@ unsigned registry_take(struct registry *registry, const struct report *report);
 
 /* Marks the senders that have fallen silent, and drops what has been kept long enough. */
 void registry_sweep(struct registry *registry);
-
-void snapshot_hold(struct snapshot *snapshot);
-void snapshot_release(struct snapshot *snapshot);
 
 #endif

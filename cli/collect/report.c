@@ -5,8 +5,6 @@
 #include "transport/decode.h"
 #include "transport/digest.h"
 
-#include <stdlib.h>
-
 static bool is_too_deep(const struct stats_entry *entry, unsigned depth)
 {
     STATS_EACH_CHILD (child, entry)
@@ -26,10 +24,11 @@ static void add_totals(struct report *report, enum scope scope, const struct sta
                 continue;
 
             int series = series_number(scope, entry->cls, i);
-            uint64_t *sum = series < 0 ? NULL : sums_find(&report->totals, (uint32_t)series, true);
+            union id_value *sum =
+                series < 0 ? NULL : id_table_place(&report->totals, (uint64_t)series);
 
             if (sum)
-                *sum += entry->values[i];
+                sum->number += entry->values[i];
             else
                 report->refused_totals++;
         }
@@ -93,14 +92,14 @@ unsigned report_read(struct report *report, const struct fragment *last, const c
 {
     struct stats_tree tree = {0};
 
-    *report =
-        (struct report){.format = last->encoding == ENCODING_UCX ? FORMAT_UCX : FORMAT_OURS,
-                        .serial = last->serial,
-                        .bytes = whole,
-                        .size = last->total,
-                        .job = report->job,
-                        .rank = -1,
-                        .totals = {.items = report->totals.items, .room = report->totals.room}};
+    id_table_clear(&report->totals);
+    *report = (struct report){.format = last->encoding == ENCODING_UCX ? FORMAT_UCX : FORMAT_OURS,
+                              .serial = last->serial,
+                              .bytes = whole,
+                              .size = last->total,
+                              .job = report->job,
+                              .rank = -1,
+                              .totals = report->totals};
 
     unsigned verdict = read_tree(report, &tree);
 
@@ -111,5 +110,5 @@ unsigned report_read(struct report *report, const struct fragment *last, const c
 void report_free(struct report *report)
 {
     buffer_free(&report->job);
-    free(report->totals.items);
+    id_table_free(&report->totals);
 }

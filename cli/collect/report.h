@@ -3,6 +3,7 @@
 #define IOTREE_CLI_COLLECT_REPORT_H
 
 #include "base/buffer.h"
+#include "base/id_table.h"
 #include "cli/collect/series.h"
 #include "stats/schema/live.h"
 #include "transport/datagram.h"
@@ -14,7 +15,7 @@ enum { ACCEPTED = COLLECTOR_SNAPSHOTS };
 
 enum format { FORMAT_OURS, FORMAT_UCX, FORMATS };
 
-/* All zeros is a new one; each reading reuses its memory. */
+/* All zeros is a new one. */
 struct report {
     enum format format;
     uint64_t serial;
@@ -29,7 +30,7 @@ struct report {
     bool is_last;
     int64_t rank;
 
-    struct sums totals;
+    struct id_table totals; /* by the number of their series */
     size_t refused_totals;
 };
 

@@ -7,10 +7,7 @@
 #include "base/id_table.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <strings.h>
-
-enum { FIRST_ROOM = 32 };
 
 static struct series table[MOST_SERIES];
 static size_t count;
@@ -169,41 +166,4 @@ int series_number(enum scope scope, const struct stats_class *cls, uint32_t coun
 const struct series *series_at(uint32_t number)
 {
     return &table[number];
-}
-
-static bool make_room(struct sums *sums)
-{
-    if (sums->count < sums->room)
-        return true;
-
-    uint32_t room = sums->room ? 2 * sums->room : FIRST_ROOM;
-    struct sum *items = realloc(sums->items, room * sizeof *items);
-
-    if (items)
-        *sums = (struct sums){items, sums->count, room};
-    return items != NULL;
-}
-
-uint64_t *sums_find(struct sums *sums, uint32_t series, bool may_grow)
-{
-    uint32_t low = 0;
-
-    for (uint32_t high = sums->count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-
-        if (sums->items[middle].series < series)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-
-    if (low == sums->count || sums->items[low].series != series) {
-        if (!may_grow || !make_room(sums))
-            return NULL;
-
-        memmove(&sums->items[low + 1], &sums->items[low],
-                (sums->count++ - low) * sizeof *sums->items);
-        sums->items[low] = (struct sum){.series = series};
-    }
-    return &sums->items[low].value;
 }

@@ -1,6 +1,5 @@
-/* Numbers each distinct counter that senders have, names it for Prometheus, and keeps sparse rows
- * of sums by those numbers. One thread adds series; any may read those whose numbers it was handed.
- */
+/* Numbers each distinct counter that senders have, and names it for Prometheus. One thread adds
+ * series; any may read those whose numbers it was handed. */
 #ifndef IOTREE_CLI_COLLECT_SERIES_H
 #define IOTREE_CLI_COLLECT_SERIES_H
 
@@ -29,20 +28,5 @@ const struct series *series_at(uint32_t number);
 
 /* With its quotes. `text` has been through escape_line. */
 void metric_add_label_value(struct buffer *out, const char *text);
-
-struct sum {
-    uint32_t series;
-    uint64_t value;
-};
-
-/* All zeros is an empty row. Freeing `items` frees it. */
-struct sums {
-    struct sum *items; /* by series */
-    uint32_t count;
-    uint32_t room;
-};
-
-/* NULL if the row lacks it, unless it `may_grow` and there is memory. */
-uint64_t *sums_find(struct sums *sums, uint32_t series, bool may_grow);
 
 #endif

@@ -2,18 +2,39 @@
 #include "base/buffer.h"
 #include "base/warn.h"
 #include "contrib/scorep/abi.h"
-#include "contrib/scorep/readings.h"
+#include "contrib/scorep/metrics.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <link.h>
+#include <pthread.h>
+#include <stdalign.h>
 #include <stdlib.h>
 
 /* Score-P gives the default directory its dated name only after the measurement. */
 #define DEFAULT_DIRECTORY "scorep-measurement-tmp"
 
-static size_t handed_over;
+enum { CACHE_LINE = 64, NO_READING = 0, BLOCKS = 31 };
+
+/* What one thread has added to one metric since Score-P asked for it. Any thread may add a reading,
+ * and each has one reader at a time. */
+struct reading {
+    alignas(CACHE_LINE) const struct metric *metric;
+    const iotree_total_t *total; /* NULL until its class is registered */
+    size_t offset;
+    uint64_t thread;
+    uint64_t baseline; /* that thread's total when `value` was last brought up to date */
+    uint64_t value;
+};
+
+/* Block N holds the ids whose highest bit is N, so that a reading never moves. */
+static struct reading *blocks[BLOCKS];
+static int32_t last_id;
+static bool have_begun;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static size_t handed_over; /* metrics that Score-P has been told of */
 
 static void add_literally(struct buffer *pattern, const char *text)
 {
@@ -91,13 +112,6 @@ static int32_t initialize(void)
     return 0;
 }
 
-static void finalize(void)
-{
-    readings_free();
-    metrics_finish();
-    handed_over = 0;
-}
-
 static struct scorep_properties describe(const struct metric *metric)
 {
     /* Signed, in case it turns out to be a level. */
@@ -132,22 +146,140 @@ static struct scorep_properties *get_event_info(char *token)
     return list;
 }
 
+static unsigned block_of(int32_t id)
+{
+    return 31 - (unsigned)__builtin_clz((unsigned)id);
+}
+
+static struct reading *reading_at(int32_t id)
+{
+    return &blocks[block_of(id)][id - (1 << block_of(id))];
+}
+
+static int32_t next_id(void)
+{
+    if (last_id == INT32_MAX)
+        return NO_READING;
+
+    unsigned block = block_of(last_id + 1);
+
+    if (!blocks[block])
+        blocks[block] = aligned_alloc(CACHE_LINE, sizeof(struct reading) << block);
+    return blocks[block] ? ++last_id : NO_READING;
+}
+
+/* Unlike a pthread_t, it is never used again. */
+static uint64_t this_thread(void)
+{
+    static uint64_t threads;
+    static __thread uint64_t number;
+
+    if (UNLIKELY(!number))
+        number = __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
+    return number;
+}
+
+/* A thread's first look at any total settles whose memory it takes over. Put off until a class
+ * appears, that could be the memory of a thread that has counted into the class, and ended. */
+static void settle_thread_memory(void)
+{
+    static const iotree_counter_t unused = {"unused", IOTREE_COUNT, IOTREE_SUM, "always 0"};
+    iotree_class_t *cls;
+
+    if (!iotree_aggregate_index(0))
+        iotree_class_register(&cls, "scorep_plugin", "a total to look at", &unused, 1);
+    iotree_aggregate_of_thread(0);
+}
+
+static uint64_t total_of_thread(struct reading *reading)
+{
+    if (UNLIKELY(!reading->total))
+        reading->total = metric_search(reading->metric, &reading->offset);
+    return reading->total ? iotree_aggregate_of_thread(reading->offset) : 0;
+}
+
+static void start_in_this_thread(struct reading *reading)
+{
+    settle_thread_memory();
+    reading->thread = this_thread();
+    reading->baseline = total_of_thread(reading);
+}
+
+/* It never fails, since Score-P would abort: without a metric or memory, the id reads 0. */
 static int32_t add_counter(char *name)
 {
+    const struct metric *metric = metrics_named(name);
     int program_errno = errno;
-    int32_t id = reading_add(metrics_named(name));
 
+    if (!metric)
+        return NO_READING;
+
+    struct reading reading = {.metric = metric, .offset = metric->offset};
+
+    start_in_this_thread(&reading);
+
+    pthread_mutex_lock(&lock);
+    int32_t id = next_id();
+    if (id != NO_READING)
+        *reading_at(id) = reading;
+    pthread_mutex_unlock(&lock);
+
+    if (id == NO_READING)
+        WARN("no memory for ", metric->name, " in one of Score-P's threads: it stays 0");
     errno = program_errno;
     return id;
 }
 
 /* Between add_counter and BEGIN, Score-P reads the symbols of the system's libraries. Those are
- * folded, so no pattern can exclude them. */
+ * folded, so no pattern can exclude them. Every reading is 0 until BEGIN, and this thread's start
+ * again there. */
 static void synchronize(bool is_responsible, enum scorep_point point)
 {
     (void)is_responsible;
-    if (point == SCOREP_BEGIN)
-        readings_begin();
+    if (point != SCOREP_BEGIN)
+        return;
+
+    pthread_mutex_lock(&lock);
+    for (int32_t id = last_id; id > NO_READING; id--)
+        if (reading_at(id)->thread == this_thread())
+            start_in_this_thread(reading_at(id));
+    pthread_mutex_unlock(&lock);
+
+    PUBLISH(have_begun, true);
+}
+
+/* It takes no lock. */
+static uint64_t get_current_value(int32_t id)
+{
+    if (UNLIKELY(id <= NO_READING || !FOLLOW(have_begun)))
+        return 0;
+
+    struct reading *reading = reading_at(id);
+
+    /* Score-P can pass the ids of a thread that ended on to a new one. */
+    if (UNLIKELY(reading->thread != this_thread()))
+        start_in_this_thread(reading);
+
+    uint64_t total = total_of_thread(reading);
+    uint64_t change = total - reading->baseline;
+
+    /* Only a level may fall. Other totals do so in a forked child, and through iotree_set. */
+    if (LIKELY((int64_t)change >= 0) || reading->total->counter.unit == IOTREE_LEVEL)
+        reading->value += change;
+    reading->baseline = total;
+    return reading->value;
+}
+
+static void finalize(void)
+{
+    for (size_t i = 0; i < BLOCKS; i++) {
+        free(blocks[i]);
+        blocks[i] = NULL;
+    }
+    last_id = 0;
+    have_begun = false;
+    handed_over = 0;
+    metrics_finish();
 }
 
 EXPORTED struct scorep_plugin SCOREP_MetricPlugin_iotree_scorep_get_info(void)
@@ -160,7 +292,7 @@ EXPORTED struct scorep_plugin SCOREP_MetricPlugin_iotree_scorep_get_info(void)
         .finalize = finalize,
         .get_event_info = get_event_info,
         .add_counter = add_counter,
-        .get_current_value = reading_take,
+        .get_current_value = get_current_value,
         .synchronize = synchronize,
     };
 }

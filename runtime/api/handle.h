@@ -40,14 +40,4 @@ struct handle *handle_of(const iotree_node_t *node);
  * lane may call it. */
 struct stats_node *handle_node(struct stats_lane *lane, struct handle *handle);
 
-/* The handle of a node that handle_node gave. */
-struct handle *handle_of_node(const struct stats_node *node);
-
-/* These need the naming mutex. The first gives a handle with its node in the tree, or NULL; the
- * second makes the program's pointer to it; the third takes back one whose node is out of it. */
-struct handle *handle_take(struct stats_lane *lane, struct iotree_class *cls, struct handle *parent,
-                           const char *name, size_t length);
-iotree_node_t *handle_give_out(struct handle *handle);
-void handle_give_back(struct handle *handle);
-
 #endif

@@ -6,6 +6,7 @@
 #include "base/warn.h"
 #include "runtime/dumper.h"
 #include "runtime/runtime.h"
+#include "stats/view.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,13 +14,17 @@
 #include <linux/close_range.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { LONELINESS_CHECK_NS = 50 * 1000 * 1000 };
+
+enum { SIGNALS = 64 };
+
+static uint64_t our_signals;
+static struct sigaction programs[SIGNALS + 1]; /* guarded by the spool's lock */
 
 static pthread_key_t first_thread;
 static bool is_told_to_end;
@@ -30,6 +35,88 @@ static struct mutex changing;
 static pthread_t watcher;
 static long watched_process; /* 0 if there is no watcher */
 static bool is_heir;
+
+static bool is_function(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static void on_signal(int number, siginfo_t *details, void *context)
+{
+    if (runtime_start())
+        spool_request_dump(spool_header());
+
+    spool_lock();
+    struct sigaction action = programs[number];
+    if (action.sa_flags & SA_RESETHAND)
+        programs[number].sa_handler = SIG_DFL;
+    spool_unlock();
+
+    if (is_function(&action) && (action.sa_flags & SA_SIGINFO))
+        action.sa_sigaction(number, details, context);
+    else if (is_function(&action))
+        action.sa_handler(number);
+}
+
+/* The kernel applies the program's mask and flags, as it would have. */
+static struct sigaction in_front_of(const struct sigaction *action)
+{
+    struct sigaction front = *action;
+
+    if (!is_function(action))
+        front.sa_flags = SA_RESTART | SA_ONSTACK | (action->sa_flags & SA_NOCLDWAIT);
+
+    /* Ignoring SIGCHLD also says that children leave no zombies. Other signals skip this flag. */
+    if (action->sa_handler == SIG_IGN)
+        front.sa_flags |= SA_NOCLDWAIT;
+    front.sa_flags = (int)((unsigned)front.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
+    front.sa_sigaction = on_signal;
+    return front;
+}
+
+bool trigger_signal_is_ours(int number)
+{
+    return number >= 1 && number <= SIGNALS && (LOAD(our_signals) >> (number - 1) & 1) &&
+           !runtime_in_vfork_child();
+}
+
+int trigger_signal_swap(sigaction_function *real_sigaction, int number,
+                        const struct sigaction *action, struct sigaction *old)
+{
+    struct sigaction wanted = action ? *action : (struct sigaction){0};
+
+    spool_lock();
+
+    struct sigaction before = programs[number];
+
+    /* A program that found our handler behind libc's back is putting back what it found. */
+    if (wanted.sa_sigaction == on_signal)
+        wanted = before;
+
+    struct sigaction front = in_front_of(&wanted);
+    int result = action ? real_sigaction(number, &front, NULL) : 0;
+
+    if (action && result == 0)
+        programs[number] = wanted;
+    spool_unlock();
+
+    if (old && result == 0)
+        *old = before;
+    return result;
+}
+
+static void install_signals(void)
+{
+    for (int number = 1; number <= SIGNALS; number++) {
+        uint64_t bit = UINT64_C(1) << (number - 1);
+        struct sigaction found;
+
+        if ((runtime_settings.stats_trigger.signals & bit) &&
+            sigaction(number, NULL, &found) == 0 &&
+            trigger_signal_swap(sigaction, number, &found, NULL) == 0)
+            STORE(our_signals, our_signals | bit);
+    }
+}
 
 /* The program's stream, under its usual number in our own table. It is ours only for one dump, or
  * its reader would never see the end of a pipe that the program has closed. */
@@ -252,8 +339,9 @@ static void start_in_process(void)
     spawn();
 }
 
-void trigger_thread_start(void)
+void triggers_start(void)
 {
+    install_signals();
     if (pthread_key_create(&first_thread, hand_over) != 0)
         return;
 
