@@ -19,11 +19,6 @@ struct filtering {
     struct buffer scratch;
 };
 
-static bool is_negation(const char *pattern)
-{
-    return *pattern == '!' || *pattern == '^';
-}
-
 bool stats_filter_selects(const struct text_list *filter, const char *class_name,
                           const char *counter_name, struct buffer *scratch)
 {
@@ -35,7 +30,7 @@ bool stats_filter_selects(const struct text_list *filter, const char *class_name
     buffer_add_text(scratch, counter_name);
 
     for (size_t i = filter->count; i-- > 0;) {
-        bool negated = is_negation(filter->items[i]);
+        bool negated = stats_filter_negates(filter->items[i]);
         const char *glob = filter->items[i] + negated;
 
         if (glob_matches(glob, counter_name) ||

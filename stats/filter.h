@@ -10,6 +10,11 @@
 #include "config/dumps.h"
 #include "stats/tree.h"
 
+static inline bool stats_filter_negates(const char *pattern)
+{
+    return *pattern == '!' || *pattern == '^';
+}
+
 /* `scratch` is overwritten. If it has failed, the answer means nothing. */
 bool stats_filter_selects(const struct text_list *filter, const char *class_name,
                           const char *counter_name, struct buffer *scratch);

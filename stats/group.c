@@ -11,42 +11,32 @@ static struct stats_entry *group_under(struct stats_tree *groups, struct stats_e
     return stats_tree_add(groups, parent, cls, "", 0);
 }
 
-/* A group of one is a copy, with even the values that no rule merges. A second member drops those,
- * so that it doesn't matter which came first. */
-static bool keep_only_merged(struct stats_tree *groups, struct stats_entry *group)
-{
-    size_t row_size = group->cls->count * sizeof *group->values;
-    uint64_t *first = arena_allocate(&groups->memory, row_size);
-
-    if (!first)
-        return false;
-
-    memcpy(first, group->values, row_size);
-    memset(group->values, 0, row_size);
-    stats_merge(group->cls, group->values, first);
-    return true;
-}
-
-static bool join(struct stats_tree *groups, struct stats_entry *group,
+static void join(struct stats_tree *groups, struct stats_entry *group,
                  const struct stats_entry *member)
 {
+    size_t row_size = group->cls->count * sizeof *group->values;
+    uint64_t *first = group->members == 1 ? stats_tree_allocate(groups, row_size) : NULL;
+
+    /* A group of one is a copy, with even the values that no rule merges. A second member drops
+     * those, so that it doesn't matter which came first. */
+    if (first) {
+        memcpy(first, group->values, row_size);
+        stats_merge(group->cls, memset(group->values, 0, row_size), first);
+    }
+
     if (group->members == 0) {
         group->name = member->name;
         group->freed = member->freed;
-        memcpy(group->values, member->values, group->cls->count * sizeof *group->values);
+        memcpy(group->values, member->values, row_size);
     } else {
-        if (group->members == 1 && !keep_only_merged(groups, group))
-            return false;
-
         group->name = "*";
         group->freed &= member->freed;
         stats_merge(group->cls, group->values, member->values);
     }
     group->members += member->members ? member->members : 1;
-    return true;
 }
 
-static bool group_children(struct stats_tree *groups, enum grouping grouping,
+static void group_children(struct stats_tree *groups, enum grouping grouping,
                            struct stats_entry *parent, const struct stats_entry *entry)
 {
     const struct stats_class *cls = NULL;
@@ -57,11 +47,12 @@ static bool group_children(struct stats_tree *groups, enum grouping grouping,
             cls = child->cls;
             group = group_under(groups, parent, cls);
         }
-        if (!group || !join(groups, group, child) ||
-            !group_children(groups, grouping, grouping == GROUPING_AGG ? group : parent, child))
-            return false;
+        if (!group)
+            return;
+
+        join(groups, group, child);
+        group_children(groups, grouping, grouping == GROUPING_AGG ? group : parent, child);
     }
-    return true;
 }
 
 ucs_status_t stats_group(const struct stats_tree *from, enum grouping grouping,
@@ -70,8 +61,9 @@ ucs_status_t stats_group(const struct stats_tree *from, enum grouping grouping,
     struct stats_entry *root = stats_tree_add(groups, NULL, from->root->cls, "", 0);
 
     groups->unix_ns = from->unix_ns;
-    if (!root || !join(groups, root, from->root) ||
-        !group_children(groups, grouping, root, from->root))
-        return UCS_ERR_NO_MEMORY;
-    return UCS_OK;
+    if (root) {
+        join(groups, root, from->root);
+        group_children(groups, grouping, root, from->root);
+    }
+    return groups->failed ? UCS_ERR_NO_MEMORY : UCS_OK;
 }

@@ -158,19 +158,6 @@ struct stats_events *stats_entry_add_events(struct stats_tree *tree, struct stat
     return run;
 }
 
-static bool copy_events(struct stats_tree *tree, struct stats_entry *into,
-                        const struct stats_events *runs)
-{
-    for (; runs; runs = runs->next) {
-        struct stats_events *copy = stats_entry_add_events(tree, into, runs->count);
-
-        if (!copy)
-            return false;
-        memcpy(copy->items, runs->items, runs->count * sizeof *runs->items);
-    }
-    return true;
-}
-
 ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
                               const struct stats_entry *from)
 {
@@ -180,8 +167,14 @@ ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
     if (into->cls->count == from->cls->count)
         stats_merge(into->cls, into->values, from->values);
     into->freed &= from->freed;
-    if (!copy_events(tree, into, from->events))
-        return UCS_ERR_NO_MEMORY;
+
+    for (const struct stats_events *run = from->events; run; run = run->next) {
+        struct stats_events *copy = stats_entry_add_events(tree, into, run->count);
+
+        if (!copy)
+            return UCS_ERR_NO_MEMORY;
+        memcpy(copy->items, run->items, run->count * sizeof *run->items);
+    }
 
     STATS_EACH_CHILD (child, from) {
         if (!ours || child->cls != theirs) {

@@ -1,7 +1,6 @@
 /* The feed of a collector: it fetches the live tree with libcurl, and reports its senders. */
 #include "base/hash.h"
 #include "cli/output.h"
-#include "cli/top/program.h"
 #include "cli/top/top.h"
 #include "stats/schema/live.h"
 #include "transport/decode.h"

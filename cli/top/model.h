@@ -6,6 +6,7 @@
 #define IOTREE_CLI_TOP_MODEL_H
 
 #include "base/id_table.h"
+#include "stats/tree.h"
 
 enum level { LEVEL_ALL, LEVEL_JOB, LEVEL_PROCESS, LEVEL_FILE };
 enum row_state { ROW_RUNNING, ROW_SILENT, ROW_FINISHED };
@@ -55,6 +56,21 @@ struct model {
     bool wants_all_files;
 };
 
+/* What a sender's entry (stats/schema/live.h) says, kept small. All zeros is one that hasn't been
+ * read. */
+struct program {
+    struct program *next; /* that the same process ran */
+    char *process;        /* HOST:PID */
+    char *command;
+    int64_t rank;
+    enum row_state state;
+    struct reading reading;
+    uint64_t missed_calls;
+
+    struct program_file *files;
+    size_t file_count;
+};
+
 /* Ends the program with a message if `memory` is NULL, and else gives it. */
 void *needed(void *memory);
 
@@ -72,13 +88,19 @@ struct row *model_report(struct model *model, struct row *parent, uint64_t ident
 /* NULL if it was dropped. The key 0 is that of `all`. */
 struct row *model_find(struct model *model, uint64_t key);
 
-bool model_wants_files(const struct model *model, const struct row *process);
-
 /* The texts are copied. */
 void row_describe(struct row *row, const char *id, const char *name);
 
-/* Takes the totals of a process or a file, once its state is set, and works out its rates. A job's
- * rates are the sum of its processes', and so are its totals unless its feed sets higher ones. */
-void row_measure(const struct model *model, struct row *row, const struct reading *reading);
+/* Replaces all but `next`, and borrows nothing. */
+void program_read(struct program *program, const struct stats_entry *sender);
+void program_free(struct program *program);
+
+/* Reports a process of the job, as the sum of the programs from `first` on. A job's rates are the
+ * sum of its processes', and so are its totals unless its feed sets higher ones. */
+void program_report(struct model *model, struct row *job, uint64_t identity,
+                    const struct program *first);
+
+/* Of a sender's or a job's entry. */
+void live_totals_of(const struct stats_entry *owner, uint64_t totals[AMOUNTS]);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/affix.h"
 #include "base/listing.h"
 #include "cli/output.h"
-#include "cli/top/program.h"
 #include "cli/top/top.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"

@@ -1,5 +1,5 @@
 /* The parts of `top`. A feed takes samples, from this user's spools (spools.c) or from a collector
- * (cluster.c), and reports each program (program.h) into its model (model.h). The model is drawn
+ * (cluster.c), and reports each program into its model (model.h). The model is drawn
  * on a terminal (screen.c) or printed (once.c), with the columns of table.h. */
 #ifndef IOTREE_CLI_TOP_TOP_H
 #define IOTREE_CLI_TOP_TOP_H

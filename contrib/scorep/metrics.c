@@ -23,22 +23,12 @@ struct choosing {
     bool lacked_memory;
 };
 
-static struct metric metrics[MOST_METRICS];
-static size_t count;
-
-size_t metrics_count(void)
-{
-    return count;
-}
-
-const struct metric *metrics_at(size_t number)
-{
-    return &metrics[number];
-}
+struct metric metrics[MOST_METRICS];
+size_t metric_count;
 
 const struct metric *metrics_named(const char *name)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < metric_count; i++)
         if (strcmp(metrics[i].name, name) == 0)
             return &metrics[i];
     return NULL;
@@ -79,7 +69,7 @@ static bool has_class_of(const char *full_name)
 
 static bool is_chosen(const char *full_name)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < metric_count; i++)
         if (strcmp(metrics[i].full_name, full_name) == 0)
             return true;
     return false;
@@ -114,11 +104,6 @@ static bool tokens_read(struct text_list *tokens)
     }
     tokens->items = items;
     return true;
-}
-
-static bool token_is_negation(const char *token)
-{
-    return *token == '!' || *token == '^';
 }
 
 /* Whether it is class.counter, with no wildcard. */
@@ -165,7 +150,7 @@ static void choose(struct choosing *choosing, const char *class_name, const char
 
     if (text->failed || is_chosen(full_name))
         return;
-    if (count == MOST_METRICS) {
+    if (metric_count == MOST_METRICS) {
         choosing->overflowed = true;
         return;
     }
@@ -181,7 +166,7 @@ static void choose(struct choosing *choosing, const char *class_name, const char
 
     metric.offset = offset;
     metric.total = metric_search(&metric, &metric.offset);
-    metrics[count++] = metric;
+    metrics[metric_count++] = metric;
 }
 
 static void choose_ahead(struct choosing *choosing, const char *full_name)
@@ -198,7 +183,7 @@ static void choose_ahead(struct choosing *choosing, const char *full_name)
 /* False if the token matches nothing. */
 static bool take_token(struct choosing *choosing, const char *token)
 {
-    const char *glob = token + token_is_negation(token);
+    const char *glob = token + stats_filter_negates(token);
     const struct text_list alone = {&glob, 1};
     const iotree_total_t *total;
     bool matches = false;
@@ -240,7 +225,7 @@ static void report(struct choosing *choosing)
 
     if (choosing->overflowed)
         WARN(TOKENS_VARIABLE ": Score-P takes " TEXT_OF(MOST_METRICS) " metrics, so those after ",
-             metrics[count - 1].name, " are left out");
+             metrics[metric_count - 1].name, " are left out");
     if (choosing->lacked_memory || choosing->scratch.failed)
         WARN(TOKENS_VARIABLE ": some metrics are left out for lack of memory");
 }
@@ -256,7 +241,7 @@ void metrics_choose(void)
 
         if (!take_token(&choosing, token))
             add_to_list(&choosing.unmatched, token);
-        only_negations &= token_is_negation(token);
+        only_negations &= stats_filter_negates(token);
     }
     if (choosing.tokens.count && only_negations)
         take_token(&choosing, "*");
@@ -272,13 +257,13 @@ void metrics_finish(void)
 {
     struct buffer unbound = {0};
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < metric_count; i++) {
         if (!metric_search(&metrics[i], &metrics[i].offset))
             add_to_list(&unbound, metrics[i].full_name);
         free(metrics[i].name);
         free(metrics[i].full_name);
     }
-    count = 0;
+    metric_count = 0;
 
     if (unbound.size)
         WARN(TOKENS_VARIABLE ": no summed counter was ever registered for ", buffer_text(&unbound));

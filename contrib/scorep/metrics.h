@@ -13,14 +13,14 @@ struct metric {
     size_t offset;               /* of the total; without one, where a search for it starts */
 };
 
+extern struct metric metrics[];
+extern size_t metric_count;
+
 /* Reads Score-P's variables, and says on stderr what can't be recorded. */
 void metrics_choose(void);
 
 /* Names those that never found their counter, and empties the list. */
 void metrics_finish(void);
-
-size_t metrics_count(void);
-const struct metric *metrics_at(size_t number);
 
 /* NULL if there is none. */
 const struct metric *metrics_named(const char *name);

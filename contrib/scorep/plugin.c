@@ -137,12 +137,12 @@ static struct scorep_properties describe(const struct metric *metric)
 /* The tokens were read as one list, so the first of them brings every metric. */
 static struct scorep_properties *get_event_info(char *token)
 {
-    size_t count = metrics_count() - handed_over;
+    size_t count = metric_count - handed_over;
     struct scorep_properties *list = calloc(count + 1, sizeof *list);
 
     (void)token;
     for (size_t i = 0; list && i < count; i++)
-        list[i] = describe(metrics_at(handed_over++));
+        list[i] = describe(&metrics[handed_over++]);
     return list;
 }
 

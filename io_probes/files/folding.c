@@ -3,8 +3,8 @@
 #include "base/syscall.h"
 #include "config/glob.h"
 #include "io_probes/files/path.h"
+#include "runtime/api/api.h"
 #include "runtime/runtime.h"
-#include "runtime/unsummed.h"
 
 #include <errno.h>
 #include <unistd.h>

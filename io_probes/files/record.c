@@ -7,7 +7,7 @@
 #include "io_probes/files/mount.h"
 #include "io_probes/files/path.h"
 #include "io_probes/life/blind_spot.h"
-#include "runtime/unsummed.h"
+#include "runtime/api/api.h"
 #include "stats/schema/calls.h"
 #include "stats/schema/layers.h"
 #include "stats/schema/posix.h"

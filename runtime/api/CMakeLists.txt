@@ -1,4 +1,4 @@
-add_library(api OBJECT class.c epoch.c exports.c node.c snapshot.c update.c)
+add_library(api OBJECT aggregate.c class.c exports.c node.c snapshot.c update.c)
 target_link_libraries(api PUBLIC runtime)
 
 # For each library that holds the API. It has exit handlers and may have a thread, so it stays

@@ -27,6 +27,9 @@
 #define API_DECLARATION(type, name, parameters, arguments) type api_##name parameters;
 API_FUNCTIONS(API_DECLARATION)
 
+/* Whether iotree_aggregate_exclude was given a pattern for this file. Any thread may call it. */
+bool unsummed_covers(const char *path);
+
 /* False in a libiotree that the preloaded library stands in for. */
 bool api_is_in_charge(void);
 

@@ -2,8 +2,6 @@
 
 #include "base/arena.h"
 #include "runtime/runtime.h"
-#include "runtime/unsummed.h"
-#include "stats/totals.h"
 #include "stats/tree.h"
 
 #include <string.h>
@@ -80,8 +78,7 @@ static void add_probes_classes(void)
     spool_unlock();
 }
 
-/* NULL while statistics are off. */
-static struct iotree_class *classes_first(void)
+struct iotree_class *classes_first(void)
 {
     if (!runtime_start())
         return NULL;
@@ -219,57 +216,4 @@ iotree_status_t api_class_register(iotree_class_t **cls, const char *name, const
 
     arena_free(&memory);
     return status;
-}
-
-/* The aggregate is the totals of all classes, side by side in the order they were registered. */
-size_t api_aggregate(uint64_t *totals, size_t room)
-{
-    size_t count = 0;
-
-    for (const struct iotree_class *cls = classes_first(); cls; cls = FOLLOW(cls->next)) {
-        if (totals && count < room)
-            stats_totals(cls->kind, cls->total_counters,
-                         cls->total_count < room - count ? cls->total_count : room - count,
-                         totals + count);
-        count += cls->total_count;
-    }
-    return count;
-}
-
-static const struct iotree_class *class_at(size_t offset)
-{
-    const struct iotree_class *cls = classes_first();
-
-    while (cls && offset - cls->first_total >= cls->total_count)
-        cls = FOLLOW(cls->next);
-    return cls;
-}
-
-const iotree_total_t *api_aggregate_index(size_t offset)
-{
-    const struct iotree_class *cls = class_at(offset);
-
-    return cls ? &cls->totals[offset - cls->first_total] : NULL;
-}
-
-uint64_t api_aggregate_of_thread(size_t offset)
-{
-    const struct iotree_class *cls = class_at(offset);
-    struct stats_lane *lane = cls ? runtime_enter() : NULL;
-
-    if (!lane)
-        return 0;
-
-    uint32_t counter = cls->total_counters[offset - cls->first_total];
-    uint64_t total = stats_total_of_thread(lane, cls->kind, counter);
-
-    stats_lane_leave(lane);
-    return total;
-}
-
-iotree_status_t api_aggregate_exclude(const char *pattern)
-{
-    if (!pattern || !*pattern)
-        return IOTREE_ERR_INVALID;
-    return !runtime_start() || unsummed_add(pattern) ? IOTREE_OK : IOTREE_ERR_NO_MEMORY;
 }

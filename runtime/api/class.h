@@ -24,6 +24,9 @@ struct iotree_class {
     struct handle *spares[NAME_ROOMS]; /* guarded by the naming mutex */
 };
 
+/* NULL while statistics are off. */
+struct iotree_class *classes_first(void);
+
 bool class_is_registered(const struct iotree_class *cls);
 
 /* A counter as the API shows it. */

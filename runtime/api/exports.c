@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "runtime/api/api.h"
 
+#include <string.h>
+
 #define TABLE_FIELD(type, name, parameters, arguments) __typeof__(&api_##name) name;
 #define TABLE_VALUE(type, name, parameters, arguments) api_##name,
 
@@ -63,4 +65,33 @@ const char *iotree_status_text(iotree_status_t status)
         return "statistics are off";
     }
     return "unknown status";
+}
+
+/* Epochs under Darshan's names, and those that Fortran compilers give a subroutine. */
+#define ALIAS(name, call)     \
+    EXPORTED void name(void); \
+    void name(void)           \
+    {                         \
+        (void)(call);         \
+    }
+
+ALIAS(darshan_start_epoch, iotree_epoch_begin(NULL))
+ALIAS(darshan_start_epoch_, iotree_epoch_begin(NULL))
+ALIAS(darshan_end_epoch, iotree_epoch_end())
+ALIAS(darshan_end_epoch_, iotree_epoch_end())
+ALIAS(iotree_epoch_end_, iotree_epoch_end())
+
+/* Fortran passes a string's length after the arguments, and pads it with blanks. */
+EXPORTED void iotree_epoch_begin_(const char *name, size_t length);
+
+void iotree_epoch_begin_(const char *name, size_t length)
+{
+    char text[256];
+
+    length = (uint32_t)length < sizeof text ? (uint32_t)length : sizeof text - 1;
+    while (length > 0 && name[length - 1] == ' ')
+        length--;
+    memcpy(text, name, length);
+    text[length] = '\0';
+    iotree_epoch_begin(text);
 }

@@ -1,7 +1,8 @@
-/* The calls on the tree as a whole: turning it on, dumping it and walking it. */
+/* The calls on the tree as a whole: turning it on, dumping it, its epochs, and walking it. */
 #include "base/buffer.h"
 #include "runtime/api/class.h"
 #include "runtime/dumper.h"
+#include "runtime/epoch.h"
 #include "runtime/runtime.h"
 #include "stats/view.h"
 
@@ -26,6 +27,26 @@ int api_is_enabled(void)
 iotree_status_t api_dump(void)
 {
     return runtime_start() ? (iotree_status_t)dumper_dump() : IOTREE_OK;
+}
+
+/* False if nothing is counted. */
+static bool settle(void)
+{
+    if (!runtime_start())
+        return false;
+
+    runtime_hook_settle();
+    return true;
+}
+
+iotree_status_t api_epoch_begin(const char *name)
+{
+    return settle() ? (iotree_status_t)epoch_begin(name ? name : "") : IOTREE_OK;
+}
+
+iotree_status_t api_epoch_end(void)
+{
+    return settle() ? (iotree_status_t)epoch_end() : IOTREE_OK;
 }
 
 static bool translate(struct walk *walk, const struct stats_entry *entry)

@@ -235,6 +235,48 @@ TEST(tree_deeper_than_the_limit_is_refused)
     stats_tree_free(&tree);
 }
 
+static ucs_status_t decode_json(const char *name, const char *counters, struct stats_tree *tree)
+{
+    char text[512];
+
+    snprintf(text, sizeof text,
+             "{\"time\":1,\"classes\":[{\"name\":\"c\",\"counters\":[{\"name\":\"n\",\"unit\":"
+             "\"id\",\"merge\":\"max\"}]}],"
+             "\"root\":{\"class\":\"c\",\"name\":\"%s\",\"freed\":false,\"counters\":{%s},"
+             "\"children\":[]}}",
+             name, counters);
+    return decode(text, strlen(text), tree);
+}
+
+TEST(json_keeps_escaped_bytes_apart_from_what_looks_like_them)
+{
+    struct stats_tree tree = {0};
+
+    REQUIRE(decode_json("\\udc80\\udcFF \\\\udc80 \\ud83d\\udc80\\udc81 99999999999999999999",
+                        "\"n\":18446744073709551615", &tree) == UCS_OK);
+    CHECK_TEXT(tree.root->name, "\x80\xff \\udc80 \xf0\x9f\x92\x80\x81 99999999999999999999");
+    CHECK_NUMBER(tree.root->values[0], UINT64_MAX);
+    stats_tree_free(&tree);
+}
+
+TEST(json_row_that_is_not_its_classs_is_refused)
+{
+    static const char *const rows[] = {"\"n\":18446744073709551616",
+                                       "\"n\":100000000000000000000",
+                                       "\"n\":1.5",
+                                       "\"n\":\"1\"",
+                                       "\"m\":1",
+                                       "\"n\":1,\"m\":1",
+                                       ""};
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct stats_tree tree = {0};
+
+        CHECK_NUMBER(decode_json("", rows[i], &tree), UCS_ERR_INVALID_PARAM);
+        stats_tree_free(&tree);
+    }
+}
+
 TEST(long_names_that_differ_anywhere_stay_distinct_for_ucx)
 {
     struct stats_tree tree = {0};
