@@ -243,8 +243,11 @@ bool registry_start(struct registry *registry, struct registry_rules rules)
 
 void registry_free(struct registry *registry)
 {
-    while (!ucs_list_is_empty(&registry->jobs))
-        job_drop(registry, ucs_list_head(&registry->jobs, struct job, link));
+    struct job *job;
+    struct job *next;
+
+    ucs_list_for_each_safe (job, next, &registry->jobs, link)
+        job_drop(registry, job);
 
     id_table_free(&registry->jobs_by_name);
     id_table_free(&registry->programs);

@@ -13,10 +13,11 @@
 #include <stdlib.h>
 
 struct program_file {
+    struct program_file *next;
     char *layer;
-    char *path;
     uint64_t identity;
     uint64_t totals[AMOUNTS];
+    char path[];
 };
 
 void *needed(void *memory)
@@ -233,23 +234,17 @@ void live_totals_of(const struct stats_entry *owner, uint64_t totals[AMOUNTS])
 
 static void read_layer(struct program *program, const struct stats_entry *layer)
 {
-    size_t count = program->file_count;
-
-    STATS_EACH_CHILD (file, layer)
-        count++;
-    if (!count)
-        return;
-
-    program->files = needed(realloc(program->files, count * sizeof *program->files));
     STATS_EACH_CHILD (file, layer) {
-        struct program_file *kept = &program->files[program->file_count++];
+        struct program_file *kept = needed(malloc(sizeof *kept + strlen(file->name) + 1));
 
         *kept = (struct program_file){
+            .next = program->files,
             .layer = needed(strdup(layer->name)),
-            .path = needed(strdup(file->name)),
             .identity = hash_bytes(identity_of(layer->name), file->name, strlen(file->name)),
         };
+        stpcpy(kept->path, file->name);
         add_amounts(kept->totals, &live_file_class, file);
+        program->files = kept;
     }
 }
 
@@ -292,11 +287,10 @@ void program_read(struct program *program, const struct stats_entry *sender)
 
 void program_free(struct program *program)
 {
-    for (size_t i = 0; i < program->file_count; i++) {
-        free(program->files[i].layer);
-        free(program->files[i].path);
+    for (struct program_file *file; (file = program->files); free(file)) {
+        program->files = file->next;
+        free(file->layer);
     }
-    free(program->files);
     free(program->process);
     free(program->command);
 }
@@ -309,9 +303,9 @@ static void report_file(struct model *model, struct row *process, const struct p
     struct reading sum = {.taken_ns = process->reading.taken_ns};
 
     for (const struct program *program = first; program; program = program->next)
-        for (size_t i = 0; i < program->file_count; i++)
-            if (program->files[i].identity == file->identity)
-                add_totals(sum.totals, program->files[i].totals);
+        for (const struct program_file *same = program->files; same; same = same->next)
+            if (same->identity == file->identity)
+                add_totals(sum.totals, same->totals);
 
     row->state = process->state;
     row_describe(row, file->layer, file->path);
@@ -352,6 +346,6 @@ void program_report(struct model *model, struct row *job, uint64_t identity,
         return;
 
     for (const struct program *program = first; program; program = program->next)
-        for (size_t i = 0; i < program->file_count; i++)
-            report_file(model, row, first, &program->files[i]);
+        for (const struct program_file *file = program->files; file; file = file->next)
+            report_file(model, row, first, file);
 }

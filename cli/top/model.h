@@ -66,9 +66,7 @@ struct program {
     enum row_state state;
     struct reading reading;
     uint64_t missed_calls;
-
     struct program_file *files;
-    size_t file_count;
 };
 
 /* Ends the program with a message if `memory` is NULL, and else gives it. */

@@ -94,6 +94,11 @@ def test_four_ranks_are_one_job_with_the_totals_of_its_log(library, work):
     assert ranks == [0, 1, 2, 3] and total(job, "MPIIO_BYTES_WRITTEN") == 4000
     assert_totals_equal(job, log)
 
+    files = [file["counters"] for layer in below(job, "host", "sender", "layer")
+             if layer["name"] == "mpiio" for file in below(layer, "file")]
+    assert [(file["FILE_OPENS"], file["FILE_WRITES"], file["FILE_BYTES_WRITTEN"])
+            for file in files] == [(1, 1, 1000)] * 4
+
 
 @pytest.mark.parametrize("variables, name, rank", [
     ({"SLURM_JOB_ID": "77", "PMIX_NAMESPACE": "n", "PMIX_RANK": "3"}, "77", 3),
