@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "cli/collect/registry.h"
+#include "transport/encode.h"
 
 struct total {
     const struct series *series;
@@ -35,7 +36,7 @@ void census_free(struct census *census);
 
 /* The two answers. The caller checks `out->failed`. */
 void metrics_write(const struct census *census, struct buffer *out);
-void live_tree_write(struct census *census, unsigned levels, struct buffer *out);
+void live_tree_write(struct census *census, const struct dump_form *form, struct buffer *out);
 
 /* The root and the jobs. */
 enum { LEVELS_WITHOUT_SENDERS = 2 };

@@ -26,6 +26,7 @@ static enum MHD_Result reply(struct MHD_Connection *client, unsigned status, con
 
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, "Accept");
 
     enum MHD_Result result = MHD_queue_response(client, status, response);
 
@@ -68,6 +69,9 @@ static enum MHD_Result serve(struct MHD_Connection *client, struct registry *reg
 {
     const char *job = MHD_lookup_connection_value(client, MHD_GET_ARGUMENT_KIND, "job");
     const char *depth = MHD_lookup_connection_value(client, MHD_GET_ARGUMENT_KIND, "depth");
+    const char *accepted = MHD_lookup_connection_value(client, MHD_HEADER_KIND, "Accept");
+    bool is_binary = !depth && accepted && strcmp(accepted, LIVE_BINARY_TYPE) == 0;
+    const char *tree_type = is_binary ? LIVE_BINARY_TYPE : "application/json";
     uint64_t levels = 0;
     struct census census;
 
@@ -76,6 +80,8 @@ static enum MHD_Result serve(struct MHD_Connection *client, struct registry *reg
     if (unsent_bytes > MOST_UNSENT_BYTES && is_tree)
         return say(client, MHD_HTTP_SERVICE_UNAVAILABLE, "other clients are still reading\n");
 
+    const struct dump_form form = {is_binary ? ENCODING_BINARY : ENCODING_JSON,
+                                   .levels = (unsigned)levels};
     struct buffer *body = calloc(1, sizeof *body);
     if (!body)
         return MHD_NO;
@@ -84,13 +90,13 @@ static enum MHD_Result serve(struct MHD_Connection *client, struct registry *reg
                      is_tree && (!levels || levels > LEVELS_WITHOUT_SENDERS)))
         body->failed = true;
     else if (is_tree)
-        live_tree_write(&census, (unsigned)levels, body);
+        live_tree_write(&census, &form, body);
     else
         metrics_write(&census, body);
 
     census_free(&census);
-    return send_body(
-        client, is_tree ? "application/json" : "text/plain; version=0.0.4; charset=utf-8", body);
+    return send_body(client, is_tree ? tree_type : "text/plain; version=0.0.4; charset=utf-8",
+                     body);
 }
 
 /* On a busy machine the thread that receives comes first. Linux keeps a priority for each. */

@@ -164,7 +164,7 @@ static void add_job(struct stats_tree *tree, struct census_job *job)
     }
 }
 
-void live_tree_write(struct census *census, unsigned levels, struct buffer *out)
+void live_tree_write(struct census *census, const struct dump_form *form, struct buffer *out)
 {
     struct stats_tree tree = {.unix_ns = clock_unix_ns()};
     struct stats_entry *root = add(&tree, NULL, &stats_root_class, "", NULL);
@@ -173,9 +173,6 @@ void live_tree_write(struct census *census, unsigned levels, struct buffer *out)
     for (size_t i = 0; i < census->job_count; i++)
         add_job(&tree, &census->jobs[i]);
 
-    if (tree.failed)
-        out->failed = true;
-    else
-        json_encode(&tree, levels, out);
+    out->failed |= tree.failed || !dump_encode(&tree, form, out);
     stats_tree_free(&tree);
 }

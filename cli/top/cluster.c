@@ -199,6 +199,9 @@ static const char *parse_address(CURLU *url, const char *address)
 
 static void set_options(CURLU *url)
 {
+    static struct curl_slist headers = {.data = "Accept: " LIVE_BINARY_TYPE};
+
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, &headers);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "iotree/" IOTREE_VERSION);
     curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, error_text);

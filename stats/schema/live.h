@@ -23,8 +23,10 @@
 #include "stats/schema/process.h"
 
 /* Where a collector serves the tree, as a JSON dump. `?job=NAME` keeps one job, and `?depth=N` the
- * top N levels, the root's included. */
+ * top N levels, the root's included. Without a depth, a client that accepts only the second gets a
+ * binary dump. */
 #define LIVE_TREE_PATH "/tree"
+#define LIVE_BINARY_TYPE "application/x-iotree"
 
 enum { LIVE_HTTP_PORT = 37874 };
 

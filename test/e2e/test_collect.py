@@ -1,10 +1,12 @@
 """`iotree collect`: what it makes of datagrams, sound or not."""
+import json
 import random
 import re
 import signal
 import struct
 import subprocess
 from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
@@ -258,3 +260,16 @@ def test_real_ucx_reports_into_the_job_that_runs_it(iotree, ucx):
 
     assert "ucx_perftest" in sender["name"] and below(sender, "ucx", "ucp_worker", "ucp_ep")
     assert metrics['iotree_ucx_ucp_ep_tx_eager_total{job_id="7",class="ucp_ep",counter="tx_eager"}']
+
+
+def test_tree_is_binary_for_a_client_that_asks(iotree, profile, work):
+    with collecting() as collector:
+        profile("sh", "-c", "echo x >out", flags=["--dest", collector.dest])
+        collector.ended_job(1)
+        asking = Request(f"{collector.url}/tree", headers={"Accept": "application/x-iotree"})
+        with build_opener(ProxyHandler({})).open(asking) as answer:
+            (work / "tree").write_bytes(answer.read())
+        root = collector.tree()
+
+    assert (work / "tree").read_bytes().startswith(b"\x89IOTREE")
+    assert json.loads(iotree("show", "--format", "json", "tree").stdout)["root"] == root

@@ -63,7 +63,7 @@ static void answer(struct registry *registry)
 
     if (census_take(&census, registry, NULL, true)) {
         metrics_write(&census, &out);
-        live_tree_write(&census, 0, &out);
+        live_tree_write(&census, &(struct dump_form){.encoding = ENCODING_JSON}, &out);
     }
     buffer_free(&out);
     census_free(&census);
