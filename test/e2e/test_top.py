@@ -89,6 +89,12 @@ class Terminal:
     def resize(self, columns, lines):
         self.tmux("resize-window", "-x", columns, "-y", lines)
 
+    def close(self):
+        # A hang-up brings SIGCONT, which leaves LeakSanitizer's check at exit spinning for ever.
+        for leader in self.tmux("list-panes", "-F", "#{pane_pid}", status=None).split():
+            os.killpg(int(leader), signal.SIGKILL)
+        self.tmux("kill-server", status=None)
+
 
 @pytest.fixture(autouse=True)
 def home(work, monkeypatch):
@@ -112,7 +118,7 @@ def top(iotree, work):
 
     yield started
     for terminal in terminals:
-        terminal.tmux("kill-server", status=None)
+        terminal.close()
 
 
 @pytest.fixture
