@@ -34,13 +34,13 @@ static const char *help_of(const struct stats_counter *counter)
 
 static void add_markdown(struct buffer *text, const struct stats_class *cls)
 {
-    output_format(text, "## %s\n\nSubject: %s.\n\n", cls->name, cls->help);
+    buffer_format(text, "## %s\n\nSubject: %s.\n\n", cls->name, cls->help);
     buffer_add_text(text, "| counter | unit | merge | meaning |\n|---|---|---|---|\n");
 
     for (uint32_t i = 0; i < cls->count; i++) {
         const struct stats_counter *counter = &cls->counters[i];
 
-        output_format(text, "| `%s` | %s | %s | %s |\n", counter->name,
+        buffer_format(text, "| `%s` | %s | %s | %s |\n", counter->name,
                       json_unit_names[counter->unit], json_merge_names[counter->merge],
                       help_of(counter));
     }
@@ -54,11 +54,11 @@ static void add_columns(struct buffer *text, const struct stats_class *cls)
         if (strlen(cls->counters[i].name) > width)
             width = strlen(cls->counters[i].name);
 
-    output_format(text, "%s: %s\n", cls->name, cls->help);
+    buffer_format(text, "%s: %s\n", cls->name, cls->help);
     for (uint32_t i = 0; i < cls->count; i++) {
         const struct stats_counter *counter = &cls->counters[i];
 
-        output_format(text, "  %-*s  %-8s  %-11s  %s\n", (int)width, counter->name,
+        buffer_format(text, "  %-*s  %-8s  %-11s  %s\n", (int)width, counter->name,
                       json_unit_names[counter->unit], json_merge_names[counter->merge],
                       help_of(counter));
     }
@@ -86,7 +86,7 @@ static void add_origin(struct buffer *text, const struct source *source, const c
 {
     if (source->origin == ORIGIN_FILE) {
         escape_line(text, file);
-        output_format(text, ":%u", source->line);
+        buffer_format(text, ":%u", source->line);
     } else {
         buffer_add_text(text, source->origin == ORIGIN_FLAG ? "a flag" : "the environment");
     }
@@ -95,7 +95,7 @@ static void add_origin(struct buffer *text, const struct source *source, const c
 static void add_setting(struct buffer *text, const struct setting *setting,
                         const struct source *source, const char *file)
 {
-    output_format(text, "%s=", setting->variable);
+    buffer_format(text, "%s=", setting->variable);
     escape_line(text, source->text);
 
     if (source->origin == ORIGIN_DEFAULT) {
@@ -103,7 +103,7 @@ static void add_setting(struct buffer *text, const struct setting *setting,
     } else {
         buffer_add_text(text, "  (from ");
         add_origin(text, source, file);
-        output_format(text, "; default: %s)\n", *setting->preset ? setting->preset : "none");
+        buffer_format(text, "; default: %s)\n", *setting->preset ? setting->preset : "none");
     }
     flags_add_indented(text, setting->help);
 }
@@ -129,12 +129,12 @@ static int print_settings(struct sources *sources)
 
 static void add_row(struct buffer *text, const struct setting *setting)
 {
-    output_format(text, "| `%s` | `", setting->variable);
+    buffer_format(text, "| `%s` | `", setting->variable);
     flags_add_setting(text, setting, true);
     buffer_add_text(text, "` | ");
     if (*setting->preset)
-        output_format(text, "`%s` ", setting->preset);
-    output_format(text, "| %s |\n", setting->help);
+        buffer_format(text, "`%s` ", setting->preset);
+    buffer_format(text, "| %s |\n", setting->help);
 }
 
 static int print_markdown(void)

@@ -42,9 +42,9 @@ void flags_add_setting(struct buffer *out, const struct setting *setting, bool a
 {
     const char *name = alias ? setting_alias(setting) : NULL;
 
-    output_format(out, "--%s", flag_name_of(name ? name : setting_name(setting)).text);
+    buffer_format(out, "--%s", flag_name_of(name ? name : setting_name(setting)).text);
     if (setting->type->placeholder)
-        output_format(out, " %s%s", setting->type->placeholder,
+        buffer_format(out, " %s%s", setting->type->placeholder,
                       setting->type->is_list ? ",..." : "");
 }
 
@@ -60,7 +60,7 @@ static void add_wrapped(struct buffer *out, const char *text, int indent, bool c
 
         if (space)
             length = (size_t)(space - text);
-        output_format(out, "%*s%.*s\n%s", continues_line ? 0 : indent, "", (int)length, text,
+        buffer_format(out, "%*s%.*s\n%s", continues_line ? 0 : indent, "", (int)length, text,
                       text[length] == '\n' ? "\n" : "");
         text += length + (text[length] != '\0');
     }
@@ -105,10 +105,10 @@ static const char *spell_flag(struct buffer *term, const struct flag *flag)
 {
     term->size = 0;
     if (flag->letter)
-        output_format(term, "-%c, ", flag->letter);
-    output_format(term, "--%s", flag->name);
+        buffer_format(term, "-%c, ", flag->letter);
+    buffer_format(term, "--%s", flag->name);
     if (flag->value)
-        output_format(term, " %s", flag->value);
+        buffer_format(term, " %s", flag->value);
     return buffer_text(term);
 }
 
@@ -127,7 +127,7 @@ static const char *spell_setting(struct buffer *term, const struct setting *sett
     }
 
     if (*setting->preset)
-        output_format(term, " (default: %s)", setting->preset);
+        buffer_format(term, " (default: %s)", setting->preset);
     return buffer_text(term);
 }
 
@@ -140,11 +140,11 @@ static void add_help(struct buffer *out, const struct syntax *syntax)
         if ((int)strlen(spell_flag(&term, flag)) > widest)
             widest = (int)term.size;
 
-    output_format(out, "Usage: iotree %s %s\n", syntax->name, syntax->usage);
+    buffer_format(out, "Usage: iotree %s %s\n", syntax->name, syntax->usage);
     add_wrapped(out, syntax->about, 0, false);
     buffer_add_char(out, '\n');
     for (const struct flag *flag = syntax->flags; flag->name; flag++) {
-        output_format(out, "  %-*s  ", widest, spell_flag(&term, flag));
+        buffer_format(out, "  %-*s  ", widest, spell_flag(&term, flag));
         add_wrapped(out, flag->help, 2 + widest + 2, true);
     }
 
@@ -155,7 +155,7 @@ static void add_help(struct buffer *out, const struct syntax *syntax)
     if (syntax->settings)
         buffer_add_char(out, '\n');
     for (size_t i = 0; i < count_settings(syntax); i++) {
-        output_format(out, "  %s\n", spell_setting(&term, &setting_table[i], false));
+        buffer_format(out, "  %s\n", spell_setting(&term, &setting_table[i], false));
         flags_add_indented(out, setting_table[i].help);
     }
     buffer_free(&term);
@@ -169,7 +169,7 @@ static void add_manual(struct buffer *out, const struct syntax *syntax)
     for (const char *at = syntax->name; *at; at++)
         buffer_add_char(out, (char)toupper((unsigned char)*at));
 
-    output_format(&term, "`iotree %s %s`\n%s", syntax->name, syntax->usage, syntax->about);
+    buffer_format(&term, "`iotree %s %s`\n%s", syntax->name, syntax->usage, syntax->about);
     buffer_add_char(out, '\n');
     add_roff(out, buffer_text(&term));
     buffer_add_char(out, '\n');
@@ -193,13 +193,13 @@ static void add_manual(struct buffer *out, const struct syntax *syntax)
 /* A line for each spelling of each flag, with the name of its value if it takes one. */
 static void add_completion(struct buffer *out, const struct syntax *syntax)
 {
-    output_format(out, "operand %s\n--help\n", syntax->operand ? syntax->operand : "");
+    buffer_format(out, "operand %s\n--help\n", syntax->operand ? syntax->operand : "");
     for (const struct flag *flag = syntax->flags; flag->name; flag++) {
         const char *value = flag->value ? flag->value : "";
 
-        output_format(out, "--%s %s\n", flag->name, value);
+        buffer_format(out, "--%s %s\n", flag->name, value);
         if (flag->letter)
-            output_format(out, "-%c %s\n", flag->letter, value);
+            buffer_format(out, "-%c %s\n", flag->letter, value);
     }
 
     for (size_t i = 0; i < 2 * count_settings(syntax); i++) {

@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-#define output_format buffer_format
-
 /* Exactly what "%f" prints, many times sooner. */
 void output_real(struct buffer *text, double value);
 

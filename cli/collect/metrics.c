@@ -9,7 +9,7 @@
 static void add_family(struct buffer *out, const char *metric, const char *type, const char *help,
                        const char *more_help)
 {
-    output_format(out, "# HELP %s %s%s\n# TYPE %s %s\n", metric, help, more_help, metric, type);
+    buffer_format(out, "# HELP %s %s%s\n# TYPE %s %s\n", metric, help, more_help, metric, type);
 }
 
 static void add_value(struct buffer *out, uint64_t value, enum stats_unit unit)
@@ -139,7 +139,7 @@ static void add_own_counts(const struct census *census, struct buffer *out)
     }
 
     add_family(out, senders, "gauge", "senders that count against the limit", "");
-    output_format(out, "%s %zu\n", senders, census->sender_count);
+    buffer_format(out, "%s %zu\n", senders, census->sender_count);
 }
 
 void metrics_write(const struct census *census, struct buffer *out)

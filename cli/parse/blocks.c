@@ -19,18 +19,18 @@ static void print_time(struct buffer *text, const char *key, int64_t seconds)
 
     if (localtime_r(&moment, &local))
         strftime(spelled, sizeof spelled, "%a %b %e %H:%M:%S %Y", &local);
-    output_format(text, "# %s: %" PRId64 "\n# %s_asci: %s\n", key, seconds, key, spelled);
+    buffer_format(text, "# %s: %" PRId64 "\n# %s_asci: %s\n", key, seconds, key, spelled);
 }
 
 static void print_facts(struct buffer *text, const struct job_info *job)
 {
     buffer_add_text(text, "# exe: ");
     escape_line(text, job->command);
-    output_format(text, "\n# uid: %" PRId64 "\n# jobid: %" PRId64 "\n", job->uid, job->id);
+    buffer_format(text, "\n# uid: %" PRId64 "\n# jobid: %" PRId64 "\n", job->uid, job->id);
     print_time(text, "start_time", job->start_seconds);
     print_time(text, "end_time", job->end_seconds);
-    output_format(text, "# nprocs: %" PRId64 "\n", job->ranks);
-    output_format(text, "# run time: %.4f\n", job_info_run_seconds(job));
+    buffer_format(text, "# nprocs: %" PRId64 "\n", job->ranks);
+    buffer_format(text, "# run time: %.4f\n", job_info_run_seconds(job));
 
     for (const struct job_key *line = job->metadata; line; line = line->next) {
         buffer_add_text(text, "# metadata: ");
@@ -46,19 +46,19 @@ static void print_regions(struct buffer *text, const struct log_reader *log)
     const struct log_header *header = &log->header;
 
     buffer_add_text(text, "\n# log file regions\n" RULE);
-    output_format(text, "# header: %d bytes (uncompressed)\n", LOG_HEADER_SIZE);
-    output_format(text, "# job data: %" PRIu64 " bytes (compressed)\n", log->job_extent.length);
-    output_format(text, "# record table: %" PRIu64 " bytes (compressed)\n", header->names.length);
+    buffer_format(text, "# header: %d bytes (uncompressed)\n", LOG_HEADER_SIZE);
+    buffer_format(text, "# job data: %" PRIu64 " bytes (compressed)\n", log->job_extent.length);
+    buffer_format(text, "# record table: %" PRIu64 " bytes (compressed)\n", header->names.length);
 
     for (unsigned id = 0; id < LOG_SLOTS; id++) {
         if (!log_has_module(log, id) && !log_module_is_partial(log, id))
             continue;
 
         if (id < MODULE_IDS)
-            output_format(text, "# %s module", modules[id].name);
+            buffer_format(text, "# %s module", modules[id].name);
         else
-            output_format(text, "# <UNKNOWN> module (id %u)", id);
-        output_format(text, ": %" PRIu64 " bytes (compressed), ver=%" PRIu32 "\n",
+            buffer_format(text, "# <UNKNOWN> module (id %u)", id);
+        buffer_format(text, ": %" PRIu64 " bytes (compressed), ver=%" PRIu32 "\n",
                       header->modules[id].length, header->module_versions[id]);
     }
 }
@@ -86,8 +86,8 @@ void parse_print_job(struct buffer *text, const struct log_reader *log)
                         "#          most common accesses and strides of its records, and\n"
                         "#          possibly other counters.\n");
 
-    output_format(text, "# darshan log version: %s\n", log->header.version);
-    output_format(text, "# compression method: %s\n", methods[log->header.compression]);
+    buffer_format(text, "# darshan log version: %s\n", log->header.version);
+    buffer_format(text, "# compression method: %s\n", methods[log->header.compression]);
     print_facts(text, &log->job);
     print_regions(text, log);
     print_mounts(text, &log->job);
@@ -103,10 +103,10 @@ static void print_total(struct buffer *text, const struct record *total)
 {
     const struct module *module = total->module;
 
-    output_format(text, "\n# The counters of all %s records together.\n\n", module->name);
+    buffer_format(text, "\n# The counters of all %s records together.\n\n", module->name);
 
     for (uint32_t i = 0; i < module_columns(module); i++) {
-        output_format(text, "total_%s: ", module->cls->counters[i].name);
+        buffer_format(text, "total_%s: ", module->cls->counters[i].name);
         if (module_column_is_real(module, i))
             output_real(text, total->columns[i].real);
         else
@@ -117,7 +117,7 @@ static void print_total(struct buffer *text, const struct record *total)
 
 static void print_category(struct buffer *text, const char *name, struct category_totals totals)
 {
-    output_format(text, "# %s: %" PRId64 " %" PRId64 " %" PRId64 "\n", name, totals.files,
+    buffer_format(text, "# %s: %" PRId64 " %" PRId64 " %" PRId64 "\n", name, totals.files,
                   wrapping_sum(totals.bytes_read, totals.bytes_written), totals.highest_offset);
 }
 
@@ -146,23 +146,23 @@ static void print_files(struct buffer *text, const struct category_totals *categ
 
 static void print_performance(struct buffer *text, const struct derived_metrics *metrics)
 {
-    output_format(text, "\n# performance\n# -----------\n# total_bytes: %" PRId64 "\n",
+    buffer_format(text, "\n# performance\n# -----------\n# total_bytes: %" PRId64 "\n",
                   metrics->bytes);
 
     buffer_add_text(text, "#\n# I/O timing for unique files (seconds):\n" DOTS);
-    output_format(text, "# unique files: slowest_rank_io_time: %f\n", metrics->slowest_io_time);
-    output_format(text, "# unique files: slowest_rank_meta_only_time: %f\n",
+    buffer_format(text, "# unique files: slowest_rank_io_time: %f\n", metrics->slowest_io_time);
+    buffer_format(text, "# unique files: slowest_rank_meta_only_time: %f\n",
                   metrics->slowest_meta_time);
-    output_format(text, "# unique files: slowest_rank_rw_only_time: %f\n",
+    buffer_format(text, "# unique files: slowest_rank_rw_only_time: %f\n",
                   metrics->slowest_rw_time);
-    output_format(text, "# unique files: slowest_rank: %" PRId64 "\n", metrics->slowest_rank);
+    buffer_format(text, "# unique files: slowest_rank: %" PRId64 "\n", metrics->slowest_rank);
 
     buffer_add_text(text, "#\n# I/O timing for shared files (seconds):\n" DOTS);
-    output_format(text, "# shared files: time_by_slowest: %f\n", metrics->shared_time);
+    buffer_format(text, "# shared files: time_by_slowest: %f\n", metrics->shared_time);
 
     buffer_add_text(text, "#\n# Both times together, and the bytes moved in that time:\n" DOTS);
-    output_format(text, "# agg_time_by_slowest: %f # seconds\n", metrics->time);
-    output_format(text, "# agg_perf_by_slowest: %f # MiB/s\n", metrics->mib_per_second);
+    buffer_format(text, "# agg_time_by_slowest: %f # seconds\n", metrics->time);
+    buffer_format(text, "# agg_perf_by_slowest: %f # MiB/s\n", metrics->mib_per_second);
 }
 
 void parse_print_sums(struct parsing *parsing, const struct accumulator *accumulator)

@@ -62,9 +62,9 @@ static void print_module(struct parsing *parsing, unsigned id)
     bool is_trace = module_is_trace(&modules[id]);
     const char *stars = is_trace ? TRACE_STARS : TRACE_STARS "****";
 
-    output_format(text, "\n%s\n# %s module data\n%s\n", stars, name, stars);
+    buffer_format(text, "\n%s\n# %s module data\n%s\n", stars, name, stars);
     if (log_module_is_partial(&parsing->log, id))
-        output_format(text, "\n# *WARNING*: The %s module contains incomplete data!\n", name);
+        buffer_format(text, "\n# *WARNING*: The %s module contains incomplete data!\n", name);
     if (!log_has_module(&parsing->log, id))
         return;
 

@@ -9,7 +9,7 @@
 
 static void begin_extra(struct buffer *text, int64_t rank, const char *what)
 {
-    output_format(text, "# extra:\t%" PRId64 "\t", rank);
+    buffer_format(text, "# extra:\t%" PRId64 "\t", rank);
     escape_line(text, what);
     buffer_add_char(text, '\t');
 }
@@ -34,7 +34,7 @@ static void print_file_extras(struct buffer *text, const struct stats_entry *fil
             continue;
 
         begin_extra(text, rank, file->cls->counters[i].name);
-        output_format(text, "%" PRIu64, file->values[i]);
+        buffer_format(text, "%" PRIu64, file->values[i]);
         end_extra(text, file);
     }
 

@@ -32,7 +32,7 @@ static const char *unit_note(const struct stats_counter *counter)
 static void print_meanings(struct buffer *text, const struct stats_class *cls, uint32_t count)
 {
     for (const struct stats_counter *counter = cls->counters; count-- > 0; counter++)
-        output_format(text, "#   %s: %s%s\n", counter->name, counter->help, unit_note(counter));
+        buffer_format(text, "#   %s: %s%s\n", counter->name, counter->help, unit_note(counter));
 }
 
 void rows_start(struct rows *rows, struct parsing *parsing, const struct module *module)
@@ -44,7 +44,7 @@ void rows_start(struct rows *rows, struct parsing *parsing, const struct module 
         for (uint32_t i = 0; i < module_columns(module); i++)
             rows->name_lengths[i] = strlen(module->cls->counters[i].name);
 
-        output_format(text, "\n# %s counters, for %s:\n", module->name, module->cls->help);
+        buffer_format(text, "\n# %s counters, for %s:\n", module->name, module->cls->help);
         print_meanings(text, module->cls, module_columns(module));
     } else if (module_id(module) == MODULE_LUSTRE) {
         buffer_add_text(text, lustre_meanings);
@@ -197,7 +197,7 @@ static void print_flags(struct buffer *text, int64_t flags)
 
     for (unsigned bit = 0; bit < COUNT_OF(names) && flags != -1; bit++)
         if ((uint64_t)flags >> bit & 1)
-            output_format(text, "%s%s", listed++ ? "," : "", names[bit]);
+            buffer_format(text, "%s%s", listed++ ? "," : "", names[bit]);
     if (listed == 0)
         buffer_add_text(text, flags == -1 ? "N/A" : "0");
 }
@@ -275,7 +275,7 @@ static void print_heading(struct buffer *text, const struct log_reader *log)
 
     for (unsigned id = 0; id < MODULE_IDS; id++)
         for (uint32_t i = 0; has_columns(log, id) && i < module_columns(&modules[id]); i++)
-            output_format(text, ",%s", modules[id].cls->counters[i].name);
+            buffer_format(text, ",%s", modules[id].cls->counters[i].name);
     buffer_add_char(text, '\n');
 }
 

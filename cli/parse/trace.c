@@ -41,17 +41,17 @@ static void print_layout(struct buffer *text, const struct lustre_tail *layout)
     for (int64_t i = 0; i < layout->component_count; i++) {
         const int64_t *counters = layout->components[i].counters;
 
-        output_format(text, "#\t[Component %" PRId64 "] stripe_ext: %" PRId64 " - ", i + 1,
+        buffer_format(text, "#\t[Component %" PRId64 "] stripe_ext: %" PRId64 " - ", i + 1,
                       counters[LUSTRE_COMP_EXT_START]);
         if (counters[LUSTRE_COMP_EXT_END] == -1)
             buffer_add_text(text, "EOF");
         else
             buffer_add_signed(text, counters[LUSTRE_COMP_EXT_END]);
 
-        output_format(text, ", stripe_size: %" PRId64 ", stripe_count: %" PRId64 ", OSTs:",
+        buffer_format(text, ", stripe_size: %" PRId64 ", stripe_count: %" PRId64 ", OSTs:",
                       counters[LUSTRE_COMP_STRIPE_SIZE], counters[LUSTRE_COMP_STRIPE_COUNT]);
         for (int64_t left = counters[LUSTRE_COMP_STRIPE_COUNT]; left > 0; left--)
-            output_format(text, " %" PRId64, *target++);
+            buffer_format(text, " %" PRId64, *target++);
         buffer_add_char(text, '\n');
     }
 }
@@ -87,14 +87,14 @@ static void print_heading(const struct tracing *tracing, const struct record *re
     parse_find_place(tracing->parsing, record, &place);
     memcpy(host, trace->host, TRACE_HOST_ROOM);
 
-    output_format(text, "\n# DXT, file_id: %" PRIu64 ", file_name: ", record->id);
+    buffer_format(text, "\n# DXT, file_id: %" PRIu64 ", file_name: ", record->id);
     escape_line(text, place.name);
-    output_format(text, "\n# DXT, rank: %" PRId64 ", hostname: ", record->rank);
+    buffer_format(text, "\n# DXT, rank: %" PRId64 ", hostname: ", record->rank);
     escape_line(text, host);
     if (tracing->shows_threads)
-        output_format(text, "\n# DXT, number of threads: %zu",
+        buffer_format(text, "\n# DXT, number of threads: %zu",
                       count_threads(record, trace->writes + trace->reads));
-    output_format(text, "\n# DXT, write_count: %" PRId64 ", read_count: %" PRId64, trace->writes,
+    buffer_format(text, "\n# DXT, write_count: %" PRId64 ", read_count: %" PRId64, trace->writes,
                   trace->reads);
 
     buffer_add_text(text, "\n# DXT, mnt_pt: ");
@@ -105,10 +105,10 @@ static void print_heading(const struct tracing *tracing, const struct record *re
 
     if (layout)
         print_layout(text, layout);
-    output_format(text,
+    buffer_format(text,
                   "# Module    Rank  Wt/Rd  Segment          Offset%*s    Start(s)      End(s)",
                   tracing->shows_threads ? 16 : 13, "Length");
-    output_format(text, "%s%s\n", layout ? "   [OST]" : "",
+    buffer_format(text, "%s%s\n", layout ? "   [OST]" : "",
                   tracing->shows_threads ? "   Pthread-ID" : "");
 }
 
@@ -175,7 +175,7 @@ static void print_segment(const struct tracing *tracing, const struct record *re
     if (tracing->shows_threads) {
         buffer_add_text(text, layout ? "   " : " ");
         if (record->threads)
-            output_format(text, "%4" PRIu64, record->threads[index]);
+            buffer_format(text, "%4" PRIu64, record->threads[index]);
         else
             buffer_add_text(text, "N/A");
     }

@@ -64,7 +64,7 @@ static void name_rank(struct timeline *timeline, const struct record *record)
     if (times && times->number++ > 0)
         return;
 
-    output_format(&timeline->label, "rank %" PRId64 " on ", record->rank);
+    buffer_format(&timeline->label, "rank %" PRId64 " on ", record->rank);
     buffer_add(&timeline->label, trace->host, strnlen(trace->host, TRACE_HOST_ROOM));
     print_label(timeline, "process_name", timeline->process);
 }

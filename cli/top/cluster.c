@@ -135,9 +135,9 @@ static bool sample_cluster(void)
     curl_multi_remove_handle(multi, easy);
     feed.failure.size = 0;
     if (problem)
-        output_format(&feed.failure, "can't reach the collector at %s: %s", feed.title, problem);
+        buffer_format(&feed.failure, "can't reach the collector at %s: %s", feed.title, problem);
     else if ((problem = take_tree(&feed.model)))
-        output_format(&feed.failure, "%s sends no tree of a collector: %s", feed.title, problem);
+        buffer_format(&feed.failure, "%s sends no tree of a collector: %s", feed.title, problem);
     return true;
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/human.h"
 #include "cli/command.h"
-#include "cli/human.h"
 #include "cli/output.h"
 #include "stats/missing.h"
 #include "stats/schema/layers.h"
@@ -198,10 +198,10 @@ const char *model_caveat(const struct model *model)
 
     words.size = 0;
     if (spools)
-        output_format(&words, "the totals lack %zu spool%s: damaged, or of another release", spools,
+        buffer_format(&words, "the totals lack %zu spool%s: damaged, or of another release", spools,
                       human_plural(spools, "s"));
     if (calls)
-        output_format(&words, "%s %s call%s that could not be counted",
+        buffer_format(&words, "%s %s call%s that could not be counted",
                       spools ? "; and" : "the totals lack", human_count(calls).text,
                       human_plural(calls, "s"));
     return words.size ? buffer_text(&words) : NULL;

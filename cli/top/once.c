@@ -19,11 +19,11 @@ static void add_line(struct libscols_table *table, const struct row *row)
     if (row->level == LEVEL_JOB)
         buffer_add_text(&who, "job ");
     else if (row->rank != NO_RANK)
-        output_format(&who, "rank %s ", table_cell(row, COLUMN_ID));
+        buffer_format(&who, "rank %s ", table_cell(row, COLUMN_ID));
 
     cells_add_text(&who, row->id, INT_MAX, CUT_END);
     if (row->level == LEVEL_JOB)
-        output_format(&who, " (%zu of %zu running)", row->running, row->count);
+        buffer_format(&who, " (%zu of %zu running)", row->running, row->count);
     buffer_add_char(&who, ' ');
     cells_add_text(&who, row->name, INT_MAX, CUT_END);
 
@@ -84,7 +84,7 @@ int top_print_once(struct feed *feed, uint64_t interval_ns, struct order order)
     if (model_caveat(model))
         command_error("%s", model_caveat(model));
     if (!model->all.count)
-        output_format(&text, "%s\n", feed->when_empty);
+        buffer_format(&text, "%s\n", feed->when_empty);
 
     struct libscols_table *table = TABLE_CREATE(">READ/s", ">WRITE/s", ">CALLS/s", ">READ",
                                                 ">WRITTEN", "STATE", "JOB, PROCESS OR FILE");

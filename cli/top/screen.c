@@ -1,7 +1,7 @@
 /* Draws one level of the model with ncurses, and moves through it by keys. */
 #include "base/clock.h"
+#include "base/human.h"
 #include "cli/command.h"
-#include "cli/human.h"
 #include "cli/output.h"
 #include "cli/top/top.h"
 
@@ -116,17 +116,17 @@ static void put_text(int y, attr_t look, const char *words)
 static void add_place(struct buffer *out, const struct screen *screen, const struct row *row)
 {
     if (!row->parent) {
-        output_format(out, "iotree top: %s", screen->feed->title);
+        buffer_format(out, "iotree top: %s", screen->feed->title);
         return;
     }
 
     add_place(out, screen, row->parent);
     if (row->level == LEVEL_JOB)
-        output_format(out, " > job %s", row->id);
+        buffer_format(out, " > job %s", row->id);
     else if (row->rank != NO_RANK)
-        output_format(out, " > rank %lld", (long long)row->rank);
+        buffer_format(out, " > rank %lld", (long long)row->rank);
     else
-        output_format(out, " > %s", row->id);
+        buffer_format(out, " > %s", row->id);
 }
 
 static void draw_title(const struct screen *screen, const struct row *parent)
@@ -136,7 +136,7 @@ static void draw_title(const struct screen *screen, const struct row *parent)
     words.size = 0;
     add_place(&words, screen, parent);
     if (parent->parent)
-        output_format(&words, ": %s", parent->name);
+        buffer_format(&words, ": %s", parent->name);
     put_text(0, A_BOLD, buffer_text(&words));
 }
 
@@ -148,7 +148,7 @@ static void draw_summary(const struct row *parent)
     for (enum amount i = 0; i < AMOUNTS; i++) {
         uint64_t total = parent->reading.totals[i];
 
-        output_format(&line, "%-5s %8s%s  total %8s    ", labels[i],
+        buffer_format(&line, "%-5s %8s%s  total %8s    ", labels[i],
                       table_cell(parent, COLUMN_READ_RATE + i), parent->rates[i] > 0 ? "/s" : "  ",
                       (i == CALLS ? human_count(total) : human_bytes(total)).text);
         cells_add_history(&line, parent, i, i, room < HISTORY_LENGTH ? room : HISTORY_LENGTH);
@@ -209,10 +209,10 @@ static void draw_last_line(const struct screen *screen, const struct row *parent
     } else if (model_caveat(&feed->model)) {
         put_text(LINES - 1, A_BOLD, model_caveat(&feed->model));
     } else {
-        output_format(&line, "%s (%s%s)", help_line, screen->order.is_reversed ? "-" : "",
+        buffer_format(&line, "%s (%s%s)", help_line, screen->order.is_reversed ? "-" : "",
                       order_word(screen->order.column));
         if (parent->count > screen_page())
-            output_format(&line, "  %zu/%zu", screen->cursor + 1, parent->count);
+            buffer_format(&line, "  %zu/%zu", screen->cursor + 1, parent->count);
         put_line(LINES - 1, A_NORMAL);
     }
 }

@@ -240,7 +240,7 @@ static void find_folders(const struct buffer *names)
 
     EACH_STRING (name, names) {
         path.size = 0;
-        output_format(&path, "%s/%s", buffer_text(&home), name);
+        buffer_format(&path, "%s/%s", buffer_text(&home), name);
         if (!starts_with(name, JOB_FOLDER_PREFIX) || job_folder_distrust(buffer_text(&path)))
             continue;
 
@@ -336,7 +336,7 @@ static bool sample_spools(void)
 
     feed.failure.size = 0;
     if (problem) {
-        output_format(&feed.failure, "can't read jobs from %s: %s", home.bytes, problem);
+        buffer_format(&feed.failure, "can't read jobs from %s: %s", home.bytes, problem);
     } else {
         model_begin(&feed.model);
         find_folders(&names);

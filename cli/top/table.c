@@ -1,7 +1,7 @@
 #include "cli/top/table.h"
 
 #include "base/escape.h"
-#include "cli/human.h"
+#include "base/human.h"
 #include "cli/output.h"
 
 #include <langinfo.h>
@@ -171,7 +171,7 @@ static void add_drawable(struct buffer *out, const char *words)
             buffer_add(out, at, size);
             at += size;
         } else {
-            output_format(out, "\\x%02x", (uint8_t)*at++);
+            buffer_format(out, "\\x%02x", (uint8_t)*at++);
         }
     }
 }
@@ -268,7 +268,7 @@ const char *table_cell(const struct row *row, enum column column)
 
     text->size = 0;
     if (column == COLUMN_PLACE)
-        output_format(text, "%zu/%zu", row->running, row->count);
+        buffer_format(text, "%zu/%zu", row->running, row->count);
     else if (column != COLUMN_ID)
         buffer_add_text(text, number_in(row, column).text);
     else if (row->rank == NO_RANK)
@@ -321,7 +321,7 @@ struct table table_fit(const struct row *parent, int width, enum column sorted)
 static void add_cell(struct buffer *out, const char *text, enum column column, int width)
 {
     if (columns[column].width) {
-        output_format(out, "%*s ", width, text);
+        buffer_format(out, "%*s ", width, text);
     } else {
         int taken = cells_add_text(out, text, width, CUT_END);
 
