@@ -16,15 +16,35 @@ def within_reach(folder):
     return {folder}.union(*map(within_reach, USES[folder]))
 
 
+def home_of(path):
+    """The innermost folder of the table that holds it."""
+    return max((folder for folder in USES if f"{path}/".startswith(f"{folder}/")), key=len,
+               default=None)
+
+
+def files_of(folder, pattern):
+    return [path for path in (REPOSITORY / folder).rglob(pattern)
+            if home_of(path.relative_to(REPOSITORY)) == folder]
+
+
 def calls_in(folder, command):
     """The arguments of each call of a CMake command."""
-    text = (REPOSITORY / folder / "CMakeLists.txt").read_text()
+    text = "".join(path.read_text() for path in files_of(folder, "CMakeLists.txt"))
     return [words.split() for words in re.findall(rf"\b{command}\((.*?)\)", text, re.DOTALL)]
 
 
 def test_table_has_the_folders_that_are_built_in_their_order():
-    (built,) = [words[1:] for words in calls_in(".", "set") if words[0] == "folders"]
-    assert list(USES) == [folder for folder in built if folder != "packaging"]
+    text = (REPOSITORY / "CMakeLists.txt").read_text()
+    built = re.search(r"set\(folders (.*?)\)", text, re.DOTALL)[1].split()
+    listed = [next(top for top in built if f"{folder}/".startswith(f"{top}/")) for folder in USES]
+
+    assert list(dict.fromkeys(listed)) == [top for top in built if top != "contrib/packaging"]
+
+
+def test_every_source_of_a_listed_folder_has_a_row():
+    tops = {folder.split("/")[0] for folder in USES} - {"contrib"}
+    assert [source for top in tops for source in (REPOSITORY / top).rglob("*.[chS]")
+            if not home_of(source.relative_to(REPOSITORY))] == []
 
 
 @each_folder
@@ -34,13 +54,13 @@ def test_folder_uses_only_those_above_it(folder):
 
 @each_folder
 def test_includes_stay_within_reach(folder):
-    allowed = tuple(f"{name}/" for name in within_reach(folder) | {"iotree"})
-    includes = [(source, header) for source in (REPOSITORY / folder).rglob("*.[chS]")
+    includes = [(source, header) for source in files_of(folder, "*.[chS]")
                 for header in re.findall(r'^#\s*include "(.*)"', source.read_text(), re.MULTILINE)]
 
     assert includes
     assert [(source, header) for source, header in includes
-            if not header.startswith(allowed)] == []
+            if home_of(header) not in within_reach(folder)
+            and not header.startswith("iotree/")] == []
 
 
 @each_folder
