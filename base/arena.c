@@ -18,8 +18,7 @@ static bool add_block(struct arena *arena, size_t needed)
 {
     size_t size = arena->newest ? 2 * arena->newest->size : PAGES_BLOCK;
 
-    if (size > LARGEST_BLOCK)
-        size = LARGEST_BLOCK;
+    size = MIN(size, LARGEST_BLOCK);
     if (size < needed + sizeof(struct arena_block))
         size = needed + sizeof(struct arena_block);
 

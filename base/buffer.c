@@ -78,6 +78,13 @@ const char *buffer_text(struct buffer *buffer)
     return buffer->bytes;
 }
 
+const char *buffer_join(struct buffer *buffer, const char *const *texts)
+{
+    for (; *texts; texts++)
+        buffer_add_text(buffer, *texts);
+    return buffer_text(buffer);
+}
+
 int buffer_add_file_at(struct buffer *buffer, int folder, const char *path, int flags)
 {
     long fd = SYSCALL(openat, folder, path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags);

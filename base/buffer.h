@@ -74,6 +74,10 @@ void buffer_add_varint(struct buffer *buffer, uint64_t value);
 /* The contents with a NUL after them, valid until the next change; "" if memory ran out. */
 const char *buffer_text(struct buffer *buffer);
 
+/* Adds each of the texts, and gives the contents as buffer_text does. */
+#define BUFFER_JOIN(buffer, ...) buffer_join(buffer, (const char *const[]){__VA_ARGS__, NULL})
+const char *buffer_join(struct buffer *buffer, const char *const *texts);
+
 /* Adds a whole file. Gives 0 or an error number. */
 int buffer_add_file(struct buffer *buffer, const char *path);
 

@@ -1,6 +1,8 @@
-/* Hints that shape the hot path. */
+/* Hints that shape the hot path, and the few macros that all code shares. */
 #ifndef IOTREE_BASE_COMPILER_H
 #define IOTREE_BASE_COMPILER_H
+
+#include <sys/param.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -24,5 +26,8 @@
 #define PUBLISH(link, value) __atomic_store_n(&(link), value, __ATOMIC_RELEASE)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* -1, 0 or 1, as qsort wants it. This, MIN and MAX evaluate their arguments twice. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

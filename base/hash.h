@@ -31,4 +31,9 @@ static inline uint64_t hash_bytes(uint64_t seed, const char *bytes, size_t size)
     return hash_mix(hash, word);
 }
 
+static inline uint64_t hash_text(uint64_t seed, const char *text)
+{
+    return hash_bytes(seed, text, strlen(text));
+}
+
 #endif

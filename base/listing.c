@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { CHUNK = 32 << 10 };
@@ -77,8 +78,7 @@ int listing_store(int folder, const char *name, const struct buffer *contents)
 {
     struct buffer draft = {0};
 
-    buffer_add_text(&draft, name);
-    strings_add(&draft, ".new");
+    BUFFER_JOIN(&draft, name, ".new");
 
     int error = draft.failed ? ENOMEM : write_file(folder, draft.bytes, O_TRUNC, contents);
 
@@ -107,6 +107,23 @@ void path_add_absolute(struct buffer *out, const char *path)
             path += 2;
     }
     buffer_add_text(out, path);
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat found;
+
+    return SYSCALL(newfstatat, AT_FDCWD, path, &found, 0) == 0 && S_ISDIR(found.st_mode);
+}
+
+bool path_is_same_file(const char *a, const char *b)
+{
+    struct stat x;
+    struct stat y;
+
+    return SYSCALL(newfstatat, AT_FDCWD, a, &x, 0) == 0 &&
+           SYSCALL(newfstatat, AT_FDCWD, b, &y, 0) == 0 && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
 }
 
 const char *own_command_line(struct buffer *line)

@@ -34,6 +34,10 @@ int listing_append(int folder, const char *name, const struct buffer *contents);
 /* Adds a path, with the working directory before it if it is relative. */
 void path_add_absolute(struct buffer *out, const char *path);
 
+/* Both follow links, and are false for a path that doesn't exist. */
+bool path_is_folder(const char *path);
+bool path_is_same_file(const char *a, const char *b);
+
 /* Gives this program's arguments with spaces between them, kept in the empty buffer `line`; or its
  * name, if /proc doesn't tell. */
 const char *own_command_line(struct buffer *line);

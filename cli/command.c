@@ -15,6 +15,8 @@
 
 enum { LONGEST_MESSAGE = 8192 };
 
+const char *command_name = "";
+
 int command_error(const char *format, ...)
 {
     char message[LONGEST_MESSAGE];
@@ -29,7 +31,7 @@ int command_error(const char *format, ...)
     return EXIT_FAILURE;
 }
 
-int command_usage_error(const char *command, const char *format, ...)
+void command_refuse(const char *format, ...)
 {
     char message[LONGEST_MESSAGE];
     va_list arguments;
@@ -38,8 +40,8 @@ int command_usage_error(const char *command, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
-    WARN(message, " (see `iotree ", command, *command ? " " : "", "--help`)");
-    return EXIT_USAGE;
+    WARN(message, " (see `iotree ", command_name, *command_name ? " " : "", "--help`)");
+    exit(EXIT_USAGE);
 }
 
 int command_flush(int status)
@@ -71,9 +73,7 @@ int companion_command(int argc, char **argv)
     if (!command_add_prefix(&path))
         return EXIT_FAILURE;
 
-    buffer_add_text(&path, "/lib/iotree/");
-    buffer_add_text(&path, argv[0]);
-    execv(buffer_text(&path), argv);
+    execv(BUFFER_JOIN(&path, "/lib/iotree/", argv[0]), argv);
 
     int status = command_error("can't start %s: %s", buffer_text(&path), strerror(errno));
 

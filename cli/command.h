@@ -33,8 +33,11 @@ bool command_add_prefix(struct buffer *path);
 /* Prints "iotree: MESSAGE" on stderr, escaped for the terminal, and gives EXIT_FAILURE. */
 int command_error(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* The same with a pointer to the command's --help; gives EXIT_USAGE. */
-int command_usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Prints the same with a pointer to the --help of `command_name`, and exits with EXIT_USAGE. */
+_Noreturn void command_refuse(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The command whose line is being read; "" before one is chosen. */
+extern const char *command_name;
 
 /* The last step of a program. Gives `status`, unless its output could not be written. */
 int command_flush(int status);

@@ -11,7 +11,6 @@
 #include "stats/schema/process.h"
 #include "transport/encode.h"
 
-#include <getopt.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -170,12 +169,10 @@ int config_command(int argc, char **argv)
         .settings = &sources,
         .documents_variables = true,
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (optind < argc)
-        return command_usage_error(argv[0], "config takes only flags, not '%s'", argv[optind]);
+    if (*operands)
+        command_refuse("config takes only flags, not '%s'", *operands);
     if (counters)
         return print_counters(markdown);
     return markdown ? print_markdown() : print_settings(&sources);

@@ -7,7 +7,6 @@
 #include "joblog/analysis/difference.h"
 #include "joblog/analysis/document.h"
 
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -266,12 +265,11 @@ static int compare(char **paths, struct comparison *comparison, const struct thr
     return status;
 }
 
-static int take_threshold(const struct flag *flag, const char *text)
+static void take_threshold(const struct flag *flag, const char *text)
 {
-    if (parse_threshold(flag->field, text))
-        return EXIT_SUCCESS;
-    return command_usage_error(
-        "diff", "--threshold takes a percentage or a time, such as 20%% or 2s, not '%s'", text);
+    if (!parse_threshold(flag->field, text))
+        command_refuse("--threshold takes a percentage or a time, such as 20%% or 2s, not '%s'",
+                       text);
 }
 
 int diff_command(int argc, char **argv)
@@ -299,14 +297,12 @@ int diff_command(int argc, char **argv)
                  "directories of their own.",
         .operand = "LOG",
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (argc - optind != SIDES)
-        return command_usage_error(argv[0], "diff needs two logs");
+    if (!operands[0] || !operands[1] || operands[SIDES])
+        command_refuse("diff needs two logs");
 
     struct comparison comparison = {.most_files = has_all ? SIZE_MAX : SCREEN_FILES};
 
-    return compare(argv + optind, &comparison, &threshold, is_json ? print_json : print_text);
+    return compare(operands, &comparison, &threshold, is_json ? print_json : print_text);
 }

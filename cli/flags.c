@@ -210,20 +210,18 @@ static void add_completion(struct buffer *out, const struct syntax *syntax)
 
 /* Parsing */
 
-int flag_switch(const struct flag *flag, const char *text)
+void flag_switch(const struct flag *flag, const char *text)
 {
     (void)text;
     *(bool *)flag->field = true;
-    return EXIT_SUCCESS;
 }
 
-int flag_text(const struct flag *flag, const char *text)
+void flag_text(const struct flag *flag, const char *text)
 {
     *(const char **)flag->field = text;
-    return EXIT_SUCCESS;
 }
 
-static int take_setting(const struct syntax *syntax, size_t index, const char *text)
+static void take_setting(const struct syntax *syntax, size_t index, const char *text)
 {
     static struct arena joined_lists;
     const struct setting *setting = &setting_table[index];
@@ -231,24 +229,23 @@ static int take_setting(const struct syntax *syntax, size_t index, const char *t
     struct source *source = &syntax->settings->of[index];
 
     if (span_bare(span_of(text)).length == 0)
-        return command_usage_error(syntax->name, "--%s needs a value", name.text);
+        command_refuse("--%s needs a value", name.text);
 
     if (setting->type->is_list && source->text) {
         size_t size = strlen(source->text) + strlen(text) + sizeof ",";
         char *both = arena_allocate(&joined_lists, size);
 
         if (!both)
-            return command_error("--%s: " NO_MEMORY_FOR_VALUE, name.text);
+            exit(command_error("--%s: " NO_MEMORY_FOR_VALUE, name.text));
         snprintf(both, size, "%s,%s", source->text, text);
         text = both;
     }
 
     const char *problem = setting_find_problem(setting, text);
     if (problem)
-        return command_usage_error(syntax->name, "--%s %s: %s", name.text, text, problem);
+        command_refuse("--%s %s: %s", name.text, text, problem);
 
     *source = (struct source){.text = text, .origin = ORIGIN_FLAG};
-    return EXIT_SUCCESS;
 }
 
 static int code_of(const struct syntax *syntax, const struct flag *flag)
@@ -289,16 +286,16 @@ static void fill_tables(struct getopt_tables *tables, const struct syntax *synta
 }
 
 /* `code` is what getopt_long gave for `word`: ':' if its value is missing. */
-static int refuse(const struct syntax *syntax, const char *word, int code)
+static _Noreturn void refuse(const char *word, int code)
 {
     if (code == ':')
-        return command_usage_error(syntax->name, "%s needs a value", word);
+        command_refuse("%s needs a value", word);
     if (optopt && strncmp(word, "--", 2) != 0)
-        return command_usage_error(syntax->name, "unknown option -%c", optopt);
-    return command_usage_error(syntax->name, "unknown option %s", word);
+        command_refuse("unknown option -%c", optopt);
+    command_refuse("unknown option %s", word);
 }
 
-static int print_help(const struct syntax *syntax, const char *word, const char *form)
+static _Noreturn void print_help(const struct syntax *syntax, const char *word, const char *form)
 {
     struct buffer text = {0};
 
@@ -309,34 +306,34 @@ static int print_help(const struct syntax *syntax, const char *word, const char 
     else if (strcmp(form, "completion") == 0)
         add_completion(&text, syntax);
     else
-        return refuse(syntax, word, '?');
-    return output_finish(&text, stdout);
+        refuse(word, '?');
+    exit(command_flush(output_finish(&text, stdout)));
 }
 
-static int take(const struct syntax *syntax, const char *word, int code)
+static void take_flag(const struct syntax *syntax, const char *word, int code)
 {
-    if (code >= FIRST_SETTING)
-        return take_setting(syntax, (size_t)(code - FIRST_SETTING), optarg ? optarg : "yes");
+    const struct flag *flag = syntax->flags;
 
-    for (const struct flag *flag = syntax->flags; flag->name; flag++)
-        if (code == code_of(syntax, flag))
-            return flag->take(flag, optarg);
-    return refuse(syntax, word, code);
+    while (flag->name && code != code_of(syntax, flag))
+        flag++;
+    if (!flag->name)
+        refuse(word, code);
+    flag->take(flag, optarg);
 }
 
-int flags_read(const struct syntax *syntax, int argc, char **argv)
+char **flags_read(const struct syntax *syntax, int argc, char **argv)
 {
     struct getopt_tables tables = {0};
 
+    command_name = syntax->name;
     fill_tables(&tables, syntax);
     for (int code; (code = getopt_long(argc, argv, tables.letters, tables.options, NULL)) != -1;) {
         if (code == 'h')
-            return print_help(syntax, argv[optind - 1], optarg);
-
-        int status = take(syntax, argv[optind - 1], code);
-
-        if (status != EXIT_SUCCESS)
-            return status;
+            print_help(syntax, argv[optind - 1], optarg);
+        else if (code >= FIRST_SETTING)
+            take_setting(syntax, (size_t)(code - FIRST_SETTING), optarg ? optarg : "yes");
+        else
+            take_flag(syntax, argv[optind - 1], code);
     }
-    return FLAGS_ACCEPTED;
+    return argv + optind;
 }

@@ -12,15 +12,15 @@ struct flag {
     char letter;       /* its short form, or 0 */
     const char *value; /* a name in capitals, or choices as "keep|append"; NULL for a switch */
 
-    /* Stores the value in `field`. Gives EXIT_SUCCESS, or the status of the error it printed. */
-    int (*take)(const struct flag *flag, const char *text);
+    /* Stores the value in `field`. It calls command_refuse for a bad one. */
+    void (*take)(const struct flag *flag, const char *text);
     void *field;
     const char *help;
 };
 
 /* The two usual ways to take a flag: setting a bool, and keeping its value in a const char *. */
-int flag_switch(const struct flag *flag, const char *text);
-int flag_text(const struct flag *flag, const char *text);
+void flag_switch(const struct flag *flag, const char *text);
+void flag_text(const struct flag *flag, const char *text);
 
 /* Texts are wrapped as they are printed. In `about` and `notes`, a newline starts a paragraph. */
 struct syntax {
@@ -39,11 +39,8 @@ struct syntax {
     bool documents_variables; /* its part of the manual names the settings as variables */
 };
 
-enum { FLAGS_ACCEPTED = -1 };
-
-/* Gives FLAGS_ACCEPTED, and the operands then start at argv[optind]. Otherwise it has printed the
- * help or an error, and gives the exit status. */
-int flags_read(const struct syntax *syntax, int argc, char **argv);
+/* Gives the operands, which end with NULL. After the help or an error, it exits. */
+char **flags_read(const struct syntax *syntax, int argc, char **argv);
 
 /* Appends "--stats-dest DEST", or with `alias` "--dest DEST" if the setting has one. */
 void flags_add_setting(struct buffer *out, const struct setting *setting, bool alias);

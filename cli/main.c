@@ -72,7 +72,7 @@ static int dispatch(int argc, char **argv)
     else if (strcmp(name, "--version") == 0)
         puts("iotree " IOTREE_VERSION);
     else
-        return command_usage_error("", "unknown command '%s'", name);
+        command_refuse("unknown command '%s'", name);
     return EXIT_SUCCESS;
 }
 

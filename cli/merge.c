@@ -4,7 +4,6 @@
 #include "joblog/jobs/join.h"
 #include "joblog/read/late.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -14,15 +13,6 @@ struct merge {
     enum join_ranks ranks;
     struct buffer paths;
 };
-
-static bool is_output(const struct merge *merge, const char *path)
-{
-    struct stat ours;
-    struct stat theirs;
-
-    return stat(merge->output, &ours) == 0 && stat(path, &theirs) == 0 &&
-           ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
-}
 
 /* The job's own log has its counts too. */
 static bool is_of_epoch(const char *path)
@@ -47,7 +37,7 @@ static int add_folder(struct merge *merge, const char *folder)
     int error = logs_list_folder(&paths, folder);
 
     EACH_STRING (path, &paths)
-        if (!is_output(merge, path) && !is_of_epoch(path))
+        if (!path_is_same_file(merge->output, path) && !is_of_epoch(path))
             add_log(merge, path);
 
     buffer_free(&paths);
@@ -58,11 +48,9 @@ static int add_folder(struct merge *merge, const char *folder)
 
 static int add_argument(struct merge *merge, const char *path)
 {
-    struct stat found;
-
-    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
+    if (path_is_folder(path))
         return add_folder(merge, path);
-    if (is_output(merge, path))
+    if (path_is_same_file(merge->output, path))
         return command_error("%s is both an input and the output", path);
 
     add_log(merge, path);
@@ -111,13 +99,12 @@ static int merge_logs(struct merge *merge, char **arguments)
     return status;
 }
 
-static int take_ranks(const struct flag *flag, const char *text)
+static void take_ranks(const struct flag *flag, const char *text)
 {
     if (strcmp(text, "keep") != 0 && strcmp(text, "append") != 0)
-        return command_usage_error("merge", "--ranks takes keep or append, not '%s'", text);
+        command_refuse("--ranks takes keep or append, not '%s'", text);
 
     *(enum join_ranks *)flag->field = strcmp(text, "keep") == 0 ? JOIN_KEEP : JOIN_APPEND;
-    return EXIT_SUCCESS;
 }
 
 int merge_command(int argc, char **argv)
@@ -140,13 +127,11 @@ int merge_command(int argc, char **argv)
                  "along NAME.late/.",
         .operand = "LOG",
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
     if (!merge.output || !*merge.output)
-        return command_usage_error(argv[0], "merge needs -o and the name of the log to write");
-    if (optind == argc)
-        return command_usage_error(argv[0], "merge needs a log");
-    return merge_logs(&merge, argv + optind);
+        command_refuse("merge needs -o and the name of the log to write");
+    if (!*operands)
+        command_refuse("merge needs a log");
+    return merge_logs(&merge, operands);
 }

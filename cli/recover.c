@@ -7,7 +7,6 @@
 #include "joblog/jobs/recovery.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -104,13 +103,10 @@ int recover_command(int argc, char **argv)
                  "their paths. It leaves alone a job of which any process still runs.",
         .flags = flags,
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (optind < argc)
-        return command_usage_error(argv[0], "recover takes no argument, but got '%s'",
-                                   argv[optind]);
+    if (*operands)
+        command_refuse("recover takes no argument, but got '%s'", *operands);
 
     settings_read(&settings);
     return recover(spool_dir ? spool_dir : settings.spool_dir, spool_dir != NULL, log_dir);
@@ -178,8 +174,9 @@ int finish_command(int argc, char **argv)
 
     uint64_t key = argc == 3 ? strtoull(argv[2], NULL, 10) : 0;
 
+    command_name = argv[0];
     if (argc != (key ? 3 : 2) || !job_folder_maker(argv[1]))
-        return command_usage_error(argv[0], "finish takes a job's folder, and perhaps its key");
+        command_refuse("finish takes a job's folder, and perhaps its key");
 
     /* Its manifest and its plan tell us which files to write and to remove. */
     const char *distrust = access(argv[1], F_OK) == 0 ? job_folder_distrust(argv[1]) : NULL;

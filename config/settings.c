@@ -148,10 +148,10 @@ static const char *keep(struct reading *reading, struct span text)
 static bool mark_as_warned(struct sources *sources, const char *subject, const char *problem)
 {
     size_t start = sources->warned.size;
-    uint64_t seed = hash_bytes(0, subject, strlen(subject));
+    uint64_t seed = hash_text(0, subject);
 
     buffer_add_char(&sources->warned, '<');
-    buffer_add_unsigned(&sources->warned, hash_bytes(seed, problem, strlen(problem)));
+    buffer_add_unsigned(&sources->warned, hash_text(seed, problem));
     buffer_add_char(&sources->warned, '>');
 
     const char *marks = buffer_text(&sources->warned);
@@ -178,14 +178,12 @@ static void warn_once(struct reading *reading, const struct warning *warning)
         return;
 
     if (warning->line) {
-        buffer_add_text(&start, reading->settings->config);
-        buffer_add_char(&start, ':');
+        BUFFER_JOIN(&start, reading->settings->config, ":");
         buffer_add_unsigned(&start, warning->line);
         buffer_add_text(&start, ": ");
     }
     if (warning->variable) {
-        buffer_add_text(&start, warning->variable);
-        buffer_add_char(&start, '=');
+        BUFFER_JOIN(&start, warning->variable, "=");
     }
     WARN(buffer_text(&start), warning->text, ": ", warning->problem, "; ", warning->outcome[0],
          warning->outcome[1], warning->outcome[2]);

@@ -318,9 +318,7 @@ static void spell_place(struct buffer *out, const struct destination *to, const 
     } else if (to->sink == SINK_UDP) {
         bool is_ipv6 = strchr(to->name, ':') != NULL;
 
-        buffer_add_text(out, is_ipv6 ? "udp:[" : "udp:");
-        buffer_add_text(out, to->name);
-        buffer_add_text(out, is_ipv6 ? "]:" : ":");
+        BUFFER_JOIN(out, is_ipv6 ? "udp:[" : "udp:", to->name, is_ipv6 ? "]:" : ":");
         buffer_add_unsigned(out, to->port);
     } else {
         buffer_add_text(out, to->sink == SINK_STDOUT ? "stdout" : "stderr");
@@ -336,8 +334,7 @@ void destinations_spell(struct buffer *out, const struct destinations *list, con
         if (i > 0)
             buffer_add_char(out, ',');
         spell_place(out, &list->items[i], folder);
-        buffer_add_char(out, ':');
-        buffer_add_text(out, encodings[list->items[i].encoding].text);
+        BUFFER_JOIN(out, ":", encodings[list->items[i].encoding].text);
     }
 }
 

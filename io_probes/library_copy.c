@@ -29,7 +29,7 @@ static uint64_t key_of_caller(const void *caller)
     const char *name = dladdr(caller, &found) ? found.dli_fname : "?";
 #endif
 
-    return hash_bytes(0, name, strlen(name)) | UINT64_C(1) << 63;
+    return hash_text(0, name) | UINT64_C(1) << 63;
 }
 
 /* NULL if the table is full. */

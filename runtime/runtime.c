@@ -36,8 +36,7 @@ static size_t spool_limit(void)
 static const char *name_in_job(struct buffer *path, const char *suffix)
 {
     path->size = 0;
-    buffer_add_text(path, runtime_settings.job);
-    buffer_add_char(path, '/');
+    BUFFER_JOIN(path, runtime_settings.job, "/");
     buffer_add_signed(path, owner);
     buffer_add_char(path, '-');
     buffer_add_padded(path, clock_steady_ns(), 20);
@@ -52,9 +51,7 @@ static void note_loss(struct buffer *path, int error)
     struct buffer text = {0};
 
     buffer_add(&text, name, strnlen(name, LONGEST_LOST_NAME));
-    buffer_add_text(&text, " (");
-    buffer_add_text(&text, file_error_text(error));
-    buffer_add_char(&text, ')');
+    BUFFER_JOIN(&text, " (", file_error_text(error), ")");
     if (SYSCALL(symlinkat, buffer_text(&text), AT_FDCWD, name_in_job(path, ".lost")) < 0)
         WARN("can't keep counters in ", runtime_settings.job, " (", file_error_text(error),
              "): ", name, " will be missing from the log");

@@ -160,8 +160,7 @@ static uint64_t next_deadline(uint64_t *deadlines, uint64_t now)
             deadlines[i] = deadlines[i] + interval > now + interval / 2 && deadlines[i]
                                ? deadlines[i] + interval
                                : now + interval;
-        if (deadlines[i] < next)
-            next = deadlines[i];
+        next = MIN(next, deadlines[i]);
     }
     return next;
 }

@@ -211,7 +211,7 @@ static ucs_status_t decode_entries(struct cursor *in, struct stats_tree *tree,
         uint64_t length = cursor_varint(in);
         const char *name = cursor_take(in, length);
 
-        open = name ? stats_tree_add(tree, open, cls, name, length) : NULL;
+        open = name ? stats_tree_add_span(tree, open, cls, name, length) : NULL;
         if (!open)
             return why_missing(in);
         open->freed = freed;

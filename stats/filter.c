@@ -25,9 +25,7 @@ bool stats_filter_selects(const struct text_list *filter, const char *class_name
     bool only_negations = true;
 
     scratch->size = 0;
-    buffer_add_text(scratch, class_name);
-    buffer_add_char(scratch, '.');
-    buffer_add_text(scratch, counter_name);
+    BUFFER_JOIN(scratch, class_name, ".", counter_name);
 
     for (size_t i = filter->count; i-- > 0;) {
         bool negated = stats_filter_negates(filter->items[i]);
@@ -119,7 +117,7 @@ static bool copy_branch(struct filtering *filtering, struct stats_entry *parent,
         narrowing = narrow(filtering, entry->cls);
 
     struct stats_entry *copy =
-        narrowing ? stats_tree_add(filtering->filtered, parent, narrowing->cls, "", 0) : NULL;
+        narrowing ? stats_tree_add(filtering->filtered, parent, narrowing->cls, "") : NULL;
     if (!copy)
         return false;
 

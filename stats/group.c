@@ -8,7 +8,7 @@ static struct stats_entry *group_under(struct stats_tree *groups, struct stats_e
     STATS_EACH_CHILD (group, parent)
         if (stats_class_equal(group->cls, cls))
             return group;
-    return stats_tree_add(groups, parent, cls, "", 0);
+    return stats_tree_add(groups, parent, cls, "");
 }
 
 static void join(struct stats_tree *groups, struct stats_entry *group,
@@ -58,7 +58,7 @@ static void group_children(struct stats_tree *groups, enum grouping grouping,
 ucs_status_t stats_group(const struct stats_tree *from, enum grouping grouping,
                          struct stats_tree *groups)
 {
-    struct stats_entry *root = stats_tree_add(groups, NULL, from->root->cls, "", 0);
+    struct stats_entry *root = stats_tree_add(groups, NULL, from->root->cls, "");
 
     groups->unix_ns = from->unix_ns;
     if (root) {

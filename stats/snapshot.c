@@ -235,7 +235,7 @@ static void note_missing(struct walk *walk, struct stats_tree *tree, struct stat
     struct stats_entry *missing = stats_entry_child(entry, &stats_missing_class);
 
     if (!missing)
-        missing = stats_tree_add(tree, entry, &stats_missing_class, "", 0);
+        missing = stats_tree_add(tree, entry, &stats_missing_class, "");
     if (!missing) {
         reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
         return;
@@ -307,9 +307,7 @@ struct stats_entry *stats_epoch_root(struct stats_tree *epochs, uint32_t period)
     char name[sizeof "4294967295"];
 
     *put_decimal(name, period) = '\0';
-    if (!epochs->root && !stats_tree_add(epochs, NULL, &stats_root_class, "", 0))
-        return NULL;
-    return stats_tree_find_or_add(epochs, epochs->root, &stats_root_class, name);
+    return stats_tree_find_or_add(epochs, stats_tree_root(epochs, ""), &stats_root_class, name);
 }
 
 struct stats_entry *stats_entry_twin(struct stats_tree *tree, struct stats_entry *root,
@@ -399,7 +397,7 @@ static void read_node(struct walk *walk, spool_ref ref, struct stats_entry *pare
         return;
     }
 
-    struct stats_entry *entry = stats_tree_add(walk->tree, parent, cls, node->name, length);
+    struct stats_entry *entry = stats_tree_add_span(walk->tree, parent, cls, node->name, length);
     if (!entry) {
         reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
         return;

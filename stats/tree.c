@@ -40,7 +40,7 @@ static struct stats_entry **index_slot(const struct stats_tree *tree,
                                        const struct stats_entry *parent,
                                        const struct stats_class *cls, const char *name)
 {
-    size_t at = hash_bytes((uintptr_t)parent + cls->count, name, strlen(name));
+    size_t at = hash_text((uintptr_t)parent + cls->count, name);
 
     for (;; at++) {
         struct stats_entry **slot = &tree->index[at & (tree->index_room - 1)];
@@ -77,10 +77,11 @@ static bool build_index(struct stats_tree *tree)
     return true;
 }
 
-struct stats_entry *stats_tree_add(struct stats_tree *tree, struct stats_entry *parent,
-                                   const struct stats_class *cls, const char *name, size_t length)
+struct stats_entry *stats_tree_add_span(struct stats_tree *tree, struct stats_entry *parent,
+                                        const struct stats_class *cls, const char *name,
+                                        size_t length)
 {
-    size_t row_size = cls->count * sizeof(uint64_t);
+    size_t row_size = cls ? cls->count * sizeof(uint64_t) : 0;
     struct stats_entry *entry = stats_tree_allocate(tree, sizeof *entry + row_size + length + 1);
 
     if (!entry)
@@ -102,19 +103,63 @@ struct stats_entry *stats_tree_add(struct stats_tree *tree, struct stats_entry *
     return entry;
 }
 
+struct stats_entry *stats_tree_add(struct stats_tree *tree, struct stats_entry *parent,
+                                   const struct stats_class *cls, const char *name)
+{
+    return stats_tree_add_span(tree, parent, cls, name, strlen(name));
+}
+
+struct stats_entry *stats_tree_add_row(struct stats_tree *tree, struct stats_entry *parent,
+                                       const struct stats_class *cls, const char *name,
+                                       const uint64_t *row)
+{
+    struct stats_entry *entry = stats_tree_add(tree, parent, cls, name);
+
+    if (entry)
+        memcpy(entry->values, row, cls->count * sizeof *row);
+    return entry;
+}
+
+struct stats_entry *stats_tree_root(struct stats_tree *tree, const char *name)
+{
+    return tree->root ? tree->root : stats_tree_add(tree, NULL, &stats_root_class, name);
+}
+
+struct stats_entry *stats_tree_copy(struct stats_tree *tree, struct stats_entry *parent,
+                                    const struct stats_entry *entry)
+{
+    struct stats_entry *copy = stats_tree_add_row(tree, parent, stats_tree_adopt(tree, entry->cls),
+                                                  entry->name, entry->values);
+
+    if (copy)
+        copy->freed = entry->freed;
+    return copy;
+}
+
+struct stats_entry *stats_tree_copy_branch(struct stats_tree *tree, struct stats_entry *parent,
+                                           const struct stats_entry *entry)
+{
+    struct stats_entry *copy = stats_tree_copy(tree, parent, entry);
+
+    STATS_EACH_CHILD (child, entry)
+        stats_tree_copy_branch(tree, copy, child);
+    return tree->failed ? NULL : copy;
+}
+
 struct stats_entry *stats_tree_find_or_add(struct stats_tree *tree, struct stats_entry *parent,
                                            const struct stats_class *cls, const char *name)
 {
-    if (!tree->index && !build_index(tree))
+    tree->failed |= !tree->index && !tree->failed && !build_index(tree);
+    if (tree->failed)
         return NULL;
 
     struct stats_entry *found = *index_slot(tree, parent, cls, name);
-    return found ? found : stats_tree_add(tree, parent, cls, name, strlen(name));
+    return found ? found : stats_tree_add(tree, parent, cls, name);
 }
 
 static bool copy_text(struct stats_tree *tree, const char **text)
 {
-    *text = arena_copy_text(&tree->memory, *text, strlen(*text));
+    *text = arena_copy_string(&tree->memory, *text);
     tree->failed |= !*text;
     return !tree->failed;
 }
@@ -183,8 +228,7 @@ ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
         }
 
         size_t entries = tree->entries;
-        struct stats_entry *twin =
-            ours ? stats_tree_find_or_add(tree, into, ours, child->name) : NULL;
+        struct stats_entry *twin = stats_tree_find_or_add(tree, into, ours, child->name);
 
         if (twin && tree->entries > entries)
             twin->freed = child->freed;
@@ -197,9 +241,7 @@ ucs_status_t stats_tree_merge(struct stats_tree *tree, struct stats_entry *into,
 struct stats_entry *stats_tree_twin(struct stats_tree *tree, struct stats_entry *parent,
                                     const struct stats_entry *entry)
 {
-    const struct stats_class *cls = stats_tree_adopt(tree, entry->cls);
-
-    return cls ? stats_tree_find_or_add(tree, parent, cls, entry->name) : NULL;
+    return stats_tree_find_or_add(tree, parent, stats_tree_adopt(tree, entry->cls), entry->name);
 }
 
 bool stats_tree_merge_under(struct stats_tree *tree, struct stats_entry *parent,

@@ -61,9 +61,27 @@ void stats_tree_free(struct stats_tree *tree);
 void *stats_tree_allocate(struct stats_tree *tree, size_t size);
 
 /* Adds a row of zeros as the last child of `parent`, or as the root if that is NULL. The name is
- * copied; the class must outlive the tree or be adopted. NULL when memory runs out. */
+ * copied; the class must outlive the tree or be adopted. NULL when memory runs out. A failed tree
+ * takes no more entries, so the NULL of one call may be the parent or the class of the next. */
 struct stats_entry *stats_tree_add(struct stats_tree *tree, struct stats_entry *parent,
-                                   const struct stats_class *cls, const char *name, size_t length);
+                                   const struct stats_class *cls, const char *name);
+struct stats_entry *stats_tree_add_span(struct stats_tree *tree, struct stats_entry *parent,
+                                        const struct stats_class *cls, const char *name,
+                                        size_t length);
+
+/* The same with a copy of `row`. */
+struct stats_entry *stats_tree_add_row(struct stats_tree *tree, struct stats_entry *parent,
+                                       const struct stats_class *cls, const char *name,
+                                       const uint64_t *row);
+
+/* The root, which is made with this name if there is none yet. */
+struct stats_entry *stats_tree_root(struct stats_tree *tree, const char *name);
+
+/* Adds a copy of an entry of any tree, without its events. The second copies all under it too. */
+struct stats_entry *stats_tree_copy(struct stats_tree *tree, struct stats_entry *parent,
+                                    const struct stats_entry *entry);
+struct stats_entry *stats_tree_copy_branch(struct stats_tree *tree, struct stats_entry *parent,
+                                           const struct stats_entry *entry);
 
 /* The child with this class and name, added if there is none. */
 struct stats_entry *stats_tree_find_or_add(struct stats_tree *tree, struct stats_entry *parent,

@@ -66,7 +66,7 @@ static struct stats_entry *add_terse(struct draft *draft, struct stats_entry *pa
 {
     const struct stats_class *terse = terse_class(draft, cls, NULL);
 
-    return terse ? stats_tree_add(draft->tree, parent, terse, name, length) : NULL;
+    return terse ? stats_tree_add_span(draft->tree, parent, terse, name, length) : NULL;
 }
 
 static struct stats_entry *section(struct draft *draft, const struct stats_class *cls,
@@ -83,9 +83,8 @@ static void add_sums(struct draft *draft, const struct stats_class *heading,
 {
     const struct stats_class *terse = terse_class(draft, cls, row);
     struct stats_entry *entry =
-        terse && terse->count
-            ? stats_tree_add(draft->tree, section(draft, heading, ""), terse, "", 0)
-            : NULL;
+        terse && terse->count ? stats_tree_add(draft->tree, section(draft, heading, ""), terse, "")
+                              : NULL;
 
     for (uint32_t i = 0, kept = 0; entry && i < cls->count; i++)
         if (row[i])
@@ -174,7 +173,7 @@ static void add_files(struct draft *draft, size_t budget)
 
         struct stats_entry *layer = section(draft, &live_layer_class, file.layer);
         struct stats_entry *entry =
-            stats_tree_add(draft->tree, layer, cls, file.node->name, length);
+            stats_tree_add_span(draft->tree, layer, cls, file.node->name, length);
 
         if (entry)
             memcpy(entry->values, file.row, sizeof file.row);
@@ -225,7 +224,8 @@ static void add_own_children(struct draft *draft, const struct stats_node *node,
             continue;
 
         struct stats_entry *above = parent ? parent : section(draft, &live_own_class, "");
-        struct stats_entry *entry = stats_tree_add(draft->tree, above, cls, node->name, length);
+        struct stats_entry *entry =
+            stats_tree_add_span(draft->tree, above, cls, node->name, length);
 
         if (!entry)
             return;

@@ -228,9 +228,8 @@ static void read_node(struct json_reader *reader, json_object *node, struct stat
     const struct stats_class *cls = class_of_node(reader, node);
     const char *name = text_of(reader, node, "name");
     json_object *children = member(reader, node, "children", json_type_array);
-    struct stats_entry *entry = reader->status == UCS_OK
-                                    ? stats_tree_add(reader->tree, parent, cls, name, strlen(name))
-                                    : NULL;
+    struct stats_entry *entry =
+        reader->status == UCS_OK ? stats_tree_add(reader->tree, parent, cls, name) : NULL;
 
     if (!entry) {
         fail(reader, UCS_ERR_NO_MEMORY, NULL);

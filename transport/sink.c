@@ -84,9 +84,8 @@ static enum owner ask_job(const char *path, const char *job)
     if (!*job)
         return NOBODY;
 
-    buffer_add_text(&link, job);
-    buffer_add_text(&link, "/dump-");
-    buffer_add_unsigned(&link, hash_bytes(0, path, strlen(path)));
+    BUFFER_JOIN(&link, job, "/dump-");
+    buffer_add_unsigned(&link, hash_text(0, path));
     buffer_add_signed(&pid, SYSCALL(getpid));
 
     if (SYSCALL(symlinkat, buffer_text(&pid), AT_FDCWD, buffer_text(&link)) == -EEXIST)

@@ -290,7 +290,7 @@ static struct stats_entry *read_node(struct ucx_reader *reader, struct stats_ent
     const uint8_t *widths =
         cursor_take(in, (cls->count + UCX_WIDTHS_IN_BYTE - 1) / UCX_WIDTHS_IN_BYTE);
     struct stats_entry *entry =
-        in->overrun ? NULL : stats_tree_add(reader->tree, parent, cls, name, length);
+        in->overrun ? NULL : stats_tree_add_span(reader->tree, parent, cls, name, length);
 
     for (uint32_t i = 0; entry && i < cls->count; i++)
         entry->values[i] =

@@ -6,28 +6,11 @@
 
 #include <stdlib.h>
 
-/* `row` may be NULL for zeros. The tree remembers a lack of memory, also one for `cls`. */
-static struct stats_entry *add(struct stats_tree *tree, struct stats_entry *parent,
-                               const struct stats_class *cls, const char *name, const uint64_t *row)
-{
-    struct stats_entry *entry = cls ? stats_tree_add(tree, parent, cls, name, strlen(name)) : NULL;
-
-    if (entry && row)
-        memcpy(entry->values, row, cls->count * sizeof *row);
-    return entry;
-}
-
 static void copy_children(struct stats_tree *tree, struct stats_entry *into,
                           const struct stats_entry *from)
 {
-    const struct stats_class *theirs = NULL;
-    const struct stats_class *ours = NULL;
-
-    STATS_EACH_CHILD (child, from) {
-        if (child->cls != theirs)
-            ours = stats_tree_adopt(tree, theirs = child->cls);
-        copy_children(tree, add(tree, into, ours, child->name, child->values), child);
-    }
+    STATS_EACH_CHILD (child, from)
+        stats_tree_copy_branch(tree, into, child);
 }
 
 static int by_class(const struct series *a, const struct series *b)
@@ -63,12 +46,13 @@ static void add_class_totals(struct stats_tree *tree, struct stats_entry *headin
         counters[i] =
             (struct stats_counter){sums[i].series->counter_name, "", .unit = sums[i].series->unit};
 
+    tree->failed |= !counters;
+
     struct stats_entry *entry =
-        add(tree, heading, counters ? stats_tree_adopt(tree, &cls) : NULL, "", NULL);
+        stats_tree_add(tree, heading, counters ? stats_tree_adopt(tree, &cls) : NULL, "");
 
     for (uint32_t i = 0; entry && i < count; i++)
         entry->values[i] = sums[i].value;
-    tree->failed |= !counters;
     free(counters);
 }
 
@@ -89,7 +73,7 @@ static void add_job_totals(struct stats_tree *tree, struct stats_entry *job, str
         while (end < count && by_class(series, totals[end].series) == 0)
             end++;
         if (!heading || heading->cls != headings[series->scope])
-            heading = add(tree, job, headings[series->scope], "", NULL);
+            heading = stats_tree_add(tree, job, headings[series->scope], "");
         add_class_totals(tree, heading, &totals[first], end - first);
     }
 }
@@ -124,12 +108,13 @@ static void add_sender(struct stats_tree *tree, struct stats_entry *host,
         [SENDER_HEARD] = facts->heard_unix_ns,
         [SENDER_INTERVAL] = stats_entry_value(said, &live_sender_class, SENDER_INTERVAL),
     };
-    struct stats_entry *sender = add(tree, host, &live_sender_class, said ? said->name : "", row);
+    struct stats_entry *sender =
+        stats_tree_add_row(tree, host, &live_sender_class, said ? said->name : "", row);
 
     if (said)
         copy_children(tree, sender, said);
     if (decode(tree, facts->snapshots[FORMAT_UCX], &ucx))
-        copy_children(tree, add(tree, sender, &live_ucx_class, "", NULL), ucx.root);
+        copy_children(tree, stats_tree_add(tree, sender, &live_ucx_class, ""), ucx.root);
 
     stats_tree_free(&ucx);
     stats_tree_free(&digest);
@@ -144,13 +129,14 @@ static int by_place(const void *a, const void *b)
     if (order)
         return order;
     if (first->rank != second->rank)
-        return first->rank < second->rank ? -1 : 1;
-    return (first->start_ns > second->start_ns) - (first->start_ns < second->start_ns);
+        return COMPARE(first->rank, second->rank);
+    return COMPARE(first->start_ns, second->start_ns);
 }
 
 static void add_job(struct stats_tree *tree, struct census_job *job)
 {
-    struct stats_entry *entry = add(tree, tree->root, &live_job_class, job->name, job->row);
+    struct stats_entry *entry =
+        stats_tree_add_row(tree, tree->root, &live_job_class, job->name, job->row);
     struct stats_entry *host = NULL;
 
     add_job_totals(tree, entry, job->totals, job->total_count);
@@ -159,7 +145,7 @@ static void add_job(struct stats_tree *tree, struct census_job *job)
 
     for (size_t i = 0; i < job->sender_count; i++) {
         if (!host || strcmp(host->name, job->senders[i].host) != 0)
-            host = add(tree, entry, &live_host_class, job->senders[i].host, NULL);
+            host = stats_tree_add(tree, entry, &live_host_class, job->senders[i].host);
         add_sender(tree, host, &job->senders[i]);
     }
 }
@@ -167,9 +153,9 @@ static void add_job(struct stats_tree *tree, struct census_job *job)
 void live_tree_write(struct census *census, const struct dump_form *form, struct buffer *out)
 {
     struct stats_tree tree = {.unix_ns = clock_unix_ns()};
-    struct stats_entry *root = add(&tree, NULL, &stats_root_class, "", NULL);
+    struct stats_entry *root = stats_tree_root(&tree, "");
 
-    add(&tree, root, &live_collector_class, "", census->counts);
+    stats_tree_add_row(&tree, root, &live_collector_class, "", census->counts);
     for (size_t i = 0; i < census->job_count; i++)
         add_job(&tree, &census->jobs[i]);
 

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <ev.h>
-#include <getopt.h>
 #include <stdlib.h>
 
 #define SWEEP_SECONDS 0.25
@@ -136,10 +135,10 @@ static int collect(struct options *options, struct intake *intake, struct ev_loo
 }
 
 /* `problem` says what would be right, or is NULL if the value was. */
-static int judge(const struct flag *flag, const char *text, const char *problem)
+static void judge(const struct flag *flag, const char *text, const char *problem)
 {
-    return problem ? command_usage_error("collect", "--%s %s: %s", flag->name, text, problem)
-                   : EXIT_SUCCESS;
+    if (problem)
+        command_refuse("--%s %s: %s", flag->name, text, problem);
 }
 
 static const char *parse_endpoint(union address *address, const char *text, uint16_t port)
@@ -149,45 +148,42 @@ static const char *parse_endpoint(union address *address, const char *text, uint
                : "expected ADDRESS:PORT, as in 10.0.0.1:9000 or [::1]:9000";
 }
 
-static const char *add_listener(struct options *options, const char *text)
+static void take_listener(const struct flag *flag, const char *text)
 {
+    struct options *options = flag->field;
+
     if (options->listener_count == MOST_LISTENERS)
-        return "at most 16 can be given";
-    return parse_endpoint(&options->listeners[options->listener_count++], text, DEFAULT_UDP_PORT);
+        judge(flag, text, "at most 16 can be given");
+    judge(flag, text,
+          parse_endpoint(&options->listeners[options->listener_count++], text, DEFAULT_UDP_PORT));
 }
 
-static int take_listener(const struct flag *flag, const char *text)
+static void take_http(const struct flag *flag, const char *text)
 {
-    return judge(flag, text, add_listener(flag->field, text));
+    judge(flag, text, parse_endpoint(flag->field, text, LIVE_HTTP_PORT));
 }
 
-static int take_http(const struct flag *flag, const char *text)
-{
-    return judge(flag, text, parse_endpoint(flag->field, text, LIVE_HTTP_PORT));
-}
-
-static int take_subnet(const struct flag *flag, const char *text)
+static void take_subnet(const struct flag *flag, const char *text)
 {
     struct intake *intake = flag->field;
 
     if (intake->allowed_count == MOST_SUBNETS)
-        return judge(flag, text, "at most 256 can be given");
+        judge(flag, text, "at most 256 can be given");
     if (!subnet_parse(&intake->allowed[intake->allowed_count++], text))
-        return judge(flag, text, "expected ADDRESS or ADDRESS/BITS, as in 10.1.0.0/16");
-    return EXIT_SUCCESS;
+        judge(flag, text, "expected ADDRESS or ADDRESS/BITS, as in 10.1.0.0/16");
 }
 
-static int take_time(const struct flag *flag, const char *text)
+static void take_time(const struct flag *flag, const char *text)
 {
-    return judge(flag, text, quantity_interval(span_of(text), flag->field));
+    judge(flag, text, quantity_interval(span_of(text), flag->field));
 }
 
-static int take_count(const struct flag *flag, const char *text)
+static void take_count(const struct flag *flag, const char *text)
 {
-    return judge(flag, text, quantity_count(span_of(text), flag->field));
+    judge(flag, text, quantity_count(span_of(text), flag->field));
 }
 
-static int read_options(struct options *options, struct intake *intake, int argc, char **argv)
+static void read_options(struct options *options, struct intake *intake, int argc, char **argv)
 {
     const struct flag flags[] = {
         {"listen", 0, "ADDRESS:PORT", take_listener, options,
@@ -217,15 +213,12 @@ static int read_options(struct options *options, struct intake *intake, int argc
         .flags = flags,
         .notes = "An address that is left out is loopback, and port 0 is any free one.",
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (optind < argc)
-        return command_usage_error("collect", "unexpected argument '%s'", argv[optind]);
+    if (*operands)
+        command_refuse("unexpected argument '%s'", *operands);
     if (options->listener_count == 0)
-        add_listener(options, "127.0.0.1");
-    return FLAGS_ACCEPTED;
+        take_listener(&flags[0], "127.0.0.1");
 }
 
 int main(int argc, char **argv)
@@ -236,10 +229,9 @@ int main(int argc, char **argv)
                                         .keep_ns = 300 * NS_PER_SECOND,
                                         .keep_jobs_ns = 3600 * NS_PER_SECOND,
                                         .most_senders = 65536}};
-    int status = read_options(&options, &intake, argc, argv);
+    int status;
 
-    if (status != FLAGS_ACCEPTED)
-        return command_flush(status);
+    read_options(&options, &intake, argc, argv);
 
     struct ev_loop *loop = ev_default_loop(0);
 

@@ -65,7 +65,7 @@ static void snapshot_release(struct snapshot *snapshot)
 /* With a `start_ns` of 0, the key of the process. */
 static uint64_t sender_key(const char *host, uint64_t pid, uint64_t start_ns)
 {
-    return hash_mix(hash_mix(hash_bytes(0, host, strlen(host)), pid), start_ns);
+    return hash_mix(hash_mix(hash_text(0, host), pid), start_ns);
 }
 
 /* It takes over the snapshot, which may be NULL. */
@@ -484,7 +484,7 @@ static bool copy_job(struct census *census, const struct job *job, struct census
     copy->row[JOB_STATE] = job->row[JOB_RUNNING]  ? LIVE_RUNNING
                            : job->row[JOB_SILENT] ? LIVE_SILENT
                                                   : LIVE_FINISHED;
-    copy->name = arena_copy_text(&census->memory, job->name, strlen(job->name));
+    copy->name = arena_copy_string(&census->memory, job->name);
     copy->totals =
         arena_allocate(&census->memory, id_table_count(&job->totals) * sizeof *copy->totals);
 

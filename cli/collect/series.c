@@ -94,14 +94,9 @@ static void metric_name(const struct series *series, struct buffer *metric, stru
     }
 }
 
-static uint64_t hash_text(uint64_t seed, const char *text)
-{
-    return hash_bytes(seed, text, strlen(text));
-}
-
 static bool keep_text(const char **text)
 {
-    return (*text = arena_copy_text(&texts, *text, strlen(*text))) != NULL;
+    return (*text = arena_copy_string(&texts, *text)) != NULL;
 }
 
 /* Counters that Prometheus couldn't tell apart are one series, or it would refuse every scrape. */

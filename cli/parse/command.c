@@ -1,9 +1,8 @@
 #include "base/warn.h"
 #include "cli/flags.h"
 #include "cli/output.h"
-#include "cli/parse/rows.h"
+#include "cli/parse/parts.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 #define TRACE_STARS "# ***************************************************"
@@ -180,14 +179,13 @@ struct request {
     bool show_incomplete;
 };
 
-static int take_request(const struct flag *flag, const char *text)
+static void take_request(const struct flag *flag, const char *text)
 {
     const struct request *request = flag->field;
 
     (void)text;
     request->parsing->parts |= request->parts;
     request->parsing->show_incomplete |= request->show_incomplete;
-    return EXIT_SUCCESS;
 }
 
 #define ASKS(...)                            \
@@ -220,18 +218,16 @@ int parse_command(int argc, char **argv)
         .flags = flags,
         .operand = "LOG",
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (argc - optind != 1)
-        return command_usage_error(argv[0], "parse takes one log");
+    if (!operands[0] || operands[1])
+        command_refuse("parse takes one log");
     if (parsing.parts & PARSE_CSV && parsing.parts != PARSE_CSV)
-        return command_usage_error(argv[0], "--csv can't be combined with other output");
+        command_refuse("--csv can't be combined with other output");
     if (parsing.parts & PARSE_TRACE_EVENTS && parsing.parts != PARSE_TRACE_EVENTS)
-        return command_usage_error(argv[0], "--trace-events can't be combined with other output");
+        command_refuse("--trace-events can't be combined with other output");
 
-    parsing.path = argv[optind];
+    parsing.path = *operands;
     parsing.parts = parsing.parts ? parsing.parts : PARSE_BASE;
     return parse_log(&parsing);
 }

@@ -61,4 +61,17 @@ void parse_print_csv(struct parsing *parsing);
 /* As comments, the counters of files that only the trailer holds. */
 void parse_print_extras(struct parsing *parsing);
 
+/* The text that the rows of one record, or of one module, have in common. */
+struct rows {
+    struct parsing *parsing;
+    struct buffer before; /* module, rank and id */
+    struct buffer after;  /* name, mount point and type */
+    size_t name_lengths[LAYER_MOST_COUNTERS];
+};
+
+/* The first prints what the module's counters mean; the last frees the rows. */
+void rows_start(struct rows *rows, struct parsing *parsing, const struct module *module);
+void rows_print(struct rows *rows, const struct record *record);
+void rows_end(struct rows *rows);
+
 #endif

@@ -1,4 +1,4 @@
-#include "cli/parse/rows.h"
+#include "cli/parse/parts.h"
 
 #include "base/digits.h"
 #include "base/escape.h"

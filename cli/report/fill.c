@@ -3,8 +3,6 @@
 #include "cli/report/report.h"
 #include "joblog/write/deflate.h"
 
-#include <sys/param.h>
-
 #define VERDICT_GAP "<!--verdict-->"
 #define DATA_GAP "<!--data-->"
 

@@ -36,8 +36,7 @@ static void add_to_category(struct category *category, const struct use *use)
 
     category->files++;
     category->offset_sum += offset;
-    if (offset > category->highest_offset)
-        category->highest_offset = offset;
+    category->highest_offset = MAX(category->highest_offset, offset);
 }
 
 static void add_to_categories(struct category *categories, const struct use *use)

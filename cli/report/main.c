@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -116,21 +115,13 @@ static void release(struct report *report)
     analysis_close(&report->analysis);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x;
-    struct stat y;
-
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 static int write_report(const char *log_path, const char *output)
 {
     struct report report = {0};
     struct buffer page = {0};
     int status = EXIT_SUCCESS;
 
-    if (is_same_file(log_path, output))
+    if (path_is_same_file(log_path, output))
         return command_error("%s: the report would replace its own log", output);
 
     if (gather(&report, log_path)) {
@@ -169,7 +160,7 @@ static int write_under_default_name(const char *log_path)
     return status;
 }
 
-static int report_command(int argc, char **argv)
+int main(int argc, char **argv)
 {
     const char *output = NULL;
     const struct flag flags[] = {
@@ -186,20 +177,14 @@ static int report_command(int argc, char **argv)
                  "log, it can be read only by its owner.",
         .operand = "LOG",
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (optind == argc)
-        return command_usage_error("report", "report needs a log");
-    if (optind + 1 < argc)
-        return command_usage_error("report", "report takes one log; `iotree merge` joins several");
+    if (!*operands)
+        command_refuse("report needs a log");
+    if (operands[1])
+        command_refuse("report takes one log; `iotree merge` joins several");
     if (output && !*output)
-        return command_usage_error("report", "-o needs a value");
-    return output ? write_report(argv[optind], output) : write_under_default_name(argv[optind]);
-}
-
-int main(int argc, char **argv)
-{
-    return command_flush(report_command(argc, argv));
+        command_refuse("-o needs a value");
+    return command_flush(output ? write_report(*operands, output)
+                                : write_under_default_name(*operands));
 }

@@ -19,7 +19,7 @@ static int longest_first(const void *a, const void *b)
     uint64_t x = *(const uint64_t *)a;
     uint64_t y = *(const uint64_t *)b;
 
-    return (x < y) - (x > y);
+    return COMPARE(y, x);
 }
 
 /* A directory's time is at least that of each entry, so those that are kept still form a tree. */

@@ -15,7 +15,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -306,14 +305,12 @@ int run_command(int argc, char **argv)
         .operand = "PROGRAM",
         .settings = &run.sources,
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (optind == argc)
-        return command_usage_error(argv[0], "run needs a program");
+    if (!*operands)
+        command_refuse("run needs a program");
 
-    run.command = argv + optind;
+    run.command = operands;
     settings_read_from(&run.settings, &run.sources);
     environment_resolve_collectors(&run.settings);
     return profile(&run);

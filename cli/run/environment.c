@@ -42,8 +42,7 @@ static bool add_link_to(struct buffer *list, const char *library, const char *fo
         return false;
     }
 
-    buffer_add_text(list, folder);
-    buffer_add_text(list, "/" LIBRARY_NAME);
+    BUFFER_JOIN(list, folder, "/" LIBRARY_NAME);
     if (symlink(library, buffer_text(list)) != 0) {
         command_error("can't make the link %s: %s", buffer_text(list), strerror(errno));
         return false;

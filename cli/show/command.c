@@ -1,8 +1,6 @@
 #include "cli/flags.h"
-#include "cli/show/dump.h"
-#include "cli/show/log.h"
+#include "cli/show/show.h"
 
-#include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,30 +17,28 @@ static const struct format {
     {"parser", {.as_parser = true}},
 };
 
-static int take_format(const struct flag *flag, const char *text)
+static void take_format(const struct flag *flag, const char *text)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strcasecmp(text, formats[i].name) == 0) {
             *(const struct format **)flag->field = &formats[i];
-            return EXIT_SUCCESS;
+            return;
         }
     }
-    return command_usage_error("show",
-                               "--format takes full, agg, summary, json or parser, not '%s'", text);
+    command_refuse("--format takes full, agg, summary, json or parser, not '%s'", text);
 }
 
-static int take_depth(const struct flag *flag, const char *text)
+static void take_depth(const struct flag *flag, const char *text)
 {
     if (!*text || text[strspn(text, "0123456789")] != '\0')
-        return command_usage_error("show", "--depth takes a number, not '%s'", text);
+        command_refuse("--depth takes a number, not '%s'", text);
 
     *(unsigned long *)flag->field = strtoul(text, NULL, 10);
-    return EXIT_SUCCESS;
 }
 
 static bool split_patterns(const char *text, struct arena *memory, struct text_list *list)
 {
-    char *rest = arena_copy_text(memory, text, strlen(text));
+    char *rest = arena_copy_string(memory, text);
 
     list->items = arena_allocate(memory, strlen(text) * sizeof *list->items);
     if (!rest || !list->items)
@@ -96,11 +92,9 @@ int show_command(int argc, char **argv)
         .flags = flags,
         .operand = "FILE",
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (argc - optind != 1)
-        return command_usage_error(argv[0], "show takes one log or file of dumps");
-    return show(argv[optind], format, &chosen);
+    if (!operands[0] || operands[1])
+        command_refuse("show takes one log or file of dumps");
+    return show(*operands, format, &chosen);
 }

@@ -1,4 +1,4 @@
-#include "cli/show/dump.h"
+#include "cli/show/show.h"
 
 #include "cli/command.h"
 #include "cli/output.h"

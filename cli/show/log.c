@@ -1,4 +1,4 @@
-#include "cli/show/log.h"
+#include "cli/show/show.h"
 
 #include "base/escape.h"
 #include "cli/command.h"

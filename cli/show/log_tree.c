@@ -1,5 +1,5 @@
 /* Makes one tree of a log's processes and rows, for `iotree show --format`. */
-#include "cli/show/log.h"
+#include "cli/show/show.h"
 
 #include "base/escape.h"
 #include "base/warn.h"
@@ -34,7 +34,7 @@ static struct stats_entry *copy_branch(struct stats_tree *tree, struct stats_ent
         escape_line(&escaped, entry->name);
 
     const char *name = escaped.size ? buffer_text(&escaped) : entry->name;
-    struct stats_entry *copy = cls ? stats_tree_add(tree, parent, cls, name, strlen(name)) : NULL;
+    struct stats_entry *copy = stats_tree_add(tree, parent, cls, name);
 
     buffer_free(&escaped);
     if (!copy)
@@ -69,8 +69,8 @@ static struct stats_entry *parent_of(struct building *building, const struct job
     if (place && !place->pointer) {
         if (row->rank != RANK_SHARED)
             snprintf(name, sizeof name, "%" PRId64, row->rank);
-        place->pointer = stats_tree_add(&building->tree, building->tree.root, &log_rank_class, name,
-                                        strlen(name));
+        place->pointer =
+            stats_tree_add(&building->tree, building->tree.root, &log_rank_class, name);
     }
 
     struct stats_entry *process = place ? place->pointer : NULL;
@@ -88,18 +88,16 @@ static bool add_row(void *context, const struct job_row *row)
     const struct stats_class *cls = layers[row->layer].cls;
     const char *name = row->name ? row->name : UNNAMED_ROW;
     struct stats_entry *parent = parent_of(building, row);
-    struct stats_entry *file =
-        parent ? stats_tree_add(&building->tree, parent, cls, name, strlen(name)) : NULL;
 
-    if (!file)
+    if (!parent)
         return false;
 
-    memcpy(file->values, row->values, cls->count * sizeof *file->values);
+    struct stats_entry *file = stats_tree_add_row(&building->tree, parent, cls, name, row->values);
+
     if (row->details)
         STATS_EACH_CHILD (child, row->details)
-            if (!copy_branch(&building->tree, file, child))
-                return false;
-    return true;
+            copy_branch(&building->tree, file, child);
+    return !building->tree.failed;
 }
 
 static bool build(struct building *building, const char *name)
@@ -108,10 +106,9 @@ static bool build(struct building *building, const char *name)
     struct stats_tree *tree = &building->tree;
 
     tree->unix_ns = job_info_start_unix_ns(&reader->log.job);
-    return stats_tree_add(tree, NULL, &stats_root_class, name, strlen(name)) &&
-           job_read_processes(reader, add_process, building) &&
-           (!reader->unprobed || stats_tree_add(tree, tree->root, &unprobed_class, reader->unprobed,
-                                                strlen(reader->unprobed))) &&
+    return stats_tree_root(tree, name) && job_read_processes(reader, add_process, building) &&
+           (!reader->unprobed ||
+            stats_tree_add(tree, tree->root, &unprobed_class, reader->unprobed)) &&
            job_read_rows(reader, add_row, building);
 }
 

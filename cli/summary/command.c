@@ -7,9 +7,7 @@
 #include "joblog/analysis/document.h"
 #include "joblog/read/late.h"
 
-#include <getopt.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* A job's line in the table of many. */
 struct ranked_job {
@@ -107,18 +105,11 @@ int summary_print_brief(FILE *out, const char *log_path)
     return summarize(out, log_path, summary_as_brief, NULL);
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat found;
-
-    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
-}
-
 static int add_argument(struct buffer *paths, const char *path)
 {
     size_t before = paths->size;
 
-    if (!is_folder(path)) {
+    if (!path_is_folder(path)) {
         strings_add(paths, path);
         return EXIT_SUCCESS;
     }
@@ -180,16 +171,14 @@ int summary_command(int argc, char **argv)
             "subdirectories. The layer \"system\" is all I/O under system prefixes such as /usr.",
         .operand = "LOG",
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-    if (optind == argc)
-        return command_usage_error(argv[0], "summary needs a log");
+    if (!*operands)
+        command_refuse("summary needs a log");
 
     summary_form *form = is_json ? print_json : is_full ? summary_in_full : NULL;
 
-    if (!form && optind + 1 == argc && !is_folder(argv[optind]))
+    if (!form && !operands[1] && !path_is_folder(*operands))
         form = summary_as_screen;
-    return summarize_each(argv + optind, form);
+    return summarize_each(operands, form);
 }

@@ -4,54 +4,66 @@
 #include "config/quantity.h"
 #include "config/settings.h"
 
-#include <getopt.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define SHORTEST_INTERVAL_NS (NS_PER_SECOND / 100)
 
-struct request {
-    uint64_t interval_ns;
-    struct order order;
-    bool is_once;
-    const char *spool_dir;
-    const char *address;
-};
-
-static int take_interval(const struct flag *flag, const char *text)
+static void take_interval(const struct flag *flag, const char *text)
 {
     uint64_t *ns = flag->field;
     const char *wanted = quantity_interval(span_of(text), ns);
 
     if (wanted)
-        return command_usage_error("top", "--interval %s: %s", text, wanted);
+        command_refuse("--interval %s: %s", text, wanted);
     if (*ns < SHORTEST_INTERVAL_NS)
-        return command_usage_error("top", "--interval %s: the shortest is 10ms", text);
-    return EXIT_SUCCESS;
+        command_refuse("--interval %s: the shortest is 10ms", text);
 }
 
-static int take_sort(const struct flag *flag, const char *text)
+static void take_sort(const struct flag *flag, const char *text)
 {
     struct order *order = flag->field;
 
     order->column = order_of_word(text);
     if (order->column == COLUMNS)
-        return command_usage_error("top", "can't sort by '%s'", text);
-    return EXIT_SUCCESS;
+        command_refuse("can't sort by '%s'", text);
 }
 
-static int parse_arguments(struct request *request, int argc, char **argv)
+static struct feed *open_feed(const char *address, const char *spool_dir)
 {
+    static struct settings settings;
+    const char *problem = NULL;
+
+    if (!address) {
+        settings_read(&settings);
+        return feed_of_spools(spool_dir ? spool_dir : settings.spool_dir);
+    }
+    if (spool_dir)
+        command_refuse("--spool-dir doesn't go with a collector's address");
+
+    struct feed *feed = feed_of_collector(address, &problem);
+
+    if (!feed)
+        command_refuse("'%s' is no HOST:PORT or URL of a collector: %s", address, problem);
+    return feed;
+}
+
+int main(int argc, char **argv)
+{
+    uint64_t interval_ns = NS_PER_SECOND;
+    struct order order = {.column = COLUMN_HISTORY};
+    bool is_once = false;
+    const char *spool_dir = NULL;
     const struct flag flags[] = {
-        {"once", 0, NULL, flag_switch, &request->is_once,
+        {"once", 0, NULL, flag_switch, &is_once,
          "print plain text and exit, as when the output is no terminal"},
-        {"interval", 0, "TIME", take_interval, &request->interval_ns,
+        {"interval", 0, "TIME", take_interval, &interval_ns,
          "between samples, of which --once takes two (default: 1s)"},
-        {"sort", 0, "WORD", take_sort, &request->order,
+        {"sort", 0, "WORD", take_sort, &order,
          "bytes (a second; the default), read, write, calls, total-read, total-written, id, state "
          "or name"},
-        {"spool-dir", 0, "DIR", flag_text, &request->spool_dir,
+        {"spool-dir", 0, "DIR", flag_text, &spool_dir,
          "where the jobs keep their spools (default: as for `iotree run`)"},
         {0},
     };
@@ -64,47 +76,15 @@ static int parse_arguments(struct request *request, int argc, char **argv)
                  "the screen, ? lists the keys.",
         .flags = flags,
     };
-    int status = flags_read(&syntax, argc, argv);
+    char **operands = flags_read(&syntax, argc, argv);
 
-    if (status != FLAGS_ACCEPTED)
-        return status;
-
-    request->address = argv[optind];
-    if (argc - optind > 1)
-        return command_usage_error("top", "top takes one address, not also '%s'", argv[optind + 1]);
-    if (request->address && request->spool_dir)
-        return command_usage_error("top", "--spool-dir doesn't go with a collector's address");
-    return FLAGS_ACCEPTED;
-}
-
-static int show(const struct request *request)
-{
-    static struct settings settings;
-    const char *problem = NULL;
-    struct feed *feed;
-
-    if (request->address) {
-        feed = feed_of_collector(request->address, &problem);
-    } else {
-        settings_read(&settings);
-        feed = feed_of_spools(request->spool_dir ? request->spool_dir : settings.spool_dir);
-    }
-    if (!feed)
-        return command_usage_error("top", "'%s' is no HOST:PORT or URL of a collector: %s",
-                                   request->address, problem);
-
-    if (request->is_once || !isatty(STDOUT_FILENO))
-        return top_print_once(feed, request->interval_ns, request->order);
-    return top_watch(feed, request->interval_ns, request->order);
-}
-
-int main(int argc, char **argv)
-{
-    struct request request = {.interval_ns = NS_PER_SECOND, .order.column = COLUMN_HISTORY};
-
+    if (operands[0] && operands[1])
+        command_refuse("top takes one address, not also '%s'", operands[1]);
     setlocale(LC_CTYPE, "");
 
-    int status = parse_arguments(&request, argc, argv);
+    struct feed *feed = open_feed(*operands, spool_dir);
 
-    return command_flush(status == FLAGS_ACCEPTED ? show(&request) : status);
+    if (is_once || !isatty(STDOUT_FILENO))
+        return command_flush(top_print_once(feed, interval_ns, order));
+    return command_flush(top_watch(feed, interval_ns, order));
 }

@@ -29,7 +29,7 @@ void *needed(void *memory)
 
 uint64_t identity_of(const char *name)
 {
-    return hash_bytes(0, name, strlen(name));
+    return hash_text(0, name);
 }
 
 void model_begin(struct model *model)
@@ -148,8 +148,7 @@ static void sum_children(struct row *row)
         add_totals(totals, child->reading.totals);
         for (int i = 0; i < AMOUNTS; i++)
             row->rates[i] += child->rates[i];
-        if (child->state < row->state)
-            row->state = child->state;
+        row->state = MIN(row->state, child->state);
         row->running += child->state == ROW_RUNNING;
     }
 
@@ -240,7 +239,7 @@ static void read_layer(struct program *program, const struct stats_entry *layer)
         *kept = (struct program_file){
             .next = program->files,
             .layer = needed(strdup(layer->name)),
-            .identity = hash_bytes(identity_of(layer->name), file->name, strlen(file->name)),
+            .identity = hash_text(identity_of(layer->name), file->name),
         };
         stpcpy(kept->path, file->name);
         add_amounts(kept->totals, &live_file_class, file);

@@ -162,8 +162,7 @@ static void scroll_to_cursor(struct screen *screen, size_t count, size_t page)
         screen->first_shown = count > page ? count - page : 0;
     if (screen->cursor >= screen->first_shown + page)
         screen->first_shown = screen->cursor + 1 - page;
-    if (screen->cursor < screen->first_shown)
-        screen->first_shown = screen->cursor;
+    screen->first_shown = MIN(screen->first_shown, screen->cursor);
 }
 
 static const char *words_for_no_rows(const struct screen *screen)

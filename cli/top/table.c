@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <wchar.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 enum { LEAST_NAME_WIDTH = 16, MOST_TEXT_WIDTH = 28, BAR_HEIGHTS = 8 };
 
 static const char ellipsis[] = "...";
@@ -205,8 +203,7 @@ int cells_add_text(struct buffer *out, const char *words, int width, enum cut cu
 
     if (cells_of(tail) > room)
         tail += cells_fitting(tail, 2);
-    buffer_add_text(out, mark);
-    buffer_add_text(out, tail);
+    BUFFER_JOIN(out, mark, tail);
     return (int)strlen(mark) + cells_of(tail);
 }
 
@@ -223,8 +220,7 @@ void cells_add_history(struct buffer *out, const struct row *row, enum amount fi
     for (int i = 0; i < shown; i++) {
         for (enum amount amount = first; amount <= last; amount++)
             rates[i] += row->history[HISTORY_LENGTH - shown + i][amount];
-        if (rates[i] > highest)
-            highest = rates[i];
+        highest = MAX(highest, rates[i]);
     }
 
     output_repeat(out, ' ', width > shown ? (size_t)(width - shown) : 0);
@@ -290,8 +286,7 @@ static int width_of(const struct row *parent, enum column column)
     for (size_t i = 0; i < parent->count; i++) {
         size_t length = strlen(table_cell(parent->children[i], column));
 
-        if (length > widest)
-            widest = length;
+        widest = MAX(widest, length);
     }
     return widest < MOST_TEXT_WIDTH ? (int)widest : MOST_TEXT_WIDTH;
 }

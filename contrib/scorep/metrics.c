@@ -142,9 +142,7 @@ static void choose(struct choosing *choosing, const char *class_name, const char
         return;
 
     text->size = 0;
-    buffer_add_text(text, class_name);
-    buffer_add_char(text, '.');
-    buffer_add_text(text, counter_name);
+    BUFFER_JOIN(text, class_name, ".", counter_name);
 
     const char *full_name = buffer_text(text);
 
@@ -207,9 +205,7 @@ static bool take_token(struct choosing *choosing, const char *token)
 
 static void add_to_list(struct buffer *list, const char *item)
 {
-    buffer_add_text(list, list->size ? ", '" : "'");
-    buffer_add_text(list, item);
-    buffer_add_char(list, '\'');
+    BUFFER_JOIN(list, list->size ? ", '" : "'", item, "'");
 }
 
 static void report(struct choosing *choosing)

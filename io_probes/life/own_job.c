@@ -43,8 +43,7 @@ static void environment_set(const char *name, const char *value)
     struct buffer entry = {0}; /* the environment keeps it */
     size_t count = 0;
 
-    buffer_add_text(&entry, name);
-    buffer_add_char(&entry, '=');
+    BUFFER_JOIN(&entry, name, "=");
     strings_add(&entry, value);
     if (entry.failed)
         return;

@@ -177,9 +177,9 @@ bool analysis_open(struct analysis *analysis, const char *path, const struct pat
         analysis->layers[id].columns = role_columns_of(layers[id].cls);
 
     bool is_read = job_reader_open(reader, path, WITH_LATE_LOGS) &&
-                   stats_tree_add(&analysis->files, NULL, &traffic_class, "", 0) &&
-                   stats_tree_add(&analysis->system, NULL, &traffic_class, "", 0) &&
-                   stats_tree_add(&analysis->merged, NULL, &stats_root_class, "", 0) &&
+                   stats_tree_add(&analysis->files, NULL, &traffic_class, "") &&
+                   stats_tree_add(&analysis->system, NULL, &traffic_class, "") &&
+                   stats_tree_root(&analysis->merged, "") &&
                    job_read_processes(reader, add_process, &reading) &&
                    job_read_rows(reader, add_row, &reading);
 

@@ -47,7 +47,7 @@ bool calls_add_place(struct call_profile *calls, const struct stats_entry *place
     struct stats_tree *tree = &calls->merged;
     bool is_system = stats_entry_is(place, &system_class);
 
-    if (!tree->root && !stats_tree_add(tree, NULL, &stats_root_class, "", 0))
+    if (!stats_tree_root(tree, ""))
         return false;
 
     struct stats_entry *holder =

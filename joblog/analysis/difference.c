@@ -111,7 +111,7 @@ static int largest_first(const void *a, const void *b)
     double x = fabs(change_seconds(a));
     double y = fabs(change_seconds(b));
 
-    return x != y ? (x < y) - (x > y) : strcmp(name_of(a), name_of(b));
+    return x != y ? COMPARE(y, x) : strcmp(name_of(a), name_of(b));
 }
 
 static void add_use(struct change_side *side, const struct use *use, double seconds)

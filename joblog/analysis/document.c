@@ -191,7 +191,7 @@ static int most_common_first(const void *a, const void *b)
 
     if (x->calls != y->calls)
         return x->calls > y->calls ? -1 : 1;
-    return (x->size < y->size) - (x->size > y->size);
+    return COMPARE(y->size, x->size);
 }
 
 static void put_common_sizes(json_object *list, const struct layer_total *layer)

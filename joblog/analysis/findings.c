@@ -96,7 +96,7 @@ static int costliest_first(const void *a, const void *b)
     double x = (*(struct account *const *)a)->total.seconds;
     double y = (*(struct account *const *)b)->total.seconds;
 
-    return (x < y) - (x > y);
+    return COMPARE(y, x);
 }
 
 bool findings_make(struct findings *findings, struct usage *usage)

@@ -87,8 +87,8 @@ static struct process *list_process(struct usage *usage, const struct stats_entr
         return NULL;
 
     *process = (struct process){
-        .name = arena_copy_text(&usage->memory, entry->name, strlen(entry->name)),
-        .command = arena_copy_text(&usage->memory, command, strlen(command)),
+        .name = arena_copy_string(&usage->memory, entry->name),
+        .command = arena_copy_string(&usage->memory, command),
         .program = arena_copy_text(&usage->memory, program, strcspn(program, " ")),
         .rank = rank < 0 ? -1 : rank,
         .pid = (int64_t)stats_entry_value(last, &process_class, PROCESS_ID),
@@ -124,8 +124,7 @@ static void add_life(const struct usage *usage, struct worker *worker, struct pr
     worker->end = fmax(worker->end, end);
     if (!worker->process) {
         worker->process = process;
-        worker->team =
-            hash_bytes((uint64_t)process->parent, process->program, strlen(process->program));
+        worker->team = hash_text((uint64_t)process->parent, process->program);
         process->worker = worker;
     }
     if (is_mpi_rank)
@@ -404,8 +403,7 @@ static void relate_to_folders(const struct usage *usage, struct file *file)
         return;
 
     const struct folder *itself =
-        id_table_get(&usage->folders_by_path, hash_bytes(false, file->path, strlen(file->path)))
-            .pointer;
+        id_table_get(&usage->folders_by_path, hash_text(false, file->path)).pointer;
 
     file->is_listed = itself && itself->calls && itself->calls->kinds[CALL_LISTING].calls > 0;
 }

@@ -24,7 +24,7 @@ static int by_start(const void *a, const void *b)
     double x = ((const struct stretch *)a)->start;
     double y = ((const struct stretch *)b)->start;
 
-    return (x > y) - (x < y);
+    return COMPARE(x, y);
 }
 
 static int densest_first(const void *a, const void *b)
@@ -32,7 +32,7 @@ static int densest_first(const void *a, const void *b)
     double x = ((const struct life *)a)->density;
     double y = ((const struct life *)b)->density;
 
-    return (x < y) - (x > y);
+    return COMPARE(y, x);
 }
 
 /* Sorts them, and keeps each start once. Gives how many are left. */

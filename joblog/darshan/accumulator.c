@@ -294,11 +294,6 @@ void accumulator_destroy(struct accumulator *accumulator)
     free(accumulator);
 }
 
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 static bool add_time(struct accumulator *accumulator, const struct record *record)
 {
     const int16_t *at = accumulator->summary.columns.of;
@@ -340,8 +335,8 @@ static bool add_file(struct accumulator *accumulator, const struct record *recor
     if (at[ROLE_LAST_BYTE_READ] < 0)
         file->offset = NO_OFFSET;
     else
-        file->offset = larger(file->offset, larger(columns[at[ROLE_LAST_BYTE_READ]].integer,
-                                                   columns[at[ROLE_LAST_BYTE_WRITTEN]].integer));
+        file->offset = MAX(file->offset, MAX(columns[at[ROLE_LAST_BYTE_READ]].integer,
+                                             columns[at[ROLE_LAST_BYTE_WRITTEN]].integer));
     return true;
 }
 
@@ -364,14 +359,14 @@ static void add_to_category(struct category_totals *totals, const struct file_to
     totals->files++;
     totals->bytes_read = wrapping_sum(totals->bytes_read, file->read);
     totals->bytes_written = wrapping_sum(totals->bytes_written, file->written);
-    totals->most_read = larger(totals->most_read, file->read);
-    totals->most_written = larger(totals->most_written, file->written);
+    totals->most_read = MAX(totals->most_read, file->read);
+    totals->most_written = MAX(totals->most_written, file->written);
 
     if (file->offset == NO_OFFSET) {
         totals->offset_sum = totals->highest_offset = NO_OFFSET;
     } else {
         totals->offset_sum = wrapping_sum(totals->offset_sum, file->offset);
-        totals->highest_offset = larger(totals->highest_offset, file->offset);
+        totals->highest_offset = MAX(totals->highest_offset, file->offset);
     }
 
     bool is_everyone = totals->ranks == ALL_RANKS || file->ranks == ALL_RANKS ||
@@ -389,12 +384,9 @@ static enum file_category sharing_of(const struct file_totals *file)
 
 static void emit_categories(const struct accumulator *accumulator, struct category_totals *totals)
 {
-    const struct file_totals *files = (const void *)accumulator->files.items.bytes;
     int64_t ranks = accumulator->job_ranks;
 
-    for (size_t i = 0; i < accumulator->files.items.size / sizeof *files; i++) {
-        const struct file_totals *file = &files[i];
-
+    BUFFER_EACH (const struct file_totals, file, &accumulator->files.items) {
         add_to_category(&totals[FILES_ALL], file, ranks);
         add_to_category(&totals[sharing_of(file)], file, ranks);
 
@@ -409,12 +401,11 @@ static void emit_categories(const struct accumulator *accumulator, struct catego
 
 static struct rank_times slowest_rank(const struct accumulator *accumulator)
 {
-    const struct rank_times *ranks = (const void *)accumulator->ranks.items.bytes;
     struct rank_times slowest = {0};
 
-    for (size_t i = 0; i < accumulator->ranks.items.size / sizeof *ranks; i++)
-        if (ranks[i].io > slowest.io || (ranks[i].io == slowest.io && ranks[i].rank < slowest.rank))
-            slowest = ranks[i];
+    BUFFER_EACH (const struct rank_times, times, &accumulator->ranks.items)
+        if (times->io > slowest.io || (times->io == slowest.io && times->rank < slowest.rank))
+            slowest = *times;
     return slowest;
 }
 

@@ -86,8 +86,9 @@ bool layout_attach(struct stats_tree *tree, struct stats_entry *file,
         targets += component->counters[LUSTRE_COMP_STRIPE_COUNT];
 
         struct stats_entry *entry =
-            name.failed ? NULL
-                        : stats_tree_add(tree, file, &lustre_comp_class, name.bytes, name.size);
+            name.failed
+                ? NULL
+                : stats_tree_add_span(tree, file, &lustre_comp_class, name.bytes, name.size);
 
         if (entry)
             memcpy(entry->values, component->counters, sizeof component->counters);

@@ -39,7 +39,7 @@ static struct parallel_job *job_with_key(struct census *census, uint64_t key)
 
 static const char *keep(struct parallel_job *job, const char *text)
 {
-    return arena_copy_text(&job->roster.memory, text, strlen(text));
+    return arena_copy_string(&job->roster.memory, text);
 }
 
 static int64_t rank_value(const struct stats_entry *node, uint32_t counter)
@@ -52,7 +52,7 @@ static uint64_t key_without_talk(const struct manifest *manifest, int64_t size)
 {
     const char *id = manifest->texts[MANIFEST_JOB_ID];
 
-    return hash_bytes((uint64_t)size, id, strlen(id)) | 1;
+    return hash_text((uint64_t)size, id) | 1;
 }
 
 /* Without a key, a rank that is there already begins the next job. */
@@ -126,8 +126,7 @@ static bool place_process(struct counting *counting, struct spool_file *file,
     uint64_t last_seen = job_process_last_seen(whole);
 
     census->processes++;
-    if (last_seen > census->last_seen_unix_ns)
-        census->last_seen_unix_ns = last_seen;
+    census->last_seen_unix_ns = MAX(census->last_seen_unix_ns, last_seen);
     if (!node && !counting->last_seat)
         return add_unseated(counting, &process->trees);
 
@@ -241,7 +240,7 @@ bool census_add_log(struct census *census, const char *path)
         if (job->log_path && strcmp(job->log_path, path) == 0)
             return true;
 
-    struct parallel_job *job = job_with_key(census, hash_bytes(0, path, strlen(path)));
+    struct parallel_job *job = job_with_key(census, hash_text(0, path));
 
     if (job)
         job->log_path = keep(job, path);

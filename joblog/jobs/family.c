@@ -180,18 +180,6 @@ uint32_t job_epoch_count(const struct process_trees *trees)
     return count;
 }
 
-static struct stats_entry *copy_entry(struct stats_tree *tree, struct stats_entry *parent,
-                                      const struct stats_entry *entry)
-{
-    const struct stats_class *cls = stats_tree_adopt(tree, entry->cls);
-    struct stats_entry *copy =
-        cls ? stats_tree_add(tree, parent, cls, entry->name, strlen(entry->name)) : NULL;
-
-    if (copy)
-        memcpy(copy->values, entry->values, cls->count * sizeof *copy->values);
-    return copy;
-}
-
 static bool add_mount_facts(struct stats_tree *tree, struct stats_entry *process,
                             const struct stats_entry *mount)
 {
@@ -203,7 +191,8 @@ static bool add_mount_facts(struct stats_tree *tree, struct stats_entry *process
 
         stats_entry_set(twin, &mount_class, MOUNT_BLOCK_SIZE,
                         stats_entry_value(mount, &mount_class, MOUNT_BLOCK_SIZE));
-        return !type || stats_entry_child(twin, &filesystem_class) || copy_entry(tree, twin, type);
+        return !type || stats_entry_child(twin, &filesystem_class) ||
+               stats_tree_copy(tree, twin, type);
     }
     return true;
 }
@@ -219,7 +208,7 @@ static bool add_layouts(struct stats_tree *tree, struct stats_entry *process,
         struct stats_entry *twin = stats_entry_twin(tree, process, file);
 
         STATS_EACH_CHILD (component, file)
-            if (!twin || !copy_entry(tree, twin, component))
+            if (!twin || !stats_tree_copy(tree, twin, component))
                 return false;
     }
     return true;
@@ -232,7 +221,7 @@ static bool add_frame(struct stats_tree *tree, struct stats_entry *process,
         bool belongs = number_of(child) == number || stats_entry_is(child, &process_class) ||
                        stats_entry_is(child, &rank_class);
 
-        if (belongs && !copy_entry(tree, process, child))
+        if (belongs && !stats_tree_copy(tree, process, child))
             return false;
         if (stats_entry_is(child, &mount_class) &&
             !(add_layouts(tree, process, child) && add_mount_facts(tree, process, child)))
@@ -257,7 +246,7 @@ struct stats_entry *job_epoch(struct process_trees *trees, uint32_t number)
     if (!shelf || shelf->first_child)
         return shelf ? shelf->first_child : NULL;
 
-    struct stats_entry *process = copy_entry(tree, shelf, whole);
+    struct stats_entry *process = stats_tree_copy(tree, shelf, whole);
 
     if (process && stats_tree_merge(tree, process, counts) == UCS_OK &&
         add_frame(tree, process, whole, number))

@@ -22,11 +22,7 @@
 
 static const char *notice_path(struct buffer *out, const char *log_dir, const char *job)
 {
-    buffer_add_text(out, log_dir);
-    buffer_add_text(out, "/.");
-    buffer_add_text(out, job);
-    buffer_add_text(out, ".logs");
-    return buffer_text(out);
+    return BUFFER_JOIN(out, log_dir, "/.", job, ".logs");
 }
 
 static void remote_announce_log(const char *log_dir, const char *outer_job, const char *log_path)
@@ -280,8 +276,7 @@ static int plan_rewrite(struct finishing *work, struct parallel_job *job, struct
         facts->start_unix_ns = work->facts.start_unix_ns;
     if (work->census.job_count == 1 && work->facts.end_unix_ns > facts->end_unix_ns)
         facts->end_unix_ns = work->facts.end_unix_ns;
-    if (job->last_seen_unix_ns > facts->end_unix_ns)
-        facts->end_unix_ns = job->last_seen_unix_ns;
+    facts->end_unix_ns = MAX(facts->end_unix_ns, job->last_seen_unix_ns);
 
     struct job_writer *writer = write_ranks(work, &output);
     int error = writer ? plan_add_log(&work->plan, writer, facts, job->log_path) : ENOMEM;
@@ -396,15 +391,9 @@ static int open_folder(struct job_folder *folder, const char *path)
     return spool_list_open(&folder->spools, path);
 }
 
-static bool fail(struct finish_result *result, const char *const *pieces)
-{
-    result->problem.size = 0;
-    for (; *pieces; pieces++)
-        buffer_add_text(&result->problem, *pieces);
-    return false;
-}
-
-#define FAIL(result, ...) fail(result, (const char *const[]){__VA_ARGS__, NULL})
+/* Replaces the result's problem by these texts, and gives false. */
+#define FAIL(result, ...) \
+    ((result)->problem.size = 0, BUFFER_JOIN(&(result)->problem, __VA_ARGS__), false)
 
 static bool open_folders(struct finishing *work, const struct buffer *paths)
 {
@@ -450,10 +439,8 @@ static void take_facts(struct finishing *work)
     for (size_t i = 0; i < work->count; i++) {
         const struct process_life *life = &work->folders[i].manifest.head.life;
 
-        if (life->start_unix_ns < facts->start_unix_ns)
-            facts->start_unix_ns = life->start_unix_ns;
-        if (life->end_unix_ns > facts->end_unix_ns)
-            facts->end_unix_ns = life->end_unix_ns;
+        facts->start_unix_ns = MIN(facts->start_unix_ns, life->start_unix_ns);
+        facts->end_unix_ns = MAX(facts->end_unix_ns, life->end_unix_ns);
     }
 
     if (!work->log_dir)
@@ -474,8 +461,7 @@ static int plan_logs(struct finishing *work)
         if (!census_take(&work->census, &work->folders[i], &work->others))
             return ENOMEM;
 
-    if (work->census.last_seen_unix_ns > work->facts.end_unix_ns)
-        work->facts.end_unix_ns = work->census.last_seen_unix_ns;
+    work->facts.end_unix_ns = MAX(work->facts.end_unix_ns, work->census.last_seen_unix_ns);
     return outputs_plan(work);
 }
 

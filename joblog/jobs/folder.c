@@ -80,7 +80,7 @@ static void add_name_start(struct buffer *name, const char *home)
     SYSCALL(newfstatat, AT_FDCWD, home, &found, 0);
     machine_boot_id(boot);
 
-    uint64_t place = hash_bytes(hash_mix(found.st_dev, found.st_ino), boot, strlen(boot));
+    uint64_t place = hash_text(hash_mix(found.st_dev, found.st_ino), boot);
 
     buffer_add_text(name, JOB_FOLDER_PREFIX);
     buffer_add_padded(name, (uint32_t)place, PLACE_DIGITS);
@@ -209,8 +209,7 @@ int job_folder_remove(const char *path)
     int error = ENOTEMPTY;
 
     buffer_add(&done, path, (size_t)(name - path));
-    buffer_add_text(&done, DONE_FOLDER_PREFIX);
-    buffer_add_text(&done, name);
+    BUFFER_JOIN(&done, DONE_FOLDER_PREFIX, name);
     if (job_folder_maker(path) &&
         SYSCALL(renameat, AT_FDCWD, path, AT_FDCWD, buffer_text(&done)) == 0)
         path = done.bytes;

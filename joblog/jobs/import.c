@@ -32,11 +32,8 @@ static struct stats_tree *tree_of(const struct import *import, int64_t rank, con
     struct member *member =
         roster_member(import->roster, rank < 0 ? rank : rank + import->placement.first_rank,
                       import->placement.team);
-    struct stats_tree *tree = member ? &member->trees.whole : NULL;
 
-    if (tree && !tree->root && !stats_tree_add(tree, NULL, &stats_root_class, name, strlen(name)))
-        return NULL;
-    return tree;
+    return member && stats_tree_root(&member->trees.whole, name) ? &member->trees.whole : NULL;
 }
 
 static bool add_process(void *context, const struct stats_entry *process, int64_t rank)
@@ -54,7 +51,7 @@ static struct stats_entry *entry_of(struct stats_tree *tree, struct stats_entry 
 
     if (!name)
         snprintf(unnamed, sizeof unnamed, "<unnamed %" PRIu64 ">", id);
-    return parent ? stats_tree_find_or_add(tree, parent, cls, name ? name : unnamed) : NULL;
+    return stats_tree_find_or_add(tree, parent, cls, name ? name : unnamed);
 }
 
 static struct stats_entry *entry_of_mount(struct stats_tree *tree, const struct job_mount *mount)
@@ -63,7 +60,7 @@ static struct stats_entry *entry_of_mount(struct stats_tree *tree, const struct 
         stats_tree_find_or_add(tree, tree->root, &mount_class, mount ? mount->path : "");
 
     if (entry && mount && !entry->first_child &&
-        !stats_tree_add(tree, entry, &filesystem_class, mount->type, strlen(mount->type)))
+        !stats_tree_add(tree, entry, &filesystem_class, mount->type))
         return NULL;
     return entry;
 }

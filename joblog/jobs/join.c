@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/human.h"
 #include "base/listing.h"
 #include "joblog/jobs/import.h"
 #include "joblog/write/log_file.h"
@@ -30,7 +31,7 @@ struct survey {
 
 static const char *keep(struct joined_job *job, const char *text)
 {
-    return text ? arena_copy_text(&job->roster.memory, text, strlen(text)) : NULL;
+    return text ? arena_copy_string(&job->roster.memory, text) : NULL;
 }
 
 static uint64_t number_under(const struct job_info *info, const char *key)
@@ -87,8 +88,7 @@ static bool find_team(struct survey *survey, struct input *input, const uint64_t
             known->pointer = input->leader;
     }
 
-    if (input->ranks > input->leader->ranks)
-        input->leader->ranks = input->ranks;
+    input->leader->ranks = MAX(input->leader->ranks, input->ranks);
     return true;
 }
 
@@ -114,10 +114,8 @@ static void widen_facts(struct job_facts *facts, const struct job_info *info, ui
     uint64_t start = job_info_start_unix_ns(info);
     uint64_t end = (uint64_t)info->end_seconds * NS_PER_SECOND + (uint64_t)info->end_nanoseconds;
 
-    if (start < facts->start_unix_ns)
-        facts->start_unix_ns = start;
-    if (end > facts->end_unix_ns)
-        facts->end_unix_ns = end;
+    facts->start_unix_ns = MIN(facts->start_unix_ns, start);
+    facts->end_unix_ns = MAX(facts->end_unix_ns, end);
     if (key != facts->key || !job_info_value(info, JOB_KEY_PARTIAL_JOB))
         facts->is_partial_job = false;
     if (number_under(info, JOB_KEY_EPOCH) != facts->epoch) {
@@ -136,9 +134,7 @@ static void note_losses(struct joined_job *job, const struct log_reader *log, co
         if (!is_skipped && (!log_module_is_partial(log, id) || counts_its_gaps))
             continue;
 
-        buffer_add_text(&job->losses, path);
-        buffer_add_text(&job->losses, ": its ");
-        buffer_add_text(&job->losses, id < MODULE_IDS ? modules[id].name : "unknown");
+        BUFFER_JOIN(&job->losses, path, ": its ", id < MODULE_IDS ? modules[id].name : "unknown");
         strings_add(&job->losses, is_skipped
                                       ? " records can't be carried over"
                                       : " records are incomplete, and the new log won't say so");
@@ -253,18 +249,13 @@ int join_save(struct joined_job *job, const char *path)
     int error = writer && roster_write(&job->roster, 0, writer) ? 0 : ENOMEM;
     struct buffer draft = {0};
 
-    buffer_add_text(&draft, path);
-    buffer_add_char(&draft, '-');
-    buffer_add_unsigned(&draft, (uint32_t)log_file_new_key());
-    buffer_add_text(&draft, "_partial");
-    job->facts.draft_path = buffer_text(&draft);
-
+    buffer_format(&draft, "%s-%u_partial", path, (unsigned)log_file_new_key());
     if (!error)
-        error = job_writer_save(writer, &job->facts, "", NULL, 0);
-    if (!error && rename(job->facts.draft_path, path) != 0)
+        error = job_writer_save(writer, &job->facts, buffer_text(&draft));
+    if (!error && rename(buffer_text(&draft), path) != 0)
         error = errno;
     if (error)
-        remove(job->facts.draft_path);
+        remove(buffer_text(&draft));
 
     buffer_free(&draft);
     job_writer_destroy(writer);

@@ -325,8 +325,7 @@ double packer_round(struct packer *packer)
         SYSCALL(close, fd);
     } else {
         packer->pause += SHORTEST_PAUSE;
-        if (packer->pause > LONGEST_IDLE_PAUSE)
-            packer->pause = LONGEST_IDLE_PAUSE;
+        packer->pause = MIN(packer->pause, LONGEST_IDLE_PAUSE);
     }
 
     listing_close(folder);

@@ -42,25 +42,21 @@ static const char *hidden_name(struct buffer *out, const struct plan *plan, cons
                                unsigned number)
 {
     folder_of(out, path);
-    buffer_add_char(out, '.');
-    buffer_add_text(out, path_base(plan->path));
-    buffer_add_char(out, '.');
+    BUFFER_JOIN(out, ".", path_base(plan->path), ".");
     buffer_add_unsigned(out, number);
-    buffer_add_text(out, ".darshan_partial");
-    return buffer_text(out);
+    return BUFFER_JOIN(out, ".darshan_partial");
 }
 
 int plan_add_log(struct plan *plan, struct job_writer *writer, const struct job_facts *facts,
                  const char *path)
 {
-    struct job_facts draft = *facts;
     struct buffer hidden = {0};
 
     add_step(plan, STEP_LOG, path);
-    draft.draft_path = hidden_name(&hidden, plan, path, plan->logs++);
-    unlink(draft.draft_path); /* left by one that had no room for its notes */
+    unlink(hidden_name(&hidden, plan, path,
+                       plan->logs++)); /* left by one that had no room for its notes */
 
-    int error = job_writer_save(writer, &draft, "", NULL, 0);
+    int error = job_writer_save(writer, facts, buffer_text(&hidden));
 
     buffer_free(&hidden);
     return error;

@@ -27,7 +27,7 @@ bool job_process_absorb_all(struct process_trees *into, const struct process_tre
         return false;
     if (!process->epochs.root)
         return true;
-    return (epochs->root || stats_tree_add(epochs, NULL, &stats_root_class, "", 0)) &&
+    return stats_tree_root(epochs, "") &&
            stats_tree_merge(epochs, epochs->root, process->epochs.root) == UCS_OK;
 }
 
@@ -89,7 +89,7 @@ ucs_status_t job_process_add_program(struct process_trees *process, const struct
     return status;
 }
 
-static struct stats_entry *add_root(struct stats_tree *process, pid_t pid)
+static struct stats_entry *root_for(struct stats_tree *process, pid_t pid)
 {
     struct utsname system = {0};
     char name[sizeof system.nodename + sizeof ":-2147483648"];
@@ -97,16 +97,15 @@ static struct stats_entry *add_root(struct stats_tree *process, pid_t pid)
     uname(&system);
     snprintf(name, sizeof name, "%.*s:%d", (int)strcspn(system.nodename, "."), system.nodename,
              pid);
-    return stats_tree_add(process, NULL, &stats_root_class, name, strlen(name));
+    return stats_tree_root(process, name);
 }
 
 bool job_process_describe(struct process_trees *process, const struct process_life *life,
                           pid_t parent, const char *command)
 {
     struct stats_tree *tree = &process->whole;
-    struct stats_entry *root = add_root(tree, life->pid);
     struct stats_entry *program =
-        root ? stats_tree_add(tree, root, &process_class, command, strlen(command)) : NULL;
+        stats_tree_add(tree, root_for(tree, life->pid), &process_class, command);
 
     if (!program)
         return false;
@@ -121,9 +120,7 @@ bool job_process_describe(struct process_trees *process, const struct process_li
 bool job_process_add_lost(struct process_trees *process, pid_t pid, const char *text)
 {
     struct stats_tree *tree = &process->whole;
-    struct stats_entry *root = tree->root ? tree->root : add_root(tree, pid);
-    struct stats_entry *spot =
-        root ? stats_tree_add(tree, root, &blind_spot_class, text, strlen(text)) : NULL;
+    struct stats_entry *spot = stats_tree_add(tree, root_for(tree, pid), &blind_spot_class, text);
 
     if (spot)
         spot->values[BLIND_UNPROBED] = 1;

@@ -115,8 +115,7 @@ static void consider(struct search *search, const char *path)
     } else if (error == ENOENT && is_stillborn(path)) {
         job_folder_remove(path);
     } else if (error != ENOENT && !search->recovery->key) {
-        buffer_add_text(problems, path);
-        buffer_add_text(problems, ": ");
+        BUFFER_JOIN(problems, path, ": ");
         strings_add(problems, manifest_error_text(error));
     }
     manifest_free(&manifest);
@@ -152,10 +151,7 @@ static void visit_folders(struct search *search, const struct buffer *names,
 
     EACH_STRING (name, names) {
         path.size = 0;
-        buffer_add_text(&path, search->recovery->home);
-        buffer_add_char(&path, '/');
-        buffer_add_text(&path, name);
-        if (!job_folder_distrust(buffer_text(&path)))
+        if (!job_folder_distrust(BUFFER_JOIN(&path, search->recovery->home, "/", name)))
             visit(search, path.bytes);
     }
     buffer_free(&path);
@@ -211,8 +207,7 @@ void recovery_run(struct recovery *recovery)
     const char *reason = job_folder_distrust(recovery->home);
 
     if (reason) {
-        buffer_add_text(&recovery->problems, recovery->home);
-        buffer_add_text(&recovery->problems, ": ");
+        BUFFER_JOIN(&recovery->problems, recovery->home, ": ");
         strings_add(&recovery->problems, reason);
         return;
     }

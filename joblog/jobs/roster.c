@@ -69,7 +69,7 @@ bool roster_add_record(struct roster *roster, const struct record *record, const
     struct loose_record loose = {*record, NULL, start_unix_ns};
 
     loose.record.tail = arena_copy_text(&roster->memory, record->tail, record->tail_size);
-    if (name && !(loose.name = arena_copy_text(&roster->memory, name, strlen(name))))
+    if (name && !(loose.name = arena_copy_string(&roster->memory, name)))
         return false;
 
     buffer_add(&roster->records, &loose, sizeof loose);
@@ -83,8 +83,7 @@ uint32_t roster_epoch_count(const struct roster *roster)
     for (size_t i = 0; i < roster->count; i++) {
         uint32_t count = job_epoch_count(&roster->members[i]->trees);
 
-        if (count > most)
-            most = count;
+        most = MAX(most, count);
     }
     return most;
 }
@@ -102,7 +101,7 @@ static int by_rank(const void *left, const void *right)
 
     if (a->rank != b->rank)
         return place_of(a) > place_of(b) ? 1 : -1;
-    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+    return COMPARE(a->arrival, b->arrival);
 }
 
 static void sort_members(struct roster *roster)

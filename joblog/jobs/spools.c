@@ -15,7 +15,7 @@ static int by_start(const void *left, const void *right)
     const struct spool_file *a = *(const struct spool_file *const *)left;
     const struct spool_file *b = *(const struct spool_file *const *)right;
 
-    return (a->name.start_ns > b->name.start_ns) - (a->name.start_ns < b->name.start_ns);
+    return COMPARE(a->name.start_ns, b->name.start_ns);
 }
 
 static int by_pid_and_start(const void *left, const void *right)
@@ -23,8 +23,7 @@ static int by_pid_and_start(const void *left, const void *right)
     const struct spool_file *a = left;
     const struct spool_file *b = right;
 
-    return a->name.pid != b->name.pid ? (a->name.pid > b->name.pid) - (a->name.pid < b->name.pid)
-                                      : by_start(&a, &b);
+    return a->name.pid != b->name.pid ? COMPARE(a->name.pid, b->name.pid) : by_start(&a, &b);
 }
 
 /* A spool is listed twice if it was being packed. Gives the new count. */

@@ -35,7 +35,7 @@ static uint64_t key_of(const struct job_row *row)
 {
     uint64_t seed = record_key(row->layer, row->rank);
 
-    return row->name ? hash_bytes(seed, row->name, strlen(row->name)) : hash_mix(seed, row->id);
+    return row->name ? hash_text(seed, row->name) : hash_mix(seed, row->id);
 }
 
 static bool add_details(struct stats_tree *held, struct stats_entry **into,
@@ -43,7 +43,7 @@ static bool add_details(struct stats_tree *held, struct stats_entry **into,
 {
     if (!from || !from->first_child)
         return true;
-    if (!*into && !(*into = stats_tree_add(held, held->root, &stats_root_class, "", 0)))
+    if (!*into && !(*into = stats_tree_add(held, held->root, &stats_root_class, "")))
         return false;
 
     STATS_EACH_CHILD (child, from)
@@ -70,7 +70,7 @@ static bool hold(struct job_reader *reader, const struct job_row *row)
 
     *part = (struct part){known->pointer, .id = row->id, .rank = row->rank, .first = first};
     memcpy(part->values, row->values + first, size);
-    if (row->name && !(part->name = arena_copy_text(memory, row->name, strlen(row->name))))
+    if (row->name && !(part->name = arena_copy_string(memory, row->name)))
         return false;
 
     known->pointer = part;
@@ -160,8 +160,8 @@ bool job_read_processes(struct job_reader *reader, process_visitor *visit, void 
             if (stats_entry_is(child, &stats_root_class))
                 fits = fits && visit_process(reader, child, visit, context);
             if (stats_entry_is(child, &unprobed_class) && !reader->unprobed)
-                fits = fits && (reader->unprobed = arena_copy_text(&reader->log.memory, child->name,
-                                                                   strlen(child->name)));
+                fits = fits &&
+                       (reader->unprobed = arena_copy_string(&reader->log.memory, child->name));
         }
     }
     stats_tree_free(&tree);
@@ -308,8 +308,7 @@ static void extend_job(struct log_reader *log, const struct log_reader *late)
         job->end_seconds = late->job.end_seconds;
         job->end_nanoseconds = late->job.end_nanoseconds;
     }
-    if (late->job.ranks > job->ranks)
-        job->ranks = late->job.ranks;
+    job->ranks = MAX(job->ranks, late->job.ranks);
     log->header.partial |= late->header.partial;
 }
 
@@ -332,8 +331,7 @@ static bool hold_late_log(struct job_reader *reader, const char *path)
 bool job_reader_open(struct job_reader *reader, const char *path, enum late_logs late)
 {
     *reader = (struct job_reader){0};
-    if (!log_open(&reader->log, path) ||
-        !check_memory(reader, stats_tree_add(&reader->held, NULL, &stats_root_class, "", 0)))
+    if (!log_open(&reader->log, path) || !check_memory(reader, stats_tree_root(&reader->held, "")))
         return false;
 
     reader->mounts.of_job = reader->log.job.mounts;

@@ -21,7 +21,7 @@ static bool add_mount(struct mounts *mounts, const struct buffer *path, const ch
 
     mount->path = arena_copy_text(&mounts->memory, path->bytes, path->size);
     mount->path_length = path->size;
-    mount->type = arena_copy_text(&mounts->memory, type, strlen(type));
+    mount->type = arena_copy_string(&mounts->memory, type);
     place->pointer = mount;
     return mount->path && mount->type;
 }

@@ -25,14 +25,9 @@ struct grid {
     uint64_t bytes[2][OWN_BINS]; /* by is_write */
 };
 
-static uint64_t at_most(uint64_t value, uint64_t most)
-{
-    return value < most ? value : most;
-}
-
 static uint64_t since(uint64_t start, uint64_t time)
 {
-    return time > start ? at_most(time - start, LONGEST_NS) : 0;
+    return time > start ? MIN(time - start, LONGEST_NS) : 0;
 }
 
 static void grid_clear(struct grid *grid)
@@ -55,10 +50,10 @@ static void grid_lay_out(struct grid *grid, uint64_t span, uint64_t most_bins)
 static void grid_spread(struct grid *grid, bool is_write, uint64_t bytes, uint64_t start,
                         uint64_t end)
 {
-    uint64_t bin = at_most(start / grid->width, grid->bins - 1);
+    uint64_t bin = MIN(start / grid->width, grid->bins - 1);
     uint64_t given = 0;
 
-    end = at_most(end, grid->bins * grid->width);
+    end = MIN(end, grid->bins * grid->width);
     for (; (bin + 1) * grid->width < end; bin++) {
         uint64_t elapsed = (bin + 1) * grid->width - start;
         uint64_t due = (uint64_t)((__uint128_t)bytes * elapsed / (end - start));
@@ -74,8 +69,7 @@ static uint64_t last_end(const struct stats_entry *heatmap)
     uint64_t last = 0;
 
     STATS_EACH_EVENT (event, heatmap)
-        if (event->end > last)
-            last = event->end;
+        last = MAX(last, event->end);
     return last;
 }
 
@@ -97,8 +91,8 @@ static size_t held_size(uint64_t stretches)
     return sizeof(struct held_map) + stretches * sizeof(struct stats_event);
 }
 
-bool heatmap_writer_add(struct heatmap_writer *writer, const struct stats_entry *heatmap,
-                        uint64_t id, int64_t rank, uint64_t start_unix_ns)
+bool heatmap_writer_add(struct buffer *held, const struct stats_entry *heatmap, uint64_t id,
+                        int64_t rank, uint64_t start_unix_ns)
 {
     uint64_t left[] = {stats_entry_value(heatmap, &heatmap_class, HEATMAP_BYTES_READ),
                        stats_entry_value(heatmap, &heatmap_class, HEATMAP_BYTES_WRITTEN)};
@@ -110,19 +104,19 @@ bool heatmap_writer_add(struct heatmap_writer *writer, const struct stats_entry 
     /* In a running process the events are read after the counters, and may be ahead of them. */
     grid_lay_out(&grid, since(start_unix_ns, last_end(heatmap)), OWN_BINS);
     STATS_EACH_EVENT (event, heatmap) {
-        uint64_t bytes = at_most(event->bytes, left[event->is_write]);
+        uint64_t bytes = MIN(event->bytes, left[event->is_write]);
 
         grid_spread(&grid, event->is_write, bytes, since(start_unix_ns, event->start),
                     since(start_unix_ns, event->end));
         left[event->is_write] -= bytes;
     }
 
-    struct held_map *map = (void *)buffer_reserve(&writer->held, held_size(2 * grid.bins));
+    struct held_map *map = (void *)buffer_reserve(held, held_size(2 * grid.bins));
 
     if (map) {
         *map = (struct held_map){id, rank, .unplaced = {left[0], left[1]}};
         map->count = hold_stretches(&grid, map->stretches);
-        writer->held.size += held_size(map->count);
+        held->size += held_size(map->count);
     }
     return true;
 }
@@ -142,19 +136,18 @@ static uint64_t most_bins_for(int64_t ranks)
 {
     uint64_t share = HEATMAP_BUDGET / (uint64_t)(ranks > 1 ? ranks : 1);
 
-    return share < HEATMAP_FEWEST_BINS ? HEATMAP_FEWEST_BINS : at_most(share, HEATMAP_MOST_BINS);
+    return share < HEATMAP_FEWEST_BINS ? HEATMAP_FEWEST_BINS : MIN(share, HEATMAP_MOST_BINS);
 }
 
-void heatmap_writer_flush(struct heatmap_writer *writer, uint64_t run_ns, int64_t ranks,
-                          struct region *out)
+void heatmap_writer_flush(struct buffer *held, uint64_t run_ns, int64_t ranks, struct region *out)
 {
     struct grid grid;
 
-    run_ns = at_most(run_ns, LONGEST_NS);
+    run_ns = MIN(run_ns, LONGEST_NS);
     grid_lay_out(&grid, run_ns, most_bins_for(ranks));
 
-    for (size_t at = 0; at < writer->held.size;) {
-        const struct held_map *map = (const void *)(writer->held.bytes + at);
+    for (size_t at = 0; at < held->size;) {
+        const struct held_map *map = (const void *)(held->bytes + at);
 
         grid_clear(&grid);
         for (const struct stats_event *own = map->stretches; own < map->stretches + map->count;
@@ -169,12 +162,6 @@ void heatmap_writer_flush(struct heatmap_writer *writer, uint64_t run_ns, int64_
         at += held_size(map->count);
     }
 
-    out->stored.failed |= writer->held.failed;
-    heatmap_writer_free(writer);
-}
-
-void heatmap_writer_free(struct heatmap_writer *writer)
-{
-    buffer_free(&writer->held);
-    *writer = (struct heatmap_writer){0};
+    out->stored.failed |= held->failed;
+    buffer_free(held);
 }

@@ -37,7 +37,7 @@ struct job_writer {
     struct region names;
     struct region records[MODULE_IDS];
     struct trailer_writer trailer;
-    struct heatmap_writer heatmaps;
+    struct buffer heatmaps;  /* as heatmap_writer_add holds them */
     struct id_table layouts; /* the ids and ranks that have a LUSTRE record */
     struct buffer scratch;
     struct file_class classes[61];
@@ -66,7 +66,7 @@ void job_writer_destroy(struct job_writer *writer)
     for (unsigned id = 0; id < MODULE_IDS; id++)
         region_free(&writer->records[id]);
     trailer_writer_free(&writer->trailer);
-    heatmap_writer_free(&writer->heatmaps);
+    buffer_free(&writer->heatmaps);
     id_table_free(&writer->layouts);
     buffer_free(&writer->scratch);
     pages_unmap(writer, sizeof *writer);
@@ -74,7 +74,8 @@ void job_writer_destroy(struct job_writer *writer)
 
 static bool job_writer_failed(const struct job_writer *writer)
 {
-    bool failed = writer->names.stored.failed || writer->trailer.trees.stored.failed;
+    bool failed = writer->names.stored.failed || writer->trailer.batch.failed ||
+                  writer->trailer.trees.stored.failed;
 
     for (unsigned id = 0; id < MODULE_IDS; id++)
         failed |= writer->records[id].stored.failed;
@@ -102,10 +103,8 @@ static void add_heatmap(struct job_writer *writer, const struct stats_entry *hea
     struct buffer *text = &writer->scratch;
 
     text->size = 0;
-    buffer_add_text(text, HEATMAP_NAME_PREFIX);
-    buffer_add_text(text, heatmap->name);
 
-    const char *name = buffer_text(text);
+    const char *name = BUFFER_JOIN(text, HEATMAP_NAME_PREFIX, heatmap->name);
     uint64_t id = record_id(name, strlen(name));
 
     writer->records[MODULE_HEATMAP].stored.failed |= text->failed;
@@ -191,8 +190,7 @@ void job_writer_add_record(struct job_writer *writer, struct record *record, con
             record->columns[i].real =
                 record_seconds_since(writer->start_unix_ns, record_value(record, i, start_unix_ns));
 
-    if (writer->tally.ranks <= record->rank)
-        writer->tally.ranks = record->rank + 1;
+    writer->tally.ranks = MAX(writer->tally.ranks, record->rank + 1);
     if (name)
         add_name(writer, record->id, name);
     record_encode(record, &region->pending);
@@ -221,12 +219,9 @@ static void keep_extras(struct job_writer *writer, struct stats_entry *mount_cop
     struct stats_entry *copy =
         trailer_add_extras(&writer->trailer, mount_copy, module, file->name, row + columns);
 
-    if (!copy)
-        return;
-
     STATS_EACH_CHILD (child, file)
         if (!stats_entry_is(child, &lustre_comp_class))
-            trailer_copy_branch(&writer->trailer, copy, child);
+            stats_tree_copy_branch(&writer->trailer.batch, copy, child);
 }
 
 static void add_file(struct job_writer *writer, struct stats_entry *mount_copy,
@@ -261,10 +256,7 @@ static void add_mount(struct job_writer *writer, struct stats_entry *process_cop
                       const struct stats_entry *mount)
 {
     const struct stats_entry *type = stats_entry_child(mount, &filesystem_class);
-    struct stats_entry *copy = trailer_copy_entry(&writer->trailer, process_copy, mount);
-
-    if (!copy)
-        return;
+    struct stats_entry *copy = stats_tree_copy(&writer->trailer.batch, process_copy, mount);
 
     job_tally_add_mount(&writer->tally, mount->name, type ? type->name : "");
     writer->tally.folded_calls += stats_entry_value(mount, &mount_class, MOUNT_FOLDED_CALLS);
@@ -278,7 +270,7 @@ static void add_mount(struct job_writer *writer, struct stats_entry *process_cop
         if (known->module)
             add_file(writer, copy, child, known);
         else
-            trailer_copy_branch(&writer->trailer, copy, child);
+            stats_tree_copy_branch(&writer->trailer.batch, copy, child);
     }
 }
 
@@ -296,10 +288,8 @@ static void set_rank(struct stats_entry *process_copy, int64_t rank)
 static struct stats_entry *add_process(struct job_writer *writer, const struct stats_entry *process,
                                        int64_t rank)
 {
-    struct stats_entry *copy = trailer_copy_entry(&writer->trailer, NULL, process);
-
-    if (!copy)
-        return NULL;
+    struct stats_tree *batch = &writer->trailer.batch;
+    struct stats_entry *copy = stats_tree_copy(batch, stats_tree_root(batch, ""), process);
 
     writer->rank = rank;
     memset(writer->classes, 0, sizeof writer->classes);
@@ -309,7 +299,7 @@ static struct stats_entry *add_process(struct job_writer *writer, const struct s
         else if (stats_entry_is(child, &heatmap_class))
             add_heatmap(writer, child);
         else
-            trailer_copy_branch(&writer->trailer, copy, child);
+            stats_tree_copy_branch(&writer->trailer.batch, copy, child);
 
         if (stats_entry_is(child, &stats_missing_class)) {
             writer->tally.missed_calls +=
@@ -324,10 +314,7 @@ static struct stats_entry *add_process(struct job_writer *writer, const struct s
 ucs_status_t job_writer_add_rank(struct job_writer *writer, const struct stats_entry *process,
                                  int64_t rank, int64_t ranks)
 {
-    if (ranks <= rank)
-        ranks = rank + 1;
-    if (writer->tally.ranks < ranks)
-        writer->tally.ranks = ranks;
+    writer->tally.ranks = MAX(writer->tally.ranks, MAX(ranks, rank + 1));
 
     struct stats_entry *copy = add_process(writer, process, rank);
 
@@ -399,8 +386,7 @@ bool job_writer_head(struct job_writer *writer, const struct job_facts *facts,
     return !head->failed;
 }
 
-int job_writer_save(struct job_writer *writer, const struct job_facts *facts, const char *directory,
-                    char *path, size_t path_room)
+int job_writer_save(struct job_writer *writer, const struct job_facts *facts, const char *path)
 {
     struct buffer head = {0};
     struct region end = {0};
@@ -413,7 +399,7 @@ int job_writer_save(struct job_writer *writer, const struct job_facts *facts, co
     trailer_make_end(&writer->trailer, facts->unprobed, &end);
     fits = fits && job_writer_head(writer, facts, sizes, &head) && !end.stored.failed;
 
-    int error = fits ? log_file_write(pieces, PIECES, facts, directory, path, path_room) : ENOMEM;
+    int error = fits ? log_file_write(path, pieces, PIECES) : ENOMEM;
 
     buffer_free(&head);
     region_free(&end);

@@ -26,7 +26,6 @@ struct job_facts {
     const char *hints;      /* those that the log was written with */
     const char *exact_name; /* of the log, in place of Darshan's naming */
     bool by_date;           /* it goes into YEAR/MONTH/DAY, made if need be */
-    const char *draft_path; /* it is written there and nowhere else; the caller renames it */
 };
 
 struct job_writer;
@@ -47,10 +46,9 @@ ucs_status_t job_writer_add_rank(struct job_writer *writer, const struct stats_e
 void job_writer_add_record(struct job_writer *writer, struct record *record, const char *name,
                            uint64_t start_unix_ns);
 
-/* Writes the log into `directory` under Darshan's naming: first under a temporary name, which is
- * renamed once the log is whole and on disk. Gives 0 and its path, or an error number. */
-int job_writer_save(struct job_writer *writer, const struct job_facts *facts, const char *directory,
-                    char *path, size_t path_room);
+/* Writes the log to a new file, which the caller renames or, after an error, removes. Gives 0 or an
+ * error number. */
+int job_writer_save(struct job_writer *writer, const struct job_facts *facts, const char *path);
 
 /* For a log that several writers make together, in place of job_writer_save. A log is its head, its
  * parts in order, and the trailer's footer. Each part is the writers' pieces back to back. The part

@@ -118,8 +118,7 @@ static void add_text_key(struct buffer *out, const char *key, const char *value)
     if (!value || !*value)
         return;
 
-    buffer_add_text(out, key);
-    buffer_add_char(out, '=');
+    BUFFER_JOIN(out, key, "=");
     add_fitted(out, value, LONGEST_METADATA_VALUE);
     buffer_add_char(out, '\n');
 }
@@ -129,8 +128,7 @@ static void add_count_key(struct buffer *out, const char *key, uint64_t count)
     if (count == 0)
         return;
 
-    buffer_add_text(out, key);
-    buffer_add_char(out, '=');
+    BUFFER_JOIN(out, key, "=");
     buffer_add_unsigned(out, count);
     buffer_add_char(out, '\n');
 }

@@ -148,26 +148,15 @@ int log_file_end(struct log_file *file, int error, char *path, size_t path_room)
     return error;
 }
 
-static int write_pieces(int fd, const struct buffer *const *pieces, size_t count)
+int log_file_write(const char *path, const struct buffer *const *pieces, size_t count)
 {
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     int error = 0;
+
+    if (fd < 0)
+        return errno;
 
     for (size_t i = 0; i < count && !error; i++)
         error = file_write_all(fd, pieces[i]->bytes, pieces[i]->size);
     return log_file_close(fd, error);
-}
-
-int log_file_write(const struct buffer *const *pieces, size_t count, const struct job_facts *facts,
-                   const char *directory, char *path, size_t path_room)
-{
-    if (facts->draft_path) {
-        int draft = open(facts->draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-        return draft < 0 ? errno : write_pieces(draft, pieces, count);
-    }
-
-    struct log_file file;
-    int fd = log_file_begin(&file, facts, directory);
-
-    return log_file_end(&file, fd < 0 ? -fd : write_pieces(fd, pieces, count), path, path_room);
 }

@@ -8,13 +8,11 @@
 
 #include <limits.h>
 
-/* Writes the pieces, in order, to a new file that only its owner can read. It has its final name
- * only once it is whole and on disk. Gives 0 and that path, or an error number and leaves
- * nothing. */
-int log_file_write(const struct buffer *const *pieces, size_t count, const struct job_facts *facts,
-                   const char *directory, char *path, size_t path_room);
+/* Writes the pieces, in order, to a new file that only its owner can read, and syncs it. Gives 0 or
+ * an error number. */
+int log_file_write(const char *path, const struct buffer *const *pieces, size_t count);
 
-/* Its two ends, for a caller that has the file written in another way. */
+/* A log that is written under a temporary name, and gets its final one once it is whole. */
 struct log_file {
     char partial[PATH_MAX];
     struct buffer stem;

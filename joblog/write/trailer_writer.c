@@ -5,44 +5,6 @@
 /* Each tree repeats its classes, which cost about as much as a hundred entries. */
 enum { BATCH_ENTRIES = 8192 };
 
-static struct stats_entry *root_of(struct stats_tree *tree)
-{
-    return tree->root ? tree->root : stats_tree_add(tree, NULL, &stats_root_class, "", 0);
-}
-
-struct stats_entry *trailer_copy_entry(struct trailer_writer *writer, struct stats_entry *parent,
-                                       const struct stats_entry *entry)
-{
-    struct stats_tree *batch = &writer->batch;
-    const struct stats_class *cls = stats_tree_adopt(batch, entry->cls);
-    struct stats_entry *copy = NULL;
-
-    if (!parent)
-        parent = root_of(batch);
-    if (cls && parent)
-        copy = stats_tree_add(batch, parent, cls, entry->name, strlen(entry->name));
-
-    if (!copy) {
-        writer->trees.stored.failed = true;
-        return NULL;
-    }
-
-    memcpy(copy->values, entry->values, cls->count * sizeof *copy->values);
-    copy->freed = entry->freed;
-    return copy;
-}
-
-struct stats_entry *trailer_copy_branch(struct trailer_writer *writer, struct stats_entry *parent,
-                                        const struct stats_entry *entry)
-{
-    struct stats_entry *copy = trailer_copy_entry(writer, parent, entry);
-
-    STATS_EACH_CHILD (child, entry)
-        if (!copy || !trailer_copy_branch(writer, copy, child))
-            return NULL;
-    return copy;
-}
-
 const struct stats_class *trailer_class_after(const struct stats_class *cls, uint32_t skipped,
                                               struct arena *memory)
 {
@@ -77,20 +39,13 @@ struct stats_entry *trailer_add_extras(struct trailer_writer *writer, struct sta
 
     if (!*known)
         *known = trailer_class_after(module->cls, module_columns(module), &writer->batch.memory);
-
-    const struct stats_class *cls = *known;
-    struct stats_entry *entry =
-        cls ? stats_tree_add(&writer->batch, parent, cls, name, strlen(name)) : NULL;
-
-    if (entry)
-        memcpy(entry->values, extras, cls->count * sizeof *extras);
-    else
-        writer->trees.stored.failed = true;
-    return entry;
+    writer->batch.failed |= !*known;
+    return stats_tree_add_row(&writer->batch, parent, *known, name, extras);
 }
 
 void trailer_flush(struct trailer_writer *writer)
 {
+    writer->trees.stored.failed |= writer->batch.failed;
     if (writer->batch.root)
         trailer_tree_encode(&writer->batch, &writer->trees.pending);
     region_flush(&writer->trees);
@@ -107,9 +62,8 @@ void trailer_flush_if_full(struct trailer_writer *writer)
 static void encode_facts(const char *unprobed, struct buffer *out)
 {
     struct stats_tree facts = {0};
-    struct stats_entry *root = root_of(&facts);
 
-    if (root && stats_tree_add(&facts, root, &unprobed_class, unprobed, strlen(unprobed)))
+    if (stats_tree_add(&facts, stats_tree_root(&facts, ""), &unprobed_class, unprobed))
         trailer_tree_encode(&facts, out);
     else
         out->failed = true;

@@ -6,21 +6,13 @@
 #include "joblog/darshan/record.h"
 #include "joblog/write/deflate.h"
 
-/* All zeros is an empty writer. Running out of memory sets `trees.stored.failed`. */
+/* All zeros is an empty writer. Running out of memory sets `batch.failed`, which a flush passes on
+ * to `trees.stored.failed`. */
 struct trailer_writer {
-    struct stats_tree batch; /* entries that are not in `trees` yet */
+    struct stats_tree batch; /* the caller adds entries here, which last until the next flush */
     struct region trees;
     const struct stats_class *extras[MODULE_IDS]; /* the batch's classes for trailer_add_extras */
 };
-
-/* Copies an entry of any tree, without its children, to the end of `parent`, or of the batch's
- * root if that is NULL. The copy lasts until the next flush. NULL when memory runs out. */
-struct stats_entry *trailer_copy_entry(struct trailer_writer *writer, struct stats_entry *parent,
-                                       const struct stats_entry *entry);
-
-/* The same with everything under the entry. */
-struct stats_entry *trailer_copy_branch(struct trailer_writer *writer, struct stats_entry *parent,
-                                        const struct stats_entry *entry);
 
 /* A class of the counters that follow the first `skipped` of `cls`, which lasts as long as
  * `memory`. NULL when memory runs out. */

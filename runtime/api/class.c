@@ -116,8 +116,7 @@ static bool is_declarable(const iotree_counter_t *counter)
 static iotree_status_t check_names_differ(const iotree_counter_t *counters, size_t count)
 {
     struct stats_tree names = {0};
-    iotree_status_t status =
-        stats_tree_add(&names, NULL, &stats_root_class, "", 0) ? IOTREE_OK : IOTREE_ERR_NO_MEMORY;
+    iotree_status_t status = stats_tree_root(&names, "") ? IOTREE_OK : IOTREE_ERR_NO_MEMORY;
 
     for (size_t i = 0; status == IOTREE_OK && i < count; i++) {
         if (!stats_tree_find_or_add(&names, names.root, &stats_root_class, counters[i].name))

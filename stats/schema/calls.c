@@ -37,7 +37,7 @@ uint64_t calls_unrecorded_time(const struct stats_entry *top)
 bool calls_add_rank_spread(struct stats_tree *tree)
 {
     const struct stats_class *cls = stats_tree_adopt(tree, &rank_spread_class);
-    struct stats_entry *spread = cls ? stats_tree_find_or_add(tree, tree->root, cls, "") : NULL;
+    struct stats_entry *spread = stats_tree_find_or_add(tree, tree->root, cls, "");
 
     if (spread)
         spread->values[SPREAD_SLOWEST_RANK_TIME] = calls_unrecorded_time(tree->root);

@@ -17,7 +17,7 @@ static struct stats_entry *match_by(struct stats_tree *tree, struct stats_entry 
         if (stats_entry_is(child, cls) && stats_entry_value(child, cls, counter) == wanted &&
             stats_class_equal(child->cls, adopted))
             return child;
-    return stats_tree_add(tree, parent, adopted, entry->name, strlen(entry->name));
+    return stats_tree_add(tree, parent, adopted, entry->name);
 }
 
 static bool absorb_program(struct stats_tree *into, const struct stats_entry *program)
@@ -65,8 +65,7 @@ static bool absorb_child(struct stats_tree *into, const struct stats_entry *chil
 
 bool process_absorb(struct stats_tree *into, const struct stats_entry *process)
 {
-    if (!into->root &&
-        !stats_tree_add(into, NULL, &stats_root_class, process->name, strlen(process->name)))
+    if (!stats_tree_root(into, process->name))
         return false;
 
     STATS_EACH_CHILD (child, process)

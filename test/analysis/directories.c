@@ -7,7 +7,7 @@ static struct stats_tree new_tree(void)
 {
     struct stats_tree tree = {0};
 
-    REQUIRE(stats_tree_add(&tree, NULL, &traffic_class, "", 0));
+    REQUIRE(stats_tree_add(&tree, NULL, &traffic_class, ""));
     return tree;
 }
 

@@ -177,5 +177,6 @@ def test_nodes_past_the_memory_limit_are_refused_and_the_dump_says_so(compile_c)
 
 
 def test_benchmark_runs_beside_ucx(iotree, ucx):
-    done = run(sys.executable, "-B", REPOSITORY / "test/bench/run", "--iotree", iotree, "--quick", "ucx")
+    bench = REPOSITORY / "test/bench/run"
+    done = run(sys.executable, "-B", bench, "--iotree", iotree, "--quick", "ucx")
     assert done.stdout.count("| UCX |") == 6

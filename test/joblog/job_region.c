@@ -158,6 +158,7 @@ TEST(a_save_that_failed_leaves_nothing_and_can_be_tried_again)
 {
     struct sample_job job;
     struct log_reader log;
+    struct log_file file;
     char short_path[8];
 
     sample_begin(&job);
@@ -165,10 +166,9 @@ TEST(a_save_that_failed_leaves_nothing_and_can_be_tried_again)
     sample_file(&job, &posix_class, "/data/a");
     sample_end_process(&job);
 
-    CHECK_NUMBER(job_writer_save(job.writer, &job.facts, "/dev/null", job.path, PATH_MAX), ENOTDIR);
-    CHECK_NUMBER(
-        job_writer_save(job.writer, &job.facts, job.directory, short_path, sizeof short_path),
-        ENAMETOOLONG);
+    CHECK_NUMBER(job_writer_save(job.writer, &job.facts, "/dev/null/log"), ENOTDIR);
+    close(log_file_begin(&file, &job.facts, job.directory));
+    CHECK_NUMBER(log_file_end(&file, 0, short_path, sizeof short_path), ENAMETOOLONG);
 
     sample_open(&job, &log);
     CU_ASSERT(log_can_decode_module(&log, LAYER_POSIX));

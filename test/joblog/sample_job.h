@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "joblog/darshan/reader.h"
-#include "joblog/write/job.h"
+#include "joblog/write/log_file.h"
 #include "stats/schema/posix.h"
 #include "stats/schema/process.h"
 #include "stats/schema/stdio.h"
@@ -50,7 +50,7 @@ static inline void sample_begin(struct sample_job *job)
 static inline struct stats_entry *sample_add(struct sample_job *job, struct stats_entry *parent,
                                              const struct stats_class *cls, const char *name)
 {
-    struct stats_entry *entry = stats_tree_add(&job->process, parent, cls, name, strlen(name));
+    struct stats_entry *entry = stats_tree_add(&job->process, parent, cls, name);
 
     REQUIRE(entry);
     return entry;
@@ -100,8 +100,16 @@ static inline uint64_t *sample_file(struct sample_job *job, const struct stats_c
 
 static inline void sample_save(struct sample_job *job)
 {
+    struct log_file file;
+    int fd = log_file_begin(&file, &job->facts, job->directory);
+
+    /* The writer makes its file itself. */
+    REQUIRE(fd >= 0 && close(fd) == 0 && unlink(file.partial) == 0);
     sample_end_process(job);
-    REQUIRE(job_writer_save(job->writer, &job->facts, job->directory, job->path, PATH_MAX) == 0);
+
+    int error = job_writer_save(job->writer, &job->facts, file.partial);
+
+    REQUIRE(log_file_end(&file, error, job->path, PATH_MAX) == 0);
 }
 
 /* Also checks that nothing but the log was left in the folder. */

@@ -115,7 +115,7 @@ TEST(a_compound_counter_after_the_columns_keeps_the_trailer_readable)
     const struct stats_class *extras =
         trailer_class_after(&grown_class, GROWN_OLD_SLOWEST, &tree.memory);
 
-    REQUIRE(extras && stats_tree_add(&tree, NULL, extras, "", 0));
+    REQUIRE(extras && stats_tree_add(&tree, NULL, extras, ""));
     memcpy(tree.root->values, (uint64_t[]){1, 2, 3}, 3 * sizeof(uint64_t));
     stats_encode(&tree, &bytes);
 

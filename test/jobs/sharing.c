@@ -15,7 +15,7 @@ struct job {
 static struct stats_entry *add(struct job *job, struct stats_entry *parent,
                                const struct stats_class *cls, const char *name)
 {
-    struct stats_entry *entry = stats_tree_add(&job->tree, parent, cls, name, strlen(name));
+    struct stats_entry *entry = stats_tree_add(&job->tree, parent, cls, name);
 
     REQUIRE(entry);
     return entry;

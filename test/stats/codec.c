@@ -150,7 +150,7 @@ static ucs_status_t decode_chain(unsigned depth)
     struct buffer bytes = {0};
 
     while (depth-- > 0)
-        entry = stats_tree_add(&tree, entry, &folder_class, "link", 4);
+        entry = stats_tree_add(&tree, entry, &folder_class, "link");
     stats_encode(&tree, &bytes);
     stats_tree_free(&tree);
 

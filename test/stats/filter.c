@@ -47,7 +47,7 @@ TEST(counters_past_the_64th_can_be_selected)
     struct stats_tree tree = {0};
     struct stats_tree filtered = {0};
 
-    REQUIRE(stats_tree_add(&tree, NULL, &wide, "", 0));
+    REQUIRE(stats_tree_add(&tree, NULL, &wide, ""));
     for (unsigned i = 0; i < wide.count; i++) {
         snprintf(names[i], sizeof names[i], "c%hhu", (unsigned char)i);
         counters[i].name = names[i];
@@ -67,7 +67,7 @@ TEST(no_filter_hides_that_calls_are_missing)
     struct stats_tree tree = {0};
     struct stats_tree filtered = {0};
 
-    REQUIRE(stats_tree_add(&tree, NULL, &stats_missing_class, "", 0));
+    REQUIRE(stats_tree_add(&tree, NULL, &stats_missing_class, ""));
     tree.root->values[MISSING_CALLS] = 3;
 
     REQUIRE(stats_filter(&tree, PATTERNS("!*"), &filtered) == UCS_OK);
@@ -81,7 +81,7 @@ static void make_rows(struct stats_tree *tree)
 {
     random_tree(tree, 0);
     for (int i = 0; i < 3; i++)
-        REQUIRE(stats_tree_add(tree, tree->root, &sample_class, "", 0));
+        REQUIRE(stats_tree_add(tree, tree->root, &sample_class, ""));
 
     for (struct stats_entry *row = tree->root->first_child; row->next; row = row->next) {
         random_row(row->values);

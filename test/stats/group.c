@@ -112,7 +112,7 @@ TEST(value_that_no_rule_merges_stays_only_in_a_group_of_one)
 
     random_tree(&tree, 0);
     for (unsigned members = 1; members <= 2; members++) {
-        REQUIRE(stats_tree_add(&tree, tree.root, &sample_class, "a", 1));
+        REQUIRE(stats_tree_add(&tree, tree.root, &sample_class, "a"));
         tree.root->last_child->values[SLOWEST_RANK] = 5;
 
         struct stats_tree groups = grouped(&tree, GROUPING_AGG);
@@ -134,7 +134,7 @@ TEST(merged_entry_is_freed_only_if_both_were)
             struct stats_tree part = {0};
 
             random_tree(&part, 0);
-            REQUIRE(stats_tree_add(&part, part.root, &sample_class, "a", 1));
+            REQUIRE(stats_tree_add(&part, part.root, &sample_class, "a"));
             part.root->first_child->freed = states >> i & 1;
             REQUIRE(stats_tree_merge(&sum, sum.root, part.root) == UCS_OK);
             stats_tree_free(&part);

@@ -60,7 +60,7 @@ static inline void random_row(uint64_t *row)
 /* Names are few, so that two trees have many paths in common. */
 static inline void random_tree(struct stats_tree *tree, unsigned paths)
 {
-    REQUIRE(stats_tree_add(tree, NULL, &stats_root_class, "host:1", 6));
+    REQUIRE(stats_tree_add(tree, NULL, &stats_root_class, "host:1"));
     tree->unix_ns = random_next();
 
     while (paths-- > 0) {

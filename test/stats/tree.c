@@ -38,7 +38,7 @@ TEST(child_is_known_by_parent_class_and_name)
     struct stats_tree tree = {0};
 
     random_tree(&tree, 0);
-    struct stats_entry *a = stats_tree_add(&tree, tree.root, &sample_class, "abc", 1);
+    struct stats_entry *a = stats_tree_add_span(&tree, tree.root, &sample_class, "abc", 1);
 
     CU_ASSERT(child(&tree, tree.root, "a") == a);
     CU_ASSERT(child(&tree, tree.root, "ab") != a);
@@ -143,7 +143,7 @@ TEST(row_of_another_release_is_read_by_name)
                                              sample_class.counters[TOTAL]};
     const struct stats_class older = {.name = "sample", .counters = counters, .count = 2};
     struct stats_tree tree = {0};
-    struct stats_entry *entry = stats_tree_add(&tree, NULL, &older, "", 0);
+    struct stats_entry *entry = stats_tree_add(&tree, NULL, &older, "");
 
     REQUIRE(entry);
     entry->values[0] = 7;

@@ -23,7 +23,7 @@ static const struct stats_class own_class = {
 
 static struct stats_entry *add_own(struct stats_tree *tree, const char *name, double spread)
 {
-    struct stats_entry *entry = stats_tree_add(tree, tree->root, &own_class, name, strlen(name));
+    struct stats_entry *entry = stats_tree_add(tree, tree->root, &own_class, name);
 
     REQUIRE(entry);
     memcpy(&entry->values[SPREAD], &spread, sizeof spread);
@@ -156,7 +156,7 @@ TEST(numbers_at_each_power_of_ten_are_printed_whole)
     struct stats_tree tree = {0};
     uint64_t power = 1;
 
-    REQUIRE(stats_tree_add(&tree, NULL, &sample_class, "", 0));
+    REQUIRE(stats_tree_add(&tree, NULL, &sample_class, ""));
     for (int digits = 0; digits < 20; digits++, power *= 10) {
         char wanted[96];
 
@@ -220,7 +220,7 @@ TEST(tree_deeper_than_the_limit_is_refused)
     struct stats_entry *entry = NULL;
 
     for (unsigned depth = 1; depth <= STATS_DEEPEST + 1; depth++) {
-        entry = stats_tree_add(&tree, entry, &folder_class, "", 0);
+        entry = stats_tree_add(&tree, entry, &folder_class, "");
 
         for (size_t i = 0; depth >= STATS_DEEPEST && i < COUNT_OF(readable); i++) {
             struct buffer bytes = encoded(&tree, readable[i]);
@@ -310,8 +310,8 @@ TEST(classes_past_ucxs_limit_are_counted_there_and_kept_in_our_binary)
     for (unsigned i = 0; i < COUNT_OF(classes); i++) {
         snprintf(names[i], sizeof names[i], "c%u", i);
         classes[i] = (struct stats_class){.name = names[i], .help = ""};
-        REQUIRE(stats_tree_add(&tree, tree.root, &classes[i], "", 0));
-        REQUIRE(stats_tree_add(&tree, tree.root, &classes[i], "", 0));
+        REQUIRE(stats_tree_add(&tree, tree.root, &classes[i], ""));
+        REQUIRE(stats_tree_add(&tree, tree.root, &classes[i], ""));
         tree.root->last_child->freed = i % 2;
 
         struct stats_tree copy = read_back(&tree, ENCODING_UCX);

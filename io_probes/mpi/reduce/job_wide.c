@@ -99,8 +99,8 @@ void job_wide_reduce(struct team *team, struct stats_entry *process, struct stat
 {
     int64_t rank = team->job->rank;
 
-    if (!stats_tree_add(tree, NULL, &stats_root_class, "", 0) ||
-        (process && !take_from(process, tree, tree->root)) || !calls_add_rank_spread(tree))
+    if (!stats_tree_root(tree, "") || (process && !take_from(process, tree, tree->root)) ||
+        !calls_add_rank_spread(tree))
         team_fail(team, ENOMEM);
 
     /* Trees differ in size, which MPI_Reduce can't serve: this is its binomial tree by hand. */

@@ -48,7 +48,7 @@ static void list_mount(struct team *team, struct files *files, struct stats_entr
         if (!module || file->cls->count != module->cls->count || !is_used(file))
             continue;
 
-        uint64_t key = hash_bytes(module_id(module), file->name, strlen(file->name));
+        uint64_t key = hash_text(module_id(module), file->name);
         union id_value *place = id_table_place(&files->by_key, key);
 
         if (!place) {

@@ -1,0 +1,29 @@
+/* The parts of `iotree show`: dump.c prints dumps and any other tree, log.c a log by directory, and
+ * log_tree.c makes a tree of a log. */
+#ifndef IOTREE_CLI_SHOW_SHOW_H
+#define IOTREE_CLI_SHOW_SHOW_H
+
+#include "transport/encode.h"
+
+enum { SHOW_NOT_DUMPS = -1 };
+
+/* Prints each dump on stdout as soon as it is whole; "-" is stdin. Gives the exit status, or
+ * SHOW_NOT_DUMPS, with nothing printed, for a path that is for the reader of job logs to judge. */
+int show_dumps(const char *path, const struct dump_form *form);
+
+/* Prints on stdout, and gives the exit status. */
+int show_tree(const struct stats_tree *tree, const struct dump_form *form);
+
+struct show_options {
+    unsigned long depth; /* levels printed under the top */
+    const char *filter;  /* globs between commas; NULL for all files */
+};
+
+/* Prints a job log's files as a tree of directories, each with its total. Gives the exit status. */
+int show_log(const char *path, const struct show_options *options);
+
+/* The same for its processes, files and own classes as one tree of counters, with a line on stderr
+ * for each thing that the tree lacks. */
+int show_log_tree(const char *path, const struct dump_form *form);
+
+#endif
