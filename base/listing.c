@@ -111,15 +111,15 @@ void path_add_absolute(struct buffer *out, const char *path)
 
 bool path_is_folder(const char *path)
 {
-    struct stat found;
+    struct stat found = {0};
 
     return SYSCALL(newfstatat, AT_FDCWD, path, &found, 0) == 0 && S_ISDIR(found.st_mode);
 }
 
 bool path_is_same_file(const char *a, const char *b)
 {
-    struct stat x;
-    struct stat y;
+    struct stat x = {0};
+    struct stat y = {0};
 
     return SYSCALL(newfstatat, AT_FDCWD, a, &x, 0) == 0 &&
            SYSCALL(newfstatat, AT_FDCWD, b, &y, 0) == 0 && x.st_dev == y.st_dev &&
