@@ -4,6 +4,7 @@
 #include "base/human.h"
 
 #include <libsmartcols.h>
+#include <locale.h>
 #include <stdlib.h>
 
 enum { NARROWEST_PATH = 16 };
@@ -14,9 +15,7 @@ struct libscols_table *table_create(const char *const *headings)
 {
     struct libscols_table *table = scols_new_table();
 
-    /* We escape the cells ourselves, in the same way whatever the locale and the terminal. */
-    has_failed |= !table || scols_table_enable_noencoding(table, true) ||
-                  scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER) ||
+    has_failed |= !table || scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER) ||
                   scols_table_set_column_separator(table, "  ");
 
     for (; table && *headings; headings++) {
@@ -39,6 +38,21 @@ void table_add(struct libscols_table *table, const char *const *cells)
         escape_line(&cell, cells[i]);
         has_failed |= scols_line_set_data(line, i, buffer_text(&cell)) || cell.failed;
     }
+}
+
+/* The cells are escaped already, and are UTF-8 whatever the user's locale. libsmartcols never ends
+ * measuring a cell that the locale can't decode, so without C.UTF-8 it must escape them again. */
+static bool lay_out(struct libscols_table *table, char **lines)
+{
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
+    bool is_done = scols_table_enable_noencoding(table, utf8 != NULL) == 0 &&
+                   scols_print_table_to_string(table, lines) == 0;
+
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return is_done;
 }
 
 /* The cells of the last column start under its heading. */
@@ -64,7 +78,7 @@ void table_print(struct buffer *out, struct libscols_table *table, size_t width)
             scols_table_get_column(table, scols_table_get_ncols(table) - 1);
         const char *heading = scols_cell_get_data(scols_column_get_header(last));
 
-        has_failed = scols_print_table_to_string(table, &lines) != 0;
+        has_failed = !lay_out(table, &lines);
         if (!has_failed)
             add_lines(out, lines, strcspn(lines, "\n") - strlen(heading), width);
     }

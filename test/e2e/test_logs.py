@@ -203,6 +203,19 @@ def test_hostile_names_stay_text(iotree, hostile_job, work):
         assert text.replace("\n", "").replace("\t", "").isprintable()
 
 
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+def test_tables_print_names_beyond_ascii_in_any_locale(iotree, work, locale):
+    name = "na\u00efve \u6587"
+    logs = work / f"logs {name}"
+    logs.mkdir()
+    for _ in range(2):
+        iotree("run", "--quiet", "--log-dir", logs, "--", "touch", work / name)
+    a, b = logs.iterdir()
+
+    for command in ["summary", a], ["summary", "--full", a], ["diff", a, b], ["summary", logs]:
+        assert name in iotree(*command, env={"LC_ALL": locale}).stdout
+
+
 def test_a_log_of_the_first_release_opens_whole(iotree):
     summary = summary_of(iotree, STORED_LOG)
     files = Parsed(iotree("parse", STORED_LOG).stdout).files("/tmp/demo")
