@@ -168,9 +168,13 @@ static bool read_job(struct log_reader *log)
     if (in.left > JOB_REGION_ROOM)
         return log_check(log, "job", UCS_ERR_OUT_OF_RANGE);
 
-    return log_check_region(log, "job") &&
-           log_check(log, "job",
-                     job_info_decode(&in, header->release < 341, &log->memory, &log->job));
+    if (!log_check_region(log, "job"))
+        return false;
+
+    ucs_status_t status = job_info_decode(&in, header->release < 341, &log->memory, &log->job);
+
+    log->origin_unix_ns = job_info_start_unix_ns(&log->job);
+    return log_check(log, "job", status);
 }
 
 /* An id's first name wins, unless it is empty. */

@@ -19,6 +19,7 @@ enum { LOG_PROBLEM_ROOM = 256 };
 struct log_reader {
     struct log_header header;
     struct job_info job;
+    uint64_t origin_unix_ns; /* the start as it is stored, from which the records' times count */
     struct extent job_extent;
     char problem[LOG_PROBLEM_ROOM]; /* the cause, to follow the file's name; "" if all is well */
 

@@ -119,7 +119,7 @@ static bool pass_on(const struct import *import, const struct job_row *row)
     else
         move_ranks(import, &columns, (uint64_t *)&record.columns->integer);
     return roster_add_record(import->roster, &record, log_name(&import->reader->log, row->id),
-                             job_info_start_unix_ns(&import->reader->log.job));
+                             import->reader->log.origin_unix_ns);
 }
 
 static bool add_details(const struct import *import, struct stats_tree *tree,

@@ -205,7 +205,6 @@ static bool visit_layer(struct job_reader *reader, enum layer_id layer, row_visi
                         void *context)
 {
     struct log_reader *log = &reader->log;
-    uint64_t start = job_info_start_unix_ns(&log->job);
     uint64_t values[LAYER_MOST_COUNTERS];
     struct record record;
 
@@ -218,7 +217,7 @@ static bool visit_layer(struct job_reader *reader, enum layer_id layer, row_visi
                               .values = values,
                               .record = &record};
 
-        record_to_row(&record, values, start);
+        record_to_row(&record, values, log->origin_unix_ns);
         if (!visit_row(reader, &row, visit, context))
             return false;
     }
@@ -302,6 +301,10 @@ static void extend_job(struct log_reader *log, const struct log_reader *late)
 {
     struct job_info *job = &log->job;
 
+    if (late->origin_unix_ns < job_info_start_unix_ns(job)) {
+        job->start_seconds = late->job.start_seconds;
+        job->start_nanoseconds = late->job.start_nanoseconds;
+    }
     if (late->job.end_seconds > job->end_seconds ||
         (late->job.end_seconds == job->end_seconds &&
          late->job.end_nanoseconds > job->end_nanoseconds)) {

@@ -39,8 +39,8 @@ struct job_timeline {
     const struct stats_event *events; /* they last until the visit ends */
 };
 
-/* `log` has the header, the job's facts and the first failure. Late logs add to the job's length,
- * to its ranks and to the modules that dropped records. */
+/* `log` has the header, the job's facts and the first failure. Late logs add to the job's length
+ * at either end, to its ranks and to the modules that dropped records. */
 struct job_reader {
     struct log_reader log;
     struct mounts mounts;

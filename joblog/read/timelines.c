@@ -6,17 +6,17 @@
 
 /* An event for each bin that has bytes. The last bin reaches past the job's end. */
 static void add_bins(struct buffer *events, const struct heatmap_tail *map,
-                     const struct job_info *job)
+                     const struct log_reader *log)
 {
-    uint64_t origin = job_info_start_unix_ns(job);
-    uint64_t job_end = origin + record_ns_of(job_info_run_seconds(job));
+    const struct job_info *job = &log->job;
+    uint64_t job_end = job_info_start_unix_ns(job) + record_ns_of(job_info_run_seconds(job));
     uint64_t width = record_ns_of(map->bin_seconds);
 
     for (int64_t i = 0; i < 2 * map->bins; i++) {
         if (map->bytes[i] <= 0)
             continue;
 
-        uint64_t start = origin + (uint64_t)(i % map->bins) * width;
+        uint64_t start = log->origin_unix_ns + (uint64_t)(i % map->bins) * width;
         uint64_t end = start < job_end && job_end < start + width ? job_end : start + width;
         const struct stats_event event = {start, end, 0, (uint64_t)map->bytes[i], i < map->bins};
 
@@ -24,11 +24,8 @@ static void add_bins(struct buffer *events, const struct heatmap_tail *map,
     }
 }
 
-static void add_calls(struct buffer *events, const struct trace_tail *trace,
-                      const struct job_info *job)
+static void add_calls(struct buffer *events, const struct trace_tail *trace, uint64_t origin)
 {
-    uint64_t origin = job_info_start_unix_ns(job);
-
     for (int64_t i = 0; i < trace->writes + trace->reads; i++) {
         const struct trace_segment *segment = &trace->segments[i];
         const struct stats_event event = {
@@ -54,13 +51,13 @@ static struct job_timeline timeline_of(const struct log_reader *log, const struc
     if (layer) {
         const struct trace_tail *trace = record->tail;
 
-        add_calls(events, trace, &log->job);
+        add_calls(events, trace, log->origin_unix_ns);
         timeline.traced = module_id(layer);
         memcpy(timeline.host, trace->host, sizeof trace->host);
     } else {
         const struct heatmap_tail *map = record->tail;
 
-        add_bins(events, map, &log->job);
+        add_bins(events, map, log);
         timeline.bin_ns = record_ns_of(map->bin_seconds);
         if (name && starts_with(name, HEATMAP_NAME_PREFIX))
             timeline.name += strlen(HEATMAP_NAME_PREFIX);

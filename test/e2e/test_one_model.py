@@ -90,6 +90,22 @@ def test_late_rows_join_those_of_their_rank_without_a_temporary_file(iotree, mon
     assert (summary["total"]["bytes_written"], summary["run_time"]) == (115, 20)
 
 
+def test_a_late_log_that_began_first_lengthens_the_job_and_moves_no_record(iotree):
+    opened_at_2_seconds = (*posix(7, 0, written=100)[:-17], 2.0, *[0.0] * 16)
+    log = MadeLog().add("POSIX", 4, opened_at_2_seconds).save()
+    alone = json.loads(iotree("show", "--format", "json", log).stdout)["root"]["children"][0]
+    Path("made.late").mkdir()
+    late = MadeLog().add("POSIX", 4, posix(7, 2, written=5, seconds=1.0))
+    late.start, late.end = 995, 1020
+    late.save("made.late/early.darshan")
+    iotree("merge", "-o", "merged.darshan", log)
+
+    for summary in summary_of(iotree, log), summary_of(iotree, "merged.darshan"):
+        assert (summary["start_time"], summary["run_time"]) == (995, 25)
+    assert alone["children"][0]["counters"]["POSIX_F_OPEN_START_TIMESTAMP"] > 0
+    assert alone in json.loads(iotree("show", "--format", "json", log).stdout)["root"]["children"]
+
+
 def test_a_damaged_late_log_is_named_and_the_rest_is_read(iotree):
     log = MadeLog().add("POSIX", 4, posix(7, 0, written=100)).save()
     Path("made.late").mkdir()
