@@ -53,8 +53,9 @@ int plan_add_log(struct plan *plan, struct job_writer *writer, const struct job_
     struct buffer hidden = {0};
 
     add_step(plan, STEP_LOG, path);
-    unlink(hidden_name(&hidden, plan, path,
-                       plan->logs++)); /* left by one that had no room for its notes */
+
+    /* An earlier attempt that had no room for its notes may have left a file of this name. */
+    unlink(hidden_name(&hidden, plan, path, plan->logs++));
 
     int error = job_writer_save(writer, facts, buffer_text(&hidden));
 

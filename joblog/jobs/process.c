@@ -91,6 +91,9 @@ ucs_status_t job_process_add_program(struct process_trees *process, const struct
 
 static struct stats_entry *root_for(struct stats_tree *process, pid_t pid)
 {
+    if (process->root)
+        return process->root;
+
     struct utsname system = {0};
     char name[sizeof system.nodename + sizeof ":-2147483648"];
 
