@@ -15,6 +15,9 @@
 
 enum { LONGEST_LOST_NAME = 30 };
 
+/* Past the limit a thread still needs a few kilobytes, for its totals and for folded records. */
+enum { ROOM_FOR_THREADS = 64 << 20 };
+
 struct settings runtime_settings;
 THREAD_LOCAL long runtime_lender;
 bool runtime_is_constructed;
@@ -61,7 +64,7 @@ static void note_loss(struct buffer *path, int error)
 static bool open_spool(struct buffer *text)
 {
     if (*runtime_settings.job) {
-        int error = spool_open_file(name_in_job(text, ".spool"), spool_limit());
+        int error = spool_open_file(name_in_job(text, ".spool"), spool_limit(), ROOM_FOR_THREADS);
 
         if (!error)
             return true;
@@ -74,7 +77,7 @@ static bool open_spool(struct buffer *text)
         }
     }
     return (runtime_settings.stats_dest.count || is_wanted) &&
-           spool_open_anonymous(spool_limit()) == 0;
+           spool_open_anonymous(spool_limit(), ROOM_FOR_THREADS) == 0;
 }
 
 static bool plant_root(struct buffer *name)

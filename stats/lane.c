@@ -22,6 +22,7 @@ THREAD_LOCAL struct stats_lane *stats_thread_lane = &no_lane;
 static struct stats_lane *ring;
 static uint32_t last_id;
 static uint32_t current_period;
+static bool are_many;
 
 static struct stats_lane *make_lane(void)
 {
@@ -58,6 +59,7 @@ static struct stats_lane *lane_of_ended_thread(long thread_id)
 static struct stats_lane *add_to_ring(struct stats_lane *lane)
 {
     if (lane) {
+        STORE(are_many, ring != NULL);
         lane->next = ring ? ring->next : lane;
         if (ring)
             ring->next = lane;
@@ -136,6 +138,11 @@ struct stats_lane *stats_lane_claim(uintptr_t mark)
 
     spool_count_missed();
     return NULL;
+}
+
+bool stats_lanes_are_many(void)
+{
+    return LOAD(are_many);
 }
 
 static bool take_chunk(struct stats_lane *lane)

@@ -9,7 +9,22 @@
 
 #include "stats/spool.h"
 
-enum { LANE_CACHE_SLOTS = 256, LANE_SCRATCH_SIZE = 16 << 10 };
+enum { LANE_CACHE_SLOTS = 256, LANE_SCRATCH_SIZE = 16 << 10, SHELF_SLOTS = 16 };
+
+/* An update may count into a second node while it still writes its first, so a lane keeps its loans
+ * (stats/loan.h) for the two apart. */
+enum stats_shelf { FIRST_SHELF, SECOND_SHELF, SHELVES };
+
+struct stats_loans {
+    uint64_t newcomers;          /* how far the hand has gone round the slots */
+    uint32_t revisited;          /* a bit for each slot */
+    uint64_t slots[SHELF_SLOTS]; /* a node's reference above its shard's */
+};
+
+static inline bool stats_loans_are_brief(const struct stats_loans *loans)
+{
+    return loans->newcomers > SHELF_SLOTS;
+}
 
 struct stats_lane {
     /* The spool's generation while the lane is free, and its holder's stack address while it is
@@ -29,6 +44,7 @@ struct stats_lane {
     size_t chunk_left;
     size_t chunk_size;
 
+    struct stats_loans loans[SHELVES];
     struct stats_lane_slot {
         spool_ref key;
         spool_ref found;
@@ -70,6 +86,9 @@ HOT_INLINE void stats_lane_leave(struct stats_lane *lane)
 {
     PUBLISH(lane->key, lane->generation);
 }
+
+/* Whether more than one thread of this process has counted. */
+bool stats_lanes_are_many(void);
 
 /* Zeroed spool memory, on cache lines that other lanes don't write; NULL when there is no room. */
 void *stats_lane_allocate(struct stats_lane *lane, size_t size);

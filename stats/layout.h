@@ -72,11 +72,16 @@ struct stats_node {
     uint16_t name_length;
     uint16_t flags;
     uint64_t state[4]; /* for the code that counts into the node; no reader looks at it */
+    spool_ref link;    /* the same, for a related node */
     char name[];       /* ends with a NUL */
 };
 
 /* The lane of a shard that any thread may write, with atomic instructions. */
 enum { SHARED_LANE = 0 };
+
+/* Beside the lane that held a shard last, while none does (stats/loan.h). */
+#define WRITER_GAVE_BACK (UINT32_C(1) << 31)
+#define WRITER_TAKING_OVER (UINT32_C(1) << 30)
 
 /* A lane in a period. One comparison tells whether a shard is the one to write. */
 static inline uint64_t stats_writer(uint32_t lane, uint32_t period)
@@ -89,15 +94,15 @@ static inline uint32_t stats_writers_period(uint64_t writer)
     return (uint32_t)(writer >> 32);
 }
 
-/* One writer's counts for one node. */
+/* Counts for one node, with one writer at a time. */
 struct stats_shard {
     uint64_t writer;
     spool_ref next;
     spool_ref totals;
     spool_ref parts[STATS_PARTS - 1]; /* all but the main part, which is `cells` */
     spool_ref series;
-    spool_ref links[2]; /* like `state`, but the next period's shard doesn't inherit them */
-    uint64_t state[3];  /* like a node's, but private to the lane */
+    spool_ref links[2]; /* to what else the writer has; zeros again for a new writer or period */
+    uint64_t state[3];  /* like a node's, but only for the writer */
     uint64_t cells[];
 };
 

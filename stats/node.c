@@ -64,7 +64,7 @@ static bool is_registered(struct stats_kind *kind)
 struct stats_node *stats_node_allocate(struct stats_lane *lane, struct stats_kind *kind,
                                        size_t longest_name)
 {
-    size_t size = sizeof(struct stats_node) + longest_name + 1;
+    size_t size = offsetof(struct stats_node, name) + longest_name + 1;
 
     if (longest_name > STATS_LONGEST_NAME || !is_registered(kind))
         return NULL;

@@ -49,7 +49,9 @@ static inline const struct stats_node *reader_node_at(const struct reader *reade
 {
     const struct stats_node *node = spool_view_at(&reader->view, ref, sizeof *node);
 
-    return node ? spool_view_at(&reader->view, ref, sizeof *node + node->name_length) : NULL;
+    return node ? spool_view_at(&reader->view, ref,
+                                offsetof(struct stats_node, name) + node->name_length)
+                : NULL;
 }
 
 /* Each class is decoded once. NULL after a failure. */

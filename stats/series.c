@@ -88,8 +88,8 @@ static struct spool_series *with_room_for_samples(struct stats_lane *lane,
         return old;
 
     uint32_t room = old ? 8 * old->room : FIRST_SAMPLE_ROOM;
-    struct spool_series *series =
-        room <= MOST_SAMPLES ? stats_lane_allocate(lane, size_for(room)) : NULL;
+    bool may_grow = room <= (LOAD(spool.full) ? 8 * FIRST_SAMPLE_ROOM : MOST_SAMPLES);
+    struct spool_series *series = may_grow ? stats_lane_allocate(lane, size_for(room)) : NULL;
 
     if (!series) {
         if (old)

@@ -6,6 +6,8 @@
 
 _Static_assert(sizeof(struct top4_cells) == STATS_TOP4_CELLS * sizeof(uint64_t), "one layout");
 
+stats_stand_in_function *stats_stand_in;
+
 static struct stats_lane_slot *cache_slot(struct stats_lane *lane, spool_ref key)
 {
     return &lane->cache[(key * UINT32_C(0x9e3779b1) >> 16) % LANE_CACHE_SLOTS];
@@ -66,21 +68,40 @@ static size_t part_size(const struct stats_node *node, unsigned part)
     return cls->part_cells[part] * sizeof(uint64_t);
 }
 
-static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node *node,
-                                     uint64_t writer, const struct stats_shard *earlier)
+/* The newest that a lane holds or gave back, of any period. */
+static struct stats_shard *find_shard(const struct stats_node *node, uint32_t id)
 {
+    STATS_EACH_SHARD (shard, node)
+        if (((uint32_t)LOAD(shard->writer) & ~WRITER_GAVE_BACK) == id)
+            return shard;
+    return NULL;
+}
+
+/* A program's own nodes have no stand-in, so past the limit their updates are refused. */
+static bool is_refused(const struct stats_node *node)
+{
+    const struct spool_class *cls = spool_at(node->cls);
+
+    return LOAD(spool.full) && (cls->flags & STATS_FOREIGN);
+}
+
+struct stats_shard *stats_shard_add(struct stats_lane *lane, struct stats_node *node,
+                                    uint64_t writer)
+{
+    const struct stats_shard *earlier = find_shard(node, (uint32_t)writer);
     struct spool_totals *totals = LOAD(node->flags) & NODE_UNSUMMED
                                       ? make_totals(lane, spool_at(node->cls))
                                       : stats_totals_of(lane, node->cls);
+    size_t size = sizeof(struct stats_shard) + part_size(node, STATS_MAIN);
     struct stats_shard *shard =
-        totals ? stats_lane_allocate(lane, sizeof *shard + part_size(node, STATS_MAIN)) : NULL;
+        totals && !is_refused(node) ? stats_lane_allocate(lane, size) : NULL;
 
     if (!shard) {
         spool_count_missed();
         return NULL;
     }
 
-    if (earlier)
+    if (earlier && stats_writers_period(LOAD(earlier->writer)) != stats_writers_period(writer))
         memcpy(shard->state, earlier->state, sizeof shard->state);
     shard->writer = writer;
     shard->totals = spool_ref_of(totals->values);
@@ -88,27 +109,17 @@ static struct stats_shard *add_shard(struct stats_lane *lane, struct stats_node 
     return shard;
 }
 
-/* The newest that a lane has, of any period. */
-static struct stats_shard *find_shard(const struct stats_node *node, uint32_t id)
-{
-    STATS_EACH_SHARD (shard, node)
-        if ((uint32_t)shard->writer == id)
-            return shard;
-    return NULL;
-}
-
 struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stats_node *node)
 {
-    const struct spool_class *cls = spool_at(node->cls);
-    uint64_t writer = cls->flags & STATS_BY_PERIOD ? LOAD(lane->writer) : lane->id;
+    uint64_t writer = stats_writer_of(lane, node);
     struct stats_shard *shard = stats_shard_at(recall(lane, spool_ref_of(node)));
 
-    if (shard && shard->writer == writer)
+    if (shard && LOAD(shard->writer) == writer)
         return shard;
 
     shard = find_shard(node, lane->id);
-    if (!shard || shard->writer != writer)
-        return add_shard(lane, node, writer, shard);
+    if (!shard || LOAD(shard->writer) != writer)
+        return stats_shard_add(lane, node, writer);
 
     remember(lane, spool_ref_of(node), shard);
     return shard;
@@ -124,23 +135,30 @@ struct stats_shard *stats_shard_shared(struct stats_lane *lane, struct stats_nod
     spool_lock();
     shard = find_shard(node, SHARED_LANE);
     if (!shard)
-        shard = add_shard(lane, node, SHARED_LANE, NULL);
+        shard = stats_shard_add(lane, node, SHARED_LANE);
     spool_unlock();
     return shard;
 }
 
-spool_ref stats_shard_attach(struct stats_lane *lane, const struct stats_node *node,
-                             struct stats_shard *shard, unsigned part)
+struct stats_shard *stats_shard_attach(struct stats_lane *lane, struct stats_node *node,
+                                       struct stats_shard *shard, unsigned part)
 {
+    struct stats_node *stand_in = stats_stand_in_for(lane, node);
+
+    if (stand_in != node)
+        shard = stand_in ? stats_shard_find_or_add(lane, stand_in) : NULL;
+    if (!shard || shard->parts[part - 1])
+        return shard;
+
     void *cells = stats_lane_allocate(lane, part_size(node, part));
 
     if (!cells) {
         spool_count_missed();
-        return 0;
+        return NULL;
     }
 
     PUBLISH(shard->parts[part - 1], spool_ref_of(cells));
-    return shard->parts[part - 1];
+    return shard;
 }
 
 /* Gives the slot that a newcomer to a full table takes. */
@@ -228,7 +246,7 @@ void stats_top4_tuple(const struct stats_update *update, unsigned place, const u
 
     if (!ref && table)
         ref = find_tuple(table->values, table->used, tuple);
-    if (!ref && has_room)
+    if (!ref && has_room && !LOAD(spool.full))
         ref = keep_tuple(update->lane, table, tuple);
 
     if (ref)

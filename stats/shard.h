@@ -1,8 +1,9 @@
-/* Updates: plain stores into the shard that a lane has for a node. All of them need the lane held.
+/* Updates: plain stores into a shard that the lane holds. All of them need the lane held.
  * A `place` is a counter's NAME_AT constant (stats/table.h). */
 #ifndef IOTREE_STATS_SHARD_H
 #define IOTREE_STATS_SHARD_H
 
+#include "stats/loan.h"
 #include "stats/node.h"
 #include "stats/table.h"
 
@@ -28,10 +29,35 @@ static inline struct stats_shard *stats_shard_at(spool_ref ref)
 struct stats_shard *stats_shard_shared(struct stats_lane *lane, struct stats_node *node);
 struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_ref);
 
-/* The slow halves of the inline functions below. They count a lack of room as a missed call. */
+/* Once the spool is full, this is asked before a node gets another shard or part. It gives a node
+ * of the same class that is to take the counts instead; the node itself if it may grow all the
+ * same; or NULL, having counted a missed call. The probes set it. */
+typedef struct stats_node *stats_stand_in_function(struct stats_lane *lane,
+                                                   struct stats_node *node);
+extern INTERNAL stats_stand_in_function *stats_stand_in;
+
+static inline struct stats_node *stats_stand_in_for(struct stats_lane *lane,
+                                                    struct stats_node *node)
+{
+    return LOAD(spool.full) && stats_stand_in ? stats_stand_in(lane, node) : node;
+}
+
+static inline uint64_t stats_writer_of(const struct stats_lane *lane, const struct stats_node *node)
+{
+    const struct spool_class *cls = spool_at(node->cls);
+
+    return cls->flags & STATS_BY_PERIOD ? LOAD(lane->writer) : lane->id;
+}
+
+/* The rest of these declarations count a lack of room as a missed call. The first gives a shard
+ * that the lane keeps for good, so that it may be linked to; the second always makes a new one. */
 struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stats_node *node);
-spool_ref stats_shard_attach(struct stats_lane *lane, const struct stats_node *node,
-                             struct stats_shard *shard, unsigned part);
+struct stats_shard *stats_shard_add(struct stats_lane *lane, struct stats_node *node,
+                                    uint64_t writer);
+
+/* The shard with that part added, or a stand-in's that has it. */
+struct stats_shard *stats_shard_attach(struct stats_lane *lane, struct stats_node *node,
+                                       struct stats_shard *shard, unsigned part);
 void stats_top4_insert(struct stats_lane *lane, struct top4_cells *cells, uint64_t value);
 
 HOT_INLINE void stats_update_use(struct stats_update *update, struct stats_lane *lane,
@@ -44,32 +70,47 @@ HOT_INLINE void stats_update_use(struct stats_update *update, struct stats_lane 
     update->cells[STATS_MAIN] = shard->cells;
 }
 
-/* Like stats_update_begin, but false unless this lane was the last to join the node. */
+/* Like stats_update_begin, but false unless this lane holds the node's newest shard. */
 HOT_INLINE bool stats_update_try(struct stats_update *update, struct stats_lane *lane,
                                  struct stats_node *node)
 {
     spool_ref newest = FOLLOW(node->shards);
     struct stats_shard *shard = spool_at(newest);
 
-    if (UNLIKELY(!newest || shard->writer != LOAD(lane->writer)))
+    if (UNLIKELY(!newest || LOAD(shard->writer) != LOAD(lane->writer)))
         return false;
 
     stats_update_use(update, lane, node, shard);
     return true;
 }
 
-/* Makes the main part ready. False if there is no room, and then nothing may be updated. */
-HOT_INLINE bool stats_update_begin(struct stats_update *update, struct stats_lane *lane,
-                                   struct stats_node *node)
+HOT_INLINE bool stats_update_begin_on(struct stats_update *update, struct stats_lane *lane,
+                                      struct stats_node *node, enum stats_shelf shelf)
 {
     if (LIKELY(stats_update_try(update, lane, node)))
         return true;
 
-    struct stats_shard *shard = stats_shard_find_or_add(lane, node);
+    struct stats_shard *shard = stats_shard_borrow(lane, node, shelf);
 
     if (shard)
         stats_update_use(update, lane, node, shard);
     return shard != NULL;
+}
+
+/* Makes the main part ready. False if there is no room, and then nothing may be updated. It ends
+ * the lane's update before it, unless one of the two is on the second shelf. */
+HOT_INLINE bool stats_update_begin(struct stats_update *update, struct stats_lane *lane,
+                                   struct stats_node *node)
+{
+    return stats_update_begin_on(update, lane, node, FIRST_SHELF);
+}
+
+/* Ends an update of a node that this thread isn't likely to come back to soon. In a full spool the
+ * shard may be a stand-in's, which the lane keeps. */
+HOT_INLINE void stats_update_last(const struct stats_update *update)
+{
+    if (UNLIKELY(stats_loans_are_brief(&update->lane->loans[FIRST_SHELF])) && !LOAD(spool.full))
+        stats_shard_give_back(update->lane, update->shard);
 }
 
 /* Makes the part that holds `place` ready too. */
@@ -80,12 +121,17 @@ HOT_INLINE bool stats_update_reach(struct stats_update *update, unsigned place)
     if (part == STATS_MAIN)
         return true;
 
-    spool_ref cells = update->shard->parts[part - 1];
-    if (UNLIKELY(!cells))
-        cells = stats_shard_attach(update->lane, update->node, update->shard, part);
+    if (UNLIKELY(!update->shard->parts[part - 1])) {
+        struct stats_shard *shard =
+            stats_shard_attach(update->lane, update->node, update->shard, part);
 
-    update->cells[part] = spool_at(cells);
-    return cells != 0;
+        if (!shard)
+            return false;
+        stats_update_use(update, update->lane, update->node, shard);
+    }
+
+    update->cells[part] = spool_at(update->shard->parts[part - 1]);
+    return true;
 }
 
 HOT_INLINE uint64_t *stats_cell(const struct stats_update *update, unsigned place)
@@ -141,7 +187,7 @@ HOT_INLINE void stats_top4(const struct stats_update *update, unsigned place, ui
 /* The same for a table of tuples, of STATS_TUPLE_WORDS each. */
 void stats_top4_tuple(const struct stats_update *update, unsigned place, const uint64_t *tuple);
 
-/* Whether no other lane has touched the node. */
+/* Whether the node has no other shard. */
 HOT_INLINE bool stats_update_is_alone(const struct stats_update *update)
 {
     return !update->shard->next && LOAD(update->node->shards) == spool_ref_of(update->shard);

@@ -280,7 +280,7 @@ static const void *step_to(struct walk *walk, spool_ref ref, uint64_t size)
 static bool is_in_scope(const struct walk *walk, const struct stats_class *cls,
                         const struct stats_shard *shard)
 {
-    uint32_t period = stats_writers_period(shard->writer);
+    uint32_t period = stats_writers_period(LOAD(shard->writer));
 
     return !(cls->flags & STATS_BY_PERIOD) ||
            (walk->scope.first_period <= period && period <= walk->scope.last_period);
@@ -344,9 +344,10 @@ static void read_epochs(struct walk *walk, struct shard_list shards,
                         const struct stats_entry *entry)
 {
     for (size_t first = 0, end = 0; first < shards.count; first = end) {
-        uint32_t period = stats_writers_period(shards.items[first]->writer);
+        uint32_t period = stats_writers_period(LOAD(shards.items[first]->writer));
 
-        while (end < shards.count && stats_writers_period(shards.items[end]->writer) == period)
+        while (end < shards.count &&
+               stats_writers_period(LOAD(shards.items[end]->writer)) == period)
             end++;
         if (period != PERIOD_ORDINARY && period != PERIOD_LATE)
             read_epoch(walk, (struct shard_list){shards.items + first, end - first}, entry, period);
@@ -391,7 +392,7 @@ static void read_node(struct walk *walk, spool_ref ref, struct stats_entry *pare
     const struct stats_class *cls = node ? reader_class_at(&walk->reader, node->cls) : NULL;
     uint32_t length = node ? node->name_length : 0;
 
-    if (!cls || !reader_object_at(&walk->reader, ref, sizeof *node + length) ||
+    if (!cls || !reader_object_at(&walk->reader, ref, offsetof(struct stats_node, name) + length) ||
         depth > STATS_DEEPEST) {
         reader_fail(&walk->reader, UCS_ERR_INVALID_PARAM);
         return;

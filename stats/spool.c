@@ -59,11 +59,6 @@ bool spool_prepare(void)
     return true;
 }
 
-static size_t at_most(size_t size, size_t most)
-{
-    return size < most ? size : most;
-}
-
 static size_t resource_limit(int resource)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
@@ -74,9 +69,9 @@ static size_t resource_limit(int resource)
 
 static size_t capacity_for(size_t limit)
 {
-    size_t capacity = at_most(limit, resource_limit(RLIMIT_AS) / SHARE_OF_ADDRESS_LIMIT);
+    size_t capacity = MIN(limit, resource_limit(RLIMIT_AS) / SHARE_OF_ADDRESS_LIMIT);
 
-    return capacity < STEP ? STEP : at_most(capacity, LARGEST_CAPACITY) / STEP * STEP;
+    return capacity < STEP ? STEP : MIN(capacity, LARGEST_CAPACITY) / STEP * STEP;
 }
 
 static bool open_range(char *start, size_t size)
@@ -125,7 +120,7 @@ static int settle_at(char *base, size_t capacity)
     return 0;
 }
 
-static int map(size_t capacity, int flags, long fd)
+static int map(size_t limit, size_t capacity, int flags, long fd)
 {
     long address = SYSCALL(mmap, NULL, capacity, PROT_NONE, flags | MAP_NORESERVE, fd, 0);
     char *base = (char *)address;
@@ -141,7 +136,8 @@ static int map(size_t capacity, int flags, long fd)
     SYSCALL(madvise, spool.base, spool.capacity, MADV_DONTFORK);
 
     holds_remains = false;
-    spool.crowded = false;
+    spool.limit = limit;
+    spool.crowded = spool.full = false;
     *spool_header() = (struct spool_header){.reserved = spool_header()->reserved,
                                             .origin = clock_read(clock_counts_cycles),
                                             .counts_cycles = clock_counts_cycles,
@@ -149,9 +145,10 @@ static int map(size_t capacity, int flags, long fd)
     return 0;
 }
 
-int spool_open_file(const char *path, size_t limit)
+int spool_open_file(const char *path, size_t limit, size_t overdraft)
 {
-    size_t capacity = at_most(capacity_for(limit), resource_limit(RLIMIT_FSIZE) / STEP * STEP);
+    size_t capacity =
+        MIN(capacity_for(limit + overdraft), resource_limit(RLIMIT_FSIZE) / STEP * STEP);
 
     if (capacity == 0)
         return EFBIG;
@@ -167,7 +164,7 @@ int spool_open_file(const char *path, size_t limit)
 
     int error = (int)-SYSCALL(ftruncate, fd, capacity);
     if (!error)
-        error = map(capacity, MAP_SHARED, fd);
+        error = map(limit, capacity, MAP_SHARED, fd);
 
     SYSCALL(close, fd);
     if (error)
@@ -177,9 +174,9 @@ int spool_open_file(const char *path, size_t limit)
     return error;
 }
 
-int spool_open_anonymous(size_t limit)
+int spool_open_anonymous(size_t limit, size_t overdraft)
 {
-    return map(capacity_for(limit), MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    return map(limit, capacity_for(limit + overdraft), MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
 void spool_publish(void)
@@ -195,8 +192,8 @@ static bool reserve_up_to(size_t wanted)
     if (wanted <= reserved)
         return true;
 
-    size_t ahead = at_most(reserved / 8, LARGEST_STEP);
-    size_t end = at_most((wanted + ahead + STEP - 1) / STEP * STEP, spool.capacity);
+    size_t ahead = MIN(reserved / 8, LARGEST_STEP);
+    size_t end = MIN((wanted + ahead + STEP - 1) / STEP * STEP, spool.capacity);
 
     if (end == reserved || !open_range(spool.base + reserved, end - reserved))
         return false;
@@ -217,9 +214,11 @@ void *spool_allocate(size_t size)
 
     size_t start = (spool.used + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     size_t end = start + size;
+    size_t limit = MIN(spool.limit, spool.capacity - spool.capacity / 16);
 
-    if (!reserve_up_to(end <= FIRST_STEP ? end : end + HEADROOM) ||
-        end > spool.capacity - spool.capacity / 16)
+    if (!reserve_up_to(end <= FIRST_STEP ? end : end + HEADROOM) || end > limit)
+        STORE(spool.full, true);
+    if (spool.full || end > limit - limit / 16)
         STORE(spool.crowded, true);
     if (end <= spool_header()->reserved) {
         block = spool.base + start;

@@ -22,7 +22,9 @@ struct spool {
     struct spool_life *life;
     size_t capacity;
     size_t used;
-    bool crowded; /* what is left is for nodes that exist */
+    size_t limit;
+    bool crowded; /* what is left below the limit is for nodes that exist */
+    bool full;    /* past the limit, there is only the little that each thread needs */
 };
 
 extern INTERNAL struct spool spool;
@@ -30,9 +32,10 @@ extern INTERNAL struct spool spool;
 /* Makes `spool.life` a page of its own, once. Until it gives true the lock must not be taken. */
 bool spool_prepare(void);
 
-/* The rest of this group needs the lock. Both give 0 or an error number. */
-int spool_open_file(const char *path, size_t limit);
-int spool_open_anonymous(size_t limit);
+/* The rest of this group needs the lock. Both give 0 or an error number. The spool is full at
+ * `limit` bytes, and has `overdraft` more for what is allocated even then. */
+int spool_open_file(const char *path, size_t limit, size_t overdraft);
+int spool_open_anonymous(size_t limit, size_t overdraft);
 
 /* Lets other threads in, once the first nodes stand. */
 void spool_publish(void);

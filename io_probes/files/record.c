@@ -114,20 +114,43 @@ static struct stats_node *overflow_record(struct stats_lane *lane, enum layer_id
     return find_or_add(lane, layer, mount, path, mount_block_size(mount));
 }
 
+static struct stats_node *fold_call(struct stats_lane *lane, enum layer_id layer,
+                                    struct stats_node *mount)
+{
+    struct stats_shard *shard =
+        layer == LAYER_DIRECTORY ? NULL : stats_shard_find_or_add(lane, mount);
+    struct stats_update update;
+
+    if (shard) {
+        stats_update_use(&update, lane, mount, shard);
+        stats_add(&update, MOUNT_FOLDED_CALLS_AT, 1);
+    }
+    return overflow_record(lane, layer, mount);
+}
+
+struct stats_node *record_stand_in(struct stats_lane *lane, struct stats_node *node)
+{
+    size_t layer = 0;
+
+    while (layer < COUNT_OF(kinds) && LOAD(kinds[layer].ref) != node->cls)
+        layer++;
+    if (layer == COUNT_OF(kinds) || record_is_folded(node))
+        return node;
+
+    struct stats_node *folded = fold_call(lane, (enum layer_id)layer, stats_parent(node));
+
+    return is_record(folded) ? folded : NULL;
+}
+
 /* A new one under a mount, or the mount's folded one if the spool is crowded. */
 static struct stats_node *record_under(struct stats_lane *lane, enum layer_id layer,
                                        struct stats_node *mount, struct path path)
 {
-    struct stats_update update;
-
     if (!mount)
         return missed();
-    if (!LOAD(spool.crowded))
-        return find_or_add(lane, layer, mount, path, mount_block_size(mount));
-
-    if (layer != LAYER_DIRECTORY && stats_update_begin(&update, lane, mount))
-        stats_add(&update, MOUNT_FOLDED_CALLS_AT, 1);
-    return overflow_record(lane, layer, mount);
+    if (LOAD(spool.crowded))
+        return fold_call(lane, layer, mount);
+    return find_or_add(lane, layer, mount, path, mount_block_size(mount));
 }
 
 static struct stats_node *mount_of(struct stats_lane *lane, const struct inode_facts *facts,

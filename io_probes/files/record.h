@@ -37,6 +37,10 @@ bool record_layer_is_counted(enum layer_id layer);
 bool record_is_system(const struct stats_node *node);
 bool record_is_folded(const struct stats_node *node);
 
+/* For stats_stand_in: in a full spool, a file's or a directory's calls go to its mount's folded
+ * record. Other nodes are few, and may still grow. */
+stats_stand_in_function record_stand_in;
+
 /* The file that `name` means, as for openat. `fd` is open on it, or is -1 if the caller knows that
  * it is a file. */
 struct stats_node *record_of_path(struct stats_lane *lane, enum layer_id layer, int directory,

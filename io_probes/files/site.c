@@ -31,28 +31,64 @@ static struct stats_node *named(struct stats_lane *lane, struct stats_kind *kind
     return node ? node : stats_node_find_or_add(lane, kind, parent, name, strlen(name), NULL);
 }
 
-spool_ref site_link_directory(struct stats_lane *lane, const struct stats_node *record,
-                              struct stats_shard *shard)
+spool_ref site_link_directory(struct stats_lane *lane, struct stats_node *record)
 {
-    return shard->links[LINK_DIRECTORY] = shard_ref(lane, directory_of_record(lane, record));
+    struct stats_node *directory = directory_of_record(lane, record);
+
+    if (!is_record(directory))
+        return 0;
+
+    PUBLISH(record->link, spool_ref_of(directory));
+    return spool_ref_of(directory);
 }
 
-spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *sibling,
-                            struct stats_shard *directory, enum call_kind kind)
+/* A mount links to it. */
+static struct stats_node *latency_list_of(struct stats_lane *lane, struct stats_node *mount)
 {
-    struct stats_node *mount = stats_parent(sibling);
-    struct stats_node *list = mount ? named(lane, &latency_lists, mount, mount->name) : NULL;
-    spool_ref ref = shard_ref(
-        lane, list ? stats_node_child(lane, &latencies, list, call_kind_words[kind]) : NULL);
+    spool_ref known = FOLLOW(mount->link);
+    struct stats_node *list =
+        known ? spool_at(known) : named(lane, &latency_lists, mount, mount->name);
 
-    if (ref && !directory->links[LINK_LATENCIES]) {
-        const spool_ref *table = stats_lane_allocate(lane, CALL_KINDS * sizeof *table);
+    if (list && !known)
+        PUBLISH(mount->link, spool_ref_of(list));
+    return list;
+}
 
-        directory->links[LINK_LATENCIES] = table ? spool_ref_of(table) : 0;
+/* The lane's own shard of the list keeps the table, and the period that its entries are of. */
+static spool_ref *latency_table_of(struct stats_lane *lane, struct stats_node *list)
+{
+    struct stats_shard *keeper = stats_shard_at(shard_ref(lane, list));
+    size_t size = CALL_KINDS * sizeof(spool_ref);
+    uint64_t writer = LOAD(lane->writer);
+
+    if (!keeper)
+        return NULL;
+
+    spool_ref known = keeper->links[LINK_LATENCIES];
+    spool_ref *table = known ? spool_at(known) : stats_lane_allocate(lane, size);
+
+    if (table && keeper->state[0] != writer) {
+        memset(table, 0, size);
+        keeper->links[LINK_LATENCIES] = spool_ref_of(table);
+        PUBLISH(keeper->state[0], writer);
     }
-    if (directory->links[LINK_LATENCIES])
-        ((spool_ref *)spool_at(directory->links[LINK_LATENCIES]))[kind] = ref;
-    return ref;
+    return table;
+}
+
+spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *node,
+                            struct stats_shard *shard, enum call_kind kind)
+{
+    struct stats_node *list = latency_list_of(lane, stats_parent(node));
+    spool_ref *table = latency_table_of(lane, list);
+
+    if (!table)
+        return 0;
+
+    if (!table[kind])
+        table[kind] =
+            shard_ref(lane, stats_node_child(lane, &latencies, list, call_kind_words[kind]));
+    shard->links[LINK_LATENCIES] = spool_ref_of(table);
+    return table[kind];
 }
 
 /* What is to stay out of the heatmaps goes into one that hangs nowhere and is never sampled, which
@@ -84,6 +120,10 @@ static void add_failure(struct stats_lane *lane, struct stats_node *directory, e
 
     stpcpy(stpcpy(stpcpy(name, call_kind_words[kind]), " "), error_name ? error_name : "E?");
 
+    directory = stats_stand_in_for(lane, directory);
+    if (!directory)
+        return;
+
     struct stats_node *failure = stats_node_child(lane, &failures, directory, name);
 
     if (!failure) {
@@ -103,7 +143,7 @@ static void add_unrecorded(struct stats_lane *lane, struct stats_node *directory
         return;
 
     if (kind < METADATA_KIND_COUNT) {
-        site_add_to_directory(&update, update.shard, kind, 1, ticks);
+        site_add_to_directory(&update, kind, 1, ticks);
         stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
     }
     if (error)

@@ -1,5 +1,5 @@
 /* Where a call is counted besides its file's record: in its directory, its mount's latencies, its
- * layer's heatmap and the trace. A record's shard keeps links to those, so that reaching them is no
+ * layer's heatmap and the trace. Links lead to those, so that reaching them is no
  * search. Any thread or signal handler may call these; errno is kept. */
 #ifndef IOTREE_IO_PROBES_FILES_SITE_H
 #define IOTREE_IO_PROBES_FILES_SITE_H
@@ -9,15 +9,14 @@
 #include "stats/schema/calls.h"
 #include "stats/series.h"
 
-/* The links of a record's shard, and that of a directory's: to a latency's shard for each kind. */
-enum { LINK_DIRECTORY, LINK_HEATMAP };
-enum { LINK_LATENCIES };
+/* The links of a record's or a directory's shard. The first leads to its lane's table for that
+ * mount, of a latency's shard for each kind of call. A record itself links to its directory. */
+enum { LINK_LATENCIES, LINK_HEATMAP };
 
 /* The slow halves of the inline functions below. They give 0 when there is no room. */
-spool_ref site_link_directory(struct stats_lane *lane, const struct stats_node *record,
-                              struct stats_shard *shard);
-spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *sibling,
-                            struct stats_shard *directory, enum call_kind kind);
+spool_ref site_link_directory(struct stats_lane *lane, struct stats_node *record);
+spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *node,
+                            struct stats_shard *shard, enum call_kind kind);
 spool_ref site_link_heatmap(struct stats_lane *lane, enum layer_id layer,
                             const struct stats_node *record, struct stats_shard *shard,
                             uint64_t now);
@@ -36,14 +35,15 @@ HOT_INLINE uint64_t ticks_between(uint64_t start, uint64_t end)
     return LIKELY(end > start) ? end - start : 0;
 }
 
-/* `update` is of a record or a directory, and `directory` the shard of that directory. */
-HOT_INLINE void site_add_latency(const struct stats_update *update, struct stats_shard *directory,
-                                 enum call_kind kind, uint64_t ticks)
+/* `update` is of a record or a directory. */
+HOT_INLINE void site_add_latency(const struct stats_update *update, enum call_kind kind,
+                                 uint64_t ticks)
 {
-    spool_ref table = directory->links[LINK_LATENCIES];
+    spool_ref table = update->shard->links[LINK_LATENCIES];
     spool_ref ref = LIKELY(table) ? ((const spool_ref *)spool_at(table))[kind] : 0;
 
-    if (UNLIKELY(!ref) && !(ref = site_link_latency(update->lane, update->node, directory, kind)))
+    if (UNLIKELY(!ref) &&
+        !(ref = site_link_latency(update->lane, update->node, update->shard, kind)))
         return;
 
     uint64_t *cells = ((struct stats_shard *)spool_at(ref))->cells;
@@ -53,46 +53,33 @@ HOT_INLINE void site_add_latency(const struct stats_update *update, struct stats
         STORE(cells[LATENCY_MAX], ticks);
 }
 
-HOT_INLINE struct stats_shard *site_directory(const struct stats_update *update)
-{
-    spool_ref ref = update->shard->links[LINK_DIRECTORY];
-
-    if (UNLIKELY(!ref))
-        ref = site_link_directory(update->lane, update->node, update->shard);
-    return stats_shard_at(ref);
-}
-
-HOT_INLINE void site_add_to_directory(const struct stats_update *update,
-                                      struct stats_shard *directory, enum call_kind kind,
+/* `update` is of a directory. */
+HOT_INLINE void site_add_to_directory(const struct stats_update *update, enum call_kind kind,
                                       uint64_t calls, uint64_t ticks)
 {
-    struct stats_update there;
-
-    stats_update_use(&there, update->lane, NULL, directory);
-    stats_add_after(&there, DIRECTORY_OPEN_CALLS_AT, directory_calls_of(kind), calls);
-    stats_add_after(&there, DIRECTORY_OPEN_TIME_AT, directory_calls_of(kind), ticks);
-    site_add_latency(update, directory, kind, ticks);
+    stats_add_after(update, DIRECTORY_OPEN_CALLS_AT, directory_calls_of(kind), calls);
+    stats_add_after(update, DIRECTORY_OPEN_TIME_AT, directory_calls_of(kind), ticks);
+    site_add_latency(update, kind, ticks);
 }
 
 /* A metadata call whose time the record that is being updated has too. */
 HOT_INLINE void site_add_call(const struct stats_update *update, enum call_kind kind,
                               uint64_t start, uint64_t end)
 {
-    struct stats_shard *directory = site_directory(update);
+    spool_ref directory = FOLLOW(update->node->link);
+    struct stats_update there;
 
-    if (LIKELY(directory))
-        site_add_to_directory(update, directory, kind, 1, ticks_between(start, end));
+    if ((LIKELY(directory) || (directory = site_link_directory(update->lane, update->node))) &&
+        LIKELY(stats_update_begin_on(&there, update->lane, spool_at(directory), SECOND_SHELF)))
+        site_add_to_directory(&there, kind, 1, ticks_between(start, end));
 }
 
 /* A read or write that reached the kernel. */
 HOT_INLINE void site_add_transfer(const struct stats_update *update, enum direction direction,
                                   uint64_t start, uint64_t end)
 {
-    struct stats_shard *directory = site_directory(update);
-
-    if (LIKELY(directory))
-        site_add_latency(update, directory, BY_DIRECTION(direction, CALL_READ, CALL_WRITE),
-                         ticks_between(start, end));
+    site_add_latency(update, BY_DIRECTION(direction, CALL_READ, CALL_WRITE),
+                     ticks_between(start, end));
 }
 
 HOT_INLINE void site_add_heat(const struct stats_update *update, enum layer_id layer,

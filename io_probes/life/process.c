@@ -64,6 +64,7 @@ void runtime_hook_started(void)
     struct stats_lane *lane = runtime_enter();
     struct stats_update update;
 
+    stats_stand_in = record_stand_in;
     folding_start();
     if (!lane) {
         process = NULL;

@@ -63,7 +63,7 @@ static void count(const struct stats_node *record, uint64_t stamp, uint64_t star
     if (is_record(directory) && stats_update_begin(&update, lane, directory)) {
         stats_add(&update, DIRECTORY_LISTED_ENTRIES_AT, entries);
         if (start) {
-            site_add_to_directory(&update, update.shard, CALL_LISTING, listings, ticks);
+            site_add_to_directory(&update, CALL_LISTING, listings, ticks);
             stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
         }
     }

@@ -33,6 +33,7 @@ INTERPOSE(int, close, (int fd))
         record_span(&update, BUSY_OTHERWISE, POSIX_F_META_TIME_AT, POSIX_F_CLOSE_START_TIMESTAMP_AT,
                     POSIX_F_CLOSE_END_TIMESTAMP_AT, call.start, end);
         site_add_call(&update, CALL_CLOSE, call.start, end);
+        stats_update_last(&update);
         record_update_end(&update);
     }
     return result;

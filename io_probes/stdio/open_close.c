@@ -145,6 +145,7 @@ static int close_with(int (*real_close)(FILE *), FILE *file)
         record_span(&update, BUSY_OTHERWISE, STDIO_F_META_TIME_AT, STDIO_F_CLOSE_START_TIMESTAMP_AT,
                     STDIO_F_CLOSE_END_TIMESTAMP_AT, start, end);
         site_add_call(&update, CALL_CLOSE, start, end);
+        stats_update_last(&update);
         record_update_end(&update);
     }
     return result;

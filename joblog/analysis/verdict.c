@@ -86,7 +86,8 @@ static void put_notes(json_object *notes, const json_object *document)
     }
 
     note_count(notes, json_get_count(document, "missed_calls"), "call", "calls",
-               "%s %s could not be counted (no memory, or signals nested too deep).");
+               "%s %s could not be counted (no room within IOTREE_MEMORY_LIMIT or in "
+               "IOTREE_SPOOL_DIR, or signals nested too deep).");
     note_count(notes, json_get_count(document, "folded_calls"), "call", "calls",
                "past IOTREE_MEMORY_LIMIT, the files of %s %s were counted together, as "
                "MOUNT/" OVERFLOW_RECORD_NAME ".");

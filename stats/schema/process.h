@@ -54,7 +54,7 @@ enum process_ending {
 
 #define MOUNT_COUNTERS(X) \
     X(MOUNT_BLOCK_SIZE,   MAIN, BYTES, MAX, NONE, "block size of the file system") \
-    X(MOUNT_FOLDED_CALLS, MAIN, COUNT, SUM, NONE, "opens and stats that found no room for a record")
+    X(MOUNT_FOLDED_CALLS, MAIN, COUNT, SUM, NONE, "calls that found no room in their file's own record")
 /* clang-format on */
 
 STATS_DECLARE(process_class, PROCESS_COUNTERS);

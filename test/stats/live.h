@@ -38,7 +38,7 @@ static inline int open_tree(const char *path, size_t limit)
     EXPECT(spool_prepare());
     spool_lock();
 
-    int error = path ? spool_open_file(path, limit) : spool_open_anonymous(limit);
+    int error = path ? spool_open_file(path, limit, 0) : spool_open_anonymous(limit, 0);
 
     if (!error) {
         EXPECT(stats_plant_root("host:1"));

@@ -47,26 +47,102 @@ TEST(many_threads_on_one_node_lose_nothing)
     CHECK_NUMBER(seen_missed_calls(), 0);
 }
 
-static void visit_every_node(unsigned thread)
-{
-    for (unsigned i = 0; i < 3 * NODES; i++)
-        count(nodes[(i + thread) % NODES], WRITES_AT, 1);
-}
-
-TEST(lane_keeps_one_shard_a_node_and_one_total_a_class)
+static void add_nodes(void)
 {
     fresh_tree(ROOMY_SPOOL);
     for (unsigned i = 0; i < NODES; i++)
         nodes[i] = add_node(&parted_kind, "file");
-    run_threads(4, visit_every_node);
+    count(nodes[0], OPENS_AT, 0);
+}
+
+static void visit_at_random(unsigned thread)
+{
+    for (unsigned i = 0, seed = thread; i < CALLS; i++)
+        count(nodes[rand_r(&seed) % (i % 4 ? NODES : 3)], WRITES_AT, 1);
+}
+
+TEST(shards_that_change_hands_lose_nothing)
+{
+    uint64_t sum = 0;
+
+    add_nodes();
+    run_threads(8, visit_at_random);
     look();
 
-    for (unsigned i = 0; i < NODES; i++)
-        CHECK_NUMBER(shard_count(nodes[i]), 4);
     STATS_EACH_CHILD (child, seen.root)
-        CHECK_NUMBER(child->values[WRITES], 12);
-    CHECK_NUMBER(class_total(&parted_kind, WRITES), 12 * NODES);
+        sum += child->values[WRITES];
+    CHECK_NUMBER(sum, 8 * CALLS);
+    CHECK_NUMBER(class_total(&parted_kind, WRITES), 8 * CALLS);
     CHECK_NUMBER(class_total(&parted_kind, OPENS), 0);
+}
+
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+static void visit_every_node_in_turn(unsigned thread)
+{
+    (void)thread;
+    pthread_mutex_lock(&turn);
+    for (unsigned i = 0; i < NODES; i++)
+        count(nodes[i], WRITES_AT, 1);
+    pthread_mutex_unlock(&turn);
+}
+
+TEST(threads_that_pass_through_share_one_shard)
+{
+    add_nodes();
+    run_threads(8, visit_every_node_in_turn);
+
+    /* The main thread holds the first node, and each of the others its last. */
+    for (unsigned i = 1; i < NODES - 1; i++)
+        CHECK_NUMBER(shard_count(nodes[i]), 1);
+}
+
+static void come_back_to_two_nodes(unsigned thread)
+{
+    for (unsigned i = 3; i < NODES; i++) {
+        count(nodes[i], WRITES_AT, 1);
+        for (unsigned hot = 1; hot <= 2; hot++) {
+            struct stats_update update = begin_update(nodes[hot]);
+
+            EXPECT(update.shard->state[0] == (i == 3 ? 0 : thread + 1));
+            update.shard->state[0] = thread + 1;
+            end_update(&update);
+        }
+    }
+}
+
+TEST(thread_keeps_the_shards_that_it_comes_back_to)
+{
+    add_nodes();
+    run_threads(4, come_back_to_two_nodes);
+    CHECK_NUMBER(shard_count(nodes[1]), 4);
+}
+
+static struct stats_node *first_node(struct stats_lane *lane, struct stats_node *unused)
+{
+    (void)lane, (void)unused;
+    return nodes[0];
+}
+
+TEST(in_a_full_spool_a_stand_in_takes_what_needs_room)
+{
+    add_nodes();
+    count(nodes[1], OPENS_AT, 1);
+    stats_stand_in = first_node;
+    spool.full = true;
+
+    count(nodes[1], OPENS_AT, 10);
+    count(nodes[1], WRITES_AT, 100);
+    count(nodes[2], OPENS_AT, 1000);
+    stats_stand_in = NULL;
+    look();
+
+    const struct stats_entry *folded = seen.root->first_child;
+
+    CU_ASSERT(folded->values[OPENS] == 1000 && folded->values[WRITES] == 100);
+    CU_ASSERT(folded->next->values[OPENS] == 11 && folded->next->values[WRITES] == 0);
+    CHECK_NUMBER(shard_count(nodes[2]), 0);
+    CHECK_NUMBER(seen_missed_calls(), 0);
 }
 
 static void use_every_rule(unsigned thread)
