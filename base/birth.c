@@ -7,6 +7,17 @@
 /* As proc(5) numbers them. */
 enum { STATE_FIELD = 3, THREADS_FIELD = 20, START_FIELD = 22 };
 
+/* A process whose first thread has ended doesn't tell, and passes for stopped while it lives. */
+bool birth_is_stopped(const char *path)
+{
+    char text[64];
+    const char *field = file_read_text(path, text, sizeof text) ? strrchr(text, ')') : NULL;
+
+    if (!field || strlen(field) < 3)
+        return true;
+    return field[2] == 'T' || field[2] == 't' || (field[2] == 'Z' && birth_read(path));
+}
+
 uint64_t birth_read(const char *path)
 {
     char text[512];

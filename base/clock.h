@@ -1,12 +1,15 @@
-/* Ticks: the cheapest time that can be trusted, turned into nanoseconds only when it is read. */
+/* Ticks: the cheapest time that can be trusted, turned into nanoseconds only when it is read.
+ * All times are the kernel's, whatever another preloaded library tells the program. */
 #ifndef IOTREE_BASE_CLOCK_H
 #define IOTREE_BASE_CLOCK_H
 
 #include "base/cpu.h"
 
 #include <stdbool.h>
+#include <time.h>
 
 #define NS_PER_SECOND UINT64_C(1000000000)
+#define NS_PER_MS UINT64_C(1000000)
 
 /* One moment on all three clocks. Two of them give the length of a tick. */
 struct clock_reading {
@@ -20,6 +23,22 @@ extern INTERNAL bool clock_counts_cycles;
 
 /* Chooses cycles if the kernel keeps its own time with them. Call before any ticks are kept. */
 void clock_choose(void);
+
+/* Call before a thread forbids itself the cycle counter. Ticks keep their length, and from then on
+ * cost a system call. */
+void clock_give_up_counter(void);
+
+/* For clock_ticks. */
+extern INTERNAL bool clock_reads_cycles;
+uint64_t clock_ticks_without_counter(void);
+
+/* A signal handler may cut it short. */
+void clock_sleep(uint64_t ns);
+
+static inline struct timespec clock_timespec(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
 
 uint64_t clock_steady_ns(void);
 uint64_t clock_unix_ns(void);
@@ -39,7 +58,7 @@ static inline uint64_t clock_ticks_to_ns(uint64_t ticks, double tick_length)
 
 HOT_INLINE uint64_t clock_ticks(void)
 {
-    return LIKELY(clock_counts_cycles) ? cpu_cycles() : clock_steady_ns();
+    return LIKELY(LOAD(clock_reads_cycles)) ? cpu_cycles() : clock_ticks_without_counter();
 }
 
 #endif

@@ -12,6 +12,7 @@
 #if defined(__x86_64__)
 
 #define CPU_CLOCK_SOURCE "tsc\n"
+#define CPU_VDSO_CLOCK "__vdso_clock_gettime"
 
 HOT_INLINE uint64_t cpu_cycles(void)
 {
@@ -47,6 +48,7 @@ HOT_INLINE long cpu_syscall(long number, long a, long b, long c, long d, long e,
 #elif defined(__aarch64__)
 
 #define CPU_CLOCK_SOURCE "arch_sys_counter\n"
+#define CPU_VDSO_CLOCK "__kernel_clock_gettime"
 
 /* The counter runs at anything from about 20 MHz to 1 GHz. Latency bins and the widths of timelines
  * are in ticks, so it is scaled to between 2^31 and 2^32 a second. Firmware states the frequency,

@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/digits.h"
 #include "base/syscall.h"
 
 #include <errno.h>
@@ -8,11 +9,45 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 /* Containers may allow a billion descriptors. */
 enum { MOST_CLOSED_SINGLY = 1 << 14 };
 
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+
+struct file_id file_id_of(int fd)
+{
+    struct stat status = {0};
+
+    SYSCALL(fstat, fd, &status);
+    return (struct file_id){status.st_dev, status.st_ino};
+}
+
+bool file_is_open_on(int fd, struct file_id id)
+{
+    struct file_id found = file_id_of(fd);
+
+    return (found.device || found.inode) && found.device == id.device && found.inode == id.inode;
+}
+
+int file_borrow(long pid, int fd)
+{
+    char link[sizeof "/proc//fd/" + 2 * (size_t)DECIMAL_ROOM];
+    long process = SYSCALL(pidfd_open, pid, 0);
+    long copy = process < 0 ? process : SYSCALL(pidfd_getfd, process, fd, 0);
+
+    if (process >= 0)
+        SYSCALL(close, process);
+    if (copy >= 0 || copy == -EBADF)
+        return (int)copy;
+
+    char *end = stpcpy(put_decimal(stpcpy(link, "/proc/"), (uint64_t)pid), "/fd/");
+
+    *put_decimal(end, (uint64_t)fd) = '\0';
+    return (int)SYSCALL(openat, AT_FDCWD, link,
+                        O_WRONLY | O_APPEND | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+}
 
 size_t file_read_text(const char *path, char *text, size_t room)
 {

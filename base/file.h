@@ -1,9 +1,22 @@
-/* Small file operations that the probes don't see. They keep no descriptor, leave errno alone,
- * and may be called from any thread or signal handler. */
+/* Small file operations that the probes don't see. They keep no descriptor unasked, leave errno
+ * alone, and may be called from any thread or signal handler. */
 #ifndef IOTREE_BASE_FILE_H
 #define IOTREE_BASE_FILE_H
 
+#include "base/compiler.h"
+
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+struct file_id {
+    uint64_t device;
+    uint64_t inode;
+};
+
+/* Which file a descriptor is open on. A closed one gives zeros, and is open on none. */
+struct file_id file_id_of(int fd);
+bool file_is_open_on(int fd, struct file_id id);
 
 /* Reads what fits of a file and ends it with a NUL. Gives its length: 0 if it can't be read. */
 size_t file_read_text(const char *path, char *text, size_t room);
@@ -11,6 +24,10 @@ size_t file_read_text(const char *path, char *text, size_t room);
 /* Writes everything; gives 0 or an error number. A closed pipe or the file size limit is an error
  * here, never a signal. */
 int file_write_all(int fd, const void *bytes, size_t size);
+
+/* A descriptor for writing to what a process has open as `fd`, or minus an error number. Where the
+ * kernel allows it, the two share their position. The caller closes it. */
+int file_borrow(long pid, int fd);
 
 /* As close_range, also before Linux 5.9. */
 void file_close_range(unsigned first, unsigned last);

@@ -1,5 +1,6 @@
 #include "base/listing.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/syscall.h"
 
@@ -12,6 +13,8 @@
 
 enum { CHUNK = 32 << 10 };
 
+#define COARSEST_STAMP_NS (20 * NS_PER_MS)
+
 int listing_open(int at, const char *path)
 {
     return (int)SYSCALL(openat, at, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -21,6 +24,21 @@ void listing_close(int folder)
 {
     if (folder >= 0)
         SYSCALL(close, folder);
+}
+
+/* The kernel's stamps are coarse, so a change just after a recent one may leave the same stamp. */
+bool folder_has_changed(struct folder_watch *watch, int folder)
+{
+    struct folder_watch before = *watch;
+    struct stat found = {0};
+
+    SYSCALL(fstat, folder, &found);
+
+    uint64_t changed_ns =
+        (uint64_t)found.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)found.st_mtim.tv_nsec;
+
+    *watch = (struct folder_watch){changed_ns, clock_unix_ns() - changed_ns < COARSEST_STAMP_NS};
+    return before.is_fresh || changed_ns != before.changed_ns;
 }
 
 int listing_read(int folder, struct buffer *names)

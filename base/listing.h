@@ -18,6 +18,15 @@ static inline void strings_add(struct buffer *list, const char *string)
 int listing_open(int at, const char *path);
 void listing_close(int folder);
 
+/* All zeros has seen nothing yet. */
+struct folder_watch {
+    uint64_t changed_ns;
+    bool is_fresh;
+};
+
+/* Whether names may have come or gone since the last call. */
+bool folder_has_changed(struct folder_watch *watch, int folder);
+
 /* The rest give 0 or an error number. These add the names in a folder, but for "." and "..". */
 int listing_read(int folder, struct buffer *names);
 int listing_read_path(const char *path, struct buffer *names);

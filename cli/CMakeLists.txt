@@ -13,11 +13,18 @@ target_link_libraries(command PUBLIC config json PkgConfig::TABLES m)
 file(GLOB sources CONFIGURE_DEPENDS *.c parse/*.c run/*.c show/*.c summary/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|command|flags|output|table)[.]c$")
 add_library(commands STATIC ${sources})
-target_link_libraries(commands PUBLIC command analysis jobs dump_readers ${EV_LIBRARY} m)
+target_link_libraries(commands PUBLIC command analysis jobs dump_readers Threads::Threads m)
 
 add_executable(iotree main.c)
 target_link_libraries(iotree PRIVATE commands)
 install(TARGETS iotree DESTINATION bin)
+
+add_executable(signal-witness witness/main.c)
+target_link_libraries(signal-witness PRIVATE base)
+set_target_properties(signal-witness PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/iotree)
+add_dependencies(iotree signal-witness)
+install(TARGETS signal-witness DESTINATION lib/iotree)
 
 # The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (command.c). The
 # other arguments are its libraries.

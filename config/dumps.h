@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* After a spool's name, for its program's order to `iotree run` (transport/dump_order.h). */
+#define DUMP_ORDER_SUFFIX ".dumps"
+
 enum sink { SINK_STDOUT, SINK_STDERR, SINK_FILE, SINK_UDP };
 
 enum { DEFAULT_UDP_PORT = 37873 }; /* UCX's too */

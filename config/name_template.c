@@ -133,7 +133,7 @@ bool name_template_uses(const char *text, char code)
 static void learn_time_zone(void)
 {
     int error = errno;
-    time_t now = time(NULL);
+    time_t now = (time_t)(clock_unix_ns() / NS_PER_SECOND);
     struct tm local;
 
     if (localtime_r(&now, &local))

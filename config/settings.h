@@ -3,6 +3,7 @@
 #ifndef IOTREE_CONFIG_SETTINGS_H
 #define IOTREE_CONFIG_SETTINGS_H
 
+#include "base/affix.h"
 #include "base/arena.h"
 #include "config/dumps.h"
 #include "config/layer_list.h"
@@ -11,6 +12,16 @@
 
 /* How `iotree run` tells the processes of a job which folder takes their spools. */
 #define JOB_VARIABLE "IOTREE_JOB"
+
+/* Ends the name of a job's folder that `iotree run` tends: it says the job's warnings, makes its
+ * timed dumps, and puts the folder back if something removes it. */
+#define TENDED_JOB_SUFFIX "-run"
+
+/* `folder` if it is such a one, and else NULL. */
+static inline const char *job_if_tended(const char *folder)
+{
+    return ends_with(folder, TENDED_JOB_SUFFIX) ? folder : NULL;
+}
 
 /* Its strings last as long as `memory`, and are "" where nothing is set. */
 struct settings {

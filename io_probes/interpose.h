@@ -6,8 +6,6 @@
 
 #include <stdbool.h>
 
-struct link_map;
-
 /* Defines the exported symbol `name`. In C it has another name, so the macros, renames and
  * attributes that libc's headers attach to `name` don't apply. */
 #define INTERPOSE(type, name, parameters)                      \
@@ -41,12 +39,6 @@ void *real_find(void **cache, const char *name) __attribute__((cold));
 
 /* The path by which this library was loaded, or "". Like real_find, it takes no lock. */
 const char *own_object_path(void);
-
-/* The version that an object gives to a symbol that it defines; NULL if it gives none. */
-const char *real_version(const struct link_map *object, const char *name);
-
-/* Whether an object uses or defines any dynamic symbol that starts with `prefix`. */
-bool real_has_names_like(const struct link_map *object, const char *prefix);
 
 HOT_INLINE void *real_next(void **cache, const char *name)
 {

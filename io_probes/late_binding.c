@@ -1,6 +1,7 @@
 #include "io_probes/late_binding.h"
 
 #include "base/buffer.h"
+#include "base/symbols.h"
 #include "io_probes/interpose.h"
 
 #include <dlfcn.h>
@@ -71,7 +72,7 @@ static const char *version_of(const void *function, const char *name)
 {
     const struct link_map *object = object_at(function);
 
-    return object ? real_version(object, name) : NULL;
+    return object ? symbol_version(object, name) : NULL;
 }
 
 /* As the loader does: the global scope comes first, but not a definition of another version than
@@ -80,7 +81,7 @@ void *late_find_linked(const char *name, const char *prefix, const void *caller)
 {
     const struct link_map *object = object_at(caller);
 
-    if (!object || !real_has_names_like(object, prefix))
+    if (!object || !symbols_have_prefix(object, prefix))
         return NULL;
 
     void *global = dlsym(RTLD_NEXT, name);

@@ -1,6 +1,6 @@
 /* Ties the runtime to the process: its constructor, its exit and fork handlers, and the triggers.
  */
-#include "runtime/dumper.h"
+#include "runtime/dumps.h"
 #include "runtime/runtime.h"
 #include "runtime/triggers.h"
 
@@ -25,7 +25,7 @@ static void install_handlers(void)
     on_exit(at_exit, NULL);
     pthread_atfork(stats_lanes_forking, stats_lanes_stayed, stats_lanes_forked);
 
-    if (dumper_needs_thread())
+    if (dumps_maker() != DUMPS_NEED_NOBODY)
         triggers_start();
 }
 

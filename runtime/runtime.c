@@ -4,7 +4,8 @@
 #include "base/file.h"
 #include "base/syscall.h"
 #include "base/warn.h"
-#include "runtime/dumper.h"
+#include "config/variables.h"
+#include "runtime/dumps.h"
 #include "runtime/epoch.h"
 #include "stats/node.h"
 
@@ -61,11 +62,14 @@ static void note_loss(struct buffer *path, int error)
     buffer_free(&text);
 }
 
+/* Leaves `text` with the spool's path, or empty if it is no file. */
 static bool open_spool(struct buffer *text)
 {
     if (*runtime_settings.job) {
         int error = spool_open_file(name_in_job(text, ".spool"), spool_limit(), ROOM_FOR_THREADS);
 
+        if (error == ENOENT && runtime_hook_awaits_folder())
+            error = spool_open_file(buffer_text(text), spool_limit(), ROOM_FOR_THREADS);
         if (!error)
             return true;
 
@@ -76,6 +80,8 @@ static bool open_spool(struct buffer *text)
             is_wanted = true;
         }
     }
+
+    text->size = 0;
     return (runtime_settings.stats_dest.count || is_wanted) &&
            spool_open_anonymous(spool_limit(), ROOM_FOR_THREADS) == 0;
 }
@@ -94,25 +100,32 @@ static bool plant_root(struct buffer *name)
 
 static bool start_tree(void)
 {
-    struct buffer text = {0};
+    struct buffer path = {0};
+    struct buffer name = {0};
 
     if (!configured) {
+        warn_from_program(job_if_tended(variable_value(JOB_VARIABLE)));
         settings_read(&runtime_settings);
         clock_choose();
         runtime_hook_configured(&runtime_settings);
+        warn_from_program(job_if_tended(runtime_settings.job));
         configured = true;
     }
 
     owner = SYSCALL(getpid);
-    bool started = !runtime_settings.disable && open_spool(&text) && plant_root(&text);
+    bool started = !runtime_settings.disable && open_spool(&path) && plant_root(&name);
 
-    buffer_free(&text);
     if (started) {
-        dumper_start(&runtime_settings);
+        dumps_start(&runtime_settings);
         spool_publish();
         runtime_hook_started();
         epoch_resume();
     }
+    if (started && path.size)
+        dumps_order(&path);
+
+    buffer_free(&path);
+    buffer_free(&name);
     return started;
 }
 
@@ -146,7 +159,7 @@ struct stats_lane *runtime_enter_slowly(uintptr_t mark)
 /* In a forked child our thread may be making the spool, which must not be left half made. */
 static void forestall_start(void)
 {
-    if (!dumper_needs_thread() || spool_generation() || runtime_in_vfork_child())
+    if (dumps_maker() != DUMPS_BY_THREAD || spool_generation() || runtime_in_vfork_child())
         return;
 
     spool_lock();
@@ -168,18 +181,24 @@ void runtime_finish(int status, bool orderly)
     int program_errno = errno;
 
     runtime_hook_finishing(status, orderly);
-    dumper_finish(orderly);
+    dumps_finish(orderly);
     runtime_hook_finished();
     errno = program_errno;
+}
+
+void runtime_stop(void)
+{
+    STORE(switched_off, true);
+    PUBLISH(spool.life->generation, 0);
 }
 
 void runtime_before_exec(void)
 {
     /* A forked child's thread starts its spool, which exec would leave half made. */
-    if (dumper_needs_thread())
+    if (dumps_maker() == DUMPS_BY_THREAD)
         runtime_start();
     if (runtime_is_counting())
-        dumper_before_exec();
+        dumps_before_exec();
 }
 
 bool runtime_insist(void)

@@ -1,6 +1,6 @@
 /* The life of the tree inside a process: it starts on first use, starts afresh in a forked child,
  * and is dumped at the end. Calls run one way: handlers.c installs the triggers, they and the API
- * use this file, and this file uses the dumper and the epochs.
+ * use this file, and this file uses the dumps and the epochs.
  *
  * Any thread or signal handler may call these; errno is kept. */
 #ifndef IOTREE_RUNTIME_RUNTIME_H
@@ -53,6 +53,9 @@ static inline bool runtime_is_counting(void)
  * libc's locks, and not under _exit, which a signal handler may call. */
 void runtime_finish(int status, bool orderly);
 
+/* Counts nothing more in this process, and makes no more system calls for it. */
+void runtime_stop(void);
+
 /* Tells collectors this program's final counts. */
 void runtime_before_exec(void);
 
@@ -63,6 +66,9 @@ bool runtime_hook_is_in_charge(void);
 /* Called once the settings are read, when it may choose the job; and after the exit dump. */
 void runtime_hook_configured(struct settings *settings);
 void runtime_hook_finished(void);
+
+/* The job's folder is missing. True if it has come back. */
+bool runtime_hook_awaits_folder(void);
 
 /* Called for each new spool, with the lock held; and before the exit dump. */
 void runtime_hook_started(void);

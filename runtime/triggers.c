@@ -1,10 +1,9 @@
 #include "runtime/triggers.h"
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/pages.h"
 #include "base/warn.h"
-#include "runtime/dumper.h"
+#include "runtime/dumps.h"
 #include "runtime/runtime.h"
 #include "stats/view.h"
 
@@ -120,15 +119,10 @@ static void install_signals(void)
 
 /* The program's stream, under its usual number in our own table. It is ours only for one dump, or
  * its reader would never see the end of a pipe that the program has closed. */
-static void borrow_stream(int fd, const char *link)
+static void borrow_stream(int fd)
 {
-    long process = SYSCALL(pidfd_open, SYSCALL(getpid), 0);
-    long copy = process < 0 ? process : SYSCALL(pidfd_getfd, process, fd, 0);
+    int copy = file_borrow(SYSCALL(getpid), fd);
 
-    if (process >= 0)
-        SYSCALL(close, process);
-    if (copy < 0 && copy != -EBADF)
-        copy = SYSCALL(openat, AT_FDCWD, link, O_WRONLY | O_APPEND | O_NOCTTY | O_NONBLOCK);
     if (copy >= 0 && copy != fd) {
         SYSCALL(dup3, copy, fd, 0);
         SYSCALL(close, copy);
@@ -137,53 +131,23 @@ static void borrow_stream(int fd, const char *link)
 
 static void dump(bool has_own_descriptors)
 {
-    if (has_own_descriptors && dumper_uses(SINK_STDOUT))
-        borrow_stream(STDOUT_FILENO, "/proc/self/fd/1");
+    if (has_own_descriptors && dumper_sends_to(&own_dumper, SINK_STDOUT))
+        borrow_stream(STDOUT_FILENO);
     if (has_own_descriptors)
-        borrow_stream(STDERR_FILENO, "/proc/self/fd/2");
+        borrow_stream(STDERR_FILENO);
 
-    dumper_dump();
+    dumps_make();
     if (has_own_descriptors)
         SYSCALL(close_range, STDOUT_FILENO, STDERR_FILENO, 0);
-}
-
-/* Moves the timers that are due on, and gives the time of the next one. */
-static uint64_t next_deadline(uint64_t *deadlines, uint64_t now)
-{
-    const struct triggers *triggers = &runtime_settings.stats_trigger;
-    uint64_t next = UINT64_MAX;
-
-    for (size_t i = 0; i < triggers->timer_count; i++) {
-        uint64_t interval = triggers->timers_ns[i];
-
-        if (deadlines[i] <= now)
-            deadlines[i] = deadlines[i] + interval > now + interval / 2 && deadlines[i]
-                               ? deadlines[i] + interval
-                               : now + interval;
-        next = MIN(next, deadlines[i]);
-    }
-    return next;
-}
-
-/* Ranks start together, and a collector is not to hear from all at once ever after. */
-static uint64_t first_deadline(uint64_t *deadlines, uint64_t now)
-{
-    const struct triggers *triggers = &runtime_settings.stats_trigger;
-    uint64_t chance = hash_mix(hash_mix(0, now), (uint64_t)SYSCALL(getpid));
-
-    for (size_t i = 0; i < triggers->timer_count && dumper_uses(SINK_UDP); i++)
-        deadlines[i] = now + 1 + chance % triggers->timers_ns[i];
-    return next_deadline(deadlines, now);
 }
 
 static void sleep_until(uint64_t deadline)
 {
     uint32_t *requests = &spool_header()->dump_requests;
     uint32_t seen = FOLLOW(*requests);
-    struct timespec until = {.tv_sec = (time_t)(deadline / NS_PER_SECOND),
-                             .tv_nsec = (long)(deadline % NS_PER_SECOND)};
+    struct timespec until = clock_timespec(deadline);
 
-    if (!dumper_is_asked())
+    if (!spool_dump_is_asked(spool_header()))
         SYSCALL(futex, requests, FUTEX_WAIT_BITSET, seen, &until, NULL, FUTEX_BITSET_MATCH_ANY);
 }
 
@@ -208,7 +172,8 @@ static void *watch(void *unused)
     size_t size = (runtime_settings.stats_trigger.timer_count + 1) * sizeof(uint64_t);
     uint64_t *deadlines = pages_map(size);
     bool has_own_descriptors = !is_heir && SYSCALL(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
-    uint64_t next = deadlines ? first_deadline(deadlines, clock_steady_ns()) : 0;
+    uint64_t next =
+        deadlines ? dumper_first_deadline(&own_dumper, deadlines, clock_steady_ns()) : 0;
 
     SYSCALL(prctl, PR_SET_NAME, "iotree");
     PUBLISH(watcher_id, SYSCALL(gettid));
@@ -217,9 +182,9 @@ static void *watch(void *unused)
         uint64_t soon = clock_steady_ns() + LONELINESS_CHECK_NS;
 
         sleep_until(is_heir && soon < next ? soon : next);
-        if (clock_steady_ns() >= next || dumper_is_asked()) {
+        if (clock_steady_ns() >= next || spool_dump_is_asked(spool_header())) {
             dump(has_own_descriptors);
-            next = next_deadline(deadlines, clock_steady_ns());
+            next = dumper_next_deadline(&own_dumper, deadlines, clock_steady_ns());
         }
     }
     pages_unmap(deadlines, size);
@@ -338,9 +303,20 @@ static void start_in_process(void)
     spawn();
 }
 
+static void start_tree(void)
+{
+    runtime_start();
+}
+
 void triggers_start(void)
 {
     install_signals();
+
+    /* A forked child is dumped even if it never counts a call. */
+    if (dumps_maker() == DUMPS_BY_RUN) {
+        pthread_atfork(NULL, NULL, start_tree);
+        return;
+    }
     if (pthread_key_create(&first_thread, hand_over) != 0)
         return;
 

@@ -1,5 +1,6 @@
-/* Dumps on a timer or a signal. A thread makes them, which exists only with such a trigger, takes
- * no signal, and has descriptors of its own. A handler in front of the program's own wakes it. */
+/* Dumps on a timer or a signal. A handler in front of the program's own asks for one. Under
+ * `iotree run` they are made from outside. Without it a thread makes them, which exists only with
+ * such a trigger, takes no signal, and has descriptors of its own. */
 #ifndef IOTREE_RUNTIME_TRIGGERS_H
 #define IOTREE_RUNTIME_TRIGGERS_H
 
@@ -8,7 +9,7 @@
 
 typedef int sigaction_function(int number, const struct sigaction *action, struct sigaction *old);
 
-/* Once, from a constructor. Forked children get a thread of their own. */
+/* Once, from a constructor. Forked children get dumps of their own. */
 void triggers_start(void);
 
 /* These two are for the interposers, and any thread or signal handler may call them. The second

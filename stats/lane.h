@@ -19,6 +19,7 @@ struct stats_loans {
     uint64_t newcomers;          /* how far the hand has gone round the slots */
     uint32_t revisited;          /* a bit for each slot */
     uint64_t slots[SHELF_SLOTS]; /* a node's reference above its shard's */
+    uint32_t marks[SHELF_SLOTS]; /* of the shard's state, when the hand last came by */
 };
 
 static inline bool stats_loans_are_brief(const struct stats_loans *loans)

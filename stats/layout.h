@@ -26,10 +26,15 @@ struct spool_header {
     uint32_t counts_cycles;
     spool_ref root;
     spool_ref classes;
-    int32_t parent_id;      /* the process that started this one */
-    uint32_t is_sealed;     /* a job's log holds all but its late period */
-    uint32_t removals;      /* odd while nodes are being taken out of the tree */
-    uint32_t dump_requests; /* a futex; the only word that another process writes */
+    int32_t parent_id;  /* the process that started this one */
+    uint32_t is_sealed; /* a job's log holds all but its late period */
+    uint32_t removals;  /* odd while nodes are being taken out of the tree */
+
+    /* Another process writes only these, which are about dumps (transport/dumper.h). */
+    uint32_t dump_requests; /* a futex */
+    uint32_t dumps_served;  /* the requests that the latest dump answered */
+    uint32_t dump_turn;
+    uint16_t dump_port;
 };
 
 struct spool_place {

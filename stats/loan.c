@@ -74,6 +74,20 @@ static void give_back_slot(struct stats_lane *lane, const struct stats_loans *lo
         stats_shard_give_back(lane, spool_at((spool_ref)loans->slots[slot]));
 }
 
+/* An update of a node's newest shard doesn't come here, so only the shard's state can tell of it.
+ */
+static bool was_used_again(const struct stats_lane *lane, struct stats_loans *loans, unsigned slot)
+{
+    const struct stats_shard *shard = stats_shard_at((spool_ref)loans->slots[slot]);
+    bool was_revisited = loans->revisited >> slot & 1;
+    uint32_t before = loans->marks[slot];
+
+    loans->revisited &= ~(1U << slot);
+    if (shard && (uint32_t)LOAD(shard->writer) == lane->id)
+        loans->marks[slot] = (uint32_t)(shard->state[0] + shard->state[1]);
+    return was_revisited || loans->marks[slot] != before;
+}
+
 /* A hand goes round the shelf and spares, once, each node that the lane came back to.
  *
  * A lane that has been round it is likely to be passing through many nodes, so it holds a newcomer
@@ -90,8 +104,8 @@ static unsigned slot_for_newcomer(struct stats_lane *lane, struct stats_loans *l
             give_back_slot(lane, loans, latest);
     }
 
-    for (; loans->revisited >> slot & 1; slot = ++loans->newcomers % SHELF_SLOTS)
-        loans->revisited &= ~(1U << slot);
+    while (was_used_again(lane, loans, slot))
+        slot = ++loans->newcomers % SHELF_SLOTS;
 
     give_back_slot(lane, loans, slot);
     loans->newcomers++;

@@ -17,6 +17,11 @@ static ucs_status_t failure_of(long result)
                                                                        : UCS_ERR_IO_ERROR;
 }
 
+bool spool_is_in_use(int fd)
+{
+    return SYSCALL(flock, fd, LOCK_SH | LOCK_NB) == -EWOULDBLOCK;
+}
+
 static ucs_status_t map_file(struct spool_view *view, long fd)
 {
     struct stat status = {0};
@@ -25,7 +30,7 @@ static ucs_status_t map_file(struct spool_view *view, long fd)
     if (SYSCALL(fstat, fd, &status) < 0 || !S_ISREG(status.st_mode))
         return UCS_ERR_IO_ERROR;
 
-    view->alive = SYSCALL(flock, fd, LOCK_SH | LOCK_NB) == -EWOULDBLOCK;
+    view->alive = spool_is_in_use((int)fd);
 
     /* Not through the mapping: on a full file system, touching a hole would raise SIGBUS. */
     SYSCALL(pread64, fd, &header, sizeof header, 0);
@@ -76,18 +81,35 @@ void spool_request_dump(struct spool_header *header)
     SYSCALL(futex, &header->dump_requests, FUTEX_WAKE, INT32_MAX);
 }
 
-void spool_request_dump_of(int directory_fd, const char *name)
+int spool_view_join(struct spool_view *view, int directory_fd, const char *name)
 {
     long fd = SYSCALL(openat, directory_fd, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    struct spool_view view = {0};
+
+    *view = (struct spool_view){0};
+    if (fd < 0)
+        return (int)fd;
+
+    ucs_status_t status = map_file(view, fd);
+
+    if (status == UCS_OK &&
+        SYSCALL(mprotect, view->base, sizeof(struct spool_header), PROT_READ | PROT_WRITE) == 0)
+        return (int)fd;
+
+    spool_view_close(view);
+    SYSCALL(close, fd);
+    return status == UCS_OK || status == UCS_ERR_NO_MEMORY ? -ENOMEM : -EBADMSG;
+}
+
+void spool_request_dump_of(int directory_fd, const char *name)
+{
+    struct spool_view view;
+    int fd = spool_view_join(&view, directory_fd, name);
 
     if (fd < 0)
         return;
 
-    if (map_file(&view, fd) == UCS_OK && view.alive &&
-        SYSCALL(mprotect, view.base, sizeof(struct spool_header), PROT_READ | PROT_WRITE) == 0)
+    if (view.alive)
         spool_request_dump((struct spool_header *)view.base);
-
     spool_view_close(&view);
     SYSCALL(close, fd);
 }

@@ -18,11 +18,23 @@ struct spool_view {
 ucs_status_t spool_view_open(struct spool_view *view, int directory_fd, const char *name);
 void spool_view_close(struct spool_view *view);
 
+/* Opens a view whose header is writable. Gives a descriptor of the spool, which the caller closes;
+ * or minus an error number. */
+int spool_view_join(struct spool_view *view, int directory_fd, const char *name);
+
+/* Whether the program of such a descriptor still runs. */
+bool spool_is_in_use(int fd);
+
 /* Asks the program that owns a spool to dump, which it does if it has a timer or signal trigger. */
 void spool_request_dump_of(int directory_fd, const char *name);
 
 /* The same for a header that is mapped for writing. Any signal handler may call it. */
 void spool_request_dump(struct spool_header *header);
+
+static inline bool spool_dump_is_asked(const struct spool_header *header)
+{
+    return FOLLOW(header->dump_requests) != LOAD(header->dumps_served);
+}
 
 /* This process's own spool, which must be ready. */
 struct spool_view spool_view_of_self(void);

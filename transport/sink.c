@@ -21,35 +21,37 @@
 /* Which of the processes that were given one name for their dumps may use that file. */
 enum owner { NOBODY, THIS_PROCESS, ANOTHER };
 
-static int stream_of(const struct dump_sink *sink)
+int sink_stream(const struct dump_sink *sink)
 {
-    return sink->destination->sink == SINK_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
+    enum sink kind = sink->destination->sink;
+
+    return kind == SINK_STDOUT ? STDOUT_FILENO : kind == SINK_STDERR ? STDERR_FILENO : -1;
 }
 
-static struct stream_id id_of(int fd)
+const char *sink_descriptor_in(const char *path)
 {
-    struct stat status = {0};
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
 
-    SYSCALL(fstat, fd, &status);
-    return (struct stream_id){status.st_dev, status.st_ino};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (starts_with(path, folders[i]))
+            return path + strlen(folders[i]);
+    return strcmp(path, "/dev/stdout") == 0 ? "1" : strcmp(path, "/dev/stderr") == 0 ? "2" : NULL;
 }
 
 /* A program that closed a stream may have that number open on its own data by now. One that sent
  * it to /dev/null wants silence. */
-static bool stream_is_usable(const struct dump_sink *sink, int fd)
+static bool stream_is_usable(const struct dump_sink *sink)
 {
-    const struct stream_id *found = &sink->streams[fd - STDOUT_FILENO];
     struct stat status = {0};
 
-    if (SYSCALL(fstat, fd, &status) < 0)
-        return false;
-    return (status.st_dev == found->device && status.st_ino == found->inode) ||
+    SYSCALL(fstat, sink->fd, &status);
+    return file_is_open_on(sink->fd, sink->stream) ||
            (S_ISCHR(status.st_mode) && status.st_rdev == NULL_DEVICE);
 }
 
 static bool fail_because(struct dump_sink *sink, const char *where, const char *cause)
 {
-    if (!sink->has_failed && stream_is_usable(sink, STDERR_FILENO))
+    if (!sink->has_failed)
         WARN("can't dump to ", where, ": ", cause);
     sink->has_failed = true;
     return false;
@@ -64,12 +66,10 @@ static bool fail(struct dump_sink *sink, const char *where, int error)
  * file, which isn't ours to empty. */
 static bool needs_claim(const char *path)
 {
-    static const char *const descriptors[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
     struct stat status = {0};
 
-    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
-        if (starts_with(path, descriptors[i]))
-            return false;
+    if (sink_descriptor_in(path))
+        return false;
     return SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) < 0 || S_ISREG(status.st_mode) ||
            S_ISDIR(status.st_mode);
 }
@@ -187,8 +187,8 @@ void sink_open(struct dump_sink *sink, const struct destination *destination,
     if (size > 0 && directory[0] == '/')
         sink->directory.size = (size_t)size - 1;
 
-    sink->streams[0] = id_of(STDOUT_FILENO);
-    sink->streams[1] = id_of(STDERR_FILENO);
+    sink->fd = sink_stream(sink);
+    sink->stream = file_id_of(sink->fd);
     if (destination->sink == SINK_FILE)
         open_file(sink);
     else if (destination->sink == SINK_UDP)
@@ -198,7 +198,7 @@ void sink_open(struct dump_sink *sink, const struct destination *destination,
 void sink_forked(struct dump_sink *sink)
 {
     sink->path = (struct buffer){0};
-    sink->udp.own_port = 0;
+    sink->is_settled = sink->has_stood_in = false;
 }
 
 static void name_stand_in(struct dump_sink *sink)
@@ -208,19 +208,32 @@ static void name_stand_in(struct dump_sink *sink)
     start_path(sink, sink->settings->log_dir);
     buffer_add_text(&sink->path, sink->settings->log_dir);
     name_template_expand(&sink->path, is_stdout ? "/iotree-%e-%p.stdout" : "/iotree-%e-%p.stderr");
-    if (is_stdout && stream_is_usable(sink, STDERR_FILENO))
-        WARN("stdout is closed or redirected: dumping to ", buffer_text(&sink->path));
+}
+
+void sink_settle(struct dump_sink *sink)
+{
+    if (sink->is_settled || sink->destination->sink == SINK_UDP)
+        return;
+
+    if (!sink->path.size && sink_stream(sink) >= 0) {
+        name_stand_in(sink);
+    } else if (!sink->path.size) {
+        name_file(sink);
+        make_name_unique(sink);
+    }
+
+    /* A process that dumps and then calls exec comes back to its file. */
+    if (sink->is_fresh && ask_job(buffer_text(&sink->path), sink->settings->job) == NOBODY)
+        SYSCALL(truncate, buffer_text(&sink->path), 0);
+    sink->is_settled = true;
 }
 
 static bool write_file(struct dump_sink *sink, const struct buffer *dump)
 {
+    sink_settle(sink);
+
     const char *path = buffer_text(&sink->path);
     int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
-
-    /* A process that dumps and then calls exec comes back to its file. */
-    if (sink->is_fresh && ask_job(path, sink->settings->job) == NOBODY)
-        flags |= O_TRUNC;
-
     long fd = SYSCALL(openat, AT_FDCWD, path, flags, 0600);
 
     if (fd < 0)
@@ -229,20 +242,23 @@ static bool write_file(struct dump_sink *sink, const struct buffer *dump)
     int error = file_write_all((int)fd, dump->bytes, dump->size);
 
     SYSCALL(close, fd);
-    sink->is_fresh = false;
     return !error || fail(sink, path, error);
 }
 
 static bool write_stream(struct dump_sink *sink, const struct buffer *dump)
 {
-    if (stream_is_usable(sink, stream_of(sink))) {
-        int error = file_write_all(stream_of(sink), dump->bytes, dump->size);
+    bool is_stdout = sink->destination->sink == SINK_STDOUT;
 
-        return !error || fail(sink, stream_of(sink) == STDOUT_FILENO ? "stdout" : "stderr", error);
+    if (stream_is_usable(sink)) {
+        int error = file_write_all(sink->fd, dump->bytes, dump->size);
+
+        return !error || fail(sink, is_stdout ? "stdout" : "stderr", error);
     }
 
-    if (!sink->path.size)
-        name_stand_in(sink);
+    sink_settle(sink);
+    if (is_stdout && !sink->has_stood_in)
+        WARN("stdout is closed or redirected: dumping to ", buffer_text(&sink->path));
+    sink->has_stood_in = true;
     return write_file(sink, dump);
 }
 
@@ -264,12 +280,5 @@ bool sink_write(struct dump_sink *sink, const struct buffer *dump)
         return fail(sink, "its destination", ENOMEM);
     if (sink->destination->sink == SINK_UDP)
         return write_datagrams(sink, dump);
-    if (sink->destination->sink != SINK_FILE)
-        return write_stream(sink, dump);
-
-    if (!sink->path.size) {
-        name_file(sink);
-        make_name_unique(sink);
-    }
-    return write_file(sink, dump);
+    return sink_stream(sink) >= 0 ? write_stream(sink, dump) : write_file(sink, dump);
 }

@@ -4,14 +4,9 @@
 #define IOTREE_TRANSPORT_SINK_H
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "config/settings.h"
 #include "transport/datagram.h"
-
-/* Which file a descriptor is open on; all zeros if it is closed. */
-struct stream_id {
-    uint64_t device;
-    uint64_t inode;
-};
 
 struct dump_sink {
     const struct destination *destination;
@@ -19,9 +14,12 @@ struct dump_sink {
     struct buffer directory; /* where the program started */
     struct buffer path;      /* of its file, once this process has chosen it */
     bool is_fresh;           /* that file may still hold an earlier run's dumps */
+    bool is_settled;         /* so only `path` is needed to find it */
     bool has_failed;         /* and said so */
+    bool has_stood_in;       /* a file has, for its stream */
 
-    struct stream_id streams[2]; /* stdout and stderr, as the program found them */
+    int fd;                /* where its stream is open */
+    struct file_id stream; /* as the program found it */
     struct udp_sender udp;
 };
 
@@ -31,6 +29,16 @@ void sink_open(struct dump_sink *sink, const struct destination *destination,
 
 /* In a forked child, which gets a file of its own. */
 void sink_forked(struct dump_sink *sink);
+
+/* Chooses its file now, or the one that may stand in for its stream, so that another process can
+ * write there too. It makes no file. */
+void sink_settle(struct dump_sink *sink);
+
+/* The number that the program knows its stream by; -1 if it is no stream. */
+int sink_stream(const struct dump_sink *sink);
+
+/* For a path such as /dev/stderr or /dev/fd/3, the descriptor's number as text; else NULL. */
+const char *sink_descriptor_in(const char *path);
 
 /* The first failure gives one line on stderr. */
 bool sink_write(struct dump_sink *sink, const struct buffer *dump);

@@ -2,22 +2,10 @@
 #ifndef IOTREE_CLI_RUN_CHILD_H
 #define IOTREE_CLI_RUN_CHILD_H
 
-#include "joblog/jobs/manifest.h"
+#include "cli/run/tending.h"
+#include "cli/run/witness.h"
 
 #include <signal.h>
-
-/* The idle process that tells which signals went to our whole group. */
-struct witness {
-    pid_t pid;
-    int socket;
-};
-
-/* A dump signal (as in struct triggers) that is sent to us alone reaches the program as a signal,
- * and the job's other processes through their spools. While we wait, we pack the folder. */
-struct tended_job {
-    const char *folder;
-    uint64_t dump_signals;
-};
 
 struct child {
     struct process_life *life; /* in the manifest, so that what we saw outlasts us */
@@ -41,9 +29,9 @@ int child_start(struct child *child, const char *path, char **arguments);
 /* Replaces us with the program. Gives an error number if it can't. */
 int child_become(const struct child *child, const char *path, char **arguments);
 
-/* Relays signals until the program ends, and completes `life`. Of the descriptors that we
- * inherited, only stderr is left open. */
-void child_wait(struct child *child, struct tended_job job);
+/* Relays signals and tends the job until the program ends, and completes `life`. Of the
+ * descriptors that we inherited, only stderr is left open. */
+void child_wait(struct child *child, struct tending *tending);
 
 /* Dies of the signal that killed the program, or gives its exit status. */
 int child_end_alike(const struct child *child);

@@ -1,5 +1,6 @@
 /* `iotree run`: finds the program, begins its job, waits for it and saves its log. environment.c
- * prepares its variables, and child.c stands in for it while it runs. */
+ * prepares its variables and child.c starts it. While it runs, relay.c stands in for it, and
+ * tending.c looks after its job's folder. */
 #include "cli/command.h"
 #include "base/clock.h"
 #include "base/executable.h"
@@ -175,6 +176,7 @@ struct run {
     const char *folder;
     struct manifest_head *manifest;
     struct child child;
+    struct tending tending;
 };
 
 static int cannot_start(const char *name, int error)
@@ -242,7 +244,7 @@ static bool begin_job(struct run *run)
 
     buffer_free(&line);
     run->folder = buffer_text(&folder);
-    run->manifest = has_begun ? manifest_hold(run->folder) : NULL;
+    run->manifest = has_begun ? manifest_hold(run->folder, NULL) : NULL;
     if (has_begun && !run->manifest) {
         command_error("can't map the manifest in %s; the program runs, but there will be no log",
                       run->folder);
@@ -273,7 +275,8 @@ static int profile(struct run *run)
     if (status != EXIT_SUCCESS)
         return status;
 
-    child_wait(&run->child, (struct tended_job){run->folder, run->settings.stats_trigger.signals});
+    tending_prepare(&run->tending, run->folder, run->manifest, &run->settings.stats_trigger);
+    child_wait(&run->child, &run->tending);
     save_log(run->folder, run->manifest, run->quiet);
 
     /* Whoever killed the program doesn't want to wait for other jobs' logs. */
@@ -284,7 +287,7 @@ static int profile(struct run *run)
 
 int run_command(int argc, char **argv)
 {
-    struct run run = {0};
+    static struct run run;
     const struct flag flags[] = {
         {"quiet", 0, NULL, flag_switch, &run.quiet,
          "don't print the summary and the log's path on stderr"},

@@ -169,7 +169,7 @@ bool environment_pass_settings(struct settings *settings, struct sources *source
 
 /* Looking up the job's collectors. */
 
-enum { PATIENCE_NS = 500 * 1000 * 1000, NS_PER_MS = 1000 * 1000 };
+#define PATIENCE_NS (500 * NS_PER_MS)
 
 static _Noreturn void answer(const char *name, int fd)
 {

@@ -1,6 +1,8 @@
 /* The callbacks that Score-P calls, and the entry point that lists them. */
 #include "base/buffer.h"
 #include "base/warn.h"
+#include "config/settings.h"
+#include "config/variables.h"
 #include "contrib/scorep/abi.h"
 #include "contrib/scorep/metrics.h"
 
@@ -284,6 +286,7 @@ static void finalize(void)
 
 EXPORTED struct scorep_plugin SCOREP_MetricPlugin_iotree_scorep_get_info(void)
 {
+    warn_from_program(job_if_tended(variable_value(JOB_VARIABLE)));
     return (struct scorep_plugin){
         .interface = SCOREP_INTERFACE,
         .scope = SCOREP_PER_THREAD,

@@ -43,13 +43,15 @@ static OUT_OF_LINE enum heritage_change foresee(const struct launch *launch,
                                     ? executable_search(variable_value("PATH"), launch->path)
                                     : executable_inspect(launch->at, launch->path);
     bool reaches_library = heritage_library_is_in_reach();
-    bool reaches_job = heritage_job_is_in_reach(true);
+    int job_obstacle = heritage_job_obstacle(true);
 
+    if (program.exists && !program.obstacle && job_obstacle == EROFS)
+        program.obstacle = "the spool folder is read-only";
     if (program.obstacle)
         blind_spot_describe(spot, BLIND_UNPROBED_AT,
                             *launch->path || !launch->words ? launch->path : launch->words[0],
                             program.obstacle);
-    else if (!reaches_library || !reaches_job)
+    else if (!reaches_library || job_obstacle)
         blind_spot_describe(spot, BLIND_CUT_OFF_AT, program_invocation_short_name, NULL);
 
     if (program.rejects_preload || !reaches_library)
@@ -287,7 +289,7 @@ static const char *prepare_shell(const char *command, struct buffer *line)
     size_t words;
 
     descriptions_share();
-    if (reaches_library && heritage_job_is_in_reach(true))
+    if (reaches_library && !heritage_job_obstacle(true))
         return followed(command, line);
 
     /* The shell's loader would print an error, so the library leaves `environ` for good. */

@@ -60,7 +60,7 @@ INTERPOSE(int, clone,
 static void before_fork(void)
 {
     descriptions_share();
-    if (runtime_is_counting() && !heritage_job_is_in_reach(false))
+    if (runtime_is_counting() && heritage_job_obstacle(false))
         blind_spot_here(BLIND_CUT_OFF_AT);
 }
 

@@ -5,6 +5,7 @@
 #include "config/table.h"
 #include "config/variables.h"
 #include "io_probes/interpose.h"
+#include "joblog/jobs/folder.h"
 #include "runtime/runtime.h"
 
 #include <elf.h>
@@ -229,15 +230,20 @@ bool heritage_library_is_in_reach(void)
     return !FOLLOW(is_kept) || !is_out_of_reach(SYSCALL(faccessat, AT_FDCWD, library.bytes, R_OK));
 }
 
-bool heritage_job_is_in_reach(bool after_exec)
+int heritage_job_obstacle(bool after_exec)
 {
     const char *job = FOLLOW(is_kept) ? runtime_settings.job : "";
 
     if (!*job)
-        return true;
-    if (!after_exec && SYSCALL(geteuid) != SYSCALL(getuid))
-        return !is_out_of_reach(SYSCALL(faccessat2, AT_FDCWD, job, W_OK, AT_EACCESS));
-    return !is_out_of_reach(SYSCALL(faccessat, AT_FDCWD, job, W_OK));
+        return 0;
+
+    long result = !after_exec && SYSCALL(geteuid) != SYSCALL(getuid)
+                      ? SYSCALL(faccessat2, AT_FDCWD, job, W_OK, AT_EACCESS)
+                      : SYSCALL(faccessat, AT_FDCWD, job, W_OK);
+
+    if (result == -ENOENT && job_folder_await(job))
+        return 0;
+    return is_out_of_reach(result) || result == -EROFS ? (int)-result : 0;
 }
 
 static void keep(void)

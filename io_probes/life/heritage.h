@@ -12,9 +12,12 @@
 
 enum heritage_change { HERITAGE_KEEP, HERITAGE_RESTORE, HERITAGE_WITHHOLD };
 
-/* Whether a new program could read the library, and a new program or a fork the job's folder. */
+/* Whether a new program could read the library. */
 bool heritage_library_is_in_reach(void);
-bool heritage_job_is_in_reach(bool after_exec);
+
+/* 0 if a new program, or else a fork, could make its spool in the job's folder; or why not, as an
+ * error number. */
+int heritage_job_obstacle(bool after_exec);
 
 /* How many words the changed environment takes, with its texts; 0 if it needs no change. */
 size_t heritage_measure(char *const *variables, enum heritage_change change);

@@ -22,7 +22,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -158,7 +157,6 @@ struct errand {
 };
 
 static struct buffer command;
-static struct stat first_stderr;
 
 /* LD_PRELOAD may name a link to the library. */
 static void add_real_path(struct buffer *out, const char *path)
@@ -176,23 +174,13 @@ static void add_real_path(struct buffer *out, const char *path)
         SYSCALL(close, fd);
 }
 
-/* Finds that command beside this library, and notes which file stderr is. */
+/* Finds that command beside this library. */
 static void finisher_prepare(void)
 {
     command.size = 0;
     add_real_path(&command, own_object_path());
     command.size -= strlen(path_base(buffer_text(&command)));
     buffer_add_text(&command, "../bin/iotree");
-    SYSCALL(fstat, STDERR_FILENO, &first_stderr);
-}
-
-/* The program may have closed it, and its number be a data file's now. */
-static bool has_first_stderr(void)
-{
-    struct stat now = {0};
-
-    return SYSCALL(fstat, STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
-           now.st_ino == first_stderr.st_ino;
 }
 
 static int become_command(void *argument)
@@ -255,14 +243,14 @@ static void finisher_run(const char *folder, const char *key)
     struct errand errand = {
         .arguments = {buffer_text(&command), "finish", folder, key},
         .stacks = pages_map(size),
-        .keeps_stderr = has_first_stderr(),
+        .keeps_stderr = warn_has_first_stderr(),
     };
 
     choose_variables(errand.variables);
 
     int error = errand.stacks ? run_to_end(stand_between, errand.stacks, 0, &errand) : ENOMEM;
 
-    if (error && errand.keeps_stderr)
+    if (error)
         WARN("can't run ", errand.arguments[0], ": ", file_error_text(error),
              "; `iotree recover` writes the log from ", folder);
 
@@ -274,11 +262,12 @@ static void finisher_run(const char *folder, const char *key)
 /* Beginning a job, or taking charge of one, and ending it. */
 
 static long owner; /* this process, if the job is its own */
+static const struct manifest_head *manifest;
 
 /* The owner may have called exec. */
 static bool is_ours(const char *folder)
 {
-    struct manifest manifest;
+    struct manifest found;
     struct machine here;
 
     if (job_folder_maker(folder) != SYSCALL(getpid))
@@ -286,18 +275,17 @@ static bool is_ours(const char *folder)
 
     machine_describe(&here);
 
-    bool is_owner = manifest_read(&manifest, folder) == 0 &&
-                    manifest.head.life.pid == manifest.head.owner &&
-                    machine_shares_pids(&here, &manifest.head.machine);
+    bool is_owner = manifest_read(&found, folder) == 0 && found.head.life.pid == found.head.owner &&
+                    machine_shares_pids(&here, &found.head.machine);
 
-    manifest_free(&manifest);
+    manifest_free(&found);
     return is_owner;
 }
 
 static void take_charge(const char *folder)
 {
     owner = SYSCALL(getpid);
-    manifest_hold(folder);
+    manifest = manifest_hold(folder, NULL);
     finisher_prepare();
 }
 
@@ -317,6 +305,7 @@ static void begin_job(struct settings *settings)
         .owner_is_command = true,
     };
 
+    warn_from_program(NULL);
     settings->job = manifest_begin_job(&folder, &request, settings) ? buffer_text(&folder) : "";
     if (*settings->job)
         take_charge(settings->job);
@@ -345,10 +334,24 @@ void runtime_hook_configured(struct settings *settings)
     environment_reach_remote_ranks();
 }
 
+bool runtime_hook_awaits_folder(void)
+{
+    return job_folder_await(runtime_settings.job);
+}
+
 void runtime_hook_finished(void)
 {
-    if (owner == SYSCALL(getpid))
-        finisher_run(runtime_settings.job, NULL);
+    const char *folder = runtime_settings.job;
+
+    if (owner != SYSCALL(getpid))
+        return;
+
+    if (manifest && !manifest->is_finished && job_folder_is_local(folder) &&
+        SYSCALL(faccessat, AT_FDCWD, folder, F_OK) == -ENOENT)
+        WARN("there is no log: the job's counters in ", folder,
+             " were removed while it ran; `iotree run` would have kept them");
+    else
+        finisher_run(folder, NULL);
 }
 
 void own_job_save_node(uint64_t key)

@@ -17,7 +17,7 @@
 /* Apart from mpi_outermost, since the program's own MPI-IO may run inside MPI_Finalize. */
 static THREAD_LOCAL uintptr_t outermost;
 
-static struct mpi_job job = {.mpi = &mpi, .settings = &runtime_settings};
+static struct mpi_job job = {.mpi = &mpi, .settings = &runtime_settings, .warn_route = &warn_route};
 static mpi_shutdown_function *write_log; /* NULL unless every rank will call it */
 static long joined_by;                   /* this process; its forked children are no ranks */
 

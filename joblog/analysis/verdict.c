@@ -17,6 +17,8 @@ static const struct {
     {"io_uring", "bytes moved through io_uring are not counted; it was used by"},
     {"nameless",
      "files with no name to be had were counted together, as /" OVERFLOW_RECORD_NAME ", in"},
+    {"removal", "programs that began just before their counters were removed are not counted; the "
+                "removal was in"},
 };
 
 void verdict_add_process(struct buffer *text, const json_object *process)

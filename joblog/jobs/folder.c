@@ -1,10 +1,12 @@
 #include "joblog/jobs/folder.h"
 
 #include "base/affix.h"
+#include "base/digits.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/syscall.h"
 #include "config/quantity.h"
+#include "config/settings.h"
 #include "config/variables.h"
 #include "joblog/jobs/machine.h"
 #include "stats/view.h"
@@ -21,6 +23,9 @@ enum { LEAST_ROOM = 128 << 10 };
 
 /* A process that outlives the job may be adding a spool. */
 enum { REMOVAL_ATTEMPTS = 10 };
+
+/* Many times what `iotree run` takes to notice that its folder is gone. */
+enum { LONGEST_WAIT_MS = 500 };
 
 /* Users and owners come from the kernel, since preloads such as fakeroot change libc's answers. */
 static uid_t user_id(void)
@@ -71,13 +76,17 @@ static int make_private(const char *path)
     return (int)-result;
 }
 
-/* The start of the names in `home`, which differs between hosts and between containers. */
+/* The start of the names in `home`, which differs between hosts and between containers. It comes
+ * from the folder above, which outlasts a removal of all that a user has there. */
 static void add_name_start(struct buffer *name, const char *home)
 {
+    struct buffer above = {0};
     struct stat found = {0};
     char boot[BOOT_ID_ROOM];
 
-    SYSCALL(newfstatat, AT_FDCWD, home, &found, 0);
+    job_folder_add_home_of(&above, home);
+    SYSCALL(newfstatat, AT_FDCWD, buffer_text(&above), &found, 0);
+    buffer_free(&above);
     machine_boot_id(boot);
 
     uint64_t place = hash_text(hash_mix(found.st_dev, found.st_ino), boot);
@@ -102,40 +111,57 @@ static const char *unfitness_of(const char *spool_dir)
     return NULL;
 }
 
-static const char *make_folders(struct buffer *path, const char *spool_dir, struct buffer *name)
+static const char *make_trusted(const char *path)
+{
+    int error = make_private(path);
+
+    return error && error != EEXIST ? file_error_text(error) : job_folder_distrust(path);
+}
+
+static const char *make_folders(struct buffer *path, const char *spool_dir, const char *suffix,
+                                struct buffer *name)
 {
     const char *reason = unfitness_of(spool_dir);
 
     job_folder_add_home(path, spool_dir);
-    if (reason)
-        return reason;
-
-    int error = make_private(buffer_text(path));
-    if (error && error != EEXIST)
-        return file_error_text(error);
-
-    reason = job_folder_distrust(buffer_text(path));
-    if (reason)
+    if (reason || (reason = make_trusted(buffer_text(path))))
         return reason;
 
     add_name_start(name, buffer_text(path));
     buffer_add_signed(name, SYSCALL(getpid));
     buffer_add_char(name, '-');
     buffer_add_padded(name, (uint32_t)hash_mix(clock_unix_ns(), (uintptr_t)name), RANDOM_DIGITS);
+    buffer_add_text(name, suffix);
     buffer_add_char(path, '/');
     buffer_add(path, name->bytes, name->size);
 
-    error = name->failed ? ENOMEM : make_private(buffer_text(path));
+    int error = name->failed ? ENOMEM : make_private(buffer_text(path));
     return error ? file_error_text(error) : NULL;
 }
 
-const char *job_folder_create(struct buffer *path, const char *spool_dir)
+const char *job_folder_create(struct buffer *path, const char *spool_dir, bool is_tended)
 {
     struct buffer name = {0};
-    const char *problem = make_folders(path, spool_dir, &name);
+    const char *problem = make_folders(path, spool_dir, is_tended ? TENDED_JOB_SUFFIX : "", &name);
 
     buffer_free(&name);
     return problem;
+}
+
+bool job_folder_recreate(const char *path)
+{
+    struct buffer home = {0};
+    struct buffer place = {0};
+
+    job_folder_add_home_of(&home, path);
+    job_folder_add_home_of(&place, buffer_text(&home));
+    make_private(buffer_text(&place));
+
+    bool is_made = !make_trusted(buffer_text(&home)) && !make_trusted(path);
+
+    buffer_free(&home);
+    buffer_free(&place);
+    return is_made;
 }
 
 size_t job_folder_places(const char *spool_dir, const char *places[JOB_FOLDER_PLACES])
@@ -186,6 +212,29 @@ bool job_folder_is_local(const char *path)
     buffer_free(&home);
     buffer_free(&start);
     return is_local;
+}
+
+static bool is_iotree(pid_t pid)
+{
+    char path[sizeof "/proc//stat" + DECIMAL_ROOM];
+    char start[64];
+
+    stpcpy(put_decimal(stpcpy(path, "/proc/"), (uint64_t)pid), "/stat");
+    file_read_text(path, start, sizeof start);
+    return strstr(start, " (iotree) ") && !strstr(start, ") Z ");
+}
+
+bool job_folder_await(const char *path)
+{
+    if (!job_if_tended(path) || !job_folder_is_local(path))
+        return false;
+
+    for (int waited_ms = 0; SYSCALL(faccessat, AT_FDCWD, path, F_OK) == -ENOENT; waited_ms++) {
+        if (waited_ms == LONGEST_WAIT_MS || !is_iotree(job_folder_maker(path)))
+            return false;
+        clock_sleep(NS_PER_MS);
+    }
+    return true;
 }
 
 static int remove_with_files(const char *path)

@@ -30,7 +30,14 @@ const char *job_folder_distrust(const char *path);
 size_t job_folder_places(const char *spool_dir, const char *places[JOB_FOLDER_PLACES]);
 
 /* Makes a new, empty one, and adds its path. Gives NULL, or why it can't. */
-const char *job_folder_create(struct buffer *path, const char *spool_dir);
+const char *job_folder_create(struct buffer *path, const char *spool_dir, bool is_tended);
+
+/* Makes one again that was removed, with the folders above it. */
+bool job_folder_recreate(const char *path);
+
+/* For a process that misses its job's folder: if `iotree run` is there to put it back, waits a
+ * moment for that. True if it is back. */
+bool job_folder_await(const char *path);
 
 /* The process that made it, by its name; 0 if that is no job's. */
 pid_t job_folder_maker(const char *path);

@@ -14,8 +14,6 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 
-#define MANIFEST_NAME "manifest"
-
 /* It changes with the spools', so that no job is finished by a release that can't read them. */
 #define MANIFEST_MAGIC hash_mix(SPOOL_MAGIC, sizeof(struct manifest_head) * MANIFEST_TEXTS)
 
@@ -61,11 +59,12 @@ static void add_texts(struct buffer *out, const struct manifest_request *request
 }
 
 /* Gives NULL, or what went wrong. */
-static const char *begin_in(struct buffer *folder, const char *place, const struct buffer *contents)
+static const char *begin_in(struct buffer *folder, const char *place, bool is_tended,
+                            const struct buffer *contents)
 {
     folder->size = 0;
 
-    const char *problem = job_folder_create(folder, place);
+    const char *problem = job_folder_create(folder, place, is_tended);
     if (problem)
         return problem;
 
@@ -85,15 +84,16 @@ bool manifest_begin_job(struct buffer *folder, const struct manifest_request *re
     size_t count = job_folder_places(settings->spool_dir, places);
     struct buffer contents = {0};
     struct buffer home = {0};
+    bool is_tended = !request->owner_is_command;
     size_t used = 0;
 
     add_head(&contents, request->owner_is_command, settings);
     add_texts(&contents, request, settings);
 
-    const char *problem = begin_in(folder, places[0], &contents);
+    const char *problem = begin_in(folder, places[0], is_tended, &contents);
 
     if (problem) {
-        for (used = 1; used < count && begin_in(folder, places[used], &contents); used++)
+        for (used = 1; used < count && begin_in(folder, places[used], is_tended, &contents); used++)
             continue;
 
         job_folder_add_home(&home, places[0]);
@@ -117,7 +117,7 @@ static long open_manifest(const char *folder)
     return fd;
 }
 
-struct manifest_head *manifest_hold(const char *folder)
+struct manifest_head *manifest_hold(const char *folder, struct manifest_head *at)
 {
     size_t size = sizeof(struct manifest_head);
     long fd = open_manifest(folder);
@@ -126,7 +126,8 @@ struct manifest_head *manifest_hold(const char *folder)
         return NULL;
 
     /* The mapping keeps the lock, and no child inherits it. */
-    long address = SYSCALL(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    long address =
+        SYSCALL(mmap, at, size, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0), fd, 0);
 
     SYSCALL(flock, fd, LOCK_EX);
     SYSCALL(close, fd);

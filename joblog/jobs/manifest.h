@@ -8,6 +8,8 @@
 #include "config/variables.h"
 #include "joblog/jobs/machine.h"
 
+#define MANIFEST_NAME "manifest"
+
 /* What its parent saw of a process. */
 struct process_life {
     pid_t pid;
@@ -65,8 +67,9 @@ bool manifest_begin_job(struct buffer *folder, const struct manifest_request *re
                         const struct settings *settings);
 
 /* Takes the lock until this program ends, without keeping a descriptor. Gives the file's head, to
- * be read and changed even after the folder is gone; or NULL. */
-struct manifest_head *manifest_hold(const char *folder);
+ * be read and changed even after the folder is gone; or NULL. It takes the place of the head
+ * `at`, unless that is NULL. */
+struct manifest_head *manifest_hold(const char *folder, struct manifest_head *at);
 
 /* Gives 0 or an error number. The caller frees the manifest in either case. */
 int manifest_read(struct manifest *manifest, const char *folder);

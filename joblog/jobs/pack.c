@@ -250,7 +250,6 @@ static bool pack_spool(struct packer *packer, int folder, long fd, const char *t
 static double pack_folder(struct packer *packer, int folder, long fd)
 {
     struct buffer names = {0};
-    struct buffer packed = {0};
     size_t files = 0;
     size_t count = 0;
 
@@ -262,19 +261,19 @@ static double pack_folder(struct packer *packer, int folder, long fd)
         if (files < FEWEST_FILES || count == MOST_IN_ROUND || packer->has_stopped)
             break;
         if (pack_spool(packer, folder, fd, name)) {
-            strings_add(&packed, name);
+            strings_add(&packer->packed, name);
             count++;
         }
     }
 
     packer->has_stopped |= count > 0 && SYSCALL(fdatasync, fd) < 0;
-    EACH_STRING (name, &packed)
-        if (!packer->has_stopped)
-            SYSCALL(unlinkat, folder, name, 0);
+    if (packer->has_stopped)
+        packer->packed.size = 0;
+    EACH_STRING (name, &packer->packed)
+        SYSCALL(unlinkat, folder, name, 0);
     make_room(packer, fd, SPARE_ROOM);
 
     buffer_free(&names);
-    buffer_free(&packed);
     return count == MOST_IN_ROUND ? 0 : SHORTEST_PAUSE + PAUSE_FOR_FILE * (double)(files - count);
 }
 
@@ -289,16 +288,6 @@ static bool is_local(int folder)
            system.f_type == OVERLAYFS_SUPER_MAGIC;
 }
 
-static bool has_changed(struct packer *packer, int folder)
-{
-    struct timespec before = packer->folder_changed;
-    struct stat found = {0};
-
-    SYSCALL(fstat, folder, &found);
-    packer->folder_changed = found.st_mtim;
-    return found.st_mtim.tv_sec != before.tv_sec || found.st_mtim.tv_nsec != before.tv_nsec;
-}
-
 static long open_pack(struct packer *packer, int folder)
 {
     if (!packer->places)
@@ -307,8 +296,12 @@ static long open_pack(struct packer *packer, int folder)
     if (packer->has_stopped)
         return -1;
 
-    long fd = SYSCALL(openat, folder, PACK_NAME,
-                      O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    /* If it was removed, entries can only follow a whole copy of it. */
+    int flags = O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    long fd = SYSCALL(openat, folder, PACK_NAME, packer->size ? flags : flags | O_CREAT, 0600);
+
+    packer->has_stopped =
+        fd >= 0 && SYSCALL(lseek, fd, 0, SEEK_END) != (long)(packer->size * SPOOL_WORD);
 
     SYSCALL(fchmod, fd, 0600); /* whatever the umask */
     return fd;
@@ -317,9 +310,10 @@ static long open_pack(struct packer *packer, int folder)
 double packer_round(struct packer *packer)
 {
     int folder = listing_open(AT_FDCWD, packer->path);
-    bool is_due = folder >= 0 && (has_changed(packer, folder) || packer->pause == 0);
+    bool is_due = folder >= 0 && (folder_has_changed(&packer->watch, folder) || packer->pause == 0);
     long fd = is_due ? open_pack(packer, folder) : -1;
 
+    packer->packed.size = 0;
     if (fd >= 0) {
         packer->pause = pack_folder(packer, folder, fd);
         SYSCALL(close, fd);
@@ -336,6 +330,7 @@ void packer_free(struct packer *packer)
 {
     pages_unmap(packer->places, PLACES * sizeof *packer->places);
     buffer_free(&packer->dictionary);
+    buffer_free(&packer->packed);
     buffer_free(&packer->entry);
     buffer_free(&packer->extents);
 }

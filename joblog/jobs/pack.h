@@ -4,10 +4,8 @@
 #ifndef IOTREE_JOBLOG_JOBS_PACK_H
 #define IOTREE_JOBLOG_JOBS_PACK_H
 
-#include "base/buffer.h"
+#include "base/listing.h"
 #include "stats/view.h"
-
-#include <time.h>
 
 #define PACK_NAME "pack"
 
@@ -56,7 +54,8 @@ struct packer {
     const char *path; /* of the folder */
     bool has_stopped;
     double pause;
-    struct timespec folder_changed;
+    struct folder_watch watch;
+    struct buffer packed; /* strings: the files that the latest round removed */
 
     size_t size;              /* of the pack, in words */
     struct buffer dictionary; /* its start, which later entries refer to */

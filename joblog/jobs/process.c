@@ -120,13 +120,14 @@ bool job_process_describe(struct process_trees *process, const struct process_li
     return true;
 }
 
-bool job_process_add_lost(struct process_trees *process, pid_t pid, const char *text)
+bool job_process_add_blind_spot(struct process_trees *process, pid_t pid, unsigned counter,
+                                const char *text)
 {
     struct stats_tree *tree = &process->whole;
     struct stats_entry *spot = stats_tree_add(tree, root_for(tree, pid), &blind_spot_class, text);
 
     if (spot)
-        spot->values[BLIND_UNPROBED] = 1;
+        spot->values[counter] = 1;
     return spot != NULL;
 }
 

@@ -20,8 +20,9 @@ bool job_process_absorb_all(struct process_trees *into, const struct process_tre
 bool job_process_describe(struct process_trees *process, const struct process_life *life,
                           pid_t parent, const char *command);
 
-/* Notes a program that could make no spool, by its name and the reason. False without memory. */
-bool job_process_add_lost(struct process_trees *process, pid_t pid, const char *text);
+/* Notes one of blind_spot_class's counters, under that name. False without memory. */
+bool job_process_add_blind_spot(struct process_trees *process, pid_t pid, unsigned counter,
+                                const char *text);
 
 /* NULL if there is none. */
 struct stats_entry *job_process_last_program(const struct stats_tree *process);

@@ -1,6 +1,7 @@
 #include "joblog/jobs/recovery.h"
 
 #include "base/affix.h"
+#include "base/syscall.h"
 #include "joblog/jobs/census.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/plan.h"
@@ -9,7 +10,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* A folder has no manifest for a moment after it is made. */
@@ -66,11 +66,12 @@ static bool is_live(const struct search *search, const char *path, const struct 
 static bool is_stillborn(const char *path)
 {
     struct spool_list list;
-    struct stat found;
+    struct stat found = {0};
     bool is_empty = spool_list_open(&list, path) == 0 && list.count == 0;
 
     spool_list_close(&list);
-    return is_empty && stat(path, &found) == 0 && found.st_mtime + STILLBORN_SECONDS < time(NULL);
+    return is_empty && SYSCALL(newfstatat, AT_FDCWD, path, &found, 0) == 0 &&
+           (uint64_t)found.st_mtime + STILLBORN_SECONDS < clock_unix_ns() / NS_PER_SECOND;
 }
 
 static void add_orphan(struct search *search, const char *path, uint64_t key)

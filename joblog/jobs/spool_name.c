@@ -9,6 +9,7 @@ static const char *const suffixes[SPOOL_KINDS] = {
     [SPOOL_COUNTERS] = ".spool",
     [SPOOL_NOTE] = ".logged",
     [SPOOL_LOST] = ".lost",
+    [SPOOL_REMOVAL] = ".removal",
 };
 
 void spool_name_format(const struct spool_name *name, char text[SPOOL_NAME_ROOM])

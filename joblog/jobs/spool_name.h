@@ -7,12 +7,16 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* Lists the spools that an MPI log holds already, since none can be taken out of the pack. */
+#define LOGGED_SPOOLS_NAME "taken"
+
 enum { SPOOL_NAME_ROOM = 48 };
 
 enum spool_kind {
     SPOOL_COUNTERS,
-    SPOOL_NOTE, /* holds the path of the log that a rank has written */
-    SPOOL_LOST, /* a link whose text tells which program could make no spool, and why */
+    SPOOL_NOTE,    /* holds the path of the log that a rank has written */
+    SPOOL_LOST,    /* a link whose text tells which program could make no spool, and why */
+    SPOOL_REMOVAL, /* a link by which `iotree run` tells that spools were removed */
     SPOOL_KINDS
 };
 

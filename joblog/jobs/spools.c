@@ -3,6 +3,7 @@
 #include "base/listing.h"
 #include "base/syscall.h"
 #include "base/warn.h"
+#include "stats/schema/blind_spot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -70,7 +71,7 @@ static void add_named(struct spool_list *list, struct buffer *names, bool is_log
 
         if (spool_name_parse(&file.name, name))
             buffer_add(&list->memory, &file, sizeof file);
-        else if (!is_logged && strstr(name, ".spool"))
+        else if (!is_logged && strstr(name, ".spool") && !strstr(name, DUMP_ORDER_SUFFIX))
             WARN(list->path, "/", name, " is not named as a spool: it is missing from the log");
     }
     names->size = 0;
@@ -258,9 +259,12 @@ static bool read_program(struct spool_list *list, struct spool_file *file,
 {
     char text[LOST_TEXT_ROOM];
 
-    return file->name.kind == SPOOL_LOST
-               ? job_process_add_lost(&process->trees, file->name.pid, lost_text(list, file, text))
-               : read_spool(list, file, process);
+    if (file->name.kind == SPOOL_COUNTERS)
+        return read_spool(list, file, process);
+    return job_process_add_blind_spot(&process->trees, file->name.pid,
+                                      file->name.kind == SPOOL_LOST ? BLIND_UNPROBED
+                                                                    : BLIND_REMOVAL,
+                                      lost_text(list, file, text));
 }
 
 /* If not, another process got its pid. */

@@ -6,9 +6,6 @@
 #include "joblog/jobs/process.h"
 #include "joblog/jobs/spool_name.h"
 
-/* Lists the spools that an MPI log holds already, since none can be taken out of the pack. */
-#define LOGGED_SPOOLS_NAME "taken"
-
 struct spool_file {
     struct spool_name name;
     size_t place; /* in the pack */

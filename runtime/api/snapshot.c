@@ -1,7 +1,7 @@
 /* The calls on the tree as a whole: turning it on, dumping it, its epochs, and walking it. */
 #include "base/buffer.h"
 #include "runtime/api/class.h"
-#include "runtime/dumper.h"
+#include "runtime/dumps.h"
 #include "runtime/epoch.h"
 #include "runtime/runtime.h"
 #include "stats/view.h"
@@ -26,7 +26,7 @@ int api_is_enabled(void)
 
 iotree_status_t api_dump(void)
 {
-    return runtime_start() ? (iotree_status_t)dumper_dump() : IOTREE_OK;
+    return runtime_start() ? (iotree_status_t)dumps_make() : IOTREE_OK;
 }
 
 /* False if nothing is counted. */

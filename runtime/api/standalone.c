@@ -16,6 +16,11 @@ void runtime_hook_finished(void)
 {
 }
 
+bool runtime_hook_awaits_folder(void)
+{
+    return false;
+}
+
 void runtime_hook_started(void)
 {
 }

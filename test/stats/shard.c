@@ -104,8 +104,8 @@ static void come_back_to_two_nodes(unsigned thread)
         for (unsigned hot = 1; hot <= 2; hot++) {
             struct stats_update update = begin_update(nodes[hot]);
 
-            EXPECT(update.shard->state[0] == (i == 3 ? 0 : thread + 1));
-            update.shard->state[0] = thread + 1;
+            EXPECT(update.shard->state[0] == (i == 3 ? 0 : thread * NODES + i - 1));
+            update.shard->state[0] = thread * NODES + i;
             end_update(&update);
         }
     }

@@ -168,6 +168,7 @@ bool iotree_mpi_shutdown(const struct mpi_job *job, struct process_trees *trees,
     struct buffer command = {0};
     struct buffer taken = {0};
 
+    warn_route = *job->warn_route;
     if (mpi->Comm_dup(mpi->world, &work.team.comm) != MPI_OK)
         return false;
     mpi->Comm_set_errhandler(work.team.comm, mpi->errors_return);

@@ -3,6 +3,7 @@
 #ifndef IOTREE_IO_PROBES_MPI_REDUCE_SHUTDOWN_H
 #define IOTREE_IO_PROBES_MPI_REDUCE_SHUTDOWN_H
 
+#include "base/warn.h"
 #include "io_probes/mpi/abi.h"
 #include "joblog/jobs/family.h"
 
@@ -13,6 +14,7 @@
 struct mpi_job {
     const struct mpi *mpi;
     const struct settings *settings;
+    const struct warn_route *warn_route;
     int rank;
     int size;
     uint64_t key;
