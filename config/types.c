@@ -151,8 +151,10 @@ const struct setting_type switch_type = {parse_switch, .placeholder = NULL};
 const struct setting_type count_type = {parse_count, .placeholder = "N"};
 const struct setting_type bytes_type = {parse_bytes, .placeholder = "SIZE"};
 const struct setting_type globs_type = {parse_globs, "GLOB", .is_list = true};
-const struct setting_type path_globs_type = {parse_path_globs, "GLOB", .is_list = true};
-const struct setting_type trace_paths_type = {parse_trace_paths, .is_list = true};
+const struct setting_type path_globs_type = {parse_path_globs, "GLOB", .is_list = true,
+                                             .has_path_patterns = true};
+const struct setting_type trace_paths_type = {parse_trace_paths, .is_list = true,
+                                              .has_path_patterns = true};
 const struct setting_type grouping_type = {parse_grouping, .placeholder = "FORMAT"};
 const struct setting_type modules_type = {parse_modules, "MODULE", .is_list = true};
 

@@ -15,6 +15,7 @@ struct setting_type {
     const char *placeholder; /* its value in a help text; NULL if its flag needs none */
     bool is_list;            /* its flag may be repeated */
     bool is_path;            /* a string that `run` makes absolute */
+    bool has_path_patterns;  /* which the job's first process anchors (config/path_patterns.h) */
 };
 
 extern const struct setting_type name_type;         /* const char * */

@@ -6,17 +6,83 @@
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_CLIENTS = 32, IDLE_SECONDS = 30, NICENESS = 10 };
+enum { MOST_CLIENTS = 256, IDLE_SECONDS = 30, NICENESS = 10 };
 
 /* An answer is held whole until its client has read it. */
 enum { MOST_UNSENT_BYTES = 256 << 20 };
 
 static const char plain_text[] = "text/plain; charset=utf-8";
 
-/* Only the server's thread uses it. */
+/* A connection, and when it was last put to use, on a count of such moments. */
+struct seat {
+    struct MHD_Connection *client; /* NULL if it is free */
+    uint64_t used;
+    bool is_being_answered;
+};
+
+/* Only the server's thread uses these. */
 static size_t unsent_bytes;
+static struct seat seats[MOST_CLIENTS];
+static uint64_t moments;
+
+/* The seat of a client, or with NULL a free one. NULL if there is none. */
+static struct seat *seat_of(const struct MHD_Connection *client)
+{
+    for (struct seat *seat = seats; seat < seats + MOST_CLIENTS; seat++)
+        if (seat->client == client)
+            return seat;
+    return NULL;
+}
+
+static void note_use(struct MHD_Connection *client, bool is_being_answered)
+{
+    struct seat *seat = seat_of(client);
+
+    if (seat)
+        *seat = (struct seat){client, ++moments, is_being_answered};
+}
+
+/* Hangs up on the client that has been idle for longest, or if none is, on the slowest reader. */
+static struct seat *vacate_seat(void)
+{
+    struct seat *least = seats;
+
+    for (struct seat *seat = seats; seat < seats + MOST_CLIENTS; seat++)
+        if (seat->is_being_answered != least->is_being_answered ? least->is_being_answered
+                                                                : seat->used < least->used)
+            least = seat;
+
+    shutdown(MHD_get_connection_info(least->client, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+             SHUT_RDWR);
+    return least;
+}
+
+/* A newcomer always gets a seat, so that idle clients can't keep a scrape waiting. */
+static void on_connection(void *unused, struct MHD_Connection *client, void **state,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    bool is_new = event == MHD_CONNECTION_NOTIFY_STARTED;
+    struct seat *seat = seat_of(is_new ? NULL : client);
+
+    (void)unused;
+    (void)state;
+    if (is_new)
+        *(seat ? seat : vacate_seat()) = (struct seat){client, ++moments, false};
+    else if (seat)
+        seat->client = NULL;
+}
+
+static void on_answered(void *unused, struct MHD_Connection *client, void **state,
+                        enum MHD_RequestTerminationCode cause)
+{
+    (void)unused;
+    (void)state;
+    (void)cause;
+    note_use(client, false);
+}
 
 static enum MHD_Result reply(struct MHD_Connection *client, unsigned status, const char *type,
                              struct MHD_Response *response)
@@ -120,6 +186,7 @@ static enum MHD_Result answer(void *registry, struct MHD_Connection *client, con
     (void)state;
 
     give_way();
+    note_use(client, true);
     if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
         return say(client, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET is served\n");
     if (strcmp(path, "/metrics") == 0 || strcmp(path, LIVE_TREE_PATH) == 0)
@@ -128,12 +195,14 @@ static enum MHD_Result answer(void *registry, struct MHD_Connection *client, con
                "iotree collect serves /metrics and " LIVE_TREE_PATH "\n");
 }
 
+/* The library's own limit leaves room for those that are being hung up on. */
 struct MHD_Daemon *http_start(int fd, struct registry *registry)
 {
     return MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer,
                             registry, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT,
-                            (unsigned)MOST_CLIENTS, MHD_OPTION_CONNECTION_TIMEOUT,
-                            (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+                            2U * MOST_CLIENTS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, NULL,
+                            MHD_OPTION_NOTIFY_COMPLETED, on_answered, NULL,
+                            MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
 }
 
 void http_stop(struct MHD_Daemon *server)

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "cli/command.h"
+#include "config/path_patterns.h"
 #include "transport/address.h"
 
 #include <errno.h>
@@ -143,6 +144,8 @@ static void spell_setting(struct buffer *value, const struct setting *setting, c
         add_absolute(value, source->text, here);
     else if (setting->type == &destinations_type)
         destinations_spell(value, field, here);
+    else if (setting->type->has_path_patterns && ((const struct text_list *)field)->count)
+        path_patterns_spell(value, field);
     else
         buffer_add_text(value, source->text);
 }

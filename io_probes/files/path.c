@@ -178,6 +178,33 @@ static bool enter_directory(struct resolution *state)
     return length <= 0 || follow_link(state, target, (size_t)length);
 }
 
+/* Takes at once the longest run of components that spells a known directory. Looking each one up by
+ * its whole path would cost the square of the depth, so this tries the last and then halves. */
+static void skip_known_directories(struct resolution *state)
+{
+    const char *last_slash = strrchr(state->rest, '/');
+    size_t start = state->length;
+    size_t known = start;
+    size_t end = last_slash ? start + 1 + (size_t)(last_slash - state->rest) : 0;
+
+    if (!last_slash || end >= PATH_MAX)
+        return;
+
+    state->done[start] = '/';
+    memcpy(state->done + start + 1, state->rest, end - start);
+
+    for (size_t tried = end; tried > known;) {
+        if (stats_node_find(&directories, state->done, tried))
+            known = tried;
+        else
+            end = tried - 1;
+        tried = (size_t)((char *)memrchr(state->done, '/', (known + end) / 2 + 1) - state->done);
+    }
+
+    state->rest += known - start;
+    state->length = known;
+}
+
 static bool take_component(struct resolution *state)
 {
     const char *name = state->rest;
@@ -212,11 +239,18 @@ static bool resolve(struct stats_lane *lane, struct path *path, const char *endi
 
     memmove(state.rest, path->text, path->length);
     memcpy(state.rest + path->length, ending, strlen(ending) + 1);
-    while (*state.rest) {
-        if (*state.rest == '/')
-            state.rest++;
-        else if (!take_component(&state))
+    for (bool may_be_known = true; *(state.rest += strspn(state.rest, "/"));) {
+        if (may_be_known)
+            skip_known_directories(&state);
+        state.rest += strspn(state.rest, "/");
+
+        size_t length = state.length;
+
+        if (*state.rest && !take_component(&state))
             return false;
+
+        /* After a dot, two dots or a link, the rest has another spelling. */
+        may_be_known = state.length <= length;
     }
 
     if (state.length == 0)

@@ -8,6 +8,7 @@
 #include "base/pages.h"
 #include "base/syscall.h"
 #include "base/warn.h"
+#include "config/path_patterns.h"
 #include "config/table.h"
 #include "config/variables.h"
 #include "io_probes/files/path.h"
@@ -62,6 +63,28 @@ static void environment_set(const char *name, const char *value)
         entries[i] = environ[i];
     entries[count] = entry.bytes;
     environ = entries;
+}
+
+/* The processes that follow may start in other folders. Links in absolute patterns are followed
+ * only once for the job. */
+static void environment_anchor_patterns(struct settings *settings, bool begins_job)
+{
+    for (size_t i = 0; i < setting_count; i++) {
+        const struct setting *setting = &setting_table[i];
+        struct text_list *patterns = setting_field(setting, settings);
+        struct buffer text = {0};
+
+        if (!setting->type->has_path_patterns || patterns->count == 0 ||
+            !(begins_job || path_patterns_are_relative(patterns)))
+            continue;
+
+        path_patterns_spell(&text, patterns);
+        if (!text.failed) {
+            setting->type->parse(buffer_text(&text), patterns, &settings->memory);
+            environment_set(setting->variable, text.bytes);
+        }
+        buffer_free(&text);
+    }
 }
 
 static bool has_option(const char *name)
@@ -331,6 +354,7 @@ void runtime_hook_configured(struct settings *settings)
     else if ((!*settings->job || is_elsewhere(settings->job)) && may_begin_job())
         begin_job(settings);
 
+    environment_anchor_patterns(settings, owner != 0);
     environment_reach_remote_ranks();
 }
 

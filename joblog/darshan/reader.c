@@ -67,16 +67,21 @@ static bool log_check(struct log_reader *log, const char *kind, ucs_status_t sta
     }
 }
 
-/* The same for how the region has inflated so far. */
+static bool fail_as_cut(struct log_reader *log, const char *kind, struct extent region)
+{
+    return log_fail(log,
+                    "%s records end at byte %" PRIu64 ", past the end of the file (%" PRIu64
+                    "): truncated copy?",
+                    kind, extent_end(region), log->file_size);
+}
+
+/* As log_check, for how the region has inflated so far. */
 static bool log_check_region(struct log_reader *log, const char *kind)
 {
     ucs_status_t status = inflater_status(log->inflater);
 
     if (status != UCS_OK && extent_end(log->region) > log->file_size)
-        return log_fail(log,
-                        "%s records end at byte %" PRIu64 ", past the end of the file (%" PRIu64
-                        "): truncated copy?",
-                        kind, extent_end(log->region), log->file_size);
+        return fail_as_cut(log, kind, log->region);
     return log_check(log, kind, status);
 }
 
@@ -377,11 +382,21 @@ static bool start_trees(struct log_reader *log, const struct trailer_footer *foo
     return true;
 }
 
+/* The file may end inside a module that its reader passes over, such as a trace. */
+static bool has_all_modules(struct log_reader *log)
+{
+    for (unsigned id = 0; id < LOG_SLOTS; id++)
+        if (log_has_module(log, id) && extent_end(log->header.modules[id]) > log->file_size)
+            return fail_as_cut(log, id < MODULE_IDS && modules[id].name ? modules[id].name : "some",
+                               log->header.modules[id]);
+    return true;
+}
+
 bool log_start_trailer(struct log_reader *log)
 {
     struct trailer_footer footer;
 
-    if (log_failed(log) || end_of_regions(log) >= log->file_size)
+    if (log_failed(log) || !has_all_modules(log) || end_of_regions(log) >= log->file_size)
         return false;
     if (read_footer(log, &footer))
         return start_trees(log, &footer);

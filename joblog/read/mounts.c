@@ -23,6 +23,7 @@ static bool add_mount(struct mounts *mounts, const struct buffer *path, const ch
     mount->path_length = path->size;
     mount->type = arena_copy_string(&mounts->memory, type);
     place->pointer = mount;
+    mounts->longest = MAX(mounts->longest, path->size);
     return mount->path && mount->type;
 }
 
@@ -53,7 +54,7 @@ static bool ends_a_component(const char *name, size_t length)
 const struct job_mount *mounts_find(const struct mounts *mounts, const char *name)
 {
     const struct job_mount *mount = NULL;
-    size_t length = id_table_count(&mounts->by_path) ? strnlen(name, PATH_MAX) : 0;
+    size_t length = strnlen(name, MIN(mounts->longest, PATH_MAX));
 
     for (; length > 0 && !mount; length--)
         if (ends_a_component(name, length))
@@ -70,4 +71,5 @@ void mounts_free(struct mounts *mounts)
 {
     id_table_free(&mounts->by_path);
     arena_free(&mounts->memory);
+    mounts->longest = 0;
 }

@@ -12,6 +12,7 @@ struct mounts {
     const struct job_mount *of_job;
     bool as_darshan; /* as in Darshan's tools, /data of that list also holds /database */
     struct id_table by_path;
+    size_t longest; /* of those paths */
     struct arena memory;
 };
 
