@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/pages.h"
+#include "io_probes/files/path.h"
 #include "runtime/runtime.h"
 
 #include <limits.h>
@@ -16,6 +17,7 @@ struct shared_description {
 
 struct descriptor low_descriptors[LOW_DESCRIPTORS];
 uint32_t sharing_epoch = 1;
+bool descriptors_are_distrusted;
 
 static struct descriptor *chunks[INT_MAX / CHUNK + 1];
 static struct descriptor blank;
@@ -74,10 +76,15 @@ void descriptor_bind(int fd, struct stats_node *node, struct description descrip
     if (!descriptor)
         return;
 
-    descriptor->own = description;
+    bool is_trusted = !LOAD(descriptors_are_distrusted);
+
+    STORE(descriptor->own.position, description.position);
+    STORE(descriptor->own.epoch, is_trusted ? description.epoch : ASK_THE_KERNEL);
+    STORE(descriptor->own.appends, description.appends);
+    STORE(descriptor->named_at, path_asked_at);
     STORE(descriptor->description, &descriptor->own);
     STORE(descriptor->node, node);
-    PUBLISH(descriptor->stamp, current_stamp());
+    PUBLISH(descriptor->stamp, is_trusted ? current_stamp() : 0);
 }
 
 /* The descriptor's description, moved to where it can outlive it, with one more user. */
@@ -156,6 +163,15 @@ void descriptors_forget(unsigned first, unsigned last)
 
     for (unsigned fd = first; fd <= last && fd <= (unsigned)LOAD(highest_made); fd++)
         descriptor_forget((int)fd);
+}
+
+void descriptors_distrust(void)
+{
+    if (runtime_in_vfork_child())
+        return;
+
+    STORE(descriptors_are_distrusted, true);
+    descriptors_forget(0, UINT_MAX);
 }
 
 static struct stream *stream_with(struct descriptor *descriptor, const FILE *file)

@@ -43,10 +43,12 @@ struct descriptor {
     struct description *description;
     struct description own; /* until the descriptor is copied */
     struct stream stream;
+    uint64_t named_at; /* in ticks: when a directory's record was last known to have its name */
 };
 
 extern INTERNAL struct descriptor low_descriptors[LOW_DESCRIPTORS];
 extern INTERNAL uint32_t sharing_epoch;
+extern INTERNAL bool descriptors_are_distrusted;
 
 /* Never 0, which an entry starts with. */
 HOT_INLINE uint64_t current_stamp(void)
@@ -79,6 +81,10 @@ void descriptor_copy(int fd, int copy);
 /* These numbers were closed or have a new meaning, which will be found at their next use. */
 void descriptor_forget(int fd);
 void descriptors_forget(unsigned first, unsigned last);
+
+/* A number may mean different files to different threads, or another process may change what it
+ * means. From now on none is known, and the kernel is asked at each call. */
+void descriptors_distrust(void);
 
 /* The entry of a FILE on this descriptor, until its `file` is cleared. NULL without memory. */
 struct stream *descriptor_stream(int fd, FILE *file);

@@ -2,6 +2,7 @@
 
 #include "base/digits.h"
 #include "base/syscall.h"
+#include "io_probes/files/descriptor.h"
 #include "stats/node.h"
 
 #include <errno.h>
@@ -17,7 +18,19 @@ static struct stats_kind directories = {.cls = &resolved_class};
 
 static uint32_t directory_changes;
 static bool directory_wanders;
-static uint64_t working_directory; /* the moment for which it holds, above a node's reference */
+
+/* Another process may rename the working directory, so its name is trusted only for about 20
+ * microseconds. That is less than it takes to learn of the rename, and spares a tight loop most of
+ * its system calls. */
+enum { TRUSTED_TICKS = CPU_TICKS_IN_A_FEW_MILLISECONDS >> 7 };
+
+THREAD_LOCAL uint64_t path_asked_at;
+
+/* A thread may have one of its own. */
+static THREAD_LOCAL struct {
+    uint64_t known; /* the moment for which it holds, above a node's reference */
+    uint64_t checked_at;
+} working_directory;
 
 static struct stats_node *remember_directory(struct stats_lane *lane, const char *text,
                                              size_t length)
@@ -43,11 +56,11 @@ bool path_of_working_directory(struct stats_lane *lane, struct path *path)
 {
     /* Both terms only grow, so no moment comes twice, in this process or a child. */
     uint32_t moment = LOAD(directory_changes) + (uint32_t)lane->generation;
-    uint64_t known = FOLLOW(working_directory);
+    uint64_t known = LOAD(working_directory.known);
+    const struct stats_node *node = known >> 32 == moment ? spool_at((spool_ref)known) : NULL;
 
-    if (known >> 32 == moment && !LOAD(directory_wanders)) {
-        const struct stats_node *node = spool_at((spool_ref)known);
-
+    if (node && path_asked_at - LOAD(working_directory.checked_at) < TRUSTED_TICKS &&
+        !LOAD(directory_wanders)) {
         *path = (struct path){node->name, node->name_length};
         return true;
     }
@@ -58,10 +71,10 @@ bool path_of_working_directory(struct stats_lane *lane, struct path *path)
     if (size <= 0 || text[0] != '/')
         return false;
 
-    const struct stats_node *node = remember_directory(lane, text, (size_t)size - 1);
-
-    if (node)
-        PUBLISH(working_directory, (uint64_t)moment << 32 | spool_ref_of(node));
+    if (!node || strcmp(node->name, text) != 0)
+        node = remember_directory(lane, text, (size_t)size - 1);
+    PUBLISH(working_directory.known, node ? (uint64_t)moment << 32 | spool_ref_of(node) : 0);
+    PUBLISH(working_directory.checked_at, path_asked_at);
     *path = (struct path){text, (size_t)size - 1};
     return true;
 }
@@ -69,7 +82,8 @@ bool path_of_working_directory(struct stats_lane *lane, struct path *path)
 long path_read_descriptor_link(int fd, char *text, size_t room)
 {
     static const char of_thread[] = "/proc/thread-self/fd/";
-    const char *folder = __libc_single_threaded ? "/proc/self/fd/" : of_thread;
+    bool is_alone = __libc_single_threaded && !LOAD(descriptors_are_distrusted);
+    const char *folder = is_alone ? "/proc/self/fd/" : of_thread;
     char link[sizeof of_thread + 10];
 
     *put_decimal(stpcpy(link, folder), (unsigned)fd) = '\0';

@@ -37,6 +37,9 @@ static inline bool path_is_within(const char *path, const char *directory)
     return strncmp(path, directory, length) == 0 && (path[length] == '/' || !path[length]);
 }
 
+/* When this thread's latest call that names a file began, in ticks. */
+extern INTERNAL THREAD_LOCAL uint64_t path_asked_at;
+
 /* The functions that give a path give false if it is too long or the kernel won't tell. */
 bool path_of_working_directory(struct stats_lane *lane, struct path *path);
 bool path_of_descriptor(struct stats_lane *lane, int fd, struct path *path);

@@ -213,6 +213,8 @@ static struct stats_node *record_beside(struct stats_lane *lane, enum layer_id l
 
 /* From a name or a descriptor to the file's record. */
 
+enum { DIRECTORY_TRUSTED_TICKS = CPU_TICKS_IN_A_FEW_MILLISECONDS >> 5 };
+
 static bool directories_were_renamed;
 
 static bool is_file(const struct inode_facts *facts)
@@ -280,7 +282,7 @@ struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer_id l
     if (descriptor_is_known(descriptor) && record_layer_is_counted(LAYER_POSIX))
         other = LOAD(descriptor->node);
     else if (FOLLOW(descriptor->stream.stamp) == current_stamp() &&
-             record_layer_is_counted(LAYER_STDIO))
+             record_layer_is_counted(LAYER_STDIO) && !LOAD(descriptors_are_distrusted))
         other = LOAD(descriptor->stream.node);
     else
         return record_named_by_kernel(lane, layer, fd);
@@ -326,12 +328,20 @@ static bool path_of_directory(struct stats_lane *lane, int directory, struct pat
     if (directory == AT_FDCWD)
         return path_of_working_directory(lane, path);
 
-    const struct descriptor *descriptor = descriptor_at(directory);
+    struct descriptor *descriptor = descriptor_at(directory);
     const struct stats_node *node =
         descriptor_is_known(descriptor) ? LOAD(descriptor->node) : adopt(lane, directory);
 
     if (!node || record_is_folded(node) || LOAD(directories_were_renamed))
         return path_of_descriptor(lane, directory, path);
+
+    /* Another process may have renamed it. Asking /proc is slow, and isn't done at every call. */
+    if (path_asked_at - LOAD(descriptor->named_at) > DIRECTORY_TRUSTED_TICKS &&
+        path_of_descriptor(lane, directory, path)) {
+        if (strcmp(path->text, node->name) == 0)
+            STORE(descriptor->named_at, path_asked_at);
+        return true;
+    }
 
     *path = (struct path){node->name, node->name_length};
     return true;

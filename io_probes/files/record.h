@@ -79,7 +79,7 @@ HOT_INLINE uint64_t record_clock(void)
 {
     if (UNLIKELY(!spool_generation()))
         runtime_start();
-    return clock_ticks();
+    return path_asked_at = clock_ticks();
 }
 
 /* Takes a lane to update a node that was looked up under `stamp`. True if the caller is to count,

@@ -151,14 +151,15 @@ static void add_unrecorded(struct stats_lane *lane, struct stats_node *directory
 }
 
 /* The kernel may refuse a call for its flags, or a link for its other name, before it reads this
- * one, which then may be a bad pointer or have no end. */
+ * one, which then may be a bad pointer or have no end. A utimensat that changes nothing even
+ * succeeds without reading it. */
 static bool is_readable(enum call_kind kind, const char *name, int error)
 {
     bool was_looked_up = error == ENOENT || error == ENOTDIR || error == EEXIST;
 
     if (!name || error == EFAULT || error == EBADF)
         return false;
-    if (!error || (was_looked_up && kind != CALL_LINK))
+    if (error ? was_looked_up && kind != CALL_LINK : kind != CALL_ATTRIBUTE)
         return true;
 
     /* The name is copied first, and a relative one then fails for the descriptor. */

@@ -2,6 +2,7 @@
  * the thread of a timer or signal trigger must not change their result. */
 #include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
+#include "io_probes/life/sharing.h"
 #include "runtime/runtime.h"
 #include "runtime/triggers.h"
 
@@ -39,18 +40,28 @@ INTERPOSE(int, chroot, (const char *path))
     return result;
 }
 
-/* The kernel refuses some namespaces to a process with a second thread. */
-#define NEEDS_ONE_THREAD(name, parameters, arguments, condition) \
-    INTERPOSE(int, name, parameters)                             \
-    {                                                            \
-        bool is_paused = (condition) && trigger_thread_pause();  \
-        int result = REAL(name) arguments;                       \
-                                                                 \
-        if (is_paused)                                           \
-            trigger_thread_resume();                             \
-        return result;                                           \
-    }
+/* The kernel refuses some namespaces to a process with a second thread. Gives `result`. */
+static int after_namespaces(bool is_paused, int result)
+{
+    path_working_directory_changed();
+    if (is_paused)
+        trigger_thread_resume();
+    return result;
+}
 
-NEEDS_ONE_THREAD(unshare, (int flags), (flags), (flags & CLONE_NEWUSER))
-NEEDS_ONE_THREAD(setns, (int fd, int kinds), (fd, kinds),
-                 !kinds || (kinds & (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWTIME)))
+INTERPOSE(int, unshare, (int flags))
+{
+    sharing_before_unshare((unsigned)flags);
+
+    bool is_paused = (flags & CLONE_NEWUSER) && trigger_thread_pause();
+
+    return after_namespaces(is_paused, REAL(unshare)(flags));
+}
+
+INTERPOSE(int, setns, (int fd, int kinds))
+{
+    bool needs_one_thread = !kinds || (kinds & (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWTIME));
+    bool is_paused = needs_one_thread && trigger_thread_pause();
+
+    return after_namespaces(is_paused, REAL(setns)(fd, kinds));
+}

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/executable.h"
 #include "base/pages.h"
+#include "base/reach.h"
 #include "config/variables.h"
 #include "io_probes/files/descriptor.h"
 #include "io_probes/interpose.h"
@@ -78,11 +79,25 @@ static int start_changed(const struct launch *launch, enum heritage_change chang
     return error == E2BIG ? launch->start(launch, launch->variables) : error;
 }
 
+/* Whether all that we look at before the kernel does is there. */
+static bool is_readable(const struct launch *launch)
+{
+    struct reach reach = {0};
+    char *const *variables = launch->variables;
+
+    if (!reach_has_text(&reach, launch->path))
+        return false;
+    if (!*launch->path && launch->words && !reach_has_texts(&reach, launch->words))
+        return false;
+    return !variables || variables == environ || reach_has_texts(&reach, variables);
+}
+
 /* Gives what `start` gave. */
 static int launch_program(const struct launch *launch)
 {
     struct blind_spot spot = {0};
-    enum heritage_change change = launch->path ? foresee(launch, &spot) : HERITAGE_KEEP;
+    enum heritage_change change =
+        launch->path && is_readable(launch) ? foresee(launch, &spot) : HERITAGE_KEEP;
     size_t words = heritage_measure(launch->variables, change);
 
     /* An exec that succeeds gives no later chance. */

@@ -2,6 +2,7 @@
 #include "io_probes/interpose.h"
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
+#include "io_probes/life/sharing.h"
 #include "io_probes/stdio/stream.h"
 
 #include <errno.h>
@@ -45,11 +46,10 @@ INTERPOSE(int, clone,
            void *thread_memory, pid_t *child_id))
 {
     bool borrows = (flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == (CLONE_VM | CLONE_VFORK);
+
+    sharing_before_clone((unsigned)flags, borrows);
+
     uintptr_t loan = borrows ? vfork_begin() : 0;
-
-    if (!(flags & CLONE_THREAD))
-        descriptions_share();
-
     int child = REAL(clone)(function, stack, flags, argument, parent_id, thread_memory, child_id);
 
     if (borrows)
@@ -93,7 +93,14 @@ INTERPOSE(int, login_tty, (int terminal))
     return result;
 }
 
+/* The child has one thread, and a table of descriptors to itself. */
+static void in_forked_child(void)
+{
+    descriptors_are_distrusted = false;
+    streams_forked();
+}
+
 __attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(before_fork, NULL, streams_forked);
+    pthread_atfork(before_fork, NULL, in_forked_child);
 }

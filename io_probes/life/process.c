@@ -2,7 +2,6 @@
 #include "stats/schema/process.h"
 #include "base/file.h"
 #include "io_probes/files/folding.h"
-#include "io_probes/interpose.h"
 #include "io_probes/posix/pending.h"
 #include "io_probes/posix/uring.h"
 #include "io_probes/stdio/stream.h"
@@ -91,6 +90,8 @@ void runtime_hook_finishing(int status, bool orderly)
 {
     struct stats_update update;
 
+    if (orderly)
+        streams_flush_cookies();
     streams_settle(orderly ? SKIP_LOCKED : TAKE_NO_LOCK);
     pending_abandon_all();
     uring_look_around();
@@ -102,17 +103,3 @@ void runtime_hook_finishing(int status, bool orderly)
         record_update_end(&update);
     }
 }
-
-/* These run no exit handlers. Settling comes first since it may start a forked child's tree. */
-#define ENDS_AT_ONCE(name)              \
-    INTERPOSE(void, name, (int status)) \
-    {                                   \
-        streams_settle(TAKE_NO_LOCK);   \
-        runtime_finish(status, false);  \
-        REAL(name)(status);             \
-        __builtin_unreachable();        \
-    }
-
-ENDS_AT_ONCE(_exit)
-ENDS_AT_ONCE(_Exit)
-ENDS_AT_ONCE(quick_exit)

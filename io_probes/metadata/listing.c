@@ -2,7 +2,7 @@
 #include "io_probes/files/record.h"
 #include "io_probes/files/site.h"
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
+#include "io_probes/posix/shared.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -165,20 +165,27 @@ READS_ENTRY(readdir)
 READS_ENTRY(readdir64)
 
 /* A listing by this call is counted when it reaches the end. */
-INTERPOSE(ssize_t, getdents64, (int fd, void *entries, size_t room))
+void posix_count_entries(uint64_t start, int fd, const void *entries, ssize_t size)
 {
-    uint64_t start = record_clock();
-    ssize_t size = REAL(getdents64)(fd, entries, room);
     uint64_t names = 0;
 
     for (ssize_t at = 0; at < size; names++) {
         unsigned short length;
 
-        memcpy(&length, (char *)entries + at + offsetof(struct dirent64, d_reclen), sizeof length);
+        memcpy(&length, (const char *)entries + at + offsetof(struct dirent64, d_reclen),
+               sizeof length);
         at += length ? length : size;
     }
     if (size >= 0)
         count_on(fd, start, size == 0, names);
+}
+
+INTERPOSE(ssize_t, getdents64, (int fd, void *entries, size_t room))
+{
+    uint64_t start = record_clock();
+    ssize_t size = REAL(getdents64)(fd, entries, room);
+
+    posix_count_entries(start, fd, entries, size);
     return size;
 }
 

@@ -49,11 +49,12 @@ static void submit_list(const struct aiocb *const *list, int count)
         return submitted(request, REAL(name)(request)); \
     }
 
-#define SYNC(name)                                                         \
-    INTERPOSE(int, name, (int flag, struct aiocb *request))                \
-    {                                                                      \
-        submit(request, flag == O_DSYNC ? REQUEST_FDSYNC : REQUEST_FSYNC); \
-        return submitted(request, REAL(name)(flag, request));              \
+#define SYNC(name)                                                             \
+    INTERPOSE(int, name, (int flag, struct aiocb *request))                    \
+    {                                                                          \
+        if (flag == O_SYNC || flag == O_DSYNC)                                 \
+            submit(request, flag == O_DSYNC ? REQUEST_FDSYNC : REQUEST_FSYNC); \
+        return submitted(request, REAL(name)(flag, request));                  \
     }
 
 /* Without waiting, the requests may be freed by their notification before the call returns. */

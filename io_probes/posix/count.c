@@ -1,5 +1,6 @@
 #include "io_probes/posix/count.h"
 
+#include "base/reach.h"
 #include "base/syscall.h"
 
 #include <sys/stat.h>
@@ -55,7 +56,9 @@ void posix_count_vector(const struct fd_call *call, enum direction direction,
 void posix_count_copy(const struct fd_call *from, const off_t *from_offset,
                       const struct fd_call *to, const off_t *to_offset, ssize_t done)
 {
-    if (done < 0)
+    /* A splice of no bytes succeeds without a look at its offsets. */
+    if (done < 0 || (done == 0 && from_offset &&
+                     !reach_has(&(struct reach){0}, from_offset, sizeof *from_offset)))
         return;
 
     posix_count_access(from, IO_READ, NULL, from_offset ? *from_offset - done : AT_POSITION, done);

@@ -1,10 +1,10 @@
 /* dup and fcntl: copies of a descriptor, and changes to its description. */
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
+#include "io_probes/posix/shared.h"
 
 #include <fcntl.h>
 
-static int copied(const struct fd_call *call, int copy)
+int posix_count_dup(const struct fd_call *call, int copy)
 {
     if (copy < 0 || copy == call->fd)
         return copy;
@@ -17,12 +17,12 @@ static int copied(const struct fd_call *call, int copy)
     return copy;
 }
 
-#define DUPLICATE(name, parameters, arguments)      \
-    INTERPOSE(int, name, parameters)                \
-    {                                               \
-        struct fd_call call = fd_call_begin(fd);    \
-                                                    \
-        return copied(&call, REAL(name) arguments); \
+#define DUPLICATE(name, parameters, arguments)               \
+    INTERPOSE(int, name, parameters)                         \
+    {                                                        \
+        struct fd_call call = fd_call_begin(fd);             \
+                                                             \
+        return posix_count_dup(&call, REAL(name) arguments); \
     }
 
 DUPLICATE(dup, (int fd), (fd))
@@ -43,35 +43,42 @@ static void note_flags(int fd, long flags)
         STORE(description->epoch, ASK_THE_KERNEL);
 }
 
-static int control(int (*real_fcntl)(int, int, long), int fd, int command, long argument)
+static bool duplicates(int command)
 {
-    if (command == F_DUPFD || command == F_DUPFD_CLOEXEC) {
-        struct fd_call call = fd_call_begin(fd);
+    return command == F_DUPFD || command == F_DUPFD_CLOEXEC;
+}
 
-        return copied(&call, real_fcntl(fd, command, argument));
-    }
+static bool locks(int command)
+{
+    return command == F_SETLK || command == F_SETLKW || command == F_OFD_SETLK ||
+           command == F_OFD_SETLKW || command == F_GETLK || command == F_OFD_GETLK;
+}
 
-    if (command == F_SETLK || command == F_SETLKW || command == F_OFD_SETLK ||
-        command == F_OFD_SETLKW || command == F_GETLK || command == F_OFD_GETLK) {
-        struct fd_call call = fd_call_begin(fd);
-        int result = real_fcntl(fd, command, argument);
+struct fd_call posix_control_begin(int fd, int command)
+{
+    return duplicates(command) || locks(command) ? fd_call_begin(fd) : (struct fd_call){.fd = fd};
+}
 
-        site_count_by_record(CALL_LOCK, call.start, call.node, call.stamp, result < 0 ? errno : 0);
-        return result;
-    }
-
-    int result = real_fcntl(fd, command, argument);
-
-    if (command == F_SETFL && result == 0)
-        note_flags(fd, argument);
-    return result;
+void posix_count_control(const struct fd_call *call, int command, long argument, long result)
+{
+    if (duplicates(command))
+        posix_count_dup(call, (int)result);
+    else if (locks(command))
+        site_count_by_record(CALL_LOCK, call->start, call->node, call->stamp,
+                             result < 0 ? errno : 0);
+    else if (command == F_SETFL && result == 0)
+        note_flags(call->fd, argument);
 }
 
 /* On our processors a variadic argument travels as a named one does. */
-#define CONTROL(name)                                          \
-    INTERPOSE(int, name, (int fd, int command, long argument)) \
-    {                                                          \
-        return control(REAL(name), fd, command, argument);     \
+#define CONTROL(name)                                           \
+    INTERPOSE(int, name, (int fd, int command, long argument))  \
+    {                                                           \
+        struct fd_call call = posix_control_begin(fd, command); \
+        int result = REAL(name)(fd, command, argument);         \
+                                                                \
+        posix_count_control(&call, command, argument, result);  \
+        return result;                                          \
     }
 
 CONTROL(fcntl)

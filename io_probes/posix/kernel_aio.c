@@ -2,21 +2,26 @@
  * one that dlopen brought, and dlclose can take away. */
 #include "io_probes/posix/kernel_aio.h"
 
+#include "base/reach.h"
 #include "base/syscall.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/pending.h"
 
-static const void *vector_addresses(const struct iocb *request)
+static const void *vector_addresses(struct reach *reach, const struct iocb *request)
 {
     const struct iovec *parts = (const struct iovec *)request->aio_buf;
     uintptr_t addresses = 0;
 
-    for (uint64_t i = 0; parts && request->aio_nbytes <= UIO_MAXIOV && i < request->aio_nbytes; i++)
+    if (request->aio_nbytes > UIO_MAXIOV ||
+        !reach_has(reach, parts, request->aio_nbytes * sizeof *parts))
+        return NULL;
+
+    for (uint64_t i = 0; i < request->aio_nbytes; i++)
         addresses |= (uintptr_t)parts[i].iov_base;
     return (const void *)addresses;
 }
 
-static void submit(const struct iocb *request)
+static void submit(struct reach *reach, const struct iocb *request)
 {
     static const struct {
         bool is_counted;
@@ -34,17 +39,20 @@ static void submit(const struct iocb *request)
 
     if (code < COUNT_OF(operations) && operations[code].is_counted)
         pending_add(request, (int)request->aio_fildes, operations[code].kind,
-                    operations[code].is_vector ? vector_addresses(request)
+                    operations[code].is_vector ? vector_addresses(reach, request)
                                                : (const void *)request->aio_buf,
                     request->aio_offset);
 }
 
 long kernel_aio_submit(aio_context_t context, long count, struct iocb **requests)
 {
+    struct reach of_list = {0};
+    struct reach of_requests = {0};
     long noted = 0;
 
-    while (requests && noted < count && requests[noted])
-        submit(requests[noted++]);
+    while (noted < count && reach_has(&of_list, requests + noted, sizeof(struct iocb *)) &&
+           reach_has(&of_requests, requests[noted], sizeof(struct iocb)))
+        submit(&of_requests, requests[noted++]);
 
     long accepted = SYSCALL(io_submit, context, count, requests);
 

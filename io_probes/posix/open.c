@@ -1,6 +1,6 @@
 /* open, creat and the mkstemp family. */
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
+#include "io_probes/posix/shared.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -25,13 +25,13 @@ static struct description description_for(int flags)
                                 .appends = appends};
 }
 
-static int opened(uint64_t start, int fd, int directory, const char *name, int flags, mode_t mode)
+int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode_t mode)
 {
     uint64_t end = clock_ticks();
     struct stats_update update;
 
     if (fd < 0) {
-        site_count_by_name(CALL_OPEN, start, directory, name, errno);
+        site_count_by_name(CALL_OPEN, start, place.at, place.name, errno);
         return fd;
     }
 
@@ -43,7 +43,7 @@ static int opened(uint64_t start, int fd, int directory, const char *name, int f
 
     struct stats_node *node = is_unnamed(flags)
                                   ? record_of_descriptor(lane, LAYER_POSIX, fd)
-                                  : record_of_path(lane, LAYER_POSIX, directory, name, fd);
+                                  : record_of_path(lane, LAYER_POSIX, place.at, place.name, fd);
 
     if (node != RECORD_MISSED)
         descriptor_bind(fd, node, description_for(flags));
@@ -59,24 +59,26 @@ static int opened(uint64_t start, int fd, int directory, const char *name, int f
     return fd;
 }
 
-#define OPEN_WITH_MODE(name, directory, parameters, ...)                                   \
-    INTERPOSE(int, name, parameters)                                                       \
-    {                                                                                      \
-        va_list list;                                                                      \
-                                                                                           \
-        va_start(list, flags);                                                             \
-        mode_t mode = takes_mode(flags) ? va_arg(list, mode_t) : 0;                        \
-        va_end(list);                                                                      \
-                                                                                           \
-        uint64_t start = record_clock();                                                   \
-        return opened(start, REAL(name)(__VA_ARGS__, mode), directory, path, flags, mode); \
+#define OPEN_WITH_MODE(name, directory, parameters, ...)                       \
+    INTERPOSE(int, name, parameters)                                           \
+    {                                                                          \
+        va_list list;                                                          \
+                                                                               \
+        va_start(list, flags);                                                 \
+        mode_t mode = takes_mode(flags) ? va_arg(list, mode_t) : 0;            \
+        va_end(list);                                                          \
+                                                                               \
+        uint64_t start = record_clock();                                       \
+        return posix_count_open(start, REAL(name)(__VA_ARGS__, mode),          \
+                                (struct place){directory, path}, flags, mode); \
     }
 
-#define OPENING(name, directory, flags, mode, parameters, arguments)              \
-    INTERPOSE(int, name, parameters)                                              \
-    {                                                                             \
-        uint64_t start = record_clock();                                          \
-        return opened(start, REAL(name) arguments, directory, path, flags, mode); \
+#define OPENING(name, directory, flags, mode, parameters, arguments)                          \
+    INTERPOSE(int, name, parameters)                                                          \
+    {                                                                                         \
+        uint64_t start = record_clock();                                                      \
+        return posix_count_open(start, REAL(name) arguments, (struct place){directory, path}, \
+                                flags, mode);                                                 \
     }
 
 #define OPEN(name) OPEN_WITH_MODE(name, AT_FDCWD, (const char *path, int flags, ...), path, flags)

@@ -1,18 +1,13 @@
 /* The calls that change what a name means: rename, and changes of the working directory. */
 #include "io_probes/files/mount.h"
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
+#include "io_probes/posix/shared.h"
 #include "stats/schema/record_id.h"
 
 #include <fcntl.h>
 #include <fts.h>
 #include <ftw.h>
 #include <sys/stat.h>
-
-struct place {
-    int at;
-    const char *name;
-};
 
 static bool reach_record(struct stats_update *update, struct stats_lane *lane, struct place place)
 {
@@ -51,17 +46,23 @@ static void count_rename(uint64_t start, struct place from, struct place to)
         record_directory_renamed();
 }
 
-#define RENAME(name, from_at, to_at, parameters, arguments)                                \
-    INTERPOSE(int, name, parameters)                                                       \
-    {                                                                                      \
-        uint64_t start = record_clock();                                                   \
-        int result = REAL(name) arguments;                                                 \
-                                                                                           \
-        if (result == 0)                                                                   \
-            count_rename(start, (struct place){from_at, from}, (struct place){to_at, to}); \
-        else                                                                               \
-            site_count_by_name(CALL_RENAME, start, from_at, from, errno);                  \
-        return result;                                                                     \
+void posix_count_rename(uint64_t start, struct place from, struct place to, long result)
+{
+    if (result == 0)
+        count_rename(start, from, to);
+    else
+        site_count_by_name(CALL_RENAME, start, from.at, from.name, errno);
+}
+
+#define RENAME(name, from_at, to_at, parameters, arguments)                                 \
+    INTERPOSE(int, name, parameters)                                                        \
+    {                                                                                       \
+        uint64_t start = record_clock();                                                    \
+        int result = REAL(name) arguments;                                                  \
+                                                                                            \
+        posix_count_rename(start, (struct place){from_at, from}, (struct place){to_at, to}, \
+                           result);                                                         \
+        return result;                                                                      \
     }
 
 RENAME(rename, AT_FDCWD, AT_FDCWD, (const char *from, const char *to), (from, to))

@@ -1,6 +1,6 @@
 /* lseek, fsync and mmap: calls on a descriptor that move no bytes of their own. */
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
+#include "io_probes/posix/shared.h"
 #include "io_probes/posix/uring.h"
 
 #include <sys/mman.h>
@@ -30,8 +30,11 @@ SEEK(lseek64)
 SYNC(fsync, POSIX_FSYNCS_AT)
 SYNC(fdatasync, POSIX_FDSYNCS_AT)
 
-static void count_mapping(int fd)
+void posix_count_mapping(int fd, int flags)
 {
+    if (flags & MAP_ANONYMOUS)
+        return;
+
     struct fd_call call = fd_call_begin(fd);
     struct stats_update update;
 
@@ -53,8 +56,8 @@ static void count_mapping(int fd)
     {                                                                                        \
         void *mapped = REAL(name)(address, size, protection, flags, fd, offset);             \
                                                                                              \
-        if (mapped != MAP_FAILED && !(flags & MAP_ANONYMOUS))                                \
-            count_mapping(fd);                                                               \
+        if (mapped != MAP_FAILED)                                                            \
+            posix_count_mapping(fd, flags);                                                  \
         return mapped;                                                                       \
     }
 

@@ -1,11 +1,10 @@
 /* The stat family, which counts in the records of regular files, and else only by directory. */
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
+#include "io_probes/posix/shared.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
-/* Without a name, it was the descriptor `at` that was asked about. */
 static void count_stat(uint64_t start, int at, const char *name)
 {
     uint64_t end = clock_ticks();
@@ -38,17 +37,22 @@ static void count_without_record(uint64_t start, int at, const char *name, int e
         site_count_by_record(CALL_STAT, start, LOAD(descriptor->node), current_stamp(), error);
 }
 
-#define STATUS(name, at, path, mode, parameters, arguments)            \
-    INTERPOSE(int, name, parameters)                                   \
-    {                                                                  \
-        uint64_t start = record_clock();                               \
-        int result = REAL(name) arguments;                             \
-                                                                       \
-        if (result == 0 && S_ISREG(status->mode))                      \
-            count_stat(start, at, path);                               \
-        else                                                           \
-            count_without_record(start, at, path, result ? errno : 0); \
-        return result;                                                 \
+void posix_count_stat(uint64_t start, struct place place, mode_t mode, long result)
+{
+    if (S_ISREG(mode))
+        count_stat(start, place.at, place.name);
+    else
+        count_without_record(start, place.at, place.name, result ? errno : 0);
+}
+
+#define STATUS(name, at, path, mode, parameters, arguments)                                   \
+    INTERPOSE(int, name, parameters)                                                          \
+    {                                                                                         \
+        uint64_t start = record_clock();                                                      \
+        int result = REAL(name) arguments;                                                    \
+                                                                                              \
+        posix_count_stat(start, (struct place){at, path}, result ? 0 : status->mode, result); \
+        return result;                                                                        \
     }
 
 #define STATUS_AND_64(name, at, path, parameters, arguments) \

@@ -8,6 +8,9 @@
 /* Bits of a FILE's _flags that glibc's headers no longer show, though its ABI keeps them. */
 enum { IN_BACKUP = 0x100, PUTTING = 0x800, APPENDING = 0x1000, ON_DESCRIPTOR = 0x2000 };
 
+/* What a stream of fopencookie has in place of a descriptor. */
+enum { COOKIE_NUMBER = -2 };
+
 /* The older form of pthread_cleanup_push, which needs neither setjmp nor an unwinder. */
 void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*routine)(void *),
                            void *argument);
@@ -268,6 +271,31 @@ void streams_settle(enum patience patience)
         settle(file, patience);
     if (!__libc_single_threaded)
         _IO_list_unlock();
+}
+
+static bool has_output(const FILE *file)
+{
+    return file->_mode <= 0 && file->_IO_write_ptr > file->_IO_write_base;
+}
+
+/* The streams before the last of them go too, so that all are written in exit's own order. */
+void streams_flush_cookies(void)
+{
+    const FILE *last = NULL;
+
+    _IO_list_lock();
+    for (FILE *file = _IO_iter_begin(); file; file = file->_chain)
+        if (file->_fileno == COOKIE_NUMBER && has_output(file))
+            last = file;
+
+    for (FILE *file = _IO_iter_begin(); last && file; file = file == last ? NULL : file->_chain) {
+        if (ftrylockfile(file) != 0)
+            continue;
+        if (has_output(file))
+            __overflow(file, EOF);
+        funlockfile(file);
+    }
+    _IO_list_unlock();
 }
 
 void streams_forked(void)

@@ -51,6 +51,10 @@ enum patience {
 /* Counts the inlined calls on every stream, before libc empties or drops their buffers. */
 void streams_settle(enum patience patience);
 
+/* At exit, which is about to do the same when nothing more can be counted: writes out the streams
+ * of fopencookie, whose functions may make calls that we count. */
+void streams_flush_cookies(void);
+
 /* In a forked child: what lies in the buffers is the parent's to count. */
 void streams_forked(void);
 
