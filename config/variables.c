@@ -90,6 +90,20 @@ struct launcher_place launcher_place(void)
     return launcher_place_among(variables_all());
 }
 
+/* Slurm lists a number for each host, so only a step on one host gives a plain one. */
+unsigned launcher_ranks_on_host(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                        "MV2_COMM_WORLD_LOCAL_SIZE", "PALS_LOCAL_SIZE",
+                                        "SLURM_STEP_TASKS_PER_NODE"};
+    uint64_t count;
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (read_number(variables_all(), names[i], &count))
+            return (unsigned)count;
+    return 0;
+}
+
 static const char *first_set(char *const *variables, const char *const *names)
 {
     const char *value = "";

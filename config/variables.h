@@ -27,6 +27,9 @@ struct launcher_place launcher_place(void);
 /* The same for any list of NAME=VALUE entries. */
 struct launcher_place launcher_place_among(char *const *variables);
 
+/* How many of this job's ranks the launcher has put on this host; 0 if it doesn't tell. */
+unsigned launcher_ranks_on_host(void);
+
 /* The job's id as the scheduler spells it; "" outside one. `first_choice` names a variable, or is
  * "". */
 const char *job_name_from_scheduler(char *const *variables, const char *first_choice);

@@ -2,13 +2,11 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/syscall.h"
 #include "cli/run/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -23,16 +21,20 @@ void child_plug_closed_streams(void)
             open("/dev/null", O_RDWR | O_CLOEXEC); /* takes the lowest free number */
 }
 
-/* Lets go of all but stderr and `kept`, which is above it. A pipe that the program closes is then
- * closed for its other end too. */
-static void descriptors_release(int kept)
+/* Lets go of all but stderr and two that are above it; the second may be -1. A pipe that the
+ * program closes is then closed for its other end too. */
+static void descriptors_release(int kept, int other)
 {
+    int lower = other < 0 ? kept : MIN(kept, other);
+    int higher = MAX(kept, other);
+
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     child_plug_closed_streams();
 
-    file_close_range(STDERR_FILENO + 1, kept - 1);
-    file_close_range(kept + 1, UINT_MAX);
+    file_close_range(STDERR_FILENO + 1, lower - 1);
+    file_close_range(lower + 1, higher - 1);
+    file_close_range(higher + 1, UINT_MAX);
 }
 
 /* Starting the program, waiting for it and ending as it did. */
@@ -121,16 +123,6 @@ int child_start(struct child *child, const char *path, char **arguments)
     return error;
 }
 
-/* A raw call, since a preloaded library may stretch libc's timeouts. */
-static void await_signals(const struct relay *relay, uint64_t until_ns)
-{
-    struct pollfd readable = {.fd = relay->signals, .events = POLLIN};
-    uint64_t now = clock_steady_ns();
-    struct timespec pause = clock_timespec(until_ns > now ? until_ns - now : 0);
-
-    SYSCALL(ppoll, &readable, 1, &pause);
-}
-
 void child_wait(struct child *child, struct tending *tending)
 {
     struct relay relay = {.program = child->life->pid,
@@ -138,13 +130,13 @@ void child_wait(struct child *child, struct tending *tending)
                           .folder = tending->keeper.path,
                           .dump_signals = tending->server.triggers->signals};
 
-    descriptors_release(child->witness.socket);
+    descriptors_release(child->witness.socket, keeper_manifest_descriptor(&tending->keeper));
 
     bool can_relay = relay_start(&relay);
 
     tending_start(tending);
     while (can_relay && relay_round(&relay))
-        await_signals(&relay, tending_round(tending));
+        relay_wait(&relay, tending_round(tending));
 
     waitpid(child->life->pid, &child->life->wait_status, 0);
     child->life->end_unix_ns = clock_unix_ns();

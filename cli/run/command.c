@@ -211,6 +211,8 @@ static int start(struct run *run)
         command_error("%s can't be probed (%s): its own I/O will be missing from the log",
                       run->command[0], run->program.unprobed);
 
+    tending_prepare(&run->tending, run->folder, run->manifest, &run->settings.stats_trigger);
+
     int error = child_start(&run->child, run->program.path, run->command);
     if (!error)
         return EXIT_SUCCESS;
@@ -275,7 +277,6 @@ static int profile(struct run *run)
     if (status != EXIT_SUCCESS)
         return status;
 
-    tending_prepare(&run->tending, run->folder, run->manifest, &run->settings.stats_trigger);
     child_wait(&run->child, &run->tending);
     save_log(run->folder, run->manifest, run->quiet);
 

@@ -6,6 +6,7 @@
 #include "joblog/jobs/folder.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -203,6 +204,22 @@ static void stop_with_program(struct relay *relay)
         raise(SIGCONT);
     relay_let_through(number);
     witness_ask(relay->witness, WITNESS_REST, 0);
+}
+
+/* Held signals go on as far apart as they came, or the kernel would make one of two. The call is
+ * raw, since a preloaded library may stretch libc's timeouts. */
+void relay_wait(const struct relay *relay, uint64_t until_ns)
+{
+    const struct held_signal *oldest = (const void *)relay->held.bytes;
+    struct pollfd readable = {.fd = relay->signals, .events = POLLIN};
+    uint64_t now = clock_steady_ns();
+
+    if (relay->held.size)
+        until_ns = MIN(until_ns, oldest->came_ns + GRACE_NS);
+
+    struct timespec pause = clock_timespec(until_ns > now ? until_ns - now : 0);
+
+    SYSCALL(ppoll, &readable, 1, &pause);
 }
 
 bool relay_round(struct relay *relay)

@@ -27,7 +27,10 @@ struct relay {
 bool relay_start(struct relay *relay);
 void relay_end(struct relay *relay);
 
-/* Call when there are signals, and some twenty times a second. False once the program has ended;
+/* Returns when there is something to do, and at that steady time at the latest. */
+void relay_wait(const struct relay *relay, uint64_t until_ns);
+
+/* Call after each wait, and some twenty times a second. False once the program has ended;
  * its status is left to be collected. */
 bool relay_round(struct relay *relay);
 

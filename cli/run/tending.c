@@ -76,6 +76,7 @@ void tending_prepare(struct tending *tending, const char *folder, struct manifes
 {
     *tending = (struct tending){
         .keeper = {folder, manifest}, .packer = {.path = folder}, .server = {folder, triggers}};
+    look(tending);
 }
 
 /* Each live spool takes a descriptor, or two. */
@@ -100,7 +101,6 @@ void tending_start(struct tending *tending)
     if (triggers->timer_count || triggers->signals)
         dump_server_start(&tending->server);
 
-    look(tending);
     tending->look_ns = tending->packing_ns = clock_steady_ns() + PAUSE_NS;
 }
 

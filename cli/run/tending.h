@@ -15,7 +15,7 @@ struct tending {
     uint64_t packing_ns;
 };
 
-/* The arguments must outlast it. */
+/* Before the program starts. The arguments must outlast it. */
 void tending_prepare(struct tending *tending, const char *folder, struct manifest_head *manifest,
                      const struct triggers *triggers);
 

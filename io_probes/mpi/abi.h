@@ -44,6 +44,7 @@ enum { MPI_OK = 0, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
     X(File_write_at, mpi_handle file, int64_t offset, const void *data, int count, mpi_handle type, void *status) \
     X(File_write_at_all, mpi_handle file, int64_t offset, const void *data, int count, mpi_handle type, void *status) \
     X(Get_elements_x, const void *status, mpi_handle type, int64_t *count) \
+    X(Iallreduce, const void *from, void *into, int count, mpi_handle type, mpi_handle op, mpi_handle comm, mpi_handle *request) \
     X(Info_create, mpi_handle *info) \
     X(Info_free, mpi_handle *info) \
     X(Info_get, mpi_handle info, const char *key, int room, char *value, int *found) \
@@ -56,6 +57,7 @@ enum { MPI_OK = 0, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
     X(Reduce, const void *from, void *into, int count, mpi_handle type, mpi_handle op, int root, mpi_handle comm) \
     X(Scan, const void *from, void *into, int count, mpi_handle type, mpi_handle op, mpi_handle comm) \
     X(Send, const void *data, int count, mpi_handle type, int to, int tag, mpi_handle comm) \
+    X(Test, mpi_handle *request, int *is_done, void *status) \
     X(Type_commit, mpi_handle *type) \
     X(Type_contiguous, int count, mpi_handle old, mpi_handle *type) \
     X(Type_free, mpi_handle *type) \

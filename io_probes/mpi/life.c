@@ -1,4 +1,5 @@
 /* The start and the end of MPI: the ranks agree on their job, and at its end write its log. */
+#include "base/digits.h"
 #include "base/warn.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/late_binding.h"
@@ -6,6 +7,7 @@
 #include "io_probes/mpi/call.h"
 #include "io_probes/mpi/file.h"
 #include "io_probes/mpi/reduce/shutdown.h"
+#include "io_probes/mpi/roll_call.h"
 #include "runtime/epoch.h"
 #include "stats/schema/process.h"
 #include "stats/view.h"
@@ -13,6 +15,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <sys/random.h>
+
+#define PATIENCE_NS (5 * NS_PER_SECOND)
 
 /* Apart from mpi_outermost, since the program's own MPI-IO may run inside MPI_Finalize. */
 static THREAD_LOCAL uintptr_t outermost;
@@ -40,6 +44,41 @@ static int64_t new_key(void)
     return (int64_t)(key >> 1 | 1);
 }
 
+/* It is nonblocking so that we can speak, and so that no blocking call of an unprofiled rank is
+ * taken for its part. To give up would not be safe: a rank that is only late would then wait for us
+ * in MPI_Finalize. */
+static bool find_largest(const int64_t *own, int64_t *largest, int count)
+{
+    uint64_t speak_ns = clock_steady_ns() + PATIENCE_NS;
+    mpi_handle request = 0;
+    int result = mpi.Iallreduce(own, largest, count, mpi.int64, mpi.max, mpi.world, &request);
+
+    for (int is_done = false; result == MPI_OK && !is_done;) {
+        result = mpi.Test(&request, &is_done, mpi.no_status);
+        if (is_done || clock_steady_ns() < speak_ns)
+            continue;
+
+        speak_ns = UINT64_MAX;
+        if (roll_call_take_the_floor())
+            WARN("MPI_Init is still waiting for some ranks, and will for ever if one isn't "
+                 "profiled: profile them all, or set IOTREE_MPI_REDUCE=no for all");
+    }
+    return result == MPI_OK;
+}
+
+static bool all_may_be_profiled(void)
+{
+    int absentee = roll_call_absentee(job.size);
+    char number[DECIMAL_ROOM + 1];
+
+    if (absentee >= 0 && roll_call_take_the_floor()) {
+        *put_decimal(number, (unsigned)absentee) = '\0';
+        WARN("rank ", number, " is not profiled, so the ranks write no joint log in MPI_Finalize; ",
+             "IOTREE_MPI_REDUCE=no for all says that this is meant");
+    }
+    return absentee < 0;
+}
+
 /* The one collective call that we add before MPI_Finalize. */
 static void agree_on_job(void)
 {
@@ -55,7 +94,7 @@ static void agree_on_job(void)
         [NEGATED_START] = -(int64_t)job.start_unix_ns,
     };
 
-    if (mpi.Allreduce(own, agreed, TERMS, mpi.int64, mpi.max, mpi.world) != MPI_OK)
+    if (!find_largest(own, agreed, TERMS))
         return;
 
     write_log = agreed[CANT_WRITE] ? NULL : entry;
@@ -104,6 +143,13 @@ static int on_last_attribute(mpi_handle comm, int key, void *value, void *state)
     return MPI_OK;
 }
 
+static void starting(void)
+{
+    folding_within_mpi(true);
+    if (runtime_settings.mpi_reduce)
+        roll_call_join();
+}
+
 static int started(int result)
 {
     int program_errno = errno;
@@ -115,13 +161,14 @@ static int started(int result)
             runtime_is_counting() ? spool_header()->origin.unix_ns : clock_unix_ns();
         mpi.Comm_rank(mpi.world, &job.rank);
         mpi.Comm_size(mpi.world, &job.size);
-        if (runtime_settings.mpi_reduce)
+        if (runtime_settings.mpi_reduce && all_may_be_profiled())
             agree_on_job();
         note_rank();
         if (mpi.Comm_create_keyval(never_copy, on_last_attribute, &key, NULL) == MPI_OK)
             mpi.Comm_set_attr(mpi.self, key, NULL);
     }
 
+    roll_call_leave();
     folding_within_mpi(false);
     errno = program_errno;
     return result;
@@ -129,14 +176,14 @@ static int started(int result)
 
 INTERPOSE_MPI_IF(Init, outermost, true, (int *count, char ***words), (count, words))
 {
-    folding_within_mpi(true);
+    starting();
     return started(next(count, words));
 }
 
 INTERPOSE_MPI_IF(Init_thread, outermost, true, (int *count, char ***words, int wanted, int *given),
                  (count, words, wanted, given))
 {
-    folding_within_mpi(true);
+    starting();
     return started(next(count, words, wanted, given));
 }
 

@@ -157,13 +157,20 @@ static size_t put_back(struct keeper *keeper, int folder, bool with_spools)
     return missing;
 }
 
+int keeper_manifest_descriptor(const struct keeper *keeper)
+{
+    const struct kept *kept = id_table_get(&keeper->kept, hash_text(0, MANIFEST_NAME)).pointer;
+
+    return kept ? kept->fd : -1;
+}
+
 /* A folder is also gone once another has written the job's log, as an aborting rank does. */
 static int open_or_restore(struct keeper *keeper)
 {
     int folder = listing_open(AT_FDCWD, keeper->path);
 
     if (folder != -ENOENT || LOAD(keeper->manifest->is_finished) ||
-        !job_folder_recreate(keeper->path))
+        keeper_manifest_descriptor(keeper) < 0 || !job_folder_recreate(keeper->path))
         return folder;
 
     folder = listing_open(AT_FDCWD, keeper->path);

@@ -24,6 +24,9 @@ struct keeper {
  * and adds those names to `news`. */
 void keeper_look(struct keeper *keeper, struct buffer *news);
 
+/* The descriptor by which it holds the manifest, or -1. */
+int keeper_manifest_descriptor(const struct keeper *keeper);
+
 /* For a file that was removed on purpose. */
 void keeper_let_go(struct keeper *keeper, const char *name);
 

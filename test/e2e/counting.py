@@ -49,14 +49,15 @@ def pid_of(root):
 
 
 @contextmanager
-def started(*command, env=None):
-    """A process that has said "ready". At the end its input is closed, and it must exit with 0."""
+def started(*command, env=None, status=0):
+    """A process that has said "ready". At the end its input is closed, and it must exit with
+    `status`, unless that is None."""
     with subprocess.Popen([str(word) for word in command], env=environment(env), text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout.readline() == "ready\n"
             yield process
             process.stdin.close()
-            assert process.wait(PATIENCE) == 0
+            assert status in (None, process.wait(PATIENCE))
         finally:
             process.kill()

@@ -3,8 +3,10 @@ import json
 import random
 import re
 import signal
+import socket
 import struct
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -273,3 +275,14 @@ def test_tree_is_binary_for_a_client_that_asks(iotree, profile, work):
 
     assert (work / "tree").read_bytes().startswith(b"\x89IOTREE")
     assert json.loads(iotree("show", "--format", "json", "tree").stdout)["root"] == root
+
+
+def test_idle_clients_keep_no_scrape_waiting():
+    with collecting() as collector, ExitStack() as clients:
+        address = "127.0.0.1", int(collector.url.rpartition(":")[2])
+        idle = [clients.enter_context(socket.create_connection(address)) for _ in range(600)]
+
+        # Had it waited for their timeout, the newest would have been hung up on too.
+        assert collector.metrics()
+        idle[-1].sendall(b"GET / HTTP/1.0\r\n\r\n")
+        assert b" 200 " in idle[-1].recv(100) and idle[0].recv(1) == b""

@@ -180,6 +180,33 @@ def test_ranks_on_another_host_get_the_settings_and_end_in_the_one_log(library, 
         "late", "own.0", "shared"]
 
 
+@on_both
+@pytest.mark.parametrize("profiled", [0, 1])
+def test_job_with_an_unprofiled_rank_runs_and_says_so(library, profiled):
+    program = Mpi(library).build("afterwards.c")
+    ranks = [["-n", 1, *RUN * (rank == profiled), program, "late"] for rank in range(2)]
+    done = run(f"mpirun.{library}", *ranks[0], ":", *ranks[1], env=ANYWHERE)
+
+    assert done.stderr.count(f"rank {1 - profiled} is not profiled") == 1
+    assert "IOTREE_MPI_REDUCE=no" in done.stderr
+    assert list(bytes_by_rank(Log(only_log()), f"own.{profiled}")) == [profiled]
+
+
+@on_both
+def test_ranks_that_wait_for_an_unprofiled_one_on_another_host_say_so(library):
+    program = Mpi(library).build("afterwards.c")
+    apart = ["env", "OMPI_COMM_WORLD_LOCAL_SIZE=1", "MPI_LOCALNRANKS=1"]
+    command = [f"mpirun.{library}", "-n", 1, *apart, *RUN, program, "late", ":", "-n", 1, program,
+               "late"]
+
+    with subprocess.Popen(list(map(str, command)), env=environment(ANYWHERE), text=True,
+                          stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as job:
+        try:
+            assert "IOTREE_MPI_REDUCE=no" in job.stderr.readline()
+        finally:
+            job.terminate()
+
+
 def test_task_without_mpi_carries_its_launchers_rank(iotree):
     for rank in 2, 0, 1:
         run(*RUN, "sh", "-c", f"echo hi >>shared; (echo >own.{rank}); true",

@@ -9,7 +9,7 @@ from resource import RLIMIT_MEMLOCK, getrlimit
 
 import pytest
 
-from product import Parsed, run
+from product import BUILD, Parsed, run
 from tools import need
 
 IO_URING_SETUP = 425
@@ -191,9 +191,10 @@ def test_a_user_who_cannot_read_the_library_gets_no_error(iotree, compile_c, sta
     program = compile_c("int main(void) { return setuid(65534) || %s; }" % start)
 
     with tempfile.TemporaryDirectory() as private:
-        for file in iotree.path, iotree.preload:
-            (Path(private) / file.parent.name).mkdir()
-            shutil.copy(file, Path(private) / file.parent.name)
+        for file in iotree.path, iotree.preload, BUILD / "lib/iotree/signal-witness":
+            folder = Path(private) / file.parent.relative_to(BUILD)
+            folder.mkdir()
+            shutil.copy(file, folder)
         assert run(f"{private}/bin/iotree", "run", "--quiet", program).stderr == ""
 
 

@@ -167,3 +167,15 @@ def test_system_files_do_not_use_up_the_memory_limit(profile, compile_c):
 
     assert {os.path.basename(row.name) for row in job.rows} == {"data", "heatmap:POSIX"}
     assert job.done.stderr == ""
+
+
+def test_deep_paths_keep_their_one_spelling(profile):
+    deep = "/".join(["d"] * 300)
+    os.makedirs(f"{deep}/{deep}")
+    os.symlink(deep, "short")
+    spellings = [f"{deep}/{deep}", f"short/{deep}", f"./{deep}//{deep}/.", f"short/../d/{deep}",
+                 f"{deep}/{deep}/../d"]
+    job = profile("sh", "-c", 'for folder; do echo >>"$folder/data"; done', "sh", *spellings * 2)
+
+    assert list(job.counters) == [f"{deep}/{deep}/data"]
+    assert job[f"{deep}/{deep}/data"]["POSIX_BYTES_WRITTEN"] == 10

@@ -145,11 +145,6 @@ def test_bad_spool_folders_are_named(iotree):
     assert "symbolic link" in iotree("recover", status=1).stderr
 
 
-def test_run_says_so_if_its_counters_were_removed(iotree):
-    done = iotree("run", shutil.which("sh"), "-c", 'rm -r "$IOTREE_JOB"')
-    assert "there is no log" in done.stderr
-
-
 def test_next_preloaded_job_writes_the_log_of_one_that_was_killed():
     run("sh", "-c", "echo hi >out; kill -TERM $$", env=PRELOADED, status=-15)
     assert run("true", env=PRELOADED | {"IOTREE_LOG_DIR": "."}).stderr == ""

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from product import PATIENCE, run
+from product import PATIENCE, run, wait_until
+from tools import need
 
 SIGNALS = [signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGTERM]
 MARK = signal.SIGUSR2
@@ -153,6 +154,69 @@ def test_program_that_is_stopped_alone_can_be_continued_alone(iotree):
         wait_until_stopped(program)
         os.kill(program, signal.SIGCONT)
         assert job.wait(PATIENCE) == 0
+
+
+def test_program_that_stops_itself_stops_the_job(iotree):
+    with started(iotree, "sh", "-c", "kill -STOP $$; echo resumed", session=False) as job:
+        _, status = os.waitpid(job.pid, os.WUNTRACED)
+        assert os.WIFSTOPPED(status) and os.WSTOPSIG(status) == signal.SIGSTOP
+        os.killpg(job.pid, signal.SIGCONT)
+        assert next_line(job) == "resumed" and job.wait(PATIENCE) == 0
+
+
+@pytest.mark.parametrize("number, status", [(signal.SIGCONT, 0), (signal.SIGKILL, -9)])
+def test_stopped_job_follows_what_is_done_to_its_program_alone(iotree, number, status):
+    with started(iotree, "sh", "-c", "echo $$; kill -STOP $$", session=False) as job:
+        program = int(next_line(job))
+        wait_until_stopped(job.pid)
+        os.kill(program, number)
+        assert job.wait(PATIENCE) == status
+
+
+def children_of(job):
+    """The witness, and the program."""
+    return map(int, Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split())
+
+
+@pytest.mark.parametrize("finder", [["pidof", "iotree"], ["pgrep", "iotree"],
+                                    ["pgrep", "-f", "iotree run"]])
+def test_only_run_itself_goes_by_its_name(iotree, listener, finder):
+    need(finder[0])
+    with started(iotree, listener) as job:
+        assert next_line(job) == "ready"
+        found = set(map(int, run(*finder).stdout.split()))
+        assert found & {job.pid, *children_of(job)} == {job.pid}
+
+
+def test_signal_to_each_process_in_turn_arrives_once(iotree, listener):
+    with started(iotree, listener) as job:
+        assert next_line(job) == "ready"
+        witness, program = children_of(job)
+
+        os.kill(witness, signal.SIGUSR1)
+        os.kill(program, signal.SIGUSR1)
+        os.kill(job.pid, signal.SIGUSR1)
+        assert_got_once(job, signal.SIGUSR1)
+
+        for pid in job.pid, witness, program:
+            os.kill(pid, signal.SIGTERM)
+        assert_got_once(job, signal.SIGTERM)
+
+
+def test_signal_to_run_and_its_witness_reaches_a_sleeping_program(iotree):
+    with started(iotree, "sh", "-c", "echo ready; exec sleep 1000") as job:
+        assert next_line(job) == "ready"
+        witness, _ = children_of(job)
+
+        def has_ended():
+            for pid in witness, job.pid:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGTERM)
+            time.sleep(0.3)
+            return job.poll() is not None
+
+        wait_until(has_ended)
+        assert job.returncode == -signal.SIGTERM
 
 
 def test_program_reads_the_real_terminal_in_the_foreground(iotree, pty):

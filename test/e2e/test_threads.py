@@ -82,3 +82,94 @@ def test_a_thread_pools_totals_are_exact_at_any_limit(profile, compile_c, iotree
     assert total(job, "POSIX_BYTES_WRITTEN") == 8 * 4000
     assert total(job, "POSIX_OPENS") == 4000 + 32 * 2000
     assert any("IOTREE_MEMORY_LIMIT" in note for note in summary["notes"])
+
+
+APART = r"""
+#include <sched.h>
+
+static int fd;
+static char stack[1 << 18];
+
+static int replace_descriptor(void *unused)
+{
+    close(fd);
+    CHECK(create("theirs") == fd);
+    put(fd, 1);
+    return 0;
+}
+
+static int move(void *unused)
+{
+    CHECK(chdir("sub") == 0);
+    write_file("data", 1);
+    return 0;
+}
+
+static void *apart(void *unused)
+{
+    IN_THREAD;
+    return NULL;
+}
+
+static void cloned(int (*body)(void *), int flags)
+{
+    CHECK(reap(clone(body, stack + sizeof stack, flags | SIGCHLD, NULL)) == 0);
+}
+
+int main(void)
+{
+    pthread_t thread;
+
+    (void)replace_descriptor, (void)move, (void)cloned;
+    mkdir("sub", 0700);
+    fd = create("mine");
+    put(fd, 10);
+    write_file("data", 10);
+
+    pthread_create(&thread, NULL, apart, NULL);
+    pthread_join(thread, NULL);
+
+    put(fd, 100);
+    write_file("data", 100);
+}
+"""
+
+OWN_TABLE = {"mine": 110, "theirs": 1, "data": 110}
+OWN_FOLDER = {"mine": 110, "sub/data": 1, "data": 110}
+
+
+def written(job):
+    return {name: counters["POSIX_BYTES_WRITTEN"] for name, counters in job.counters.items()
+            if counters["POSIX_BYTES_WRITTEN"]}
+
+
+@pytest.mark.parametrize("way, expected", [
+    ("unshare(CLONE_FILES); replace_descriptor(0)", OWN_TABLE),
+    ("syscall(SYS_unshare, CLONE_FILES); replace_descriptor(0)", OWN_TABLE),
+    ("close_range(99, 99, CLOSE_RANGE_UNSHARE); replace_descriptor(0)", OWN_TABLE),
+    ("cloned(replace_descriptor, CLONE_VM)", OWN_TABLE),
+    ("cloned(replace_descriptor, CLONE_FILES)", {"mine": 10, "theirs": 101, "data": 110}),
+    ("unshare(CLONE_FS); move(0)", OWN_FOLDER),
+    ("cloned(move, CLONE_VM)", OWN_FOLDER),
+    ("cloned(move, CLONE_FS)", {"mine": 110, "sub/data": 101, "data": 10}),
+])
+def test_calls_count_in_the_file_that_their_own_thread_means(profile, compile_c, way, expected):
+    assert written(profile(compile_c(APART, f"-DIN_THREAD={way}"))) == expected
+
+
+def test_names_follow_a_directory_that_another_process_renames(profile, compile_c):
+    job = profile(compile_c(r"""
+        int main(void)
+        {
+            CHECK(mkdir("old", 0700) == 0 && chdir("old") == 0);
+
+            int folder = open(".", O_RDONLY);
+
+            write_file("data", 1);
+            put(openat(folder, "data", O_WRONLY), 10);
+            CHECK(system("mv ../old ../new") == 0);
+            write_file("data", 100);
+            put(openat(folder, "data", O_WRONLY), 1000);
+        }"""))
+
+    assert written(job) == {"old/data": 11, "new/data": 1100}

@@ -183,3 +183,13 @@ def test_darshans_own_trace_is_exported_and_merged(writer, iotree, darshan_seria
     assert heat("again.darshan") == heat(log)
     assert sorted(events_of(iotree, log).values()) == sorted(written(40).values())
     assert events_of(iotree, "again.darshan") == events_of(iotree, log)
+
+
+@pytest.mark.parametrize("command", [["summary"], ["summary", "--json"], ["show"], ["parse"],
+                                     ["parse", "--csv"], ["report", "-o", "page.html"],
+                                     ["diff", "cut.darshan"], ["merge", "-o", "merged"]])
+def test_log_that_is_cut_inside_its_trace_is_refused(profile, compile_c, iotree, command):
+    whole = profile(compile_c(WRITER), 20000, flags=TRACE).log.read_bytes()
+    Path("cut.darshan").write_bytes(whole[:len(whole) // 2])
+
+    assert "truncated copy?" in iotree(*command, "cut.darshan", status=1).stderr
