@@ -40,6 +40,20 @@ static bool resolve_folder(struct buffer *path)
     return length > 0;
 }
 
+/* Adds a component without its backslashes. False if it is a pattern, and no plain name. */
+static bool add_name(struct buffer *folder, const char *component, size_t length)
+{
+    buffer_add_char(folder, '/');
+    for (size_t i = 0; i < length; i++) {
+        if (component[i] == '\\' && i + 1 < length)
+            i++;
+        else if (strchr(special, component[i]))
+            return false;
+        buffer_add_char(folder, component[i]);
+    }
+    return true;
+}
+
 /* Moves the pattern's leading folders that exist into `folder`, and gives the rest. What is in
  * /proc depends on who asks. */
 static const char *enter_folders(struct buffer *folder, const char *pattern)
@@ -50,13 +64,10 @@ static const char *enter_folders(struct buffer *folder, const char *pattern)
         size_t length = strcspn(pattern, "/");
         size_t before = folder->size;
 
-        if (length == 0 || strcspn(pattern, special) < length ||
-            strcmp(buffer_text(folder), "/proc") == 0)
+        if (length == 0 || strcmp(buffer_text(folder), "/proc") == 0)
             return pattern;
 
-        buffer_add_char(folder, '/');
-        buffer_add(folder, pattern, length);
-        if (!resolve_folder(folder)) {
+        if (!add_name(folder, pattern, length) || !resolve_folder(folder)) {
             folder->size = before;
             return pattern;
         }

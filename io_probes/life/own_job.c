@@ -20,6 +20,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/prctl.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/auxv.h>
@@ -234,6 +235,7 @@ static int stand_between(void *argument)
     struct errand *errand = argument;
 
     SYSCALL(setsid);
+    SYSCALL(prctl, PR_SET_TSC, PR_TSC_ENABLE); /* the loader reads the cycle counter */
     file_close_range(STDERR_FILENO + 1, UINT_MAX);
     for (int fd = 0; fd < STDERR_FILENO + !errand->keeps_stderr; fd++) {
         SYSCALL(close, fd);

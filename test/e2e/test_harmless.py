@@ -142,15 +142,16 @@ def test_strict_seccomp_ends_the_counting_and_not_the_program(compile_c):
     assert any("strict seccomp" in note for note in summary(only_log())["notes"])
 
 
-@FORMS
+PRELOAD_LAST = ["sh", "-c", f'LD_PRELOAD=$LD_PRELOAD:{Iotree.preload} exec "$@"', "sh"]
+
+
+@pytest.mark.parametrize("outside, inside", [
+    ([], RUN), (RUN, []), ([], PRELOAD_LAST), (["env", f"LD_PRELOAD={Iotree.preload}"], [])])
 @pytest.mark.parametrize("clock", ["-15d", "2001-01-01 00:00:00", "+0 x1000"])
-def test_a_faked_clock_is_the_programs_alone(prefix, clock):
-    faketime = [need("faketime"), "-f", clock]
-    if prefix != RUN:
-        prefix, faketime = [], [*prefix, "env", "IOTREE_DISABLE=yes", *faketime, "env",
-                                "IOTREE_DISABLE=no"]
+def test_a_faked_clock_is_the_programs_alone(outside, inside, clock):
     Path("mark").touch()
-    run(*faketime, *prefix, "sh", "-c", "dd if=/dev/zero of=data count=9 status=none; date >date")
+    run(*outside, need("faketime"), "-f", clock, *inside, "sh", "-c",
+        "dd if=/dev/zero of=data count=9 status=none; date >date")
 
     log = Log(only_log())
     start = int(log.header["start_time"])
@@ -196,7 +197,7 @@ def test_preloaded_process_warns_only_on_the_stderr_that_it_started_with(compile
 
 def test_child_that_finds_the_spool_folder_read_only_is_named(iotree):
     folder = SPOOLS.resolve()
-    container = in_namespaces(f"mount --bind {folder} {folder}; mount -o remount,bind,ro {folder}")
+    container = in_namespaces(f"mount --bind -o ro {folder} {folder}")
     done = run(*RUN, *container, "dd", "if=/dev/zero", "of=data", "count=1", "status=none")
 
     assert done.stderr == "" and Path("data").stat().st_size == 512

@@ -104,7 +104,8 @@ def test_chromium_renders_under_a_timer_and_the_collector_has_its_bytes(work):
                f"--user-data-dir={work}/profile", "--dump-dom", page.as_uri()]
 
     with collecting() as collector:
-        done = run(*RUN, "--", *browser, env=timed(collector.dest, "timer:1s"))
+        # The path of a socket in the test's own folder would be too long.
+        done = run(*RUN, "--", *browser, env=timed(collector.dest, "timer:1s") | {"TMPDIR": "/tmp"})
         assert "42nd" in done.stdout
         (job,) = below(collector.tree(), "job")
         assert total(job, "POSIX_BYTES_READ") > 0

@@ -105,15 +105,15 @@ static int move(void *unused)
     return 0;
 }
 
+static void cloned(int (*body)(void *), int flags)
+{
+    CHECK(reap(clone(body, stack + sizeof stack, flags | SIGCHLD, NULL)) == 0);
+}
+
 static void *apart(void *unused)
 {
     IN_THREAD;
     return NULL;
-}
-
-static void cloned(int (*body)(void *), int flags)
-{
-    CHECK(reap(clone(body, stack + sizeof stack, flags | SIGCHLD, NULL)) == 0);
 }
 
 int main(void)
