@@ -159,6 +159,8 @@ static int parse_log(struct parsing *parsing)
 
     if (is_open)
         print_log(parsing);
+    if (is_open && !log_failed(&parsing->log))
+        log_has_all_modules(&parsing->log);
 
     int status = output_finish(&parsing->text, stdout);
 

@@ -382,8 +382,7 @@ static bool start_trees(struct log_reader *log, const struct trailer_footer *foo
     return true;
 }
 
-/* The file may end inside a module that its reader passes over, such as a trace. */
-static bool has_all_modules(struct log_reader *log)
+bool log_has_all_modules(struct log_reader *log)
 {
     for (unsigned id = 0; id < LOG_SLOTS; id++)
         if (log_has_module(log, id) && extent_end(log->header.modules[id]) > log->file_size)
@@ -396,7 +395,7 @@ bool log_start_trailer(struct log_reader *log)
 {
     struct trailer_footer footer;
 
-    if (log_failed(log) || !has_all_modules(log) || end_of_regions(log) >= log->file_size)
+    if (log_failed(log) || !log_has_all_modules(log) || end_of_regions(log) >= log->file_size)
         return false;
     if (read_footer(log, &footer))
         return start_trees(log, &footer);

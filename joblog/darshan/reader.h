@@ -74,6 +74,9 @@ bool log_module_is_skipped(const struct log_reader *log, unsigned id);
 void log_start_module(struct log_reader *log, unsigned id);
 bool log_next_record(struct log_reader *log, struct record *record);
 
+/* Fails the log if its file ends inside a module, even one that is passed over, such as a trace. */
+bool log_has_all_modules(struct log_reader *log);
+
 /* Goes to the first job tree of the trailer (joblog/darshan/trailer.h); false if there is no
  * trailer. The second frees what `tree` holds and reads the next into it; when it gives false,
  * `tree` is empty. */
