@@ -1,13 +1,12 @@
 #include "io_probes/files/site.h"
 
-#include "base/syscall.h"
+#include "base/reach.h"
 #include "io_probes/files/record.h"
 #include "stats/schema/heatmap.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 static struct stats_kind failures = {.cls = &failure_class};
 static struct stats_kind latency_lists = {.cls = &latencies_class};
@@ -161,11 +160,7 @@ static bool is_readable(enum call_kind kind, const char *name, int error)
         return false;
     if (error ? was_looked_up && kind != CALL_LINK : kind != CALL_ATTRIBUTE)
         return true;
-
-    /* The name is copied first, and a relative one then fails for the descriptor. */
-    long result = SYSCALL(faccessat, -1, name, F_OK);
-
-    return result != -EFAULT && result != -ENAMETOOLONG;
+    return reach_has_text(&(struct reach){0}, name) && strnlen(name, PATH_MAX) < PATH_MAX;
 }
 
 void site_count_by_name(enum call_kind kind, uint64_t start, int at, const char *name, int error)

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/syscall.h"
 #include "joblog/jobs/folder.h"
+#include "joblog/jobs/plan.h"
 #include "joblog/jobs/spool_name.h"
 #include "stats/layout.h"
 
@@ -63,11 +64,12 @@ static struct kept *take_hold(int folder, const char *name)
     return kept;
 }
 
-/* Drafts are about to be renamed, and NFS hides removed files that are open under names with a dot.
- */
+/* Drafts and plans are about to be renamed, and orders removed. NFS hides a removed file that is
+ * open under a name with a dot. */
 static bool is_worth_keeping(const char *name)
 {
-    return name[0] != '.' && !ends_with(name, ".new") && !ends_with(name, DUMP_ORDER_SUFFIX);
+    return name[0] != '.' && !ends_with(name, ".new") && !starts_with(name, PLAN_NAME) &&
+           !ends_with(name, DUMP_ORDER_SUFFIX);
 }
 
 static void hold_news(struct keeper *keeper, int folder, struct buffer *news)

@@ -8,8 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define DRAFT_NAME "plan"
-#define COMMITTED_NAME "plan.committed"
+#define COMMITTED_NAME PLAN_NAME ".committed"
 
 /* A step is a string: its kind, and a path. That of a log is where it belongs. */
 enum { STEP_LOG = 'l' };
@@ -22,7 +21,7 @@ static void add_step(struct plan *plan, char kind, const char *path)
     strings_add(&step, path);
     buffer_add(&plan->steps, step.bytes, step.size);
     plan->steps.failed |= step.failed;
-    plan->is_unwritten |= listing_append(plan->folder, DRAFT_NAME, &step) != 0;
+    plan->is_unwritten |= listing_append(plan->folder, PLAN_NAME, &step) != 0;
     buffer_free(&step);
 }
 
@@ -68,12 +67,12 @@ static void undo(struct plan *plan)
     struct buffer hidden = {0};
     unsigned number = 0;
 
-    renameat(plan->folder, COMMITTED_NAME, plan->folder, DRAFT_NAME);
+    renameat(plan->folder, COMMITTED_NAME, plan->folder, PLAN_NAME);
     EACH_STRING (step, &plan->steps)
         if (step[0] == STEP_LOG)
             unlink(hidden_name(&hidden, plan, step + 1, number++));
 
-    unlinkat(plan->folder, DRAFT_NAME, 0);
+    unlinkat(plan->folder, PLAN_NAME, 0);
     buffer_free(&hidden);
 }
 
@@ -138,7 +137,7 @@ static int commit(const struct plan *plan)
         return ENOMEM;
 
     if (!plan->is_unwritten)
-        renameat(plan->folder, DRAFT_NAME, plan->folder, COMMITTED_NAME);
+        renameat(plan->folder, PLAN_NAME, plan->folder, COMMITTED_NAME);
     return 0;
 }
 
@@ -164,8 +163,7 @@ bool plan_is_committed(int folder)
 bool plan_resume(struct plan *plan)
 {
     bool is_committed = plan_is_committed(plan->folder);
-    int error =
-        listing_load(plan->folder, is_committed ? COMMITTED_NAME : DRAFT_NAME, &plan->steps);
+    int error = listing_load(plan->folder, is_committed ? COMMITTED_NAME : PLAN_NAME, &plan->steps);
 
     if (error) {
         buffer_free(&plan->steps);

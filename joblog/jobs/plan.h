@@ -7,6 +7,9 @@
 
 #include "joblog/write/job.h"
 
+/* The notes have this name, and once committed a longer one. */
+#define PLAN_NAME "plan"
+
 struct plan {
     const char *path; /* of the job's folder */
     int folder;       /* its descriptor, which the caller has locked */

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from browser import FLAGS
-from collecting import below, collecting, listening, next_dump, total
+from collecting import collecting, listening, next_dump, total
 from counting import COUNTED, LINKED, PRELOADED, dumps, pid_of, started, values
 from jobs import SPOOLS, WRITTEN, job_folders, only_log, private_folders, summary
 from product import Iotree, run, wait_until
@@ -107,8 +107,8 @@ def test_chromium_renders_under_a_timer_and_the_collector_has_its_bytes(work):
         # The path of a socket in the test's own folder would be too long.
         done = run(*RUN, "--", *browser, env=timed(collector.dest, "timer:1s") | {"TMPDIR": "/tmp"})
         assert "42nd" in done.stdout
-        (job,) = below(collector.tree(), "job")
-        assert total(job, "POSIX_BYTES_READ") > 0
+        wait_until(lambda: sum(total(job, "POSIX_BYTES_READ")
+                               for job in collector.jobs().values()) >= page.stat().st_size)
 
     assert Log(only_log())["page.html"]["POSIX_BYTES_READ"] >= page.stat().st_size
 
