@@ -59,7 +59,7 @@ static struct stats_lane *lane_of_ended_thread(long thread_id)
 static struct stats_lane *add_to_ring(struct stats_lane *lane)
 {
     if (lane) {
-        STORE(are_many, ring != NULL);
+        STORE(are_many, ring && ring->next != ring);
         lane->next = ring ? ring->next : lane;
         if (ring)
             ring->next = lane;

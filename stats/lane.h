@@ -88,7 +88,7 @@ HOT_INLINE void stats_lane_leave(struct stats_lane *lane)
     PUBLISH(lane->key, lane->generation);
 }
 
-/* Whether more than one thread of this process has counted. */
+/* Whether more than two threads of this process have counted. */
 bool stats_lanes_are_many(void);
 
 /* Zeroed spool memory, on cache lines that other lanes don't write; NULL when there is no room. */

@@ -3,7 +3,8 @@
  * A lane holds the shards of the nodes that it keeps returning to. It gives the others back, and
  * the next lane to come by takes them over with their counts. A node thus has about as many shards
  * as threads have used it at one time. Whoever holds a shard is its only writer, so updates stay
- * plain stores. While a process counts on one thread, nothing is given back.
+ * plain stores. Nothing is given back until a third thread counts, so a program with one worker
+ * pays nothing for it.
  *
  * All of these need the lane held.
  */

@@ -74,8 +74,9 @@ static void pack(struct tending *tending, uint64_t now)
 void tending_prepare(struct tending *tending, const char *folder, struct manifest_head *manifest,
                      const struct triggers *triggers)
 {
-    *tending = (struct tending){
-        .keeper = {folder, manifest}, .packer = {.path = folder}, .server = {folder, triggers}};
+    *tending = (struct tending){.keeper = {.path = folder, .manifest = manifest},
+                                .packer = {.path = folder},
+                                .server = {.folder = folder, .triggers = triggers}};
     look(tending);
 }
 

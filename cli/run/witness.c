@@ -13,6 +13,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* It comes before the exec, so that the program needn't wait for that. */
+static void forget_when_asked(int socket)
+{
+    struct question question;
+    sigset_t all;
+
+    sigfillset(&all);
+    recv(socket, &question, sizeof question, 0);
+    while (sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
+        continue;
+    send(socket, &(bool){true}, sizeof(bool), MSG_NOSIGNAL);
+}
+
 /* Raw system calls and a bare environment keep it out of the log of an enclosing `iotree run`. */
 static _Noreturn void become_witness(const char *path, int socket)
 {
@@ -21,6 +34,7 @@ static _Noreturn void become_witness(const char *path, int socket)
 
     SYSCALL(dup3, socket, STDIN_FILENO, 0);
     file_close_range(STDIN_FILENO + 1, UINT_MAX);
+    forget_when_asked(STDIN_FILENO);
     SYSCALL(execve, path, arguments, variables);
     SYSCALL(exit_group, EXIT_FAILURE);
     __builtin_unreachable();

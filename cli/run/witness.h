@@ -18,7 +18,8 @@ struct witness {
 int witness_start(struct witness *witness);
 void witness_dismiss(const struct witness *witness);
 
-/* False if it has died. A child of ours may ask while we don't. */
+/* False if it has died. A child of ours may ask while we don't. The first question must be
+ * WITNESS_FORGET. */
 bool witness_ask(const struct witness *witness, enum question_kind kind, int number);
 
 #endif

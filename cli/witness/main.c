@@ -18,12 +18,6 @@ static bool take_any_of(const sigset_t *wanted)
     return sigtimedwait(wanted, NULL, &(struct timespec){0}) > 0;
 }
 
-static void forget(const sigset_t *signals)
-{
-    while (take_any_of(signals))
-        continue;
-}
-
 static bool answer(struct question question)
 {
     static sigset_t at_last_sweep;
@@ -35,16 +29,12 @@ static bool answer(struct question question)
         sigaddset(&signals, question.number);
         sigdelset(&at_last_sweep, question.number);
         return take_any_of(&signals);
-    case WITNESS_FORGET:
-        sigfillset(&signals);
-        forget(&signals);
-        break;
     case WITNESS_SWEEP:
-        forget(&at_last_sweep);
+        while (take_any_of(&at_last_sweep))
+            continue;
         sigpending(&at_last_sweep);
         break;
-    case WITNESS_WATCH:
-    case WITNESS_REST:
+    default:
         break;
     }
     return true;

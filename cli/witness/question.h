@@ -5,7 +5,7 @@
 
 enum question_kind {
     WITNESS_TAKE,   /* whether signal `number` is pending, which it then no longer is */
-    WITNESS_FORGET, /* every pending signal */
+    WITNESS_FORGET, /* every pending signal; it is the first question, and only that */
     WITNESS_SWEEP,  /* forget those that were pending at the sweep before, too */
     WITNESS_WATCH,  /* until the next question: continue the asker once process `number` goes on */
     WITNESS_REST,   /* only ends the watch */

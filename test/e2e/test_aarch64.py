@@ -125,9 +125,8 @@ def test_a_slow_counter_gives_ticks_as_short_as_those_of_x86(arm_machine):
 
             printf("%lu %f", frequency,
                    1e9 * (last.ticks - first.ticks) / (last.steady_ns - first.steady_ns));
-        }""", REPOSITORY / "base/clock.c", REPOSITORY / "base/file.c",
-        REPOSITORY / "base/symbols.c", "-ffunction-sections",
-                    "-Wl,--gc-sections")
+        }""", *[REPOSITORY / f"base/{name}.c" for name in ("clock", "file", "symbols")],
+                    "-ffunction-sections", "-Wl,--gc-sections")
     frequency, ticks_a_second = map(float, run(*arm_machine, program).stdout.split())
 
     assert frequency < 2**31 < ticks_a_second < 2**32

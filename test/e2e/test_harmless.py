@@ -27,7 +27,8 @@ BAD_POINTERS = r"""
 #include <sys/uio.h>
 #include <sys/xattr.h>
 
-#define TRY(call) (errno = 0, result = (long)(call), dprintf(1, "%s %d %d\n", #call, result < 0, errno))
+#define TRY(call) \
+    (errno = 0, result = (long)(call), dprintf(1, "%s %d %d\n", #call, result < 0, errno))
 
 static void try_all(void *bad)
 {
@@ -231,7 +232,8 @@ def test_first_process_that_ends_through_daemon_gets_its_log(compile_c, prefix, 
             while (access(words[1], F_OK) != 0)
                 usleep(1000);
 
-            int is_right = getsid(0) == getpid() && !strcmp(getcwd(buf, 9), "/") && !read(0, buf, 1);
+            int is_right = getsid(0) == getpid() && !strcmp(getcwd(buf, 9), "/") &&
+                           read(0, buf, 1) == 0;
 
             write_file(words[2], is_right);
         }"""), work / "go", work / "done")

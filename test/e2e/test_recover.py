@@ -1,6 +1,5 @@
 """`iotree recover`, and later runs, finish the jobs that died without a log."""
 import os
-import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor

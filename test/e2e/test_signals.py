@@ -184,6 +184,8 @@ def test_only_run_itself_goes_by_its_name(iotree, listener, finder):
     need(finder[0])
     with started(iotree, listener) as job:
         assert next_line(job) == "ready"
+        witness, _ = children_of(job)
+        wait_until(lambda: Path(f"/proc/{witness}/comm").read_text() == "signal-witness\n")
         found = set(map(int, run(*finder).stdout.split()))
         assert found & {job.pid, *children_of(job)} == {job.pid}
 
