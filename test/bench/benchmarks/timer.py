@@ -1,4 +1,4 @@
-"""What a timer of one second with a UDP destination costs a process that has many files."""
+"""What a timer of one second with a UDP destination costs `iotree run` for a job of many files."""
 import socket
 from collections.abc import Iterator
 
@@ -22,4 +22,5 @@ def measure(bench: Bench) -> Iterator[Measure]:
         except TimeoutError:
             raise Miscount("the timer sent too few snapshots") from None
 
-    yield Measure(f"a timer of 1 s with {files:,} files", "% of a core", 100 * share)
+    yield Measure(f"all of `iotree run`, with a timer of 1 s and {files:,} files",
+                  "% of a core", 100 * share)
