@@ -18,6 +18,7 @@ enum stats_shelf { FIRST_SHELF, SECOND_SHELF, SHELVES };
 struct stats_loans {
     uint64_t newcomers;          /* how far the hand has gone round the slots */
     uint32_t revisited;          /* a bit for each slot */
+    bool has_unlisted;           /* shards from before lending began, which are in no slot */
     uint64_t slots[SHELF_SLOTS]; /* a node's reference above its shard's */
     uint32_t marks[SHELF_SLOTS]; /* of the shard's state, when the hand last came by */
 };

@@ -46,14 +46,14 @@ static bool take(struct stats_lane *lane, const struct stats_node *node, struct 
                                        __ATOMIC_RELAXED);
 }
 
-/* The shards of the present period stand first in the list. */
+/* The shards of the present period stand first in the list. With `only_held` it takes none over. */
 static struct stats_shard *take_any(struct stats_lane *lane, const struct stats_node *node,
-                                    uint64_t writer)
+                                    uint64_t writer, bool only_held)
 {
     STATS_EACH_SHARD (shard, node) {
         if (stats_writers_period(LOAD(shard->writer)) != stats_writers_period(writer))
             break;
-        if (take(lane, node, shard, writer))
+        if (only_held ? LOAD(shard->writer) == writer : take(lane, node, shard, writer))
             return shard;
     }
     return NULL;
@@ -128,7 +128,11 @@ struct stats_shard *stats_shard_borrow(struct stats_lane *lane, struct stats_nod
             return shard;
     }
 
-    shard = take_any(lane, node, writer);
+    /* A shard that the lane holds has the state of its calls so far. */
+    shard = loans->has_unlisted ? take_any(lane, node, writer, true) : NULL;
+    loans->has_unlisted |= !lends;
+    if (!shard)
+        shard = take_any(lane, node, writer, false);
     if (!shard) {
         struct stats_node *stand_in = stats_stand_in_for(lane, node);
 

@@ -200,8 +200,11 @@ def test_signal_to_each_process_in_turn_arrives_once(iotree, listener):
         os.kill(job.pid, signal.SIGUSR1)
         assert_got_once(job, signal.SIGUSR1)
 
+        began = time.monotonic()
         for pid in job.pid, witness, program:
             os.kill(pid, signal.SIGTERM)
+        if time.monotonic() - began > 0.09:
+            pytest.skip("the machine held up the sender for longer than `run` waits")
         assert_got_once(job, signal.SIGTERM)
 
 

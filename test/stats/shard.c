@@ -87,9 +87,15 @@ static void visit_every_node_in_turn(unsigned thread)
     pthread_mutex_unlock(&turn);
 }
 
+static void visit_first_node(unsigned thread)
+{
+    count(nodes[0], OPENS_AT, thread);
+}
+
 TEST(threads_that_pass_through_share_one_shard)
 {
     add_nodes();
+    run_threads(2, visit_first_node); /* lending begins with the third lane */
     run_threads(8, visit_every_node_in_turn);
 
     /* The main thread holds the first node, and each of the others its last. */
@@ -116,6 +122,22 @@ TEST(thread_keeps_the_shards_that_it_comes_back_to)
     add_nodes();
     run_threads(4, come_back_to_two_nodes);
     CHECK_NUMBER(shard_count(nodes[1]), 4);
+}
+
+TEST(lane_prefers_the_shard_that_it_held_before_lending_began)
+{
+    add_nodes();
+
+    struct stats_update before = begin_update(nodes[NODES / 2]);
+
+    end_update(&before);
+    run_threads(2, visit_first_node);
+    run_threads(1, visit_every_node_in_turn);
+
+    struct stats_update after = begin_update(nodes[NODES / 2]);
+
+    end_update(&after);
+    CU_ASSERT(after.shard == before.shard && shard_count(nodes[NODES / 2]) == 2);
 }
 
 static struct stats_node *first_node(struct stats_lane *lane, struct stats_node *unused)
