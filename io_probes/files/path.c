@@ -19,10 +19,13 @@ static struct stats_kind directories = {.cls = &resolved_class};
 static uint32_t directory_changes;
 static bool directory_wanders;
 
-/* Another process may rename the working directory, so its name is trusted only for about 20
- * microseconds. That is less than it takes to learn of the rename, and spares a tight loop most of
- * its system calls. */
-enum { TRUSTED_TICKS = CPU_TICKS_IN_A_FEW_MILLISECONDS >> 7 };
+/* Another process may rename the working directory. A thread asks for its name again after a pause
+ * of about 20 microseconds, which is less than it takes to learn of the rename; and in a tight loop
+ * after about 200. */
+enum {
+    PAUSE_TICKS = CPU_TICKS_IN_A_FEW_MILLISECONDS >> 7,
+    TRUSTED_TICKS = CPU_TICKS_IN_A_FEW_MILLISECONDS >> 4,
+};
 
 THREAD_LOCAL uint64_t path_asked_at;
 
@@ -30,6 +33,7 @@ THREAD_LOCAL uint64_t path_asked_at;
 static THREAD_LOCAL struct {
     uint64_t known; /* the moment for which it holds, above a node's reference */
     uint64_t checked_at;
+    uint64_t used_at;
 } working_directory;
 
 static struct stats_node *remember_directory(struct stats_lane *lane, const char *text,
@@ -58,9 +62,11 @@ bool path_of_working_directory(struct stats_lane *lane, struct path *path)
     uint32_t moment = LOAD(directory_changes) + (uint32_t)lane->generation;
     uint64_t known = LOAD(working_directory.known);
     const struct stats_node *node = known >> 32 == moment ? spool_at((spool_ref)known) : NULL;
+    bool is_fresh = path_asked_at - LOAD(working_directory.used_at) < PAUSE_TICKS &&
+                    path_asked_at - LOAD(working_directory.checked_at) < TRUSTED_TICKS;
 
-    if (node && path_asked_at - LOAD(working_directory.checked_at) < TRUSTED_TICKS &&
-        !LOAD(directory_wanders)) {
+    STORE(working_directory.used_at, path_asked_at);
+    if (node && is_fresh && !LOAD(directory_wanders)) {
         *path = (struct path){node->name, node->name_length};
         return true;
     }
