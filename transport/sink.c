@@ -31,11 +31,16 @@ int sink_stream(const struct dump_sink *sink)
 const char *sink_descriptor_in(const char *path)
 {
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    static const char *const streams[][2] = {
+        {"/dev/stdin", "0"}, {"/dev/stdout", "1"}, {"/dev/stderr", "2"}};
 
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (starts_with(path, folders[i]))
             return path + strlen(folders[i]);
-    return strcmp(path, "/dev/stdout") == 0 ? "1" : strcmp(path, "/dev/stderr") == 0 ? "2" : NULL;
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (strcmp(path, streams[i][0]) == 0)
+            return streams[i][1];
+    return NULL;
 }
 
 /* A program that closed a stream may have that number open on its own data by now. One that sent

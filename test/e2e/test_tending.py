@@ -82,6 +82,15 @@ def test_timed_dumps_reach_the_programs_own_stream(family, destination):
         wait_until(lambda: len({pid_of(root) for root in dumps("stream")}) == 2)
 
 
+@pytest.mark.parametrize("name, redirection", [("stdin", "<"), ("stdout", ">>"), ("stderr", "2>>")])
+def test_file_behind_a_standard_stream_is_added_to_and_never_emptied(name, redirection):
+    Path("data").write_text("kept\n")
+    script = f"exec env IOTREE_STATS_DEST=file:/dev/{name}:json true {redirection}data"
+
+    run(*RUN, "sh", "-c", script)
+    assert Path("data").read_text().startswith("kept\n{")
+
+
 def test_ucx_receiver_hears_run_and_the_program_from_one_port(compile_c):
     program = compile_c('int main(void) { dprintf(1, "ready\\n"); return read(0, buf, 1); }')
 
