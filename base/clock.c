@@ -57,7 +57,7 @@ static uint64_t read_ns(clockid_t clock)
     struct timespec now = {0};
 
     (LIKELY(read) ? read : find_clock())(clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return clock_ns_of(now);
 }
 
 uint64_t clock_steady_ns(void)

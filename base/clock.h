@@ -40,6 +40,11 @@ static inline struct timespec clock_timespec(uint64_t ns)
     return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
 }
 
+static inline uint64_t clock_ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
 uint64_t clock_steady_ns(void);
 uint64_t clock_unix_ns(void);
 struct clock_reading clock_read(bool cycles);

@@ -1,6 +1,5 @@
 #include "base/file.h"
 
-#include "base/digits.h"
 #include "base/syscall.h"
 
 #include <errno.h>
@@ -29,6 +28,12 @@ bool file_is_open_on(int fd, struct file_id id)
     struct file_id found = file_id_of(fd);
 
     return (found.device || found.inode) && found.device == id.device && found.inode == id.inode;
+}
+
+const char *file_proc_path(char path[PROC_PATH_ROOM], uint64_t pid, const char *name)
+{
+    stpcpy(stpcpy(put_decimal(stpcpy(path, "/proc/"), pid), "/"), name);
+    return path;
 }
 
 int file_borrow(long pid, int fd)

@@ -4,6 +4,7 @@
 #define IOTREE_BASE_FILE_H
 
 #include "base/compiler.h"
+#include "base/digits.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -20,6 +21,10 @@ bool file_is_open_on(int fd, struct file_id id);
 
 /* Reads what fits of a file and ends it with a NUL. Gives its length: 0 if it can't be read. */
 size_t file_read_text(const char *path, char *text, size_t room);
+
+/* Puts /proc/PID/NAME into `path`, and gives it. The name is no longer than "environ". */
+enum { PROC_PATH_ROOM = sizeof "/proc//environ" + DECIMAL_ROOM };
+const char *file_proc_path(char path[PROC_PATH_ROOM], uint64_t pid, const char *name);
 
 /* Writes everything; gives 0 or an error number. A closed pipe or the file size limit is an error
  * here, never a signal. */

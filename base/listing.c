@@ -34,8 +34,7 @@ bool folder_has_changed(struct folder_watch *watch, int folder)
 
     SYSCALL(fstat, folder, &found);
 
-    uint64_t changed_ns =
-        (uint64_t)found.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)found.st_mtim.tv_nsec;
+    uint64_t changed_ns = clock_ns_of(found.st_mtim);
 
     *watch = (struct folder_watch){changed_ns, clock_unix_ns() - changed_ns < COARSEST_STAMP_NS};
     return before.is_fresh || changed_ns != before.changed_ns;

@@ -37,6 +37,11 @@ struct triggers {
     uint64_t signals; /* bit N - 1 for signal N */
 };
 
+static inline bool triggers_fire_before_exit(const struct triggers *triggers)
+{
+    return triggers->timer_count || triggers->signals;
+}
+
 struct text_list {
     const char **items;
     size_t count;

@@ -62,8 +62,7 @@ void dumps_start(const struct settings *settings)
 
 enum dump_maker dumps_maker(void)
 {
-    if (!own_dumper.sink_count ||
-        (!own_dumper.triggers.timer_count && !own_dumper.triggers.signals))
+    if (!own_dumper.sink_count || !triggers_fire_before_exit(&own_dumper.triggers))
         return DUMPS_NEED_NOBODY;
     return is_tended ? DUMPS_BY_RUN : DUMPS_BY_THREAD;
 }

@@ -1,5 +1,6 @@
 #include "runtime/triggers.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/pages.h"
 #include "base/warn.h"
@@ -215,7 +216,7 @@ static void spawn(void)
 
 static void wait_a_moment(void)
 {
-    SYSCALL(nanosleep, &(struct timespec){.tv_nsec = 100000}, NULL);
+    clock_sleep(NS_PER_MS / 10);
 }
 
 /* A child that libc didn't fork has no watcher, only its parent's notes. If this gives true, the

@@ -69,7 +69,8 @@ static size_t resource_limit(int resource)
 
 static size_t capacity_for(size_t limit)
 {
-    size_t capacity = MIN(limit, resource_limit(RLIMIT_AS) / SHARE_OF_ADDRESS_LIMIT);
+    size_t share = resource_limit(RLIMIT_AS) / SHARE_OF_ADDRESS_LIMIT;
+    size_t capacity = MIN(limit, share);
 
     return capacity < STEP ? STEP : MIN(capacity, LARGEST_CAPACITY) / STEP * STEP;
 }
@@ -147,8 +148,9 @@ static int map(size_t limit, size_t capacity, int flags, long fd)
 
 int spool_open_file(const char *path, size_t limit, size_t overdraft)
 {
-    size_t capacity =
-        MIN(capacity_for(limit + overdraft), resource_limit(RLIMIT_FSIZE) / STEP * STEP);
+    size_t wanted = capacity_for(limit + overdraft);
+    size_t largest_file = resource_limit(RLIMIT_FSIZE) / STEP * STEP;
+    size_t capacity = MIN(wanted, largest_file);
 
     if (capacity == 0)
         return EFBIG;

@@ -1,6 +1,7 @@
 #include "transport/digest.h"
 
 #include "base/digits.h"
+#include "base/file.h"
 #include "base/listing.h"
 #include "config/quantity.h"
 #include "config/settings.h"
@@ -319,12 +320,11 @@ void identity_learn(struct identity *identity, char *const *variables, const cha
 static void identity_learn_of(struct identity *identity, uint64_t pid)
 {
     static char *const none = NULL;
-    char path[sizeof "/proc//environ" + DECIMAL_ROOM];
+    char path[PROC_PATH_ROOM];
     struct buffer text = {0};
     struct buffer list = {0};
 
-    stpcpy(put_decimal(stpcpy(path, "/proc/"), pid), "/environ");
-    buffer_add_file(&text, path);
+    buffer_add_file(&text, file_proc_path(path, pid, "environ"));
     buffer_text(&text); /* ends the last one */
     if (!text.failed)
         EACH_STRING (entry, &text)

@@ -2,7 +2,7 @@
 
 #include "base/birth.h"
 #include "base/clock.h"
-#include "base/digits.h"
+#include "base/file.h"
 #include "base/listing.h"
 #include "base/syscall.h"
 #include "base/warn.h"
@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -113,9 +112,9 @@ static void take_orders(struct service *service)
 static bool knows_process(const struct client *client)
 {
     const struct spool_header *header = (const void *)client->view.base;
-    char path[sizeof "/proc//stat" + DECIMAL_ROOM];
+    char path[PROC_PATH_ROOM];
 
-    snprintf(path, sizeof path, "/proc/%d/stat", client->order.pid);
+    file_proc_path(path, (uint64_t)client->order.pid, "stat");
     return header->birth && birth_read(path) == header->birth;
 }
 

@@ -105,7 +105,7 @@ static void note_activity(struct relay *relay)
     if (clock_getcpuclockid(relay->program, &clock) == 0)
         SYSCALL(clock_gettime, clock, &used);
 
-    uint64_t used_ns = (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+    uint64_t used_ns = clock_ns_of(used);
 
     if (!used_ns || used_ns != relay->used_ns)
         relay->quiet_since_ns = clock_steady_ns();

@@ -93,13 +93,11 @@ static void raise_descriptor_limit(void)
 
 void tending_start(struct tending *tending)
 {
-    const struct triggers *triggers = tending->server.triggers;
-
     raise_descriptor_limit();
 
     /* The server and a program may have the same thing to say. */
     warn_route.folder = tending->keeper.path;
-    if (triggers->timer_count || triggers->signals)
+    if (triggers_fire_before_exit(tending->server.triggers))
         dump_server_start(&tending->server);
 
     tending->look_ns = tending->packing_ns = clock_steady_ns() + PAUSE_NS;

@@ -1,12 +1,12 @@
 /* The witness of `iotree run`, which starts it with every signal blocked. It is a program of its
  * own so that pidof, killall and pkill don't take it for iotree. */
 #include "base/birth.h"
+#include "base/file.h"
 #include "cli/witness/question.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -44,9 +44,9 @@ static bool answer(struct question question)
 static void watch(pid_t program)
 {
     struct pollfd asked = {.fd = STDIN_FILENO, .events = POLLIN};
-    char path[sizeof "/proc/-2147483648/stat"];
+    char path[PROC_PATH_ROOM];
 
-    snprintf(path, sizeof path, "/proc/%d/stat", program);
+    file_proc_path(path, (uint64_t)program, "stat");
     for (pid_t asker = getppid(); poll(&asked, 1, WATCHING_PAUSE_MS) <= 0;)
         if (!birth_is_stopped(path))
             kill(asker, SIGCONT);

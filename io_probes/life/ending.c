@@ -1,4 +1,5 @@
-/* The ways to end a process that pass by exit's handlers. */
+#include "io_probes/life/ending.h"
+
 #include "io_probes/interpose.h"
 #include "io_probes/stdio/stream.h"
 
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 /* Settling comes first since it may start a forked child's tree. */
-static void finish_at_once(int status)
+void finish_at_once(int status)
 {
     streams_settle(TAKE_NO_LOCK);
     runtime_finish(status, false);

@@ -3,12 +3,12 @@
 #include "base/reach.h"
 #include "io_probes/interpose.h"
 #include "io_probes/life/blind_spot.h"
+#include "io_probes/life/ending.h"
 #include "io_probes/life/exec.h"
 #include "io_probes/life/restrictions.h"
 #include "io_probes/life/sharing.h"
 #include "io_probes/posix/kernel_aio.h"
 #include "io_probes/posix/shared.h"
-#include "io_probes/stdio/stream.h"
 
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -381,8 +381,7 @@ static OUT_OF_LINE void prepare(long number, long a, long b, long c)
             restrictions_before_strict_mode();
         break;
     case SYS_exit_group:
-        streams_settle(TAKE_NO_LOCK);
-        runtime_finish((int)a, false);
+        finish_at_once((int)a);
         break;
     default:
         break;

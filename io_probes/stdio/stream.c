@@ -132,10 +132,14 @@ void stream_count_timed(const struct stream_call *call, enum direction direction
     record_update_end(&update);
 }
 
+static bool has_output(const FILE *file)
+{
+    return file->_mode <= 0 && file->_IO_write_ptr > file->_IO_write_base;
+}
+
 static bool may_land_elsewhere(const struct stream *stream, const FILE *file)
 {
-    return stream->epoch != LOAD(sharing_epoch) && file->_mode <= 0 &&
-           file->_IO_write_ptr > file->_IO_write_base;
+    return stream->epoch != LOAD(sharing_epoch) && has_output(file);
 }
 
 void stream_place_buffered(const struct stream_call *call)
@@ -271,11 +275,6 @@ void streams_settle(enum patience patience)
         settle(file, patience);
     if (!__libc_single_threaded)
         _IO_list_unlock();
-}
-
-static bool has_output(const FILE *file)
-{
-    return file->_mode <= 0 && file->_IO_write_ptr > file->_IO_write_base;
 }
 
 /* The streams before the last of them go too, so that all are written in exit's own order. */

@@ -216,11 +216,10 @@ bool job_folder_is_local(const char *path)
 
 static bool is_iotree(pid_t pid)
 {
-    char path[sizeof "/proc//stat" + DECIMAL_ROOM];
+    char path[PROC_PATH_ROOM];
     char start[64];
 
-    stpcpy(put_decimal(stpcpy(path, "/proc/"), (uint64_t)pid), "/stat");
-    file_read_text(path, start, sizeof start);
+    file_read_text(file_proc_path(path, (uint64_t)pid, "stat"), start, sizeof start);
     return strstr(start, " (iotree) ") && !strstr(start, ") Z ");
 }
 

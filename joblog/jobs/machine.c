@@ -1,7 +1,6 @@
 #include "joblog/jobs/machine.h"
 
 #include "base/birth.h"
-#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/syscall.h"
@@ -45,25 +44,20 @@ static uint64_t ns_asleep(void)
 
     SYSCALL(clock_gettime, CLOCK_BOOTTIME, &up);
 
-    uint64_t up_ns = (uint64_t)up.tv_sec * NS_PER_SECOND + (uint64_t)up.tv_nsec;
+    uint64_t up_ns = clock_ns_of(up);
 
     return up_ns > steady_ns ? up_ns - steady_ns : 0;
 }
 
 bool machine_runs(pid_t pid, uint64_t steady_ns)
 {
-    struct buffer path = {0};
+    char path[PROC_PATH_ROOM];
 
     if (SYSCALL(faccessat, AT_FDCWD, "/proc/self", F_OK) != 0)
         return pid > 0 && SYSCALL(kill, pid, 0) == 0;
 
-    buffer_add_text(&path, "/proc/");
-    buffer_add_signed(&path, pid);
-    buffer_add_text(&path, "/stat");
-
-    uint64_t birth = birth_read(buffer_text(&path));
+    uint64_t birth = birth_read(file_proc_path(path, (uint64_t)pid, "stat"));
     uint64_t tick_ns = NS_PER_SECOND / getauxval(AT_CLKTCK);
 
-    buffer_free(&path);
     return birth && (birth - 1) * tick_ns <= steady_ns + ns_asleep();
 }

@@ -64,11 +64,6 @@ STATS_DECLARE(mount_class, MOUNT_COUNTERS);
 
 /* These have no counters. */
 extern const struct stats_class filesystem_class;
-
-/* Adds a process's counts to the tree of another, which may be empty. If their names differ, its
- * programs go under a HOST:PID of their own. A program that is there already is only brought up to
- * date. False without memory. */
-bool process_absorb(struct stats_tree *into, const struct stats_entry *process);
 extern const struct stats_class system_class;
 
 /* Adds a process's counts to the tree of another, which may be empty. If their names differ, its
