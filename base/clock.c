@@ -42,7 +42,7 @@ static clock_function *find_clock(void)
 {
     const struct link_map *program = _r_debug.r_map;
     void *found =
-        program && program->l_next ? symbol_address(program->l_next, CPU_VDSO_CLOCK) : NULL;
+        program && program->l_next ? symbol_address(program->l_next, CPU_VDSO_CLOCK, NULL) : NULL;
     clock_function *none = NULL;
 
     __atomic_compare_exchange_n(&kernels_clock, &none,

@@ -14,6 +14,17 @@
 #define CPU_CLOCK_SOURCE "tsc\n"
 #define CPU_VDSO_CLOCK "__vdso_clock_gettime"
 
+/* Where `header.multiple_threads` is in what pthread_self points to, up to glibc 2.31. */
+#define CPU_MULTIPLE_THREADS_AT 24
+
+HOT_INLINE uintptr_t cpu_thread_pointer(void)
+{
+    uintptr_t pointer;
+
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
 HOT_INLINE uint64_t cpu_cycles(void)
 {
     return __builtin_ia32_rdtsc();
@@ -49,6 +60,12 @@ HOT_INLINE long cpu_syscall(long number, long a, long b, long c, long d, long e,
 
 #define CPU_CLOCK_SOURCE "arch_sys_counter\n"
 #define CPU_VDSO_CLOCK "__kernel_clock_gettime"
+#define CPU_MULTIPLE_THREADS_AT 0
+
+HOT_INLINE uintptr_t cpu_thread_pointer(void)
+{
+    return (uintptr_t)__builtin_thread_pointer();
+}
 
 /* The counter runs at anything from about 20 MHz to 1 GHz. Latency bins and the widths of timelines
  * are in ticks, so it is scaled to between 2^31 and 2^32 a second. Firmware states the frequency,

@@ -122,10 +122,3 @@ void file_close_range(unsigned first, unsigned last)
     for (unsigned fd = first; fd <= last && fd < limit.rlim_cur && fd < MOST_CLOSED_SINGLY; fd++)
         SYSCALL(close, fd);
 }
-
-const char *file_error_text(int error)
-{
-    const char *text = strerrordesc_np(error);
-
-    return text ? text : "Unknown error";
-}

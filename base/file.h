@@ -37,7 +37,4 @@ int file_borrow(long pid, int fd);
 /* As close_range, also before Linux 5.9. */
 void file_close_range(unsigned first, unsigned last);
 
-/* The English text of an error number, without strerror's locale lookups. */
-const char *file_error_text(int error);
-
 #endif

@@ -7,25 +7,36 @@
 
 enum { VERSION_IS_OLD = 0x8000 };
 
+/* A better match wins. An old version serves if there is no other. */
+enum match { NO_MATCH, OLD_VERSION, DEFAULT_VERSION, WANTED_VERSION };
+
 /* A search of one object's dynamic symbols. */
 struct search {
     const char *name;
+    const char *version; /* or NULL */
     const Elf64_Sym *symbols;
     const char *strings;
     const Elf64_Half *versions;
+    const Elf64_Verdef *definitions;
     const Elf64_Sym *found;
+    enum match match;
 };
 
+/* 0 if the object has no such entry. */
+static Elf64_Xword dynamic_value(const struct link_map *object, Elf64_Sxword tag)
+{
+    for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+/* The loader leaves some entries unrelocated, and all of a read-only section such as the vDSO's. */
 static const void *dynamic_table(const struct link_map *object, Elf64_Sxword tag)
 {
-    for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
-        Elf64_Addr address = entry->d_un.d_ptr;
+    Elf64_Addr address = dynamic_value(object, tag);
 
-        /* The loader leaves a read-only section, such as the vDSO's, unrelocated. */
-        if (entry->d_tag == tag)
-            return (const void *)(address < object->l_addr ? address + object->l_addr : address);
-    }
-    return NULL;
+    return (const void *)(address && address < object->l_addr ? address + object->l_addr : address);
 }
 
 /* A sanitizer that is still starting may make a wrapped call, and its strcmp doesn't work yet. */
@@ -36,15 +47,49 @@ static bool is_same_name(const char *a, const char *b)
     return *a == *b;
 }
 
-/* The default version wins; an old one serves if there is no other. */
-static void consider(struct search *search, uint32_t index)
+static const char *version_of(const struct search *search, size_t index)
+{
+    const Elf64_Verdef *version = search->definitions;
+
+    if (!search->versions || !version)
+        return NULL;
+
+    unsigned number = search->versions[index] & ~VERSION_IS_OLD;
+
+    while (version->vd_ndx != number && version->vd_next)
+        version = (const void *)((const char *)version + version->vd_next);
+    if (version->vd_ndx != number || (version->vd_flags & VER_FLG_BASE))
+        return NULL;
+
+    const Elf64_Verdaux *names = (const void *)((const char *)version + version->vd_aux);
+
+    return search->strings + names->vda_name;
+}
+
+static enum match match_of(const struct search *search, uint32_t index)
 {
     const Elf64_Sym *symbol = &search->symbols[index];
-    bool is_old = search->versions && (search->versions[index] & VERSION_IS_OLD);
 
-    if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
-        is_same_name(search->strings + symbol->st_name, search->name) && !(search->found && is_old))
-        search->found = symbol;
+    if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ||
+        !is_same_name(search->strings + symbol->st_name, search->name))
+        return NO_MATCH;
+
+    const char *version = search->version ? version_of(search, index) : NULL;
+
+    if (version && is_same_name(version, search->version))
+        return WANTED_VERSION;
+    return search->versions && (search->versions[index] & VERSION_IS_OLD) ? OLD_VERSION
+                                                                          : DEFAULT_VERSION;
+}
+
+static void consider(struct search *search, uint32_t index)
+{
+    enum match match = match_of(search, index);
+
+    if (match > search->match) {
+        search->match = match;
+        search->found = &search->symbols[index];
+    }
 }
 
 static void search_gnu_hash(struct search *search, const uint32_t *table)
@@ -68,12 +113,14 @@ static void search_gnu_hash(struct search *search, const uint32_t *table)
     }
 }
 
-static struct search search_in(const struct link_map *object, const char *name)
+static struct search search_in(const struct link_map *object, const char *name, const char *version)
 {
     struct search search = {.name = name,
+                            .version = version,
                             .symbols = dynamic_table(object, DT_SYMTAB),
                             .strings = dynamic_table(object, DT_STRTAB),
-                            .versions = dynamic_table(object, DT_VERSYM)};
+                            .versions = dynamic_table(object, DT_VERSYM),
+                            .definitions = version ? dynamic_table(object, DT_VERDEF) : NULL};
     const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
 
     if (!search.symbols || !search.strings)
@@ -87,44 +134,9 @@ static struct search search_in(const struct link_map *object, const char *name)
     return search;
 }
 
-bool symbols_have_prefix(const struct link_map *object, const char *prefix)
+void *symbol_address(const struct link_map *object, const char *name, const char *version)
 {
-    const char *strings = dynamic_table(object, DT_STRTAB);
-    size_t size = 0;
-
-    for (const Elf64_Dyn *entry = object->l_ld; strings && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRSZ)
-            size = entry->d_un.d_val;
-
-    for (size_t at = 0; at < size; at += strlen(strings + at) + 1)
-        if (starts_with(strings + at, prefix))
-            return true;
-    return false;
-}
-
-const char *symbol_version(const struct link_map *object, const char *name)
-{
-    struct search search = search_in(object, name);
-    const Elf64_Verdef *version = dynamic_table(object, DT_VERDEF);
-
-    if (!search.found || !search.versions || !version)
-        return NULL;
-
-    unsigned number = search.versions[search.found - search.symbols] & ~VERSION_IS_OLD;
-
-    while (version->vd_ndx != number && version->vd_next)
-        version = (const void *)((const char *)version + version->vd_next);
-    if (version->vd_ndx != number || (version->vd_flags & VER_FLG_BASE))
-        return NULL;
-
-    const Elf64_Verdaux *names = (const void *)((const char *)version + version->vd_aux);
-
-    return search.strings + names->vda_name;
-}
-
-void *symbol_address(const struct link_map *object, const char *name)
-{
-    struct search search = search_in(object, name);
+    struct search search = search_in(object, name, version);
 
     if (!search.found)
         return NULL;
@@ -134,4 +146,66 @@ void *symbol_address(const struct link_map *object, const char *name)
     if (ELF64_ST_TYPE(search.found->st_info) == STT_GNU_IFUNC)
         return ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP));
     return address;
+}
+
+const char *symbol_version(const struct link_map *object, const char *name)
+{
+    struct search search = search_in(object, name, "");
+
+    return search.found ? version_of(&search, (size_t)(search.found - search.symbols)) : NULL;
+}
+
+const struct link_map *symbol_owner_up_to_libc(const struct link_map *first, const char *name)
+{
+    for (const struct link_map *object = first; object; object = object->l_next) {
+        if (search_in(object, name, NULL).found)
+            return object;
+        if (search_in(object, "gnu_get_libc_version", NULL).found)
+            break;
+    }
+    return NULL;
+}
+
+struct walk {
+    const struct link_map *object;
+    const char *name;
+};
+
+/* dl_iterate_phdr serves only to hold the lock, so the first call does all the work. */
+static int walk_to_owner(struct dl_phdr_info *unused, size_t size, void *state)
+{
+    struct walk *walk = state;
+
+    (void)unused, (void)size;
+    while (walk->object && !search_in(walk->object, walk->name, NULL).found)
+        walk->object = walk->object->l_next;
+    return 1;
+}
+
+const struct link_map *symbol_owner(const struct link_map *first, const char *name)
+{
+    const struct link_map *owner = symbol_owner_up_to_libc(first, name);
+    struct walk walk = {first, name};
+
+    if (owner)
+        return owner;
+
+    dl_iterate_phdr(walk_to_owner, &walk);
+    return walk.object;
+}
+
+bool symbols_have_prefix(const struct link_map *object, const char *prefix)
+{
+    const char *strings = dynamic_table(object, DT_STRTAB);
+    size_t size = strings ? dynamic_value(object, DT_STRSZ) : 0;
+
+    for (size_t at = 0; at < size; at += strlen(strings + at) + 1)
+        if (starts_with(strings + at, prefix))
+            return true;
+    return false;
+}
+
+bool symbols_stay_loaded(const struct link_map *object)
+{
+    return dynamic_value(object, DT_FLAGS_1) & DF_1_NODELETE;
 }

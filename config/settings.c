@@ -2,8 +2,8 @@
 
 #include "base/affix.h"
 #include "base/buffer.h"
-#include "base/file.h"
 #include "base/hash.h"
+#include "base/names.h"
 #include "base/syscall.h"
 #include "base/warn.h"
 #include "config/glob.h"
@@ -41,7 +41,7 @@ static const char *settings_file_load(struct settings_file *file, const char *pa
     int error = (int)-SYSCALL(newfstatat, AT_FDCWD, path, &status);
 
     if (error)
-        return file_error_text(error);
+        return error_text(error);
 
     /* Every process reads it: a pipe would hang one, or eat the program's input. */
     if (!S_ISREG(status.st_mode))
@@ -49,7 +49,7 @@ static const char *settings_file_load(struct settings_file *file, const char *pa
     if (status.st_size > LARGEST_FILE)
         return "it is larger than 1 MiB";
     if ((error = buffer_add_file(&file->bytes, path)))
-        return file_error_text(error);
+        return error_text(error);
 
     const char *text = buffer_text(&file->bytes);
 

@@ -1,5 +1,6 @@
 #include "config/types.h"
 
+#include "base/names.h"
 #include "config/layer_list.h"
 #include "config/name_template.h"
 #include "config/quantity.h"
@@ -371,7 +372,7 @@ static int signal_number(struct span text)
         return realtime_signal(text, SIGRTMAX, "-", -1);
 
     for (int classic = 1; classic <= LAST_CLASSIC_SIGNAL; classic++)
-        if (sigabbrev_np(classic) && span_is(text, sigabbrev_np(classic)))
+        if (signal_name(classic) && span_is(text, signal_name(classic)))
             return classic;
 
     const struct word *synonym = span_find(text, synonyms);

@@ -5,7 +5,9 @@ add_library(lustre STATIC lustre/lov.c)
 target_link_libraries(lustre PUBLIC schema)
 
 add_library(iotree-preload SHARED ${sources} lustre/layout.c)
-target_link_libraries(iotree-preload PRIVATE job_folder lustre schema ${CMAKE_DL_LIBS})
+target_link_libraries(iotree-preload PRIVATE job_folder lustre schema)
+target_link_options(iotree-preload PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 hold_api(iotree-preload)
 
 # Calls between interposers stay inside the library.

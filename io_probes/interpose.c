@@ -1,6 +1,7 @@
 #include "io_probes/interpose.h"
 
 #include "base/symbols.h"
+#include "io_probes/substitutes.h"
 
 #include <errno.h>
 
@@ -26,18 +27,23 @@ const char *own_object_path(void)
     return object ? object->l_name : "";
 }
 
-/* The walk ends at libc, before the part of the list that dlopen and dlclose change. */
-void *real_find(void **cache, const char *name)
+/* Before glibc 2.34 some functions are in librt and libutil, which dlopen may bring later. What is
+ * missing, or might be unloaded, is therefore looked up at each call. */
+void *real_find(void **cache, const char *name, const char *version)
 {
-    const struct link_map *object = own_object();
-    void *function = NULL;
-    bool is_libc = false;
+    const struct link_map *own = own_object();
+    const struct link_map *first = own ? own->l_next : NULL;
+    const struct link_map *owner = symbol_owner_up_to_libc(first, name);
+    bool is_lasting = owner != NULL;
 
-    while (object && !function && !is_libc && (object = object->l_next)) {
-        function = symbol_address(object, name);
-        is_libc = !function && symbol_address(object, "gnu_get_libc_version");
+    if (!owner) {
+        owner = symbol_owner(first, name);
+        is_lasting = !owner || symbols_stay_loaded(owner);
     }
 
-    STORE(*cache, function ? function : (void *)not_implemented);
-    return LOAD(*cache);
+    void *function = owner ? symbol_address(owner, name, version) : substitute_for(name);
+
+    if (function && is_lasting)
+        STORE(*cache, function);
+    return function ? function : (void *)not_implemented;
 }

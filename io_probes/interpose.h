@@ -25,26 +25,30 @@
         return result;                                          \
     }
 
+/* Takes the parentheses off a list of parameters or arguments. */
+#define UNWRAP(...) __VA_ARGS__
+
 /* The next definition of an interposed symbol: REAL(read)(fd, buffer, size). */
-#define REAL(name)                                                          \
-    __extension__({                                                         \
-        static void *next_definition;                                       \
-        (__typeof__(&interposed_##name))real_next(&next_definition, #name); \
+#define REAL(name)                                                                \
+    __extension__({                                                               \
+        static void *next_definition;                                             \
+        (__typeof__(&interposed_##name))real_next(&next_definition, #name, NULL); \
     })
 
-/* Finds `name` in the objects loaded after this one, and keeps it in `cache`. Unlike dlsym it takes
- * no lock, allocates nothing and leaves dlerror alone, so any thread or signal handler may call it.
- * A function that this libc lacks fails with ENOSYS. */
-void *real_find(void **cache, const char *name) __attribute__((cold));
+/* Finds `name` in the objects loaded after this one, and keeps it in `cache`. `version` is the one
+ * that the caller asked for, or NULL for the default. Unlike dlsym it allocates nothing, leaves
+ * dlerror alone and takes no lock for what libc has, so any thread or signal handler may call it.
+ * A function that no library has, and that has no substitute, fails with ENOSYS. */
+void *real_find(void **cache, const char *name, const char *version) __attribute__((cold));
 
-/* The path by which this library was loaded, or "". Like real_find, it takes no lock. */
+/* The path by which this library was loaded, or "". It takes no lock. */
 const char *own_object_path(void);
 
-HOT_INLINE void *real_next(void **cache, const char *name)
+HOT_INLINE void *real_next(void **cache, const char *name, const char *version)
 {
     void *function = LOAD(*cache);
 
-    return LIKELY(function) ? function : real_find(cache, name);
+    return LIKELY(function) ? function : real_find(cache, name, version);
 }
 
 #endif

@@ -10,6 +10,10 @@ void *late_find(const char *name, const void *caller);
  * the caller links no symbol that starts with `prefix`. It may change errno and dlerror. */
 void *late_find_linked(const char *name, const char *prefix, const void *caller);
 
+/* The path of the object that holds an address: "" for the program, and "?" if none does. It is fit
+ * to be asked at every call. */
+const char *late_file_of(const void *address);
+
 /* A handle of the library that holds an address, which then stays loaded; or NULL. */
 void *late_library_of(const void *address);
 

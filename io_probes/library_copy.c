@@ -1,11 +1,11 @@
 #include "io_probes/library_copy.h"
 
+#include "base/glibc.h"
 #include "base/hash.h"
 #include "base/pages.h"
 #include "io_probes/late_binding.h"
 #include "runtime/runtime.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 
@@ -20,16 +20,7 @@ static THREAD_LOCAL struct {
 /* By its file's name, since another may come to lie at the same address. Never 0. */
 static uint64_t key_of_caller(const void *caller)
 {
-#if __GLIBC_PREREQ(2, 35)
-    struct dl_find_object found;
-    const char *name =
-        _dl_find_object((void *)caller, &found) == 0 ? found.dlfo_link_map->l_name : "?";
-#else
-    Dl_info found;
-    const char *name = dladdr(caller, &found) ? found.dli_fname : "?";
-#endif
-
-    return hash_text(0, name) | UINT64_C(1) << 63;
+    return hash_text(0, late_file_of(caller)) | UINT64_C(1) << 63;
 }
 
 /* NULL if the table is full. */
@@ -66,7 +57,7 @@ static struct library_copy *copy_with(const struct library *library, const void 
 
     copy->anchor = anchor;
     copy->handle = late_library_of(anchor);
-    copy->is_first = anchor == dlsym(RTLD_NEXT, library->anchor);
+    copy->is_first = anchor == LIBDL(dlsym)(RTLD_NEXT, library->anchor);
     copy->is_counted = copy->handle && runtime_start() &&
                        (runtime_settings.modules >> library->layer & 1) && library->load(copy);
     do {
@@ -90,7 +81,7 @@ static OUT_OF_LINE struct library_copy *look_up_copy(const struct library *libra
         copy_with(library, takes_any ? late_find(library->anchor, caller)
                                      : late_find_linked(library->anchor, library->prefix, caller));
 
-    dlerror();
+    LIBDL(dlerror)();
     errno = program_errno;
     return copy;
 }
@@ -119,9 +110,9 @@ static OUT_OF_LINE stub_function *look_up_function(struct library_copy *copy,
     stub_function *function = NULL;
 
     if (copy->is_first || copy->handle)
-        function = dlsym(copy->is_first ? RTLD_NEXT : copy->handle, stub->name);
+        function = LIBDL(dlsym)(copy->is_first ? RTLD_NEXT : copy->handle, stub->name);
     STORE(copy->functions[stub->number], function);
-    dlerror();
+    LIBDL(dlerror)();
     errno = program_errno;
     return function;
 }

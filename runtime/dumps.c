@@ -1,5 +1,6 @@
 #include "runtime/dumps.h"
 
+#include "base/names.h"
 #include "base/pages.h"
 #include "base/warn.h"
 #include "config/variables.h"
@@ -78,7 +79,7 @@ void dumps_order(struct buffer *spool_path)
     int error = dump_order_store(&own_dumper, BUFFER_JOIN(spool_path, DUMP_ORDER_SUFFIX));
 
     if (error)
-        WARN("can't leave an order for dumps in the job's folder (", file_error_text(error),
+        WARN("can't leave an order for dumps in the job's folder (", error_text(error),
              "): some programs get none on a timer or signal");
 }
 

@@ -1,7 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/names.h"
 #include "base/syscall.h"
 #include "base/warn.h"
 #include "config/variables.h"
@@ -55,10 +55,10 @@ static void note_loss(struct buffer *path, int error)
     struct buffer text = {0};
 
     buffer_add(&text, name, strnlen(name, LONGEST_LOST_NAME));
-    BUFFER_JOIN(&text, " (", file_error_text(error), ")");
+    BUFFER_JOIN(&text, " (", error_text(error), ")");
     if (SYSCALL(symlinkat, buffer_text(&text), AT_FDCWD, name_in_job(path, ".lost")) < 0)
-        WARN("can't keep counters in ", runtime_settings.job, " (", file_error_text(error),
-             "): ", name, " will be missing from the log");
+        WARN("can't keep counters in ", runtime_settings.job, " (", error_text(error), "): ", name,
+             " will be missing from the log");
     buffer_free(&text);
 }
 

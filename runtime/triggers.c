@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/glibc.h"
+#include "base/names.h"
 #include "base/pages.h"
 #include "base/warn.h"
 #include "runtime/dumps.h"
@@ -13,7 +15,6 @@
 #include <linux/capability.h>
 #include <linux/close_range.h>
 #include <linux/futex.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -203,14 +204,14 @@ static void spawn(void)
 
     /* Through libc, which keeps open the signal that setuid sends to every thread. */
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigprocmask(SIG_SETMASK, &all, &before);
 
-    int error = pthread_create(&watcher, NULL, watch, NULL);
+    int error = LIBPTHREAD(pthread_create)(&watcher, NULL, watch, NULL);
 
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     STORE(watched_process, error ? 0 : SYSCALL(getpid));
     if (error)
-        WARN("can't start a thread (", file_error_text(error), "): no dumps on a timer or signal");
+        WARN("can't start a thread (", error_text(error), "): no dumps on a timer or signal");
     errno = program_errno;
 }
 
@@ -241,7 +242,7 @@ static bool take_watcher(void)
 static void end_watcher(void)
 {
     PUBLISH(is_told_to_end, true);
-    while (pthread_tryjoin_np(watcher, NULL) == EBUSY) {
+    while (LIBPTHREAD(pthread_tryjoin_np)(watcher, NULL) == EBUSY) {
         if (runtime_is_counting())
             SYSCALL(futex, &spool_header()->dump_requests, FUTEX_WAKE, INT32_MAX);
         wait_a_moment();
@@ -300,7 +301,7 @@ static void start_in_process(void)
 {
     changing = (struct mutex){0};
     is_heir = false;
-    pthread_setspecific(first_thread, &first_thread);
+    LIBPTHREAD(pthread_setspecific)(first_thread, &first_thread);
     spawn();
 }
 
@@ -318,7 +319,7 @@ void triggers_start(void)
         pthread_atfork(NULL, NULL, start_tree);
         return;
     }
-    if (pthread_key_create(&first_thread, hand_over) != 0)
+    if (LIBPTHREAD(pthread_key_create)(&first_thread, hand_over) != 0)
         return;
 
     /* Making a thread starts the allocator, whose own fork handlers then come before ours. */

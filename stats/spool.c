@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -14,7 +15,7 @@
 /* The whole capacity is mapped at once, without access, and opened a step at a time. Growing thus
  * needs no descriptor or path, and works after the program has changed its user or its root. */
 enum {
-    STEP = 64 << 10,
+    STEP = 64 << 10,       /* a multiple of every page size */
     FIRST_STEP = 32 << 10, /* enough for most short programs */
     LARGEST_STEP = 1 << 20,
     HEADROOM = 24 << 10, /* reserved ahead, for the records that a full spool folds files into */
@@ -111,13 +112,16 @@ static int settle_at(char *base, size_t capacity)
 {
     if (holds_remains)
         return replace_remains(base, capacity);
-    if (!open_range(base, FIRST_STEP))
+
+    size_t reserved = MAX(FIRST_STEP, getauxval(AT_PAGESZ));
+
+    if (!open_range(base, reserved))
         return ENOSPC;
 
     spool.base = base;
     spool.capacity = capacity;
     spool.used = sizeof(struct spool_header);
-    spool_header()->reserved = FIRST_STEP;
+    spool_header()->reserved = reserved;
     return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "base/affix.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/names.h"
 #include "base/syscall.h"
 #include "base/warn.h"
 #include "config/name_template.h"
@@ -64,7 +65,7 @@ static bool fail_because(struct dump_sink *sink, const char *where, const char *
 
 static bool fail(struct dump_sink *sink, const char *where, int error)
 {
-    return fail_because(sink, where, file_error_text(error));
+    return fail_because(sink, where, error_text(error));
 }
 
 /* False for a device or a pipe, which all may share. /dev/stderr and its kin may lead to a regular

@@ -1,5 +1,6 @@
 #include "cli/collect/http.h"
 
+#include "base/syscall.h"
 #include "cli/collect/census.h"
 #include "config/quantity.h"
 
@@ -171,7 +172,7 @@ static void give_way(void)
     static bool is_done;
 
     if (!is_done)
-        setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
+        setpriority(PRIO_PROCESS, (id_t)SYSCALL(gettid), getpriority(PRIO_PROCESS, 0) + NICENESS);
     is_done = true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/human.h"
+#include "base/names.h"
 #include "stats/histogram.h"
 #include "stats/schema/process.h"
 
@@ -52,7 +53,7 @@ static void put_life(json_object *row, const struct process *process, uint64_t j
     if (process->end_unix_ns)
         put_rounded(row, "end", (int64_t)(process->end_unix_ns - job_start));
     if (process->ending == PROCESS_KILLED)
-        json_put_text(row, "signal", sigabbrev_np((int)process->status));
+        json_put_text(row, "signal", signal_name((int)process->status));
 }
 
 /* Either may be NULL. If the list is cut, processes that ended badly stay. */

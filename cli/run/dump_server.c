@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/listing.h"
+#include "base/names.h"
 #include "base/syscall.h"
 #include "base/warn.h"
 #include "transport/dump_order.h"
@@ -76,7 +77,7 @@ static void take_order(struct service *service, int folder, const char *name)
 
     SYSCALL(unlinkat, folder, name, 0);
     if (error && error != ENOENT)
-        WARN("can't follow a program of the job (", file_error_text(error),
+        WARN("can't follow a program of the job (", error_text(error),
              "): it gets no dumps on a timer or signal");
     if (error) {
         if (client)
@@ -209,7 +210,7 @@ void dump_server_start(struct dump_server *server)
     server->was_started = true;
     server->is_running = !error;
     if (error)
-        WARN("can't start a thread (", file_error_text(error), "): no dumps on a timer or signal");
+        WARN("can't start a thread (", error_text(error), "): no dumps on a timer or signal");
 }
 
 /* It may be waiting for a pipe that nobody reads. */

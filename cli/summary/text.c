@@ -1,6 +1,7 @@
 #include "cli/summary/text.h"
 
 #include "base/human.h"
+#include "base/names.h"
 #include "cli/table.h"
 #include "joblog/analysis/verdict.h"
 
@@ -68,8 +69,8 @@ static void print_outcome(struct buffer *text, const json_object *document, cons
     verdict_add_process(text, example);
     if (strcmp(outcome, "failed") == 0)
         buffer_format(text, ", status %d", status);
-    else if (strcmp(outcome, "killed") == 0 && sigabbrev_np(status))
-        buffer_format(text, ", SIG%s", sigabbrev_np(status));
+    else if (strcmp(outcome, "killed") == 0 && signal_name(status))
+        buffer_format(text, ", SIG%s", signal_name(status));
     else if (strcmp(outcome, "killed") == 0)
         buffer_format(text, ", signal %d", status);
     buffer_add_text(text, ").\n");

@@ -54,19 +54,22 @@ static bool inspect_without_statx(int directory, const char *path, struct inode_
     return true;
 }
 
+/* STATX_MNT_ID and the place of stx_mnt_id, which older headers lack. */
+enum { WANTS_MOUNT_ID = 0x1000, MOUNT_ID_AT = 0x90 };
+
 bool inode_inspect(int directory, const char *path, struct inode_facts *facts)
 {
     struct statx status = {0};
     long result = SYSCALL(statx, directory, path, AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
-                          STATX_TYPE | STATX_MNT_ID, &status);
+                          STATX_TYPE | WANTS_MOUNT_ID, &status);
 
     if (result == -ENOSYS || result == -EPERM)
         return inspect_without_statx(directory, path, facts);
 
     facts->type = status.stx_mode & S_IFMT;
-    facts->mount = status.stx_mask & STATX_MNT_ID
-                       ? status.stx_mnt_id
-                       : makedev(status.stx_dev_major, status.stx_dev_minor);
+    facts->mount = makedev(status.stx_dev_major, status.stx_dev_minor);
+    if (status.stx_mask & WANTS_MOUNT_ID)
+        memcpy(&facts->mount, (const char *)&status + MOUNT_ID_AT, sizeof facts->mount);
     return result == 0;
 }
 

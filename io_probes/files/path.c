@@ -3,11 +3,11 @@
 #include "base/digits.h"
 #include "base/syscall.h"
 #include "io_probes/files/descriptor.h"
+#include "io_probes/threads.h"
 #include "stats/node.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 enum { MOST_LINKS = 40 };
@@ -88,7 +88,7 @@ bool path_of_working_directory(struct stats_lane *lane, struct path *path)
 long path_read_descriptor_link(int fd, char *text, size_t room)
 {
     static const char of_thread[] = "/proc/thread-self/fd/";
-    bool is_alone = __libc_single_threaded && !LOAD(descriptors_are_distrusted);
+    bool is_alone = is_single_threaded() && !LOAD(descriptors_are_distrusted);
     const char *folder = is_alone ? "/proc/self/fd/" : of_thread;
     char link[sizeof of_thread + 10];
 

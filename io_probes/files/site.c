@@ -1,5 +1,6 @@
 #include "io_probes/files/site.h"
 
+#include "base/names.h"
 #include "base/reach.h"
 #include "io_probes/files/record.h"
 #include "stats/schema/heatmap.h"
@@ -113,11 +114,11 @@ spool_ref site_link_heatmap(struct stats_lane *lane, enum layer_id layer,
 static void add_failure(struct stats_lane *lane, struct stats_node *directory, enum call_kind kind,
                         int error, uint64_t ticks)
 {
-    const char *error_name = strerrorname_np(error);
+    const char *word = error_name(error);
     struct stats_update update;
     char name[48];
 
-    stpcpy(stpcpy(stpcpy(name, call_kind_words[kind]), " "), error_name ? error_name : "E?");
+    stpcpy(stpcpy(stpcpy(name, call_kind_words[kind]), " "), word ? word : "E?");
 
     directory = stats_stand_in_for(lane, directory);
     if (!directory)

@@ -1,9 +1,9 @@
 #include "io_probes/hdf5/abi.h"
 
 #include "base/buffer.h"
+#include "base/glibc.h"
 #include "base/warn.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 /* Before 1.10 an id is an int. */
@@ -25,7 +25,7 @@ static void warn_of(const unsigned version[3])
     buffer_free(&text);
 }
 
-#define LOAD_FUNCTION(type, name, ...) hdf5->name = dlsym(copy->handle, #name);
+#define LOAD_FUNCTION(type, name, ...) hdf5->name = LIBDL(dlsym)(copy->handle, #name);
 #define AND_HAS_FUNCTION(type, name, ...) &&hdf5->name
 
 bool hdf5_load(struct library_copy *copy)

@@ -2,6 +2,7 @@
 
 #include "io_probes/interpose.h"
 #include "io_probes/stdio/stream.h"
+#include "io_probes/versions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,13 +46,12 @@ INTERPOSE(int, __cxa_at_quick_exit, (void (*handler)(void *), void *library))
     return REAL(__cxa_at_quick_exit)(handler, library);
 }
 
-INTERPOSE(void, quick_exit, (int status))
+INTERPOSE_VERSIONS(QUICK_EXIT_VERSIONS, int, quick_exit, (int status), (status))
 {
     STORE(quick_status, status);
     if (!LOAD(has_quick_handler))
         finish_at_once(status);
-    REAL(quick_exit)(status);
-    __builtin_unreachable();
+    return next(status);
 }
 
 /* The parent's end may be the job's, whose log is to say that the child was still running. So the

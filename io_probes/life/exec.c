@@ -11,6 +11,7 @@
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
 #include "io_probes/stdio/stream.h"
+#include "io_probes/versions.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>
@@ -236,20 +237,42 @@ static int spawn(const struct launch *launch, char *const *variables)
                       variables);
 }
 
-#define POSIX_SPAWN(name, searches)                                                          \
-    INTERPOSE(int, name,                                                                     \
-              (pid_t * child, const char *path, const void *actions, const void *attributes, \
-               char *const *words, char *const *variables))                                  \
-    {                                                                                        \
-        const struct spawn call = {REAL(name), child, actions, attributes};                  \
-                                                                                             \
-        descriptions_share();                                                                \
-        return launch_program(                                                               \
-            &(struct launch){spawn, &call, AT_FDCWD, path, searches, words, variables});     \
+static int spawn_program(const struct spawn *call, const char *path, bool searches,
+                         char *const *words, char *const *variables)
+{
+    descriptions_share();
+    return launch_program(
+        &(struct launch){spawn, call, AT_FDCWD, path, searches, words, variables});
+}
+
+#define SPAWN_PARAMETERS                                                           \
+    (pid_t * child, const char *path, const void *actions, const void *attributes, \
+     char *const *words, char *const *variables)
+
+#define POSIX_SPAWN(name, searches)                                                             \
+    INTERPOSE_VERSIONS(SPAWN_VERSIONS, int, name, SPAWN_PARAMETERS,                             \
+                       (child, path, actions, attributes, words, variables))                    \
+    {                                                                                           \
+        return spawn_program(&(struct spawn){next, child, actions, attributes}, path, searches, \
+                             words, variables);                                                 \
+    }
+
+/* These give a descriptor for the child, in place of its id. */
+#define PIDFD_SPAWN(name, searches)                                                              \
+    INTERPOSE(int, name, SPAWN_PARAMETERS)                                                       \
+    {                                                                                            \
+        int error = spawn_program(&(struct spawn){REAL(name), child, actions, attributes}, path, \
+                                  searches, words, variables);                                   \
+                                                                                                 \
+        if (!error && child)                                                                     \
+            descriptor_forget(*child);                                                           \
+        return error;                                                                            \
     }
 
 POSIX_SPAWN(posix_spawn, false)
 POSIX_SPAWN(posix_spawnp, true)
+PIDFD_SPAWN(pidfd_spawn, false)
+PIDFD_SPAWN(pidfd_spawnp, true)
 
 static void add_quoted(struct buffer *line, const char *text)
 {

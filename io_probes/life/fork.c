@@ -4,6 +4,7 @@
 #include "io_probes/life/heritage.h"
 #include "io_probes/life/sharing.h"
 #include "io_probes/stdio/stream.h"
+#include "io_probes/threads.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -78,7 +79,7 @@ INTERPOSE(pid_t, _Fork, (void))
         stats_lanes_stayed();
 
     /* Another thread may have been changing the list of streams. */
-    if (child == 0 && __libc_single_threaded)
+    if (child == 0 && is_single_threaded())
         streams_forked();
     return child;
 }

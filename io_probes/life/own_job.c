@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/listing.h"
 #include "base/lock.h"
+#include "base/names.h"
 #include "base/pages.h"
 #include "base/syscall.h"
 #include "base/warn.h"
@@ -13,6 +14,7 @@
 #include "config/variables.h"
 #include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
+#include "io_probes/threads.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"
 #include "runtime/runtime.h"
@@ -276,7 +278,7 @@ static void finisher_run(const char *folder, const char *key)
     int error = errand.stacks ? run_to_end(stand_between, errand.stacks, 0, &errand) : ENOMEM;
 
     if (error)
-        WARN("can't run ", errand.arguments[0], ": ", file_error_text(error),
+        WARN("can't run ", errand.arguments[0], ": ", error_text(error),
              "; `iotree recover` writes the log from ", folder);
 
     pages_unmap(errand.stacks, size);
@@ -346,6 +348,7 @@ static bool may_begin_job(void)
 
 void runtime_hook_configured(struct settings *settings)
 {
+    threads_find_marks();
     if (settings->disable)
         return;
 

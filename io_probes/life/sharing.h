@@ -5,9 +5,9 @@
 
 #include "io_probes/files/descriptor.h"
 #include "io_probes/files/path.h"
+#include "io_probes/threads.h"
 
 #include <sched.h>
-#include <sys/single_threaded.h>
 
 /* `passes_through` if the child is marked as one of vfork, whose calls change no table of ours. */
 static inline void sharing_before_clone(uint64_t flags, bool passes_through)
@@ -25,7 +25,7 @@ static inline void sharing_before_clone(uint64_t flags, bool passes_through)
 /* Each thread keeps track of its working directory by itself. */
 static inline void sharing_before_unshare(uint64_t flags)
 {
-    if ((flags & CLONE_FILES) && !__libc_single_threaded)
+    if ((flags & CLONE_FILES) && !is_single_threaded())
         descriptors_distrust();
 }
 

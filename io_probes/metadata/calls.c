@@ -2,6 +2,7 @@
 #include "io_probes/files/site.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/count.h"
+#include "io_probes/versions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,6 +58,12 @@ ON_PATH_AT(mkfifoat, MKDIR)
 ON_PATH_AT(mknodat, MKDIR)
 BY_NAME(char *, mkdtemp, MKDIR, AT_FDCWD, !result, (char *path), (path))
 
+/* What programs call that were built before glibc 2.33. */
+BY_NAME(int, __xmknod, MKDIR, AT_FDCWD, result < 0, (word layout, const char *path, word a, word b),
+        (layout, path, a, b))
+BY_NAME(int, __xmknodat, MKDIR, at, result < 0,
+        (word layout, int at, const char *path, word a, word b), (layout, at, path, a, b))
+
 ON_PATH(unlink, UNLINK)
 ON_PATH(rmdir, UNLINK)
 ON_PATH(remove, UNLINK)
@@ -81,9 +88,18 @@ ON_PATH_AT(__readlinkat_chk, READLINK)
     BY_NAME(char *, name, READLINK, AT_FDCWD, !result, (const char *path, word a, word b), \
             (path, a, b))
 
-RESOLVES(realpath)
 RESOLVES(__realpath_chk)
 RESOLVES(canonicalize_file_name)
+
+INTERPOSE_VERSIONS(REALPATH_VERSIONS, char *, realpath, (const char *path, char *room),
+                   (path, room))
+{
+    uint64_t start = record_clock();
+    char *result = next(path, room);
+
+    site_count_by_name(CALL_READLINK, start, AT_FDCWD, path, result ? 0 : errno);
+    return result;
+}
 
 ON_DESCRIPTOR(flock, LOCK)
 ON_DESCRIPTOR(lockf, LOCK)

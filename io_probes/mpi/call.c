@@ -1,10 +1,10 @@
 #include "io_probes/mpi/call.h"
 
+#include "base/glibc.h"
 #include "base/warn.h"
 #include "io_probes/late_binding.h"
 #include "runtime/runtime.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 
@@ -32,7 +32,7 @@ static void load(const void *caller)
     if (!mpi_is_known)
         WARN("this MPI is neither Open MPI nor of MPICH's family: MPI-IO is not counted, and each "
              "rank gets a log of its own");
-    dlerror();
+    LIBDL(dlerror)();
 }
 
 void *mpi_bind(void **cache, const char *name, const void *caller)

@@ -22,8 +22,6 @@ void *mpi_bind(void **cache, const char *name, const void *caller) __attribute__
 /* Whether the library is one that we know. Constant after the first mpi_bind. */
 extern INTERNAL bool mpi_is_known;
 
-#define MPI_UNWRAP(...) __VA_ARGS__
-
 #define MPI_ENTRY(symbol, name, guard, wanted, parameters, arguments)      \
     INTERPOSE(int, symbol, parameters)                                     \
     {                                                                      \
@@ -37,19 +35,19 @@ extern INTERNAL bool mpi_is_known;
             return next arguments;                                         \
                                                                            \
         (guard) = frame;                                                   \
-        int result = counted_##name(next, MPI_UNWRAP arguments);           \
+        int result = counted_##name(next, UNWRAP arguments);               \
         (guard) = 0;                                                       \
         return result;                                                     \
     }
 
 /* The body that follows gets the parameters and `next`, the function to call. It is entered only
  * while `wanted` holds. */
-#define INTERPOSE_MPI_IF(name, guard, wanted, parameters, arguments)         \
-    typedef int name##_function parameters;                                  \
-    static int counted_##name(name##_function *next, MPI_UNWRAP parameters); \
-    MPI_ENTRY(MPI_##name, name, guard, wanted, parameters, arguments)        \
-    MPI_ENTRY(PMPI_##name, name, guard, wanted, parameters, arguments)       \
-    static int counted_##name(name##_function *next, MPI_UNWRAP parameters)
+#define INTERPOSE_MPI_IF(name, guard, wanted, parameters, arguments)     \
+    typedef int name##_function parameters;                              \
+    static int counted_##name(name##_function *next, UNWRAP parameters); \
+    MPI_ENTRY(MPI_##name, name, guard, wanted, parameters, arguments)    \
+    MPI_ENTRY(PMPI_##name, name, guard, wanted, parameters, arguments)   \
+    static int counted_##name(name##_function *next, UNWRAP parameters)
 
 #define INTERPOSE_MPI(name, parameters, arguments) \
     INTERPOSE_MPI_IF(name, mpi_outermost, true, parameters, arguments)

@@ -1,5 +1,6 @@
 /* The start and the end of MPI: the ranks agree on their job, and at its end write its log. */
 #include "base/digits.h"
+#include "base/glibc.h"
 #include "base/warn.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/late_binding.h"
@@ -12,7 +13,6 @@
 #include "stats/schema/process.h"
 #include "stats/view.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <sys/random.h>
 
@@ -28,8 +28,8 @@ static long joined_by;                   /* this process; its forked children ar
 static mpi_shutdown_function *load_module(void)
 {
     void *module = runtime_is_counting() ? late_load_beside(MPI_MODULE_FILE) : NULL;
-    void *entry = module ? dlsym(module, MPI_MODULE_ENTRY) : NULL;
-    const char *problem = dlerror();
+    void *entry = module ? LIBDL(dlsym)(module, MPI_MODULE_ENTRY) : NULL;
+    const char *problem = LIBDL(dlerror)();
 
     if (!entry && problem)
         WARN("the ranks can't write one log: ", problem);

@@ -1,6 +1,7 @@
 /* Where every call into PnetCDF enters, and how it is counted. */
 #include "io_probes/mpi/call.h"
 #include "base/buffer.h"
+#include "base/glibc.h"
 #include "base/warn.h"
 #include "io_probes/files/object.h"
 #include "io_probes/files/path.h"
@@ -8,7 +9,6 @@
 #include "io_probes/pnetcdf/kinds.h"
 #include "stats/schema/pnetcdf.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 
@@ -37,7 +37,7 @@ struct pnetcdf {
 
 enum { LONGEST_NAME = 256, FEW_DIMENSIONS = 64 };
 
-#define LOAD_FUNCTION(name, ...) pnetcdf->name = dlsym(copy->handle, "ncmpi_" #name);
+#define LOAD_FUNCTION(name, ...) pnetcdf->name = LIBDL(dlsym)(copy->handle, "ncmpi_" #name);
 #define AND_HAS_FUNCTION(name, ...) &&pnetcdf->name
 
 /* The `load` of its struct library. */

@@ -1,6 +1,7 @@
 /* POSIX asynchronous I/O. A request counts when a call first shows the program that it ended. */
 #include "io_probes/interpose.h"
 #include "io_probes/posix/pending.h"
+#include "io_probes/versions.h"
 
 #include <aio.h>
 #include <errno.h>
@@ -58,17 +59,19 @@ static void submit_list(const struct aiocb *const *list, int count)
     }
 
 /* Without waiting, the requests may be freed by their notification before the call returns. */
-#define LIST(name)                                                                            \
-    INTERPOSE(int, name, (int mode, const struct aiocb *const *list, int count, void *event)) \
-    {                                                                                         \
-        if (mode == LIO_WAIT || mode == LIO_NOWAIT)                                           \
-            submit_list(list, count);                                                         \
-                                                                                              \
-        int result = REAL(name)(mode, list, count, event);                                    \
-                                                                                              \
-        if (mode == LIO_WAIT)                                                                 \
-            finish_those_ended(list, count);                                                  \
-        return result;                                                                        \
+#define LIST(name)                                                                          \
+    INTERPOSE_VERSIONS(LIO_LISTIO_VERSIONS, int, name,                                      \
+                       (int mode, const struct aiocb *const *list, int count, void *event), \
+                       (mode, list, count, event))                                          \
+    {                                                                                       \
+        if (mode == LIO_WAIT || mode == LIO_NOWAIT)                                         \
+            submit_list(list, count);                                                       \
+                                                                                            \
+        int result = next(mode, list, count, event);                                        \
+                                                                                            \
+        if (mode == LIO_WAIT)                                                               \
+            finish_those_ended(list, count);                                                \
+        return result;                                                                      \
     }
 
 #define SUSPEND(name)                                                                       \

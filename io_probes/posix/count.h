@@ -4,10 +4,10 @@
 #define IOTREE_IO_PROBES_POSIX_COUNT_H
 
 #include "io_probes/files/site.h"
+#include "io_probes/threads.h"
 #include "stats/schema/posix.h"
 
 #include <errno.h>
-#include <sys/single_threaded.h>
 #include <sys/types.h>
 #include <sys/uio.h>
 
@@ -72,7 +72,7 @@ HOT_INLINE uint64_t posix_offset(const struct fd_call *call, enum direction dire
 
     if (UNLIKELY(LOAD(description->epoch) != LOAD(sharing_epoch)))
         return posix_offset_by_position(call->fd, bytes);
-    if (__libc_single_threaded)
+    if (is_single_threaded())
         return cpu_local_fetch_add(&description->position, bytes);
     return __atomic_fetch_add(&description->position, bytes, __ATOMIC_RELAXED);
 }

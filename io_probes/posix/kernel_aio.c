@@ -4,8 +4,8 @@
 
 #include "base/reach.h"
 #include "base/syscall.h"
-#include "io_probes/interpose.h"
 #include "io_probes/posix/pending.h"
+#include "io_probes/versions.h"
 
 static const void *vector_addresses(struct reach *reach, const struct iocb *request)
 {
@@ -72,8 +72,10 @@ INTERPOSE(int, io_submit, (aio_context_t context, long count, struct iocb **requ
     return (int)kernel_aio_submit(context, count, requests);
 }
 
-INTERPOSE(int, io_getevents,
-          (aio_context_t context, long least, long most, struct io_event *events, void *timeout))
+/* Its first version had other parameters, and its callers go straight to libaio. */
+EXPORT_VERSION(int, io_getevents, "io_getevents@@LIBAIO_0.4",
+               (aio_context_t context, long least, long most, struct io_event *events,
+                void *timeout))
 {
     long count = SYSCALL(io_getevents, context, least, most, events, timeout);
 

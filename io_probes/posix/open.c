@@ -59,6 +59,23 @@ int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode
     return fd;
 }
 
+int posix_count_open_how(uint64_t start, int fd, struct place place, const uint64_t *how)
+{
+    enum { FLAGS, MODE };
+
+    if (fd < 0)
+        return posix_count_open(start, fd, place, 0, 0);
+    return posix_count_open(start, fd, place, (int)how[FLAGS], (mode_t)how[MODE]);
+}
+
+INTERPOSE(int, openat2, (int at, const char *path, const uint64_t *how, size_t size))
+{
+    uint64_t start = record_clock();
+
+    return posix_count_open_how(start, REAL(openat2)(at, path, how, size), (struct place){at, path},
+                                how);
+}
+
 #define OPEN_WITH_MODE(name, directory, parameters, ...)                       \
     INTERPOSE(int, name, parameters)                                           \
     {                                                                          \

@@ -11,11 +11,8 @@
 #include "io_probes/posix/shared.h"
 
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <linux/seccomp.h>
 #include <sys/stat.h>
-
-enum { SYS_FCHMODAT2 = 452 }; /* from Linux 6.6 on, on every processor */
 
 /* What a call's arguments and result mean. */
 enum shape {
@@ -109,7 +106,7 @@ static const struct route routes[] = {
     [SYS_symlinkat]       = {METADATA, BY_PATH_AT,    CALL_LINK, 1},
     [SYS_fchmod]          = {METADATA, BY_DESCRIPTOR, CALL_ATTRIBUTE},
     [SYS_fchmodat]        = {METADATA, BY_PATH_AT,    CALL_ATTRIBUTE},
-    [SYS_FCHMODAT2]       = {METADATA, BY_PATH_AT,    CALL_ATTRIBUTE},
+    [SYS_fchmodat2]       = {METADATA, BY_PATH_AT,    CALL_ATTRIBUTE},
     [SYS_fchown]          = {METADATA, BY_DESCRIPTOR, CALL_ATTRIBUTE},
     [SYS_fchownat]        = {METADATA, BY_PATH_AT,    CALL_ATTRIBUTE},
     [SYS_utimensat]       = {METADATA, BY_PATH_AT,    CALL_ATTRIBUTE},
@@ -256,11 +253,8 @@ static long on_name(const struct raw_call *raw)
         return posix_count_open(start, (int)result, place, (int)rest[0], (mode_t)rest[1]);
     case CREATE:
         return posix_count_open(start, (int)result, place, O_CREAT, (mode_t)rest[0]);
-    case OPEN_HOW: {
-        struct open_how how = result < 0 ? (struct open_how){0} : *(struct open_how *)rest[0];
-
-        return posix_count_open(start, (int)result, place, (int)how.flags, (mode_t)how.mode);
-    }
+    case OPEN_HOW:
+        return posix_count_open_how(start, (int)result, place, (const uint64_t *)rest[0]);
     case STATUS:
         posix_count_stat(start, place, result ? 0 : ((struct stat *)rest[0])->st_mode, result);
         break;

@@ -2,6 +2,7 @@
 #include "io_probes/files/mount.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/shared.h"
+#include "io_probes/versions.h"
 #include "stats/schema/record_id.h"
 
 #include <fcntl.h>
@@ -85,20 +86,23 @@ CHANGES_DIRECTORY(chdir, (const char *path), (path))
 CHANGES_DIRECTORY(fchdir, (int fd), (fd))
 
 /* libc's tree walks change directory by calls of their own. */
-#define WALKS(type, name, wanders, parameters, arguments) \
-    INTERPOSE(type, name, parameters)                     \
-    {                                                     \
-        if (wanders)                                      \
-            path_working_directory_wanders();             \
-        return REAL(name) arguments;                      \
+#define NFTW(name)                                                          \
+    INTERPOSE_VERSIONS(NFTW_VERSIONS, int, name,                            \
+                       (const char *top, void *visit, int most, int flags), \
+                       (top, visit, most, flags))                           \
+    {                                                                       \
+        if (flags & FTW_CHDIR)                                              \
+            path_working_directory_wanders();                               \
+        return next(top, visit, most, flags);                               \
     }
 
-#define NFTW(name)                                                                          \
-    WALKS(int, name, flags &FTW_CHDIR, (const char *top, void *visit, int most, int flags), \
-          (top, visit, most, flags))
-#define FTS_OPEN(name)                                                                       \
-    WALKS(void *, name, !(flags & FTS_NOCHDIR), (char *const *tops, int flags, void *order), \
-          (tops, flags, order))
+#define FTS_OPEN(name)                                                   \
+    INTERPOSE(void *, name, (char *const *tops, int flags, void *order)) \
+    {                                                                    \
+        if (!(flags & FTS_NOCHDIR))                                      \
+            path_working_directory_wanders();                            \
+        return REAL(name)(tops, flags, order);                           \
+    }
 
 NFTW(nftw)
 NFTW(nftw64)

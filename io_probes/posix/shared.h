@@ -14,6 +14,10 @@ struct place {
 
 /* `start` is from record_clock. The first gives `fd`. */
 int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode_t mode);
+
+/* `how` is openat2's struct open_how, which is read only if the call succeeded. */
+int posix_count_open_how(uint64_t start, int fd, struct place place, const uint64_t *how);
+
 void posix_count_rename(uint64_t start, struct place from, struct place to, long result);
 
 /* Without a name, it was the descriptor that was asked about. `mode` is 0 if the call failed. */

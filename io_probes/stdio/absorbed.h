@@ -5,6 +5,7 @@
 
 #include "io_probes/interpose.h"
 #include "io_probes/stdio/stream.h"
+#include "io_probes/threads.h"
 
 /* The entry of a stream on a file, if nothing has to be looked up for it; else NULL. */
 HOT_INLINE struct stream *stream_at_hand(const FILE *file, uint64_t generation)
@@ -61,7 +62,7 @@ HOT_INLINE bool stream_count_absorbed(const FILE *file, enum direction direction
                                                                                                  \
     static OUT_OF_LINE type name##_locked parameters                                             \
     {                                                                                            \
-        __typeof__(&interposed_##name) next = real_next(&name##_next, #name);                    \
+        __typeof__(&interposed_##name) next = real_next(&name##_next, #name, NULL);              \
                                                                                                  \
         if (!stream_at_hand(file, spool_generation()) || !stream_needs_lock(file, locking))      \
             return name##_in_full arguments;                                                     \
@@ -81,7 +82,7 @@ HOT_INLINE bool stream_count_absorbed(const FILE *file, enum direction direction
     {                                                                                            \
         __typeof__(&interposed_##name) next = LOAD(name##_next);                                 \
                                                                                                  \
-        if (UNLIKELY(!next) || ((locking) == LOCKING && !__libc_single_threaded))                \
+        if (UNLIKELY(!next) || ((locking) == LOCKING && !is_single_threaded()))                  \
             return name##_locked arguments;                                                      \
         if (LIKELY(stream_count_absorbed(file, direction, bytes)))                               \
             return next arguments;                                                               \

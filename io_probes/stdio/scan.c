@@ -74,6 +74,4 @@ static int scan(int (*real_scan)(FILE *, const char *, va_list), FILE *file, con
 
 SCANF_FAMILY()
 SCANF_FAMILY(__isoc99_)
-#if __GLIBC_PREREQ(2, 38)
 SCANF_FAMILY(__isoc23_)
-#endif

@@ -1,6 +1,8 @@
 #include "io_probes/stdio/stream.h"
 
+#include "base/glibc.h"
 #include "base/syscall.h"
+#include "io_probes/threads.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -26,15 +28,24 @@ static void unlock_file(void *file)
     funlockfile(file);
 }
 
+static __typeof__(&_pthread_cleanup_pop) cleanup_pop(void)
+{
+    return LIBPTHREAD(_pthread_cleanup_pop);
+}
+
+/* Both functions are found first, since that may wait for a thread that wants the stream. */
 void stream_lock(struct stream_call *call)
 {
+    __typeof__(&_pthread_cleanup_push) cleanup_push = LIBPTHREAD(_pthread_cleanup_push);
+
+    cleanup_pop();
     flockfile(call->stream->file);
-    _pthread_cleanup_push(&call->unlock_if_cancelled, unlock_file, call->stream->file);
+    cleanup_push(&call->unlock_if_cancelled, unlock_file, call->stream->file);
 }
 
 void stream_unlock(struct stream_call *call)
 {
-    _pthread_cleanup_pop(&call->unlock_if_cancelled, true);
+    cleanup_pop()(&call->unlock_if_cancelled, true);
 }
 
 static int64_t tell_wide(FILE *file)
@@ -262,18 +273,18 @@ void streams_settle(enum patience patience)
     if (runtime_in_vfork_child())
         return;
 
-    if (patience == TAKE_NO_LOCK && !__libc_single_threaded) {
+    if (patience == TAKE_NO_LOCK && !is_single_threaded()) {
         /* Another thread may be freeing any other. */
         settle(stdin, patience);
         settle(stdout, patience);
         return;
     }
 
-    if (!__libc_single_threaded)
+    if (!is_single_threaded())
         _IO_list_lock();
     for (FILE *file = _IO_iter_begin(); file; file = file->_chain)
         settle(file, patience);
-    if (!__libc_single_threaded)
+    if (!is_single_threaded())
         _IO_list_unlock();
 }
 

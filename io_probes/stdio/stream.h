@@ -8,10 +8,10 @@
 #define IOTREE_IO_PROBES_STDIO_STREAM_H
 
 #include "io_probes/files/site.h"
+#include "io_probes/threads.h"
 #include "stats/schema/stdio.h"
 
 #include <pthread.h>
-#include <sys/single_threaded.h>
 
 /* Whether the real function locks its stream, or is one of the _unlocked kind. */
 enum locking { UNLOCKED, LOCKING };
@@ -60,7 +60,7 @@ void streams_forked(void);
 
 HOT_INLINE bool stream_needs_lock(const FILE *file, enum locking locking)
 {
-    return locking == LOCKING && !__libc_single_threaded && !(file->_flags & _IO_USER_LOCK);
+    return locking == LOCKING && !is_single_threaded() && !(file->_flags & _IO_USER_LOCK);
 }
 
 HOT_INLINE bool stream_has_moved(const struct stream *stream, const FILE *file)

@@ -187,9 +187,7 @@ INTERPOSE(wint_t, ungetwc, (wint_t character, FILE *file))
 FORMATTED_FAMILY(, printf, IO_WRITE, stdout)
 FORMATTED_FAMILY(, scanf, IO_READ, stdin)
 FORMATTED_FAMILY(__isoc99_, scanf, IO_READ, stdin)
-#if __GLIBC_PREREQ(2, 38)
 FORMATTED_FAMILY(__isoc23_, scanf, IO_READ, stdin)
-#endif
 
 FORMATTED(__vfwprintf_chk, IO_WRITE, (FILE * file, int level, const wchar_t *format, va_list list),
           (file, level, format, list))

@@ -1,5 +1,6 @@
 #include "joblog/darshan/reader.h"
 
+#include "base/syscall.h"
 #include "joblog/darshan/inflate.h"
 #include "joblog/darshan/record.h"
 #include "joblog/darshan/trailer.h"
@@ -88,11 +89,15 @@ static bool log_check_region(struct log_reader *log, const char *kind)
 /* Without O_NONBLOCK, a named pipe would keep us waiting for a writer. */
 static bool open_file(struct log_reader *log, const char *path)
 {
-    struct stat status;
+    struct stat status = {0};
 
     log->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-    if (log->fd < 0 || fstat(log->fd, &status) != 0)
-        return log_fail(log, "%s", strerror(errno));
+
+    /* glibc exports fstat only from 2.33 on. */
+    int error = log->fd < 0 ? errno : (int)-SYSCALL(fstat, log->fd, &status);
+
+    if (error)
+        return log_fail(log, "%s", strerror(error));
     if (S_ISDIR(status.st_mode))
         return log_fail(log, "is a directory, not a log");
     if (!S_ISREG(status.st_mode))

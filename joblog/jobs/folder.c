@@ -4,6 +4,7 @@
 #include "base/digits.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/names.h"
 #include "base/syscall.h"
 #include "config/quantity.h"
 #include "config/settings.h"
@@ -55,11 +56,11 @@ const char *job_folder_distrust(const char *path)
     long result = SYSCALL(newfstatat, AT_FDCWD, path, &found, AT_SYMLINK_NOFOLLOW);
 
     if (result < 0)
-        return file_error_text((int)-result);
+        return error_text((int)-result);
     if (S_ISLNK(found.st_mode))
         return "it is a symbolic link";
     if (!S_ISDIR(found.st_mode))
-        return file_error_text(ENOTDIR);
+        return error_text(ENOTDIR);
     if (found.st_uid != user_id())
         return "it belongs to another user";
     if (found.st_mode & (S_IRWXG | S_IRWXO))
@@ -107,7 +108,7 @@ static const char *unfitness_of(const char *spool_dir)
 
     SYSCALL(statfs, spool_dir, &system);
     if (system.f_blocks && system.f_bavail * (uint64_t)system.f_bsize < LEAST_ROOM)
-        return file_error_text(ENOSPC);
+        return error_text(ENOSPC);
     return NULL;
 }
 
@@ -115,7 +116,7 @@ static const char *make_trusted(const char *path)
 {
     int error = make_private(path);
 
-    return error && error != EEXIST ? file_error_text(error) : job_folder_distrust(path);
+    return error && error != EEXIST ? error_text(error) : job_folder_distrust(path);
 }
 
 static const char *make_folders(struct buffer *path, const char *spool_dir, const char *suffix,
@@ -136,7 +137,7 @@ static const char *make_folders(struct buffer *path, const char *spool_dir, cons
     buffer_add(path, name->bytes, name->size);
 
     int error = name->failed ? ENOMEM : make_private(buffer_text(path));
-    return error ? file_error_text(error) : NULL;
+    return error ? error_text(error) : NULL;
 }
 
 const char *job_folder_create(struct buffer *path, const char *spool_dir, bool is_tended)

@@ -1,7 +1,7 @@
 #include "joblog/jobs/manifest.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/names.h"
 #include "base/syscall.h"
 #include "base/warn.h"
 #include "config/variables.h"
@@ -74,7 +74,7 @@ static const char *begin_in(struct buffer *folder, const char *place, bool is_te
     listing_close(fd);
     if (error)
         job_folder_remove(buffer_text(folder));
-    return error ? file_error_text(error) : NULL;
+    return error ? error_text(error) : NULL;
 }
 
 bool manifest_begin_job(struct buffer *folder, const struct manifest_request *request,
@@ -176,8 +176,7 @@ void manifest_free(struct manifest *manifest)
 
 const char *manifest_error_text(int error)
 {
-    return error == EBADMSG ? "its manifest is damaged, or of another release"
-                            : file_error_text(error);
+    return error == EBADMSG ? "its manifest is damaged, or of another release" : error_text(error);
 }
 
 bool manifest_is_held(const char *folder)

@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/names.h"
 #include "test/child.h"
 
 #include <errno.h>
@@ -116,6 +117,6 @@ TEST(text_is_cut_to_fit_and_empty_if_unreadable)
 
 TEST(every_error_number_has_a_text)
 {
-    CHECK_TEXT(file_error_text(EPIPE), "Broken pipe");
-    CHECK_TEXT(file_error_text(100000), "Unknown error");
+    CHECK_TEXT(error_text(EPIPE), "Broken pipe");
+    CHECK_TEXT(error_text(100000), "Unknown error");
 }

@@ -1,8 +1,8 @@
 #include "io_probes/mpi/reduce/shutdown.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/listing.h"
+#include "base/names.h"
 #include "base/warn.h"
 #include "io_probes/mpi/reduce/team.h"
 #include "joblog/darshan/record.h"
@@ -185,7 +185,7 @@ bool iotree_mpi_shutdown(const struct mpi_job *job, struct process_trees *trees,
         job_family_logged(job->settings->job, &taken, buffer_text(&work.path));
     else if (job->rank == 0)
         WARN("the ranks can't write one log in ", job->settings->log_dir, " (",
-             file_error_text(work.team.error), "): each keeps its counts for a log of its own");
+             error_text(work.team.error), "): each keeps its counts for a log of its own");
     if (job->prints_times)
         print_times(&work);
 
