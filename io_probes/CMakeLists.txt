@@ -1,11 +1,16 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c hdf5/*.[cS] life/*.[cS] metadata/*.c mpi/*.[cS]
      pnetcdf/*.[cS] posix/*.c stdio/*.c)
+list(FILTER sources EXCLUDE REGEX "/mpi/abi[.]c$")
+
+# `iotree doctor` asks an MPI library as the probes do.
+add_library(mpi_abi STATIC mpi/abi.c)
+target_link_libraries(mpi_abi PUBLIC base)
 
 add_library(lustre STATIC lustre/lov.c)
 target_link_libraries(lustre PUBLIC schema)
 
 add_library(iotree-preload SHARED ${sources} lustre/layout.c)
-target_link_libraries(iotree-preload PRIVATE job_folder lustre schema)
+target_link_libraries(iotree-preload PRIVATE job_folder lustre mpi_abi schema)
 target_link_options(iotree-preload PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 hold_api(iotree-preload)

@@ -22,14 +22,19 @@ static const char *const launchers[] = {"mpirun",    "mpiexec",         "orterun
                                         "srun",      "aprun",           "jsrun",
                                         "mpirun_rsh"};
 
-/* What libraries go on making after MPI_Init: shared memory, session folders, and beside each file
- * OMPIO's tests of locking and ROMIO's shared pointer. */
+/* What libraries go on making after MPI_Init. */
 static const char *const mpi_patterns[] = {
-    "/dev/shm/ucx_shm_*",   "/dev/shm/vader_segment.*", "/dev/shm/sm_segment.*",
-    "/dev/shm/osc_*",       "/dev/shm/open_mpi.*",      "/dev/shm/mpich_*",
-    "/dev/shm/psm*_shm.*",  "/dev/shm/Intel_MPI_*",     "/dev/shm/sem.OMPIO_*",
-    "*/ompi.*.[0-9]*/jf.*", "*/ompi.*.[0-9]*/pid.*",    "*.locktest.[0-9]*",
-    "*/.*.shfp.[0-9]*"};
+    /* Shared memory and semaphores. */
+    "/dev/shm/ucx_shm_*", "/dev/shm/vader_segment.*", "/dev/shm/sm_segment.*", "/dev/shm/osc_*",
+    "/dev/shm/open_mpi.*", "/dev/shm/mpich_*", "/dev/shm/psm*_shm.*", "/dev/shm/Intel_MPI_*",
+    "/dev/shm/sem.*",
+
+    /* The session folders of Open MPI 4 and 5, of its launcher, and of Slurm's PMIx. */
+    "*/ompi.*.[0-9]*/jf.*", "*/ompi.*.[0-9]*/pid.*", "*/ompi.*[0-9]/[0-9]*/*.sm",
+    "*/prte*.*[0-9]/[0-9]*/*.sm", "*/pmix-gds-shmem*", "*/spmix_appdir_*",
+
+    /* Beside each file, OMPIO's tests of locking and ROMIO's shared pointer. */
+    "*.locktest.[0-9]*", "*/.*.shfp.[0-9]*"};
 
 static char first_directory[PATH_MAX];
 static bool is_launcher;

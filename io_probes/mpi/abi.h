@@ -1,19 +1,24 @@
-/* The MPI library that a process has loaded, of Open MPI's ABI or MPICH's. Nothing is taken from an
- * mpi.h, so one build serves both, and needs neither. */
+/* The MPI library that a process has loaded. It has one of three ABIs: Open MPI's, MPICH's, or the
+ * standard one of MPI 5. Nothing is taken from an mpi.h, so one build serves all, and needs none.
+ */
 #ifndef IOTREE_IO_PROBES_MPI_ABI_H
 #define IOTREE_IO_PROBES_MPI_ABI_H
+
+#include "base/buffer.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* A pointer in Open MPI and an int in MPICH. Both travel in a register, and on our little-endian
- * processors a zeroed one can receive either. */
+enum mpi_abi { MPI_ABI_OPEN_MPI, MPI_ABI_MPICH, MPI_ABI_STANDARD, MPI_ABIS };
+
+/* A handle is an int in MPICH's ABI, and a pointer in the others. Both travel in a register, and on
+ * our little-endian processors a zeroed one can receive either. */
 typedef uintptr_t mpi_handle;
 
-/* Room for the MPI_Status of either. */
+/* Room for the MPI_Status of any. */
 struct mpi_status {
-    uint64_t words[3];
+    uint64_t words[4];
 };
 
 typedef void mpi_operation(void *from, void *into, int *count, void *type);
@@ -21,7 +26,7 @@ typedef int mpi_attribute_copier(mpi_handle comm, int key, void *state, void *va
                                  int *is_copied);
 typedef int mpi_attribute_deleter(mpi_handle comm, int key, void *value, void *state);
 
-enum { MPI_OK = 0, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
+enum { MPI_OK = 0, MPI_LONGEST_HINT = 1024, MPI_COMBINER_LIMIT = 128 };
 
 /* clang-format off */
 #define MPI_FUNCTIONS(X) \
@@ -65,25 +70,25 @@ enum { MPI_OK = 0, MPI_WRITE_ONLY = 4, MPI_LONGEST_HINT = 1024 };
     X(Type_get_extent_x, mpi_handle type, int64_t *lower, int64_t *extent) \
     X(Type_size_x, mpi_handle type, int64_t *size)
 
-/*    field          Open MPI's symbol          MPICH's value */
+/*    field          Open MPI's symbol          MPICH's     the standard's */
 #define MPI_CONSTANTS(X) \
-    X(world,         "ompi_mpi_comm_world",     0x44000000) \
-    X(self,          "ompi_mpi_comm_self",      0x44000001) \
-    X(byte,          "ompi_mpi_byte",           0x4c00010d) \
-    X(int64,         "ompi_mpi_int64_t",        0x4c00083a) \
-    X(max,           "ompi_mpi_op_max",         0x58000001) \
-    X(sum,           "ompi_mpi_op_sum",         0x58000003) \
-    X(bit_and,       "ompi_mpi_op_band",        0x58000006) \
-    X(bit_xor,       "ompi_mpi_op_bxor",        0x5800000a) \
-    X(errors_return, "ompi_mpi_errors_return",  0x54000001) \
-    X(no_info,       "ompi_mpi_info_null",      0x1c000000) \
-    X(no_request,    "ompi_request_null",       0x2c000000) \
-    X(no_type,       "ompi_mpi_datatype_null",  0x0c000000) \
-    X(no_file,       "ompi_mpi_file_null",      0)
+    X(world,         "ompi_mpi_comm_world",     0x44000000, 0x101) \
+    X(self,          "ompi_mpi_comm_self",      0x44000001, 0x102) \
+    X(byte,          "ompi_mpi_byte",           0x4c00010d, 0x247) \
+    X(int64,         "ompi_mpi_int64_t",        0x4c00083a, 0x258) \
+    X(max,           "ompi_mpi_op_max",         0x58000001, 0x023) \
+    X(sum,           "ompi_mpi_op_sum",         0x58000003, 0x021) \
+    X(bit_and,       "ompi_mpi_op_band",        0x58000006, 0x028) \
+    X(bit_xor,       "ompi_mpi_op_bxor",        0x5800000a, 0x02a) \
+    X(errors_return, "ompi_mpi_errors_return",  0x54000001, 0x143) \
+    X(no_info,       "ompi_mpi_info_null",      0x1c000000, 0x130) \
+    X(no_request,    "ompi_request_null",       0x2c000000, 0x180) \
+    X(no_type,       "ompi_mpi_datatype_null",  0x0c000000, 0x200) \
+    X(no_file,       "ompi_mpi_file_null",      0,          0x118)
 /* clang-format on */
 
 #define MPI_FUNCTION_FIELD(name, ...) int (*name)(__VA_ARGS__);
-#define MPI_CONSTANT_FIELD(name, symbol, value) mpi_handle name;
+#define MPI_CONSTANT_FIELD(name, ...) mpi_handle name;
 
 /* Constant once loaded. The functions are the library's own PMPI_ ones, which no tool sees. */
 struct mpi {
@@ -95,19 +100,30 @@ struct mpi {
                                int64_t *counts, int64_t *types, int *combiner);
 
     void *no_status;
-    size_t handle_size; /* of all but files, which are pointers in both */
+    size_t handle_size; /* of all but files, which are always pointers */
     size_t status_size;
-    int first_combiner; /* the rest follow in the same order in both */
-    bool is_mpich;
+    int write_only; /* MPI_MODE_WRONLY */
+
+    /* For each MPI_COMBINER_ constant, the MPIIO_TYPE_ counter of such datatypes. */
+    uint8_t constructors[MPI_COMBINER_LIMIT];
+
+    enum mpi_abi abi;
+    bool is_of_mpich_family; /* which may be built for the standard ABI too */
 };
 
 /* `library` is a handle of dlopen. False if it is of another ABI, or older than MPI 3. */
 bool mpi_load(struct mpi *mpi, void *library);
 
+/* Appends what the library says of its name and version. MPI need not be initialized. */
+void mpi_add_version(struct buffer *out, void *library);
+
+/* Gives a file's access mode with the bits of Open MPI and MPICH, which are those of a log. */
+unsigned mpi_logged_mode(const struct mpi *mpi, int mode);
+
 /* Without what a register may hold above an int. */
 static inline mpi_handle mpi_plain(const struct mpi *mpi, mpi_handle handle)
 {
-    return mpi->is_mpich ? (uint32_t)handle : handle;
+    return mpi->abi == MPI_ABI_MPICH ? (uint32_t)handle : handle;
 }
 
 #endif

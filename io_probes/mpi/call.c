@@ -30,8 +30,9 @@ static void load(const void *caller)
 
     mpi_is_known = library && mpi_load(&mpi, library);
     if (!mpi_is_known)
-        WARN("this MPI is neither Open MPI nor of MPICH's family: MPI-IO is not counted, and each "
-             "rank gets a log of its own");
+        WARN(
+            "this MPI has neither Open MPI's ABI, nor MPICH's, nor the standard one: MPI-IO is not "
+            "counted, and each rank gets a log of its own");
     LIBDL(dlerror)();
 }
 

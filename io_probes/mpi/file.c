@@ -62,28 +62,6 @@ bool mpi_file_enter(mpi_handle handle, struct stats_node *node, bool notes_hints
 
 unsigned mpi_constructor_of(mpi_handle type)
 {
-    /* In the order of the MPI_COMBINER_ constants. Some have a twin for Fortran's integers. */
-    static const uint8_t counters[] = {
-        MPIIO_TYPE_NAMED,
-        MPIIO_TYPE_DUP,
-        MPIIO_TYPE_CONTIGUOUS,
-        MPIIO_TYPE_VECTOR,
-        MPIIO_TYPE_HVECTOR,
-        MPIIO_TYPE_HVECTOR,
-        MPIIO_TYPE_INDEXED,
-        MPIIO_TYPE_HINDEXED,
-        MPIIO_TYPE_HINDEXED,
-        MPIIO_TYPE_INDEXED_BLOCK,
-        MPIIO_TYPE_STRUCT,
-        MPIIO_TYPE_STRUCT,
-        MPIIO_TYPE_SUBARRAY,
-        MPIIO_TYPE_DARRAY,
-        MPIIO_TYPE_F90,
-        MPIIO_TYPE_F90,
-        MPIIO_TYPE_F90,
-        MPIIO_TYPE_RESIZED,
-        MPIIO_TYPE_HINDEXED_BLOCK,
-    };
     int64_t large[4];
     int small[3];
     int combiner = -1;
@@ -93,9 +71,7 @@ unsigned mpi_constructor_of(mpi_handle type)
     else
         mpi.Type_get_envelope(type, &small[0], &small[1], &small[2], &combiner);
 
-    unsigned index = (unsigned)(combiner - mpi.first_combiner);
-
-    return index < COUNT_OF(counters) ? counters[index] : MPIIO_TYPE_OTHER;
+    return (unsigned)combiner < MPI_COMBINER_LIMIT ? mpi.constructors[combiner] : MPIIO_TYPE_OTHER;
 }
 
 void mpi_add_constructor(const struct stats_update *update, unsigned constructor)

@@ -96,7 +96,7 @@ INTERPOSE_MPI(File_open,
     if (record_update_begin(&update, node, current_stamp())) {
         stats_add(&update, size == 1 ? MPIIO_INDEP_OPENS_AT : MPIIO_COLL_OPENS_AT, 1);
         stats_add(&update, MPIIO_HINTS_AT, has_hints(info));
-        stats_set(&update, MPIIO_MODE_AT, (uint64_t)mode);
+        stats_set(&update, MPIIO_MODE_AT, mpi_logged_mode(&mpi, mode));
         record_span(&update, BUSY_OTHERWISE, MPIIO_F_META_TIME_AT, MPIIO_F_OPEN_START_TIMESTAMP_AT,
                     MPIIO_F_OPEN_END_TIMESTAMP_AT, start, end);
         if (rank == 0)

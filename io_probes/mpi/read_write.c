@@ -1,5 +1,6 @@
 /* MPI-IO's reads and writes. A write that succeeds has moved all its bytes. A read may meet the end
  * of the file, so its bytes come from its status, whenever that is filled in. */
+#include "io_probes/late_binding.h"
 #include "io_probes/mpi/file.h"
 #include "io_probes/mpi/kinds.h"
 #include "io_probes/stub.h"
@@ -120,6 +121,11 @@ static int64_t place_of(const struct stub_call *call)
 }
 
 /* After the handle and any offset come the data, its count and type, and a status or request. */
+static uintptr_t *data_of(struct stub_call *call)
+{
+    return &call->words[call->stub->traits[PLACE] == MPIIO_AT_OFFSET ? 2 : 1];
+}
+
 static int transfer(struct stub_call *call, stub_function *next)
 {
     static const enum manner manners[] = {[MPIIO_INDEPENDENT] = INDEPENDENT,
@@ -128,7 +134,7 @@ static int transfer(struct stub_call *call, stub_function *next)
                                           [MPIIO_NONBLOCKING] = NONBLOCKING};
     const uint8_t *traits = call->stub->traits;
     enum manner manner = manners[traits[MANNER]];
-    uintptr_t *rest = &call->words[traits[PLACE] == MPIIO_AT_OFFSET ? 2 : 1];
+    uintptr_t *rest = data_of(call);
     int64_t count = traits[IS_LARGE] ? (int64_t)rest[1] : (int)rest[1];
     bool reads = traits[DIRECTION] == MPIIO_READING;
     bool blocks = manner == INDEPENDENT || manner == COLLECTIVE;
@@ -175,18 +181,50 @@ static int end_split(struct stub_call *call, stub_function *next)
     return result;
 }
 
+struct binding {
+    void *function;
+    bool is_narrowed;
+};
+
+/* Programs such as mpi4py use a large-count function if its symbol exists, and ours always does. If
+ * the library lacks it, we do as they would, and call the ordinary one. */
+static OUT_OF_LINE stub_function *find_next(struct binding *binding, const struct stub_call *call)
+{
+    const char *name = call->stub->name;
+    char ordinary[sizeof "PMPI_File_write_ordered_begin_c"];
+
+    if (!call->stub->traits[IS_LARGE] || late_find(name, call->caller))
+        return mpi_bind(&binding->function, name, call->caller);
+
+    *(char *)mempcpy(ordinary, name, strlen(name) - strlen("_c")) = '\0';
+    STORE(binding->is_narrowed, true);
+    return mpi_bind(&binding->function, ordinary, call->caller);
+}
+
+/* A count that doesn't fit becomes one that the library refuses. */
+static void narrow_count(struct stub_call *call)
+{
+    uintptr_t *count = data_of(call) + 1;
+
+    if (*count > INT32_MAX)
+        *count = (uintptr_t)-1;
+}
+
 /* Where every stub of stubs.S leads. It does for them what MPI_ENTRY does for other functions. */
 INTERNAL int mpi_enter_transfer(struct stub_call *call);
 
 int mpi_enter_transfer(struct stub_call *call)
 {
-    static void *caches[MOST_STUBS];
+    static struct binding bindings[MOST_STUBS];
     const struct stub *stub = call->stub;
+    struct binding *binding = &bindings[stub->number];
     uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
-    stub_function *next = FOLLOW(caches[stub->number]);
+    stub_function *next = FOLLOW(binding->function);
 
     if (UNLIKELY(!next))
-        next = mpi_bind(&caches[stub->number], stub->name, call->caller);
+        next = find_next(binding, call);
+    if (UNLIKELY(LOAD(binding->is_narrowed)))
+        narrow_count(call);
     if (frame < mpi_outermost || !mpi_is_known)
         return (int)stub_forward(call, next);
 

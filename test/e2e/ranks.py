@@ -10,7 +10,8 @@ from tools import need
 
 PROGRAMS = Path(__file__).parent / "mpi"
 ANYWHERE = {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
-            "OMPI_MCA_rmaps_base_oversubscribe": 1}
+            "OMPI_MCA_rmaps_base_oversubscribe": 1,
+            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
 
 
 class Log(Parsed):

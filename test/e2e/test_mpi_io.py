@@ -29,7 +29,7 @@ def calls(counters):
 @on_both
 def test_the_table_of_abis_agrees_with_the_header(library):
     run(Mpi(library).build("abi.c", REPOSITORY / "io_probes/mpi/abi.c", f"-I{REPOSITORY}", "-fPIC",
-                           REPOSITORY / "base/buffer.c", REPOSITORY / "base/pages.c"))
+                           BUILD / "base/libbase.a"))
 
 
 @pytest.mark.parametrize("library, engine", [("openmpi", "ompio"), ("openmpi", "romio"),

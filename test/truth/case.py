@@ -34,7 +34,8 @@ from importlib.util import find_spec
 COMPILERS = {".c": "gcc", ".cc": "g++", ".f90": "gfortran"}
 MPI_COMPILERS = {".c": "mpicc", ".f90": "mpif90"}
 OPEN_MPI_ANYWHERE = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-                     "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+                     "OMPI_MCA_rmaps_base_oversubscribe": "1",
+                     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
 INTERPRETERS = {".py": sys.executable, ".sh": "sh"}
 DIRECTIVE = re.compile(
     r"^(?://|#|!) (expect|only|input|text|stdin|stdout|size|status|cflags|also|library|ranks|mpi)"
@@ -61,6 +62,8 @@ class Case:
     def can_run(self, mpi):
         if not self.word("ranks"):
             return True
+        if bindings := os.environ.get("IOTREE_TEST_MPI_BINDINGS"):  # from test/platform
+            return self.source.suffix in bindings.split()
         tools = [f"{tool}.{mpi}" for tool in ["mpirun", *MPI_COMPILERS.values()]]
         return (self.word("mpi", mpi) == mpi and all(map(shutil.which, tools))
                 and (self.source.suffix != ".py" or find_spec("mpi4py")))
@@ -85,7 +88,7 @@ class Case:
         for step in steps:
             done = subprocess.run(step, cwd=out, capture_output=True, text=True)
             if done.returncode:
-                raise Failure(f"does not compile: {done.stderr.strip()}")
+                raise Failure(f"does not compile: {done.stderr.strip()[:2000]}")
         return [out / self.name]
 
     def execute(self, command, work, timeout):

@@ -131,7 +131,7 @@ static void write_collectively(struct team *team, const struct layout *layout, c
     mpi_handle hints = parse_hints(mpi, team->job->settings->mpi_log_hints);
     mpi_handle file = 0;
 
-    team_check(team, mpi->File_open(team->comm, path, MPI_WRITE_ONLY, hints, &file));
+    team_check(team, mpi->File_open(team->comm, path, mpi->write_only, hints, &file));
     mpi->Info_free(&hints);
     if (!team_agrees(team))
         return;
@@ -139,7 +139,7 @@ static void write_collectively(struct team *team, const struct layout *layout, c
     /* Open MPI's aggregators fill the gaps between their stripes by reading and writing back, with
      * no lock, and so wipe out each other's bytes. */
     __typeof__(mpi->File_write_at) write_piece =
-        mpi->is_mpich ? mpi->File_write_at_all : mpi->File_write_at;
+        mpi->is_of_mpich_family ? mpi->File_write_at_all : mpi->File_write_at;
 
     for (unsigned part = 0; part < JOB_PARTS; part++)
         if (layout->sizes[part])

@@ -136,8 +136,9 @@ static void complete_in_every_way(const char *folder, MPI_Status *one, MPI_Statu
     COMPLETE(Waitsome, MANY, requests, &done, indices, all);
     COMPLETE(Testsome, MANY, requests, &done, indices, all);
 
-    /* MPICH 4.0 may abort in one that finds only some of its file requests complete. */
-#ifndef MPICH_VERSION
+    /* MPICH may abort in one that finds only some of its file requests complete. Its header for the
+     * standard ABI doesn't name it. */
+#if !defined(MPICH_VERSION) && !defined(MPI_ABI_VERSION)
     COMPLETE(Testall, MANY, requests, &done, all);
 #endif
 }
