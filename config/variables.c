@@ -30,34 +30,46 @@ const char *variable_value(const char *name)
     return variable_among(variables_all(), name);
 }
 
-/* Innermost first: mpirun inside a Slurm job passes Slurm's variables on. */
-static const struct launcher {
-    const char *rank;
-    const char *size;
-    bool needs_size; /* RANK alone could mean anything */
-} launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false},
-    {"PMIX_RANK", NULL, false},
-    {"PMI_RANK", "PMI_SIZE", false},
-    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", false},
-    {"PALS_RANKID", NULL, false},
-    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", false},
-    {"RANK", "WORLD_SIZE", true},
-    {"SLURM_PROCID", "SLURM_NTASKS", false},
-};
-
 static bool read_number(char *const *variables, const char *name, uint64_t *number)
 {
     return name && quantity_whole(span_of(variable_among(variables, name)), INT32_MAX, number);
 }
 
-/* Slurm gives a batch script the variables of task 0, though it is no task. */
-static bool is_of_batch_script(char *const *variables, const struct launcher *launcher)
+static bool is_of_torchrun(char *const *variables)
 {
-    return span_is(span_of(launcher->rank), "SLURM_PROCID") &&
-           span_is(span_of(variable_among(variables, "ENVIRONMENT")), "BATCH") &&
-           !*variable_among(variables, "SLURM_STEP_ID");
+    return *variable_among(variables, "TORCHELASTIC_RUN_ID");
 }
+
+/* Slurm gives a batch script and salloc's shell the variables of task 0, though they are no tasks.
+ * Their steps' numbers are 0xfffffffa and above, printed with or without a sign. Before Slurm
+ * 26.05, a batch script has no step's number. */
+static bool is_slurm_task(char *const *variables)
+{
+    uint64_t step;
+
+    if (*variable_among(variables, "SLURM_STEP_ID"))
+        return read_number(variables, "SLURM_STEP_ID", &step);
+    return !span_is(span_of(variable_among(variables, "ENVIRONMENT")), "BATCH");
+}
+
+/* The innermost launcher comes first, because each passes on the variables of those around it: srun
+ * or mpirun starts torchrun, and a Slurm job starts mpirun. */
+static const struct launcher {
+    const char *rank;
+    const char *size;
+    bool needs_size;                         /* RANK alone could mean anything */
+    bool (*applies)(char *const *variables); /* NULL if it always does */
+} launchers[] = {
+    {"RANK", "WORLD_SIZE", true, is_of_torchrun},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false, NULL},
+    {"PMIX_RANK", NULL, false, NULL},
+    {"PMI_RANK", "PMI_SIZE", false, NULL},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", false, NULL},
+    {"PALS_RANKID", NULL, false, NULL},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", false, NULL},
+    {"RANK", "WORLD_SIZE", true, NULL},
+    {"SLURM_PROCID", "SLURM_NTASKS", false, is_slurm_task},
+};
 
 struct launcher_place launcher_place_among(char *const *variables)
 {
@@ -68,7 +80,7 @@ struct launcher_place launcher_place_among(char *const *variables)
         uint64_t size = 0;
 
         if (!read_number(variables, launchers[i].rank, &rank) ||
-            is_of_batch_script(variables, &launchers[i]))
+            (launchers[i].applies && !launchers[i].applies(variables)))
             continue;
 
         bool has_size = read_number(variables, launchers[i].size, &size) && size > rank;

@@ -170,6 +170,7 @@ def test_ranks_on_another_host_get_the_settings_and_end_in_the_one_log(library, 
     agent.chmod(0o700)
     variables = {"OMPI_MCA_plm_rsh_agent": agent, "OMPI_MCA_btl": "self,tcp",
                  "OMPI_MCA_btl_tcp_if_include": "lo", "OMPI_MCA_oob_tcp_if_include": "lo",
+                 "PRTE_MCA_plm_ssh_agent": agent,
                  "HYDRA_LAUNCHER": "rsh", "HYDRA_LAUNCHER_EXEC": agent, "HYDRA_IFACE": "lo",
                  "IOTREE_EXCLUDE": "*/own.1"}
     launch(library, "outside", "late", flags=["-n", 2, *flags.split()], env=variables)
@@ -221,7 +222,9 @@ def test_task_without_mpi_carries_its_launchers_rank(iotree):
     assert whole.header["nprocs"] == "3" and "part_of" not in whole.metadata
 
 
-def test_batch_script_is_no_task(profile):
+@pytest.mark.parametrize("step", [{"ENVIRONMENT": "BATCH"}, {"SLURM_STEP_ID": -5},
+                                  {"SLURM_STEP_ID": 0xfffffffa}])
+def test_batch_script_and_interactive_shell_are_no_tasks(profile, step):
     job = profile("sh", "-c", "touch a; touch b; true",
-                  env={"ENVIRONMENT": "BATCH", "SLURM_PROCID": 0, "SLURM_NTASKS": 64})
+                  env=step | {"SLURM_PROCID": 0, "SLURM_NTASKS": 64})
     assert job.header["nprocs"] == "2"
