@@ -98,7 +98,7 @@ void *stats_lane_allocate(struct stats_lane *lane, size_t size);
 /* Makes stats_lane_try fail in this thread until the result is put back in stats_thread_lane. */
 struct stats_lane *stats_lane_set_aside(void);
 
-/* Around a fork that libc reports: before it, then in the parent or in the child. */
+/* Around a fork that we see: before it, then in the parent or in the child. */
 void stats_lanes_forking(void);
 void stats_lanes_stayed(void);
 void stats_lanes_forked(void);

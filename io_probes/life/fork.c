@@ -1,4 +1,6 @@
 /* The ways to make a process. Each shares the open descriptions with it. */
+#include "io_probes/life/fork.h"
+
 #include "io_probes/interpose.h"
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
@@ -65,14 +67,14 @@ static void before_fork(void)
         blind_spot_here(BLIND_CUT_OFF_AT);
 }
 
-/* The fork for signal handlers. It runs no fork handlers, ours included. */
-INTERPOSE(pid_t, _Fork, (void))
+void bare_fork_begin(void)
 {
     before_fork();
     stats_lanes_forking();
+}
 
-    pid_t child = REAL(_Fork)();
-
+long bare_fork_end(long child)
+{
     if (child == 0)
         stats_lanes_forked();
     else
@@ -82,6 +84,12 @@ INTERPOSE(pid_t, _Fork, (void))
     if (child == 0 && is_single_threaded())
         streams_forked();
     return child;
+}
+
+INTERPOSE(pid_t, _Fork, (void))
+{
+    bare_fork_begin();
+    return (pid_t)bare_fork_end(REAL(_Fork)());
 }
 
 /* It makes a terminal the standard streams, by calls of libc's own. */

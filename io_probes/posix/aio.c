@@ -6,6 +6,8 @@
 #include <aio.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <string.h>
 
 static void submit(const struct aiocb *request, enum request_kind kind)
 {
@@ -43,6 +45,13 @@ static void submit_list(const struct aiocb *const *list, int count)
     }
 }
 
+/* Before glibc 2.34 these functions are in librt, whose thread calls fsync and fdatasync as any
+ * program does. Those calls are counted, so the request must not be. */
+static bool is_sync_unseen(int flag)
+{
+    return (flag == O_SYNC || flag == O_DSYNC) && strverscmp(gnu_get_libc_version(), "2.34") >= 0;
+}
+
 #define TRANSFER(name, kind)                            \
     INTERPOSE(int, name, (struct aiocb * request))      \
     {                                                   \
@@ -53,7 +62,7 @@ static void submit_list(const struct aiocb *const *list, int count)
 #define SYNC(name)                                                             \
     INTERPOSE(int, name, (int flag, struct aiocb *request))                    \
     {                                                                          \
-        if (flag == O_SYNC || flag == O_DSYNC)                                 \
+        if (is_sync_unseen(flag))                                              \
             submit(request, flag == O_DSYNC ? REQUEST_FDSYNC : REQUEST_FSYNC); \
         return submitted(request, REAL(name)(flag, request));                  \
     }

@@ -5,6 +5,7 @@
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/ending.h"
 #include "io_probes/life/exec.h"
+#include "io_probes/life/fork.h"
 #include "io_probes/life/restrictions.h"
 #include "io_probes/life/sharing.h"
 #include "io_probes/posix/kernel_aio.h"
@@ -345,25 +346,33 @@ static OUT_OF_LINE long count(const struct raw_call *raw)
     }
 }
 
-/* For the calls that need something done before them, and nothing after. */
-static OUT_OF_LINE void prepare(long number, long a, long b, long c)
+/* Gives whether it is a fork: the child gets a copy of this memory, and goes on from this frame. */
+static bool prepare_clone(uint64_t flags, uint64_t stack)
 {
+    sharing_before_clone(flags, false);
+    return !(flags & (CLONE_VM | CLONE_SETTLS)) && !stack;
+}
+
+/* For the calls that need something done before them. Gives whether it is a fork, which alone needs
+ * something after. */
+static OUT_OF_LINE bool prepare(long number, long a, long b, long c)
+{
+    enum { CLONE3_FLAGS, CLONE3_STACK = 5 };
+    const uint64_t *words = (const uint64_t *)a;
+
     switch (number) {
     case SYS_close_range:
         posix_close_range_begin((unsigned)a, (unsigned)b, (int)c);
         break;
 #ifdef __x86_64__
     case SYS_fork:
-        descriptions_share();
-        break;
+        return true;
 #endif
     case SYS_clone:
-        sharing_before_clone((uint64_t)a, false);
-        break;
+        return prepare_clone((uint64_t)a, (uint64_t)b);
     case SYS_clone3:
-        if (reach_has(&(struct reach){0}, (const void *)a, sizeof(uint64_t)))
-            sharing_before_clone(*(const uint64_t *)a, false);
-        break;
+        return reach_has(&(struct reach){0}, words, (CLONE3_STACK + 1) * sizeof *words) &&
+               prepare_clone(words[CLONE3_FLAGS], words[CLONE3_STACK]);
     case SYS_unshare:
         sharing_before_unshare((uint64_t)a);
         break;
@@ -380,6 +389,7 @@ static OUT_OF_LINE void prepare(long number, long a, long b, long c)
     default:
         break;
     }
+    return false;
 }
 
 /* What isn't counted is a tail call, since some, like clone, don't return to a frame of ours. */
@@ -392,6 +402,9 @@ INTERPOSE(long, syscall, (long number, long a, long b, long c, long d, long e, l
     if (number == SYS_execveat)
         return exec_at((int)a, (const char *)b, (char *const *)c, (char *const *)d, (int)e);
 
-    prepare(number, a, b, c);
-    return REAL(syscall)(number, a, b, c, d, e, f);
+    if (!prepare(number, a, b, c))
+        return REAL(syscall)(number, a, b, c, d, e, f);
+
+    bare_fork_begin();
+    return bare_fork_end(REAL(syscall)(number, a, b, c, d, e, f));
 }

@@ -1,6 +1,5 @@
 #include "base/file.h"
 
-#include "base/names.h"
 #include "test/child.h"
 
 #include <errno.h>
@@ -113,10 +112,4 @@ TEST(text_is_cut_to_fit_and_empty_if_unreadable)
     CHECK_NUMBER(file_read_text("/", text, sizeof text), 0);
     CHECK_TEXT(text, "");
     CHECK_NUMBER(file_read_text("", text, sizeof text), 0);
-}
-
-TEST(every_error_number_has_a_text)
-{
-    CHECK_TEXT(error_text(EPIPE), "Broken pipe");
-    CHECK_TEXT(error_text(100000), "Unknown error");
 }

@@ -4,6 +4,7 @@ The emulator makes a fork of vfork, so parent and child don't share a stack here
 another AArch64 program, so no case calls exec.
 """
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -72,6 +73,29 @@ def test_counts_are_exact(probes, libc, work):
                "--parser", f"{Iotree()} parse", *CASES, status=None,
                env={"PATH": f"{work}:{os.environ['PATH']}"})
     assert done.stdout.endswith(f"\n{len(CASES)} passed, 0 failed\n"), done.stdout
+
+
+@pytest.mark.parametrize("page_size", [16 << 10, 64 << 10])
+def test_the_spool_grows_with_large_pages(probes, libc, profile, page_size):
+    program = build(r"""
+        int main(void)
+        {
+            printf("%ld", sysconf(_SC_PAGESIZE));
+            for (int i = 0; i < 2000; i++) {
+                char name[16];
+
+                sprintf(name, "%d", i);
+                write_file(name, 7);
+            }
+        }""")
+    job = profile(*under_our_iotree(probes, libc), "-p", page_size, "-strace", program)
+
+    # The emulator takes any address, where a kernel would refuse one inside a page.
+    places = re.findall(r"\b(?:mprotect|madvise|munmap|mremap|mmap)\((0x\w+|\d+),", job.done.stderr)
+    assert len(places) > 10 and [place for place in places if int(place, 0) % page_size] == []
+
+    assert job.done.stdout == str(page_size)
+    assert [job[str(i)]["POSIX_BYTES_WRITTEN"] for i in range(2000)] == [7] * 2000
 
 
 def test_vfork_returns_twice_with_the_callers_registers(probes, libc, profile):

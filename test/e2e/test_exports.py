@@ -1,5 +1,6 @@
 """What the installed programs and libraries show to the loader."""
 import re
+from collections import defaultdict
 
 import pytest
 
@@ -11,7 +12,7 @@ VERSION = "@@IOTREE_"
 OTHER_LIBRARIES = re.compile(r"P?MPI_|H5[A-Za-z]|ncmpi_|io_(submit|p?getevents|uring_)")
 
 # glibc has these from release 2.38 on, or had them before 2.33.
-OTHER_LIBCS = re.compile(r"__isoc23_|__f?l?xstat|__xmknod")
+OTHER_LIBCS = re.compile(r"__isoc23_|pidfd_spawn|openat2|__f?l?xstat|__xmknod")
 
 # Beside the header's: epochs for Fortran and under Darshan's names, and how libiotree reaches the
 # probes' tree.
@@ -29,7 +30,7 @@ def exports(library):
     """{name: whether it has a version of ours}"""
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split()
     return {symbol.partition("@")[0]: VERSION in symbol
-            for symbol in symbols if not symbol.startswith("IOTREE_")}
+            for symbol in symbols if not symbol.startswith(("IOTREE_", "GLIBC_", "LIBAIO_"))}
 
 
 def dynamic(path, tags):
@@ -80,6 +81,44 @@ def test_the_drop_in_library_exports_only_what_its_header_declares(prefix):
 def test_what_enters_a_program_needs_only_libc(prefix, name):
     needed = dynamic(prefix / "lib" / name, "NEEDED")
     assert [library for library in needed if not library.startswith("ld-linux")] == ["libc.so.6"]
+
+
+def test_what_enters_a_program_needs_nothing_newer_than_glibc_2_28(prefix):
+    libraries = [path for path in prefix.rglob("*.so*") if not path.is_symlink()]
+
+    assert len(libraries) == 5
+    for library in libraries:
+        _, _, needs = run("readelf", "--version-info", library).stdout.partition("Version needs")
+        versions = re.findall(r"Name: GLIBC_(\S+)", needs)
+
+        assert versions
+        assert [version for version in versions if not re.fullmatch(r"2\.(1?\d|2[0-8])(\.\d+)?",
+                                                                    version)] == [], library
+
+
+def test_the_newest_glibcs_functions_are_wrapped_whatever_the_build_had(prefix):
+    assert {"__isoc23_fscanf", "__isoc23_vfwscanf", "pidfd_spawn", "pidfd_spawnp", "openat2",
+            "closefrom", "_Fork"} < set(exports(prefix / "lib/libiotree-preload.so"))
+
+
+def versions_of(library):
+    """{function: {address: its versions}}"""
+    functions = defaultdict(lambda: defaultdict(set))
+    for line in run("nm", "-D", "--defined-only", library).stdout.splitlines():
+        address, _, symbol = line.split()
+        name, _, version = symbol.replace("@@", "@").partition("@")
+        functions[name][address].add(version)
+    return functions
+
+
+def test_a_function_with_several_definitions_in_glibc_is_wrapped_in_each_version(prefix):
+    ours = versions_of(prefix / "lib/libiotree-preload.so")
+    glibcs = versions_of(run("gcc", "-print-file-name=libc.so.6").stdout.strip())
+    several = [name for name in ours.keys() & glibcs.keys() if len(glibcs[name]) > 1]
+
+    assert several
+    for name in several:
+        assert set().union(*ours[name].values()) == set().union(*glibcs[name].values()), name
 
 
 def test_no_file_depends_on_where_it_was_built_or_installed(prefix):

@@ -1,9 +1,10 @@
-"""contrib/quickstart and test/bench/run, on the build under test."""
+"""contrib/quickstart, test/platform and test/bench/run, on the build under test."""
 import sys
 
 import pytest
 
 from product import BUILD, REPOSITORY, run
+from tools import need
 
 BENCH = [sys.executable, REPOSITORY / "test/bench/run", "--iotree", BUILD / "bin/iotree", "--quick"]
 
@@ -29,6 +30,16 @@ def test_quickstart_profiles_a_program_with_its_input_and_status(quickstart, wor
     done = quickstart("sh", "-c", "cat >from-stdin; exit 3", input="hi\n", status=3)
     assert "from-stdin" in done.stdout
     assert [path.read_text() for path in work.iterdir()] == ["hi\n"]
+
+
+def test_platform_script_runs_cases_with_the_mpi_that_it_is_given(work):
+    (work / "bin").mkdir()
+    (work / "bin/mpirun").write_text(f'#!/bin/sh\nexec {need("mpirun.mpich")} "$@"\n')
+    (work / "bin/mpirun").chmod(0o755)
+
+    done = run(REPOSITORY / "test/platform", "--mpi", work, "mpi-view", "mpi-fortran", status=77,
+               env={"IOTREE_BUILD_DIR": BUILD, "MPICC": need("mpicc.mpich"), "MPIFC": ""})
+    assert "skip mpi-fortran" in done.stdout and done.stdout.endswith("1 passed, 0 failed\n")
 
 
 def table(text):

@@ -4,7 +4,7 @@
 // expect: POSIX unloaded POSIX_WRITES 50
 // expect: STDIO beside STDIO_WRITES 500
 // library: plugin
-// cflags: -Wl,--as-needed
+// cflags: -Wl,--as-needed -ldl
 #include "truth.h"
 
 #ifdef LIBRARY

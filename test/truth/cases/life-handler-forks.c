@@ -1,9 +1,14 @@
 // A handler forks at any point of a call. Each child writes, then goes back and finishes that call.
 // expect: POSIX child POSIX_WRITES 600 POSIX_BYTES_WRITTEN 6000
 // expect: STDIO stream STDIO_WRITES >=1
-// also: -Dfork=_Fork
+// also: -DFORK=_Fork
+// also: -DFORK=raw_fork
 #include "truth.h"
 #include <sys/time.h>
+
+#ifndef FORK
+#define FORK fork
+#endif
 
 enum { CHILDREN = 300 };
 
@@ -18,7 +23,7 @@ static void arm(void)
 
 static void on_alarm(int number)
 {
-    pid_t child = fork();
+    pid_t child = FORK();
 
     (void)number;
     if (child == 0) {

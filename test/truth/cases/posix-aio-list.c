@@ -1,4 +1,5 @@
 // Each request of a list counts on its own file, once; so does aio_fsync. Failed ones don't.
+// cflags: -lrt
 // also: -D_FILE_OFFSET_BITS=64
 // expect: POSIX out POSIX_WRITES 64 POSIX_BYTES_WRITTEN 6400 POSIX_MAX_BYTE_WRITTEN 6399
 // expect: POSIX out POSIX_FSYNCS 1 POSIX_FDSYNCS 1 POSIX_READS 0

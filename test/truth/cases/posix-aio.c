@@ -1,4 +1,5 @@
 // POSIX asynchronous I/O: aio_write, aio_read and lio_listio.
+// cflags: -lrt
 // also: -D_FILE_OFFSET_BITS=64
 // expect: POSIX data POSIX_WRITES 2 POSIX_BYTES_WRITTEN 3000 POSIX_MAX_BYTE_WRITTEN 2999
 // expect: POSIX data POSIX_READS 1 POSIX_BYTES_READ 3000

@@ -11,18 +11,21 @@
 
 enum { KERNEL_LAYOUT = 0 };
 
+#if __GLIBC_PREREQ(2, 33)
 int __xstat(int version, const char *path, struct stat *status);
-int __xstat64(int version, const char *path, struct stat *status);
+int __xstat64(int version, const char *path, struct stat64 *status);
 int __lxstat(int version, const char *path, struct stat *status);
-int __lxstat64(int version, const char *path, struct stat *status);
+int __lxstat64(int version, const char *path, struct stat64 *status);
 int __fxstat(int version, int fd, struct stat *status);
-int __fxstat64(int version, int fd, struct stat *status);
+int __fxstat64(int version, int fd, struct stat64 *status);
 int __fxstatat(int version, int folder, const char *path, struct stat *status, int flags);
-int __fxstatat64(int version, int folder, const char *path, struct stat *status, int flags);
+int __fxstatat64(int version, int folder, const char *path, struct stat64 *status, int flags);
+#endif
 
 int main(void)
 {
     struct stat s;
+    struct stat64 wide;
     struct statx x;
     int fd = open("folder", O_RDONLY | O_DIRECTORY);
 
@@ -36,11 +39,11 @@ int main(void)
 
     fd = open("old", O_RDONLY);
     CHECK(__xstat(KERNEL_LAYOUT, "old", &s) == 0 && s.st_size == 30);
-    CHECK(__xstat64(KERNEL_LAYOUT, "old", &s) == 0);
+    CHECK(__xstat64(KERNEL_LAYOUT, "old", &wide) == 0);
     CHECK(__lxstat(KERNEL_LAYOUT, "old", &s) == 0);
-    CHECK(__lxstat64(KERNEL_LAYOUT, "old", &s) == 0);
+    CHECK(__lxstat64(KERNEL_LAYOUT, "old", &wide) == 0);
     CHECK(__fxstat(KERNEL_LAYOUT, fd, &s) == 0);
-    CHECK(__fxstat64(KERNEL_LAYOUT, fd, &s) == 0);
+    CHECK(__fxstat64(KERNEL_LAYOUT, fd, &wide) == 0);
     CHECK(__fxstatat(KERNEL_LAYOUT, AT_FDCWD, "old", &s, 0) == 0);
-    CHECK(__fxstatat64(KERNEL_LAYOUT, AT_FDCWD, "old", &s, 0) == 0);
+    CHECK(__fxstatat64(KERNEL_LAYOUT, AT_FDCWD, "old", &wide, 0) == 0);
 }
