@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.20)
 project(iotree VERSION 0.1.0 LANGUAGES C ASM DESCRIPTION "What a program did to the file system")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -6,8 +6,20 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(IOTREE_WERROR "Treat compiler warnings as errors" OFF)
 option(IOTREE_LIBC_ONLY "Build only the libraries that need nothing but libc" OFF)
+option(IOTREE_TOP "Build `iotree top`, which needs ncurses and libcurl" ON)
+option(IOTREE_COLLECT "Build `iotree collect`, which needs libev and libmicrohttpd" ON)
+option(IOTREE_REPORT "Build `iotree report`, which needs Chart.js" ON)
 option(IOTREE_FUZZ "Link the programs of test/fuzz with libFuzzer, as the fuzz preset does" OFF)
 option(IOTREE_SANITIZED_COMMANDS "Prepare the commands and their tests for the asan preset" OFF)
+
+# The names of the commands that are left out, as one text.
+set(left_out "")
+foreach(command top collect report)
+    string(TOUPPER IOTREE_${command} option)
+    if(NOT ${option})
+        string(APPEND left_out " ${command}")
+    endif()
+endforeach()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
@@ -19,9 +31,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
-find_path(UCS_INCLUDE_DIR ucs/type/status.h REQUIRED)
+include(contrib/packaging/libraries.cmake)
 
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 include_directories(SYSTEM ${UCS_INCLUDE_DIR})

@@ -3,7 +3,6 @@ list(FILTER sources EXCLUDE REGEX "/json[.]c$")
 add_library(base STATIC ${sources})
 
 if(NOT IOTREE_LIBC_ONLY)
-    pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c>=0.14)
     add_library(json STATIC json.c)
     target_link_libraries(json PUBLIC base PkgConfig::JSON)
 endif()

@@ -3,17 +3,15 @@ if(IOTREE_SANITIZED_COMMANDS)
     add_link_options(-static-libasan -static-libubsan)
 endif()
 
-find_library(EV_LIBRARY ev REQUIRED)
-
-pkg_check_modules(TABLES REQUIRED IMPORTED_TARGET smartcols)
-
 add_library(command STATIC command.c flags.c output.c table.c)
 target_link_libraries(command PUBLIC config json PkgConfig::TABLES m)
+set_source_files_properties(command.c PROPERTIES COMPILE_DEFINITIONS "IOTREE_LEFT_OUT=\"${left_out}\"")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c parse/*.c run/*.c show/*.c summary/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c doctor/*.c parse/*.c run/*.c show/*.c summary/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|command|flags|output|table)[.]c$")
 add_library(commands STATIC ${sources})
-target_link_libraries(commands PUBLIC command analysis jobs dump_readers Threads::Threads m)
+target_link_libraries(commands PUBLIC command analysis jobs dump_readers mpi_abi Threads::Threads
+                      ${CMAKE_DL_LIBS} m)
 
 add_executable(iotree main.c)
 target_link_libraries(iotree PRIVATE commands)
@@ -42,15 +40,20 @@ function(add_companion name)
     install(TARGETS ${name} DESTINATION lib/iotree)
 endfunction()
 
-pkg_check_modules(TOP REQUIRED IMPORTED_TARGET libcurl ncursesw)
-add_companion(top job_folder log_writer dump_readers PkgConfig::TOP)
+if(IOTREE_TOP)
+    add_companion(top job_folder log_writer dump_readers PkgConfig::CURL PkgConfig::CURSES)
+endif()
 
-pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
-add_companion(collect dump_readers PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})
+if(IOTREE_COLLECT)
+    add_companion(collect dump_readers PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})
+    target_include_directories(collect_parts SYSTEM PUBLIC ${EV_INCLUDE_DIR})
+endif()
+
+if(NOT IOTREE_REPORT)
+    return()
+endif()
 
 # The page is put together at build time, around the system's copy of Chart.js 3.
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
-find_file(CHART_JS_LICENCE copyright PATHS /usr/share/doc/libjs-chart.js NO_DEFAULT_PATH)
 file(GLOB page_parts CONFIGURE_DEPENDS report/page/*)
 set(page ${CMAKE_CURRENT_BINARY_DIR}/page.html)
 add_custom_command(OUTPUT ${page} DEPENDS report/assemble.cmake ${page_parts} ${CHART_JS}

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/warn.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
@@ -64,12 +65,30 @@ bool command_add_prefix(struct buffer *path)
     return true;
 }
 
+bool companion_is_left_out(const char *name)
+{
+    return strstr(IOTREE_LEFT_OUT, name);
+}
+
+static int explain_absence(const char *name)
+{
+    char option[NAME_MAX] = "";
+
+    for (size_t i = 0; name[i]; i++)
+        option[i] = (char)toupper(name[i]);
+    return command_error("this installation was built without `iotree %s`; one that is built with "
+                         "-DIOTREE_%s=ON has it, and may run on another machine",
+                         name, option);
+}
+
 /* Commands that need heavy libraries are programs of their own, so that `iotree run` loads none. */
 int companion_command(int argc, char **argv)
 {
     struct buffer path = {0};
 
     (void)argc;
+    if (companion_is_left_out(argv[0]))
+        return explain_absence(argv[0]);
     if (!command_add_prefix(&path))
         return EXIT_FAILURE;
 

@@ -20,9 +20,13 @@ int merge_command(int argc, char **argv);
 int recover_command(int argc, char **argv);
 int finish_command(int argc, char **argv);
 int config_command(int argc, char **argv);
+int doctor_command(int argc, char **argv);
 
 /* Becomes the program lib/iotree/NAME, whose argv[0] is NAME too. */
 int companion_command(int argc, char **argv);
+
+/* Whether the build was told to do without that program. */
+bool companion_is_left_out(const char *name);
 
 /* Writes the logs of this user's earlier jobs that died without one, beside the job in `folder`. */
 void recover_in_passing(const char *folder, bool quiet);

@@ -25,12 +25,23 @@ static const struct command {
 #define USAGE "iotree COMMAND [ARGUMENT...]"
 #define PURPOSE "what a program did to the file system"
 
+static bool is_left_out(const struct command *command)
+{
+    return command->run == companion_command && companion_is_left_out(command->name);
+}
+
+static bool is_offered(const struct command *command)
+{
+    return command->purpose && !is_left_out(command);
+}
+
 static void print_help(FILE *out)
 {
     fputs("Usage: " USAGE "\nTells " PURPOSE ".\n\n", out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (commands[i].purpose)
-            fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].purpose);
+            fprintf(out, "  %-9s %s\n", commands[i].name,
+                    is_left_out(&commands[i]) ? "(left out of this build)" : commands[i].purpose);
     fputs("\nEach command has its own --help. To begin: iotree run -- PROGRAM [ARGUMENT...]\n",
           out);
 }
@@ -43,7 +54,7 @@ static int print_manual(void)
     buffer_add_text(&text, ".SH NAME\niotree \\- tells " PURPOSE "\n.SH SYNOPSIS\n.B " USAGE
                            "\n.SH COMMANDS\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i].purpose)
+        if (is_offered(&commands[i]))
             flags_add_manual_item(&text, commands[i].name, commands[i].purpose);
     return output_finish(&text, stdout);
 }
@@ -51,7 +62,7 @@ static int print_manual(void)
 static void print_names(void)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i].purpose)
+        if (is_offered(&commands[i]))
             puts(commands[i].name);
 }
 

@@ -37,6 +37,10 @@ foreach(folder base config stats schema transport joblog lustre jobs api analysi
     endforeach()
 endforeach()
 
-add_subdirectory(e2e)
-add_subdirectory(fuzz)
 add_subdirectory(truth)
+if(left_out)
+    message(STATUS "There will be no end-to-end tests or fuzzers: they need${left_out}")
+else()
+    add_subdirectory(e2e)
+    add_subdirectory(fuzz)
+endif()

@@ -22,6 +22,7 @@ struct json_reader {
     struct stats_tree *tree;
     struct class_notes classes;
     bool is_in_string;
+    long open_braces;
     ucs_status_t status;
     const char *cause;
 };
@@ -49,9 +50,9 @@ static bool stands_for_byte(unsigned code)
     return code >= 0xdc80 && code <= 0xdcff;
 }
 
-/* How many bytes json-c may take as they are: a line at most, and only up to an escaped byte, which
- * it would turn into U+FFFD. This also refuses what json-c lets pass: a control character in a
- * string, and an integer that it would round down to the largest. */
+/* How many bytes json-c may take as they are: a line at most, nothing after the dump's end, and
+ * only up to an escaped byte, which it would turn into U+FFFD. This also refuses what json-c lets
+ * pass: a control character in a string, and an integer that it would round down to the largest. */
 static size_t plain_length(struct json_reader *reader, const char *text, size_t size)
 {
     size_t at = 0;
@@ -74,7 +75,9 @@ static size_t plain_length(struct json_reader *reader, const char *text, size_t 
         } else if (reader->is_in_string) {
             if ((uint8_t)text[at] < ' ')
                 break;
-        } else if (text[at] == '\n') {
+        } else if (text[at] == '{') {
+            reader->open_braces++;
+        } else if (text[at] == '\n' || (text[at] == '}' && --reader->open_braces == 0)) {
             return at + 1;
         } else if (isdigit((uint8_t)text[at]) || text[at] == '.') {
             while (at + step < size && isdigit((uint8_t)text[at + step]))
@@ -118,7 +121,7 @@ static json_object *parse(struct json_reader *reader, struct cursor *in)
     if (!parser)
         return fail(reader, UCS_ERR_NO_MEMORY, NULL);
 
-    json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+    json_tokener_set_flags(parser, JSON_TOKENER_STRICT);
     while (!dump && reader->status == UCS_OK && in->left > 0)
         dump = parse_piece(reader, parser, in);
     json_tokener_free(parser);

@@ -13,7 +13,7 @@
 enum { MOST_CLIENTS = 256, IDLE_SECONDS = 30, NICENESS = 10 };
 
 /* An answer is held whole until its client has read it. */
-enum { MOST_UNSENT_BYTES = 256 << 20 };
+enum { MOST_UNSENT_BYTES = 256 << 20, SENT_AT_ONCE = 256 << 10 };
 
 static const char plain_text[] = "text/plain; charset=utf-8";
 
@@ -115,14 +115,23 @@ static void free_body(void *body)
     free(body);
 }
 
+static ssize_t read_body(void *state, uint64_t at, char *room, size_t size)
+{
+    const struct buffer *body = state;
+
+    size = MIN(size, body->size - at);
+    memcpy(room, body->bytes + at, size);
+    return (ssize_t)size;
+}
+
 /* Takes over the body. */
 static enum MHD_Result send_body(struct MHD_Connection *client, const char *type,
                                  struct buffer *body)
 {
-    struct MHD_Response *response = body->failed
-                                        ? NULL
-                                        : MHD_create_response_from_buffer_with_free_callback_cls(
-                                              body->size, body->bytes, free_body, body);
+    struct MHD_Response *response =
+        body->failed ? NULL
+                     : MHD_create_response_from_callback(body->size, SENT_AT_ONCE, read_body, body,
+                                                         free_body);
 
     unsent_bytes += body->size;
     if (response)

@@ -1,6 +1,6 @@
 # Puts the style and the scripts into page/page.html, with their digests in its security policy.
 # Usage: cmake -DCHART_JS=FILE -DLICENCE=FILE -DOUTPUT=FILE -P assemble.cmake
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.20)
 
 set(folder ${CMAKE_CURRENT_LIST_DIR}/page)
 

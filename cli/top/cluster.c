@@ -166,6 +166,7 @@ static bool is_loopback(CURLU *url)
 /* Gives what is wrong with it, or NULL. */
 static const char *parse_address(CURLU *url, const char *address)
 {
+    static const char not_http[] = "it is neither http nor https";
     CURLUcode result = curl_url_set(url, CURLUPART_URL, address, CURLU_GUESS_SCHEME);
     bool has_scheme = strstr(address, "://");
     char *port = NULL;
@@ -173,7 +174,9 @@ static const char *parse_address(CURLU *url, const char *address)
     char *shown = NULL;
 
     if (result != CURLUE_OK)
-        return curl_url_strerror(result);
+        return result == CURLUE_BAD_PORT_NUMBER      ? "its port is not a number up to 65535"
+               : result == CURLUE_UNSUPPORTED_SCHEME ? not_http
+                                                     : "it is not a URL";
     if (!has_scheme && curl_url_get(url, CURLUPART_PORT, &port, 0) != CURLUE_OK)
         return "it has no port";
 
@@ -181,7 +184,7 @@ static const char *parse_address(CURLU *url, const char *address)
     if (!has_scheme)
         curl_url_set(url, CURLUPART_SCHEME, "http", 0);
     if (!part_is(url, CURLUPART_SCHEME, "http") && !part_is(url, CURLUPART_SCHEME, "https"))
-        return "it is neither http nor https";
+        return not_http;
     if (part_is(url, CURLUPART_PATH, "/"))
         curl_url_set(url, CURLUPART_PATH, LIVE_TREE_PATH, 0);
 

@@ -16,7 +16,7 @@ install(FILES ../../README.md DESTINATION share/doc/iotree)
 install(FILES ../../LICENSE DESTINATION share/doc/iotree RENAME copyright)
 
 # The report program holds Chart.js.
-if(CHART_JS_LICENCE)
+if(TARGET report AND CHART_JS_LICENCE)
     install(FILES ${CHART_JS_LICENCE} DESTINATION share/doc/iotree RENAME copyright.chart.js)
 endif()
 

@@ -238,3 +238,29 @@ def test_deb_is_a_whole_installation_and_names_what_it_loads(prefix, work):
 
     assert {"libc6", "libisal2", "libbz2-1.0", "libev4"} < field("Depends")
     assert not re.search("mpi|hdf5|ucx|iotree", " ".join(field("Depends")))
+
+
+def test_rpm_is_a_whole_installation_and_names_what_it_loads(prefix, work):
+    need("rpmbuild", "rpm2cpio", "cpio")
+    package = pack("RPM", "iotree-*.rpm")
+    run("bash", "-c", 'set -o pipefail; rpm2cpio "$0" | cpio -id', package)
+
+    assert files_under(work / "usr") == files_under(prefix)
+    check_writer(work / "usr", run("usr/bin/iotree", "run", "--", *WRITER).stdout)
+
+    def query(what):
+        return run("rpm", "--dbpath", work / "db", "-qp", what, package).stdout
+
+    assert "libisal.so.2" in query("--requires")
+    assert not re.search("mpi|hdf5|ucx", query("--requires"))
+    assert "libiotree.so.0" in query("--provides")
+    assert not re.search("GLIBC|darshan|mpi", query("--provides"))
+    assert not {"/usr/bin", "/usr/lib/cmake", "/usr/share/man"} & set(query("--list").split())
+
+
+def test_service_finds_an_installation_through_its_path(prefix):
+    unit = (prefix / "share/doc/iotree/contrib/monitoring/iotree-collect.service").read_text()
+    command = re.search(r"^ExecStart=(/.*) \$FLAGS$", unit, re.MULTILINE)[1].split()
+
+    assert re.search("^Environment=PATH=/opt/iotree/bin:", unit, re.MULTILINE)
+    assert "iotree collect" in run(*command, "--help", env={"PATH": prefix / "bin"}).stdout

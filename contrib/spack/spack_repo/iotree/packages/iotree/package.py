@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 
-from spack.package import depends_on, license, requires, resource, version
+from spack.package import depends_on, license, requires, resource, variant, version
 
 CLONE = Path(__file__).resolve().parents[6]
 
@@ -20,30 +20,36 @@ class Iotree(CMakePackage):
 
     version("main", branch="main")
 
+    variant("top", default=True, description="Build `iotree top`")
+    variant("collect", default=True, description="Build `iotree collect`")
+    variant("report", default=True, description="Build `iotree report`")
+
     requires("platform=linux")
     requires("target=x86_64:", "target=aarch64:", policy="one_of")
 
     depends_on("c", type="build")
-    depends_on("cmake@3.21:", type="build")
+    depends_on("cmake@3.20:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("ucx", type="build")  # only its headers
+    depends_on("ucx@1.9:", type="build")  # only its headers
 
     depends_on("bzip2")
-    depends_on("curl")
-    depends_on("isa-l@2.30:")
+    depends_on("curl@7.66:", when="+top")
+    depends_on("isa-l@2.29:")
     depends_on("json-c@0.14:")
-    depends_on("libev")
-    depends_on("libmicrohttpd")
-    depends_on("ncurses")
-    depends_on("util-linux")  # for libsmartcols
+    depends_on("libev@4:", when="+collect")
+    depends_on("libmicrohttpd@0.9.71:", when="+collect")
+    depends_on("ncurses@6.1:", when="+top")
+    depends_on("util-linux@2.32:")  # for libsmartcols
 
     # The report's page embeds it, and Spack has no package of it.
     resource(name="chart.js", url="https://registry.npmjs.org/chart.js/-/chart.js-3.9.1.tgz",
              sha256="111e0751796f087a51e94dfed910ccfb1278fd30e584a6e48514dba9ae7e72c6",
-             placement="chart.js")
+             placement="chart.js", when="+report")
 
     def cmake_args(self):
         charts = Path(self.stage.source_path, "chart.js")
         return [self.define("BUILD_TESTING", False),
+                *(self.define_from_variant(f"IOTREE_{name.upper()}", name)
+                  for name in ("top", "collect", "report")),
                 self.define("CHART_JS", str(charts / "dist/chart.min.js")),
                 self.define("CHART_JS_LICENCE", str(charts / "LICENSE.md"))]
