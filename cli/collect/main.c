@@ -237,6 +237,7 @@ int main(int argc, char **argv)
 
     signal(SIGPIPE, SIG_IGN);
     intake.reassembly = reassembly_new(MOST_REASSEMBLY_BYTES);
+    series_start();
     if (registry_start(&registry, options.rules) && intake.reassembly && loop)
         status = collect(&options, &intake, loop);
     else

@@ -58,12 +58,31 @@ static int by_metric(const void *a, const void *b)
     return order ? order : strcmp(first->series->labels, second->series->labels);
 }
 
+/* A job that only UCX has told of gets no zeros, for nobody counts its files. */
+static void list_totals(struct buffer *list, const struct census_job *job)
+{
+    uint32_t standing = series_standing_count();
+    bool is_listed[standing + 1];
+    bool is_probed = job->total_count == 0;
+
+    memset(is_listed, false, sizeof is_listed);
+    buffer_add(list, job->totals, job->total_count * sizeof *job->totals);
+    for (size_t i = 0; i < job->total_count; i++) {
+        is_listed[MIN(job->totals[i].series - series_at(0), standing)] = true;
+        is_probed |= job->totals[i].series->scope != SCOPE_UCX;
+    }
+
+    for (uint32_t i = 0; is_probed && i < standing; i++)
+        if (!is_listed[i])
+            buffer_add(list, &(struct total){series_at(i), job->name, 0}, sizeof(struct total));
+}
+
 static void add_totals(const struct census *census, struct buffer *out)
 {
     struct buffer list = {0};
 
     for (const struct census_job *job = census->jobs; job < census->jobs + census->job_count; job++)
-        buffer_add(&list, job->totals, job->total_count * sizeof *job->totals);
+        list_totals(&list, job);
 
     struct total *samples = (struct total *)list.bytes;
     size_t count = list.size / sizeof *samples;

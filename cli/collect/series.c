@@ -5,12 +5,14 @@
 #include "base/escape.h"
 #include "base/hash.h"
 #include "base/id_table.h"
+#include "stats/schema/layers.h"
 
 #include <ctype.h>
 #include <strings.h>
 
 static struct series table[MOST_SERIES];
 static size_t count;
+static uint32_t standing_count;
 static struct id_table by_source;
 static struct id_table by_metric;
 static struct arena texts;
@@ -156,6 +158,24 @@ int series_number(enum scope scope, const struct stats_class *cls, uint32_t coun
     if (!series)
         series = learn(wanted, key);
     return series ? (int)(series - table) : -1;
+}
+
+void series_start(void)
+{
+    static const struct stats_class *const classes[] = {&posix_class, &stdio_class, &mpiio_class};
+
+    for (size_t at = 0; at < COUNT_OF(classes); at++)
+        for (uint32_t i = 0; i < classes[at]->count; i++)
+            if (classes[at]->counters[i].merge == STATS_SUM &&
+                classes[at]->counters[i].role != ROLE_NONE &&
+                classes[at]->counters[i].role <= ROLE_RENAMES)
+                series_number(SCOPE_TOTALS, classes[at], i);
+    standing_count = (uint32_t)count;
+}
+
+uint32_t series_standing_count(void)
+{
+    return standing_count;
 }
 
 const struct series *series_at(uint32_t number)

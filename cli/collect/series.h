@@ -21,6 +21,14 @@ struct series {
     const char *labels; /* that tell it from others of that name, each after a comma */
 };
 
+/* Numbers the series that every job shows even while they are zero, since Prometheus's rate() knows
+ * no rise up to a series's first value. They are the calls, bytes and times of POSIX, stdio and
+ * MPI-IO. It is called before any other series is numbered. */
+void series_start(void);
+
+/* How many those are. They have the first numbers. */
+uint32_t series_standing_count(void);
+
 /* From 0; -1 past the limits. */
 int series_number(enum scope scope, const struct stats_class *cls, uint32_t counter);
 

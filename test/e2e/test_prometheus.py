@@ -24,7 +24,8 @@ def collector(profile):
     with collecting() as running:
         profile("sh", "-c", "echo 12345 >a; sort -o b /etc/passwd a; read line <a",
                 flags=["--dest", running.dest], env={"SLURM_JOB_ID": AWKWARD})
-        wait_until(lambda: any("stdio_bytes_written" in name for name in running.metrics()))
+        wait_until(lambda: any(value and "stdio_bytes_written" in name
+                               for name, value in running.metrics().items()))
         for pid, counter in enumerate([b'x"\n\xff', b"x y", b"x-y"], 1):
             running.send(*fragments(ucx_dump("h:1", 5, counter=counter), pid))
         yield running
@@ -33,6 +34,12 @@ def collector(profile):
 def test_promtool_accepts_the_metrics(collector):
     done = run("promtool", "check", "metrics", input=get(f"{collector.url}/metrics"))
     assert done.stdout + done.stderr == ""
+
+
+def test_totals_are_served_before_they_rise_but_not_for_ucx_alone(collector):
+    written = {name: value for name, value in collector.metrics().items()
+               if name.startswith("iotree_mpiio_bytes_written_total")}
+    assert list(written.values()) == [0] and len(collector.jobs()) == 2
 
 
 def test_prometheus_scrapes_a_job_and_runs_the_dashboard(collector, iotree):
@@ -56,7 +63,7 @@ def test_prometheus_scrapes_a_job_and_runs_the_dashboard(collector, iotree):
                            f"--web.listen-address={address}", "--log.level=error"]) as server:
         try:
             wait_until(lambda: query('iotree_posix_bytes_written_total{job_id=~"mpi-.*"} == 24'))
-            (named,) = query('iotree_stdio_bytes_written_total')
+            (named,) = query('iotree_stdio_bytes_written_total > 0')
             for panel in panels:
                 expression = panel["targets"][0]["expr"].replace("$job", ".*")
                 wait_until(lambda: query(expression.replace("$__rate_interval", "1m")))
