@@ -19,6 +19,7 @@ static const struct command {
     {"finish", finish_command, NULL}, /* for the preloaded library */
     {"collect", companion_command, "receive the snapshots of running jobs, and serve them"},
     {"top", companion_command, "running jobs, ranks and files with their rates"},
+    {"doctor", doctor_command, "what will and won't work on this machine, and what to set"},
     {"config", config_command, "every setting with its value, or every counter with its meaning"},
 };
 

@@ -14,6 +14,12 @@ enum {
     LONGEST_DATAGRAM_DUMP = 4 << 20,
 };
 
+/* `iotree doctor` sends the first as a whole datagram, and a collector sends back the second. The
+ * answer is no longer than the greeting, so a forged sender gains nothing by it. */
+#define GREETING "IOTREEQ1"
+#define GREETING_ANSWER "IOTREEA1"
+enum { GREETING_SIZE = sizeof GREETING - 1 };
+
 struct fragment {
     enum encoding encoding; /* binary, or UCX's */
     uint64_t serial;        /* of its dump: never 0, and rising */

@@ -33,8 +33,8 @@ static unsigned take_dump(struct intake *intake, const struct fragment *last, co
     return verdict;
 }
 
-static void take_datagram(struct intake *intake, const union address *source, const char *bytes,
-                          size_t size, uint64_t now_ns)
+static void take_datagram(struct intake *intake, int fd, const union address *source,
+                          const char *bytes, size_t size, uint64_t now_ns)
 {
     static const unsigned faults[] = {
         [DATAGRAM_FOREIGN] = REFUSED_FOREIGN,
@@ -55,6 +55,10 @@ static void take_datagram(struct intake *intake, const union address *source, co
     counts[COLLECTOR_BYTES] += size;
     if (!is_allowed(intake, source)) {
         counts[REFUSED_FORBIDDEN]++;
+        return;
+    }
+    if (size == GREETING_SIZE && memcmp(bytes, GREETING, size) == 0) {
+        sendto(fd, GREETING_ANSWER, size, MSG_DONTWAIT, &source->any, address_size(source));
         return;
     }
 
@@ -104,7 +108,7 @@ static bool receive_batch(struct intake *intake, int fd)
 
     pthread_mutex_lock(&intake->registry->lock);
     for (int i = 0; i < count; i++)
-        take_datagram(intake, &sources[i], datagrams[i], messages[i].msg_len, now_ns);
+        take_datagram(intake, fd, &sources[i], datagrams[i], messages[i].msg_len, now_ns);
     note_losses(intake);
     pthread_mutex_unlock(&intake->registry->lock);
     return count == BATCH;

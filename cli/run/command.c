@@ -2,134 +2,29 @@
  * prepares its variables and child.c starts it. While it runs, relay.c stands in for it, and
  * tending.c looks after its job's folder. */
 #include "cli/command.h"
-#include "base/clock.h"
-#include "base/executable.h"
 #include "base/warn.h"
 #include "cli/flags.h"
 #include "cli/run/child.h"
 #include "cli/run/environment.h"
+#include "cli/run/log_folder.h"
+#include "cli/run/program.h"
 #include "cli/summary/text.h"
 #include "joblog/jobs/finish.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"
-#include "joblog/write/log_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-struct program {
-    char path[PATH_MAX];  /* always with a slash */
-    const char *unprobed; /* a constant: why it won't load the probes; NULL if it will */
-};
-
-static const char default_search_path[] = "/bin:/usr/bin";
-
-/* Gives 0 or an error number. */
-static int check_executable(const char *path)
-{
-    struct stat file;
-
-    if (stat(path, &file) != 0)
-        return errno;
-    if (!S_ISREG(file.st_mode))
-        return S_ISDIR(file.st_mode) ? EISDIR : EACCES;
-    return access(path, X_OK) == 0 ? 0 : errno;
-}
-
-/* An empty folder is the current one. */
-static int try_folder(char *path, const char *folder, int length, const char *name)
-{
-    if (snprintf(path, PATH_MAX, "%.*s%s/%s", length, folder, length ? "" : ".", name) >= PATH_MAX)
-        return ENAMETOOLONG;
-    return check_executable(path);
-}
-
-static int search(char *path, const char *folders, const char *name)
-{
-    int failure = ENOENT;
-
-    for (bool more = true; more;) {
-        int length = (int)strcspn(folders, ":");
-        int error = try_folder(path, folders, length, name);
-
-        if (!error)
-            return 0;
-
-        /* A folder that we may not search gives EACCES too. */
-        if (error == EACCES && access(path, F_OK) == 0)
-            failure = error;
-
-        more = folders[length] == ':';
-        folders += length + 1;
-    }
-    return failure;
-}
-
-static int locate(char *path, const char *name)
-{
-    const char *folders = getenv("PATH");
-
-    if (!strchr(name, '/'))
-        return search(path, folders ? folders : default_search_path, name);
-    if (snprintf(path, PATH_MAX, "%s", name) >= PATH_MAX)
-        return ENAMETOOLONG;
-    return check_executable(path);
-}
-
-/* Searches PATH as a shell does. Gives 0 or an error number. */
-static int find_program(struct program *program, const char *name)
-{
-    int error = locate(program->path, name);
-
-    program->unprobed = error ? NULL : executable_inspect(AT_FDCWD, program->path).obstacle;
-    return error;
-}
-
-/* Only a real attempt tells: access() lets root write to /proc, and knows nothing of quotas. */
-static int try_making_file(const char *directory)
-{
-    char path[PATH_MAX];
-    int unnamed = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
-
-    /* Where there are such files, a kill leaves nothing behind. */
-    if (unnamed >= 0)
-        return close(unnamed) == 0 ? 0 : errno;
-
-    if ((size_t)snprintf(path, sizeof path, "%s/.iotree-XXXXXX", directory) >= sizeof path)
-        return ENAMETOOLONG;
-
-    int fd = mkstemp(path);
-    if (fd < 0)
-        return errno;
-
-    close(fd);
-    unlink(path);
-    return 0;
-}
 
 /* Whether a file can be made where the log will go; if not, it says why on stderr. */
 static bool check_log_folder(const struct settings *settings)
 {
-    const struct job_facts facts = {
-        .program = "",
-        .start_unix_ns = clock_unix_ns(),
-        .exact_name = settings->log_name,
-        .by_date = settings->log_by_date,
-    };
     struct buffer folder = {0};
-
-    log_file_add_stem(&folder, &facts, settings->log_dir);
-    folder.size -= strlen(path_base(buffer_text(&folder)));
-    folder.size -= folder.size > 1;
-
-    int error = try_making_file(buffer_text(&folder));
+    int error = log_folder_try(settings, &folder);
 
     if (error)
         command_error("can't write a log in %s: %s (choose another folder with --log-dir)",
@@ -259,7 +154,7 @@ static int profile(struct run *run)
 {
     child_plug_closed_streams();
 
-    int error = find_program(&run->program, run->command[0]);
+    int error = program_find(&run->program, run->command[0]);
     if (error)
         return cannot_start(run->command[0], error);
 

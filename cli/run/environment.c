@@ -2,22 +2,17 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "cli/aside.h"
 #include "cli/command.h"
 #include "config/path_patterns.h"
 #include "transport/address.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <netdb.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#define LIBRARY_NAME "libiotree-preload.so"
 
 /* The loader splits LD_PRELOAD at these, and has no way to quote them. */
 static const char separators[] = " :";
@@ -27,7 +22,7 @@ static bool find_library(struct buffer *path)
     if (!command_add_prefix(path))
         return false;
 
-    buffer_add_text(path, "/lib/" LIBRARY_NAME);
+    buffer_add_text(path, "/lib/" PROBES_FILE);
     if (access(buffer_text(path), R_OK) != 0) {
         command_error("can't find the probes: %s: %s", buffer_text(path), strerror(errno));
         return false;
@@ -43,7 +38,7 @@ static bool add_link_to(struct buffer *list, const char *library, const char *fo
         return false;
     }
 
-    BUFFER_JOIN(list, folder, "/" LIBRARY_NAME);
+    BUFFER_JOIN(list, folder, "/" PROBES_FILE);
     if (symlink(library, buffer_text(list)) != 0) {
         command_error("can't make the link %s: %s", buffer_text(list), strerror(errno));
         return false;
@@ -67,7 +62,7 @@ static bool is_our_library(const char *path, size_t length)
     const char *name = slash ? slash + 1 : path;
     size_t name_length = (size_t)(path + length - name);
 
-    return name_length == strlen(LIBRARY_NAME) && memcmp(name, LIBRARY_NAME, name_length) == 0;
+    return name_length == strlen(PROBES_FILE) && memcmp(name, PROBES_FILE, name_length) == 0;
 }
 
 static void add_users_libraries(struct buffer *list, const char *paths)
@@ -172,73 +167,51 @@ bool environment_pass_settings(struct settings *settings, struct sources *source
 
 /* Looking up the job's collectors. */
 
-#define PATIENCE_NS (500 * NS_PER_MS)
-
-static _Noreturn void answer(const char *name, int fd)
+static bool write_address(const void *name, int fd)
 {
     const struct addrinfo wanted = {.ai_socktype = SOCK_DGRAM};
     struct addrinfo *found;
     char number[INET6_ADDRSTRLEN];
 
     if (getaddrinfo(name, NULL, &wanted, &found) != 0 || !found)
-        _exit(1);
+        return false;
 
     const struct addrinfo *best = found;
 
     for (; found && best->ai_family != AF_INET; found = found->ai_next)
         if (found->ai_family == AF_INET)
             best = found;
-    _exit(getnameinfo(best->ai_addr, best->ai_addrlen, number, sizeof number, NULL, 0,
-                      NI_NUMERICHOST) != 0 ||
-          write(fd, number, strlen(number)) < 0);
+    return getnameinfo(best->ai_addr, best->ai_addrlen, number, sizeof number, NULL, 0,
+                       NI_NUMERICHOST) == 0 &&
+           write(fd, number, strlen(number)) > 0;
 }
 
-/* In a process of its own, which unlike a thread can be ended. Gives the number's length. */
-static ssize_t ask(const char *name, uint64_t deadline_ns, char number[INET6_ADDRSTRLEN])
+const char *environment_ask_name_server(struct arena *memory, const char *name,
+                                        uint64_t deadline_ns)
 {
-    uint64_t now = clock_steady_ns();
-    ssize_t length = 0;
-    int ends[2];
+    struct buffer answer = {0};
+    const char *number = aside_ask(write_address, name, deadline_ns, &answer)
+                             ? arena_copy_string(memory, buffer_text(&answer))
+                             : NULL;
 
-    if (now >= deadline_ns || pipe2(ends, O_CLOEXEC) != 0)
-        return 0;
-
-    pid_t asker = fork();
-
-    if (asker == 0)
-        answer(name, ends[1]);
-    close(ends[1]);
-
-    struct pollfd readable = {.fd = ends[0], .events = POLLIN};
-
-    if (poll(&readable, 1, (int)((deadline_ns - now) / NS_PER_MS)) > 0)
-        length = read(ends[0], number, INET6_ADDRSTRLEN);
-    else if (asker > 0)
-        kill(asker, SIGKILL);
-
-    if (asker > 0)
-        waitpid(asker, NULL, 0);
-    close(ends[0]);
-    return length;
+    buffer_free(&answer);
+    return number;
 }
 
 void environment_resolve_collectors(struct settings *settings)
 {
-    uint64_t deadline_ns = clock_steady_ns() + PATIENCE_NS;
+    uint64_t deadline_ns = clock_steady_ns() + NAME_SERVER_PATIENCE_NS;
 
     for (size_t i = 0; i < settings->stats_dest.count; i++) {
         struct destination *to = (struct destination *)&settings->stats_dest.items[i];
-        char number[INET6_ADDRSTRLEN];
         union address known;
 
         if (to->sink != SINK_UDP || address_find(&known, to->name, to->port))
             continue;
 
-        ssize_t length = ask(to->name, deadline_ns, number);
-        const char *copy =
-            length > 0 ? arena_copy_text(&settings->memory, number, (size_t)length) : NULL;
+        const char *number = environment_ask_name_server(&settings->memory, to->name, deadline_ns);
 
-        if (copy)
-            to->name = copy;
+        if (number)
+            to->name = number;
     }
 }

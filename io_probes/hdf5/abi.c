@@ -6,12 +6,6 @@
 
 #include <errno.h>
 
-/* Before 1.10 an id is an int. */
-static bool is_known(unsigned major, unsigned minor)
-{
-    return (major == 1 && minor >= 10 && minor <= 14) || major == 2;
-}
-
 static void warn_of(const unsigned version[3])
 {
     struct buffer text = {0};
@@ -38,7 +32,7 @@ bool hdf5_load(struct library_copy *copy)
 
     if (hdf5->H5get_libversion)
         hdf5->H5get_libversion(&version[0], &version[1], &version[2]);
-    if (is_known(version[0], version[1]) HDF5_FUNCTIONS(AND_HAS_FUNCTION))
+    if (hdf5_is_known(version[0], version[1]) HDF5_FUNCTIONS(AND_HAS_FUNCTION))
         return true;
 
     warn_of(version);

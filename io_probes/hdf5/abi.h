@@ -74,6 +74,12 @@ struct hdf5 {
     uint64_t lives; /* H5close calls, after each of which its numbering starts again */
 };
 
+/* Before 1.10 an id is an int. */
+static inline bool hdf5_is_known(unsigned major, unsigned minor)
+{
+    return (major == 1 && minor >= 10 && minor <= 14) || major == 2;
+}
+
 /* The `load` of its struct library. */
 bool hdf5_load(struct library_copy *copy);
 

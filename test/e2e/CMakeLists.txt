@@ -25,7 +25,7 @@ endforeach()
 
 # The tests of the commands again, on the installation that .ci/sanitize puts together.
 if(IOTREE_SANITIZED_COMMANDS)
-    foreach(name collect diff epochs findings job launched logs merge mpi_log parse
+    foreach(name collect diff doctor epochs findings job launched logs merge mpi_log parse
                  parse_versions prometheus recover report run settings show_dumps signals tending top
                  traces udp)
         add_pytest(sanitized.${name} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py

@@ -202,3 +202,8 @@ def test_old_kernel_leaves_no_pipe_open_behind_the_program(iotree, old_kernel):
     os.mkfifo("seen")
     job = f"{old_kernel} {iotree} run sh -c 'exec 7>&-; read line <seen' 7>&1 >/dev/null"
     run("sh", "-c", f"exec {job} | (cat; echo >seen)")
+
+
+def test_doctor_warns_of_a_missing_proc(iotree):
+    done = run(*in_namespaces("mount -t tmpfs none /proc"), iotree, "doctor")
+    assert "warn  /proc      it is missing" in done.stdout
