@@ -54,6 +54,14 @@ static bool is_at_end(const char *pattern, char also_ends_at)
     return !pattern[0] || (pattern[0] == also_ends_at && !pattern[1]);
 }
 
+/* The first place in `text`, or its end, where a pattern that follows a star may start to match. */
+static const char *next_start(const char *pattern, const char *text)
+{
+    bool is_plain = *pattern && *pattern != '?' && *pattern != '[' && *pattern != '\\';
+
+    return is_plain ? strchrnul(text, *pattern) : text;
+}
+
 static bool match(const char *pattern, const char *text, char also_ends_at)
 {
     const char *after_star = NULL;
@@ -75,7 +83,7 @@ static bool match(const char *pattern, const char *text, char also_ends_at)
             text++;
         } else if (after_star && *star_reach) {
             pattern = after_star;
-            text = ++star_reach;
+            text = star_reach = next_start(after_star, star_reach + 1);
         } else {
             return false;
         }
