@@ -5,6 +5,7 @@
 #include "base/glibc.h"
 #include "base/names.h"
 #include "base/pages.h"
+#include "base/syscall.h"
 #include "base/warn.h"
 #include "runtime/dumps.h"
 #include "runtime/runtime.h"
@@ -13,7 +14,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <linux/close_range.h>
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/prctl.h>
