@@ -39,11 +39,18 @@ static bool has_soname(int fd, const Elf64_Phdr *dynamic)
     return false;
 }
 
-static void inspect_loader(struct executable *program, int fd, const Elf64_Phdr *segment)
-{
-    char loader[LONGEST_LOADER] = "";
+/* Room for the path of a program's loader. It starts as zeros. */
+struct loader_room {
+    char *path;
+    size_t size;
+};
 
-    SYSCALL(pread64, fd, loader, sizeof loader - 1, segment->p_offset);
+static void inspect_loader(struct executable *program, int fd, const Elf64_Phdr *segment,
+                           struct loader_room room)
+{
+    const char *loader = room.path;
+
+    SYSCALL(pread64, fd, room.path, room.size - 1, segment->p_offset);
     if (strstr(loader, "ld-musl") || strstr(loader, "uClibc")) {
         program->obstacle = "built for another C library";
         program->rejects_preload = true;
@@ -52,7 +59,8 @@ static void inspect_loader(struct executable *program, int fd, const Elf64_Phdr 
 
 /* The loader names no interpreter either, yet it preloads when it is run as a command. Its soname
  * tells it from a static program that is position-independent. */
-static void inspect_linking(struct executable *program, int fd, const Elf64_Ehdr *header)
+static void inspect_linking(struct executable *program, int fd, const Elf64_Ehdr *header,
+                            struct loader_room room)
 {
     Elf64_Phdr segments[SEGMENTS_AT_ONCE] = {0};
 
@@ -70,7 +78,7 @@ static void inspect_linking(struct executable *program, int fd, const Elf64_Ehdr
                 (long)sizeof *segment)
             return;
         if (segment->p_type == PT_INTERP) {
-            inspect_loader(program, fd, segment);
+            inspect_loader(program, fd, segment, room);
             return;
         }
         if (segment->p_type == PT_DYNAMIC && has_soname(fd, segment))
@@ -124,8 +132,11 @@ static const char *inspect_file(struct executable *program, int at, const char *
         interpreter = first->line + 2 + strspn(first->line + 2, " \t");
         interpreter[strcspn(interpreter, " \t\n")] = '\0';
     } else {
+        char loader[LONGEST_LOADER] = "";
+
         if (size >= (long)sizeof first->header && memcmp(first->line, ELFMAG, SELFMAG) == 0)
-            inspect_linking(program, fd, &first->header);
+            inspect_linking(program, fd, &first->header,
+                            (struct loader_room){loader, sizeof loader});
         if (!program->obstacle)
             program->obstacle = privilege_obstacle(fd, &file);
     }
@@ -144,6 +155,15 @@ struct executable executable_inspect(int at, const char *path)
     for (int depth = 0; path && depth <= MOST_INTERPRETERS; depth++, at = AT_FDCWD)
         path = inspect_file(&program, at, path, &first);
     return program;
+}
+
+void executable_read_loader(int fd, char *path, size_t size)
+{
+    Elf64_Ehdr header = {0};
+
+    memset(path, 0, size);
+    SYSCALL(pread64, fd, &header, sizeof header, 0);
+    inspect_linking(&(struct executable){0}, fd, &header, (struct loader_room){path, size});
 }
 
 /* An empty folder is the current one. */

@@ -4,6 +4,7 @@
 #define IOTREE_BASE_EXECUTABLE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct executable {
     bool exists;          /* and may be executed */
@@ -16,5 +17,8 @@ struct executable executable_inspect(int at, const char *path);
 
 /* The first that execvp would run; `folders` is PATH's value, or "" for the default. */
 struct executable executable_search(const char *folders, const char *name);
+
+/* Puts the loader that an open ELF file names into `path`: "" if it names none, as a library. */
+void executable_read_loader(int fd, char *path, size_t size);
 
 #endif

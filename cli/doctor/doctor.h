@@ -8,8 +8,12 @@
 #define IOTREE_CLI_DOCTOR_DOCTOR_H
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "config/settings.h"
 #include "config/span.h"
+
+/* How long a loader or a library may take to answer. */
+#define PATIENCE_NS (5 * NS_PER_SECOND)
 
 enum health {
     HEALTH_OK,
@@ -22,9 +26,6 @@ void doctor_say(enum health health, const char *topic, const char *format, ...) 
 
 /* Prints what to do about the result before it. */
 void doctor_advise(const char *format, ...) PRINTF_LIKE(1, 2);
-
-/* The loader that an ELF file names, as a text within it; NULL for a library. */
-const char *loader_of(struct span file);
 
 struct load {
     const char *path;

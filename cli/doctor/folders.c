@@ -1,4 +1,5 @@
 /* The checks of the spool folder, of what may remove it, and of the log folder. */
+#include "base/filesystems.h"
 #include "base/human.h"
 #include "cli/doctor/doctor.h"
 #include "cli/run/log_folder.h"
@@ -12,8 +13,6 @@
 #include <stdlib.h>
 #include <sys/vfs.h>
 #include <unistd.h>
-
-enum { LUSTRE_MAGIC = 0x0bd00bd0, GPFS_MAGIC = 0x47504653, BEEGFS_MAGIC = 0x19830326 };
 
 /* systemd-logind leaves the files of users up to this one alone. */
 enum { LAST_SYSTEM_USER = 999 };
@@ -103,8 +102,7 @@ static const char *safety_from_logind(const char *place)
 {
     char real[PATH_MAX];
 
-    if (!realpath(place, real) ||
-        (strcmp(real, "/dev/shm") != 0 && !starts_with(real, "/dev/shm/")))
+    if (!realpath(place, real) || !path_is_within(real, "/dev/shm"))
         return "it only concerns /dev/shm";
     if (access("/run/systemd/system", F_OK) != 0 || access("/run/systemd/seats", F_OK) != 0)
         return "no systemd-logind is seen here";
@@ -139,7 +137,7 @@ static void check_job_container(const char *place)
 
     buffer_add_file(&mounts, "/proc/self/mountinfo");
     if (*job && strstr(buffer_text(&mounts), BUFFER_JOIN(&root, "/", job, "/.", job)) &&
-        (starts_with(place, "/dev/shm") || starts_with(place, "/tmp"))) {
+        (path_is_within(place, "/dev/shm") || path_is_within(place, "/tmp"))) {
         doctor_say(HEALTH_WARN, "spool",
                    "Slurm gives this job its own %s, which goes with it: "
                    "no epilog can recover the log of a killed job",

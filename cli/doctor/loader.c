@@ -1,5 +1,4 @@
 /* Asks the loader what a file links, as ldd does. */
-#include "base/clock.h"
 #include "base/listing.h"
 #include "cli/aside.h"
 #include "cli/doctor/doctor.h"
@@ -10,33 +9,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define PATIENCE_NS (5 * NS_PER_SECOND)
-
 static const char *own_loader(void)
 {
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
         if (map->l_addr == _r_debug.r_ldbase)
             return map->l_name;
     return "";
-}
-
-const char *loader_of(struct span file)
-{
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.start;
-
-    for (size_t i = 0; file.length >= sizeof *header && i < header->e_phnum; i++) {
-        size_t at = header->e_phoff + i * sizeof(Elf64_Phdr);
-        Elf64_Phdr segment;
-
-        if (at > file.length - sizeof segment)
-            break;
-
-        memcpy(&segment, file.start + at, sizeof segment);
-        if (segment.p_type == PT_INTERP && segment.p_offset < file.length &&
-            memchr(file.start + segment.p_offset, '\0', file.length - segment.p_offset))
-            return file.start + segment.p_offset;
-    }
-    return NULL;
 }
 
 static bool become_loader(const void *question, int fd)

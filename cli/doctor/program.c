@@ -1,7 +1,7 @@
 /* The checks of a program: whether it loads the probes, and whether they know its MPI and HDF5.
  * Those libraries are loaded in a child and asked as the probes ask them. */
 #include "cli/run/program.h"
-#include "base/clock.h"
+#include "base/executable.h"
 #include "base/listing.h"
 #include "cli/aside.h"
 #include "cli/command.h"
@@ -19,8 +19,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define PATIENCE_NS (5 * NS_PER_SECOND)
 
 /* A library that the probes can count. */
 struct kind {
@@ -187,9 +185,13 @@ static bool check_preloading(struct load load)
     return loads;
 }
 
-static void check_binary(const char *path, bool is_library, struct span file)
+static void check_binary(const char *path, int fd, bool is_library, struct span file)
 {
-    const struct load load = {.path = path, .loader = loader_of(file)};
+    char loader[PATH_MAX];
+
+    executable_read_loader(fd, loader, sizeof loader);
+
+    const struct load load = {.path = path, .loader = *loader ? loader : NULL};
     struct buffer libraries = {0};
 
     if (!loader_list(&load, &libraries)) {
@@ -217,7 +219,7 @@ static void check_file(const char *path, bool is_library)
     if (fd < 0)
         doctor_say(HEALTH_WARN, "program", "%s can't be read: %s", path, strerror(errno));
     else if (bytes != MAP_FAILED && memcmp(bytes, ELFMAG, SELFMAG) == 0)
-        check_binary(real, is_library, (struct span){bytes, size});
+        check_binary(real, fd, is_library, (struct span){bytes, size});
     else if (is_library)
         doctor_say(HEALTH_FAIL, "program", "%s is no shared library", path);
     else

@@ -1,5 +1,6 @@
 #include "io_probes/files/mount.h"
 
+#include "base/filesystems.h"
 #include "base/syscall.h"
 #include "stats/schema/process.h"
 #include "stats/shard.h"
@@ -11,7 +12,7 @@
 #include <sys/sysmacros.h>
 
 enum { STATE_MOUNT, STATE_BLOCK_SIZE, STATE_IS_LUSTRE };
-enum { USUAL_BLOCK_SIZE = 4096, LUSTRE_MAGIC = 0x0bd00bd0, USUAL_LUSTRE_STRIPE = 1 << 20 };
+enum { USUAL_BLOCK_SIZE = 4096, USUAL_LUSTRE_STRIPE = 1 << 20 };
 
 static struct stats_kind mounts = {.cls = &mount_class};
 static struct stats_kind filesystems = {.cls = &filesystem_class};
@@ -23,7 +24,7 @@ static const struct {
 } types[] = {
     {0x0000ef53, "ext4"},     {0x58465342, "xfs"},       {0x9123683e, "btrfs"},
     {0x01021994, "tmpfs"},    {0x794c7630, "overlay"},   {0x00006969, "nfs"},
-    {LUSTRE_MAGIC, "lustre"}, {0x47504653, "gpfs"},      {0x19830326, "beegfs"},
+    {LUSTRE_MAGIC, "lustre"}, {GPFS_MAGIC, "gpfs"},      {BEEGFS_MAGIC, "beegfs"},
     {0x00c36400, "ceph"},     {0xaad7aaea, "panfs"},     {0x65735546, "fuse"},
     {0x2fc12fc1, "zfs"},      {0xf2f52010, "f2fs"},      {0x73717368, "squashfs"},
     {0xff534d42, "cifs"},     {0xfe534d42, "smb3"},      {0x01021997, "9p"},

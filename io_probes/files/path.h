@@ -3,6 +3,7 @@
 #ifndef IOTREE_IO_PROBES_FILES_PATH_H
 #define IOTREE_IO_PROBES_FILES_PATH_H
 
+#include "base/affix.h"
 #include "stats/lane.h"
 
 #include <linux/limits.h>
@@ -27,14 +28,6 @@ _Static_assert(sizeof(struct path_scratch) <= LANE_SCRATCH_SIZE, "it fits in a l
 static inline struct path_scratch *path_scratch(struct stats_lane *lane)
 {
     return (struct path_scratch *)lane->scratch;
-}
-
-/* Whether `path` is `directory` or lies below it. */
-static inline bool path_is_within(const char *path, const char *directory)
-{
-    size_t length = strlen(directory);
-
-    return strncmp(path, directory, length) == 0 && (path[length] == '/' || !path[length]);
 }
 
 /* When this thread's latest call that names a file began, in ticks. */
