@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include "base/digits.h"
+#include "base/file.h"
 #include "base/pages.h"
 #include "base/syscall.h"
 
@@ -96,7 +97,8 @@ int buffer_add_file_at(struct buffer *buffer, int folder, const char *path, int 
     do {
         char *end = buffer_reserve(buffer, READ_STEP);
 
-        got = end ? SYSCALL(read, fd, end, buffer->room - buffer->size - 1) : -ENOMEM;
+        got = end ? file_own(OWN_READ, SYSCALL(read, fd, end, buffer->room - buffer->size - 1))
+                  : -ENOMEM;
         if (got > 0)
             buffer->size += (size_t)got;
     } while (got > 0 || got == -EINTR);

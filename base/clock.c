@@ -65,6 +65,11 @@ uint64_t clock_steady_ns(void)
     return read_ns(CLOCK_MONOTONIC);
 }
 
+uint64_t clock_coarse_ns(void)
+{
+    return read_ns(CLOCK_MONOTONIC_COARSE);
+}
+
 uint64_t clock_unix_ns(void)
 {
     return read_ns(CLOCK_REALTIME);

@@ -47,6 +47,10 @@ static inline uint64_t clock_ns_of(struct timespec time)
 
 uint64_t clock_steady_ns(void);
 uint64_t clock_unix_ns(void);
+
+/* The steady clock as of the kernel's last tick, which is cheaper. */
+uint64_t clock_coarse_ns(void);
+
 struct clock_reading clock_read(bool cycles);
 
 /* In nanoseconds, from two readings of one kind. The machine may have slept or been started again

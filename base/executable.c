@@ -1,5 +1,6 @@
 #include "base/executable.h"
 
+#include "base/file.h"
 #include "base/syscall.h"
 
 #include <elf.h>
@@ -25,12 +26,17 @@ union first_bytes {
     char line[LONGEST_FIRST_LINE + 1];
 };
 
+static long read_at(long fd, void *bytes, size_t size, uint64_t offset)
+{
+    return file_own(OWN_READ, SYSCALL(pread64, fd, bytes, size, offset));
+}
+
 static bool has_soname(int fd, const Elf64_Phdr *dynamic)
 {
     Elf64_Dyn entry = {0};
 
     for (size_t at = 0; at < dynamic->p_filesz; at += sizeof entry) {
-        if (SYSCALL(pread64, fd, &entry, sizeof entry, dynamic->p_offset + at) != sizeof entry ||
+        if (read_at(fd, &entry, sizeof entry, dynamic->p_offset + at) != sizeof entry ||
             entry.d_tag == DT_NULL)
             return false;
         if (entry.d_tag == DT_SONAME)
@@ -50,7 +56,7 @@ static void inspect_loader(struct executable *program, int fd, const Elf64_Phdr 
 {
     const char *loader = room.path;
 
-    SYSCALL(pread64, fd, room.path, room.size - 1, segment->p_offset);
+    read_at(fd, room.path, room.size - 1, segment->p_offset);
     if (strstr(loader, "ld-musl") || strstr(loader, "uClibc")) {
         program->obstacle = "built for another C library";
         program->rejects_preload = true;
@@ -74,7 +80,7 @@ static void inspect_linking(struct executable *program, int fd, const Elf64_Ehdr
         const Elf64_Phdr *segment = &segments[i % SEGMENTS_AT_ONCE];
 
         if (segment == segments &&
-            SYSCALL(pread64, fd, segments, sizeof segments, header->e_phoff + i * sizeof *segment) <
+            read_at(fd, segments, sizeof segments, header->e_phoff + i * sizeof *segment) <
                 (long)sizeof *segment)
             return;
         if (segment->p_type == PT_INTERP) {
@@ -123,7 +129,7 @@ static const char *inspect_file(struct executable *program, int at, const char *
         return NULL;
 
     int fd = *path ? (int)SYSCALL(openat, at, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : at;
-    long size = SYSCALL(pread64, fd, first, LONGEST_FIRST_LINE, 0);
+    long size = read_at(fd, first, LONGEST_FIRST_LINE, 0);
     char *interpreter = NULL;
 
     program->exists = true;
@@ -162,7 +168,7 @@ void executable_read_loader(int fd, char *path, size_t size)
     Elf64_Ehdr header = {0};
 
     memset(path, 0, size);
-    SYSCALL(pread64, fd, &header, sizeof header, 0);
+    read_at(fd, &header, sizeof header, 0);
     inspect_linking(&(struct executable){0}, fd, &header, (struct loader_room){path, size});
 }
 

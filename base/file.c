@@ -15,6 +15,8 @@ enum { MOST_CLOSED_SINGLY = 1 << 14 };
 
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
+uint64_t file_own_bytes[2];
+
 struct file_id file_id_of(int fd)
 {
     struct stat status = {0};
@@ -60,7 +62,7 @@ size_t file_read_text(const char *path, char *text, size_t room)
     size_t length = 0;
 
     while (fd >= 0 && length + 1 < room) {
-        long got = SYSCALL(read, fd, text + length, room - 1 - length);
+        long got = file_own(OWN_READ, SYSCALL(read, fd, text + length, room - 1 - length));
 
         if (got > 0)
             length += (size_t)got;
@@ -77,7 +79,7 @@ size_t file_read_text(const char *path, char *text, size_t room)
 static int write_until_done(int fd, const char *bytes, size_t size)
 {
     while (size > 0) {
-        long done = SYSCALL(write, fd, bytes, size);
+        long done = file_own(OWN_WRITE, SYSCALL(write, fd, bytes, size));
 
         if (done >= 0) {
             bytes += done;

@@ -19,6 +19,19 @@ struct file_id {
 struct file_id file_id_of(int fd);
 bool file_is_open_on(int fd, struct file_id id);
 
+enum own_transfer { OWN_READ, OWN_WRITE };
+
+/* The bytes of our own calls, which the kernel counts as the program's. */
+extern INTERNAL uint64_t file_own_bytes[2];
+
+/* Adds the result of such a call, and gives it. */
+static inline long file_own(enum own_transfer way, long result)
+{
+    if (result > 0)
+        __atomic_fetch_add(&file_own_bytes[way], (uint64_t)result, __ATOMIC_RELAXED);
+    return result;
+}
+
 /* Reads what fits of a file and ends it with a NUL. Gives its length: 0 if it can't be read. */
 size_t file_read_text(const char *path, char *text, size_t room);
 

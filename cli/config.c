@@ -7,8 +7,10 @@
 #include "stats/schema/calls.h"
 #include "stats/schema/heatmap.h"
 #include "stats/schema/layers.h"
+#include "stats/schema/ledger.h"
 #include "stats/schema/lustre.h"
 #include "stats/schema/process.h"
+#include "stats/schema/waits.h"
 #include "transport/encode.h"
 
 #include <stdbool.h>
@@ -20,15 +22,18 @@
 
 static const struct stats_class *const layer_classes[] = {LAYER_LIST(PROBED_CLASS)};
 static const struct stats_class *const other_classes[] = {
-    &lustre_comp_class, &heatmap_class, &directory_class,  &failure_class,
-    &latency_class,     &mount_class,   &process_class,    &rank_class,
-    &rank_spread_class, &epoch_class,   &blind_spot_class, &stats_missing_class,
+    &lustre_comp_class, &heatmap_class,       &directory_class, &failure_class,     &latency_class,
+    &mount_class,       &process_class,       &rank_class,      &rank_spread_class, &epoch_class,
+    &blind_spot_class,  &stats_missing_class, &signalled_class, &ledger_class,      &watched_class,
+    &waited_class,      &waits_class,
 };
 
 /* The bins of a histogram have no help of their own. */
 static const char *help_of(const struct stats_counter *counter)
 {
-    return *counter->help ? counter->help : "calls in this bin";
+    return *counter->help                    ? counter->help
+           : counter->unit == STATS_DURATION ? "stall in this bin"
+                                             : "calls in this bin";
 }
 
 static void add_markdown(struct buffer *text, const struct stats_class *cls)

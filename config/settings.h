@@ -41,6 +41,7 @@ struct settings {
     size_t memory_limit;
     struct text_list trace; /* patterns of paths; none if nothing is traced */
     size_t trace_limit;
+    bool observe;
     bool disable;
     bool mpi_reduce;
     bool mpi_shared_records;

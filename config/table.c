@@ -22,6 +22,8 @@ X(MEMORY_LIMIT,      memory_limit,      bytes,        "256M",     "room for a pr
 X(TRACE,             trace,             trace_paths,  "",
   "keep every POSIX and MPI-IO read and write: yes, or (as --trace=GLOB) the paths to trace")
 X(TRACE_LIMIT,       trace_limit,       bytes,        "256M",     "room for a process's trace")
+X(OBSERVE,           observe,           switch,       "yes",
+  "have iotree run watch through /proc what the job waits for")
 X(DISABLE,           disable,           switch,       "no",       "count nothing")
 X(MPI_REDUCE,        mpi_reduce,        switch,       "yes",
   "write the job's log in MPI_Finalize; with no, iotree makes no collective call")

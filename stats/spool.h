@@ -15,6 +15,7 @@ struct spool_life {
     uint32_t readers;    /* snapshots under way in this process */
     struct mutex naming; /* guards making and freeing the program's own nodes */
     struct mutex dumping;
+    struct lock mapping; /* guards the table of the program's mappings */
 };
 
 struct spool {

@@ -1,19 +1,13 @@
 #include "io_probes/files/folding.h"
 
 #include "base/syscall.h"
-#include "config/glob.h"
+#include "config/system_paths.h"
 #include "io_probes/files/path.h"
 #include "runtime/api/api.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>
 #include <unistd.h>
-
-static const char *const system_prefixes[] = {"/usr", "/proc",  "/sys", "/etc", "/dev",  "/opt",
-                                              "/var", "/lib64", "/lib", "/bin", "/sbin", "/boot"};
-
-/* Places for users' data, though they lie under those. The last is Cray's burst buffer. */
-static const char *const scratch_folders[] = {"/dev/shm", "/var/tmp", "/var/opt/cray/dws/mounts"};
 
 /* With or without a suffix, such as Debian's ".openmpi". */
 static const char *const launchers[] = {"mpirun",    "mpiexec",         "orterun",
@@ -41,22 +35,6 @@ static bool is_launcher;
 static bool uses_mpi;
 static THREAD_LOCAL bool is_within_mpi;
 
-static const char *first_holder(const char *const *folders, size_t count, const char *path)
-{
-    for (size_t i = 0; i < count; i++)
-        if (path_is_within(path, folders[i]))
-            return folders[i];
-    return NULL;
-}
-
-static const char *first_match(const struct text_list *patterns, const char *path)
-{
-    for (size_t i = 0; i < patterns->count; i++)
-        if (glob_covers_path(patterns->items[i], path))
-            return patterns->items[i];
-    return NULL;
-}
-
 void folding_start(void)
 {
     if (!first_directory[0])
@@ -81,13 +59,8 @@ static bool is_mpis_own(const char *path, int fd)
 {
     static const struct text_list patterns = {(const char **)mpi_patterns, COUNT_OF(mpi_patterns)};
 
-    return (is_within_mpi && (fd < 0 || fd > STDERR_FILENO)) || first_match(&patterns, path);
-}
-
-static bool is_in_first_directory(const char *path, const char *prefix)
-{
-    return strlen(first_directory) > strlen(prefix) && path_is_within(path, first_directory) &&
-           strcmp(prefix, "/proc") != 0 && strcmp(prefix, "/sys") != 0;
+    return (is_within_mpi && (fd < 0 || fd > STDERR_FILENO)) ||
+           patterns_first_match(&patterns, path);
 }
 
 const char *folding_prefix(const char *path, int fd)
@@ -97,13 +70,7 @@ const char *folding_prefix(const char *path, int fd)
     if (LOAD(uses_mpi) && is_mpis_own(path, fd))
         return "<MPI>";
 
-    const char *prefix = first_match(&runtime_settings.exclude, path);
+    const char *prefix = system_prefix_of(path, &runtime_settings, first_directory);
 
-    if (!prefix) {
-        prefix = first_holder(system_prefixes, COUNT_OF(system_prefixes), path);
-        if (!prefix || first_holder(scratch_folders, COUNT_OF(scratch_folders), path) ||
-            is_in_first_directory(path, prefix))
-            return NULL;
-    }
-    return first_match(&runtime_settings.include, path) || unsummed_covers(path) ? NULL : prefix;
+    return prefix && !unsummed_covers(path) ? prefix : NULL;
 }

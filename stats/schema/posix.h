@@ -14,7 +14,7 @@
     X(POSIX_WRITES,              WRITE,   COUNT,  SUM,     WRITE_CALLS,       "write calls that succeeded") \
     X(POSIX_SEEKS,               MAIN,    COUNT,  SUM,     SEEKS,             "lseek calls") \
     X(POSIX_STATS,               MAIN,    COUNT,  SUM,     STATS,             "stat calls of every form") \
-    X(POSIX_MMAPS,               RARE,    COUNT,  SUM,     MAPS,              "mappings; their bytes are not counted") \
+    X(POSIX_MMAPS,               RARE,    COUNT,  SUM,     MAPS,              "mappings") \
     X(POSIX_FSYNCS,              RARE,    COUNT,  SUM,     SYNCS,             "fsync calls") \
     X(POSIX_FDSYNCS,             RARE,    COUNT,  SUM,     SYNCS,             "fdatasync calls") \
     X(POSIX_RENAME_SOURCES,      RARE,    COUNT,  SUM,     RENAMES,           "renames from this name") \
@@ -45,7 +45,11 @@
     TIMER_COUNTERS(X, POSIX) \
     RANK_TIME_COUNTERS(X, POSIX) \
     X(POSIX_TOP4_APPROXIMATE,    DERIVED, NUMBER, MAX,     NONE,              "1 if top-4 counts may be too low") \
-    SHARING_COUNTERS(X, POSIX)
+    SHARING_COUNTERS(X, POSIX) \
+    X(POSIX_MAPPED_BYTES_TOUCHED, RARE,   BYTES,  SUM,     BYTES_MAPPED,      "bytes of its mappings' pages that were present") \
+    X(POSIX_RING_REQUESTS,       RARE,    COUNT,  SUM,     NONE,              "reads and writes that went through io_uring") \
+    X(POSIX_RING_DEPTH_SUM,      RARE,    COUNT,  SUM,     NONE,              "their rings' depths as they were submitted, added up") \
+    X(POSIX_RING_MAX_DEPTH,      RARE,    COUNT,  MAX,     NONE,              "the most reads and writes in flight at such a time")
 /* clang-format on */
 
 STATS_DECLARE(posix_class, POSIX_COUNTERS);

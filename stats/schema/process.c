@@ -33,6 +33,10 @@ static bool absorb_program(struct stats_tree *into, const struct stats_entry *pr
     if (twin && stats_entry_value(program, &process_class, PROCESS_END) >=
                     stats_entry_value(twin, &process_class, PROCESS_END))
         memcpy(twin->values, program->values, twin->cls->count * sizeof *twin->values);
+
+    STATS_EACH_CHILD (child, program)
+        if (twin && !stats_tree_merge_under(into, twin, child))
+            return false;
     return twin != NULL;
 }
 

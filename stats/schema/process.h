@@ -2,6 +2,9 @@
  *
  *   HOST:PID
  *     process COMMAND        one for each program that the process ran, in order
+ *       ledger               stats/schema/ledger.h
+ *     signalled PID          a process that this one signalled, or saw die of a signal
+ *     watched PID.BIRTH      what the observer saw of it or a descendant (stats/schema/waits.h)
  *     HOST:PID               the programs of another process whose counts are merged into this one
  *     rank                   once MPI_Init has returned
  *     epoch NAME             one for each that began, in order
@@ -40,6 +43,11 @@ enum process_ending {
     X(PROCESS_ENDING,    MAIN,    NUMBER, MAX,         NONE, "0 not seen, 1 exited, 2 killed, 3 running, 4 in MPI_Finalize") \
     X(PROCESS_STATUS,    MAIN,    NUMBER, MAX,         NONE, "its exit status, or the signal")
 
+#define SIGNALLED_COUNTERS(X) \
+    X(SIGNALLED_SENT,  MAIN, NUMBER, MAX, NONE, "the signal by which this process asked it to end") \
+    X(SIGNALLED_FATAL, MAIN, NUMBER, MAX, NONE, "the signal that this process saw it die of") \
+    X(SIGNALLED_TIME,  MAIN, TIME,   MAX, NONE, "when the later of those happened")
+
 #define RANK_NODE_COUNTERS(X) \
     X(RANK_NUMBER,    MAIN, NUMBER, MAX, NONE, "its rank in MPI_COMM_WORLD") \
     X(RANK_JOB_SIZE,  MAIN, NUMBER, MAX, NONE, "how many ranks there are") \
@@ -58,6 +66,7 @@ enum process_ending {
 /* clang-format on */
 
 STATS_DECLARE(process_class, PROCESS_COUNTERS);
+STATS_DECLARE(signalled_class, SIGNALLED_COUNTERS);
 STATS_DECLARE(rank_class, RANK_NODE_COUNTERS);
 STATS_DECLARE(epoch_class, EPOCH_COUNTERS);
 STATS_DECLARE(mount_class, MOUNT_COUNTERS);

@@ -40,6 +40,7 @@ enum role {
     ROLE_FORWARD_READS, /* that began where the last ended, or later */
     ROLE_FORWARD_WRITES,
     ROLE_MISALIGNED,
+    ROLE_BYTES_MAPPED, /* that were touched through the mappings */
 
     /* These keep the largest value. */
     ROLE_LAST_BYTE_READ,
