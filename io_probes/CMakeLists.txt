@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c hdf5/*.[cS] life/*.[cS] metadata/*.c mpi/*.[cS]
-     pnetcdf/*.[cS] posix/*.c stdio/*.c)
+     pnetcdf/*.[cS] posix/*.c ring/*.c stdio/*.c)
 list(FILTER sources EXCLUDE REGEX "/mpi/abi[.]c$")
 
 # `iotree doctor` asks an MPI library as the probes do.
@@ -9,8 +9,11 @@ target_link_libraries(mpi_abi PUBLIC base)
 add_library(lustre STATIC lustre/lov.c)
 target_link_libraries(lustre PUBLIC schema)
 
-add_library(iotree-preload SHARED ${sources} lustre/layout.c)
-target_link_libraries(iotree-preload PRIVATE job_folder lustre mpi_abi schema)
+add_library(kernel_counts STATIC kernel/counts.c)
+target_link_libraries(kernel_counts PUBLIC schema)
+
+add_library(iotree-preload SHARED ${sources} kernel/ledger.c lustre/layout.c)
+target_link_libraries(iotree-preload PRIVATE job_folder kernel_counts lustre mpi_abi schema)
 target_link_options(iotree-preload PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 hold_api(iotree-preload)

@@ -170,6 +170,7 @@ static void forestall_start(void)
 
 void runtime_finish(int status, bool orderly)
 {
+    runtime_hook_ending();
     forestall_start();
 
     uint64_t generation = spool_generation();

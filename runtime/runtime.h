@@ -74,6 +74,9 @@ bool runtime_hook_awaits_folder(void);
 void runtime_hook_started(void);
 void runtime_hook_finishing(int status, bool orderly);
 
+/* Called as any process ends, even one whose tree has not started. It may start it. */
+void runtime_hook_ending(void);
+
 /* Counts what has happened but isn't in the tree yet, before the period changes. */
 void runtime_hook_settle(void);
 

@@ -14,11 +14,12 @@ add_custom_target(unit-tests)
 
 # test/FOLDER/NAME.c is the test FOLDER.NAME, linked with the library of the folder's name or these.
 set(libraries_of_api libiotree)
+set(libraries_of_kernel kernel_counts)
 set(libraries_of_joblog log_reader log_writer)
 set(libraries_of_transport dump_readers)
 set(libraries_of_analysis analysis log_writer)
 
-foreach(folder base config stats schema transport joblog lustre jobs api analysis)
+foreach(folder base config stats schema transport joblog lustre kernel jobs api analysis)
     if(NOT libraries_of_${folder})
         set(libraries_of_${folder} ${folder})
     endif()

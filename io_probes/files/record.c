@@ -37,6 +37,11 @@ struct stats_kind *runtime_hook_kind(size_t number)
     return NULL;
 }
 
+const struct stats_kind *record_kind(enum layer_id layer)
+{
+    return &kinds[layer];
+}
+
 bool record_layer_is_counted(enum layer_id layer)
 {
     return runtime_settings.modules >> (layer == LAYER_DIRECTORY ? LAYER_POSIX : layer) & 1;

@@ -33,6 +33,9 @@ static inline bool is_record(const struct stats_node *node)
 /* Whether IOTREE_MODULES has it. */
 bool record_layer_is_counted(enum layer_id layer);
 
+/* Its class is NULL for a layer without probes. */
+const struct stats_kind *record_kind(enum layer_id layer);
+
 /* Whether it stands for many files: those of a system prefix, or also those past the limit. */
 bool record_is_system(const struct stats_node *node);
 bool record_is_folded(const struct stats_node *node);

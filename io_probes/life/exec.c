@@ -10,6 +10,8 @@
 #include "io_probes/interpose.h"
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
+#include "io_probes/posix/mapping.h"
+#include "io_probes/ring/ring.h"
 #include "io_probes/stdio/stream.h"
 #include "io_probes/versions.h"
 #include "runtime/runtime.h"
@@ -112,11 +114,14 @@ static int launch_program(const struct launch *launch)
     return error;
 }
 
-/* The exec family. The spool outlasts the program; only inlined stdio is still to be counted. */
+/* The exec family. The spool outlasts the program; only what no call has shown is still to
+ * be counted. */
 
 static int replace_program(const struct launch *launch)
 {
     streams_settle(TAKE_NO_LOCK);
+    rings_settle();
+    mappings_settle();
     runtime_before_exec();
     errno = launch_program(launch);
     return -1;

@@ -5,6 +5,7 @@
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
 #include "io_probes/life/sharing.h"
+#include "io_probes/posix/mapping.h"
 #include "io_probes/stdio/stream.h"
 #include "io_probes/threads.h"
 
@@ -75,10 +76,12 @@ void bare_fork_begin(void)
 
 long bare_fork_end(long child)
 {
-    if (child == 0)
+    if (child == 0) {
         stats_lanes_forked();
-    else
+        mappings_forked();
+    } else {
         stats_lanes_stayed();
+    }
 
     /* Another thread may have been changing the list of streams. */
     if (child == 0 && is_single_threaded())
@@ -107,6 +110,7 @@ static void in_forked_child(void)
 {
     descriptors_are_distrusted = false;
     streams_forked();
+    mappings_forked();
 }
 
 __attribute__((constructor)) static void watch_forks(void)

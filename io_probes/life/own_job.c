@@ -14,6 +14,7 @@
 #include "config/variables.h"
 #include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
+#include "io_probes/kernel/ledger.h"
 #include "io_probes/threads.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"
@@ -372,6 +373,9 @@ void runtime_hook_finished(void)
 {
     const char *folder = runtime_settings.job;
 
+    /* The parent would otherwise be charged with the bytes of the last dump. */
+    if (runtime_settings.stats_dest.count)
+        ledger_take();
     if (owner != SYSCALL(getpid))
         return;
 

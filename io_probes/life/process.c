@@ -2,8 +2,10 @@
 #include "stats/schema/process.h"
 #include "base/file.h"
 #include "io_probes/files/folding.h"
+#include "io_probes/kernel/ledger.h"
+#include "io_probes/posix/mapping.h"
 #include "io_probes/posix/pending.h"
-#include "io_probes/posix/uring.h"
+#include "io_probes/ring/ring.h"
 #include "io_probes/stdio/stream.h"
 
 #include <errno.h>
@@ -77,13 +79,22 @@ void runtime_hook_started(void)
         stats_set(&update, PROCESS_ID_AT, (uint64_t)SYSCALL(getpid));
         stats_set(&update, PROCESS_PARENT_ID_AT, (uint64_t)spool_header()->parent_id);
         stats_set(&update, PROCESS_START_AT, spool_header()->origin.unix_ns);
+        ledger_start(lane, process);
     }
     stats_lane_leave(lane);
+    mappings_started();
 }
 
 void runtime_hook_settle(void)
 {
     streams_settle(SKIP_LOCKED);
+    rings_settle();
+    mappings_settle();
+}
+
+void runtime_hook_ending(void)
+{
+    mappings_settle();
 }
 
 void runtime_hook_finishing(int status, bool orderly)
@@ -94,7 +105,8 @@ void runtime_hook_finishing(int status, bool orderly)
         streams_flush_cookies();
     streams_settle(orderly ? SKIP_LOCKED : TAKE_NO_LOCK);
     pending_abandon_all();
-    uring_look_around();
+    rings_finish();
+    ledger_take();
 
     if (process && record_update_begin(&update, process, current_stamp())) {
         stats_set(&update, PROCESS_END_AT, clock_unix_ns());

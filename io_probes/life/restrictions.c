@@ -8,8 +8,10 @@
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
 
-/* It also forbids the counter. */
-void restrictions_before_strict_mode(void)
+static bool has_filter;
+
+/* The kernel then kills for any call but read, write and exit. It also forbids the counter. */
+static void before_strict_mode(void)
 {
     struct blind_spot spot;
 
@@ -30,7 +32,23 @@ void restrictions_before_prctl(long option, long value)
     if ((int)option == PR_SET_TSC && (int)value == PR_TSC_SIGSEGV)
         clock_give_up_counter();
     if ((int)option == PR_SET_SECCOMP && value == SECCOMP_MODE_STRICT)
-        restrictions_before_strict_mode();
+        before_strict_mode();
+    if ((int)option == PR_SET_SECCOMP && value == SECCOMP_MODE_FILTER)
+        STORE(has_filter, true);
+}
+
+/* Libraries pass no filter when they only want to know whether the kernel has seccomp. */
+void restrictions_before_seccomp(unsigned operation, unsigned flags, long filter)
+{
+    if (operation == SECCOMP_SET_MODE_STRICT && !flags && !filter)
+        before_strict_mode();
+    if (operation == SECCOMP_SET_MODE_FILTER && filter)
+        STORE(has_filter, true);
+}
+
+bool restrictions_may_forbid_calls(void)
+{
+    return LOAD(has_filter);
 }
 
 /* On our processors a variadic argument travels as a named one does. */

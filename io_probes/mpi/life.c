@@ -3,6 +3,7 @@
 #include "base/glibc.h"
 #include "base/warn.h"
 #include "io_probes/files/folding.h"
+#include "io_probes/kernel/ledger.h"
 #include "io_probes/late_binding.h"
 #include "io_probes/life/own_job.h"
 #include "io_probes/mpi/call.h"
@@ -195,6 +196,7 @@ static void seal_and_write(void)
 
     requests_abandon(NULL);
     runtime_hook_settle();
+    ledger_take();
     epoch_seal();
 
     struct spool_view view = spool_view_of_self();
@@ -231,6 +233,7 @@ INTERPOSE_MPI_IF(Abort, outermost, true, (mpi_handle comm, int status), (comm, s
 {
     requests_abandon(NULL);
     runtime_hook_settle();
+    ledger_take();
     if (job.key && joined_by == SYSCALL(getpid))
         own_job_save_node(job.key);
 

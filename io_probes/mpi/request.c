@@ -1,6 +1,7 @@
 #include "io_probes/mpi/file.h"
 
 #include "base/buffer.h"
+#include "io_probes/mpi/messages.h"
 
 #include <pthread.h>
 
@@ -10,7 +11,7 @@ struct pending {
     const void *place; /* of its handle, while a wait or a test has that */
 };
 
-/* While there is none, a wait or a test costs one comparison more. */
+/* While there is none, a test costs one comparison more. */
 static size_t pending_count;
 static struct buffer pendings;
 static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
@@ -78,7 +79,7 @@ void requests_abandon(const struct mpi_file *file)
 static void *prepare(struct completion *call, const void *requests, int count, void *statuses,
                      int status_count)
 {
-    bool has_ours = false;
+    bool is_ours = false;
 
     *call = (struct completion){.requests = requests,
                                 .count = requests && count > 0 ? (size_t)count : 0,
@@ -90,16 +91,16 @@ static void *prepare(struct completion *call, const void *requests, int count, v
         for (size_t j = 0; j < pending_count; j++) {
             if (pending_at(j)->request == request_at(place) && !pending_at(j)->place) {
                 pending_at(j)->place = place;
-                has_ours = true;
+                is_ours = true;
                 break;
             }
         }
     }
     pthread_mutex_unlock(&guard);
 
-    if (!has_ours)
+    if (!is_ours)
         call->count = 0;
-    if (has_ours && statuses == mpi.no_status)
+    if (is_ours && statuses == mpi.no_status)
         call->statuses = (size_t)status_count <= COUNT_OF(call->few)
                              ? (char *)call->few
                              : buffer_reserve(&call->spare, (size_t)status_count * mpi.status_size);
@@ -142,37 +143,51 @@ static int finish(struct completion *call, int result, const int *indices, int c
     return result;
 }
 
-#define COMPLETING(name, count, status_count, indices, completed, parameters, arguments) \
-    INTERPOSE_MPI_IF(name, mpi_outermost, LOAD(pending_count), parameters, arguments)    \
-    {                                                                                    \
-        struct completion call;                                                          \
-                                                                                         \
-        statuses = prepare(&call, requests, count, statuses, status_count);              \
-                                                                                         \
-        int result = next arguments;                                                     \
-                                                                                         \
-        return finish(&call, result, indices, result == MPI_OK ? (completed) : 0);       \
+static bool has_ours(const struct completion *call)
+{
+    return call->count > 0;
+}
+
+/* A wait is always entered, as its time goes to other ranks unless a request of ours is in it. */
+#define COMPLETING(name, waits, count, status_count, indices, completed, parameters, arguments)  \
+    INTERPOSE_MPI_IF(name, mpi_outermost, (waits) || LOAD(pending_count), parameters, arguments) \
+    {                                                                                            \
+        uint64_t start = clock_coarse_ns();                                                      \
+        struct completion call;                                                                  \
+                                                                                                 \
+        if (!LOAD(pending_count))                                                                \
+            return messages_end(start, next arguments);                                          \
+                                                                                                 \
+        statuses = prepare(&call, requests, count, statuses, status_count);                      \
+                                                                                                 \
+        int result = next arguments;                                                             \
+                                                                                                 \
+        if (!has_ours(&call))                                                                    \
+            messages_end(start, result);                                                         \
+        return finish(&call, result, indices, result == MPI_OK ? (completed) : 0);               \
     }
 
-#define SOME(name)                                                                   \
-    COMPLETING(name, count, count, indices, *done,                                   \
+#define SOME(name, waits)                                                            \
+    COMPLETING(name, waits, count, count, indices, *done,                            \
                (int count, void *requests, int *done, int *indices, void *statuses), \
                (count, requests, done, indices, statuses))
 
-COMPLETING(Wait, 1, 1, NULL, 0, (void *requests, void *statuses), (requests, statuses))
-COMPLETING(Test, 1, 1, NULL, 0, (void *requests, int *done, void *statuses),
+COMPLETING(Wait, true, 1, 1, NULL, 0, (void *requests, void *statuses), (requests, statuses))
+COMPLETING(Test, false, 1, 1, NULL, 0, (void *requests, int *done, void *statuses),
            (requests, done, statuses))
-COMPLETING(Waitall, count, count, NULL, 0, (int count, void *requests, void *statuses),
+COMPLETING(Waitall, true, count, count, NULL, 0, (int count, void *requests, void *statuses),
            (count, requests, statuses))
-COMPLETING(Testall, count, count, NULL, 0, (int count, void *requests, int *done, void *statuses),
+COMPLETING(Testall, false, count, count, NULL, 0,
+           (int count, void *requests, int *done, void *statuses),
            (count, requests, done, statuses))
-COMPLETING(Waitany, count, 1, index, 1, (int count, void *requests, int *index, void *statuses),
+COMPLETING(Waitany, true, count, 1, index, 1,
+           (int count, void *requests, int *index, void *statuses),
            (count, requests, index, statuses))
-COMPLETING(Testany, count, 1, index, 1,
+COMPLETING(Testany, false, count, 1, index, 1,
            (int count, void *requests, int *index, int *done, void *statuses),
            (count, requests, index, done, statuses))
-SOME(Waitsome)
-SOME(Testsome)
+SOME(Waitsome, true)
+SOME(Testsome, false)
 
 INTERPOSE_MPI_IF(Request_free, mpi_outermost, LOAD(pending_count), (void *request), (request))
 {

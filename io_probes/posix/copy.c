@@ -13,7 +13,7 @@
         return done;                                                               \
     }
 
-#define COPY(name)                                                                              \
+#define COPY(name, count)                                                                       \
     INTERPOSE(ssize_t, name,                                                                    \
               (int source, off_t *source_offset, int target, off_t *target_offset, size_t size, \
                unsigned flags))                                                                 \
@@ -22,11 +22,11 @@
         struct fd_call to = fd_call_begin(target);                                              \
         ssize_t done = REAL(name)(source, source_offset, target, target_offset, size, flags);   \
                                                                                                 \
-        posix_count_copy(&from, source_offset, &to, target_offset, done);                       \
+        count(&from, source_offset, &to, target_offset, done);                                  \
         return done;                                                                            \
     }
 
 SEND(sendfile)
 SEND(sendfile64)
-COPY(copy_file_range)
-COPY(splice)
+COPY(copy_file_range, posix_count_copy)
+COPY(splice, posix_count_splice)

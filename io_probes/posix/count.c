@@ -38,13 +38,10 @@ void posix_count_vector(const struct fd_call *call, enum direction direction,
 {
     uintptr_t addresses = 0;
 
-    if (!call->node)
-        return;
-
-    for (int i = 0; done >= 0 && i < count; i++)
+    for (int i = 0; call->node && done >= 0 && i < count; i++)
         addresses |= (uintptr_t)parts[i].iov_base;
 
-    if (done >= 0 && direction == IO_WRITE && (flags & RWF_APPEND)) {
+    if (call->node && done >= 0 && direction == IO_WRITE && (flags & RWF_APPEND)) {
         if (offset == AT_POSITION)
             STORE(call->description->epoch, ASK_THE_KERNEL);
         else
@@ -66,6 +63,14 @@ void posix_count_copy(const struct fd_call *from, const off_t *from_offset,
     /* At the end of the source nothing is written, as in a loop of read and write. */
     if (done > 0)
         posix_count_access(to, IO_WRITE, NULL, to_offset ? *to_offset - done : AT_POSITION, done);
+}
+
+void posix_count_splice(const struct fd_call *from, const off_t *from_offset,
+                        const struct fd_call *to, const off_t *to_offset, ssize_t done)
+{
+    posix_count_copy(from, from_offset, to, to_offset, done);
+    for (enum direction direction = IO_READ; done > 0 && direction <= IO_WRITE; direction++)
+        ledger_add_unbooked(direction, (uint64_t)done);
 }
 
 void posix_count_sync(const struct fd_call *call, unsigned counter, int result)

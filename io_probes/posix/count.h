@@ -4,6 +4,7 @@
 #define IOTREE_IO_PROBES_POSIX_COUNT_H
 
 #include "io_probes/files/site.h"
+#include "io_probes/kernel/ledger.h"
 #include "io_probes/threads.h"
 #include "stats/schema/posix.h"
 
@@ -182,8 +183,10 @@ HOT_INLINE void posix_add_access(const struct fd_call *call, enum direction dire
 HOT_INLINE void posix_count_access_inline(const struct fd_call *call, enum direction direction,
                                           const void *buffer, off_t offset, ssize_t done)
 {
-    if (!call->node)
+    if (!call->node) {
+        ledger_add_other(direction, done > 0 ? (uint64_t)done : 0);
         return;
+    }
     if (UNLIKELY(done < 0)) {
         site_count_by_record(BY_DIRECTION(direction, CALL_READ, CALL_WRITE), call->start,
                              call->node, call->stamp, errno);
@@ -207,6 +210,10 @@ void posix_count_vector(const struct fd_call *call, enum direction direction,
 /* A copy within the kernel. An offset points past what was copied; NULL is the position. */
 void posix_count_copy(const struct fd_call *from, const off_t *from_offset,
                       const struct fd_call *to, const off_t *to_offset, ssize_t done);
+
+/* The same for splice, whose bytes the kernel leaves out of its own count. */
+void posix_count_splice(const struct fd_call *from, const off_t *from_offset,
+                        const struct fd_call *to, const off_t *to_offset, ssize_t done);
 
 /* `counter` is the place of POSIX_FSYNCS or POSIX_FDSYNCS. */
 void posix_count_sync(const struct fd_call *call, unsigned counter, int result);

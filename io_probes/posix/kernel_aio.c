@@ -64,7 +64,7 @@ long kernel_aio_submit(aio_context_t context, long count, struct iocb **requests
 void kernel_aio_reaped(const struct io_event *events, long count)
 {
     for (long i = 0; i < count; i++)
-        pending_finish((const void *)events[i].obj, events[i].res);
+        pending_finish_unbooked((const void *)events[i].obj, events[i].res);
 }
 
 INTERPOSE(int, io_submit, (aio_context_t context, long count, struct iocb **requests))

@@ -25,10 +25,23 @@ static struct description description_for(int flags)
                                 .appends = appends};
 }
 
+HOT_INLINE void add_open(struct stats_lane *lane, struct stats_node *node, uint64_t start,
+                         uint64_t end, int flags, mode_t mode)
+{
+    struct stats_update update;
+
+    if (is_record(node) && stats_update_begin(&update, lane, node)) {
+        posix_add_open(&update, start, end);
+        site_add_call(&update, CALL_OPEN, start, end);
+        posix_restart_pattern(&update);
+        if (takes_mode(flags) && mode)
+            stats_set(&update, POSIX_MODE_AT, mode);
+    }
+}
+
 int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode_t mode)
 {
     uint64_t end = clock_ticks();
-    struct stats_update update;
 
     if (fd < 0) {
         site_count_by_name(CALL_OPEN, start, place.at, place.name, errno);
@@ -47,16 +60,25 @@ int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode
 
     if (node != RECORD_MISSED)
         descriptor_bind(fd, node, description_for(flags));
-    if (is_record(node) && stats_update_begin(&update, lane, node)) {
-        posix_add_open(&update, start, end);
-        site_add_call(&update, CALL_OPEN, start, end);
-        posix_restart_pattern(&update);
-        if (takes_mode(flags) && mode)
-            stats_set(&update, POSIX_MODE_AT, mode);
-    }
-
+    add_open(lane, node, start, end, flags, mode);
     stats_lane_leave(lane);
     return fd;
+}
+
+struct stats_node *posix_count_open_by_name(uint64_t start, struct place place, int flags,
+                                            mode_t mode)
+{
+    uint64_t end = clock_ticks();
+    struct stats_lane *lane = runtime_enter();
+
+    if (!lane)
+        return NULL;
+
+    struct stats_node *node = record_of_path(lane, LAYER_POSIX, place.at, place.name, -1);
+
+    add_open(lane, node, start, end, flags, mode);
+    stats_lane_leave(lane);
+    return is_record(node) ? node : NULL;
 }
 
 int posix_count_open_how(uint64_t start, int fd, struct place place, const uint64_t *how)

@@ -103,12 +103,15 @@ void pending_add(const void *request, int fd, enum request_kind kind, const void
         spool_count_missed();
 }
 
-void pending_finish(const void *request, ssize_t result)
+static void finish(const void *request, ssize_t result, bool is_booked)
 {
     struct pending entry;
 
     if (!take(request, &entry) || result < 0)
         return;
+
+    if (!is_booked && entry.kind <= REQUEST_WRITE)
+        ledger_add_unbooked((enum direction)entry.kind, (uint64_t)result);
 
     if (entry.kind == REQUEST_READ || entry.kind == REQUEST_WRITE)
         posix_count_access(&entry.call, (enum direction)entry.kind, entry.buffer, entry.offset,
@@ -116,6 +119,16 @@ void pending_finish(const void *request, ssize_t result)
     else
         posix_count_sync(&entry.call,
                          entry.kind == REQUEST_FSYNC ? POSIX_FSYNCS_AT : POSIX_FDSYNCS_AT, 0);
+}
+
+void pending_finish(const void *request, ssize_t result)
+{
+    finish(request, result, true);
+}
+
+void pending_finish_unbooked(const void *request, ssize_t result)
+{
+    finish(request, result, false);
 }
 
 void pending_abandon_all(void)

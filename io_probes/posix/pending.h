@@ -17,8 +17,10 @@ enum request_kind {
 void pending_add(const void *request, int fd, enum request_kind kind, const void *buffer,
                  off_t offset);
 
-/* Counts it, unless `result` is negative or that was done already. */
+/* Counts it, unless `result` is negative or that was done already. The second is for a request
+ * whose bytes the kernel leaves out of its own count. */
 void pending_finish(const void *request, ssize_t result);
+void pending_finish_unbooked(const void *request, ssize_t result);
 
 /* At exit: counts the requests whose end nobody asked for as missed. */
 void pending_abandon_all(void);

@@ -1,18 +1,18 @@
 /* syscall(): what programs use for a call that their libc had no function for. It counts every file
  * call that has a wrapper, as that wrapper does. */
+#include "io_probes/ring/raw.h"
 #include "base/reach.h"
 #include "io_probes/interpose.h"
-#include "io_probes/life/blind_spot.h"
 #include "io_probes/life/ending.h"
 #include "io_probes/life/exec.h"
 #include "io_probes/life/fork.h"
 #include "io_probes/life/restrictions.h"
 #include "io_probes/life/sharing.h"
 #include "io_probes/posix/kernel_aio.h"
+#include "io_probes/posix/mapping.h"
 #include "io_probes/posix/shared.h"
 
 #include <fcntl.h>
-#include <linux/seccomp.h>
 #include <sys/stat.h>
 
 /* What a call's arguments and result mean. */
@@ -25,6 +25,9 @@ enum shape {
     SEEK,
     SYNC,
     MAP,
+    UNMAP,
+    REMAP,
+    ADVICE,
     OPEN,
     CREATE,
     OPEN_HOW,
@@ -41,6 +44,8 @@ enum shape {
     MAKES_ONE,
     MAKES_TWO,
     MAKES_RING,
+    ENTERS_RING,
+    REGISTERS,
     MOVES_ABOUT,
 };
 
@@ -77,6 +82,9 @@ static const struct route routes[] = {
     [SYS_fsync]           = {SYNC},
     [SYS_fdatasync]       = {SYNC},
     [SYS_mmap]            = {MAP},
+    [SYS_munmap]          = {UNMAP},
+    [SYS_mremap]          = {REMAP},
+    [SYS_madvise]         = {ADVICE},
     [SYS_openat]          = {OPEN,     BY_PATH_AT},
     [SYS_openat2]         = {OPEN_HOW, BY_PATH_AT},
     [SYS_close]           = {CLOSE},
@@ -131,6 +139,8 @@ static const struct route routes[] = {
     [SYS_pipe2]           = {MAKES_TWO},
     [SYS_socketpair]      = {MAKES_TWO, .first = 3},
     [SYS_io_uring_setup]  = {MAKES_RING},
+    [SYS_io_uring_enter]  = {ENTERS_RING},
+    [SYS_io_uring_register] = {REGISTERS},
     [SYS_chdir]           = {MOVES_ABOUT},
     [SYS_fchdir]          = {MOVES_ABOUT},
     [SYS_chroot]          = {MOVES_ABOUT},
@@ -209,8 +219,8 @@ static long copy(const struct raw_call *raw)
     struct fd_call to = fd_call_begin((int)a[is_send ? 0 : 2]);
     long done = make(raw);
 
-    posix_count_copy(&from, (const off_t *)a[is_send ? 2 : 1], &to,
-                     is_send ? NULL : (const off_t *)a[3], done);
+    (raw->number == SYS_splice ? posix_count_splice : posix_count_copy)(
+        &from, (const off_t *)a[is_send ? 2 : 1], &to, is_send ? NULL : (const off_t *)a[3], done);
     return done;
 }
 
@@ -286,6 +296,46 @@ static long submit(const struct raw_call *raw)
     return -1;
 }
 
+static long on_memory(const struct raw_call *raw)
+{
+    const long *a = raw->arguments;
+    void *address = (void *)a[0];
+    size_t size = (size_t)a[1];
+    enum shape shape = raw->route.shape;
+    struct mapping *moving = NULL;
+
+    if (shape == MAP)
+        mapping_before_map(address, size, (int)a[3]);
+    else if (shape == UNMAP)
+        mapping_before_unmap(address, size);
+    else if (shape == ADVICE)
+        mapping_before_advice(address, size, (int)a[2]);
+    else
+        moving = mapping_before_remap(address, size, (size_t)a[2], (int)a[3], (void *)a[4]);
+
+    long result = make(raw);
+
+    if (shape == MAP && result != -1)
+        mapping_after_map((void *)result, size, (int)a[2], (int)a[3], (int)a[4], a[5]);
+    mapping_after_remap(moving, (void *)result, (size_t)a[2]);
+    return result;
+}
+
+static long on_ring(const struct raw_call *raw)
+{
+    const long *a = raw->arguments;
+    bool enters = raw->route.shape == ENTERS_RING;
+    struct ring *ring = enters ? ring_before_enter((int)a[0], (unsigned)a[1], (unsigned)a[3])
+                               : ring_before_register((int)a[0], (unsigned)a[1]);
+    long result = make(raw);
+
+    if (enters)
+        ring_after_call(ring);
+    else
+        ring_after_register(ring, (unsigned)a[1], (const void *)a[2], (unsigned)a[3], result);
+    return result;
+}
+
 static long with_result(const struct raw_call *raw)
 {
     const long *a = raw->arguments;
@@ -295,8 +345,6 @@ static long with_result(const struct raw_call *raw)
     if (result == -1)
         return result;
 
-    if (shape == MAP)
-        posix_count_mapping((int)a[4], (int)a[3]);
     if (shape == REAP)
         kernel_aio_reaped((const struct io_event *)a[3], result);
     if (shape == MAKES_ONE || shape == MAKES_RING)
@@ -304,7 +352,7 @@ static long with_result(const struct raw_call *raw)
     for (int end = 0; shape == MAKES_TWO && end < 2; end++)
         descriptor_forget(((const int *)a[raw->route.first])[end]);
     if (shape == MAKES_RING)
-        blind_spot_here(BLIND_IO_URING_AT);
+        ring_after_setup((int)result, (const void *)a[1]);
     if (shape == MOVES_ABOUT)
         path_working_directory_changed();
     return result;
@@ -339,6 +387,14 @@ static OUT_OF_LINE long count(const struct raw_call *raw)
     case RENAME:
     case ENTRIES:
         return on_name(raw);
+    case MAP:
+    case UNMAP:
+    case REMAP:
+    case ADVICE:
+        return on_memory(raw);
+    case ENTERS_RING:
+    case REGISTERS:
+        return on_ring(raw);
     case SUBMIT:
         return submit(raw);
     default:
@@ -380,8 +436,7 @@ static OUT_OF_LINE bool prepare(long number, long a, long b, long c)
         restrictions_before_prctl(a, b);
         break;
     case SYS_seccomp:
-        if ((unsigned)a == SECCOMP_SET_MODE_STRICT && !(unsigned)b && !c)
-            restrictions_before_strict_mode();
+        restrictions_before_seccomp((unsigned)a, (unsigned)b, c);
         break;
     case SYS_exit_group:
         finish_at_once((int)a);

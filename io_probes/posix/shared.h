@@ -15,6 +15,11 @@ struct place {
 /* `start` is from record_clock. The first gives `fd`. */
 int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode_t mode);
 
+/* For an open that succeeded, and left no descriptor that could be trusted. Gives the file's
+ * record, or NULL. */
+struct stats_node *posix_count_open_by_name(uint64_t start, struct place place, int flags,
+                                            mode_t mode);
+
 /* `how` is openat2's struct open_how, which is read only if the call succeeded. */
 int posix_count_open_how(uint64_t start, int fd, struct place place, const uint64_t *how);
 
@@ -36,9 +41,6 @@ int posix_count_dup(const struct fd_call *call, int copy);
 /* Before and after an fcntl. */
 struct fd_call posix_control_begin(int fd, int command);
 void posix_count_control(const struct fd_call *call, int command, long argument, long result);
-
-/* After an mmap that succeeded. */
-void posix_count_mapping(int fd, int flags);
 
 /* After a getdents that gave `size` bytes of entries. */
 void posix_count_entries(uint64_t start, int fd, const void *entries, ssize_t size);

@@ -2,6 +2,19 @@
 #include "io_probes/interpose.h"
 #include "io_probes/stdio/stream.h"
 
+/* The kernel has counted what a stream read ahead, and a seek may pass over it. glibc also reads
+ * from the start of the block that a seek leads into. */
+static void note_passed_over(const struct stream_call *call, const FILE *file)
+{
+    ptrdiff_t passed = MAX(call->level, 0);
+
+    if (file->_offset == call->offset)
+        passed -= stream_level(file);
+    else
+        passed += file->_IO_read_ptr - file->_IO_read_base;
+    ledger_add(LEDGER_OTHER_READ, (uint64_t)MAX(passed, 0));
+}
+
 /* `position` is where it leads, or negative if only the kernel knows. */
 static int seek_end(struct stream_call *call, FILE *file, off_t position, int result)
 {
@@ -20,6 +33,7 @@ static int seek_end(struct stream_call *call, FILE *file, off_t position, int re
 
         call->stream->position = position >= 0 ? (uint64_t)position : stream_tell(file);
         call->stream->pushed_back = 0;
+        note_passed_over(call, file);
     }
     stream_call_leave(call, file);
     return result;
@@ -31,6 +45,8 @@ static void seek_begin(struct stream_call *call, FILE *file)
         return;
 
     stream_place_buffered(call);
+    call->level = stream_level(file);
+    call->offset = file->_offset;
     stream_time_unless(call, false);
 }
 
@@ -81,8 +97,12 @@ static int flush(int (*real_flush)(FILE *), FILE *file, enum locking locking)
 
     if (!file)
         return flush_all(real_flush);
-    if (!stream_call_begin(&call, file, locking))
-        return real_flush(file);
+    if (!stream_call_begin(&call, file, locking)) {
+        int result = real_flush(file);
+
+        stream_end_other(&call, file, IO_WRITE, 0);
+        return result;
+    }
 
     stream_place_buffered(&call);
     stream_time_unless(&call, file->_mode <= 0 && file->_IO_write_ptr == file->_IO_write_base);

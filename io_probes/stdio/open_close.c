@@ -89,6 +89,12 @@ static struct stats_node *let_go(FILE *file)
         stream_call_leave(&call, file);
         lustre_before_close(node, call.stamp, file->_fileno);
     }
+
+    /* What was read ahead is dropped, and what was held for a pipe goes out now. */
+    if (node && stream_level(file) > 0)
+        ledger_add(LEDGER_OTHER_READ, (uint64_t)stream_level(file));
+    else if (!node && is_worth_naming && call.other)
+        ledger_add_other(IO_WRITE, (uint64_t)MAX(-call.level, 0));
     stream_release(file);
     return node;
 }

@@ -99,6 +99,8 @@ HOT_INLINE void line_begin(struct stream_call *call, FILE *file, enum locking lo
 static uint64_t line_length(const struct stream_call *call, FILE *file, const char *line,
                             size_t longest)
 {
+    if (!call->stream)
+        return strnlen(line, longest);
     if (!call->start)
         return (uint64_t)(file->_IO_read_ptr - call->stream->read_mark);
 
@@ -112,17 +114,17 @@ static uint64_t line_length(const struct stream_call *call, FILE *file, const ch
     return length < moved && moved <= longest ? moved : length;
 }
 
-#define GET_LINE(name, locking, parameters, arguments)                                           \
-    INTERPOSE(char *, name, parameters)                                                          \
-    {                                                                                            \
-        size_t longest = size > 0 ? (size_t)size - 1 : 0;                                        \
-        struct stream_call call;                                                                 \
-                                                                                                 \
-        line_begin(&call, file, locking, '\n', longest);                                         \
-        char *result = REAL(name) arguments;                                                     \
-        stream_transfer_end(&call, file, IO_READ,                                                \
-                            call.stream &&result ? line_length(&call, file, line, longest) : 0); \
-        return result;                                                                           \
+#define GET_LINE(name, locking, parameters, arguments)                             \
+    INTERPOSE(char *, name, parameters)                                            \
+    {                                                                              \
+        size_t longest = size > 0 ? (size_t)size - 1 : 0;                          \
+        struct stream_call call;                                                   \
+                                                                                   \
+        line_begin(&call, file, locking, '\n', longest);                           \
+        char *result = REAL(name) arguments;                                       \
+        stream_transfer_end(&call, file, IO_READ,                                  \
+                            result ? line_length(&call, file, line, longest) : 0); \
+        return result;                                                             \
     }
 
 #define FGETS(name, locking) \

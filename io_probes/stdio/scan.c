@@ -39,8 +39,17 @@ static int scan(int (*real_scan)(FILE *, const char *, va_list), FILE *file, con
 {
     struct stream_call call;
 
-    if (!format || !stream_call_begin(&call, file, LOCKING))
+    if (!format)
         return real_scan(file, format, list);
+
+    if (!stream_call_begin(&call, file, LOCKING)) {
+        int result = real_scan(file, format, list);
+
+        /* If the buffer holds more than before, it was filled again. */
+        if (call.other && stream_level(file) > call.level)
+            ledger_add_other(IO_READ, (uint64_t)(file->_IO_read_end - file->_IO_read_base));
+        return result;
+    }
 
     bool stays = buffer_holds_words(file, words_reached(format));
     uint64_t before = stays ? (uintptr_t)file->_IO_read_ptr : stream_tell(file);

@@ -8,6 +8,7 @@
 #define IOTREE_IO_PROBES_STDIO_STREAM_H
 
 #include "io_probes/files/site.h"
+#include "io_probes/kernel/ledger.h"
 #include "io_probes/threads.h"
 #include "stats/schema/stdio.h"
 
@@ -18,6 +19,9 @@ enum locking { UNLOCKED, LOCKING };
 
 struct stream_call {
     struct stream *stream; /* NULL if the call is not counted */
+    struct stream *other;  /* then, its entry if it is on a pipe, socket or device; else NULL */
+    ptrdiff_t level;       /* of that, or for a seek: stream_level as the call began */
+    off_t offset;          /* for a seek: the descriptor's position, as the stream had it */
     uint64_t stamp;
     uint64_t start; /* 0 if the call is not timed */
     bool is_locked;
@@ -74,6 +78,24 @@ HOT_INLINE void stream_set_marks(struct stream *stream, const FILE *file)
     stream->read_mark = file->_IO_read_ptr;
 }
 
+/* What the buffer holds to be read, less what it holds to be written. In either direction, a call
+ * has the kernel move its own bytes and as many more as the level rises. */
+HOT_INLINE ptrdiff_t stream_level(const FILE *file)
+{
+    return (LOAD(file->_IO_read_end) - LOAD(file->_IO_read_ptr)) -
+           (LOAD(file->_IO_write_ptr) - LOAD(file->_IO_write_base));
+}
+
+/* Ends a call on a stream that is no file, whose bytes only the ledger wants. */
+HOT_INLINE void stream_end_other(const struct stream_call *call, const FILE *file,
+                                 enum direction direction, uint64_t bytes)
+{
+    ptrdiff_t moved = call->other ? (ptrdiff_t)bytes + stream_level(file) - call->level : 0;
+
+    if (UNLIKELY(moved > 0))
+        ledger_add_other(direction, (uint64_t)moved);
+}
+
 /* True if the call is counted. The stream then stays locked until the call's end, so that the
  * pointers move for one call at a time. */
 HOT_INLINE bool stream_call_begin(struct stream_call *call, FILE *file, enum locking locking)
@@ -88,8 +110,11 @@ HOT_INLINE bool stream_call_begin(struct stream_call *call, FILE *file, enum loc
 
     call->stream = stream && stream->node ? stream : NULL;
     call->start = 0;
-    if (!call->stream)
+    if (!call->stream) {
+        call->other = stream;
+        call->level = stream ? stream_level(file) : 0;
         return false;
+    }
 
     call->is_locked = stream_needs_lock(file, locking);
     if (call->is_locked)
@@ -181,8 +206,10 @@ HOT_INLINE void stream_call_leave(struct stream_call *call, const FILE *file)
 HOT_INLINE void stream_call_end(struct stream_call *call, const FILE *file,
                                 enum direction direction, uint64_t calls, uint64_t bytes)
 {
-    if (!call->stream)
+    if (!call->stream) {
+        stream_end_other(call, file, direction, bytes);
         return;
+    }
 
     if (UNLIKELY(call->start))
         stream_count_timed(call, direction, calls, bytes);

@@ -72,12 +72,26 @@ static void wide_begin(struct wide_call *wide, FILE *file, enum locking locking,
     stream_time_unless(&wide->call, can_absorb(file, direction, characters));
 }
 
+/* The ledger gets them a buffer's worth at a time. Of formatted text only the length is known. */
+static void add_other(const struct wide_call *wide, const wchar_t *text, size_t length)
+{
+    struct stream *stream = wide->call.other;
+    uint64_t bytes = LOAD(stream->position) + (text ? encoded_size(text, length) : length);
+
+    STORE(stream->position, bytes < BUFSIZ ? bytes : 0);
+    if (bytes >= BUFSIZ)
+        ledger_add_other(wide->direction, bytes);
+}
+
 static void wide_end(struct wide_call *wide, bool succeeded, const wchar_t *text, size_t length)
 {
     uint64_t bytes = 0;
 
-    if (!wide->call.stream)
+    if (!wide->call.stream) {
+        if (wide->call.other && succeeded)
+            add_other(wide, text, length);
         return;
+    }
 
     if (wide->measure == BY_POSITION) {
         uint64_t after = stream_tell(wide->file);
@@ -168,7 +182,7 @@ INTERPOSE(wint_t, ungetwc, (wint_t character, FILE *file))
                                                                \
         wide_begin(&wide, file, LOCKING, direction, SIZE_MAX); \
         int result = REAL(name) arguments;                     \
-        wide_end(&wide, result >= 0, NULL, 0);                 \
+        wide_end(&wide, result >= 0, NULL, (size_t)result);    \
         return result;                                         \
     }
 

@@ -25,6 +25,10 @@ void runtime_hook_started(void)
 {
 }
 
+void runtime_hook_ending(void)
+{
+}
+
 void runtime_hook_settle(void)
 {
 }

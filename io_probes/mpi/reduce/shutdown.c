@@ -6,6 +6,7 @@
 #include "base/warn.h"
 #include "io_probes/mpi/reduce/team.h"
 #include "joblog/darshan/record.h"
+#include "stats/schema/ledger.h"
 #include "stats/schema/process.h"
 
 #include <errno.h>
@@ -150,6 +151,7 @@ static void describe(struct shutdown *work, struct stats_tree *tree, struct buff
         program->values[PROCESS_END] = clock_unix_ns();
     }
 
+    ledger_complete(tree->root);
     job_facts_from_environment(&work->facts, job->settings);
     work->facts.command = job->rank == 0 ? own_command_line(command) : program_invocation_name;
     work->facts.program = program_invocation_short_name;

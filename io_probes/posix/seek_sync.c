@@ -1,0 +1,28 @@
+/* lseek and fsync: calls on a descriptor that move no bytes of their own. */
+#include "io_probes/interpose.h"
+#include "io_probes/posix/shared.h"
+
+#define SEEK(name)                                             \
+    INTERPOSE(off_t, name, (int fd, off_t offset, int whence)) \
+    {                                                          \
+        struct fd_call call = fd_call_begin(fd);               \
+        off_t position = REAL(name)(fd, offset, whence);       \
+                                                               \
+        posix_count_seek(&call, position);                     \
+        return position;                                       \
+    }
+
+#define SYNC(name, counter)                       \
+    INTERPOSE(int, name, (int fd))                \
+    {                                             \
+        struct fd_call call = fd_call_begin(fd);  \
+        int result = REAL(name)(fd);              \
+                                                  \
+        posix_count_sync(&call, counter, result); \
+        return result;                            \
+    }
+
+SEEK(lseek)
+SEEK(lseek64)
+SYNC(fsync, POSIX_FSYNCS_AT)
+SYNC(fdatasync, POSIX_FDSYNCS_AT)
