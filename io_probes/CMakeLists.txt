@@ -23,6 +23,7 @@ target_compile_options(iotree-preload PRIVATE -fno-plt -U_FORTIFY_SOURCE
                        $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 target_link_options(iotree-preload PRIVATE LINKER:-z,defs)
 if(NOT IOTREE_LIBC_ONLY)
+    add_subdirectory(kernel/observer)
     add_subdirectory(mpi/reduce)
     add_dependencies(iotree-preload iotree-mpi)
 endif()

@@ -23,6 +23,9 @@ struct trailer_footer {
     uint32_t version;
 };
 
+/* The name of that entry in a log of `iotree attach`. */
+#define UNPROBED_BY_ATTACHING "it was running already"
+
 /* It has no counters. */
 extern const struct stats_class unprobed_class;
 

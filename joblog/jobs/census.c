@@ -1,6 +1,8 @@
 #include "joblog/jobs/census.h"
 
 #include "base/hash.h"
+#include "joblog/darshan/trailer.h"
+#include "joblog/jobs/observed.h"
 #include "stats/schema/process.h"
 
 #include <stdlib.h>
@@ -17,6 +19,7 @@ struct counting {
     struct job_folder *folder;
     struct others *others;
     bool awaits_command;
+    struct observed observed;
     struct id_table seats; /* by pid */
     struct seat *last_seat;
     struct process_trees loose; /* in a launched folder, what descends from no MPI rank */
@@ -157,9 +160,11 @@ static bool count_process(struct counting *counting, struct spool_file *file)
             job_process_set_ending(&process.trees.whole, life);
             counting->awaits_command = false;
         }
-        if (counting->census)
+        fits = observed_add_to(&counting->observed, &process.trees.whole, file->name.pid,
+                               process.birth, process.is_sealed);
+        if (fits && counting->census)
             fits = place_process(counting, file, &process);
-        else if (!file->is_taken)
+        else if (fits && !file->is_taken)
             fits = add_other(counting->others, &process.trees);
     }
 
@@ -174,12 +179,38 @@ static bool add_without_spool(struct counting *counting)
     struct process_trees process = {0};
     bool fits = job_process_describe(&process, &manifest->head.life, manifest->head.owner,
                                      manifest->texts[MANIFEST_COMMAND]) &&
+                observed_add_to_command(&counting->observed, &process.whole) &&
                 add_unseated(counting, &process);
 
     if (counting->census)
         counting->census->processes++;
     job_process_free(&process);
     return fits;
+}
+
+/* After `iotree attach`, the job's processes are those that the observer saw. */
+static bool add_watched(struct counting *counting)
+{
+    bool fits = true;
+
+    STATS_EACH_CHILD (watched, counting->observed.tree.root) {
+        struct process_trees process = {0};
+
+        fits = fits && observed_describe(watched, &process) && add_unseated(counting, &process);
+        if (counting->census)
+            counting->census->processes++;
+        job_process_free(&process);
+    }
+    return fits;
+}
+
+static bool add_command(struct counting *counting)
+{
+    const char *unprobed = counting->folder->manifest.texts[MANIFEST_UNPROBED];
+
+    if (counting->observed.command && strcmp(unprobed, UNPROBED_BY_ATTACHING) == 0)
+        return add_watched(counting);
+    return add_without_spool(counting);
 }
 
 static struct parallel_job *job_of_launcher(struct census *census, const struct manifest *manifest)
@@ -209,20 +240,21 @@ static bool seat_loose(struct counting *counting)
 
 bool census_take(struct census *census, struct job_folder *folder, struct others *others)
 {
-    const struct spool_list *list = &folder->spools;
+    struct spool_list *list = &folder->spools;
     struct counting counting = {census, folder, others,
                                 .awaits_command = folder->manifest.head.life.pid != 0};
-    bool fits = true;
+    bool fits = observed_read(&counting.observed, list);
 
     for (size_t i = 0; fits && i < list->count; i++)
         if (spool_file_begins_process(list->by_start[i]))
             fits = count_process(&counting, list->by_start[i]);
 
     if (fits && counting.awaits_command)
-        fits = add_without_spool(&counting);
+        fits = add_command(&counting);
     if (fits && counting.loose.whole.root)
         fits = seat_loose(&counting);
 
+    observed_free(&counting.observed);
     job_process_free(&counting.loose);
     id_table_free(&counting.seats);
     arena_free(&counting.memory);

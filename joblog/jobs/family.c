@@ -4,7 +4,7 @@
 #include "base/listing.h"
 #include "base/syscall.h"
 #include "config/variables.h"
-#include "joblog/jobs/spools.h"
+#include "joblog/jobs/observed.h"
 #include "stats/period.h"
 #include "stats/schema/lustre.h"
 #include "stats/schema/process.h"
@@ -16,6 +16,7 @@
 
 struct gathering {
     struct spool_list list;
+    struct observed observed;
     struct process_trees *trees;
     struct buffer *taken;
     const struct spool_file *own; /* the present program's spool, or NULL */
@@ -35,8 +36,14 @@ static bool is_fit_to_take(const struct gathering *gathering, const struct spool
            (job_process_may_go_on(whole) && births_agree(process->birth, gathering->birth));
 }
 
-static bool take(struct gathering *gathering, const struct spooled_process *process)
+static bool take(struct gathering *gathering, struct spooled_process *process)
 {
+    pid_t pid = process->first->name.pid;
+
+    if (pid != gathering->own->name.pid &&
+        !observed_add_to(&gathering->observed, &process->trees.whole, pid, process->birth, false))
+        return false;
+
     for (const struct spool_file *file = process->first; file < process->end; file++) {
         char name[SPOOL_NAME_ROOM];
 
@@ -109,6 +116,15 @@ static void move_to_end(struct stats_entry *entry)
     parent->last_child = parent->last_child->next = entry;
 }
 
+static bool add_observed(struct gathering *gathering)
+{
+    struct stats_tree *tree = &gathering->trees->whole;
+    pid_t pid = gathering->own->name.pid;
+
+    return observed_add_to(&gathering->observed, tree, pid, gathering->birth, false) &&
+           observed_add_lead(&gathering->observed, tree, pid, gathering->birth);
+}
+
 ucs_status_t job_family_gather(const char *folder, struct process_trees *trees,
                                struct buffer *taken)
 {
@@ -118,7 +134,8 @@ ucs_status_t job_family_gather(const char *folder, struct process_trees *trees,
     if (!*folder)
         return UCS_OK;
 
-    bool fits = spool_list_open(&gathering.list, folder) != ENOMEM;
+    bool fits = spool_list_open(&gathering.list, folder) != ENOMEM &&
+                observed_read(&gathering.observed, &gathering.list);
 
     gathering.own = own_spool(&gathering.list);
     if (gathering.own)
@@ -126,9 +143,12 @@ ucs_status_t job_family_gather(const char *folder, struct process_trees *trees,
     for (size_t i = 0; fits && gathering.own && i < gathering.list.count; i++)
         if (spool_file_begins_process(gathering.list.by_start[i]))
             fits = consider(&gathering, gathering.list.by_start[i]);
+    if (fits && gathering.own)
+        fits = add_observed(&gathering);
     if (present)
         move_to_end(present);
 
+    observed_free(&gathering.observed);
     id_table_free(&gathering.relatives);
     spool_list_close(&gathering.list);
     return fits && !taken->failed ? UCS_OK : UCS_ERR_NO_MEMORY;

@@ -95,6 +95,11 @@ static void hold_news(struct keeper *keeper, int folder, struct buffer *news)
     buffer_free(&names);
 }
 
+static bool is_spool(const struct kept *kept)
+{
+    return ends_with(kept->name, ".spool") || strcmp(kept->name, OBSERVER_SPOOL_NAME) == 0;
+}
+
 /* A spool's file is far longer than the part that is in use. */
 static size_t size_to_copy(const struct kept *kept)
 {
@@ -102,7 +107,7 @@ static size_t size_to_copy(const struct kept *kept)
     struct stat found = {0};
 
     SYSCALL(fstat, kept->fd, &found);
-    if (!ends_with(kept->name, ".spool"))
+    if (!is_spool(kept))
         return (size_t)found.st_size;
 
     SYSCALL(pread64, kept->fd, &header, sizeof header, 0);
@@ -145,7 +150,7 @@ static size_t put_back(struct keeper *keeper, int folder, bool with_spools)
         struct kept *kept = value.pointer;
         const char *target = kept->name + strlen(kept->name) + 1;
 
-        if ((!with_spools && ends_with(kept->name, ".spool")) || !is_missing(folder, kept->name))
+        if ((!with_spools && is_spool(kept)) || !is_missing(folder, kept->name))
             continue;
 
         missing++;

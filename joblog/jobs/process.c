@@ -2,6 +2,7 @@
 
 #include "stats/missing.h"
 #include "stats/schema/blind_spot.h"
+#include "stats/schema/ledger.h"
 #include "stats/schema/process.h"
 
 #include <stdio.h>
@@ -62,6 +63,8 @@ static ucs_status_t read_program(const struct spool_view *view, bool is_sealed,
                                       .epochs = &program->epochs};
     ucs_status_t status = stats_snapshot_of(view, scope, &program->whole);
 
+    if (program->whole.root)
+        ledger_complete(program->whole.root);
     if (is_sealed && program->whole.root)
         drop_logged_counts(program->whole.root);
     if (view->alive && job_process_may_go_on(&program->whole))

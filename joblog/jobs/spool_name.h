@@ -10,6 +10,9 @@
 /* Lists the spools that an MPI log holds already, since none can be taken out of the pack. */
 #define LOGGED_SPOOLS_NAME "taken"
 
+/* The one spool that is no program's. */
+#define OBSERVER_SPOOL_NAME "observed"
+
 enum { SPOOL_NAME_ROOM = 48 };
 
 enum spool_kind {

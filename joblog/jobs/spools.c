@@ -165,6 +165,25 @@ struct spool_glance spool_list_glance(struct spool_list *list, const struct spoo
     return glance;
 }
 
+bool spool_list_has(struct spool_list *list, pid_t pid, uint64_t birth)
+{
+    size_t first = 0;
+
+    for (size_t end = list->count; first < end;) {
+        size_t middle = (first + end) / 2;
+
+        if (list->files[middle].name.pid < pid)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+
+    for (; first < list->count && list->files[first].name.pid == pid; first++)
+        if (spool_list_glance(list, &list->files[first]).birth == birth)
+            return true;
+    return false;
+}
+
 static const char *lost_text(const struct spool_list *list, const struct spool_file *file,
                              char text[LOST_TEXT_ROOM])
 {
@@ -229,8 +248,11 @@ static bool read_spool(struct spool_list *list, struct spool_file *file,
             process->parent = header->parent_id;
         if (!process->birth)
             process->birth = header->birth;
-        status = job_process_add_program(&process->trees, &view,
-                                         FOLLOW(header->is_sealed) || has_note(list, file));
+
+        bool is_sealed = FOLLOW(header->is_sealed) || has_note(list, file);
+
+        process->is_sealed |= is_sealed;
+        status = job_process_add_program(&process->trees, &view, is_sealed);
     }
     process->is_alive |= view.alive;
     spool_view_close(&view);

@@ -34,6 +34,7 @@ struct spooled_process {
     pid_t parent;
     uint64_t birth; /* 0 if it isn't known */
     bool is_alive;
+    bool is_sealed;
     struct buffer log_path; /* of a sealed one, from its note */
 };
 
@@ -63,6 +64,9 @@ static inline bool births_agree(uint64_t a, uint64_t b)
 void spool_list_report_lost(const struct spool_list *list);
 
 struct spool_glance spool_list_glance(struct spool_list *list, const struct spool_file *file);
+
+/* Whether that process has a spool that no log has taken. */
+bool spool_list_has(struct spool_list *list, pid_t pid, uint64_t birth);
 
 /* Reads the process that begins with `first`, up to the file `end` or to its last if that is NULL.
  * A spool that can't be read gets one line on stderr. False when memory or descriptors run out.

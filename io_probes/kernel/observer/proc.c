@@ -1,0 +1,113 @@
+#include "io_probes/kernel/observer/proc.h"
+
+#include "base/digits.h"
+#include "base/syscall.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+bool proc_is_ours(void)
+{
+    char self[DECIMAL_ROOM + 1] = "";
+
+    SYSCALL(readlinkat, AT_FDCWD, "/proc/self", self, DECIMAL_ROOM);
+    return strtol(self, NULL, 10) == getpid();
+}
+
+struct proc_path proc_path(struct proc_id id, const char *name, long number)
+{
+    struct proc_path path;
+    char *end = put_decimal(stpcpy(path.text, "/proc/"), (uint32_t)id.pid);
+
+    if (id.tid)
+        end = put_decimal(stpcpy(end, "/task/"), (uint32_t)id.tid);
+    end = stpcpy(stpcpy(end, "/"), name);
+    if (number >= 0)
+        *put_decimal(stpcpy(end, "/"), (uint32_t)number) = '\0';
+    return path;
+}
+
+/* The job's spools need descriptors too. */
+static bool may_keep(long fd)
+{
+    static struct rlimit limit;
+
+    if (!limit.rlim_cur)
+        getrlimit(RLIMIT_NOFILE, &limit);
+    return fd >= 0 && (rlim_t)fd < limit.rlim_cur / 4;
+}
+
+long proc_read(int *kept, struct proc_id id, const char *name, char *text, size_t room)
+{
+    long fd = kept && *kept >= 0
+                  ? *kept
+                  : SYSCALL(openat, AT_FDCWD, proc_path(id, name, -1).text, O_RDONLY | O_CLOEXEC);
+    long length = fd < 0 ? fd : SYSCALL(pread64, fd, text, room - 1, 0);
+
+    if (kept && may_keep(fd))
+        *kept = (int)fd;
+    else if (fd >= 0)
+        SYSCALL(close, fd);
+
+    text[MAX(length, 0)] = '\0';
+    return length;
+}
+
+void proc_close(int *kept)
+{
+    if (*kept >= 0)
+        SYSCALL(close, *kept);
+    *kept = -1;
+}
+
+const char *proc_load(struct buffer *contents, struct proc_id id, const char *name, long number)
+{
+    contents->size = 0;
+    buffer_add_file(contents, proc_path(id, name, number).text);
+    return buffer_text(contents);
+}
+
+const char *proc_link(struct buffer *target, struct proc_id id, const char *name, long number)
+{
+    target->size = 0;
+
+    char *room = buffer_reserve(target, PATH_MAX);
+    long length =
+        room ? SYSCALL(readlinkat, AT_FDCWD, proc_path(id, name, number).text, room, PATH_MAX) : 0;
+
+    target->size = (size_t)MAX(length, 0);
+    return buffer_text(target);
+}
+
+uint64_t proc_value(const char *text, const char *key, uint64_t otherwise)
+{
+    const char *found = strstr(text, key);
+
+    return found ? strtoull(found + strlen(key), NULL, 10) : otherwise;
+}
+
+/* The name may hold anything, brackets too. */
+bool proc_read_stat(int *kept, struct proc_id id, struct proc_stat *stat)
+{
+    char text[1024] = "";
+
+    proc_read(kept, id, "stat", text, sizeof text);
+
+    const char *name = strchr(text, '(');
+    char *rest = strrchr(text, ')');
+
+    *stat = (struct proc_stat){0};
+    if (!name || !rest || rest < name || strlen(rest) < sizeof ") S")
+        return false;
+
+    snprintf(stat->name, sizeof stat->name, "%.*s", (int)(rest - name - 1), name + 1);
+    stat->fields[STAT_STATE] = (uint8_t)rest[2];
+    rest += 3;
+    for (enum stat_field field = STAT_STATE + 1; field < STAT_FIELDS; field++)
+        stat->fields[field] = strtoull(rest, &rest, 10);
+    return true;
+}

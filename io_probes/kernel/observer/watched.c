@@ -1,0 +1,479 @@
+#include "io_probes/kernel/observer/watched.h"
+
+#include "base/digits.h"
+#include "base/listing.h"
+#include "base/syscall.h"
+#include "config/system_paths.h"
+#include "config/variables.h"
+#include "io_probes/kernel/counts.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A process's threads past the first number take turns. Its ledger is read in its first rounds, and
+ * then once in so many. Past the last two, its files count as their directories, then as none. */
+enum { TASKS_IN_A_ROUND = 32, YOUNG_ROUNDS = 3, ROUNDS_FOR_A_LEDGER = 3 };
+enum { MOST_FILES = 256, MOST_PLACES = 512 };
+
+static struct stats_kind watched_kind = {.cls = &watched_class};
+static struct stats_kind program_kind = {.cls = &program_class};
+static struct stats_kind ledger_kind = {.cls = &ledger_class};
+static struct stats_kind waits_kind = {.cls = &waits_class};
+static struct stats_kind waited_kind = {.cls = &waited_class};
+
+static struct proc_id id_of(const struct watched *process)
+{
+    return (struct proc_id){process->pid, 0};
+}
+
+/* Nodes. Each has one shard, whose cells are written directly. */
+
+static struct stats_node *add_node(struct watch *watch, struct stats_kind *kind,
+                                   struct stats_node *parent, const char *name)
+{
+    if (!parent || !watch->lane || spool.crowded)
+        return NULL;
+    return stats_node_add(watch->lane, kind, parent, name, strlen(name), NULL);
+}
+
+static uint64_t *cells_of(struct watch *watch, struct stats_node *node)
+{
+    struct stats_shard *shard = node ? stats_shard_shared(watch->lane, node) : NULL;
+
+    return shard ? shard->cells : NULL;
+}
+
+struct waited_file *watched_file(struct watch *watch, struct watched *process, const char *path)
+{
+    const char *prefix = system_prefix_of(path, watch->settings, watch->first_directory);
+    const char *name = prefix ? prefix : path;
+    struct waited_file *file = id_table_get(&process->files, hash_text(0, name)).pointer;
+    size_t count = id_table_count(&process->files);
+    char directory[PATH_MAX];
+
+    if (!file && count >= MOST_FILES && !prefix && *name == '/') {
+        snprintf(directory, sizeof directory, "%.*s", (int)(path_base(name) - name - 1), name);
+        name = directory;
+        file = id_table_get(&process->files, hash_text(0, name)).pointer;
+    }
+    if (file || (count >= MOST_PLACES && *name))
+        return file ? file : watched_file(watch, process, "");
+
+    uint64_t *cells = cells_of(watch, add_node(watch, &waited_kind, process->node, name));
+    union id_value *place = cells ? id_table_place(&process->files, hash_text(0, name)) : NULL;
+
+    if (place && (file = calloc(1, sizeof *file))) {
+        file->cells = cells;
+        place->pointer = file;
+    }
+    return file;
+}
+
+/* Programs. */
+
+static bool is_shell(const char *program)
+{
+    static const char *const shells[] = {"sh",  "bash", "dash", "ash",  "busybox", "zsh",
+                                         "ksh", "mksh", "csh",  "tcsh", "fish",    "ksh93"};
+
+    for (size_t i = 0; i < COUNT_OF(shells); i++)
+        if (strcmp(program, shells[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_launched(struct watch *watch, const struct watched *process)
+{
+    struct buffer entries = {0};
+
+    proc_load(&watch->text, id_of(process), "environ", -1);
+    EACH_STRING (entry, &watch->text)
+        buffer_add(&entries, &entry, sizeof entry);
+    buffer_add(&entries, &(char *){NULL}, sizeof(char *));
+
+    bool is_rank = !entries.failed && launcher_place_among((void *)entries.bytes).launched;
+
+    buffer_free(&entries);
+    return is_rank;
+}
+
+static void make_lead(struct watch *watch, struct watched *process)
+{
+    if (!process->waits)
+        process->waits = cells_of(watch, add_node(watch, &waits_kind, process->node, ""));
+    if (!process->waits)
+        return;
+
+    process->waits[WAITS_IS_RANK] = process->is_in_rank;
+    if (!process->waits[WAITS_START])
+        process->waits[WAITS_START] = watch->unix_ns - watch->round_ns;
+}
+
+/* In the middle of an exec, and after the end, a process has no stack yet or any more. */
+static void note_program(struct watch *watch, struct watched *process, const struct proc_stat *stat)
+{
+    uint64_t stack = stat->fields[STAT_STACK];
+    uint64_t image = hash_text(stack, stat->name);
+
+    if (image == process->image || (process->image && !stack))
+        return;
+
+    process->image = image;
+    process->is_shell = is_shell(path_base(proc_link(&watch->text, id_of(process), "exe", -1)));
+    if (!spool.crowded)
+        stats_node_child(watch->lane, &program_kind, process->node, stat->name);
+
+    if (!process->is_in_rank && is_launched(watch, process)) {
+        process->is_in_rank = true;
+        make_lead(watch, process);
+    }
+}
+
+/* Ledgers. */
+
+static void add_stat(uint64_t *figures, const struct proc_stat *stat)
+{
+    const uint64_t *fields = stat->fields;
+    uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+
+    figures[LEDGER_MAJOR_FAULTS] = fields[STAT_MAJOR_FAULTS] + fields[STAT_CHILD_MAJOR_FAULTS];
+    figures[LEDGER_USER_TIME] = (fields[STAT_USER_TICKS] + fields[STAT_CHILD_USER_TICKS]) * tick_ns;
+    figures[LEDGER_SYSTEM_TIME] =
+        (fields[STAT_SYSTEM_TICKS] + fields[STAT_CHILD_SYSTEM_TICKS]) * tick_ns;
+}
+
+static void read_ledger(struct watch *watch, struct watched *process)
+{
+    uint64_t figures[LEDGER_COUNTERS_COUNT] = {0};
+    uint64_t *ledger = process->ledger;
+    char text[KERNEL_IO_ROOM] = "";
+    struct proc_stat stat;
+
+    if (!proc_read_stat(&process->stat_fd, id_of(process), &stat) ||
+        stat.fields[STAT_START] + 1 != process->cells[WATCHED_BIRTH])
+        return;
+
+    proc_read(&process->io_fd, id_of(process), "io", text, sizeof text);
+    kernel_parse_io(text, figures);
+    add_stat(figures, &stat);
+    if (watch->is_under_way)
+        memcpy(process->earlier, figures, sizeof process->earlier);
+
+    for (size_t i = figures[LEDGER_HAS_BYTES] ? 0 : LEDGER_MAJOR_FAULTS; i < LEDGER_FIGURES; i++)
+        ledger[i] = figures[i] - MIN(process->earlier[i], figures[i]);
+    ledger[LEDGER_HAS_BYTES] |= figures[LEDGER_HAS_BYTES];
+    ledger[LEDGER_HAS_REAPED] = stat.fields[STAT_CHILD_MINOR_FAULTS] > 0;
+    ledger[LEDGER_TAKEN] = watch->unix_ns;
+    process->ledger_round = process->rounds;
+    note_program(watch, process, &stat);
+}
+
+/* Coming and going. */
+
+/* In a container, the probes know a process by the last of its ids. */
+static uint64_t own_id(struct watch *watch, pid_t pid)
+{
+    const char *line =
+        strstr(proc_load(&watch->text, (struct proc_id){pid, 0}, "status", -1), "\nNSpid:");
+    const char *end = line ? strchr(line + 1, '\n') : NULL;
+    const char *last = end ? memrchr(line, '\t', (size_t)(end - line)) : NULL;
+
+    return last ? strtoull(last, NULL, 10) : (uint64_t)pid;
+}
+
+static void add_task(struct watched *process, pid_t tid)
+{
+    const struct task task = {.id = {process->pid, tid}, .call_fd = -1, .activity = BLOCKED};
+
+    buffer_add(&process->tasks, &task, sizeof task);
+}
+
+static void free_process(struct watched *process)
+{
+    union id_value file;
+    uint64_t hash;
+
+    BUFFER_EACH (struct task, task, &process->tasks)
+        proc_close(&task->call_fd);
+    for (size_t at = 0; id_table_next(&process->files, &at, &hash, &file);)
+        free(file.pointer);
+
+    proc_close(&process->stat_fd);
+    proc_close(&process->io_fd);
+    id_table_free(&process->files);
+    buffer_free(&process->tasks);
+    free(process);
+}
+
+static bool add_nodes(struct watch *watch, struct watched *process, uint64_t birth)
+{
+    uint64_t id = own_id(watch, process->pid);
+    char name[WATCHED_NAME_ROOM];
+
+    watched_name(name, id, birth);
+    process->node = add_node(watch, &watched_kind, stats_root(), name);
+    process->cells = cells_of(watch, process->node);
+    process->ledger = cells_of(watch, add_node(watch, &ledger_kind, process->node, ""));
+    if (!process->cells || !process->ledger)
+        return false;
+
+    process->cells[WATCHED_ID] = id;
+    process->cells[WATCHED_BIRTH] = process->ledger[LEDGER_BIRTH] = birth;
+    process->cells[WATCHED_FIRST_SEEN] = process->cells[WATCHED_LAST_SEEN] = watch->unix_ns;
+    if (process->parent) {
+        process->cells[WATCHED_PARENT_ID] = process->parent->cells[WATCHED_ID];
+        process->cells[WATCHED_PARENT_BIRTH] = process->parent->cells[WATCHED_BIRTH];
+    }
+    return true;
+}
+
+/* NULL if it is gone already, or there is no room. */
+static struct watched *add_process(struct watch *watch, pid_t pid, struct watched *parent)
+{
+    struct watched *process = calloc(1, sizeof *process);
+    struct proc_stat stat;
+
+    if (!process)
+        return NULL;
+
+    *process = (struct watched){pid,
+                                parent,
+                                .mapped_ns = watch->unix_ns,
+                                .doing.counter = WAITS_RUNNING,
+                                .stat_fd = -1,
+                                .io_fd = -1,
+                                .is_in_rank = parent && parent->is_in_rank};
+    add_task(process, pid);
+
+    union id_value *known = clock_getcpuclockid(pid, &process->clock) == 0 &&
+                                    !process->tasks.failed &&
+                                    proc_read_stat(&process->stat_fd, id_of(process), &stat) &&
+                                    add_nodes(watch, process, stat.fields[STAT_START] + 1) &&
+                                    buffer_reserve(&watch->processes, sizeof(struct watched *))
+                                ? id_table_place(&watch->by_pid, (uint64_t)pid)
+                                : NULL;
+
+    if (!known) {
+        free_process(process);
+        return NULL;
+    }
+
+    buffer_add(&watch->processes, &process, sizeof(struct watched *));
+    return known->pointer = process;
+}
+
+static int by_thread_id(const void *a, const void *b)
+{
+    return COMPARE(((const struct task *)a)->id.tid, ((const struct task *)b)->id.tid);
+}
+
+/* All but the main thread are kept in the order of their ids. */
+static void find_threads(struct watch *watch, struct watched *process)
+{
+    size_t others = BUFFER_COUNT(struct task, &process->tasks) - 1;
+
+    watch->text.size = 0;
+    listing_read_path(proc_path(id_of(process), "task", -1).text, &watch->text);
+    EACH_STRING (name, &watch->text) {
+        const struct task key = {.id.tid = (pid_t)strtol(name, NULL, 10)};
+
+        if (key.id.tid != process->pid && !bsearch(&key, (struct task *)process->tasks.bytes + 1,
+                                                   others, sizeof key, by_thread_id))
+            add_task(process, key.id.tid);
+    }
+
+    qsort((struct task *)process->tasks.bytes + 1, BUFFER_COUNT(struct task, &process->tasks) - 1,
+          sizeof(struct task), by_thread_id);
+}
+
+static void find_children(struct watch *watch, struct watched *process, const struct task *task)
+{
+    char *next = (char *)proc_load(&watch->path, task->id, "children", -1);
+
+    for (long pid; (pid = strtol(next, &next, 10)) > 0;)
+        if (!id_table_get(&watch->by_pid, (uint64_t)pid).pointer)
+            add_process(watch, (pid_t)pid, process);
+}
+
+/* Nothing is new unless the kernel has handed out an id. A thread shows in the lists a moment after
+ * it has got its id, so the next round searches too. */
+static void plan_search(struct watch *watch)
+{
+    char text[DECIMAL_ROOM + 1] = "";
+
+    SYSCALL(pread64, watch->newest_fd, text, DECIMAL_ROOM, 0);
+
+    uint64_t newest = strtoull(text, NULL, 10);
+    bool is_new = !newest || newest != watch->newest_id;
+
+    watch->searches += is_new || watch->was_new;
+    watch->was_new = is_new;
+    watch->newest_id = newest;
+}
+
+/* A parent that reaps a child is credited with all that the child ever did. */
+static void bury_the_dead(struct watch *watch)
+{
+    struct watched **kept = (struct watched **)watch->processes.bytes;
+
+    EACH_WATCHED (each, watch) {
+        struct watched *process = *each;
+
+        if (process->parent && process->parent->is_gone)
+            process->parent = process->parent->parent;
+        for (size_t i = 0; process->is_gone && process->parent && i < LEDGER_FIGURES; i++)
+            process->parent->earlier[i] += process->earlier[i];
+    }
+
+    EACH_WATCHED (each, watch) {
+        if ((*each)->is_gone) {
+            (*each)->cells[WATCHED_IS_GONE] = true;
+            id_table_remove(&watch->by_pid, (uint64_t)(*each)->pid);
+            free_process(*each);
+        } else {
+            *kept++ = *each;
+        }
+    }
+    watch->processes.size = (size_t)((char *)kept - watch->processes.bytes);
+}
+
+/* Rounds. */
+
+static void read_clock(struct watched *process)
+{
+    struct timespec used = {0};
+
+    process->is_gone =
+        SYSCALL(clock_gettime, process->clock, &used) < 0 || clock_ns_of(used) < process->used_ns;
+    process->has_run = clock_ns_of(used) != process->used_ns || process->rounds == 0;
+    process->used_ns = clock_ns_of(used);
+}
+
+static void look_at_task(struct watch *watch, struct watched *process, struct task *task)
+{
+    task_look(task, process->has_run, &watch->path);
+    if (task->activity == IN_FILE_CALL)
+        task->file = watched_file(watch, process, buffer_text(&watch->path));
+
+    /* A thread's turn may come only some rounds after the search that it called for. */
+    if (task->searched < watch->searches)
+        find_children(watch, process, task);
+    task->searched = watch->searches;
+}
+
+static void drop_ended_threads(struct watched *process)
+{
+    struct task *first = (struct task *)process->tasks.bytes;
+    struct task *kept = first;
+
+    BUFFER_EACH (struct task, task, &process->tasks) {
+        if (task == first || task->activity != ENDED)
+            *kept++ = *task;
+        else
+            proc_close(&task->call_fd);
+    }
+    process->tasks.size = (size_t)(kept - first) * sizeof *kept;
+}
+
+/* A process that hasn't run is as it was, unless a thread has been woken meanwhile. */
+static void look_at_tasks(struct watch *watch, struct watched *process)
+{
+    bool is_busy = process->has_run || process->turns_due;
+
+    BUFFER_EACH (const struct task, task, &process->tasks)
+        is_busy |= task->activity == RUNNING || activity_is_io(task->activity);
+    if (!is_busy)
+        return;
+
+    if (process->searched < watch->searches)
+        find_threads(watch, process);
+    process->searched = watch->searches;
+
+    size_t others = BUFFER_COUNT(struct task, &process->tasks) - 1;
+    struct task *tasks = (struct task *)process->tasks.bytes;
+    size_t turns = watch->is_under_way ? others : MIN(others, TASKS_IN_A_ROUND);
+
+    look_at_task(watch, process, &tasks[0]);
+    for (size_t turn = 0; turn < turns; turn++)
+        look_at_task(watch, process, &tasks[1 + process->next_task++ % others]);
+    process->turns_due = process->has_run ? others : process->turns_due;
+    process->turns_due -= MIN(MAX(turns, 1), process->turns_due);
+    drop_ended_threads(process);
+}
+
+static void look_at_process(struct watch *watch, struct watched *process, bool is_last)
+{
+    process->rounds++;
+    process->cells[WATCHED_LAST_SEEN] = watch->unix_ns;
+    process->has_run_since_ledger |= process->has_run;
+    look_at_tasks(watch, process);
+
+    if (process->has_run_since_ledger &&
+        (is_last || process->rounds <= YOUNG_ROUNDS ||
+         process->rounds - process->ledger_round >= ROUNDS_FOR_A_LEDGER)) {
+        process->has_run_since_ledger = false;
+        read_ledger(watch, process);
+    }
+}
+
+static bool has_ended(const struct watched *process)
+{
+    const struct task *main_thread = (const struct task *)process->tasks.bytes;
+
+    return BUFFER_COUNT(struct task, &process->tasks) == 1 && main_thread->activity == ENDED;
+}
+
+/* Children that are found join the list, and are looked at in the same round. */
+void watch_look(struct watch *watch, bool is_last)
+{
+    plan_search(watch);
+    EACH_WATCHED (each, watch)
+        read_clock(*each);
+    bury_the_dead(watch);
+
+    watch->command_has_ended = true;
+    for (size_t i = 0; i < BUFFER_COUNT(struct watched *, &watch->processes); i++) {
+        struct watched *process = ((struct watched **)watch->processes.bytes)[i];
+
+        if (process->rounds == 0)
+            read_clock(process);
+        look_at_process(watch, process, is_last);
+        if (has_ended(process))
+            process->cells[WATCHED_IS_GONE] = true;
+        else if (process->ledger == watch->commands_ledger)
+            watch->command_has_ended = false;
+    }
+}
+
+void watch_begin(struct watch *watch, pid_t command, bool is_under_way)
+{
+    watch->lane = stats_lane_claim(stats_stack_mark());
+    watch->is_under_way = is_under_way;
+    watch->seed = watch->unix_ns;
+    watch->lists_children = SYSCALL(faccessat, AT_FDCWD, "/proc/thread-self/children", F_OK) == 0;
+    watch->newest_fd =
+        (int)SYSCALL(openat, AT_FDCWD, "/proc/sys/kernel/ns_last_pid", O_RDONLY | O_CLOEXEC);
+    snprintf(
+        watch->first_directory, sizeof watch->first_directory, "%s",
+        proc_link(&watch->text, (struct proc_id){is_under_way ? command : getpid(), 0}, "cwd", -1));
+
+    struct watched *process = add_process(watch, command, NULL);
+
+    if (process) {
+        watch->commands_ledger = process->ledger;
+        make_lead(watch, process);
+    }
+}
+
+void watch_end(struct watch *watch)
+{
+    EACH_WATCHED (each, watch)
+        free_process(*each);
+
+    proc_close(&watch->newest_fd);
+    buffer_free(&watch->processes);
+    buffer_free(&watch->text);
+    buffer_free(&watch->path);
+    id_table_free(&watch->by_pid);
+}

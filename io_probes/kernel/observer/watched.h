@@ -1,0 +1,133 @@
+/* The processes and threads of the job that the observer watches, and their nodes in its spool.
+ * Only the observer's thread uses them. */
+#ifndef IOTREE_IO_PROBES_KERNEL_OBSERVER_WATCHED_H
+#define IOTREE_IO_PROBES_KERNEL_OBSERVER_WATCHED_H
+
+#include "base/id_table.h"
+#include "config/settings.h"
+#include "io_probes/kernel/observer/task.h"
+#include "stats/schema/ledger.h"
+#include "stats/schema/waits.h"
+#include "stats/shard.h"
+
+#include <limits.h>
+#include <time.h>
+
+/* A `waited` node. */
+struct waited_file {
+    uint64_t *cells;
+    uint64_t present[2]; /* for mapped.c: the bytes of its mappings, as last seen and as now */
+    bool is_data;
+};
+
+/* What a thread or a process is doing for a lead: a counter of waits_class. For a stall, `file` is
+ * NULL or the cells of what it is waiting for, which outlast any process. */
+struct doing {
+    unsigned counter;
+    uint64_t *file;
+    bool is_fault;
+};
+
+/* For stall.c: what the helpers of a process are doing in this round. */
+struct helpers {
+    unsigned stalled;
+    unsigned running;
+    unsigned running_peers; /* those that have also been seen in I/O */
+    struct doing any_stalled;
+    struct doing any_running;
+    struct doing steady; /* one that runs and is seldom in I/O; WAITS_TOTAL if there is none */
+    bool use_sockets;
+    bool sleep;
+};
+
+struct watched {
+    pid_t pid;
+    struct watched *parent; /* its nearest ancestor that lives; NULL for the command */
+
+    /* The cells of its nodes. Only a lead has the third. */
+    struct stats_node *node;
+    uint64_t *cells;
+    uint64_t *ledger;
+    uint64_t *waits;
+    struct id_table files; /* by the hash of their paths */
+
+    struct buffer tasks; /* the main thread first */
+    size_t next_task;    /* whose turn it is, if there are too many for one round */
+    size_t turns_due;    /* until each has been looked at since the process last ran */
+    uint64_t searched;   /* the watch's searches, when its threads were last listed */
+    unsigned rounds;
+    unsigned ledger_round;
+
+    clockid_t clock;
+    uint64_t used_ns;
+    bool has_run; /* since the last round */
+    bool has_run_since_ledger;
+    bool is_gone;
+    int stat_fd;
+    int io_fd;
+
+    uint64_t image; /* changes with exec */
+    bool is_shell;
+    bool is_in_rank;
+    uint64_t earlier[LEDGER_FIGURES]; /* what it had done before we began */
+
+    struct helpers helpers;
+    struct doing doing; /* in its latest round */
+    bool has_made_last_round;
+    struct history history;
+    uint64_t credit_ns;
+
+    struct waited_file *faulting; /* the file to which its page faults go */
+    uint64_t shared_pages;
+    uint64_t mapped_ns; /* when it was found, or its mappings were last looked at */
+    uint64_t used_ns_when_mapped;
+};
+
+/* All zeros but for the first two is a new one. */
+struct watch {
+    const struct settings *settings;
+    const char *folder;
+    char first_directory[PATH_MAX];
+    bool is_under_way;
+    bool lists_children; /* a kernel may be built without that */
+
+    uint64_t unix_ns;  /* of this round */
+    uint64_t round_ns; /* the time that it stands for */
+    uint64_t seed;
+
+    struct stats_lane *lane;
+    struct buffer processes; /* pointers; a parent comes before its children */
+    struct id_table by_pid;
+    uint64_t *commands_ledger;
+    bool command_has_ended;
+
+    int newest_fd;
+    uint64_t newest_id; /* of any thread on the machine */
+    bool was_new;
+    uint64_t searches; /* rounds so far in which there may have been new threads or children */
+    struct buffer text;
+    struct buffer path;
+};
+
+#define EACH_WATCHED(each, watch) BUFFER_EACH (struct watched *, each, &(watch)->processes)
+
+/* Begins with the command, on the observer's thread. */
+void watch_begin(struct watch *watch, pid_t command, bool is_under_way);
+
+/* Finds who has come and gone, and what each thread is doing. */
+void watch_look(struct watch *watch, bool is_last);
+
+/* Frees all but the spool. */
+void watch_end(struct watch *watch);
+
+/* The node of a path, made if need be; NULL when there is no room. */
+struct waited_file *watched_file(struct watch *watch, struct watched *process, const char *path);
+
+/* A number below `end`, which isn't 0. */
+static inline uint64_t watch_random(struct watch *watch, uint64_t end)
+{
+    watch->seed = watch->seed * UINT64_C(6364136223846793005) + 1;
+    return (watch->seed >> 24) % end;
+}
+
+#endif
