@@ -10,8 +10,8 @@ set_source_files_properties(command.c PROPERTIES COMPILE_DEFINITIONS "IOTREE_LEF
 file(GLOB sources CONFIGURE_DEPENDS *.c doctor/*.c parse/*.c run/*.c show/*.c summary/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|command|flags|output|table)[.]c$")
 add_library(commands STATIC ${sources})
-target_link_libraries(commands PUBLIC command analysis jobs dump_readers mpi_abi Threads::Threads
-                      ${CMAKE_DL_LIBS} m)
+target_link_libraries(commands PUBLIC command analysis jobs dump_readers mpi_abi observer
+                      Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_executable(iotree main.c)
 target_link_libraries(iotree PRIVATE commands)

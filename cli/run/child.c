@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "cli/run/relay.h"
+#include "io_probes/kernel/observer/observer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -123,7 +124,7 @@ int child_start(struct child *child, const char *path, char **arguments)
     return error;
 }
 
-void child_wait(struct child *child, struct tending *tending)
+void child_wait(struct child *child, struct tending *tending, const struct settings *settings)
 {
     struct relay relay = {.program = child->life->pid,
                           .witness = &child->witness,
@@ -135,10 +136,17 @@ void child_wait(struct child *child, struct tending *tending)
     bool can_relay = relay_start(&relay);
 
     tending_start(tending);
+
+    /* Without an observer the job runs all the same, and its summary says what is missing. */
+    if (settings->observe)
+        observer_start(&(struct observer_request){
+            .command = child->life->pid, .folder = tending->keeper.path, .settings = settings});
     while (can_relay && relay_round(&relay))
         relay_wait(&relay, tending_round(tending));
 
-    waitpid(child->life->pid, &child->life->wait_status, 0);
+    if (!can_relay)
+        waitid(P_PID, child->life->pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    child->life->wait_status = observer_reap(child->life->pid);
     child->life->end_unix_ns = clock_unix_ns();
     witness_dismiss(&child->witness);
     relay_end(&relay);

@@ -29,9 +29,9 @@ int child_start(struct child *child, const char *path, char **arguments);
 /* Replaces us with the program. Gives an error number if it can't. */
 int child_become(const struct child *child, const char *path, char **arguments);
 
-/* Relays signals and tends the job until the program ends, and completes `life`. Of the
- * descriptors that we inherited, only stderr is left open. */
-void child_wait(struct child *child, struct tending *tending);
+/* Relays signals, and tends and observes the job until the program ends, and completes `life`. Of
+ * the descriptors that we inherited, only stderr is left open. */
+void child_wait(struct child *child, struct tending *tending, const struct settings *settings);
 
 /* Dies of the signal that killed the program, or gives its exit status. */
 int child_end_alike(const struct child *child);

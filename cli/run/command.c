@@ -20,19 +20,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Whether a file can be made where the log will go; if not, it says why on stderr. */
-static bool check_log_folder(const struct settings *settings)
-{
-    struct buffer folder = {0};
-    int error = log_folder_try(settings, &folder);
-
-    if (error)
-        command_error("can't write a log in %s: %s (choose another folder with --log-dir)",
-                      buffer_text(&folder), strerror(error));
-    buffer_free(&folder);
-    return !error;
-}
-
 /* Writes the logs, removes the job's folder and prints the summary. If they can't be written, the
  * folder stays, and a line on stderr names it. */
 static void save_log(const char *folder, const struct manifest_head *manifest, bool quiet)
@@ -50,7 +37,7 @@ static void save_log(const char *folder, const struct manifest_head *manifest, b
         if (quiet || result.is_follower)
             break;
 
-        summary_print_brief(stderr, path);
+        summary_print(stderr, path, summary_as_brief);
         WARN("the log is ", path);
     }
 
@@ -160,7 +147,7 @@ static int profile(struct run *run)
 
     /* From here on, no signal may end us and leave the job's folder behind. */
     child_hold_signals(&run->child);
-    if (!check_log_folder(&run->settings) ||
+    if (!log_folder_check(&run->settings) ||
         !environment_pass_settings(&run->settings, &run->sources))
         return EXIT_FAILURE;
     if (!begin_job(run))
@@ -172,7 +159,7 @@ static int profile(struct run *run)
     if (status != EXIT_SUCCESS)
         return status;
 
-    child_wait(&run->child, &run->tending);
+    child_wait(&run->child, &run->tending, &run->settings);
     save_log(run->folder, run->manifest, run->quiet);
 
     /* Whoever killed the program doesn't want to wait for other jobs' logs. */

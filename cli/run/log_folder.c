@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/listing.h"
+#include "cli/command.h"
 #include "joblog/write/log_file.h"
 
 #include <errno.h>
@@ -46,4 +47,16 @@ int log_folder_try(const struct settings *settings, struct buffer *folder)
     folder->size -= strlen(path_base(buffer_text(folder)));
     folder->size -= folder->size > 1;
     return try_making_file(buffer_text(folder));
+}
+
+bool log_folder_check(const struct settings *settings)
+{
+    struct buffer folder = {0};
+    int error = log_folder_try(settings, &folder);
+
+    if (error)
+        command_error("can't write a log in %s: %s (choose another folder with --log-dir)",
+                      buffer_text(&folder), strerror(error));
+    buffer_free(&folder);
+    return !error;
 }

@@ -9,4 +9,7 @@
  */
 int log_folder_try(const struct settings *settings, struct buffer *folder);
 
+/* Whether a file can be made where the log will go; if not, it says why on stderr. */
+bool log_folder_check(const struct settings *settings);
+
 #endif

@@ -18,6 +18,8 @@
 /* A copy that only the witness got must not pass for that of a later signal. */
 #define SWEEP_PAUSE_NS NS_PER_SECOND
 
+enum { PAUSES_FOR_ACTIVITY = 1000 };
+
 struct held_signal {
     struct signalfd_siginfo details;
     uint64_t came_ns;
@@ -97,10 +99,14 @@ static void pass_on_job_control(const struct relay *relay, const struct signalfd
         forward(relay, details);
 }
 
-static void note_activity(struct relay *relay)
+/* The kernel adds up every thread's time for it, so a program with many is asked less often. */
+static void note_activity(struct relay *relay, uint64_t now)
 {
     struct timespec used = {0};
     clockid_t clock = 0;
+
+    if (now < relay->activity_due_ns && relay->held.size == 0)
+        return;
 
     if (clock_getcpuclockid(relay->program, &clock) == 0)
         SYSCALL(clock_gettime, clock, &used);
@@ -110,6 +116,8 @@ static void note_activity(struct relay *relay)
     if (!used_ns || used_ns != relay->used_ns)
         relay->quiet_since_ns = clock_steady_ns();
     relay->used_ns = used_ns;
+    relay->activity_due_ns =
+        now + MIN(PAUSES_FOR_ACTIVITY * (clock_steady_ns() - now), SWEEP_PAUSE_NS);
 }
 
 /* A sender may pick us and the witness and leave the program out. A program that has not run since
@@ -231,7 +239,7 @@ bool relay_round(struct relay *relay)
 
     uint64_t now = clock_steady_ns();
 
-    note_activity(relay);
+    note_activity(relay, now);
     settle_those_due(relay, now);
     if (now >= relay->sweep_ns && relay->held.size == 0) {
         witness_ask(relay->witness, WITNESS_SWEEP, 0);

@@ -21,6 +21,7 @@ struct relay {
     uint64_t sweep_ns;
     uint64_t used_ns;        /* the program's processor time */
     uint64_t quiet_since_ns; /* when that was last seen to change */
+    uint64_t activity_due_ns;
 };
 
 /* False, with a line on stderr, if signals can't be received. */

@@ -100,9 +100,9 @@ static int summarize(FILE *out, const char *path, summary_form *form, struct buf
     return status | output_finish(&text, out);
 }
 
-int summary_print_brief(FILE *out, const char *log_path)
+int summary_print(FILE *out, const char *log_path, summary_form *form)
 {
-    return summarize(out, log_path, summary_as_brief, NULL);
+    return summarize(out, log_path, form, NULL);
 }
 
 static int add_argument(struct buffer *paths, const char *path)

@@ -2,20 +2,16 @@
 
 #include "base/human.h"
 #include "base/names.h"
+#include "cli/summary/kernel.h"
 #include "cli/table.h"
-#include "joblog/analysis/verdict.h"
+#include "joblog/analysis/notes.h"
 
 #include <inttypes.h>
 #include <time.h>
 
-enum { SCREEN_WIDTH = 100, SCREEN_LINES = 24, LONGEST_JOB_ID = 32 };
+enum { SCREEN_LINES = 24, LONGEST_JOB_ID = 32 };
 enum { MOST_FAILURES = 10, FINDING_INDENT = 11 };
 
-/* A member of a document as a cell. */
-#define COUNT(object, key) human_count(json_get_count(object, key)).text
-#define BYTES(object, key) human_bytes(json_get_count(object, key)).text
-#define RATE(object, key) human_rate(json_get_real(object, key)).text
-#define SECONDS(object, key) human_seconds(json_get_real(object, key)).text
 #define FILES(traffic) (json_get_count(traffic, "files") ? COUNT(traffic, "files") : "-")
 
 /* How much of each list is printed. */
@@ -61,26 +57,35 @@ static void print_outcome(struct buffer *text, const json_object *document, cons
     uint64_t count = json_get_count(json_get(document, "processes"), outcome);
     int status = (int)json_get_number(example, "status");
 
+    if (strcmp(outcome, "killed") == 0)
+        count -= json_get_count(json_get(document, "processes"), "dismissed");
+
     if (count == 0)
         return;
 
     buffer_format(text, "%" PRIu64 " process%s %s (%s", count, human_plural(count, "es"), what,
                   count > 1 ? "one is " : "");
-    verdict_add_process(text, example);
+    notes_add_process(text, example);
     if (strcmp(outcome, "failed") == 0)
         buffer_format(text, ", status %d", status);
-    else if (strcmp(outcome, "killed") == 0 && signal_name(status))
+    else if (status && signal_name(status))
         buffer_format(text, ", SIG%s", signal_name(status));
-    else if (strcmp(outcome, "killed") == 0)
+    else if (status)
         buffer_format(text, ", signal %d", status);
     buffer_add_text(text, ").\n");
+}
+
+static bool is_attached(const json_object *document)
+{
+    return json_object_get_boolean(json_get(document, "attached"));
 }
 
 static void print_bad_endings(struct buffer *text, const json_object *document)
 {
     print_outcome(text, document, "failed", "exited with an error");
     print_outcome(text, document, "killed", "died of a signal");
-    print_outcome(text, document, "unseen", "died or went on without probes");
+    if (!is_attached(document))
+        print_outcome(text, document, "unseen", "died or went on without probes");
 }
 
 static void print_busiest_process(struct buffer *text, const json_object *document)
@@ -96,7 +101,7 @@ static void print_busiest_process(struct buffer *text, const json_object *docume
 
     if (has_processes) {
         buffer_add_text(text, "The busiest process (");
-        verdict_add_process(text, busiest);
+        notes_add_process(text, busiest);
         buffer_add_char(text, ')');
     } else {
         buffer_add_text(text, has_ranks ? "The busiest rank" : "The process");
@@ -110,7 +115,7 @@ static void print_busiest_process(struct buffer *text, const json_object *docume
 static void print_layers(struct buffer *text, const json_object *document)
 {
     if (json_length(json_get(document, "stack")) == 0) {
-        buffer_add_text(text, "No file I/O was counted.\n");
+        buffer_add_text(text, is_attached(document) ? "" : "No file I/O was counted.\n");
         return;
     }
 
@@ -248,6 +253,15 @@ void summary_notes(struct buffer *text, json_object *document)
     print_sentences(text, json_get(document, "notes"));
 }
 
+/* Then the busiest files are not those that the job waited for. */
+static bool is_stall_uncounted(const json_object *document)
+{
+    double stall = json_get_real(document, "stall_time");
+
+    return is_attached(document) || (stall > 2 * json_get_real(document, "io_time") &&
+                                     stall >= LEAST_IO_SHARE * json_get_real(document, "run_time"));
+}
+
 static void print_screen(struct buffer *text, json_object *document, struct detail detail)
 {
     size_t findings = json_length(json_get(document, "findings"));
@@ -260,7 +274,17 @@ static void print_screen(struct buffer *text, json_object *document, struct deta
 
     print_job(text, document);
     print_bad_endings(text, document);
+    if (detail.has_calls)
+        print_outcome(text, document, "dismissed", "got a signal to end from within the job");
+    summary_kernel_lines(text, document);
     print_layers(text, document);
+    end_section(text);
+
+    if (detail.has_calls || is_attached(document))
+        summary_ledgers(text, document, detail.files);
+    end_section(text);
+    if (detail.has_calls || is_stall_uncounted(document))
+        summary_waited_files(text, document, detail.files);
     end_section(text);
 
     print_paths(text, document, detail);

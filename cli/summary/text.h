@@ -18,7 +18,7 @@ summary_form summary_notes;
 /* The processes of a log with a trailer, and else its ranks. */
 uint64_t summary_process_count(const json_object *document);
 
-/* Prints the brief form of a log and gives 0; or says on stderr why it can't, and gives 1. */
-int summary_print_brief(FILE *out, const char *log_path);
+/* Prints a form of a log and gives 0; or says on stderr why it can't, and gives 1. */
+int summary_print(FILE *out, const char *log_path, summary_form *form);
 
 #endif

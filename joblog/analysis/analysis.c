@@ -39,7 +39,8 @@ static bool add_process(void *context, const struct stats_entry *process, int64_
     STATS_EACH_CHILD (child, process)
         if (!add_child_of_process(reading, child))
             return false;
-    return usage_add_process(&reading->analysis->usage, process, rank, reading->filter);
+    return ledger_add_process(&reading->analysis->ledger, process) &&
+           usage_add_process(&reading->analysis->usage, process, rank, reading->filter);
 }
 
 /* A top-4 table has four values, which may be tuples that start with a size, and then four counts.
@@ -108,12 +109,14 @@ static bool add_file(struct analysis *analysis, struct file *file)
         for (enum role role = ROLE_READ_TIME; role <= ROLE_META_TIME; role++)
             totals[role] = use->is_top ? use->totals[role] : 0;
         totals[ROLE_MAPS] = use->totals[ROLE_MAPS];
+        totals[ROLE_BYTES_MAPPED] = use->totals[ROLE_BYTES_MAPPED];
 
         traffic_add(entry->values, totals, use->is_top ? use->wall : 0);
         is_mapped |= totals[ROLE_MAPS] > 0;
     }
 
     analysis->mapped_files += is_mapped;
+    analysis->has_remote_files |= file->is_remote;
     entry->values[TRAFFIC_FILES] = 1;
     file->entry = entry;
     return true;
@@ -152,8 +155,11 @@ static bool finish(struct analysis *analysis)
     struct usage *usage = &analysis->usage;
 
     if (!calls_finish(&analysis->calls) || !usage_finish(usage, &analysis->calls) ||
-        !wall_time_spread(usage))
+        !wall_time_spread(usage) || !ledger_finish(&analysis->ledger) ||
+        !waits_find(&analysis->waits, &analysis->ledger, usage))
         return false;
+
+    usage->is_io_hidden = waits_hide_io(&analysis->waits, usage);
 
     BUFFER_EACH (struct file *, file, &usage->files)
         if (!add_file(analysis, *file))
@@ -197,6 +203,8 @@ void analysis_close(struct analysis *analysis)
     stats_tree_free(&analysis->system);
     stats_tree_free(&analysis->merged);
     findings_free(&analysis->findings);
+    waits_free(&analysis->waits);
+    ledger_free(&analysis->ledger);
     calls_free(&analysis->calls);
     usage_free(&analysis->usage);
     job_reader_close(&analysis->reader);

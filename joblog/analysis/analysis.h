@@ -2,13 +2,15 @@
  *
  * The reader's processes and rows go into a usage (usage.h) and into tables of metadata calls
  * (calls.h). wall_time.h finds what each file and directory cost the job, and the rules split those
- * seconds among their causes (findings.h). document.h makes one JSON document of it all, which the
+ * seconds among their causes (findings.h). ledger.h holds the counts against the kernel's, and
+ * waits.h finds the stall time. document.h makes one JSON document of it all, which the
  * summary, the report and `diff` show, so that no two screens can disagree. */
 #ifndef IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
 #define IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
 
 #include "joblog/analysis/directories.h"
 #include "joblog/analysis/findings.h"
+#include "joblog/analysis/waits.h"
 
 /* All the rows of one layer. */
 struct layer_total {
@@ -23,6 +25,8 @@ struct analysis {
     struct job_reader reader;
     struct usage usage;
     struct call_profile calls;
+    struct ledger ledger;
+    struct waits waits;
     struct findings findings;
     struct layer_total layers[MODULE_IDS];
 
@@ -33,11 +37,17 @@ struct analysis {
     struct stats_tree merged;
     uint64_t folded_calls;
     uint64_t mapped_files;
+    bool has_remote_files;
 };
 
 /* Reads a log with its late ones; `filter` may be NULL. It gives false with the cause in the
  * reader's `log`. `path` is borrowed, and the caller closes the analysis whatever the result. */
 bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter);
 void analysis_close(struct analysis *analysis);
+
+static inline uint64_t analysis_mapped_bytes(const struct analysis *analysis)
+{
+    return analysis->files.root->values[TRAFFIC_BYTES_MAPPED];
+}
 
 #endif

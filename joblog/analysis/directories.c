@@ -53,6 +53,8 @@ static bool is_busier(const uint64_t *a, const uint64_t *b)
         return a[TRAFFIC_IO_TIME] > b[TRAFFIC_IO_TIME];
     if (traffic_bytes(a) != traffic_bytes(b))
         return traffic_bytes(a) > traffic_bytes(b);
+    if (a[TRAFFIC_BYTES_MAPPED] != b[TRAFFIC_BYTES_MAPPED])
+        return a[TRAFFIC_BYTES_MAPPED] > b[TRAFFIC_BYTES_MAPPED];
     return traffic_calls(a) > traffic_calls(b);
 }
 

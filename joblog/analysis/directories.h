@@ -22,7 +22,8 @@
     X(TRAFFIC_READ_TIME,     DERIVED, DURATION, SUM,  READ_TIME,     "time in reads, over all processes") \
     X(TRAFFIC_WRITE_TIME,    DERIVED, DURATION, SUM,  WRITE_TIME,    "the same in writes and syncs") \
     X(TRAFFIC_META_TIME,     DERIVED, DURATION, SUM,  META_TIME,     "the same in all other calls") \
-    X(TRAFFIC_MAPS,          DERIVED, COUNT,    SUM,  MAPS,          "mappings, whose bytes nobody counts") \
+    X(TRAFFIC_MAPS,          DERIVED, COUNT,    SUM,  MAPS,          "mappings") \
+    X(TRAFFIC_BYTES_MAPPED,  DERIVED, BYTES,    SUM,  BYTES_MAPPED,  "bytes touched through them") \
     X(TRAFFIC_IO_TIME,       DERIVED, DURATION, SUM,  NONE,          "its part of the job's I/O time")
 /* clang-format on */
 

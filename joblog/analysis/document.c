@@ -1,7 +1,10 @@
 #include "joblog/analysis/document.h"
 
+#include "joblog/analysis/kernel_keys.h"
+#include "joblog/analysis/notes.h"
 #include "joblog/analysis/verdict.h"
 #include "joblog/analysis/wall_time.h"
+#include "joblog/darshan/trailer.h"
 #include "stats/missing.h"
 #include "stats/schema/blind_spot.h"
 #include "stats/schema/process.h"
@@ -106,7 +109,7 @@ static const char *outcome_of(const struct process *process)
     case PROCESS_FINALIZED:
         return "succeeded";
     case PROCESS_KILLED:
-        return "killed";
+        return process->was_dismissed ? "dismissed" : "killed";
     case PROCESS_RUNNING:
         return "running";
     default:
@@ -122,7 +125,8 @@ static void put_process(json_object *parent, const struct process *process)
 
 static void put_processes(json_object *document, const struct usage *usage)
 {
-    static const char *const outcomes[] = {"succeeded", "failed", "killed", "unseen", "running"};
+    static const char *const outcomes[] = {"succeeded", "failed", "killed",
+                                           "dismissed", "unseen", "running"};
     json_object *counts = json_put_object(document, "processes");
     json_object *examples = json_put_object(document, "process_examples");
 
@@ -141,6 +145,10 @@ static void put_processes(json_object *document, const struct usage *usage)
         }
         json_put_count(counts, outcomes[i], count);
     }
+
+    /* The dismissed are among the killed, though never their example. */
+    json_put_count(counts, "killed",
+                   json_get_count(counts, "killed") + json_get_count(counts, "dismissed"));
 }
 
 static void put_busiest_process(json_object *busiest, const struct usage *usage)
@@ -426,12 +434,16 @@ static void put_gaps(json_object *document, const struct analysis *analysis)
 {
     const struct stats_entry *missing =
         stats_entry_child(analysis->merged.root, &stats_missing_class);
+    const char *unprobed = analysis->reader.unprobed;
 
-    json_put_text(document, "unprobed", analysis->reader.unprobed);
+    json_put_text(document, "unprobed", unprobed);
     json_put_count(document, "missed_calls", missing ? missing->values[MISSING_CALLS] : 0);
     json_put_count(document, "untraced_calls", missing ? missing->values[MISSING_TRACED_CALLS] : 0);
     json_put_count(document, "folded_calls", analysis->folded_calls);
     json_put_count(document, "mapped_files", analysis->mapped_files);
+    json_put_count(document, "left_mappings", analysis->ledger.left_mappings);
+    json_put_flag(document, "has_remote_files", analysis->has_remote_files);
+    json_put_flag(document, "attached", unprobed && strcmp(unprobed, UNPROBED_BY_ATTACHING) == 0);
 
     json_object *spots = json_put_object(document, "blind_spots");
 
@@ -469,7 +481,8 @@ json_object *document_make(const struct analysis *analysis)
     put_busiest(json_put_array(document, "busiest_directories"), &directories, usage);
 
     put_calls(document, &analysis->calls);
+    kernel_keys_add(document, analysis);
     put_gaps(document, analysis);
-    verdict_add(document, analysis);
+    verdict_add(document, analysis, notes_add(document, analysis));
     return document;
 }

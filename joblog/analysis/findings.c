@@ -16,7 +16,7 @@ static const double long_seconds = 1;
 
 bool findings_io_matters(const struct usage *usage)
 {
-    return usage->io_seconds >= least_io_seconds &&
+    return !usage->is_io_hidden && usage->io_seconds >= least_io_seconds &&
            usage->io_seconds >= LEAST_IO_SHARE * usage->run_seconds;
 }
 

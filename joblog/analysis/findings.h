@@ -15,7 +15,7 @@ struct findings {
 bool findings_make(struct findings *findings, struct usage *usage);
 void findings_free(struct findings *findings);
 
-/* I/O matters from this share of the run on, unless it is very short. */
+/* I/O matters from this share of the run on, unless it is very short or held nobody up. */
 #define LEAST_IO_SHARE 0.05
 bool findings_io_matters(const struct usage *usage);
 

@@ -5,6 +5,7 @@
 #include "stats/schema/process.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A zeroed item, which is added to a list of pointers. NULL when memory runs out. */
 static void *add_item(struct usage *usage, struct buffer *list, size_t size)
@@ -79,8 +80,7 @@ static struct process *list_process(struct usage *usage, const struct stats_entr
     const struct stats_entry *first = stats_entry_child(entry, &process_class);
     const struct stats_entry *last = stats_entry_last_child(entry, &process_class);
     const char *command = last ? last->name : "";
-    const char *slash = memrchr(command, '/', strcspn(command, " "));
-    const char *program = slash ? slash + 1 : command;
+    const char *program = command_program(command);
     struct process *process = add_item(usage, &usage->processes, sizeof *process);
 
     if (!process)
@@ -165,6 +165,42 @@ static bool add_place(struct usage *usage, struct worker *worker, const struct s
     return true;
 }
 
+/* `owner` is the HOST:PID of any process on the same host. */
+static uint64_t key_of_signal(const char *owner, uint64_t pid)
+{
+    return hash_bytes(pid, owner, strcspn(owner, ":"));
+}
+
+static bool add_signal(struct usage *usage, const struct stats_entry *entry)
+{
+    union id_value *known = id_table_place(
+        &usage->signals, key_of_signal(entry->parent->name, strtoull(entry->name, NULL, 10)));
+    uint64_t row[SIGNALLED_COUNTERS_COUNT];
+
+    if (!known ||
+        (!known->pointer && !(known->pointer = arena_allocate(&usage->memory, sizeof row))))
+        return false;
+
+    for (uint32_t i = 0; i < signalled_class.count; i++)
+        row[i] = stats_entry_value(entry, &signalled_class, i);
+    stats_merge(&signalled_class, known->pointer, row);
+    return true;
+}
+
+/* A process that a signal killed could not say so itself. */
+static void find_ending(const struct usage *usage, struct process *process)
+{
+    const uint64_t *row =
+        id_table_get(&usage->signals, key_of_signal(process->name, (uint64_t)process->pid)).pointer;
+
+    if (!row || process->ending != PROCESS_UNSEEN || row[SIGNALLED_TIME] < process->start_unix_ns)
+        return;
+
+    process->ending = PROCESS_KILLED;
+    process->status = (int64_t)(row[SIGNALLED_FATAL] ? row[SIGNALLED_FATAL] : row[SIGNALLED_SENT]);
+    process->was_dismissed = row[SIGNALLED_SENT] != 0;
+}
+
 bool usage_add_process(struct usage *usage, const struct stats_entry *entry, int64_t rank,
                        const struct path_filter *filter)
 {
@@ -178,10 +214,13 @@ bool usage_add_process(struct usage *usage, const struct stats_entry *entry, int
         add_life(usage, worker, process, stats_entry_child(entry, &rank_class));
     }
 
-    STATS_EACH_CHILD (child, entry)
+    STATS_EACH_CHILD (child, entry) {
         if ((stats_entry_is(child, &mount_class) || stats_entry_is(child, &system_class)) &&
             !add_place(usage, worker, child, filter))
             return false;
+        if (stats_entry_is(child, &signalled_class) && !add_signal(usage, child))
+            return false;
+    }
     return true;
 }
 
@@ -428,6 +467,9 @@ bool usage_finish(struct usage *usage, const struct call_profile *calls)
             usage->kernel_transfers += latency->calls;
     }
 
+    BUFFER_EACH (struct process *, process, &usage->processes)
+        find_ending(usage, *process);
+
     BUFFER_EACH (struct file *, file, &usage->files) {
         mark_stacks(usage, *file);
         find_stripes(usage, *file);
@@ -446,6 +488,7 @@ void usage_free(struct usage *usage)
     id_table_free(&usage->files_by_id);
     id_table_free(&usage->folders_by_path);
     id_table_free(&usage->workers_by_rank);
+    id_table_free(&usage->signals);
     id_table_free(&usage->library_times);
     arena_free(&usage->memory);
 }

@@ -81,8 +81,9 @@ struct process {
     int64_t rank;        /* -1 if it has no rows */
     int64_t pid;
     int64_t parent;
-    int64_t status;  /* its exit status, or the signal */
-    uint64_t ending; /* an enum process_ending */
+    int64_t status;     /* its exit status, or the signal */
+    uint64_t ending;    /* an enum process_ending */
+    bool was_dismissed; /* it died of a signal from another process of the job */
     uint64_t start_unix_ns;
     uint64_t end_unix_ns;        /* 0 if unknown */
     const struct worker *worker; /* NULL if another process has its counts */
@@ -128,10 +129,12 @@ struct usage {
     double shared_seconds;        /* what the busiest worker waited for shared rows */
     const struct worker *busiest; /* NULL if there is none */
     struct team_balance balance;
+    bool is_io_hidden; /* by joblog/analysis/waits.h */
 
     struct id_table files_by_id;
     struct id_table folders_by_path;
     struct id_table workers_by_rank;
+    struct id_table signals;       /* rows of signalled_class, by host and pid */
     struct id_table library_times; /* by use and rank */
     struct arena memory;
 };
@@ -144,6 +147,14 @@ bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_
                    const struct role_columns *columns);
 bool usage_finish(struct usage *usage, const struct call_profile *calls);
 void usage_free(struct usage *usage);
+
+/* Where the base name of a command's first word begins. */
+static inline const char *command_program(const char *command)
+{
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+
+    return slash ? slash + 1 : command;
+}
 
 #define EACH_USE(each, file) for (struct use *each = (file)->uses; each; each = each->next)
 

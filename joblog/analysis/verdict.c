@@ -1,212 +1,208 @@
 #include "joblog/analysis/verdict.h"
 
-#include "base/escape.h"
 #include "base/human.h"
-#include "stats/schema/process.h"
 
-#include <inttypes.h>
+#include <math.h>
 
-enum { LONGEST_PROGRAM = 20, LONGEST_BLIND_NAME = 80 };
+enum { LONGEST_PATH = 60 };
 
-static const struct {
-    const char *key;
-    const char *note;
-} blind_spots[] = {
-    {"unprobed", "the I/O of programs that could not be probed is not counted"},
-    {"cut_off", "children started after a change of user or root are not counted; their parents"},
-    {"io_uring", "bytes moved through io_uring are not counted; it was used by"},
-    {"nameless",
-     "files with no name to be had were counted together, as /" OVERFLOW_RECORD_NAME ", in"},
-    {"removal", "programs that began just before their counters were removed are not counted; the "
-                "removal was in"},
-};
+/* The observer looks every 10 ms at best. A shorter stall may be chance, and a shorter run has too
+ * few rounds to measure one better than the probes do. */
+static const double least_stall = 0.05;
+static const double least_observed_run = 0.5;
 
-void verdict_add_process(struct buffer *text, const json_object *process)
+/* A wait on sockets or other ranks is named from this share of the run on. */
+static const double large_share = 0.25;
+
+static void add_share(struct buffer *verdict, const struct usage *usage, double seconds)
 {
-    const char *program = json_get_text(process, "program");
+    double share = ratio(seconds, usage->run_seconds);
 
-    if (program && *program) {
-        human_add_text(text, program, LONGEST_PROGRAM);
-        buffer_add_text(text, ", ");
-    }
-    buffer_format(text, "pid %" PRId64, json_get_number(process, "pid"));
-}
-
-/* `words` has a %s for the count and one for the noun. There is no note for a count of 0. */
-static void note_count(json_object *notes, uint64_t count, const char *one, const char *many,
-                       const char *words)
-{
-    struct buffer note = {0};
-
-    if (count > 0) {
-        buffer_format(&note, words, human_count(count).text, count == 1 ? one : many);
-        json_take_text(notes, NULL, &note);
-    }
-}
-
-/* There is no note for an empty list. */
-static void note_list(json_object *notes, const char *start, const char *colon,
-                      const json_object *names, bool has_more)
-{
-    struct buffer note = {0};
-
-    JSON_EACH (name, names) {
-        buffer_format(&note, "%s%s", note.size ? "," : start, note.size ? " " : colon);
-        human_add_text(&note, json_object_get_string(name), LONGEST_BLIND_NAME);
-    }
-
-    if (note.size > 0) {
-        buffer_add_text(&note, has_more ? " and others." : ".");
-        json_take_text(notes, NULL, &note);
-    }
-}
-
-static void note_running(json_object *notes, const json_object *document)
-{
-    uint64_t count = json_get_count(json_get(document, "processes"), "running");
-    struct buffer note = {0};
-
-    if (count > 0) {
-        buffer_format(&note, "%" PRIu64 " %s still running (", count,
-                      count == 1 ? "process was" : "processes were");
-        verdict_add_process(&note, json_get(json_get(document, "process_examples"), "running"));
-        buffer_add_text(&note, "); later I/O is not counted.");
-        json_take_text(notes, NULL, &note);
-    }
-}
-
-/* A sentence for each thing that the totals leave out. */
-static void put_notes(json_object *notes, const json_object *document)
-{
-    struct buffer unprobed = {0};
-
-    if (json_get(document, "unprobed")) {
-        buffer_add_text(&unprobed, "the command could not be probed, so its own I/O is missing: ");
-        escape_line(&unprobed, json_get_text(document, "unprobed"));
-        buffer_add_char(&unprobed, '.');
-        json_take_text(notes, NULL, &unprobed);
-    }
-
-    note_count(notes, json_get_count(document, "missed_calls"), "call", "calls",
-               "%s %s could not be counted (no room within IOTREE_MEMORY_LIMIT or in "
-               "IOTREE_SPOOL_DIR, or signals nested too deep).");
-    note_count(notes, json_get_count(document, "folded_calls"), "call", "calls",
-               "past IOTREE_MEMORY_LIMIT, the files of %s %s were counted together, as "
-               "MOUNT/" OVERFLOW_RECORD_NAME ".");
-    note_count(notes, json_get_count(document, "mapped_files"), "file was", "files were",
-               "%s %s mapped into memory; bytes moved that way are not counted.");
-
-    for (size_t i = 0; i < COUNT_OF(blind_spots); i++) {
-        const json_object *spot = json_get(json_get(document, "blind_spots"), blind_spots[i].key);
-        const json_object *programs = json_get(spot, "programs");
-
-        note_list(notes, blind_spots[i].note, ": ", programs,
-                  json_get_count(spot, "program_count") > json_length(programs));
-    }
-
-    note_running(notes, document);
-    note_count(notes, json_get_count(document, "untraced_calls"), "call", "calls",
-               "the trace lacks %s %s, which the counters have; raise IOTREE_TRACE_LIMIT.");
-    if (json_get_count(document, "untraced_calls") == 0)
-        note_list(notes, "Darshan dropped records of", " ", json_get(document, "partial_modules"),
-                  false);
-    note_list(notes, "this release does not read the records of", " ",
-              json_get(document, "skipped_modules"), false);
-}
-
-/* Whether there may be much I/O that the analysis doesn't have. */
-static bool is_incomplete(const json_object *document, const struct log_reader *log)
-{
-    bool is_partial =
-        json_get(document, "unprobed") || json_get_count(document, "missed_calls") > 0;
-
-    for (unsigned id = 0; id < MODULE_IDS; id++)
-        is_partial |= (log_module_is_partial(log, id) && !module_is_trace(&modules[id])) ||
-                      (log_module_is_skipped(log, id) && layers[id].cls);
-    for (size_t i = 0; i < COUNT_OF(blind_spots); i++)
-        is_partial |=
-            json_get_count(json_get(json_get(document, "blind_spots"), blind_spots[i].key),
-                           "times") > 0;
-    return is_partial;
-}
-
-static bool is_darshans(const struct log_reader *log)
-{
-    return !job_info_value(&log->job, JOB_KEY_RELEASE);
-}
-
-/* Sentences on causes that this log can't show. */
-static void put_lacks(json_object *lacks, const struct analysis *analysis, bool is_partial)
-{
-    const struct log_reader *log = &analysis->reader.log;
-    bool has_files = analysis->usage.files.size > 0;
-
-    if (is_darshans(log))
-        json_put_text(lacks, NULL,
-                      "Darshan's logs lack listings, failed look-ups, locks, start-up and the time "
-                      "of syncs.");
-    else if (analysis->usage.processes.size == 0 && has_files)
-        json_put_text(
-            lacks, NULL,
-            "Without its trailer, the log lacks listings, failed look-ups, locks and start-up.");
-
-    if (is_partial)
-        json_put_text(
-            lacks, NULL,
-            "The log is incomplete, so a cause may be missing or cost more than it seems.");
-    if (job_info_run_seconds(&log->job) <= 0 && has_files)
-        json_put_text(lacks, NULL, "The log has no run time, so I/O's share of it is unknown.");
-}
-
-static void add_cost(struct buffer *verdict, const struct usage *usage)
-{
-    double share = ratio(usage->io_seconds, usage->run_seconds);
-
-    buffer_format(verdict, " took %s", human_seconds(usage->io_seconds).text);
-
-    /* A large share of a very short run would read as a contradiction. */
-    if (!findings_io_matters(usage) && share >= LEAST_IO_SHARE)
-        buffer_add_text(verdict, " in all");
-    else if (job_info_run_seconds(&usage->reader->log.job) > 0)
+    buffer_add_text(verdict, human_seconds(seconds).text);
+    if (job_info_run_seconds(&usage->reader->log.job) > 0)
         buffer_format(verdict, ", %.*f%% of the %s run", share < 0.1, 100 * share,
                       human_seconds(usage->run_seconds).text);
 }
 
-static void add_verdict(struct buffer *verdict, const struct analysis *analysis, bool is_partial)
+/* The time in counted calls. What helpers spent there may have held nobody up. */
+static void add_cost(struct buffer *verdict, const struct analysis *analysis)
 {
     const struct usage *usage = &analysis->usage;
-    const struct account *const *costliest = (const void *)analysis->findings.told.bytes;
-    bool is_whole = !is_partial && !is_darshans(&analysis->reader.log) && !analysis->mapped_files;
+    bool matters = findings_io_matters(usage);
+    bool is_bound =
+        matters && usage->io_seconds > 1.25 * analysis->waits.stall_seconds + least_stall;
 
-    if (costliest) {
-        buffer_add_text(verdict, "I/O");
-        add_cost(verdict, usage);
-        buffer_format(verdict, "; the costliest cause is %s.", (*costliest)->rule->name);
-    } else if (usage->files.size == 0 && usage->io_seconds == 0) {
-        buffer_add_text(verdict, "Nothing was recorded: the log has no file I/O to judge.");
-    } else if (usage->files.size == 0) {
-        buffer_add_text(verdict, "Nothing was recorded of any data file; other file calls");
-        add_cost(verdict, usage);
-        buffer_add_char(verdict, '.');
-    } else if (findings_io_matters(usage)) {
-        buffer_add_text(verdict, "I/O");
-        add_cost(verdict, usage);
-        buffer_add_text(verdict, ", but no wasteful pattern shows.");
+    buffer_add_text(verdict, is_bound ? " took up to " : " took ");
+
+    /* A large share of a very short run would read as a contradiction. */
+    if (!matters && usage->io_seconds >= LEAST_IO_SHARE * usage->run_seconds)
+        buffer_format(verdict, "%s in all", human_seconds(usage->io_seconds).text);
+    else
+        add_share(verdict, usage, usage->io_seconds);
+}
+
+static bool stall_matters(const struct analysis *analysis)
+{
+    double stall = analysis->waits.stall_seconds;
+
+    return analysis->waits.is_observed && stall >= least_stall &&
+           stall >= LEAST_IO_SHARE * analysis->usage.run_seconds;
+}
+
+static bool is_mostly_uncounted(const struct analysis *analysis)
+{
+    return stall_matters(analysis) &&
+           analysis->waits.stall_seconds > 2 * analysis->usage.io_seconds;
+}
+
+/* No stall shows while a lead polls its helpers between sleeps, or spins in a collective call. */
+static void add_loss(struct buffer *verdict, const struct analysis *analysis)
+{
+    const struct waits *waits = &analysis->waits;
+    const struct usage *usage = &analysis->usage;
+    bool may_be_low = waits->stall_seconds < usage->io_seconds / 2 &&
+                      (waits->has_collectives || waits->seconds[WAIT_SLEEP] > waits->stall_seconds);
+    bool is_measured = waits->is_whole && usage->run_seconds >= least_observed_run && !may_be_low;
+
+    buffer_add_text(verdict, "File I/O");
+    if (stall_matters(analysis) && (is_measured || is_mostly_uncounted(analysis))) {
+        buffer_add_text(verdict, " stalled the job for ");
+        add_share(verdict, usage, waits->stall_seconds);
     } else {
-        buffer_format(verdict, "I/O isn't the problem%s: it",
-                      is_whole ? "" : ", as far as this log shows");
-        add_cost(verdict, usage);
-        buffer_add_char(verdict, '.');
+        add_cost(verdict, analysis);
     }
 }
 
-void verdict_add(json_object *document, const struct analysis *analysis)
+/* Says where the observer saw a stall that the probes didn't. */
+static void add_uncounted(struct buffer *verdict, const struct waits *waits, bool is_attached)
 {
-    bool is_partial = is_incomplete(document, &analysis->reader.log);
-    struct buffer verdict = {0};
+    const struct waited_path *first = waits->paths.size ? (const void *)waits->paths.bytes : NULL;
+    uint64_t in_calls = 0;
+    uint64_t in_faults = 0;
 
-    add_verdict(&verdict, analysis, is_partial);
+    BUFFER_EACH (const struct waited_path, path, &waits->paths) {
+        in_calls += path->values[WAITED_CALL_STALL];
+        in_faults += path->values[WAITED_FAULT_STALL];
+    }
+
+    buffer_add_text(verdict, in_faults > in_calls ? ", mostly in page faults"
+                             : is_attached        ? ", mostly in file calls"
+                                                  : ", mostly in calls that the probes don't see");
+    if (first && *first->path &&
+        2 * (first->values[WAITED_CALL_STALL] + first->values[WAITED_FAULT_STALL]) >
+            in_calls + in_faults) {
+        buffer_add_text(verdict, ", on ");
+        human_add_path(verdict, first->path, LONGEST_PATH);
+    }
+}
+
+/* Appends what forbids an all-clear, and gives whether anything does. */
+static bool add_doubt(struct buffer *doubt, const json_object *document,
+                      const struct analysis *analysis)
+{
+    const struct ledger *ledger = &analysis->ledger;
+    const json_object *rings = json_get(json_get(document, "blind_spots"), "io_uring");
+    double while_asleep =
+        fmin(analysis->waits.uncounted_seconds, analysis->waits.seconds[WAIT_SLEEP]);
+
+    if (ledger_bytes_matter(ledger, analysis_mapped_bytes(analysis)))
+        buffer_format(
+            doubt, "%s moved in calls that no probe saw",
+            human_bytes(ledger->unexplained[READING] + ledger->unexplained[WRITING]).text);
+    else if (ledger_time_matters(ledger, analysis->usage.run_seconds))
+        buffer_format(doubt, "%s in the kernel is unexplained",
+                      human_seconds(ledger->unexplained_seconds).text);
+    else if (while_asleep >= fmax(least_stall, LEAST_IO_SHARE * analysis->usage.run_seconds))
+        buffer_format(doubt, "its helpers had %s of page faults or unseen calls while it slept",
+                      human_seconds(while_asleep).text);
+    else if (json_get_count(rings, "times") > 0)
+        buffer_add_text(doubt, "some of its io_uring could not be followed");
+    return doubt->size > 0;
+}
+
+/* The larger of the waits on sockets and for other ranks, or WAIT_KINDS if neither is large. */
+static enum wait_kind large_wait(const struct analysis *analysis)
+{
+    const double *seconds = analysis->waits.seconds;
+    enum wait_kind kind =
+        seconds[WAIT_SOCKETS] > seconds[WAIT_OTHER_RANKS] ? WAIT_SOCKETS : WAIT_OTHER_RANKS;
+
+    return seconds[kind] >= fmax(large_share * analysis->usage.run_seconds, 2 * least_stall)
+               ? kind
+               : WAIT_KINDS;
+}
+
+static void add_slowness(struct buffer *verdict, const struct analysis *analysis, bool is_attached,
+                         const char *doubt)
+{
+    const struct account *const *costliest = (const void *)analysis->findings.told.bytes;
+    bool is_uncounted = is_mostly_uncounted(analysis);
+
+    add_loss(verdict, analysis);
+    if (is_uncounted)
+        add_uncounted(verdict, &analysis->waits, is_attached);
+
+    if (costliest)
+        buffer_format(verdict, "; the costliest %scause is %s", is_uncounted ? "counted " : "",
+                      (*costliest)->rule->name);
+    else if (!is_uncounted && *doubt)
+        buffer_format(verdict, ", and %s", doubt);
+    else if (!is_uncounted)
+        buffer_add_text(verdict, ", but no wasteful pattern shows");
+}
+
+/* Sockets may lead to an object store, so a long wait on them gets no all-clear either. */
+static void add_all_clear(struct buffer *verdict, const struct analysis *analysis, bool is_whole)
+{
+    const struct usage *usage = &analysis->usage;
+
+    if (usage->files.size == 0 && usage->io_seconds == 0) {
+        buffer_add_text(verdict, "Nothing was recorded: the log has no file I/O to judge");
+    } else if (usage->files.size == 0) {
+        buffer_add_text(verdict, "Nothing was recorded of any data file; other file calls");
+        add_cost(verdict, analysis);
+    } else if (large_wait(analysis) == WAIT_SOCKETS) {
+        buffer_add_text(verdict, "File I/O");
+        add_cost(verdict, analysis);
+    } else {
+        buffer_format(verdict, "File I/O isn't the problem%s: it",
+                      is_whole ? "" : ", as far as this log shows");
+        if (usage->is_io_hidden && usage->io_seconds >= LEAST_IO_SHARE * usage->run_seconds)
+            buffer_format(verdict, " took %s, but the job computed meanwhile",
+                          human_seconds(usage->io_seconds).text);
+        else
+            add_cost(verdict, analysis);
+    }
+}
+
+void verdict_add(json_object *document, const struct analysis *analysis, bool is_whole)
+{
+    const struct usage *usage = &analysis->usage;
+    bool is_attached = json_object_get_boolean(json_get(document, "attached"));
+    bool is_slow = stall_matters(analysis) || analysis->findings.told.size > 0 ||
+                   (findings_io_matters(usage) && usage->files.size > 0);
+    enum wait_kind elsewhere = large_wait(analysis);
+    struct buffer verdict = {0};
+    struct buffer doubt = {0};
+    bool has_doubt = add_doubt(&doubt, document, analysis);
+
+    if (is_slow) {
+        add_slowness(&verdict, analysis, is_attached, buffer_text(&doubt));
+    } else if (has_doubt) {
+        buffer_format(&verdict, "File I/O can't be ruled out: %s", buffer_text(&doubt));
+    } else if (is_attached) {
+        buffer_add_text(&verdict, "While it was watched, file I/O stalled the job for only ");
+        add_share(&verdict, usage, analysis->waits.stall_seconds);
+    } else {
+        add_all_clear(&verdict, analysis, is_whole);
+    }
+    buffer_add_char(&verdict, '.');
+
+    if (elsewhere != WAIT_KINDS)
+        buffer_format(&verdict,
+                      elsewhere == WAIT_SOCKETS ? " The job waited %s on sockets."
+                                                : " A rank waited %s for other ranks, on average.",
+                      human_seconds(analysis->waits.seconds[elsewhere]).text);
     json_take_text(document, "verdict", &verdict);
-    put_notes(json_put_array(document, "notes"), document);
-    put_lacks(json_put_array(document, "lacks"), analysis, is_partial);
+    buffer_free(&doubt);
 }

@@ -89,7 +89,8 @@ TEST(io_under_a_twentieth_of_the_run_is_not_the_problem)
     begin();
     add_writes("/data/a", 100000, 1, 0.49);
     CHECK_TEXT(judge(), "");
-    CHECK_TEXT(TEXT("/verdict"), "I/O isn't the problem: it took 490 ms, 4.9% of the 10.0 s run.");
+    CHECK_TEXT(TEXT("/verdict"),
+               "File I/O isn't the problem: it took 490 ms, 4.9% of the 10.0 s run.");
 
     begin();
     add_writes("/data/a", 100000, 1, 0.51);

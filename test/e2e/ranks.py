@@ -68,6 +68,12 @@ class Mpi:
         return self.launch(ranks, Iotree.path, "run", "--quiet", "--log-dir", logs, "--", *command,
                            **options)
 
+    def log_from_outside(self, ranks, *command):
+        """The path of the log that `iotree run` writes when it starts the launcher."""
+        Iotree()("run", "--quiet", "--log-name", "job.darshan", "--", f"mpirun.{self.name}", "-n",
+                 ranks, *command, env=ANYWHERE)
+        return Path("job.darshan")
+
     def log_of(self, ranks, *command, logs="../logs", **options):
         """The one log of a job that prints nothing."""
         done = self.profile(ranks, *command, logs=logs, **options)

@@ -81,7 +81,7 @@ def test_several_destinations_get_the_same_dump(profile, iotree, writer):
 
 def test_filter_and_format_shape_the_dump(profile, writer):
     job = profile(writer, env={"IOTREE_STATS_DEST": "stdout", "IOTREE_STATS_FORMAT": "summary",
-                               "IOTREE_STATS_FILTER": "posix.*_BYTES_*,!*READ"})
+                               "IOTREE_STATS_FILTER": "posix.POSIX_BYTES_*,!*READ"})
     assert job.done.stdout.endswith(":posix:{POSIX_BYTES_WRITTEN:123450} \n")
 
 

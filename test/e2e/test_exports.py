@@ -9,7 +9,7 @@ from product import BUILD, REPOSITORY, run
 VERSION = "@@IOTREE_"
 
 # The libraries whose calls are interposed, and that need not be installed.
-OTHER_LIBRARIES = re.compile(r"P?MPI_|H5[A-Za-z]|ncmpi_|io_(submit|p?getevents|uring_)")
+OTHER_LIBRARIES = re.compile(r"P?MPI_|H5[A-Za-z]|ncmpi_|io_(submit|p?getevents)|_*io_uring_")
 
 # glibc has these from release 2.38 on, or had them before 2.33.
 OTHER_LIBCS = re.compile(r"__isoc23_|pidfd_spawn|openat2|__f?l?xstat|__xmknod")

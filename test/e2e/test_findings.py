@@ -68,7 +68,7 @@ def test_a_job_without_io_is_told_so(iotree, profile):
 
 def test_a_job_with_little_io_gets_the_all_clear(iotree, profile):
     log = profile("sh", "-c", "echo x > file; sleep 0.3").log
-    assert iotree("summary", log).stdout.startswith("I/O isn't the problem: ")
+    assert iotree("summary", log).stdout.startswith("File I/O isn't the problem: ")
 
 
 @pytest.mark.usefixtures("inputs")

@@ -1,5 +1,4 @@
 """Programs with unusual lives and neighbours run undisturbed, and what can't be seen is named."""
-import ctypes
 import json
 import os
 import shutil
@@ -11,8 +10,6 @@ import pytest
 
 from product import BUILD, Parsed, run
 from tools import need
-
-IO_URING_SETUP = 425
 
 WRITES = 'int main(void) { write_file("out", 100); }'
 
@@ -36,23 +33,6 @@ int main(int argc, char **argv)
     if (child == 0)
         _exit(execvp(argv[2], argv + 2) != 0);
     return reap(child);
-}
-"""
-
-RAW_RING = r"""
-#include <linux/io_uring.h>
-#include <sys/mman.h>
-
-int main(int argc, char **argv)
-{
-    struct io_uring_params wishes = {0};
-    int ring = argc > 2 ? atoi(argv[2]) : (int)syscall(SYS_io_uring_setup, 4, &wishes);
-
-    if (ring < 0)
-        return 77;
-    if (strcmp(argv[1], "map") == 0)
-        CHECK(mmap(NULL, 64, PROT_READ, MAP_SHARED, ring, IORING_OFF_SQ_RING) != MAP_FAILED);
-    return strcmp(argv[1], "keep") != 0 && close(ring);
 }
 """
 
@@ -215,48 +195,6 @@ def test_a_small_program_can_still_lock_its_memory(profile, compile_c):
         pytest.skip("RLIMIT_MEMLOCK is too low, or there is none")
 
     assert profile(program)["out"]["POSIX_BYTES_WRITTEN"] == 100
-
-
-@pytest.fixture(scope="module")
-def ring_user(compile_c):
-    program = compile_c(RAW_RING, name="ringer")
-    if run(program, "close", status=None).returncode == 77:
-        pytest.skip("io_uring is not allowed here")
-    return program
-
-
-def test_a_ring_made_by_syscall_is_named(profile, blind_spots, ring_user):
-    assert blind_spots(profile(ring_user, "close")) == {"io_uring": (1, ["ringer"])}
-
-
-@pytest.mark.parametrize("use", ["map", "keep"])
-def test_a_ring_made_unseen_is_named(profile, blind_spots, ring_user, use):
-    ring = ctypes.CDLL(None).syscall(IO_URING_SETUP, 4, ctypes.create_string_buffer(120))
-    try:
-        job = profile(ring_user, use, ring, pass_fds=[ring])
-    finally:
-        os.close(ring)
-    assert blind_spots(job) == {"io_uring": (1, ["ringer"])}
-
-
-def test_liburing_is_named(profile, blind_spots, compile_c, ring_user):
-    need_library("liburing.so")
-    job = profile(compile_c(r"""
-        #include <liburing.h>
-
-        int main(void)
-        {
-            struct io_uring ring;
-            struct io_uring_cqe *done;
-
-            CHECK(io_uring_queue_init(4, &ring, 0) == 0);
-            io_uring_prep_write(io_uring_get_sqe(&ring), create("out"), buf, 100, 0);
-            CHECK(io_uring_submit(&ring) == 1 && io_uring_wait_cqe(&ring, &done) == 0);
-            CHECK(done->res == 100);
-            io_uring_queue_exit(&ring);
-        }""", "-luring", name="queuer"))
-
-    assert blind_spots(job)["io_uring"][1] == ["queuer"]
 
 
 def test_a_nameless_file_is_not_blamed_on_memory(iotree, profile, blind_spots, compile_c):

@@ -141,18 +141,6 @@ def test_summary_tells_how_a_process_ended_badly(iotree, profile, script, status
     assert re.search(line, iotree("summary", log).stdout)
 
 
-def test_summary_says_that_mapped_bytes_are_not_counted(iotree, profile, compile_c):
-    Path("data").write_bytes(bytes(4096))
-    log = profile(compile_c("""
-        #include <sys/mman.h>
-        int main(void)
-        {
-            return *(char *)mmap(NULL, 4096, PROT_READ, MAP_SHARED, open("data", O_RDONLY), 0);
-        }""")).log
-
-    assert "Note: 1 file was mapped into memory" in iotree("summary", log).stdout
-
-
 def test_summary_says_that_a_command_was_not_probed(iotree, profile, compile_c):
     log = profile(compile_c("int main(void) { return 0; }", "-static")).log
 

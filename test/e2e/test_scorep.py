@@ -209,7 +209,7 @@ def test_metrics_have_units_and_help(hosted):
 
 
 @pytest.mark.parametrize("tokens, names", [
-    ("STDIO_OPENS,posix.*_BYTES_*", "STDIO_OPENS POSIX_BYTES_READ POSIX_BYTES_WRITTEN"),
+    ("STDIO_OPENS,posix.*X_BYTES_*", "STDIO_OPENS POSIX_BYTES_READ POSIX_BYTES_WRITTEN"),
     ("POSIX_READS,POSIX_READ?,posix.POSIX_READS,POSIX_READS", "POSIX_READS"),
     ("POSIX_BYTES_*,!*_READ", "POSIX_BYTES_WRITTEN"),
     ("POSIX_BYTES_*,^posix.*,POSIX_BYTES_READ", "POSIX_BYTES_READ"),

@@ -1,0 +1,24 @@
+/* The parts of a text summary that tell what the kernel counted, and what the job waited for. Like
+ * the rest, they read nothing but the document, and print nothing of what it lacks. */
+#ifndef IOTREE_CLI_SUMMARY_KERNEL_H
+#define IOTREE_CLI_SUMMARY_KERNEL_H
+
+#include "base/human.h"
+#include "base/json.h"
+
+enum { SCREEN_WIDTH = 100 };
+
+/* A member of a document as a cell. */
+#define COUNT(object, key) human_count(json_get_count(object, key)).text
+#define BYTES(object, key) human_bytes(json_get_count(object, key)).text
+#define RATE(object, key) human_rate(json_get_real(object, key)).text
+#define SECONDS(object, key) human_seconds(json_get_real(object, key)).text
+
+/* A line each on the lead's time, on where the bytes came from, and on mappings and rings. */
+void summary_kernel_lines(struct buffer *text, const json_object *document);
+
+/* Tables of at most so many lines. */
+void summary_ledgers(struct buffer *text, const json_object *document, size_t most);
+void summary_waited_files(struct buffer *text, const json_object *document, size_t most);
+
+#endif

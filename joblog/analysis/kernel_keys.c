@@ -1,0 +1,248 @@
+#include "joblog/analysis/kernel_keys.h"
+
+#include "stats/schema/posix.h"
+
+#include <stdlib.h>
+
+enum { MOST_PROCESSES = 10, MOST_PATHS = 10, MOST_PATHS_OF_A_PROCESS = 3, MOST_PROGRAMS = 8 };
+
+const struct wait_words wait_words[WAIT_KINDS] = {
+    [WAIT_COMPUTING] = {"computing", "computing"},
+    [WAIT_FILE_CALLS] = {"file_calls", "file calls"},
+    [WAIT_PAGE_FAULTS] = {"page_faults", "page faults"},
+    [WAIT_HELPERS_IO] = {"helpers_io", "helpers' I/O"},
+    [WAIT_SOCKETS] = {"sockets", "sockets"},
+    [WAIT_OTHER_RANKS] = {"other_ranks", "other ranks"},
+    [WAIT_SLEEP] = {"sleep", "sleep"},
+    [WAIT_OTHER] = {"other", "other waits"},
+};
+
+static void put_figures(json_object *parent, const uint64_t *figures, const uint64_t *unexplained)
+{
+    json_put_count(parent, "read", figures[LEDGER_READ]);
+    json_put_count(parent, "written", figures[LEDGER_WRITTEN]);
+    json_put_count(parent, "storage_read", figures[LEDGER_STORAGE_READ]);
+    json_put_count(parent, "storage_written", figures[LEDGER_STORAGE_WRITTEN]);
+    json_put_count(parent, "unexplained_read", unexplained[READING]);
+    json_put_count(parent, "unexplained_written", unexplained[WRITING]);
+    json_put_count(parent, "major_faults", figures[LEDGER_MAJOR_FAULTS]);
+    json_put_ns(parent, "user_time", figures[LEDGER_USER_TIME]);
+    json_put_ns(parent, "system_time", figures[LEDGER_SYSTEM_TIME]);
+}
+
+static void put_kernel(json_object *kernel, const struct analysis *analysis)
+{
+    const struct ledger *ledger = &analysis->ledger;
+    uint64_t taken =
+        ledger->counted[READING] + ledger->unexplained[READING] + analysis_mapped_bytes(analysis);
+
+    put_figures(kernel, ledger->figures, ledger->unexplained);
+    json_put_count(kernel, "other_read", ledger->other[READING]);
+    json_put_count(kernel, "other_written", ledger->other[WRITING]);
+    json_put_count(kernel, "cached_read", taken - MIN(taken, ledger->figures[LEDGER_STORAGE_READ]));
+    json_put_real(kernel, "unexplained_time", ledger->unexplained_seconds);
+}
+
+static void put_paths(json_object *list, const struct buffer *paths, size_t most)
+{
+    BUFFER_EACH (const struct waited_path, path, paths) {
+        if (json_length(list) == most)
+            break;
+
+        json_object *item = json_put_object(list, NULL);
+
+        json_put_text(item, "path", path->path);
+        json_put_ns(item, "stall_time",
+                    path->values[WAITED_CALL_STALL] + path->values[WAITED_FAULT_STALL]);
+        json_put_ns(item, "call_time", path->values[WAITED_CALL_TIME]);
+        json_put_ns(item, "fault_time", path->values[WAITED_FAULT_TIME]);
+    }
+}
+
+/* Processes. */
+
+static uint64_t blocked_ns(const struct process_ledger *process)
+{
+    return ledger_watched(process, WATCHED_MAIN_BLOCKED) +
+           ledger_watched(process, WATCHED_THREADS_BLOCKED);
+}
+
+/* A byte is taken to be worth a nanosecond. */
+static uint64_t weight_of(const struct process_ledger *process)
+{
+    return blocked_ns(process) + ledger_watched(process, WATCHED_FAULTING) +
+           process->own[LEDGER_READ] + process->own[LEDGER_WRITTEN];
+}
+
+static uint64_t unexplained_of(const struct process_ledger *process)
+{
+    return process->unexplained[READING] + process->unexplained[WRITING];
+}
+
+struct weighed {
+    uint64_t weight;
+    const struct process_ledger *process;
+};
+
+static int heaviest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct weighed *)b)->weight, ((const struct weighed *)a)->weight);
+}
+
+/* Those that have any weight. The caller frees the list. */
+static struct buffer rank_processes(const struct ledger *ledger,
+                                    uint64_t (*weigh)(const struct process_ledger *process))
+{
+    struct buffer list = {0};
+
+    EACH_LEDGER (each, ledger) {
+        const struct weighed item = {weigh(*each), *each};
+
+        if (item.weight)
+            buffer_add(&list, &item, sizeof item);
+    }
+    BUFFER_SORT(struct weighed, &list, heaviest_first);
+    return list;
+}
+
+static void put_ledgers(json_object *list, const struct ledger *ledger)
+{
+    struct buffer ranked = rank_processes(ledger, weight_of);
+
+    BUFFER_EACH (const struct weighed, each, &ranked) {
+        if (json_length(list) == MOST_PROCESSES)
+            break;
+
+        const struct process_ledger *process = each->process;
+        json_object *item = json_put_object(list, NULL);
+        struct buffer paths = {0};
+
+        json_put_count(item, "pid", process->pid);
+        json_put_text(item, "program", process->program);
+        put_figures(item, process->own, process->unexplained);
+        json_put_ns(item, "call_time", blocked_ns(process));
+        json_put_ns(item, "fault_time", ledger_watched(process, WATCHED_FAULTING));
+        waits_list_paths(&paths, ledger, process);
+        put_paths(json_put_array(item, "waited_files"), &paths, MOST_PATHS_OF_A_PROCESS);
+        buffer_free(&paths);
+    }
+    buffer_free(&ranked);
+}
+
+/* Adds a name to a short list that lacks it. */
+static void put_program(json_object *list, const char *program, const char *suffix)
+{
+    struct buffer name = {0};
+    bool is_wanted = json_length(list) < MOST_PROGRAMS;
+
+    BUFFER_JOIN(&name, program, suffix);
+    JSON_EACH (known, list)
+        is_wanted &= strcmp(json_object_get_string(known), buffer_text(&name)) != 0;
+    if (is_wanted)
+        json_put_text(list, NULL, buffer_text(&name));
+    buffer_free(&name);
+}
+
+/* What a child moved after it was last seen is left with its parent. */
+static void put_unexplained_programs(json_object *list, const struct ledger *ledger)
+{
+    struct buffer ranked = rank_processes(ledger, unexplained_of);
+    uint64_t all = ledger->unexplained[READING] + ledger->unexplained[WRITING];
+    uint64_t named = 0;
+
+    BUFFER_EACH (const struct weighed, each, &ranked) {
+        if (named >= all - all / 10)
+            break;
+
+        put_program(list, each->process->program,
+                    each->process->values[LEDGER_HAS_REAPED] ? " or its children" : "");
+        named += each->weight;
+    }
+    buffer_free(&ranked);
+}
+
+static void put_waits(json_object *document, const struct analysis *analysis)
+{
+    const struct waits *waits = &analysis->waits;
+    json_object *kinds = json_put_object(document, "waits");
+    json_object *timeline = json_put_array(document, "stall_timeline");
+
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
+        json_put_real(kinds, wait_words[kind].key, waits->seconds[kind]);
+    for (size_t i = 0; i < TIMELINE_BINS; i++)
+        json_put_real(timeline, NULL, waits->timeline[i]);
+}
+
+static int most_touched_first(const void *a, const void *b)
+{
+    const struct file *x = *(const struct file *const *)a;
+    const struct file *y = *(const struct file *const *)b;
+
+    return COMPARE(file_use(y, LAYER_POSIX)->totals[ROLE_BYTES_MAPPED],
+                   file_use(x, LAYER_POSIX)->totals[ROLE_BYTES_MAPPED]);
+}
+
+static void put_mappings(json_object *list, const struct usage *usage)
+{
+    struct buffer mapped = {0};
+
+    BUFFER_EACH (struct file *, file, &usage->files)
+        if (file_use(*file, LAYER_POSIX) && file_use(*file, LAYER_POSIX)->totals[ROLE_BYTES_MAPPED])
+            buffer_add(&mapped, file, sizeof(struct file *));
+    BUFFER_SORT(struct file *, &mapped, most_touched_first);
+
+    BUFFER_EACH (struct file *, file, &mapped) {
+        if (json_length(list) == MOST_PATHS)
+            break;
+
+        json_object *item = json_put_object(list, NULL);
+
+        json_put_text(item, "path", (*file)->path);
+        json_put_count(item, "bytes_mapped",
+                       file_use(*file, LAYER_POSIX)->totals[ROLE_BYTES_MAPPED]);
+    }
+    buffer_free(&mapped);
+}
+
+static void put_rings(json_object *rings, const struct analysis *analysis)
+{
+    const uint64_t *sums = analysis->layers[LAYER_POSIX].sums;
+
+    json_put_count(rings, "requests", sums[POSIX_RING_REQUESTS]);
+    json_put_real(rings, "mean_depth",
+                  ratio((double)sums[POSIX_RING_DEPTH_SUM], (double)sums[POSIX_RING_REQUESTS]));
+}
+
+void kernel_keys_add(json_object *document, const struct analysis *analysis)
+{
+    const struct ledger *ledger = &analysis->ledger;
+    const struct waits *waits = &analysis->waits;
+
+    if (ledger->is_known)
+        put_kernel(json_put_object(document, "kernel"), analysis);
+    else
+        json_put_text(document, "kernel", NULL);
+    put_ledgers(json_put_array(document, "ledgers"), ledger);
+    put_unexplained_programs(json_put_array(document, "unexplained_programs"), ledger);
+
+    json_put_text(document, "observed",
+                  waits->is_whole      ? "wholly"
+                  : waits->is_observed ? "partly"
+                                       : "no");
+    json_put_real(document, "stall_time", waits->stall_seconds);
+    if (waits->is_observed) {
+        put_waits(document, analysis);
+    } else {
+        json_put_text(document, "waits", NULL);
+        json_put_array(document, "stall_timeline");
+    }
+    put_paths(json_put_array(document, "waited_files"), &waits->paths, MOST_PATHS);
+
+    json_object *refused = json_put_array(document, "refused_programs");
+
+    EACH_LEDGER (each, ledger)
+        if (waits_were_refused(*each))
+            put_program(refused, (*each)->program, "");
+    put_mappings(json_put_array(document, "busiest_mappings"), &analysis->usage);
+    put_rings(json_put_object(document, "rings"), analysis);
+}

@@ -1,0 +1,241 @@
+#include "joblog/analysis/notes.h"
+
+#include "base/escape.h"
+#include "base/human.h"
+#include "stats/schema/process.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_PROGRAM = 20, LONGEST_BLIND_NAME = 80 };
+
+static const struct {
+    const char *key;
+    const char *note;
+} blind_spots[] = {
+    {"unprobed", "the I/O of programs that could not be probed is not counted"},
+    {"cut_off", "children started after a change of user or root are not counted; their parents"},
+    {"io_uring", "some io_uring requests could not be followed, and may not be counted, in"},
+    {"nameless",
+     "files with no name to be had were counted together, as /" OVERFLOW_RECORD_NAME ", in"},
+    {"removal", "programs that began just before their counters were removed are not counted; the "
+                "removal was in"},
+    {"mappings", "the bytes touched in some mappings could not be counted, in"},
+};
+
+void notes_add_process(struct buffer *text, const json_object *process)
+{
+    const char *program = json_get_text(process, "program");
+
+    if (program && *program) {
+        human_add_text(text, program, LONGEST_PROGRAM);
+        buffer_add_text(text, ", ");
+    }
+    buffer_format(text, "pid %" PRId64, json_get_number(process, "pid"));
+}
+
+/* `words` has a %s for the count and one for the noun. There is no note for a count of 0. */
+static void note_count(json_object *notes, uint64_t count, const char *one, const char *many,
+                       const char *words)
+{
+    struct buffer note = {0};
+
+    if (count > 0) {
+        buffer_format(&note, words, human_count(count).text, count == 1 ? one : many);
+        json_take_text(notes, NULL, &note);
+    }
+}
+
+/* There is no note for an empty list. */
+static void note_list(json_object *notes, const char *start, const char *colon,
+                      const json_object *names, bool has_more)
+{
+    struct buffer note = {0};
+
+    JSON_EACH (name, names) {
+        buffer_format(&note, "%s%s", note.size ? "," : start, note.size ? " " : colon);
+        human_add_text(&note, json_object_get_string(name), LONGEST_BLIND_NAME);
+    }
+
+    if (note.size > 0) {
+        buffer_add_text(&note, has_more ? " and others." : ".");
+        json_take_text(notes, NULL, &note);
+    }
+}
+
+static void note_running(json_object *notes, const json_object *document)
+{
+    uint64_t count = json_get_count(json_get(document, "processes"), "running");
+    struct buffer note = {0};
+
+    if (count > 0) {
+        buffer_format(&note, "%" PRIu64 " %s still running (", count,
+                      count == 1 ? "process was" : "processes were");
+        notes_add_process(&note, json_get(json_get(document, "process_examples"), "running"));
+        buffer_add_text(&note, "); later I/O is not counted.");
+        json_take_text(notes, NULL, &note);
+    }
+}
+
+static bool is_attached(const json_object *document)
+{
+    return json_object_get_boolean(json_get(document, "attached"));
+}
+
+static void note_unexplained(json_object *notes, const json_object *document,
+                             const struct analysis *analysis)
+{
+    const uint64_t *bytes = analysis->ledger.unexplained;
+    struct buffer start = {0};
+
+    if (!ledger_bytes_matter(&analysis->ledger, analysis_mapped_bytes(analysis)))
+        return;
+
+    buffer_format(&start,
+                  "%s read and %s written are unexplained: the probes saw no calls for them in",
+                  human_bytes(bytes[READING]).text, human_bytes(bytes[WRITING]).text);
+    note_list(notes, buffer_text(&start), " ", json_get(document, "unexplained_programs"), false);
+    buffer_free(&start);
+}
+
+/* A log without ledgers is Darshan's, or from before mappings were followed. */
+static bool lacks_mapped_bytes(const struct analysis *analysis)
+{
+    return analysis->mapped_files > 0 && analysis->ledger.processes.size == 0 &&
+           analysis_mapped_bytes(analysis) == 0;
+}
+
+/* A sentence for each thing that the totals leave out. */
+static void put_notes(json_object *notes, const json_object *document,
+                      const struct analysis *analysis)
+{
+    struct buffer unprobed = {0};
+
+    if (is_attached(document)) {
+        json_put_text(
+            notes, NULL,
+            "the job was watched from outside, so there are no calls, and no bytes by file "
+            "but mapped ones.");
+        json_put_text(notes, NULL,
+                      "bytes read and written include pipes and sockets, and waits leave out calls "
+                      "that the page cache served.");
+        return;
+    }
+
+    if (json_get(document, "unprobed")) {
+        buffer_add_text(&unprobed, "the command could not be probed, so its own I/O is missing: ");
+        escape_line(&unprobed, json_get_text(document, "unprobed"));
+        buffer_add_char(&unprobed, '.');
+        json_take_text(notes, NULL, &unprobed);
+    }
+
+    note_count(notes, json_get_count(document, "missed_calls"), "call", "calls",
+               "%s %s could not be counted (no room within IOTREE_MEMORY_LIMIT or in "
+               "IOTREE_SPOOL_DIR, or signals nested too deep).");
+    note_count(notes, json_get_count(document, "folded_calls"), "call", "calls",
+               "past IOTREE_MEMORY_LIMIT, the files of %s %s were counted together, as "
+               "MOUNT/" OVERFLOW_RECORD_NAME ".");
+    note_unexplained(notes, document, analysis);
+    note_count(notes, json_get_count(document, "left_mappings"), "process", "processes",
+               "%s %s had files mapped when last seen; of the bytes touched there, only those that "
+               "the observer saw are counted.");
+    note_count(notes, lacks_mapped_bytes(analysis) ? analysis->mapped_files : 0, "file was",
+               "files were", "%s %s mapped into memory; bytes moved that way are not counted.");
+
+    for (size_t i = 0; i < COUNT_OF(blind_spots); i++) {
+        const json_object *spot = json_get(json_get(document, "blind_spots"), blind_spots[i].key);
+        const json_object *programs = json_get(spot, "programs");
+
+        note_list(notes, blind_spots[i].note, ": ", programs,
+                  json_get_count(spot, "program_count") > json_length(programs));
+    }
+
+    note_running(notes, document);
+    note_count(notes, json_get_count(document, "untraced_calls"), "call", "calls",
+               "the trace lacks %s %s, which the counters have; raise IOTREE_TRACE_LIMIT.");
+    if (json_get_count(document, "untraced_calls") == 0)
+        note_list(notes, "Darshan dropped records of", " ", json_get(document, "partial_modules"),
+                  false);
+    note_list(notes, "this release does not read the records of", " ",
+              json_get(document, "skipped_modules"), false);
+}
+
+/* Whether there may be much I/O that the analysis doesn't have. */
+static bool is_incomplete(const json_object *document, const struct log_reader *log)
+{
+    bool is_partial =
+        json_get(document, "unprobed") || json_get_count(document, "missed_calls") > 0;
+
+    for (unsigned id = 0; id < MODULE_IDS; id++)
+        is_partial |= (log_module_is_partial(log, id) && !module_is_trace(&modules[id])) ||
+                      (log_module_is_skipped(log, id) && layers[id].cls);
+    for (size_t i = 0; i < COUNT_OF(blind_spots); i++)
+        is_partial |=
+            json_get_count(json_get(json_get(document, "blind_spots"), blind_spots[i].key),
+                           "times") > 0;
+    return is_partial;
+}
+
+static bool is_darshans(const struct log_reader *log)
+{
+    return !job_info_value(&log->job, JOB_KEY_RELEASE);
+}
+
+/* An epoch's log has no ledgers, and an older one had no observer to miss. */
+static void put_lacks_of_proc(json_object *lacks, const json_object *document,
+                              const struct analysis *analysis)
+{
+    const json_object *refused = json_get(document, "refused_programs");
+
+    if (analysis->ledger.processes.size == 0)
+        return;
+
+    if (!analysis->waits.is_observed)
+        json_put_text(lacks, NULL,
+                      "No observer watched the job, so waits and page faults are unknown; it takes "
+                      "`iotree run` and /proc.");
+    else if (!analysis->waits.is_whole && json_length(refused) == 0)
+        json_put_text(
+            lacks, NULL,
+            "Some ranks had no observer; for their waits, have the launcher start `iotree run`.");
+    note_list(lacks, "Waits may be missing, since /proc refused to show the calls of", " ", refused,
+              false);
+    if (analysis->ledger.lacks_bytes)
+        json_put_text(
+            lacks, NULL,
+            "The kernel's count of some bytes is missing, so I/O may have gone unnoticed.");
+}
+
+/* Sentences on causes that this log can't show. */
+static void put_lacks(json_object *lacks, const json_object *document,
+                      const struct analysis *analysis)
+{
+    const struct log_reader *log = &analysis->reader.log;
+    bool has_files = analysis->usage.files.size > 0;
+
+    if (is_darshans(log))
+        json_put_text(lacks, NULL,
+                      "Darshan's logs lack listings, failed look-ups, locks, start-up and the time "
+                      "of syncs.");
+    else if (analysis->usage.processes.size == 0 && has_files)
+        json_put_text(
+            lacks, NULL,
+            "Without its trailer, the log lacks listings, failed look-ups, locks and start-up.");
+
+    put_lacks_of_proc(lacks, document, analysis);
+    if (is_incomplete(document, log) && !is_attached(document))
+        json_put_text(
+            lacks, NULL,
+            "The log is incomplete, so a cause may be missing or cost more than it seems.");
+    if (job_info_run_seconds(&log->job) <= 0 && has_files)
+        json_put_text(lacks, NULL, "The log has no run time, so I/O's share of it is unknown.");
+}
+
+bool notes_add(json_object *document, const struct analysis *analysis)
+{
+    const struct log_reader *log = &analysis->reader.log;
+
+    put_notes(json_put_array(document, "notes"), document, analysis);
+    put_lacks(json_put_array(document, "lacks"), document, analysis);
+    return !is_incomplete(document, log) && !is_darshans(log) && !lacks_mapped_bytes(analysis) &&
+           !analysis->ledger.left_mappings && !analysis->ledger.lacks_bytes;
+}

@@ -1,0 +1,15 @@
+/* Puts into sentences what a log's totals leave out, and the causes that it can't show. */
+#ifndef IOTREE_JOBLOG_ANALYSIS_NOTES_H
+#define IOTREE_JOBLOG_ANALYSIS_NOTES_H
+
+#include "base/json.h"
+#include "joblog/analysis/analysis.h"
+
+/* Adds `notes` and `lacks` to a document that has all other keys but the verdict. The log's text in
+ * them is escaped as a line is. Gives whether no I/O is known to be missing. */
+bool notes_add(json_object *document, const struct analysis *analysis);
+
+/* Appends "python3, pid 4711" for a process of a document. */
+void notes_add_process(struct buffer *text, const json_object *process);
+
+#endif

@@ -1,0 +1,366 @@
+#include "joblog/analysis/waits.h"
+
+#include "base/clock.h"
+#include "joblog/analysis/findings.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double least_refusal = 0.1;
+
+/* A shorter run has too few rounds to overrule the probes. */
+static const double least_run_to_hide_io = 1;
+
+static double seconds_of(uint64_t ns)
+{
+    return (double)ns / NS_PER_SECOND;
+}
+
+static const struct stats_entry *waits_of(const struct process_ledger *process)
+{
+    return process->watched ? stats_entry_child(process->watched, &waits_class) : NULL;
+}
+
+static uint64_t value_of(const struct stats_entry *waits, unsigned counter)
+{
+    return stats_entry_value(waits, &waits_class, counter);
+}
+
+static uint64_t main_call_ns(const struct process_ledger *process)
+{
+    const uint64_t *values = process->values;
+
+    return values[LEDGER_CALL_TIME] -
+           MIN(values[LEDGER_THREAD_CALL_TIME], values[LEDGER_CALL_TIME]);
+}
+
+/* I/O that kept a processor busy, and so looked like computing. */
+
+/* Seconds of some threads. */
+struct threads {
+    double in_calls; /* by the probes */
+    double blocked;  /* in file calls, by the observer */
+    double running;
+    double in_faults;    /* on a processor */
+    double on_processor; /* the part of `running` in which they had one */
+};
+
+static void add_threads(struct threads *threads, const struct process_ledger *process, bool is_main)
+{
+    const uint64_t *values = process->values;
+    uint64_t of_main = main_call_ns(process);
+    double main_running = seconds_of(ledger_watched(process, WATCHED_MAIN_RUNNING));
+    double others_running = seconds_of(ledger_watched(process, WATCHED_THREADS_RUNNING));
+    double running = is_main ? main_running : others_running;
+    double share =
+        main_running + others_running > 0 ? running / (main_running + others_running) : is_main;
+    double used = seconds_of(process->own[LEDGER_USER_TIME] + process->own[LEDGER_SYSTEM_TIME]);
+
+    threads->in_calls += seconds_of(is_main ? of_main : values[LEDGER_CALL_TIME] - of_main);
+    threads->blocked += seconds_of(
+        ledger_watched(process, is_main ? WATCHED_MAIN_BLOCKED : WATCHED_THREADS_BLOCKED));
+    threads->running += running;
+    threads->in_faults += seconds_of(process->fault_ns) * share;
+    threads->on_processor += used * share;
+}
+
+/* The share of their running that was in calls. A call that waited for a processor took longer by
+ * the probes' clock, and that is no I/O. */
+static double share_in_calls(const struct threads *threads)
+{
+    double share = ratio(fmax(threads->in_calls - threads->blocked, 0), threads->running);
+
+    return fmin(share, 1) * fmin(ratio(threads->on_processor, threads->running), 1);
+}
+
+static double share_in_faults(const struct threads *threads)
+{
+    return fmin(ratio(threads->in_faults, threads->running), 1 - share_in_calls(threads));
+}
+
+static double share_in_io(const struct threads *threads)
+{
+    return share_in_calls(threads) + share_in_faults(threads);
+}
+
+/* Leads. */
+
+/* Seconds from the job's start. */
+struct life {
+    double start;
+    double end;
+};
+
+/* The command, or several in a merged log; or the ranks. */
+struct leads {
+    double seconds[WAIT_KINDS];
+    struct buffer lives;
+};
+
+struct finding_waits {
+    struct waits *waits;
+    const struct usage *usage;
+    struct threads children; /* the main threads of all that are no leads */
+    struct threads others;
+    struct leads commands;
+    struct leads ranks;
+};
+
+static double seconds_into(const struct usage *usage, uint64_t unix_ns)
+{
+    return (double)(int64_t)(unix_ns - job_info_start_unix_ns(&usage->reader->log.job)) /
+           NS_PER_SECOND;
+}
+
+/* Spreads seconds evenly over a stretch of the run. */
+static void spread(double *timeline, const struct usage *usage, struct life stretch, double seconds)
+{
+    double width = usage->run_seconds / TIMELINE_BINS;
+
+    for (size_t i = 0; seconds > 0 && i < TIMELINE_BINS; i++) {
+        double start = fmax(stretch.start, (double)i * width);
+        double end = fmin(stretch.end, (double)(i + 1) * width);
+
+        timeline[i] += seconds * ratio(fmax(end - start, 0), stretch.end - stretch.start);
+    }
+}
+
+/* Ranks wait for the slowest, so in each part of the run the job loses what that one does. */
+static void add_to_timeline(struct finding_waits *work, const struct stats_entry *entry,
+                            struct life life, double unblocked)
+{
+    double timeline[TIMELINE_BINS] = {0};
+    double width = seconds_of(value_of(entry, WAITS_BIN_WIDTH));
+
+    spread(timeline, work->usage, life, unblocked);
+    for (unsigned bin = 0; bin < STALL_BINS; bin++) {
+        double start = life.start + bin * width;
+
+        spread(timeline, work->usage, (struct life){start, fmin(start + width, life.end)},
+               seconds_of(value_of(entry, WAITS_STALL_00 + bin)));
+    }
+    for (size_t i = 0; i < TIMELINE_BINS; i++)
+        work->waits->timeline[i] = fmax(work->waits->timeline[i], timeline[i]);
+}
+
+static void add_lead(struct finding_waits *work, const struct process_ledger *process)
+{
+    static const uint8_t kinds[] = {
+        [WAITS_FILE_CALLS] = WAIT_FILE_CALLS, [WAITS_PAGE_FAULTS] = WAIT_PAGE_FAULTS,
+        [WAITS_HELPERS_IO] = WAIT_HELPERS_IO, [WAITS_SOCKETS] = WAIT_SOCKETS,
+        [WAITS_SLEEP] = WAIT_SLEEP,           [WAITS_OTHER] = WAIT_OTHER};
+    const struct stats_entry *entry = waits_of(process);
+    struct leads *leads = value_of(entry, WAITS_IS_RANK) ? &work->ranks : &work->commands;
+    struct life life = {seconds_into(work->usage, value_of(entry, WAITS_START)),
+                        seconds_into(work->usage, ledger_watched(process, WATCHED_LAST_SEEN))};
+    struct threads own = {0};
+
+    for (unsigned counter = WAITS_RUNNING; counter <= WAITS_OTHER; counter++)
+        leads->seconds[kinds[counter]] += seconds_of(value_of(entry, counter));
+
+    add_threads(&own, process, true);
+
+    double running = seconds_of(value_of(entry, WAITS_RUNNING));
+    double in_helpers =
+        seconds_of(value_of(entry, WAITS_CHILD_RUNNING)) * share_in_io(&work->children) +
+        seconds_of(value_of(entry, WAITS_THREAD_RUNNING)) * share_in_io(&work->others);
+    double unblocked = running * share_in_io(&own) + in_helpers;
+
+    leads->seconds[WAIT_COMPUTING] -= unblocked;
+    leads->seconds[WAIT_FILE_CALLS] += running * share_in_calls(&own);
+    leads->seconds[WAIT_PAGE_FAULTS] += running * share_in_faults(&own);
+    leads->seconds[WAIT_HELPERS_IO] += in_helpers;
+
+    life.end = fmax(life.end, life.start + seconds_of(value_of(entry, WAITS_TOTAL)));
+    buffer_add(&leads->lives, &life, sizeof life);
+    add_to_timeline(work, entry, life, unblocked);
+}
+
+/* A rank that waits for others spins, or else sleeps or polls a socket. */
+static void set_messages_apart(struct leads *leads, double seconds)
+{
+    static const enum wait_kind kinds[] = {WAIT_COMPUTING, WAIT_SOCKETS, WAIT_SLEEP, WAIT_OTHER};
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        double part = fmin(seconds, leads->seconds[kinds[i]]);
+
+        leads->seconds[kinds[i]] -= part;
+        leads->seconds[WAIT_OTHER_RANKS] += part;
+        seconds -= part;
+    }
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return COMPARE(((const struct life *)a)->start, ((const struct life *)b)->start);
+}
+
+/* Leads that ran side by side count as their mean, and those that took turns add up. */
+static bool add_leads(struct waits *waits, struct leads *leads)
+{
+    double covered = 0;
+    double end = -INFINITY;
+    double total = 0;
+
+    BUFFER_SORT(struct life, &leads->lives, by_start);
+    BUFFER_EACH (const struct life, life, &leads->lives) {
+        covered += fmax(life->end - fmax(life->start, end), 0);
+        end = fmax(end, life->end);
+    }
+
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
+        total += leads->seconds[kind];
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
+        waits->seconds[kind] += fmax(leads->seconds[kind], 0) * fmin(ratio(covered, total), 1);
+
+    bool fits = !leads->lives.failed;
+
+    buffer_free(&leads->lives);
+    return fits;
+}
+
+/* The job. */
+
+bool waits_were_refused(const struct process_ledger *process)
+{
+    return seconds_of(ledger_watched(process, WATCHED_REFUSED)) >= least_refusal;
+}
+
+/* Without an observer, only a lead's own calls are sure to have held it up. Of a log without
+ * ledgers, it isn't known whose they were. */
+static double unobserved_stall(const struct ledger *ledger, const struct usage *usage)
+{
+    double longest = ledger->processes.size ? 0 : usage->io_seconds;
+
+    EACH_LEDGER (each, ledger)
+        if ((*each)->is_mpi_rank || !(*each)->parent)
+            longest = fmax(longest, seconds_of(main_call_ns(*each)));
+    return fmin(longest, usage->io_seconds);
+}
+
+static double uncounted_seconds(const struct process_ledger *process)
+{
+    double blocked = seconds_of(ledger_watched(process, WATCHED_MAIN_BLOCKED) +
+                                ledger_watched(process, WATCHED_THREADS_BLOCKED));
+
+    return fmax(blocked - seconds_of(process->values[LEDGER_CALL_TIME]), 0) +
+           seconds_of(ledger_watched(process, WATCHED_FAULTING) + process->fault_ns);
+}
+
+static void find_stall(struct waits *waits, const struct ledger *ledger, const struct usage *usage)
+{
+    double over_time = 0;
+
+    for (enum wait_kind kind = WAIT_FILE_CALLS; kind <= WAIT_HELPERS_IO; kind++)
+        waits->stall_seconds += waits->seconds[kind];
+    for (size_t i = 0; i < TIMELINE_BINS; i++)
+        over_time += waits->timeline[i];
+
+    waits->stall_seconds = fmax(waits->stall_seconds, over_time);
+    if (!waits->is_whole)
+        waits->stall_seconds = fmax(waits->stall_seconds, unobserved_stall(ledger, usage));
+    waits->stall_seconds = fmin(waits->stall_seconds, usage->run_seconds);
+}
+
+bool waits_find(struct waits *waits, const struct ledger *ledger, const struct usage *usage)
+{
+    struct finding_waits work = {.waits = waits, .usage = usage};
+    size_t mpi_ranks = 0;
+    double in_messages = 0;
+    bool was_refused = false;
+
+    EACH_LEDGER (each, ledger) {
+        if (!waits_of(*each))
+            add_threads(&work.children, *each, true);
+        add_threads(&work.others, *each, false);
+        mpi_ranks += (*each)->is_mpi_rank;
+        in_messages += seconds_of((*each)->values[LEDGER_MESSAGE_TIME]);
+        waits->uncounted_seconds += uncounted_seconds(*each);
+        was_refused |= waits_were_refused(*each);
+    }
+    EACH_LEDGER (each, ledger)
+        if (waits_of(*each))
+            add_lead(&work, *each);
+
+    /* Ranks on other hosts have no observer, unless each is started by `iotree run`. */
+    size_t rank_leads = BUFFER_COUNT(struct life, &work.ranks.lives);
+
+    waits->is_observed = rank_leads > 0 || work.commands.lives.size > 0;
+    waits->is_whole = waits->is_observed && !was_refused && mpi_ranks <= MAX(rank_leads, 1);
+    set_messages_apart(rank_leads ? &work.ranks : &work.commands,
+                       in_messages * fmin(ratio((double)MAX(rank_leads, 1), (double)mpi_ranks), 1));
+
+    bool has_commands = add_leads(waits, &work.commands);
+    bool has_ranks = add_leads(waits, &work.ranks);
+
+    BUFFER_EACH (struct file *, file, &usage->files)
+        EACH_USE (use, *file)
+            waits->has_collectives |= collective_calls(use->totals) > 0;
+    find_stall(waits, ledger, usage);
+    return has_commands && has_ranks && waits_list_paths(&waits->paths, ledger, NULL);
+}
+
+bool waits_hide_io(const struct waits *waits, const struct usage *usage)
+{
+    return waits->is_whole && !waits->has_collectives &&
+           usage->run_seconds >= least_run_to_hide_io &&
+           waits->stall_seconds < LEAST_IO_SHARE * usage->run_seconds &&
+           waits->stall_seconds < usage->io_seconds / 4 &&
+           waits->seconds[WAIT_COMPUTING] >= usage->io_seconds * 3 / 4;
+}
+
+void waits_free(struct waits *waits)
+{
+    buffer_free(&waits->paths);
+}
+
+/* Paths. */
+
+static int most_waited_first(const void *a, const void *b)
+{
+    const uint64_t *x = ((const struct waited_path *)a)->values;
+    const uint64_t *y = ((const struct waited_path *)b)->values;
+    int by_stall = COMPARE(y[WAITED_CALL_STALL] + y[WAITED_FAULT_STALL],
+                           x[WAITED_CALL_STALL] + x[WAITED_FAULT_STALL]);
+
+    return by_stall ? by_stall
+                    : COMPARE(y[WAITED_CALL_TIME] + y[WAITED_FAULT_TIME],
+                              x[WAITED_CALL_TIME] + x[WAITED_FAULT_TIME]);
+}
+
+static void add_path(struct buffer *paths, struct id_table *places, const struct stats_entry *entry)
+{
+    if (!stats_entry_value(entry, &waited_class, WAITED_CALL_TIME) &&
+        !stats_entry_value(entry, &waited_class, WAITED_FAULT_TIME))
+        return;
+
+    union id_value *place = id_table_place(places, hash_text(0, entry->name));
+
+    if (place && !place->number) {
+        buffer_add(paths, &(struct waited_path){.path = entry->name}, sizeof(struct waited_path));
+        place->number = BUFFER_COUNT(struct waited_path, paths);
+    }
+
+    paths->failed |= !place;
+    for (uint32_t i = 0; !paths->failed && i < waited_class.count; i++)
+        ((struct waited_path *)paths->bytes)[place->number - 1].values[i] +=
+            stats_entry_value(entry, &waited_class, i);
+}
+
+bool waits_list_paths(struct buffer *paths, const struct ledger *ledger,
+                      const struct process_ledger *only)
+{
+    struct id_table places = {0};
+
+    EACH_LEDGER (each, ledger) {
+        if (!(*each)->watched || (only && *each != only))
+            continue;
+        STATS_EACH_CHILD (child, (*each)->watched)
+            if (stats_entry_is(child, &waited_class))
+                add_path(paths, &places, child);
+    }
+
+    id_table_free(&places);
+    BUFFER_SORT(struct waited_path, paths, most_waited_first);
+    return !paths->failed;
+}

@@ -1,0 +1,59 @@
+/* Where the leads' wall time went, and the job's stall time: what it would gain if I/O were free.
+ *
+ * The observer sees the calls that block (stats/schema/waits.h). One that doesn't, such as a read
+ * from the page cache, looks like computing to it, and is known from the probes' own times. The
+ * kernel's work on a major page fault is known from the ledger. */
+#ifndef IOTREE_JOBLOG_ANALYSIS_WAITS_H
+#define IOTREE_JOBLOG_ANALYSIS_WAITS_H
+
+#include "joblog/analysis/ledger.h"
+#include "stats/schema/waits.h"
+
+/* The second to the fourth are stalls. */
+enum wait_kind {
+    WAIT_COMPUTING,
+    WAIT_FILE_CALLS,
+    WAIT_PAGE_FAULTS,
+    WAIT_HELPERS_IO,
+    WAIT_SOCKETS,
+    WAIT_OTHER_RANKS,
+    WAIT_SLEEP,
+    WAIT_OTHER,
+    WAIT_KINDS
+};
+
+enum { TIMELINE_BINS = 50 };
+
+/* One name's waits, added up over processes. */
+struct waited_path {
+    const char *path; /* the ledger owns it */
+    uint64_t values[WAITED_COUNTERS_COUNT];
+};
+
+struct waits {
+    bool is_observed;     /* there is a lead that the observer saw */
+    bool is_whole;        /* it saw all leads, and /proc hid no calls */
+    bool has_collectives; /* whose time above POSIX looks like computing, and may be a stall */
+    double seconds[WAIT_KINDS]; /* of ranks, their mean */
+    double stall_seconds;
+    double uncounted_seconds;       /* of all threads, in page faults and in calls without probes */
+    double timeline[TIMELINE_BINS]; /* the stall in each equal part of the run */
+    struct buffer paths;            /* of struct waited_path, most waited for first */
+};
+
+/* Both give false when memory runs out. The usage's wall time must be known. */
+bool waits_find(struct waits *waits, const struct ledger *ledger, const struct usage *usage);
+
+/* Lists the paths of one process, or with NULL of all. The caller frees the buffer. */
+bool waits_list_paths(struct buffer *paths, const struct ledger *ledger,
+                      const struct process_ledger *only);
+
+void waits_free(struct waits *waits);
+
+/* Whether /proc hid a process's calls for more than a moment, as it does while one ends. */
+bool waits_were_refused(const struct process_ledger *process);
+
+/* Whether the leads computed through nearly all of the time that the probes saw in I/O. */
+bool waits_hide_io(const struct waits *waits, const struct usage *usage);
+
+#endif

@@ -1,0 +1,281 @@
+"""Where a lead's time goes. A wait for a file's lock is a file call that blocks for as long as the
+test likes, on any file system."""
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from jobs import in_namespaces
+from product import PATIENCE, Iotree, run
+from ranks import ANYWHERE, Mpi, on_both
+from summaries import HELD, HELPERS, gives_all_clear, held, summary
+from tools import need
+
+# Its word says who waits for the lock, and what the main thread does meanwhile.
+PROGRAM = HELPERS + r"""
+#define IS(word) (strcmp(argv[1], word) == 0)
+
+int main(int argc, char **argv)
+{
+    pthread_t threads[4];
+
+    if (IS("itself"))
+        return await_lock(NULL) != NULL;
+    if (IS("child"))
+        return fork() == 0 ? await_lock(NULL) != NULL : wait(NULL) < 0;
+    if (IS("until-unlocked")) {
+        for (int fd = open("lock", O_RDONLY); flock(fd, LOCK_SH | LOCK_NB) != 0;)
+            for (volatile int i = 0; i < 1000000; i++)
+                continue;
+        return 0;
+    }
+
+    for (int i = 0; i < 4; i++)
+        pthread_create(&threads[i], NULL, await_lock, NULL);
+    if (IS("computes"))
+        compute(NULL);
+    while (IS("sleeps") && !is_over)
+        usleep(200000);
+    for (int i = 0; i < 4; i++)
+        pthread_join(threads[i], NULL);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def program(compile_c):
+    return compile_c(PROGRAM)
+
+
+@pytest.fixture(scope="module")
+def static(compile_c):
+    return compile_c(PROGRAM, "-static", name="static")
+
+
+def assert_stalls(document, kind):
+    assert document["observed"] == "wholly" and not gives_all_clear(document)
+    assert HELD / 2 < document["waits"][kind] <= document["stall_time"] + 1e-6
+    assert document["stall_time"] <= document["run_time"]
+    assert sum(document["stall_timeline"]) == pytest.approx(document["stall_time"], rel=0.1)
+    assert document["waited_files"][0]["path"] == f"{Path.cwd()}/lock"
+
+
+def assert_spends(document, kind):
+    assert document["waits"][kind] > HELD / 2
+    assert document["stall_time"] < document["waits"][kind] / 2
+
+
+def test_a_lead_in_a_file_call_stalls(program):
+    document = held(program, "itself")
+
+    assert_stalls(document, "file_calls")
+    assert sum(document["waits"].values()) == pytest.approx(document["run_time"], rel=0.2)
+    assert document["verdict"].startswith("File I/O stalled the job for ")
+
+
+def test_a_static_program_is_seen_by_file(iotree, static):
+    document = held(static, "itself")
+
+    assert_stalls(document, "file_calls")
+    assert "calls that the probes don't see, on " in document["verdict"]
+    assert "waited for\n" in iotree("summary", "held.darshan").stdout
+
+
+@pytest.mark.parametrize("helper", ["threads", "child"])
+def test_a_lead_that_waits_for_helpers_stalls_once(program, helper):
+    assert_stalls(held(program, helper), "helpers_io")
+
+
+def test_io_beside_a_computing_lead_is_hidden(program):
+    document = held(program, "computes")
+
+    assert_spends(document, "computing")
+    assert document["findings"] == [] and "the job computed meanwhile" in document["verdict"]
+
+
+def test_a_timed_sleep_is_no_stall_and_no_all_clear_either(program, static):
+    assert_spends(document := held(program, "sleeps"), "sleep")
+    assert "took up to" in document["verdict"]
+
+    assert_spends(document := held(static, "sleeps"), "sleep")
+    assert "can't be ruled out" in document["verdict"]
+
+
+def test_a_shell_stalls_with_its_child(program):
+    assert_stalls(held("sh", "-c", f"{program} itself; true"), "file_calls")
+
+
+@pytest.mark.parametrize("script", ["{0} itself & {0} until-unlocked; wait", "{0} computes; true"])
+def test_a_shell_does_not_stall_while_a_child_computes(program, script):
+    assert_spends(held("sh", "-c", script.format(program)), "computing")
+
+
+def test_a_stall_has_its_place_in_time(program):
+    timeline = held("sh", "-c", f"sleep {2 * HELD}; {program} itself")["stall_timeline"]
+    assert sum(timeline[:10]) < sum(timeline) / 10
+
+
+def test_calls_that_do_not_block_are_known_from_the_probes(profile):
+    document = summary(profile("dd", "if=/dev/zero", "of=out", "bs=10", "count=1000000"))
+    assert 0 < document["stall_time"] < 1.1 * document["io_time"] + 0.1
+    assert document["waits"]["file_calls"] > document["kernel"]["system_time"] / 5
+
+
+def test_waiting_for_a_processor_is_not_io(profile, compile_c):
+    """Four programs share one processor, so each call seems to take four times as long."""
+    one_core = [need("taskset"), "-c", min(os.sched_getaffinity(0))]
+    Path("in").write_bytes(bytes(1 << 16))
+    reader = compile_c("""
+        int main(void)
+        {
+            for (int fd = open("in", O_RDONLY), i = 0; i < 150000; i++)
+                CHECK(pread(fd, buf, 1 << 16, 0) > 0);
+        }""")
+    rivals = [subprocess.Popen([*map(str, one_core), "sh", "-c", "while :; do :; done"])
+              for _ in range(3)]
+    try:
+        document = summary(profile(*one_core, reader))
+    finally:
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
+
+    assert document["stall_time"] < document["io_time"] / 2
+
+
+@pytest.mark.parametrize("wait", [
+    "peer.recv(1)", "peer.settimeout(99); peer.recv(1)", "select.select([peer], [], [])",
+    "queue = select.epoll(); queue.register(peer, select.EPOLLIN); queue.poll()",
+    "helper = threading.Thread(target=peer.recv, args=[1]); helper.start(); helper.join()"])
+def test_a_long_wait_on_a_socket_is_named(wait):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(PATIENCE)
+        job = subprocess.Popen([Iotree.path, "run", "--quiet", "--log-name=job.darshan", "--",
+                                sys.executable, "-c", "import select, socket, threading; "
+                                "open('out', 'w').close(); "
+                                f"peer = socket.create_connection({server.getsockname()}); {wait}"])
+        with server.accept()[0]:
+            time.sleep(HELD)
+        assert job.wait(PATIENCE) == 0
+
+    assert_spends(document := summary("job.darshan"), "sockets")
+    assert "on sockets" in document["verdict"] and not gives_all_clear(document)
+
+
+@pytest.mark.parametrize("script", ["cat pipe", "exec 3<>pipe; head -c 1 <&3"])
+def test_a_named_pipe_is_no_file(script):
+    os.mkfifo("pipe")
+    with subprocess.Popen([Iotree.path, "run", "--quiet", "--log-name=job.darshan", "--",
+                           "sh", "-c", script], stdout=subprocess.DEVNULL) as job:
+        time.sleep(2 * HELD)
+        Path("pipe").write_text("x")
+        assert job.wait(PATIENCE) == 0
+
+    document = summary("job.darshan")
+    assert document["waits"]["other"] > 4 * document["waits"]["file_calls"]
+
+
+def test_excluded_paths_are_not_named(static, work):
+    document = held(static, "itself", flags=["--exclude", f"{work}/lo*"])
+    assert [file["path"] for file in document["waited_files"]][0] == f"{work}/lo*"
+
+
+def test_a_program_that_hides_its_calls_is_named(compile_c):
+    program = compile_c(HELPERS + """
+        #include <sys/prctl.h>
+
+        int main(void)
+        {
+            return prctl(PR_SET_DUMPABLE, 0) || await_lock(NULL);
+        }""", name="hider")
+    unprivileged = [need("setpriv"), "--bounding-set=-sys_ptrace"] if os.geteuid() == 0 else []
+    document = held(program, before=unprivileged)
+
+    assert (document["observed"], document["refused_programs"]) == ("partly", ["hider"])
+    assert "/proc refused to show the calls of hider" in document["lacks"][0]
+    assert document["stall_time"] > HELD / 2
+
+
+def test_without_proc_the_job_runs_and_says_what_is_missing(program):
+    if "mixed" in str(Iotree.path):
+        pytest.skip("sanitizers need /proc")
+    document = held(program, "itself", before=in_namespaces("mount -t tmpfs none /proc"))
+
+    assert document["observed"] == "no" and document["stall_time"] > HELD / 2
+    assert "No observer" in document["lacks"][0] and "kernel's count" in document["lacks"][1]
+
+
+def test_without_an_observer_helpers_seconds_are_a_bound(program):
+    document = held(program, "computes", flags=["--observe=no"])
+    assert document["stall_time"] < document["io_time"] / 2 and "took up to" in document["verdict"]
+
+
+def test_a_job_of_many_threads_and_processes_is_followed(compile_c):
+    assert_stalls(held(compile_c(HELPERS + r"""
+        static void *idle(void *unused)
+        {
+            return pause() ? unused : NULL;
+        }
+
+        static void *start_child(void *unused)
+        {
+            if (fork() == 0)
+                _exit(await_lock(NULL) != NULL);
+            return wait(NULL) ? unused : NULL;
+        }
+
+        int main(void)
+        {
+            pthread_t thread;
+
+            for (int i = 0; i < 80; i++)
+                pthread_create(&thread, NULL, idle, NULL);
+            pthread_create(&thread, NULL, start_child, NULL);
+            return pthread_join(thread, NULL);
+        }"""), longer=3), "helpers_io")
+
+
+@on_both
+@pytest.mark.parametrize("is_inside", [True, False], ids=["inside", "outside"])
+def test_one_ranks_stall_is_the_jobs(library, is_inside):
+    Path("rank.c").write_text('#include "test/truth/cases/truth.h"\n' + HELPERS + """
+        #include <mpi.h>
+
+        int main(void)
+        {
+            int rank;
+
+            MPI_Init(NULL, NULL);
+            MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+            if (rank == 0)
+                await_lock(NULL);
+            MPI_Barrier(MPI_COMM_WORLD);
+            return MPI_Finalize();
+        }""")
+    program = Mpi(library).build(Path("rank.c").resolve())
+    launcher = [f"mpirun.{library}", "-n", 2]
+    options = {"env": os.environ | {name: str(value) for name, value in ANYWHERE.items()}}
+    document = (held(program, before=launcher, **options) if is_inside
+                else held(*launcher, program, **options))
+    waits = document["waits"]
+
+    assert document["observed"] == "wholly" and document["stall_time"] > 1.5 * waits["file_calls"]
+    assert min(waits["file_calls"], waits["other_ranks"]) > HELD / 4
+
+
+def test_the_shared_answers_stall_as_they_should(shared):
+    need("fusermount3")
+    if not os.access("/dev/fuse", os.W_OK) or run("pkg-config", "fuse3", status=None).returncode:
+        pytest.skip("FUSE file systems can't be built or mounted here")
+    run(shared / "answers/check", "--iotree", Iotree.path, "--keep", "kept", "mapped-random",
+        "library-path", status=None)
+    mapped, searched = (summary(*Path("kept", name, "logs").iterdir())
+                        for name in ["mapped-random", "library-path"])
+
+    assert mapped["waits"]["page_faults"] > 1 and "in page faults, on " in mapped["verdict"]
+    assert mapped["waited_files"][0]["path"].endswith("/rows")
+    assert searched["stall_time"] > searched["run_time"] / 2 and not gives_all_clear(searched)
