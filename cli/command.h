@@ -12,6 +12,7 @@ enum { EXIT_USAGE = 2 };
 
 /* Each gets its own name as argv[0], and gives the exit status. */
 int run_command(int argc, char **argv);
+int attach_command(int argc, char **argv);
 int summary_command(int argc, char **argv);
 int diff_command(int argc, char **argv);
 int show_command(int argc, char **argv);

@@ -9,6 +9,7 @@ static const struct command {
     const char *purpose;
 } commands[] = {
     {"run", run_command, "profile a program and write its log"},
+    {"attach", attach_command, "watch a job that is running already"},
     {"summary", summary_command, "why a job's I/O was slow, its totals and busiest files"},
     {"diff", diff_command, "what changed between two runs or epochs"},
     {"show", show_command, "a log's files by directory, or a dump's counters as a tree"},

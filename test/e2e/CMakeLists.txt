@@ -25,9 +25,9 @@ endforeach()
 
 # The tests of the commands again, on the installation that .ci/sanitize puts together.
 if(IOTREE_SANITIZED_COMMANDS)
-    foreach(name collect diff doctor epochs findings job launched logs merge mpi_log parse
-                 parse_versions prometheus recover report run settings show_dumps signals tending top
-                 traces udp)
+    foreach(name attach collect diff doctor epochs findings job launched ledger logs merge mpi_log
+                 observer parse parse_versions prometheus recover report run settings show_dumps
+                 signals tending top traces udp)
         add_pytest(sanitized.${name} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                    "not peer and not shared")
         set_tests_properties(sanitized.${name} PROPERTIES LABELS commands
