@@ -5,11 +5,17 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Only `hash ^ word` counts, so `hash` is a constant or a hash. Two numbers go to hash_pair. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 {
     unsigned __int128 product = (unsigned __int128)(hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
 
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+static inline uint64_t hash_pair(uint64_t first, uint64_t second)
+{
+    return hash_mix(hash_mix(0, first), second);
 }
 
 static inline uint64_t hash_bytes(uint64_t seed, const char *bytes, size_t size)

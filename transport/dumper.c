@@ -176,7 +176,7 @@ uint64_t dumper_next_deadline(const struct dumper *dumper, uint64_t *deadlines, 
 /* Ranks start together, and a collector is not to hear from all at once ever after. */
 uint64_t dumper_first_deadline(const struct dumper *dumper, uint64_t *deadlines, uint64_t start)
 {
-    uint64_t chance = hash_mix(hash_mix(0, start), (uint64_t)SYSCALL(getpid));
+    uint64_t chance = hash_pair(start, (uint64_t)SYSCALL(getpid));
 
     for (size_t i = 0; i < dumper->triggers.timer_count && dumper_sends_to(dumper, SINK_UDP); i++)
         deadlines[i] = start + 1 + chance % MAX(dumper->triggers.timers_ns[i], 1);

@@ -68,7 +68,7 @@ static uint64_t job_id_of(const struct job_info *info)
     bool is_known =
         job_info_value(info, JOB_KEY_SPELLED_ID) || !job_info_value(info, JOB_KEY_RELEASE);
 
-    return is_known ? hash_mix((uint64_t)info->id + 1, (uint64_t)info->uid + 1) : 0;
+    return is_known ? hash_pair((uint64_t)info->id + 1, (uint64_t)info->uid + 1) : 0;
 }
 
 static bool find_team(struct survey *survey, struct input *input, const uint64_t marks[2])

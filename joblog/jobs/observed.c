@@ -17,14 +17,9 @@ static uint64_t value_of(const struct stats_entry *watched, unsigned counter)
     return stats_entry_value(watched, &watched_class, counter);
 }
 
-static uint64_t identity(uint64_t pid, uint64_t birth)
-{
-    return hash_mix(pid, birth);
-}
-
 static struct sighting *find(const struct observed *observed, uint64_t pid, uint64_t birth)
 {
-    return id_table_get(&observed->by_identity, identity(pid, birth)).pointer;
+    return id_table_get(&observed->by_identity, hash_pair(pid, birth)).pointer;
 }
 
 /* Parents come before their children. */
@@ -36,7 +31,7 @@ static bool add_sighting(struct observed *observed, struct spool_list *spools,
     struct sighting *parent =
         find(observed, value_of(entry, WATCHED_PARENT_ID), value_of(entry, WATCHED_PARENT_BIRTH));
     struct sighting *sighting = stats_tree_allocate(&observed->tree, sizeof *sighting);
-    union id_value *place = id_table_place(&observed->by_identity, identity(pid, birth));
+    union id_value *place = id_table_place(&observed->by_identity, hash_pair(pid, birth));
 
     if (!sighting || !place)
         return false;

@@ -119,7 +119,7 @@ enum {
 
 static uint32_t *place_of(const struct packer *packer, const uint64_t *pair)
 {
-    return &packer->places[hash_mix(hash_mix(0, pair[0]), pair[1]) % PLACES];
+    return &packer->places[hash_pair(pair[0], pair[1]) % PLACES];
 }
 
 static struct pack_extent find_match(const struct packer *packer, const uint64_t *words, size_t at,

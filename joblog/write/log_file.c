@@ -39,7 +39,7 @@ uint64_t log_file_new_key(void)
     uint64_t number;
 
     if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
-        number = hash_mix(clock_unix_ns(), (uint64_t)getpid());
+        number = hash_pair(clock_unix_ns(), (uint64_t)getpid());
     return number;
 }
 

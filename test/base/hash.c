@@ -19,6 +19,21 @@ TEST(hash_depends_on_every_byte_and_on_no_other)
     }
 }
 
+/* Process ids and birth times, or job ids and user ids, rise side by side. */
+TEST(neighbouring_pairs_have_different_hashes)
+{
+    enum { SIDE = 32 };
+    uint64_t hashes[SIDE * SIDE];
+    unsigned clashes = 0;
+
+    for (unsigned i = 0; i < SIDE * SIDE; i++) {
+        hashes[i] = hash_pair(6760 + i / SIDE, 1300280 + i % SIDE);
+        for (unsigned earlier = 0; earlier < i; earlier++)
+            clashes += hashes[earlier] == hashes[i];
+    }
+    CHECK_NUMBER(clashes, 0);
+}
+
 TEST(numbered_files_spread_over_a_table)
 {
     enum { SLOTS = 1024, AVERAGE = 100 };

@@ -17,6 +17,7 @@ class MadeLog:
     def __init__(self, version="3.41", order="<", method="zlib", stream_size=1 << 30):
         self.version, self.order, self.method = version, order, method
         self.stream_size, self.start, self.end, self.gap = stream_size, 1000, 1010, 0
+        self.user, self.job_id = 501, 99
         self.slots = [name for name in MODULES if name not in LACKING[version]]
         self.names, self.regions, self.partial = [(7, b"/data/a")], {}, 0
 
@@ -41,7 +42,7 @@ class MadeLog:
 
     def job(self):
         times = (self.start, 0, self.end, 0) if self.version == "3.41" else (self.start, self.end)
-        job = self.pack(501, *times, 4, 99, b"lib_ver=3.5.0\n".ljust(1024, b"\0"),
+        job = self.pack(self.user, *times, 4, self.job_id, b"lib_ver=3.5.0\n".ljust(1024, b"\0"),
                         b"app -x\next4\t/\nlustre\t/data\0")
         return job.ljust(4096 + self.gap, b"\0") if self.method == "none" else job
 

@@ -8,6 +8,7 @@ import pytest
 
 from counting import COUNTED, LINKED
 from jobs import WRITTEN, bytes_by_rank, private_folders, summary
+from made_logs import MadeLog, posix
 from product import REPOSITORY, Iotree, Parsed, run
 from ranks import Log
 
@@ -82,6 +83,14 @@ def test_steps_of_one_job_add_up_by_rank():
     assert bytes_by_rank(log, "a") == {0: 6} and bytes_by_rank(log, "b") == {1: 12}
     assert summary("merged")["processes"]["total"] == 4 and log.header["jobid"] == "7"
     assert bytes_by_rank(merged("--ranks", "append", *steps), "b") == {1: 6, 3: 6}
+
+
+def test_jobs_of_neighbouring_users_and_ids_are_not_steps_of_one():
+    for name, user, job_id in ("a", 501, 99), ("b", 502, 100):
+        log = MadeLog().add("POSIX", 4, posix(7, 1, written=5))
+        log.user, log.job_id = user, job_id
+        log.save(name)
+    assert merged("a", "b").header["nprocs"] == "8"
 
 
 def test_ranks_can_be_kept_by_force():
