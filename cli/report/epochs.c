@@ -5,6 +5,7 @@
 #include "cli/report/report.h"
 #include "joblog/read/late.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define EPOCH_MARK "_epoch"
@@ -19,20 +20,45 @@ static ptrdiff_t length_before_mark(const char *name)
     return length;
 }
 
+/* Darshan's naming has each log's own start, as _MONTH-DAY-SECONDS before the job's random number.
+ * Gives the length of that at the start of `text`, or 0. */
+static int length_of_start(const char *text)
+{
+    int length = 0;
+
+    sscanf(text, "_%*2[0-9]-%*2[0-9]-%*5[0-9]-%n", &length);
+    return length;
+}
+
+/* Gives what follows the epoch's stem in `name`, or NULL if that has another stem. */
+static const char *after_stem(const char *name, const char *epoch_name)
+{
+    ptrdiff_t stem = length_before_mark(epoch_name);
+
+    for (const char *at = epoch_name; at - epoch_name < stem;) {
+        if (length_of_start(at) && length_of_start(name)) {
+            at += length_of_start(at);
+            name += length_of_start(name);
+        } else if (*at++ != *name++) {
+            return NULL;
+        }
+    }
+    return stem < 0 ? NULL : name;
+}
+
 /* A job's log has "_SECONDS" after the stem, unless its name was chosen by the user. */
 static bool is_named_after(const char *epoch_name, const struct report *report)
 {
     const char *name = path_base(report->analysis.path);
-    ptrdiff_t stem = length_before_mark(epoch_name);
+    const char *rest = after_stem(name, epoch_name);
 
-    if (stem < 0 || strncmp(name, epoch_name, (size_t)stem) != 0)
+    if (!rest)
         return false;
     if (job_info_value(&report->analysis.reader.log.job, JOB_KEY_EPOCH))
-        return stem == length_before_mark(name);
+        return rest - name == length_before_mark(name);
 
-    size_t rest = name[stem] == '_' ? 1 + strspn(name + stem + 1, "0123456789") : 0;
-
-    return (size_t)stem + rest == log_file_stem_length(name);
+    rest += *rest == '_' ? 1 + strspn(rest + 1, "0123456789") : 0;
+    return rest == name + log_file_stem_length(name);
 }
 
 static void list_epoch(struct report *report, const struct analysis *epoch)

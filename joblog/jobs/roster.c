@@ -117,6 +117,7 @@ void roster_describe_epoch(struct roster *roster, uint32_t epoch, struct job_fac
     uint64_t end = 0;
 
     facts->epoch = epoch;
+    facts->job_start_unix_ns = facts->start_unix_ns;
     sort_members(roster);
     for (size_t i = roster->count; i-- > 0;) {
         const struct stats_entry *process = job_epoch(&roster->members[i]->trees, epoch);

@@ -23,9 +23,10 @@ struct job_facts {
     bool is_partial_job; /* other ranks' logs have the same key, which the metadata gives */
     uint32_t epoch;      /* its number, in an epoch's log */
     const char *epoch_name;
-    const char *hints;      /* those that the log was written with */
-    const char *exact_name; /* of the log, in place of Darshan's naming */
-    bool by_date;           /* it goes into YEAR/MONTH/DAY, made if need be */
+    uint64_t job_start_unix_ns; /* in an epoch's log, which goes into the job's day */
+    const char *hints;          /* those that the log was written with */
+    const char *exact_name;     /* of the log, in place of Darshan's naming */
+    bool by_date;               /* it goes into YEAR/MONTH/DAY, made if need be */
 };
 
 struct job_writer;

@@ -43,10 +43,21 @@ uint64_t log_file_new_key(void)
     return number;
 }
 
-/* A site makes its tree with the modes that it wants; one that we make is as the umask says. */
-static void add_date_folders(struct buffer *name, const struct tm *local)
+static struct tm local_time(uint64_t unix_ns)
 {
-    const int numbers[] = {local->tm_year + 1900, local->tm_mon + 1, local->tm_mday};
+    time_t seconds = (time_t)(unix_ns / NS_PER_SECOND);
+    struct tm local = {0};
+
+    localtime_r(&seconds, &local);
+    return local;
+}
+
+/* A site makes its tree with the modes that it wants; one that we make is as the umask says. */
+static void add_date_folders(struct buffer *name, const struct job_facts *facts)
+{
+    struct tm local =
+        local_time(facts->job_start_unix_ns ? facts->job_start_unix_ns : facts->start_unix_ns);
+    const int numbers[] = {local.tm_year + 1900, local.tm_mon + 1, local.tm_mday};
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         add_number(name, "", numbers[i]);
@@ -56,9 +67,10 @@ static void add_date_folders(struct buffer *name, const struct tm *local)
 }
 
 /* USER_PROGRAM_idJOB-PID_MONTH-DAY-SECONDS-RANDOM */
-static void add_darshan_name(struct buffer *name, const struct job_facts *facts,
-                             const struct tm *local)
+static void add_darshan_name(struct buffer *name, const struct job_facts *facts)
 {
+    struct tm local = local_time(facts->start_unix_ns);
+
     if (facts->user && *facts->user)
         add_word(name, facts->user);
     else
@@ -68,9 +80,9 @@ static void add_darshan_name(struct buffer *name, const struct job_facts *facts,
 
     add_number(name, "_id", job_id_number(facts->job_id, facts->pid));
     add_number(name, "-", facts->pid);
-    add_number(name, "_", local->tm_mon + 1);
-    add_number(name, "-", local->tm_mday);
-    add_number(name, "-", (local->tm_hour * 60 + local->tm_min) * 60 + local->tm_sec);
+    add_number(name, "_", local.tm_mon + 1);
+    add_number(name, "-", local.tm_mday);
+    add_number(name, "-", (local.tm_hour * 60 + local.tm_min) * 60 + local.tm_sec);
     buffer_add_char(name, '-');
     buffer_add_unsigned(name, facts->key ? facts->key : log_file_new_key());
 }
@@ -78,22 +90,19 @@ static void add_darshan_name(struct buffer *name, const struct job_facts *facts,
 bool log_file_add_stem(struct buffer *name, const struct job_facts *facts, const char *directory)
 {
     const char *exact = facts->exact_name ? facts->exact_name : "";
-    time_t start = (time_t)(facts->start_unix_ns / NS_PER_SECOND);
-    struct tm local = {0};
 
-    localtime_r(&start, &local);
     if (exact[0] != '/') {
         buffer_add_text(name, directory);
         if (*directory && directory[strlen(directory) - 1] != '/')
             buffer_add_char(name, '/');
         if (facts->by_date)
-            add_date_folders(name, &local);
+            add_date_folders(name, facts);
     }
 
     if (*exact)
         buffer_add(name, exact, facts->epoch ? log_file_stem_length(exact) : strlen(exact));
     else
-        add_darshan_name(name, facts, &local);
+        add_darshan_name(name, facts);
     if (facts->epoch)
         add_number(name, "_epoch", facts->epoch);
     return *exact && !facts->epoch;

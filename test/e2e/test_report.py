@@ -8,6 +8,7 @@ import shutil
 import signal
 import stat
 import sys
+import time
 import zlib
 from pathlib import Path
 
@@ -291,6 +292,18 @@ def test_processes_epochs_failures_and_own_counters(iotree, compile_c, show, wor
 
     page.press("#latencies button", "open")
     assert page.texts("#latencies h4")[0].startswith("open on ")
+
+
+def test_an_epoch_that_begins_on_the_next_day_is_beside_its_job_and_in_its_report(
+        iotree, compile_c):
+    program = compile_c(EVERYTHING, *LINKED)
+    ahead = time.strftime("%H:%M:%S", time.gmtime(-int(time.time()) - 2))
+    iotree("run", "--log-dir", ".", "--", "sh", "-c", f"sleep 2; {program}; true",
+           env={"TZ": f"LATE-{ahead}", "IOTREE_LOG_BY_DATE": "yes"})
+
+    logs = list(Path().glob("*/*/*/*.darshan"))
+    assert len(logs) == 3 and len({log.parent for log in logs}) == 1
+    assert [len(data_of(iotree, log)["epochs"]["rows"]) for log in logs] == [2, 2, 2]
 
 
 def test_all_of_100000_files_fit(show):

@@ -112,6 +112,7 @@ static bool write_epoch(struct shutdown *work, struct stats_entry *process, uint
     bool is_written = team_broadcast(team, &name, (int)-largest[2]);
 
     facts.epoch = number;
+    facts.job_start_unix_ns = facts.start_unix_ns;
     facts.epoch_name = buffer_text(&name);
     if (largest[0] != INT64_MIN) {
         facts.start_unix_ns = (uint64_t)-largest[0];
