@@ -1,4 +1,4 @@
-/* Whether a text starts or ends with another. */
+/* The starts and ends of texts, paths and commands. */
 #ifndef IOTREE_BASE_AFFIX_H
 #define IOTREE_BASE_AFFIX_H
 
@@ -23,6 +23,14 @@ static inline bool path_is_within(const char *path, const char *directory)
     size_t length = strlen(directory);
 
     return strncmp(path, directory, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+/* Where the base name of a command's first word begins. */
+static inline const char *command_program(const char *command)
+{
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+
+    return slash ? slash + 1 : command;
 }
 
 #endif

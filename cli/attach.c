@@ -25,7 +25,6 @@ struct attachment {
     struct proc_id id;
     uint64_t length_ns; /* 0 is until the job ends */
     bool quiet;
-    struct sources sources;
     struct settings settings;
     struct buffer folder;
 };

@@ -5,6 +5,7 @@
 #include "cli/doctor/doctor.h"
 #include "cli/run/environment.h"
 #include "config/variables.h"
+#include "io_probes/kernel/observer/proc.h"
 #include "io_probes/mpi/reduce/shutdown.h"
 
 #include <errno.h>
@@ -91,9 +92,7 @@ static void check_child_in_proc(pid_t child)
 
 void check_proc(void)
 {
-    char self[DECIMAL_ROOM + 1] = "";
-
-    if (readlink("/proc/self", self, DECIMAL_ROOM) < 0 || strtol(self, NULL, 10) != getpid()) {
+    if (!proc_is_ours()) {
         doctor_say(HEALTH_WARN, "/proc",
                    "it is missing, or another pid namespace's: inherited "
                    "files may have no names, and reused pids go unnoticed");

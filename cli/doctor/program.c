@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/doctor/doctor.h"
 #include "cli/run/environment.h"
+#include "config/system_paths.h"
 #include "io_probes/hdf5/abi.h"
 #include "io_probes/mpi/abi.h"
 
@@ -235,8 +236,7 @@ static void check_file(const char *path, bool is_library)
 void check_program(const char *name)
 {
     static struct program program;
-    bool is_library =
-        (ends_with(name, ".so") || strstr(path_base(name), ".so.")) && access(name, F_OK) == 0;
+    bool is_library = path_is_library(name) && access(name, F_OK) == 0;
     int error = is_library ? 0 : program_find(&program, name);
 
     if (error) {

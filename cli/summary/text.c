@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "cli/summary/kernel.h"
 #include "cli/table.h"
+#include "joblog/analysis/document.h"
 #include "joblog/analysis/notes.h"
 
 #include <inttypes.h>
@@ -75,16 +76,11 @@ static void print_outcome(struct buffer *text, const json_object *document, cons
     buffer_add_text(text, ").\n");
 }
 
-static bool is_attached(const json_object *document)
-{
-    return json_object_get_boolean(json_get(document, "attached"));
-}
-
 static void print_bad_endings(struct buffer *text, const json_object *document)
 {
     print_outcome(text, document, "failed", "exited with an error");
     print_outcome(text, document, "killed", "died of a signal");
-    if (!is_attached(document))
+    if (!document_is_attached(document))
         print_outcome(text, document, "unseen", "died or went on without probes");
 }
 
@@ -115,7 +111,7 @@ static void print_busiest_process(struct buffer *text, const json_object *docume
 static void print_layers(struct buffer *text, const json_object *document)
 {
     if (json_length(json_get(document, "stack")) == 0) {
-        buffer_add_text(text, is_attached(document) ? "" : "No file I/O was counted.\n");
+        buffer_add_text(text, document_is_attached(document) ? "" : "No file I/O was counted.\n");
         return;
     }
 
@@ -258,8 +254,9 @@ static bool is_stall_uncounted(const json_object *document)
 {
     double stall = json_get_real(document, "stall_time");
 
-    return is_attached(document) || (stall > 2 * json_get_real(document, "io_time") &&
-                                     stall >= LEAST_IO_SHARE * json_get_real(document, "run_time"));
+    return document_is_attached(document) ||
+           (stall > 2 * json_get_real(document, "io_time") &&
+            stall >= LEAST_IO_SHARE * json_get_real(document, "run_time"));
 }
 
 static void print_screen(struct buffer *text, json_object *document, struct detail detail)
@@ -280,7 +277,7 @@ static void print_screen(struct buffer *text, json_object *document, struct deta
     print_layers(text, document);
     end_section(text);
 
-    if (detail.has_calls || is_attached(document))
+    if (detail.has_calls || document_is_attached(document))
         summary_ledgers(text, document, detail.files);
     end_section(text);
     if (detail.has_calls || is_stall_uncounted(document))

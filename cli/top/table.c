@@ -1,5 +1,6 @@
 #include "cli/top/table.h"
 
+#include "base/affix.h"
 #include "base/escape.h"
 #include "base/human.h"
 #include "cli/output.h"
@@ -346,9 +347,7 @@ int table_add_titles(struct buffer *out, const struct table *table, enum column 
 /* The program's folder would push its name and its arguments off the screen. */
 static const char *short_command(const char *command)
 {
-    const char *slash = memrchr(command, '/', strcspn(command, " "));
-
-    return slash && command[0] == '/' ? slash + 1 : command;
+    return command[0] == '/' ? command_program(command) : command;
 }
 
 void table_add_row(struct buffer *out, const struct table *table, const struct row *row)

@@ -2,7 +2,7 @@
 
 #include "base/affix.h"
 #include "base/syscall.h"
-#include "config/glob.h"
+#include "config/system_paths.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/files/mount.h"
 #include "io_probes/files/path.h"
@@ -65,12 +65,7 @@ bool record_is_system(const struct stats_node *node)
 
 static bool is_to_be_traced(const struct stats_node *node)
 {
-    const struct text_list *patterns = &runtime_settings.trace;
-
-    for (size_t i = 0; i < patterns->count; i++)
-        if (glob_covers_path(patterns->items[i], node->name))
-            return !record_is_system(node);
-    return false;
+    return patterns_first_match(&runtime_settings.trace, node->name) && !record_is_system(node);
 }
 
 static bool has_layout(const struct stats_node *node)

@@ -2,7 +2,6 @@
  * loaded late. None of these has more than six arguments, and all give minus an error number. */
 #include "io_probes/interpose.h"
 #include "io_probes/late_binding.h"
-#include "io_probes/life/blind_spot.h"
 #include "io_probes/ring/raw.h"
 
 typedef int library_function(long a, long b, long c, long d, long e, long f);
@@ -35,13 +34,10 @@ static bool is_understood(const struct liburing *theirs)
 /* Gives it held, or NULL. */
 static struct ring *adopt(const struct liburing *theirs)
 {
-    static uint64_t named_in; /* a stamp */
-
     if (!runtime_start())
         return NULL;
     if (!is_understood(theirs)) {
-        if (__atomic_exchange_n(&named_in, current_stamp(), __ATOMIC_RELAXED) != current_stamp())
-            blind_spot_here(BLIND_IO_URING_AT);
+        ring_name_stranger();
         return NULL;
     }
 

@@ -1,7 +1,5 @@
 #include "io_probes/ring/raw.h"
 
-#include "io_probes/life/blind_spot.h"
-
 static void place_submissions(struct ring *ring, const char *base)
 {
     const struct ring_parameters *told = &ring->parameters;
@@ -78,14 +76,12 @@ void ring_after_map(int fd, const char *address, long offset)
 
 struct ring *ring_before_enter(int fd, unsigned count, unsigned flags)
 {
-    static uint64_t named_in; /* a stamp */
     struct ring *ring = flags & RING_ENTER_REGISTERED_RING ? NULL : ring_take_by_fd(fd);
 
     /* A registered ring that liburing made is followed there, and any other is named as it ends. */
     if (!ring) {
-        if (count && !(flags & RING_ENTER_REGISTERED_RING) && runtime_start() &&
-            __atomic_exchange_n(&named_in, current_stamp(), __ATOMIC_RELAXED) != current_stamp())
-            blind_spot_here(BLIND_IO_URING_AT);
+        if (count && !(flags & RING_ENTER_REGISTERED_RING) && runtime_start())
+            ring_name_stranger();
         return NULL;
     }
 

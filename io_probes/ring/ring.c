@@ -156,6 +156,14 @@ void ring_name_as_blind(struct ring *ring)
     ring->is_named = true;
 }
 
+void ring_name_stranger(void)
+{
+    static uint64_t named_in; /* a stamp */
+
+    if (__atomic_exchange_n(&named_in, current_stamp(), __ATOMIC_RELAXED) != current_stamp())
+        blind_spot_here(BLIND_IO_URING_AT);
+}
+
 void ring_start(struct ring *ring)
 {
     if (ring->is_ready || (ring->parameters.flags & ~(uint32_t)RING_SETUP_KNOWN))

@@ -84,6 +84,9 @@ void rings_end_within(const void *address, size_t size);
 void rings_settle(void);
 void rings_finish(void);
 
+/* Notes a blind spot for a ring that has no entry, once in each spool. */
+void ring_name_stranger(void);
+
 /* Notes a blind spot if the descriptor is a ring that we don't know. */
 void ring_suspect(int fd);
 

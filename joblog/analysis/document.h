@@ -22,4 +22,10 @@ void document_put_traffic(json_object *parent, const uint64_t *traffic);
 /* The key of a counter of traffic_class, valid until the thread's next call. */
 const char *document_traffic_key(uint32_t counter);
 
+/* Whether its log is of `iotree attach`. */
+static inline bool document_is_attached(const json_object *document)
+{
+    return json_object_get_boolean(json_get(document, "attached"));
+}
+
 #endif

@@ -61,16 +61,10 @@ static void put_paths(json_object *list, const struct buffer *paths, size_t most
 
 /* Processes. */
 
-static uint64_t blocked_ns(const struct process_ledger *process)
-{
-    return ledger_watched(process, WATCHED_MAIN_BLOCKED) +
-           ledger_watched(process, WATCHED_THREADS_BLOCKED);
-}
-
 /* A byte is taken to be worth a nanosecond. */
 static uint64_t weight_of(const struct process_ledger *process)
 {
-    return blocked_ns(process) + ledger_watched(process, WATCHED_FAULTING) +
+    return ledger_blocked_ns(process) + ledger_watched(process, WATCHED_FAULTING) +
            process->own[LEDGER_READ] + process->own[LEDGER_WRITTEN];
 }
 
@@ -120,7 +114,7 @@ static void put_ledgers(json_object *list, const struct ledger *ledger)
         json_put_count(item, "pid", process->pid);
         json_put_text(item, "program", process->program);
         put_figures(item, process->own, process->unexplained);
-        json_put_ns(item, "call_time", blocked_ns(process));
+        json_put_ns(item, "call_time", ledger_blocked_ns(process));
         json_put_ns(item, "fault_time", ledger_watched(process, WATCHED_FAULTING));
         waits_list_paths(&paths, ledger, process);
         put_paths(json_put_array(item, "waited_files"), &paths, MOST_PATHS_OF_A_PROCESS);

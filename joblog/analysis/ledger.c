@@ -1,5 +1,6 @@
 #include "joblog/analysis/ledger.h"
 
+#include "base/affix.h"
 #include "base/clock.h"
 #include "stats/schema/process.h"
 #include "stats/schema/waits.h"
@@ -35,6 +36,12 @@ enum { MOST_FOSTER_PARENTS = 64 };
 uint64_t ledger_watched(const struct process_ledger *process, unsigned counter)
 {
     return stats_entry_value(process->watched, &watched_class, counter);
+}
+
+uint64_t ledger_blocked_ns(const struct process_ledger *process)
+{
+    return ledger_watched(process, WATCHED_MAIN_BLOCKED) +
+           ledger_watched(process, WATCHED_THREADS_BLOCKED);
 }
 
 /* NULL when memory runs out. */

@@ -63,6 +63,9 @@ void ledger_free(struct ledger *ledger);
 /* A counter of watched_class; 0 for a process that the observer never saw. */
 uint64_t ledger_watched(const struct process_ledger *process, unsigned counter);
 
+/* All its threads' time blocked in file calls, by the observer. */
+uint64_t ledger_blocked_ns(const struct process_ledger *process);
+
 /* Whether so much is unexplained that it may change a verdict. `mapped` bytes are explained too. */
 bool ledger_bytes_matter(const struct ledger *ledger, uint64_t mapped);
 bool ledger_time_matters(const struct ledger *ledger, double run_seconds);

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/human.h"
+#include "joblog/analysis/document.h"
 #include "stats/schema/process.h"
 
 #include <inttypes.h>
@@ -76,11 +77,6 @@ static void note_running(json_object *notes, const json_object *document)
     }
 }
 
-static bool is_attached(const json_object *document)
-{
-    return json_object_get_boolean(json_get(document, "attached"));
-}
-
 static void note_unexplained(json_object *notes, const json_object *document,
                              const struct analysis *analysis)
 {
@@ -110,7 +106,7 @@ static void put_notes(json_object *notes, const json_object *document,
 {
     struct buffer unprobed = {0};
 
-    if (is_attached(document)) {
+    if (document_is_attached(document)) {
         json_put_text(
             notes, NULL,
             "the job was watched from outside, so there are no calls, and no bytes by file "
@@ -222,7 +218,7 @@ static void put_lacks(json_object *lacks, const json_object *document,
             "Without its trailer, the log lacks listings, failed look-ups, locks and start-up.");
 
     put_lacks_of_proc(lacks, document, analysis);
-    if (is_incomplete(document, log) && !is_attached(document))
+    if (is_incomplete(document, log) && !document_is_attached(document))
         json_put_text(
             lacks, NULL,
             "The log is incomplete, so a cause may be missing or cost more than it seems.");

@@ -148,14 +148,6 @@ bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_
 bool usage_finish(struct usage *usage, const struct call_profile *calls);
 void usage_free(struct usage *usage);
 
-/* Where the base name of a command's first word begins. */
-static inline const char *command_program(const char *command)
-{
-    const char *slash = memrchr(command, '/', strcspn(command, " "));
-
-    return slash ? slash + 1 : command;
-}
-
 #define EACH_USE(each, file) for (struct use *each = (file)->uses; each; each = each->next)
 
 /* NULL if the file has no such use. */

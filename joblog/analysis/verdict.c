@@ -1,6 +1,7 @@
 #include "joblog/analysis/verdict.h"
 
 #include "base/human.h"
+#include "joblog/analysis/document.h"
 
 #include <math.h>
 
@@ -178,7 +179,7 @@ static void add_all_clear(struct buffer *verdict, const struct analysis *analysi
 void verdict_add(json_object *document, const struct analysis *analysis, bool is_whole)
 {
     const struct usage *usage = &analysis->usage;
-    bool is_attached = json_object_get_boolean(json_get(document, "attached"));
+    bool is_attached = document_is_attached(document);
     bool is_slow = stall_matters(analysis) || analysis->findings.told.size > 0 ||
                    (findings_io_matters(usage) && usage->files.size > 0);
     enum wait_kind elsewhere = large_wait(analysis);

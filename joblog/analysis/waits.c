@@ -240,8 +240,7 @@ static double unobserved_stall(const struct ledger *ledger, const struct usage *
 
 static double uncounted_seconds(const struct process_ledger *process)
 {
-    double blocked = seconds_of(ledger_watched(process, WATCHED_MAIN_BLOCKED) +
-                                ledger_watched(process, WATCHED_THREADS_BLOCKED));
+    double blocked = seconds_of(ledger_blocked_ns(process));
 
     return fmax(blocked - seconds_of(process->values[LEDGER_CALL_TIME]), 0) +
            seconds_of(ledger_watched(process, WATCHED_FAULTING) + process->fault_ns);

@@ -1,5 +1,6 @@
 #include "joblog/jobs/finish.h"
 
+#include "base/affix.h"
 #include "base/listing.h"
 #include "joblog/jobs/census.h"
 #include "joblog/jobs/join.h"
@@ -180,11 +181,9 @@ static struct output output_of(const struct finishing *work, struct parallel_job
     struct job_facts *facts = &output.facts;
 
     if (job->command) {
-        const char *end = job->command + strcspn(job->command, " ");
-        const char *slash = memrchr(job->command, '/', (size_t)(end - job->command));
-        const char *name = slash ? slash + 1 : job->command;
+        const char *name = command_program(job->command);
 
-        snprintf(program, NAME_MAX, "%.*s", (int)(end - name), name);
+        snprintf(program, NAME_MAX, "%.*s", (int)strcspn(name, " "), name);
         facts->command = job->command;
         facts->program = program;
     }

@@ -4,8 +4,8 @@
  * is blocked and one of its helpers stalls. Its helpers are its other threads and its children,
  * each of which is judged by the same rule. Two things limit that:
  *
- * - A shell has no work of its own, so it doesn't stall while a child computes that seldom does
- * I/O. Among children that all do both, it stalls for the share of them that are in I/O.
+ * - A shell has no work of its own, so it doesn't stall while a child computes that seldom
+ *   does I/O. Among children that all do both, it stalls for the share of them that are in I/O.
  * - Nobody gains more than the share of their time that its helpers spend in I/O. With many
  *   workers, one is nearly always in I/O, however little that matters. */
 #ifndef IOTREE_IO_PROBES_KERNEL_OBSERVER_STALL_H

@@ -4,6 +4,7 @@
 #include "base/digits.h"
 #include "base/hash.h"
 #include "base/syscall.h"
+#include "io_probes/ring/abi.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -255,9 +256,9 @@ static enum activity in_epoll(const struct task *task, int fd, struct buffer *sc
  * in flight is taken to be a file's. Before Linux 5.16 it doesn't tell how many that are. */
 static enum activity in_ring(const struct task *task, const uint64_t *words, struct buffer *scratch)
 {
-    enum { REGISTERED_RING = 1 << 4 };
-    const char *text =
-        words[3] & REGISTERED_RING ? "" : proc_load(scratch, task->id, "fdinfo", (int)words[0]);
+    const char *text = words[3] & RING_ENTER_REGISTERED_RING
+                           ? ""
+                           : proc_load(scratch, task->id, "fdinfo", (int)words[0]);
     int32_t polls = 0;
 
     for (const char *line = strstr(text, "PollList:"); line && (line = strstr(line + 1, " op="));)

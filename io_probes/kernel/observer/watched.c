@@ -246,13 +246,11 @@ static struct watched *add_process(struct watch *watch, pid_t pid, struct watche
                                 .is_in_rank = parent && parent->is_in_rank};
     add_task(process, pid);
 
-    union id_value *known = clock_getcpuclockid(pid, &process->clock) == 0 &&
-                                    !process->tasks.failed &&
-                                    proc_read_stat(&process->stat_fd, id_of(process), &stat) &&
-                                    add_nodes(watch, process, stat.fields[STAT_START] + 1) &&
-                                    buffer_reserve(&watch->processes, sizeof(struct watched *))
-                                ? id_table_place(&watch->by_pid, (uint64_t)pid)
-                                : NULL;
+    bool is_made = clock_getcpuclockid(pid, &process->clock) == 0 && !process->tasks.failed &&
+                   proc_read_stat(&process->stat_fd, id_of(process), &stat) &&
+                   add_nodes(watch, process, stat.fields[STAT_START] + 1) &&
+                   buffer_reserve(&watch->processes, sizeof(struct watched *));
+    union id_value *known = is_made ? id_table_place(&watch->by_pid, (uint64_t)pid) : NULL;
 
     if (!known) {
         free_process(process);
