@@ -1,5 +1,5 @@
 /* The metadata calls that no file's record counts. They count by kind, in their directory. */
-#include "io_probes/files/site.h"
+#include "io_probes/files/breakdown.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/count.h"
 #include "io_probes/versions.h"
@@ -11,14 +11,14 @@
  * word, whatever its type. Names give what we need: a `path`, what it is `at`, or an `fd`. */
 typedef uintptr_t word;
 
-#define BY_NAME(type, name, kind, at, failed, parameters, arguments)            \
-    INTERPOSE(type, name, parameters)                                           \
-    {                                                                           \
-        uint64_t start = record_clock();                                        \
-        type result = REAL(name) arguments;                                     \
-                                                                                \
-        site_count_by_name(CALL_##kind, start, at, path, (failed) ? errno : 0); \
-        return result;                                                          \
+#define BY_NAME(type, name, kind, at, failed, parameters, arguments)                 \
+    INTERPOSE(type, name, parameters)                                                \
+    {                                                                                \
+        uint64_t start = record_clock();                                             \
+        type result = REAL(name) arguments;                                          \
+                                                                                     \
+        breakdown_count_by_name(CALL_##kind, start, at, path, (failed) ? errno : 0); \
+        return result;                                                               \
     }
 
 #define ON_PATH(name, kind)                              \
@@ -28,14 +28,14 @@ typedef uintptr_t word;
     BY_NAME(long, name, kind, at, (int)result < 0, \
             (int at, const char *path, word a, word b, word c), (at, path, a, b, c))
 
-#define BY_DESCRIPTOR(name, kind, error)                                             \
-    INTERPOSE(long, name, (int fd, word a, word b, word c, word d))                  \
-    {                                                                                \
-        struct fd_call call = fd_call_begin(fd);                                     \
-        long result = REAL(name)(fd, a, b, c, d);                                    \
-                                                                                     \
-        site_count_by_record(CALL_##kind, call.start, call.node, call.stamp, error); \
-        return result;                                                               \
+#define BY_DESCRIPTOR(name, kind, error)                                                  \
+    INTERPOSE(long, name, (int fd, word a, word b, word c, word d))                       \
+    {                                                                                     \
+        struct fd_call call = fd_call_begin(fd);                                          \
+        long result = REAL(name)(fd, a, b, c, d);                                         \
+                                                                                          \
+        breakdown_count_by_record(CALL_##kind, call.start, call.node, call.stamp, error); \
+        return result;                                                                    \
     }
 
 #define ON_DESCRIPTOR(name, kind) BY_DESCRIPTOR(name, kind, (int)result < 0 ? errno : 0)
@@ -97,7 +97,7 @@ INTERPOSE_VERSIONS(REALPATH_VERSIONS, char *, realpath, (const char *path, char 
     uint64_t start = record_clock();
     char *result = next(path, room);
 
-    site_count_by_name(CALL_READLINK, start, AT_FDCWD, path, result ? 0 : errno);
+    breakdown_count_by_name(CALL_READLINK, start, AT_FDCWD, path, result ? 0 : errno);
     return result;
 }
 
@@ -113,7 +113,7 @@ INTERPOSE(void, sync, (void))
     uint64_t start = record_clock();
 
     REAL(sync)();
-    site_count_by_name(CALL_SYNC, start, AT_FDCWD, "/", 0);
+    breakdown_count_by_name(CALL_SYNC, start, AT_FDCWD, "/", 0);
 }
 
 BY_NAME(int, link, LINK, AT_FDCWD, result < 0, (word old, const char *path), (old, path))

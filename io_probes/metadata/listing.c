@@ -1,6 +1,6 @@
 /* Listing a directory. Opening it counts as one listing, and reading it adds entries and time. */
+#include "io_probes/files/breakdown.h"
 #include "io_probes/files/record.h"
-#include "io_probes/files/site.h"
 #include "io_probes/interpose.h"
 #include "io_probes/posix/shared.h"
 
@@ -63,7 +63,7 @@ static void count(const struct stats_node *record, uint64_t stamp, uint64_t star
     if (is_record(directory) && stats_update_begin(&update, lane, directory)) {
         stats_add(&update, DIRECTORY_LISTED_ENTRIES_AT, entries);
         if (start) {
-            site_add_to_directory(&update, CALL_LISTING, listings, ticks);
+            breakdown_add_to_directory(&update, CALL_LISTING, listings, ticks);
             stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
         }
     }
@@ -99,7 +99,7 @@ INTERPOSE(DIR *, opendir, (const char *path))
     DIR *stream = REAL(opendir)(path);
 
     if (!stream) {
-        site_count_by_name(CALL_LISTING, start, AT_FDCWD, path, errno);
+        breakdown_count_by_name(CALL_LISTING, start, AT_FDCWD, path, errno);
         return NULL;
     }
 
@@ -205,16 +205,16 @@ static void count_scanned(int at, const char *path, uint64_t entries)
     stats_lane_leave(lane);
 }
 
-#define SCANS(name, at, parameters, arguments)                                     \
-    INTERPOSE(int, name, parameters)                                               \
-    {                                                                              \
-        uint64_t start = record_clock();                                           \
-        int result = REAL(name) arguments;                                         \
-                                                                                   \
-        site_count_by_name(CALL_LISTING, start, at, path, result < 0 ? errno : 0); \
-        if (result > 0)                                                            \
-            count_scanned(at, path, (uint64_t)result);                             \
-        return result;                                                             \
+#define SCANS(name, at, parameters, arguments)                                          \
+    INTERPOSE(int, name, parameters)                                                    \
+    {                                                                                   \
+        uint64_t start = record_clock();                                                \
+        int result = REAL(name) arguments;                                              \
+                                                                                        \
+        breakdown_count_by_name(CALL_LISTING, start, at, path, result < 0 ? errno : 0); \
+        if (result > 0)                                                                 \
+            count_scanned(at, path, (uint64_t)result);                                  \
+        return result;                                                                  \
     }
 
 #define SCANDIR(name)                                                                             \

@@ -102,10 +102,10 @@ static void add_bytes(const struct stats_update *update, const struct mpi_access
     stats_add_after(
         update, BY_DIRECTION(direction, MPIIO_EXTENT_READ_0_100_AT, MPIIO_EXTENT_WRITE_0_100_AT),
         size_bin(access->span), 1);
-    site_add_heat(update, LAYER_MPIIO, direction, bytes, access->start, access->end);
-    if (site_is_traced(update->node))
-        site_trace(update, (struct stats_event){access->start, access->end, access->offset, bytes,
-                                                direction});
+    breakdown_add_heat(update, LAYER_MPIIO, direction, bytes, access->start, access->end);
+    if (breakdown_is_traced(update->node))
+        breakdown_trace(update, (struct stats_event){access->start, access->end, access->offset,
+                                                     bytes, direction});
     if (bytes)
         stats_top4(update, MPIIO_ACCESS1_ACCESS_AT, bytes);
 

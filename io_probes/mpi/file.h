@@ -2,7 +2,7 @@
 #ifndef IOTREE_IO_PROBES_MPI_FILE_H
 #define IOTREE_IO_PROBES_MPI_FILE_H
 
-#include "io_probes/files/site.h"
+#include "io_probes/files/breakdown.h"
 #include "io_probes/mpi/call.h"
 #include "stats/schema/mpiio.h"
 

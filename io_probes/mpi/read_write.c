@@ -27,7 +27,7 @@ static struct mpi_access begin(mpi_handle handle, enum direction direction, int6
 {
     struct mpi_file *file = mpi_file_find(handle);
 
-    if (!file || !site_is_traced(file->node) || file->spread == 0 ||
+    if (!file || !breakdown_is_traced(file->node) || file->spread == 0 ||
         (place == OWN_POINTER && mpi.File_get_position(handle, &place) != MPI_OK))
         place = UNKNOWN_PLACE;
     return (struct mpi_access){file, direction, .start = clock_ticks(), .offset = place};

@@ -40,7 +40,7 @@ HOT_INLINE void count(const struct fd_call *call)
     posix_restart_pattern(&update);
     record_span(&update, BUSY_OTHERWISE, POSIX_F_META_TIME_AT, POSIX_F_CLOSE_START_TIMESTAMP_AT,
                 POSIX_F_CLOSE_END_TIMESTAMP_AT, call->start, end);
-    site_add_call(&update, CALL_CLOSE, call->start, end);
+    breakdown_add_call(&update, CALL_CLOSE, call->start, end);
     stats_update_last(&update);
     record_update_end(&update);
 }

@@ -76,7 +76,7 @@ void posix_count_splice(const struct fd_call *from, const off_t *from_offset,
 void posix_count_sync(const struct fd_call *call, unsigned counter, int result)
 {
     if (result != 0)
-        site_count_by_record(CALL_SYNC, call->start, call->node, call->stamp, errno);
+        breakdown_count_by_record(CALL_SYNC, call->start, call->node, call->stamp, errno);
     if (!call->node || result != 0)
         return;
 
@@ -92,7 +92,7 @@ void posix_count_sync(const struct fd_call *call, unsigned counter, int result)
         stats_add(&update, counter, 1);
         stats_add_busy_time(&update, POSIX_F_WRITE_TIME_AT, &call->node->state[BUSY_WRITING],
                             call->start, end);
-        site_add_call(&update, CALL_SYNC, call->start, end);
+        breakdown_add_call(&update, CALL_SYNC, call->start, end);
     }
     record_update_end(&update);
 }

@@ -3,7 +3,7 @@
 #ifndef IOTREE_IO_PROBES_POSIX_COUNT_H
 #define IOTREE_IO_PROBES_POSIX_COUNT_H
 
-#include "io_probes/files/site.h"
+#include "io_probes/files/breakdown.h"
 #include "io_probes/kernel/ledger.h"
 #include "io_probes/threads.h"
 #include "stats/schema/posix.h"
@@ -169,12 +169,13 @@ HOT_INLINE void posix_add_access(const struct fd_call *call, enum direction dire
         posix_add_size(&update, direction, access);
         posix_add_pattern(&update, direction, access);
         posix_add_span(&update, direction, call->start, access);
-        site_add_transfer(&update, direction, call->start, access->end);
-        site_add_heat(&update, LAYER_POSIX, direction, access->bytes, call->start, access->end);
-        if (site_is_traced(call->node))
-            site_trace(&update,
-                       (struct stats_event){call->start, access->end, (int64_t)access->offset,
-                                            access->bytes, direction});
+        breakdown_add_transfer(&update, direction, call->start, access->end);
+        breakdown_add_heat(&update, LAYER_POSIX, direction, access->bytes, call->start,
+                           access->end);
+        if (breakdown_is_traced(call->node))
+            breakdown_trace(&update,
+                            (struct stats_event){call->start, access->end, (int64_t)access->offset,
+                                                 access->bytes, direction});
     }
     record_update_end(&update);
 }
@@ -188,8 +189,8 @@ HOT_INLINE void posix_count_access_inline(const struct fd_call *call, enum direc
         return;
     }
     if (UNLIKELY(done < 0)) {
-        site_count_by_record(BY_DIRECTION(direction, CALL_READ, CALL_WRITE), call->start,
-                             call->node, call->stamp, errno);
+        breakdown_count_by_record(BY_DIRECTION(direction, CALL_READ, CALL_WRITE), call->start,
+                                  call->node, call->stamp, errno);
         return;
     }
 

@@ -64,8 +64,8 @@ void posix_count_control(const struct fd_call *call, int command, long argument,
     if (duplicates(command))
         posix_count_dup(call, (int)result);
     else if (locks(command))
-        site_count_by_record(CALL_LOCK, call->start, call->node, call->stamp,
-                             result < 0 ? errno : 0);
+        breakdown_count_by_record(CALL_LOCK, call->start, call->node, call->stamp,
+                                  result < 0 ? errno : 0);
     else if (command == F_SETFL && result == 0)
         note_flags(call->fd, argument);
 }

@@ -32,7 +32,7 @@ HOT_INLINE void add_open(struct stats_lane *lane, struct stats_node *node, uint6
 
     if (is_record(node) && stats_update_begin(&update, lane, node)) {
         posix_add_open(&update, start, end);
-        site_add_call(&update, CALL_OPEN, start, end);
+        breakdown_add_call(&update, CALL_OPEN, start, end);
         posix_restart_pattern(&update);
         if (takes_mode(flags) && mode)
             stats_set(&update, POSIX_MODE_AT, mode);
@@ -44,7 +44,7 @@ int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode
     uint64_t end = clock_ticks();
 
     if (fd < 0) {
-        site_count_by_name(CALL_OPEN, start, place.at, place.name, errno);
+        breakdown_count_by_name(CALL_OPEN, start, place.at, place.name, errno);
         return fd;
     }
 

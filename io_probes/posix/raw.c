@@ -245,8 +245,8 @@ static long on_descriptor(const struct raw_call *raw)
     else if (shape == CONTROL)
         posix_count_control(&call, (int)a[1], a[2], result);
     else
-        site_count_by_record(raw->route.kind, call.start, call.node, call.stamp,
-                             result < 0 ? errno : 0);
+        breakdown_count_by_record(raw->route.kind, call.start, call.node, call.stamp,
+                                  result < 0 ? errno : 0);
     return result;
 }
 
@@ -279,7 +279,8 @@ static long on_name(const struct raw_call *raw)
         posix_count_entries(start, place.at, (const void *)rest[0], result);
         break;
     default:
-        site_count_by_name(raw->route.kind, start, place.at, place.name, result < 0 ? errno : 0);
+        breakdown_count_by_name(raw->route.kind, start, place.at, place.name,
+                                result < 0 ? errno : 0);
     }
     return result;
 }

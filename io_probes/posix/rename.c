@@ -33,7 +33,7 @@ static void count_rename(uint64_t start, struct place from, struct place to)
         source = record_id(update.node->name, update.node->name_length);
         stats_add(&update, POSIX_RENAME_SOURCES_AT, 1);
         posix_add_meta_time(&update, start, end);
-        site_add_call(&update, CALL_RENAME, start, end);
+        breakdown_add_call(&update, CALL_RENAME, start, end);
     }
     if (reach_record(&update, lane, to)) {
         posix_note_alignments(&update);
@@ -52,7 +52,7 @@ void posix_count_rename(uint64_t start, struct place from, struct place to, long
     if (result == 0)
         count_rename(start, from, to);
     else
-        site_count_by_name(CALL_RENAME, start, from.at, from.name, errno);
+        breakdown_count_by_name(CALL_RENAME, start, from.at, from.name, errno);
 }
 
 #define RENAME(name, from_at, to_at, parameters, arguments)                                 \

@@ -21,7 +21,7 @@ static void count_stat(uint64_t start, int at, const char *name)
     if (is_record(node) && stats_update_begin(&update, lane, node)) {
         stats_add(&update, POSIX_STATS_AT, 1);
         posix_add_meta_time(&update, start, end);
-        site_add_call(&update, CALL_STAT, start, end);
+        breakdown_add_call(&update, CALL_STAT, start, end);
     }
     stats_lane_leave(lane);
 }
@@ -32,9 +32,9 @@ static void count_without_record(uint64_t start, int at, const char *name, int e
     const struct descriptor *descriptor = descriptor_at(at);
 
     if (name && (error || *name))
-        site_count_by_name(CALL_STAT, start, at, name, error);
+        breakdown_count_by_name(CALL_STAT, start, at, name, error);
     else if (descriptor_is_known(descriptor))
-        site_count_by_record(CALL_STAT, start, LOAD(descriptor->node), current_stamp(), error);
+        breakdown_count_by_record(CALL_STAT, start, LOAD(descriptor->node), current_stamp(), error);
 }
 
 void posix_count_stat(uint64_t start, struct place place, mode_t mode, long result)

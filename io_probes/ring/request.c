@@ -280,8 +280,8 @@ static bool count_on_descriptor(struct request *request, struct fixed_files *fil
     else if (shape_of(request) == CLOSE)
         posix_count_close(call);
     else
-        site_count_by_record(operations[request->sent.operation].kind, call->start, call->node,
-                             call->stamp, errno);
+        breakdown_count_by_record(operations[request->sent.operation].kind, call->start, call->node,
+                                  call->stamp, errno);
     return true;
 }
 
@@ -327,8 +327,8 @@ bool request_count(struct request *request, struct fixed_files *files, int32_t r
     else if (shape == OPEN && request->name)
         count_open(request, files, result, is_fresh);
     else if (shape == BY_NAME && request->name)
-        site_count_by_name(operations[request->sent.operation].kind, request->call.start,
-                           request->sent.fd, request->name, errno);
+        breakdown_count_by_name(operations[request->sent.operation].kind, request->call.start,
+                                request->sent.fd, request->name, errno);
 
     errno = program_errno;
     return is_known;

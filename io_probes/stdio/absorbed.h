@@ -47,7 +47,7 @@ HOT_INLINE bool stream_count_absorbed(const FILE *file, enum direction direction
         *BY_DIRECTION(direction, &stream->read_mark, &stream->write_mark) += bytes;
         stream->position += bytes;
         stream_add_counts(&update, stream, direction, 1, bytes);
-        site_add_untimed_heat(&update, direction, bytes);
+        breakdown_add_untimed_heat(&update, direction, bytes);
     }
     stats_lane_leave(lane);
     return is_absorbed;

@@ -43,7 +43,7 @@ static FILE *opened(uint64_t start, FILE *file, const char *path, const char *mo
     struct stats_update update;
 
     if (!file && path)
-        site_count_by_name(CALL_OPEN, start, AT_FDCWD, path, errno);
+        breakdown_count_by_name(CALL_OPEN, start, AT_FDCWD, path, errno);
     if (!file)
         return file;
     if (origin == BY_NAME)
@@ -63,7 +63,7 @@ static FILE *opened(uint64_t start, FILE *file, const char *path, const char *mo
         record_span(&update, BUSY_OTHERWISE, STDIO_F_META_TIME_AT, STDIO_F_OPEN_START_TIMESTAMP_AT,
                     STDIO_F_OPEN_END_TIMESTAMP_AT, start, end);
         if (origin == BY_NAME)
-            site_add_call(&update, CALL_OPEN, start, end);
+            breakdown_add_call(&update, CALL_OPEN, start, end);
     }
     stats_lane_leave(lane);
 
@@ -150,7 +150,7 @@ static int close_with(int (*real_close)(FILE *), FILE *file)
     if (node && record_update_begin(&update, node, stamp)) {
         record_span(&update, BUSY_OTHERWISE, STDIO_F_META_TIME_AT, STDIO_F_CLOSE_START_TIMESTAMP_AT,
                     STDIO_F_CLOSE_END_TIMESTAMP_AT, start, end);
-        site_add_call(&update, CALL_CLOSE, start, end);
+        breakdown_add_call(&update, CALL_CLOSE, start, end);
         stats_update_last(&update);
         record_update_end(&update);
     }

@@ -7,7 +7,7 @@
 #ifndef IOTREE_IO_PROBES_STDIO_STREAM_H
 #define IOTREE_IO_PROBES_STDIO_STREAM_H
 
-#include "io_probes/files/site.h"
+#include "io_probes/files/breakdown.h"
 #include "io_probes/kernel/ledger.h"
 #include "io_probes/threads.h"
 #include "stats/schema/stdio.h"
@@ -182,9 +182,9 @@ HOT_INLINE void stream_add(struct stream *stream, uint64_t stamp, enum direction
     if (!start && !update.shard->links[LINK_HEATMAP])
         start = end = clock_ticks();
     if (start)
-        site_add_heat(&update, LAYER_STDIO, direction, bytes, start, end);
+        breakdown_add_heat(&update, LAYER_STDIO, direction, bytes, start, end);
     else
-        site_add_untimed_heat(&update, direction, bytes);
+        breakdown_add_untimed_heat(&update, direction, bytes);
     record_update_end(&update);
 }
 

@@ -1,4 +1,4 @@
-#include "io_probes/files/site.h"
+#include "io_probes/files/breakdown.h"
 
 #include "base/names.h"
 #include "base/reach.h"
@@ -31,7 +31,7 @@ static struct stats_node *named(struct stats_lane *lane, struct stats_kind *kind
     return node ? node : stats_node_find_or_add(lane, kind, parent, name, strlen(name), NULL);
 }
 
-spool_ref site_link_directory(struct stats_lane *lane, struct stats_node *record)
+spool_ref breakdown_link_directory(struct stats_lane *lane, struct stats_node *record)
 {
     struct stats_node *directory = directory_of_record(lane, record);
 
@@ -75,8 +75,8 @@ static spool_ref *latency_table_of(struct stats_lane *lane, struct stats_node *l
     return table;
 }
 
-spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *node,
-                            struct stats_shard *shard, enum call_kind kind)
+spool_ref breakdown_link_latency(struct stats_lane *lane, const struct stats_node *node,
+                                 struct stats_shard *shard, enum call_kind kind)
 {
     struct stats_node *list = latency_list_of(lane, stats_parent(node));
     spool_ref *table = latency_table_of(lane, list);
@@ -93,9 +93,9 @@ spool_ref site_link_latency(struct stats_lane *lane, const struct stats_node *no
 
 /* What is to stay out of the heatmaps goes into one that hangs nowhere and is never sampled, which
  * spares every call a test. */
-spool_ref site_link_heatmap(struct stats_lane *lane, enum layer_id layer,
-                            const struct stats_node *record, struct stats_shard *shard,
-                            uint64_t now)
+spool_ref breakdown_link_heatmap(struct stats_lane *lane, enum layer_id layer,
+                                 const struct stats_node *record, struct stats_shard *shard,
+                                 uint64_t now)
 {
     static const char *const names[MODULE_IDS] = {
         [LAYER_POSIX] = "POSIX", [LAYER_STDIO] = "STDIO", [LAYER_MPIIO] = "MPIIO"};
@@ -143,7 +143,7 @@ static void add_unrecorded(struct stats_lane *lane, struct stats_node *directory
         return;
 
     if (kind < METADATA_KIND_COUNT) {
-        site_add_to_directory(&update, kind, 1, ticks);
+        breakdown_add_to_directory(&update, kind, 1, ticks);
         stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
     }
     if (error)
@@ -164,7 +164,8 @@ static bool is_readable(enum call_kind kind, const char *name, int error)
     return reach_has_text(&(struct reach){0}, name) && strnlen(name, PATH_MAX) < PATH_MAX;
 }
 
-void site_count_by_name(enum call_kind kind, uint64_t start, int at, const char *name, int error)
+void breakdown_count_by_name(enum call_kind kind, uint64_t start, int at, const char *name,
+                             int error)
 {
     uint64_t ticks = ticks_between(start, clock_ticks());
     struct stats_lane *lane = runtime_enter();
@@ -179,8 +180,8 @@ void site_count_by_name(enum call_kind kind, uint64_t start, int at, const char 
     stats_lane_leave(lane);
 }
 
-void site_count_by_record(enum call_kind kind, uint64_t start, struct stats_node *record,
-                          uint64_t stamp, int error)
+void breakdown_count_by_record(enum call_kind kind, uint64_t start, struct stats_node *record,
+                               uint64_t stamp, int error)
 {
     uint64_t ticks = ticks_between(start, clock_ticks());
     struct stats_lane *lane = record ? runtime_enter() : NULL;
