@@ -42,6 +42,7 @@ struct settings {
     struct text_list trace; /* patterns of paths; none if nothing is traced */
     size_t trace_limit;
     bool observe;
+    bool call_sites;
     bool disable;
     bool mpi_reduce;
     bool mpi_shared_records;

@@ -1,7 +1,6 @@
 #include "config/system_paths.h"
 
 #include "base/compiler.h"
-#include "base/listing.h"
 #include "config/glob.h"
 
 static const char *const system_prefixes[] = {"/usr", "/proc",  "/sys", "/etc", "/dev",  "/opt",
@@ -44,9 +43,4 @@ const char *system_prefix_of(const char *path, const struct settings *settings,
             return NULL;
     }
     return patterns_first_match(&settings->include, path) ? NULL : prefix;
-}
-
-bool path_is_library(const char *path)
-{
-    return ends_with(path, ".so") || strstr(path_base(path), ".so.");
 }

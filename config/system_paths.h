@@ -13,7 +13,4 @@ const char *patterns_first_match(const struct text_list *patterns, const char *p
 const char *system_prefix_of(const char *path, const struct settings *settings,
                              const char *first_directory);
 
-/* Whether a file is named as a shared library is. */
-bool path_is_library(const char *path);
-
 #endif

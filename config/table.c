@@ -24,6 +24,8 @@ X(TRACE,             trace,             trace_paths,  "",
 X(TRACE_LIMIT,       trace_limit,       bytes,        "256M",     "room for a process's trace")
 X(OBSERVE,           observe,           switch,       "yes",
   "have iotree run watch through /proc what the job waits for")
+X(CALL_SITES,        call_sites,        switch,       "yes",
+  "sample the program's stacks, to find the lines that its calls come from")
 X(DISABLE,           disable,           switch,       "no",       "count nothing")
 X(MPI_REDUCE,        mpi_reduce,        switch,       "yes",
   "write the job's log in MPI_Finalize; with no, iotree makes no collective call")

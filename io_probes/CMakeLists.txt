@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c files/*.c hdf5/*.[cS] life/*.[cS] metadata/*.c mpi/*.[cS]
-     pnetcdf/*.[cS] posix/*.c ring/*.c stdio/*.c)
+     pnetcdf/*.[cS] posix/*.c ring/*.c stacks/*.c stdio/*.c)
 list(FILTER sources EXCLUDE REGEX "/mpi/abi[.]c$")
 
 # `iotree doctor` asks an MPI library as the probes do.

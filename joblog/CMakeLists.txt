@@ -1,5 +1,5 @@
 # Lowest first: a folder uses only those before it.
-set(folders darshan read write jobs analysis)
+set(folders darshan read names write jobs analysis)
 if(IOTREE_LIBC_ONLY)
     set(folders jobs)
 endif()

@@ -47,6 +47,7 @@ enum stats_class_flag {
     STATS_BY_PERIOD = 8,     /* its live counts are kept apart by period (stats/period.h) */
     STATS_HISTOGRAM = 16,    /* see stats/histogram.h */
     STATS_NO_TOTALS = 32,    /* lanes keep no sums of it */
+    STATS_ONLY_IN_LOGS = 64, /* a snapshot for a dump leaves its nodes out, with all under them */
 };
 
 enum { STATS_TOP4_VALUES = 8, STATS_TOP4_CELLS = 5, STATS_MOST_COUNTERS = 1 << 16 };

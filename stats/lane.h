@@ -28,12 +28,21 @@ static inline bool stats_loans_are_brief(const struct stats_loans *loans)
     return loans->newcomers > SHELF_SLOTS;
 }
 
+/* The ticks that a lane's holders have spent in calls, for io_probes/stacks/sampler.h. */
+struct call_time {
+    int64_t left;     /* until the next stack is due */
+    uint64_t granted; /* less `left`, it is all that was spent */
+    uint64_t charged; /* to stacks so far */
+    uint64_t at_library_call[2];
+};
+
 struct stats_lane {
     /* The spool's generation while the lane is free, and its holder's stack address while it is
      * taken: one comparison rules out re-entry, a fork, and a thread that has no lane yet. */
     uintptr_t key;
     uint64_t generation;
     uint64_t writer; /* its id and the current period */
+    struct call_time call_time;
     uint32_t id;
 
     int32_t thread_id;

@@ -398,6 +398,9 @@ static void read_node(struct walk *walk, spool_ref ref, struct stats_entry *pare
         return;
     }
 
+    if (parent && walk->scope.counters_only && (cls->flags & STATS_ONLY_IN_LOGS))
+        return;
+
     struct stats_entry *entry = stats_tree_add_span(walk->tree, parent, cls, node->name, length);
     if (!entry) {
         reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);

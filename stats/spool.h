@@ -16,6 +16,7 @@ struct spool_life {
     struct mutex naming; /* guards making and freeing the program's own nodes */
     struct mutex dumping;
     struct lock mapping; /* guards the table of the program's mappings */
+    bool is_taking_stack;
 };
 
 struct spool {

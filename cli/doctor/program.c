@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/doctor/doctor.h"
 #include "cli/run/environment.h"
+#include "config/code_paths.h"
 #include "config/system_paths.h"
 #include "io_probes/hdf5/abi.h"
 #include "io_probes/mpi/abi.h"

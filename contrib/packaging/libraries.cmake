@@ -31,6 +31,7 @@ endif()
 
 need_package(JSON json-c 0.14)
 need_package(ISAL libisal 2.29)
+need_package(DW libdw 0.176)
 need_package(TABLES smartcols 2.32)
 
 find_package(BZip2 1.0.6)

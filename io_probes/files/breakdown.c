@@ -145,6 +145,7 @@ static void add_unrecorded(struct stats_lane *lane, struct stats_node *directory
     if (kind < METADATA_KIND_COUNT) {
         breakdown_add_to_directory(&update, kind, 1, ticks);
         stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
+        stacks_charge(&update, kind, (uint64_t)error, ticks);
     }
     if (error)
         add_failure(lane, directory, kind, error, ticks);

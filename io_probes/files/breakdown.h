@@ -1,10 +1,11 @@
 /* Where a call is counted besides its file's record: in its directory, its mount's latencies, its
- * layer's heatmap and the trace. Links lead to those, so that reaching them is no
+ * layer's heatmap, the trace and the stacks. Links lead to those, so that reaching them is no
  * search. Any thread or signal handler may call these; errno is kept. */
 #ifndef IOTREE_IO_PROBES_FILES_BREAKDOWN_H
 #define IOTREE_IO_PROBES_FILES_BREAKDOWN_H
 
 #include "io_probes/files/record.h"
+#include "io_probes/stacks/sampler.h"
 #include "stats/histogram.h"
 #include "stats/schema/calls.h"
 #include "stats/series.h"
@@ -73,14 +74,17 @@ HOT_INLINE void breakdown_add_call(const struct stats_update *update, enum call_
     if ((LIKELY(directory) || (directory = breakdown_link_directory(update->lane, update->node))) &&
         LIKELY(stats_update_begin_on(&there, update->lane, spool_at(directory), SECOND_SHELF)))
         breakdown_add_to_directory(&there, kind, 1, ticks_between(start, end));
+    stacks_charge(update, kind, 0, ticks_between(start, end));
 }
 
 /* A read or write that reached the kernel. */
 HOT_INLINE void breakdown_add_transfer(const struct stats_update *update, enum direction direction,
-                                       uint64_t start, uint64_t end)
+                                       uint64_t bytes, uint64_t start, uint64_t end)
 {
-    breakdown_add_latency(update, BY_DIRECTION(direction, CALL_READ, CALL_WRITE),
-                          ticks_between(start, end));
+    enum call_kind kind = BY_DIRECTION(direction, CALL_READ, CALL_WRITE);
+
+    breakdown_add_latency(update, kind, ticks_between(start, end));
+    stacks_charge(update, kind, bytes, ticks_between(start, end));
 }
 
 HOT_INLINE void breakdown_add_heat(const struct stats_update *update, enum layer_id layer,

@@ -82,6 +82,7 @@ bool object_add_access(struct stats_update *update, const struct object_places *
 
     record_span(update, direction, places->time[direction], places->first_start[direction],
                 places->last_end[direction], access->start, access->end);
+    stacks_charge_library(update, ABOVE_MPIIO, access->start, access->end);
     if (access->end > access->start &&
         stats_max(update, places->longest[direction], access->end - access->start))
         stats_set(update, places->longest_size[direction], access->bytes);

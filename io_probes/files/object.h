@@ -4,6 +4,7 @@
 #define IOTREE_IO_PROBES_FILES_OBJECT_H
 
 #include "io_probes/files/record.h"
+#include "io_probes/stacks/sampler.h"
 
 enum { SHAPE_DIMENSIONS = 5 };
 

@@ -369,6 +369,7 @@ static void count_file_open(const struct hdf5_call *call)
     stats_max(&update, H5F_USE_MPIIO_AT, uses_mpi);
     record_span(&update, BUSY_OTHERWISE, H5F_F_META_TIME_AT, H5F_F_OPEN_START_TIMESTAMP_AT,
                 H5F_F_OPEN_END_TIMESTAMP_AT, call->start, call->end);
+    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
     record_update_end(&update);
 }
 
@@ -385,6 +386,7 @@ static void count_dataset_open(const struct hdf5_call *call)
     stats_max(&update, H5D_USE_DEPRECATED_AT, (call->detail & HDF5_IS_DEPRECATED) != 0);
     record_span(&update, BUSY_OTHERWISE, H5D_F_META_TIME_AT, H5D_F_OPEN_START_TIMESTAMP_AT,
                 H5D_F_OPEN_END_TIMESTAMP_AT, call->start, call->end);
+    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
     record_update_end(&update);
 }
 
@@ -404,6 +406,7 @@ static void add_flush(const struct stats_update *update, const struct hdf5_call 
     stats_add(update, flushes, 1);
     stats_add_busy_time(update, timer, &update->node->state[BUSY_OTHERWISE], call->start,
                         call->end);
+    stacks_charge_library(update, ABOVE_MPIIO, call->start, call->end);
     record_update_end(update);
 }
 
@@ -448,6 +451,7 @@ static void count_close(const struct hdf5_call *call)
     else
         record_span(&update, BUSY_OTHERWISE, H5F_F_META_TIME_AT, H5F_F_CLOSE_START_TIMESTAMP_AT,
                     H5F_F_CLOSE_END_TIMESTAMP_AT, call->start, call->end);
+    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
     record_update_end(&update);
 }
 

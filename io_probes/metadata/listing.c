@@ -65,6 +65,7 @@ static void count(const struct stats_node *record, uint64_t stamp, uint64_t star
         if (start) {
             breakdown_add_to_directory(&update, CALL_LISTING, listings, ticks);
             stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
+            stacks_charge(&update, CALL_LISTING, 0, ticks);
         }
     }
     stats_lane_leave(lane);

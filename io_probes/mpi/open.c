@@ -99,6 +99,7 @@ INTERPOSE_MPI(File_open,
         stats_set(&update, MPIIO_MODE_AT, mpi_logged_mode(&mpi, mode));
         record_span(&update, BUSY_OTHERWISE, MPIIO_F_META_TIME_AT, MPIIO_F_OPEN_START_TIMESTAMP_AT,
                     MPIIO_F_OPEN_END_TIMESTAMP_AT, start, end);
+        stacks_charge_library(&update, IN_MPIIO, start, end);
         if (rank == 0)
             note_inode(&update, path);
         record_update_end(&update);
@@ -128,6 +129,7 @@ INTERPOSE_MPI(File_close, (mpi_handle * handle), (handle))
     if (record_update_begin(&update, node, stamp)) {
         record_span(&update, BUSY_OTHERWISE, MPIIO_F_META_TIME_AT, MPIIO_F_CLOSE_START_TIMESTAMP_AT,
                     MPIIO_F_CLOSE_END_TIMESTAMP_AT, start, end);
+        stacks_charge_library(&update, IN_MPIIO, start, end);
         record_update_end(&update);
     }
     return result;
@@ -148,6 +150,7 @@ INTERPOSE_MPI(File_sync, (mpi_handle handle), (handle))
         stats_add(&update, MPIIO_SYNCS_AT, 1);
         stats_add_busy_time(&update, MPIIO_F_WRITE_TIME_AT, &file->node->state[BUSY_WRITING], start,
                             end);
+        stacks_charge_library(&update, IN_MPIIO, start, end);
     }
     record_update_end(&update);
     return result;

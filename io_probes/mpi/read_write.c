@@ -49,6 +49,7 @@ static void add_time(const struct stats_update *update, const struct mpi_access 
     else
         record_span(update, BUSY_WRITING, MPIIO_F_WRITE_TIME_AT, MPIIO_F_WRITE_START_TIMESTAMP_AT,
                     MPIIO_F_WRITE_END_TIMESTAMP_AT, access->start, access->end);
+    stacks_charge_library(update, IN_MPIIO, access->start, access->end);
 }
 
 static bool begin_update(struct stats_update *update, const struct mpi_access *access)

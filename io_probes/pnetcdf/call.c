@@ -398,6 +398,7 @@ static void count_open(const struct pnetcdf_call *call)
     record_span(&update, BUSY_OTHERWISE, PNETCDF_FILE_F_META_TIME_AT,
                 PNETCDF_FILE_F_OPEN_START_TIMESTAMP_AT, PNETCDF_FILE_F_OPEN_END_TIMESTAMP_AT,
                 call->start, call->end);
+    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
     record_update_end(&update);
 }
 
@@ -433,6 +434,7 @@ static void count_on_file(const struct pnetcdf_call *call)
         stats_add_busy_time(&update, PNETCDF_FILE_F_META_TIME_AT, &file.node->state[BUSY_OTHERWISE],
                             call->start, call->end);
     }
+    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
     record_update_end(&update);
 }
 
@@ -461,6 +463,7 @@ static void count_close(const struct pnetcdf_call *call, const struct closing *c
     record_span(&update, BUSY_OTHERWISE, PNETCDF_FILE_F_META_TIME_AT,
                 PNETCDF_FILE_F_CLOSE_START_TIMESTAMP_AT, PNETCDF_FILE_F_CLOSE_END_TIMESTAMP_AT,
                 call->start, call->end);
+    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
     record_update_end(&update);
 }
 

@@ -111,6 +111,7 @@ void posix_count_seek(const struct fd_call *call, off_t position)
     STORE(call->description->position, (uint64_t)position);
     stats_add(&update, POSIX_SEEKS_AT, 1);
     posix_add_meta_time(&update, call->start, end);
+    stacks_charge(&update, CALL_SEEK, 0, ticks_between(call->start, end));
     record_update_end(&update);
 }
 

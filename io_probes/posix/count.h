@@ -169,7 +169,7 @@ HOT_INLINE void posix_add_access(const struct fd_call *call, enum direction dire
         posix_add_size(&update, direction, access);
         posix_add_pattern(&update, direction, access);
         posix_add_span(&update, direction, call->start, access);
-        breakdown_add_transfer(&update, direction, call->start, access->end);
+        breakdown_add_transfer(&update, direction, access->bytes, call->start, access->end);
         breakdown_add_heat(&update, LAYER_POSIX, direction, access->bytes, call->start,
                            access->end);
         if (breakdown_is_traced(call->node))

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/pages.h"
+#include "config/code_paths.h"
 #include "config/system_paths.h"
 #include "io_probes/interpose.h"
 #include "io_probes/kernel/counts.h"
@@ -325,7 +326,11 @@ void mapping_after_map(void *address, size_t size, int protection, int flags, in
     }
 
     add_to_record(call.node, call.stamp, POSIX_MMAPS_AT, 1);
-    if (call.stamp != current_stamp() || !is_data(call.node, protection, flags) || !take_table())
+    if (call.stamp != current_stamp() || !is_data(call.node, protection, flags))
+        return;
+
+    stacks_note_mapping(call.node, call.stamp, size);
+    if (!take_table())
         return;
 
     static const struct mapping blank;

@@ -29,6 +29,7 @@ static int seek_end(struct stream_call *call, FILE *file, off_t position, int re
         stats_add(&update, STDIO_SEEKS_AT, 1);
         stats_add_busy_time(&update, STDIO_F_META_TIME_AT, &update.node->state[BUSY_OTHERWISE],
                             call->start, end);
+        stacks_charge(&update, CALL_SEEK, 0, ticks_between(call->start, end));
         record_update_end(&update);
 
         call->stream->position = position >= 0 ? (uint64_t)position : stream_tell(file);

@@ -133,7 +133,7 @@ void stream_count_timed(const struct stream_call *call, enum direction direction
     if (!record_update_begin(&update, stream->node, call->stamp))
         return;
 
-    breakdown_add_transfer(&update, direction, call->start, end);
+    breakdown_add_transfer(&update, direction, bytes, call->start, end);
     if (direction == IO_READ)
         record_span(&update, BUSY_READING, STDIO_F_READ_TIME_AT, STDIO_F_READ_START_TIMESTAMP_AT,
                     STDIO_F_READ_END_TIMESTAMP_AT, call->start, end);

@@ -8,6 +8,7 @@
 #include "base/pages.h"
 #include "joblog/darshan/header.h"
 #include "joblog/darshan/layout.h"
+#include "joblog/names/naming.h"
 #include "joblog/write/heatmap_writer.h"
 #include "joblog/write/job_region.h"
 #include "joblog/write/log_file.h"
@@ -18,6 +19,7 @@
 #include "stats/schema/lustre.h"
 #include "stats/schema/process.h"
 #include "stats/schema/record_id.h"
+#include "stats/schema/stacks.h"
 
 #include <errno.h>
 
@@ -39,6 +41,7 @@ struct job_writer {
     struct trailer_writer trailer;
     struct buffer heatmaps;  /* as heatmap_writer_add holds them */
     struct id_table layouts; /* the ids and ranks that have a LUSTRE record */
+    struct naming naming;
     struct buffer scratch;
     struct file_class classes[61];
 };
@@ -68,6 +71,7 @@ void job_writer_destroy(struct job_writer *writer)
     trailer_writer_free(&writer->trailer);
     buffer_free(&writer->heatmaps);
     id_table_free(&writer->layouts);
+    naming_free(&writer->naming);
     buffer_free(&writer->scratch);
     pages_unmap(writer, sizeof *writer);
 }
@@ -298,6 +302,8 @@ static struct stats_entry *add_process(struct job_writer *writer, const struct s
             add_mount(writer, copy, child);
         else if (stats_entry_is(child, &heatmap_class))
             add_heatmap(writer, child);
+        else if (stats_entry_is(child, &stacks_class))
+            naming_copy_stacks(&writer->naming, batch, copy, child);
         else
             stats_tree_copy_branch(&writer->trailer.batch, copy, child);
 

@@ -2,6 +2,7 @@
 
 #include "base/listing.h"
 #include "base/syscall.h"
+#include "config/code_paths.h"
 #include "config/system_paths.h"
 #include "io_probes/kernel/counts.h"
 

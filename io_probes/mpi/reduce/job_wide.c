@@ -4,6 +4,7 @@
 #include "stats/missing.h"
 #include "stats/schema/calls.h"
 #include "stats/schema/process.h"
+#include "stats/schema/stacks.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,7 +12,8 @@
 static bool is_job_wide(const struct stats_entry *entry)
 {
     return (entry->cls->flags & STATS_FOREIGN) || stats_entry_is(entry, &stats_missing_class) ||
-           stats_entry_is(entry, &directory_class) || stats_entry_is(entry, &latencies_class);
+           stats_entry_is(entry, &directory_class) || stats_entry_is(entry, &latencies_class) ||
+           stats_entry_is(entry, &stacks_class);
 }
 
 static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct stats_entry *into);
