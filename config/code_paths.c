@@ -53,3 +53,28 @@ bool path_is_installed(const char *path)
             return true;
     return path_is_in_environment(path);
 }
+
+static bool is_among(const char *const *names, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+bool program_is_shell(const char *program)
+{
+    static const char *const shells[] = {"sh",  "bash", "dash", "ash",  "busybox", "zsh",
+                                         "ksh", "mksh", "csh",  "tcsh", "fish",    "ksh93"};
+
+    return is_among(shells, COUNT_OF(shells), program);
+}
+
+bool program_takes_code_as_data(const char *program)
+{
+    static const char *const tools[] = {
+        "cp", "mv",  "rm",   "ls",  "du",  "find",  "stat",  "cat",    "grep",      "rg",
+        "wc", "tar", "cpio", "zip", "git", "rsync", "chmod", "md5sum", "sha256sum", "mksquashfs"};
+
+    return is_among(tools, COUNT_OF(tools), program);
+}

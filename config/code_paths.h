@@ -1,4 +1,4 @@
-/* Tells a program's code from its data, by names alone. It calls no malloc. */
+/* Tells code from data, and some kinds of programs apart, by names alone. It calls no malloc. */
 #ifndef IOTREE_CONFIG_CODE_PATHS_H
 #define IOTREE_CONFIG_CODE_PATHS_H
 
@@ -15,5 +15,9 @@ bool path_is_in_environment(const char *path);
 
 /* Whether it is code that came with the system or with an environment. */
 bool path_is_installed(const char *path);
+
+/* These take a program's base name. The second is of tools that copy, search or pack any file. */
+bool program_is_shell(const char *program);
+bool program_takes_code_as_data(const char *program);
 
 #endif

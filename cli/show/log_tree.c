@@ -7,6 +7,7 @@
 #include "joblog/darshan/trailer.h"
 #include "joblog/read/job_reader.h"
 #include "stats/schema/process.h"
+#include "stats/schema/stacks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,7 +23,7 @@ struct building {
 };
 
 /* A mount's name is escaped as those of rows are, so that its rows find it. A system prefix takes
- * this release's class, as rows do. */
+ * this release's class, as rows do. Stacks are for `--by site`. */
 static struct stats_entry *copy_branch(struct stats_tree *tree, struct stats_entry *parent,
                                        const struct stats_entry *entry)
 {
@@ -44,7 +45,7 @@ static struct stats_entry *copy_branch(struct stats_tree *tree, struct stats_ent
     for (uint32_t i = 0; i < cls->count; i++)
         copy->values[i] = stats_entry_value(entry, cls, i);
     STATS_EACH_CHILD (child, entry)
-        if (!copy_branch(tree, copy, child))
+        if (!stats_entry_is(child, &stacks_class) && !copy_branch(tree, copy, child))
             return NULL;
     return copy;
 }

@@ -4,6 +4,7 @@
 #include "base/syscall.h"
 #include "config/system_paths.h"
 #include "io_probes/files/folding.h"
+#include "io_probes/files/link.h"
 #include "io_probes/files/mount.h"
 #include "io_probes/files/path.h"
 #include "io_probes/life/blind_spot.h"
@@ -393,7 +394,11 @@ struct stats_node *record_of_path(struct stats_lane *lane, enum layer_id layer, 
         return record_named_by_kernel(lane, layer, fd);
     if (!inode_inspect(fd, "", &facts) || !is_file(&facts))
         return NULL;
-    return record_of_open_file(lane, layer, &facts, path, fd);
+
+    node = record_of_open_file(lane, layer, &facts, path, fd);
+    if (facts.type == S_IFREG && is_record(node) && !record_is_folded(node))
+        link_note_target(lane, node, fd);
+    return node;
 }
 
 /* A name that is too long for the scratch memory is cut. */

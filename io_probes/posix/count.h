@@ -97,6 +97,9 @@ HOT_INLINE void posix_add_pattern(const struct stats_update *update, enum direct
                       BY_DIRECTION(direction, POSIX_CONSEC_READS_AT, POSIX_CONSEC_WRITES_AT), 1);
         else
             stats_top4(update, POSIX_STRIDE1_STRIDE_AT, access->offset - last_end);
+    } else if (UNLIKELY(last_end - access->offset <= LONGEST_STEP_BACK)) {
+        stats_add(update,
+                  BY_DIRECTION(direction, POSIX_STEP_BACK_READS_AT, POSIX_STEP_BACK_WRITES_AT), 1);
     }
     state[direction] = access->offset + access->bytes + 1;
 
@@ -146,8 +149,13 @@ HOT_INLINE void posix_add_span(const struct stats_update *update, enum direction
                     POSIX_F_WRITE_END_TIMESTAMP_AT, start, access->end);
 
     /* Two processors' counters may differ by a few cycles. */
-    if (LIKELY(access->end > start) &&
-        stats_max(update,
+    if (UNLIKELY(access->end <= start))
+        return;
+
+    if (direction == IO_READ &&
+        *stats_cell(update, POSIX_BYTES_READ_AT) > *stats_cell(update, POSIX_MAX_BYTE_READ_AT) + 1)
+        stats_add(update, POSIX_REREAD_TIME_AT, access->end - start);
+    if (stats_max(update,
                   BY_DIRECTION(direction, POSIX_F_MAX_READ_TIME_AT, POSIX_F_MAX_WRITE_TIME_AT),
                   access->end - start))
         stats_set(

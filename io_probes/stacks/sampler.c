@@ -232,6 +232,7 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     uint64_t start = clock_ticks();
     uint64_t bytes = work.generation == lane->generation ? work.bytes : 0;
     uint64_t *totals = begin_stack(lane);
+    bool is_main = stats_thread_lane->thread_id == SYSCALL(getpid);
 
     if (!totals)
         return;
@@ -245,8 +246,10 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     uint64_t cost = end > start ? end - start : 0;
 
     cpu_local_add(cells ? &cells[SAMPLE_TIME] : &totals[STACKS_LOST_TIME], ticks);
-    if (cells)
+    if (cells) {
+        cpu_local_add(&cells[SAMPLE_MAIN_TIME], is_main ? ticks : 0);
         cpu_local_add(&cells[SAMPLE_COUNT], 1);
+    }
     cpu_local_add(&totals[STACKS_TAKEN], 1);
     cpu_local_add(&totals[STACKS_OWN_TIME], cost);
     cpu_local_add(&totals[STACKS_BYTES], work.bytes - bytes);

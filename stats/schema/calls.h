@@ -30,7 +30,8 @@
     K(X, LOCK,      "lock",      "file locks") \
     K(X, SYNC,      "sync",      "syncs") \
     K(X, LINK,      "link",      "new links") \
-    K(X, ATTRIBUTE, "attribute", "calls on modes, owners, times and extended attributes")
+    K(X, ATTRIBUTE, "attribute", "changes of modes, owners, times and extended attributes") \
+    K(X, GETXATTR,  "getxattr",  "readings and listings of extended attributes")
 
 #define METADATA_KIND_COUNTERS(X, name, word, calls) \
     X(DIRECTORY_##name##_CALLS, MAIN, COUNT,    SUM, NONE, calls ", failed ones too") \

@@ -48,5 +48,8 @@ const struct stats_class filesystem_class = {
     .name = "filesystem", .help = "the type of a mount", .flags = STATS_NAMED_BY_TEXT};
 const struct stats_class system_class = {.name = "system",
                                          .help = "files under system prefixes, folded by prefix"};
+const struct stats_class link_target_class = {.name = "link_target",
+                                              .help = "the file that a symbolic link leads to",
+                                              .flags = STATS_NAMED_BY_TEXT | STATS_ONLY_IN_LOGS};
 const struct stats_class hint_class = {
     .name = "hint", .help = "an MPI-IO hint that the program gave", .flags = STATS_NAMED_BY_TEXT};

@@ -41,8 +41,8 @@ enum { SIZE_BINS = 10 };
     SIZE_BIN_COUNTERS(X, P##_SIZE_READ##AGG, READ, SMALL_READS, MEDIUM_READS, "reads") \
     SIZE_BIN_COUNTERS(X, P##_SIZE_WRITE##AGG, WRITE, SMALL_WRITES, MEDIUM_WRITES, "writes")
 
-#define DIMENSION_COUNTERS(X, P, part, merge, what) \
-    X(P##_D1, part, COUNT, merge, NONE, what " in dimension 1") \
+#define DIMENSION_COUNTERS(X, P, part, merge, role, what) \
+    X(P##_D1, part, COUNT, merge, role, what " in dimension 1") \
     X(P##_D2, part, COUNT, merge, NONE, what " in dimension 2") \
     X(P##_D3, part, COUNT, merge, NONE, what " in dimension 3") \
     X(P##_D4, part, COUNT, merge, NONE, what " in dimension 4") \
@@ -50,8 +50,8 @@ enum { SIZE_BINS = 10 };
 
 #define SHAPE_COUNTERS(X, P, part, merge, role, which) \
     X(P##_ACCESS, part, BYTES, merge, role, "size of the " which " selection") \
-    DIMENSION_COUNTERS(X, P##_LENGTH, DERIVED, FOLLOWS, "its length") \
-    DIMENSION_COUNTERS(X, P##_STRIDE, DERIVED, FOLLOWS, "its stride")
+    DIMENSION_COUNTERS(X, P##_LENGTH, DERIVED, FOLLOWS, NONE, "its length") \
+    DIMENSION_COUNTERS(X, P##_STRIDE, DERIVED, FOLLOWS, NONE, "its stride")
 
 /* A top-4 table of selections from an array, each of 11 values. */
 #define TOP4_SHAPE_COUNTERS(X, P) \
@@ -89,7 +89,7 @@ enum { SIZE_BINS = 10 };
     X(P##_F_READ_START_TIMESTAMP,  READ,  TIME, MIN_NONZERO, NONE, "when the first read began") \
     X(P##_F_WRITE_START_TIMESTAMP, WRITE, TIME, MIN_NONZERO, NONE, "when the first write began") \
     X(P##_F_CLOSE_START_TIMESTAMP, MAIN,  TIME, MIN_NONZERO, NONE, "when the first close began") \
-    X(P##_F_OPEN_END_TIMESTAMP,    MAIN,  TIME, MAX,         NONE, "when the last open ended") \
+    X(P##_F_OPEN_END_TIMESTAMP,    MAIN,  TIME, MAX,         LAST_OPEN, "when the last open ended") \
     X(P##_F_READ_END_TIMESTAMP,    READ,  TIME, MAX,         NONE, "when the last read ended") \
     X(P##_F_WRITE_END_TIMESTAMP,   WRITE, TIME, MAX,         NONE, "when the last write ended") \
     X(P##_F_CLOSE_END_TIMESTAMP,   MAIN,  TIME, MAX,         NONE, "when the last close ended")

@@ -27,10 +27,10 @@
     X(H5D_POINT_SELECTS,               MAIN,  COUNT,  SUM, NONE,        "calls that selected points") \
     CALL_SIZE_COUNTERS(X, H5D, _AGG) \
     TOP4_SHAPE_COUNTERS(X, H5D) \
-    X(H5D_DATASPACE_NDIMS,             MAIN,  COUNT,  MAX, NONE,        "dimensions of the dataset") \
+    X(H5D_DATASPACE_NDIMS,             MAIN,  COUNT,  MAX, DIMENSIONS,  "dimensions of the dataset") \
     X(H5D_DATASPACE_NPOINTS,           MAIN,  COUNT,  MAX, NONE,        "its elements") \
     X(H5D_DATATYPE_SIZE,               MAIN,  BYTES,  MAX, NONE,        "stored size of an element") \
-    DIMENSION_COUNTERS(X, H5D_CHUNK_SIZE, MAIN, MAX, "length of a chunk") \
+    DIMENSION_COUNTERS(X, H5D_CHUNK_SIZE, MAIN, MAX, CHUNK_SHAPE, "length of a chunk") \
     X(H5D_USE_MPIIO_COLLECTIVE,        MAIN,  NUMBER, MAX, NONE,        "1 if a transfer asked for collective MPI-IO") \
     X(H5D_USE_DEPRECATED,              MAIN,  NUMBER, MAX, NONE,        "1 if H5Dcreate1 or H5Dopen1 opened it") \
     RANK_COUNTERS(X, H5D) \

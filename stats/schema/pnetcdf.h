@@ -51,7 +51,7 @@
     PNETCDF_FORM_COUNTERS(X, PNETCDF_VAR_BPUT, WRITE, "buffered writes") \
     CALL_SIZE_COUNTERS(X, PNETCDF_VAR, _AGG) \
     TOP4_SHAPE_COUNTERS(X, PNETCDF_VAR) \
-    X(PNETCDF_VAR_NDIMS,         MAIN,  COUNT,  MAX, NONE,              "dimensions of the variable") \
+    X(PNETCDF_VAR_NDIMS,         MAIN,  COUNT,  MAX, DIMENSIONS,        "dimensions of the variable") \
     X(PNETCDF_VAR_NPOINTS,       MAIN,  COUNT,  MAX, NONE,              "its elements, in one record if it has records") \
     X(PNETCDF_VAR_DATATYPE_SIZE, MAIN,  BYTES,  MAX, NONE,              "stored size of an element") \
     X(PNETCDF_VAR_IS_RECORD_VAR, MAIN,  NUMBER, MAX, NONE,              "1 if its first dimension is unlimited") \

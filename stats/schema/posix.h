@@ -25,8 +25,8 @@
     X(POSIX_BYTES_WRITTEN,       WRITE,   BYTES,  SUM,     BYTES_WRITTEN,     "bytes written") \
     X(POSIX_MAX_BYTE_READ,       READ,    BYTES,  MAX,     LAST_BYTE_READ,    "highest offset read") \
     X(POSIX_MAX_BYTE_WRITTEN,    WRITE,   BYTES,  MAX,     LAST_BYTE_WRITTEN, "highest offset written") \
-    X(POSIX_CONSEC_READS,        READ,    COUNT,  SUM,     NONE,              "reads that began where the last ended") \
-    X(POSIX_CONSEC_WRITES,       WRITE,   COUNT,  SUM,     NONE,              "writes that began where the last ended") \
+    X(POSIX_CONSEC_READS,        READ,    COUNT,  SUM,     CONSECUTIVE_READS, "reads that began where the last ended") \
+    X(POSIX_CONSEC_WRITES,       WRITE,   COUNT,  SUM,     CONSECUTIVE_WRITES, "writes that began where the last ended") \
     X(POSIX_SEQ_READS,           READ,    COUNT,  SUM,     FORWARD_READS,     "reads that began there or later") \
     X(POSIX_SEQ_WRITES,          WRITE,   COUNT,  SUM,     FORWARD_WRITES,    "writes that began there or later") \
     X(POSIX_RW_SWITCHES,         MAIN,    COUNT,  SUM,     NONE,              "changes between reading and writing") \
@@ -47,11 +47,18 @@
     X(POSIX_TOP4_APPROXIMATE,    DERIVED, NUMBER, MAX,     NONE,              "1 if top-4 counts may be too low") \
     SHARING_COUNTERS(X, POSIX) \
     X(POSIX_MAPPED_BYTES_TOUCHED, RARE,   BYTES,  SUM,     BYTES_MAPPED,      "bytes of its mappings' pages that were present") \
-    X(POSIX_RING_REQUESTS,       RARE,    COUNT,  SUM,     NONE,              "reads and writes that went through io_uring") \
-    X(POSIX_RING_DEPTH_SUM,      RARE,    COUNT,  SUM,     NONE,              "their rings' depths as they were submitted, added up") \
-    X(POSIX_RING_MAX_DEPTH,      RARE,    COUNT,  MAX,     NONE,              "the most reads and writes in flight at such a time")
+    X(POSIX_RING_REQUESTS,       RARE,    COUNT,  SUM,     QUEUED_CALLS,      "reads and writes that went through io_uring") \
+    X(POSIX_RING_DEPTH_SUM,      RARE,    COUNT,  SUM,     QUEUE_DEPTHS,      "their rings' depths as they were submitted, added up") \
+    X(POSIX_RING_MAX_DEPTH,      RARE,    COUNT,  MAX,     NONE,              "the most reads and writes in flight at such a time") \
+    X(POSIX_STEP_BACK_READS,     READ,    COUNT,  SUM,     STEP_BACK_READS,   "reads that began up to 64 KiB before the last ended") \
+    X(POSIX_STEP_BACK_WRITES,    WRITE,   COUNT,  SUM,     STEP_BACK_WRITES,  "the same of writes") \
+    X(POSIX_REREAD_TIME,         READ,    DURATION, SUM,   REREAD_TIME,       "time in reads after as many bytes as the highest offset") \
+    X(POSIX_RENAMED_TO,          RARE,    ID,     MAX,     RENAMED_TO,        "record id of the name that it was given; 1 for several") \
+    X(POSIX_RENAME_TIMESTAMP,    RARE,    TIME,   MAX,     LAST_RENAME,       "when it last was")
 /* clang-format on */
 
 STATS_DECLARE(posix_class, POSIX_COUNTERS);
+
+enum { LONGEST_STEP_BACK = 64 << 10, RENAMED_TO_SEVERAL = 1 };
 
 #endif

@@ -14,6 +14,8 @@
  *     mount PATH
  *       filesystem TYPE
  *       posix FILE, stdio FILE, mpiio FILE
+ *         link_target PATH   if FILE is a symbolic link
+ *     stacks                 stats/schema/stacks.h
  */
 #ifndef IOTREE_STATS_SCHEMA_PROCESS_H
 #define IOTREE_STATS_SCHEMA_PROCESS_H
@@ -74,6 +76,7 @@ STATS_DECLARE(mount_class, MOUNT_COUNTERS);
 /* These have no counters. */
 extern const struct stats_class filesystem_class;
 extern const struct stats_class system_class;
+extern const struct stats_class link_target_class;
 
 /* Adds a process's counts to the tree of another, which may be empty. If their names differ, its
  * programs go under a HOST:PID of their own. A program that is there already is only brought up to

@@ -39,6 +39,12 @@ enum role {
     ROLE_MEDIUM_WRITES,
     ROLE_FORWARD_READS, /* that began where the last ended, or later */
     ROLE_FORWARD_WRITES,
+    ROLE_CONSECUTIVE_READS, /* that began just there */
+    ROLE_CONSECUTIVE_WRITES,
+    ROLE_STEP_BACK_READS, /* that began a little earlier */
+    ROLE_STEP_BACK_WRITES,
+    ROLE_QUEUED_CALLS, /* reads and writes that were submitted to a queue */
+    ROLE_QUEUE_DEPTHS, /* how many were in flight as each was, added up */
     ROLE_MISALIGNED,
     ROLE_BYTES_MAPPED, /* that were touched through the mappings */
 
@@ -53,6 +59,12 @@ enum role {
     ROLE_PARTS_WRITTEN,
     ROLE_COMMON_SIZES, /* starts the top-4 table of the calls' sizes */
     ROLE_FILE_ID,      /* the record id of the file that holds a dataset or variable */
+    ROLE_DIMENSIONS,   /* of an array; its number of elements and their size follow */
+    ROLE_CHUNK_SHAPE,  /* starts the lengths of its chunks, from the fastest dimension on */
+    ROLE_REREAD_TIME,  /* the part of READ_TIME after the first pass over the file */
+    ROLE_RENAMED_TO,
+    ROLE_LAST_RENAME,
+    ROLE_LAST_OPEN,
     ROLE_FASTEST_RANK,
     ROLE_SLOWEST_RANK,
     ROLE_FASTEST_BYTES,

@@ -47,8 +47,9 @@ enum { CALL_SEEK = CALL_KINDS, CALL_LIBRARY, CALL_MAP, SAMPLE_KINDS };
     X(STACKS_LOST_TIME,  MAIN, DURATION, SUM,  NONE, "time in calls whose stacks found no room")
 
 #define SAMPLE_COUNTERS(X) \
-    X(SAMPLE_TIME,  MAIN, DURATION, SUM, NONE, "time in calls that it stands for, summed over threads") \
-    X(SAMPLE_COUNT, MAIN, COUNT,    SUM, NONE, "how often it was taken")
+    X(SAMPLE_TIME,       MAIN, DURATION, SUM,  NONE, "time in calls that it stands for, summed over threads") \
+    X(SAMPLE_MAIN_TIME,  MAIN, DURATION, SUM,  NONE, "the part of that of main threads") \
+    X(SAMPLE_COUNT,      MAIN, COUNT,    SUM,  NONE, "how often it was taken")
 /* clang-format on */
 
 STATS_DECLARE(stacks_class, STACKS_COUNTERS);

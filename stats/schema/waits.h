@@ -34,6 +34,7 @@ enum { STALL_BINS = 64 };
     X(WATCHED_MAIN_BLOCKED,    MAIN, DURATION, MAX,         NONE, "time that its main thread was blocked in file calls") \
     X(WATCHED_THREADS_BLOCKED, MAIN, DURATION, MAX,         NONE, "the same, summed over its other threads") \
     X(WATCHED_FAULTING,        MAIN, DURATION, MAX,         NONE, "time blocked in page faults, summed over all threads") \
+    X(WATCHED_BUSIEST_THREAD,  MAIN, DURATION, MAX,         NONE, "the most time that one of its other threads ran or was in I/O") \
     X(WATCHED_REFUSED,         MAIN, DURATION, MAX,         NONE, "time for which /proc hid its main thread's calls")
 
 #define WAITED_COUNTERS(X) \
@@ -41,6 +42,8 @@ enum { STALL_BINS = 64 };
     X(WAITED_FAULT_TIME,   MAIN, DURATION, MAX, NONE, "the same in page faults, while its mapping grew most") \
     X(WAITED_CALL_STALL,   MAIN, DURATION, MAX, NONE, "the part of the calls' time in which a lead stalled for them") \
     X(WAITED_FAULT_STALL,  MAIN, DURATION, MAX, NONE, "the same of the faults' time") \
+    X(WAITED_LOADER_TIME,  MAIN, DURATION, MAX, NONE, "the part of the calls' time that went to loading programs and libraries") \
+    X(WAITED_LOADER_STALL, MAIN, DURATION, MAX, NONE, "the same of their stall") \
     X(WAITED_MAPPED_BYTES, MAIN, BYTES,    MAX, NONE, "bytes that were seen to appear in its mappings")
 
 #define STALL_BIN(X, n) X(WAITS_STALL_##n, MAIN, DURATION, FOLLOWS, NONE, "")
@@ -60,6 +63,7 @@ enum { STALL_BINS = 64 };
     X(WAITS_SOCKETS,        MAIN, DURATION, FOLLOWS, NONE, "it or its helpers waited on sockets") \
     X(WAITS_SLEEP,          MAIN, DURATION, FOLLOWS, NONE, "it slept for a set time") \
     X(WAITS_OTHER,          MAIN, DURATION, FOLLOWS, NONE, "it waited for a pipe, lock, terminal or device, or was stopped") \
+    X(WAITS_SCHEDULED,      MAIN, DURATION, FOLLOWS, NONE, "WAITS_RUNNING by the scheduler's own count, which is exact") \
     X(WAITS_IS_RANK,        MAIN, NUMBER,   FOLLOWS, NONE, "1 if a launcher started it") \
     X(WAITS_START,          MAIN, TIME,     FOLLOWS, NONE, "when the first bin begins") \
     X(WAITS_BIN_WIDTH,      MAIN, DURATION, FOLLOWS, NONE, "the length of each bin, which holds the stall in it") \

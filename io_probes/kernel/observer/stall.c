@@ -26,7 +26,8 @@ static struct doing doing_of(struct watch *watch, struct watched *process, const
 
     if (is_fault)
         file = process->faulting ? process->faulting : watched_file(watch, process, "");
-    return (struct doing){counters[task->activity], file ? file->cells : NULL, is_fault};
+    return (struct doing){counters[task->activity], file ? file->cells : NULL, is_fault,
+                          task->activity == IN_FILE_CALL && task->is_loading};
 }
 
 static void charge_thread(const struct watch *watch, struct watched *process, struct doing doing,
@@ -43,6 +44,8 @@ static void charge_thread(const struct watch *watch, struct watched *process, st
         cells[WATCHED_FAULTING] += ns;
     if (doing.file)
         doing.file[doing.is_fault ? WAITED_FAULT_TIME : WAITED_CALL_TIME] += ns;
+    if (doing.file && doing.is_loading)
+        doing.file[WAITED_LOADER_TIME] += ns;
 }
 
 /* Helpers. */
@@ -80,6 +83,8 @@ static void add_threads(struct watch *watch, struct watched *process)
             add_helper(watch, &process->helpers, doing, &task->history);
         else if (task->is_hidden || (task->activity == AWAITING_CHILD && !watch->lists_children))
             process->cells[WATCHED_REFUSED] += watch->round_ns;
+        if (task->history.busy_ns > process->cells[WATCHED_BUSIEST_THREAD])
+            process->cells[WATCHED_BUSIEST_THREAD] = task->history.busy_ns;
     }
 }
 
@@ -177,6 +182,10 @@ static void charge_lead(const struct watch *watch, struct watched *lead, struct 
     uint64_t ns = watch->round_ns;
 
     waits[doing.counter] += ns;
+    if (lead->newly_scheduled_ns >= 0)
+        waits[WAITS_SCHEDULED] += (uint64_t)lead->newly_scheduled_ns;
+    else if (doing.counter == WAITS_RUNNING)
+        waits[WAITS_SCHEDULED] += ns;
     waits[WAITS_OTHER] += unseen_ns;
     waits[WAITS_TOTAL] += ns + unseen_ns;
     if (!waits_is_stall(doing.counter))
@@ -185,6 +194,8 @@ static void charge_lead(const struct watch *watch, struct watched *lead, struct 
     add_to_bins(waits, watch->unix_ns, ns);
     if (doing.file)
         doing.file[doing.is_fault ? WAITED_FAULT_STALL : WAITED_CALL_STALL] += ns;
+    if (doing.file && doing.is_loading)
+        doing.file[WAITED_LOADER_STALL] += ns;
 }
 
 static bool is_rank(const struct watched *process)

@@ -6,6 +6,7 @@
 #include "base/syscall.h"
 #include "io_probes/ring/abi.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -361,6 +362,19 @@ static enum activity by_state(const struct task *task)
     }
 }
 
+/* The kernel tells where it put the dynamic loader, whose code is within its first bytes. */
+static bool is_in_loader(const struct task *task, uint64_t address)
+{
+    enum { LOADER_SIZE = 256 << 10 };
+    uint64_t pairs[64][2] = {0};
+
+    proc_read(NULL, task->id, "auxv", (char *)pairs, sizeof pairs);
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][0] == AT_BASE)
+            return pairs[i][1] && address - pairs[i][1] < LOADER_SIZE;
+    return false;
+}
+
 /* The line has the call's number and six arguments, or -1 outside any call; and then the stack
  * pointer and the place in the program. Those are 0 for a thread that has ended, and for one that
  * the kernel made to work for a ring. */
@@ -376,7 +390,16 @@ static enum activity by_line(struct task *task, char *line, struct buffer *path)
         return by_state(task);
     if (number < 0)
         return in_call(task, (struct route){ON_MEMORY}, words, path);
-    return (size_t)number < COUNT_OF(routes) ? in_call(task, routes[number], words, path) : BLOCKED;
+
+    enum activity activity =
+        (size_t)number < COUNT_OF(routes) ? in_call(task, routes[number], words, path) : BLOCKED;
+
+    if (activity == IN_FILE_CALL && words[7] != task->caller) {
+        task->caller = words[7];
+        task->is_loading =
+            number == SYS_execve || number == SYS_execveat || is_in_loader(task, words[7]);
+    }
+    return activity;
 }
 
 void task_look(struct task *task, bool has_run, struct buffer *path)

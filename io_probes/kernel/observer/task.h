@@ -27,6 +27,8 @@ struct task {
     int call_fd; /* as for proc_read */
     enum activity activity;
     bool is_hidden;     /* /proc refuses its calls, so that only its state tells anything */
+    bool is_loading;    /* its file call is the dynamic loader's, or an exec */
+    uint64_t caller;    /* the place in the program of its last file call */
     uint64_t call_hash; /* of the last call, with its arguments */
     unsigned repeats;   /* how often in a row it was found in that */
     uint64_t file_hash; /* of the last path that turned out to be a file's */

@@ -3,6 +3,7 @@
 #include "base/digits.h"
 #include "base/listing.h"
 #include "base/syscall.h"
+#include "config/code_paths.h"
 #include "config/system_paths.h"
 #include "config/variables.h"
 #include "io_probes/kernel/counts.h"
@@ -72,17 +73,6 @@ struct waited_file *watched_file(struct watch *watch, struct watched *process, c
 
 /* Programs. */
 
-static bool is_shell(const char *program)
-{
-    static const char *const shells[] = {"sh",  "bash", "dash", "ash",  "busybox", "zsh",
-                                         "ksh", "mksh", "csh",  "tcsh", "fish",    "ksh93"};
-
-    for (size_t i = 0; i < COUNT_OF(shells); i++)
-        if (strcmp(program, shells[i]) == 0)
-            return true;
-    return false;
-}
-
 static bool is_launched(struct watch *watch, const struct watched *process)
 {
     struct buffer entries = {0};
@@ -120,7 +110,7 @@ static void note_program(struct watch *watch, struct watched *process, const str
         return;
 
     process->image = image;
-    process->is_shell = is_shell(path_base(proc_link(&watch->text, id_of(process), "exe", -1)));
+    process->is_shell = program_is_shell(path_base(proc_link(&watch->text, id_of(process), "exe", -1)));
     if (!spool.crowded)
         stats_node_child(watch->lane, &program_kind, process->node, stat->name);
 
@@ -201,6 +191,7 @@ static void free_process(struct watched *process)
 
     proc_close(&process->stat_fd);
     proc_close(&process->io_fd);
+    proc_close(&process->schedule_fd);
     id_table_free(&process->files);
     buffer_free(&process->tasks);
     free(process);
@@ -243,6 +234,7 @@ static struct watched *add_process(struct watch *watch, pid_t pid, struct watche
                                 .doing.counter = WAITS_RUNNING,
                                 .stat_fd = -1,
                                 .io_fd = -1,
+                                .schedule_fd = -1,
                                 .is_in_rank = parent && parent->is_in_rank};
     add_task(process, pid);
 
@@ -400,12 +392,30 @@ static void look_at_tasks(struct watch *watch, struct watched *process)
     drop_ended_threads(process);
 }
 
+/* The file is missing, or has zeros, if the kernel keeps no such counts. */
+static void read_schedule(struct watched *lead)
+{
+    char text[3 * (DECIMAL_ROOM + 1)] = "";
+    char *next = text;
+
+    proc_read(&lead->schedule_fd, id_of(lead), "schedstat", text, sizeof text);
+
+    uint64_t running = strtoull(next, &next, 10);
+    uint64_t all = running + strtoull(next, NULL, 10);
+
+    lead->newly_scheduled_ns = lead->scheduled_ns ? (int64_t)(all - lead->scheduled_ns) : -1;
+    lead->scheduled_ns = all;
+}
+
 static void look_at_process(struct watch *watch, struct watched *process, bool is_last)
 {
     process->rounds++;
     process->cells[WATCHED_LAST_SEEN] = watch->unix_ns;
     process->has_run_since_ledger |= process->has_run;
     look_at_tasks(watch, process);
+    process->newly_scheduled_ns = process->has_run ? -1 : 0;
+    if (process->waits && process->has_run)
+        read_schedule(process);
 
     if (process->has_run_since_ledger &&
         (is_last || process->rounds <= YOUNG_ROUNDS ||

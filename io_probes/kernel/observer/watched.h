@@ -26,6 +26,7 @@ struct doing {
     unsigned counter;
     uint64_t *file;
     bool is_fault;
+    bool is_loading;
 };
 
 /* For stall.c: what the helpers of a process are doing in this round. */
@@ -65,6 +66,12 @@ struct watched {
     bool is_gone;
     int stat_fd;
     int io_fd;
+
+    /* For a lead: how long its main thread has run or waited for a processor, and how much of that
+     * is new in this round. The second is negative if it isn't known. */
+    uint64_t scheduled_ns;
+    int64_t newly_scheduled_ns;
+    int schedule_fd;
 
     uint64_t image; /* changes with exec */
     bool is_shell;
