@@ -25,8 +25,8 @@ bool path_is_module(const char *path)
 bool path_is_in_environment(const char *path)
 {
     static const char *const folders[] = {
-        "site-packages", "dist-packages", "conda-meta",    "node_modules",    "site-library",
-        "lib/R/library", "lib/perl5",     "lib/python3",   "lib64/python3",   "lib/python2",
+        "site-packages", "dist-packages", "conda-meta",      "node_modules",   "site-library",
+        "lib/R/library", "lib/perl5",     "lib/python3",     "lib64/python3",  "lib/python2",
         "lib/pypy3",     "lib/julia",     ".julia/packages", ".julia/compiled"};
 
     for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
@@ -44,9 +44,9 @@ bool path_is_in_environment(const char *path)
 
 bool path_is_installed(const char *path)
 {
-    static const char *const folders[] = {"/lib",       "/lib64",       "/usr/lib",
-                                          "/usr/lib64", "/usr/include", "/usr/local/lib",
-                                          "/usr/share", "/usr/local/src/conda"};
+    static const char *const folders[] = {
+        "/lib",         "/lib64",         "/usr/lib",   "/usr/lib64",
+        "/usr/include", "/usr/local/lib", "/usr/share", "/usr/local/src/conda"};
 
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (path_is_within(path, folders[i]))

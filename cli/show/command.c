@@ -9,12 +9,14 @@
 static const struct format {
     const char *name;
     struct dump_form form;
+    analysis_printer *print; /* with --by; NULL if the two don't go together */
 } formats[] = {
-    {"full", {.grouping = GROUPING_FULL}},
-    {"agg", {.grouping = GROUPING_AGG}},
-    {"summary", {.grouping = GROUPING_SUMMARY}},
-    {"json", {.encoding = ENCODING_JSON}},
-    {"parser", {.as_parser = true}},
+    {"full", .form = {.grouping = GROUPING_FULL}},
+    {"agg", .form = {.grouping = GROUPING_AGG}},
+    {"summary", .form = {.grouping = GROUPING_SUMMARY}},
+    {"json", {.encoding = ENCODING_JSON}, show_view_as_json},
+    {"parser", .form = {.as_parser = true}},
+    {"folded", .print = show_folded_stacks},
 };
 
 static void take_format(const struct flag *flag, const char *text)
@@ -25,7 +27,13 @@ static void take_format(const struct flag *flag, const char *text)
             return;
         }
     }
-    command_refuse("--format takes full, agg, summary, json or parser, not '%s'", text);
+    command_refuse("--format takes full, agg, summary, json, parser or folded, not '%s'", text);
+}
+
+static void take_view(const struct flag *flag, const char *text)
+{
+    if (!(*(const struct view **)flag->field = show_view_named(text)))
+        command_refuse("--by takes process, file, dataset or site, not '%s'", text);
 }
 
 static void take_depth(const struct flag *flag, const char *text)
@@ -63,9 +71,19 @@ static int show(const char *path, const struct format *format, const struct show
         status = show_dumps(path, &form);
 
     if (status == SHOW_NOT_DUMPS)
-        status = format ? show_log_tree(path, &form) : show_log(path, chosen);
+        status = format ? show_log_tree(path, &form) : show_log(path, chosen, show_directories);
     arena_free(&memory);
     return status;
+}
+
+static int show_by(const char *path, const struct format *format, const struct show_options *chosen)
+{
+    if (format && !format->print)
+        command_refuse("--by takes only --format json or folded, not %s", format->name);
+    if (format && format->print == show_folded_stacks && chosen->view &&
+        chosen->view != show_view_named("site"))
+        command_refuse("--format folded is for --by site");
+    return show_log(path, chosen, format ? format->print : show_view_as_table);
 }
 
 int show_command(int argc, char **argv)
@@ -73,9 +91,13 @@ int show_command(int argc, char **argv)
     struct show_options chosen = {.depth = ULONG_MAX};
     const struct format *format = NULL;
     const struct flag flags[] = {
+        {"by", 0, "WHAT", take_view, &chosen.view,
+         "of a job log, a line for each process, file, dataset or site (the function and line that "
+         "calls come from), most time first"},
         {"format", 0, "FORMAT", take_format, &format,
          "full (every node; a dump's default), agg (a group for each path of classes), summary "
-         "(one for each class), json, or parser (as ucs_stats_parser prints)"},
+         "(one for each class), json, parser (as ucs_stats_parser prints), or folded (a log's "
+         "stacks, for flame graphs)"},
         {"filter", 0, "GLOBS", flag_text, &chosen.filter,
          "in a tree, only counters that these patterns select, for example '*_BYTES_*,!stdio.*'. "
          "By directory, only files whose path, directory or base name matches one, for example "
@@ -85,10 +107,11 @@ int show_command(int argc, char **argv)
     };
     const struct syntax syntax = {
         .name = "show",
-        .usage = "[--format FORMAT] [--filter GLOBS] [--depth N] FILE",
+        .usage = "[--by WHAT] [--format FORMAT] [--filter GLOBS] [--depth N] FILE",
         .about = "Prints the dumps in FILE (- is standard input) as trees of counters: iotree's "
                  "binary or JSON dumps, or UCX's binary ones. Of a job log it prints the files by "
-                 "directory, most bytes first, or with --format a tree of counters too.",
+                 "directory, most bytes first; with --by who did what, or with --format a tree of "
+                 "counters too.",
         .flags = flags,
         .operand = "FILE",
     };
@@ -96,5 +119,7 @@ int show_command(int argc, char **argv)
 
     if (!operands[0] || operands[1])
         command_refuse("show takes one log or file of dumps");
+    if (chosen.view || (format && format->print == show_folded_stacks))
+        return show_by(*operands, format, &chosen);
     return show(*operands, format, &chosen);
 }

@@ -118,7 +118,7 @@ static void print_children(struct listing *listing, const struct stats_entry *pa
     buffer_free(&children);
 }
 
-static int print_analysis(const struct analysis *analysis, const struct show_options *options)
+int show_directories(const struct analysis *analysis, const struct show_options *options)
 {
     struct listing listing = {.depth = options->depth};
     struct buffer *text = &listing.text;
@@ -145,7 +145,7 @@ static int print_analysis(const struct analysis *analysis, const struct show_opt
     return output_finish(text, stdout);
 }
 
-int show_log(const char *path, const struct show_options *options)
+int show_log(const char *path, const struct show_options *options, analysis_printer *print)
 {
     struct glob_list globs = {0};
     const struct path_filter filter = {any_glob_matches, &globs};
@@ -156,7 +156,7 @@ int show_log(const char *path, const struct show_options *options)
         return command_error("no memory for the filter");
 
     if (analysis_open(&analysis, path, options->filter ? &filter : NULL))
-        status = print_analysis(&analysis, options);
+        status = print(&analysis, options);
     else
         status = command_error("%s: %s", path, analysis.reader.log.problem);
 

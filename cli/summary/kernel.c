@@ -7,6 +7,9 @@
 static const double least_run = 0.1;
 static const double least_share = 0.01;
 
+/* The stall time scatters, so less than this share of the run is not called hidden. */
+static const double large_share = 0.1;
+
 static void print_waits(struct buffer *text, const json_object *document)
 {
     const json_object *waits = json_get(document, "waits");
@@ -22,6 +25,15 @@ static void print_waits(struct buffer *text, const json_object *document)
     }
     if (*lead == ',')
         buffer_add_text(text, ".\n");
+}
+
+static void print_hidden(struct buffer *text, const json_object *document)
+{
+    if (json_get_real(document, "hidden_time") >=
+            large_share * json_get_real(document, "run_time") &&
+        json_get_real(document, "hidden_time") > 0)
+        buffer_format(text, "Another %s of file I/O was hidden: the job was not waiting for it.\n",
+                      SECONDS(document, "hidden_time"));
 }
 
 /* Some network file systems leave what they fetch out of the kernel's count. */
@@ -67,6 +79,7 @@ static void print_other_ways(struct buffer *text, const json_object *document)
 void summary_kernel_lines(struct buffer *text, const json_object *document)
 {
     print_waits(text, document);
+    print_hidden(text, document);
     print_sources(text, document);
     print_other_ways(text, document);
 }

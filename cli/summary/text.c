@@ -11,7 +11,7 @@
 #include <time.h>
 
 enum { SCREEN_LINES = 24, LONGEST_JOB_ID = 32 };
-enum { MOST_FAILURES = 10, FINDING_INDENT = 11 };
+enum { MOST_FAILURES = 10, FINDING_INDENT = 11, LONGEST_FUNCTION = 40 };
 
 #define FILES(traffic) (json_get_count(traffic, "files") ? COUNT(traffic, "files") : "-")
 
@@ -194,7 +194,7 @@ static void print_calls(struct buffer *text, const json_object *document)
     table_print(text, latencies, SCREEN_WIDTH);
 }
 
-/* Our own words, broken at spaces into indented lines. */
+/* Words that are escaped already, broken at spaces into indented lines. */
 static void print_wrapped(struct buffer *text, const char *lead, const char *words)
 {
     for (; *words; lead = "") {
@@ -209,11 +209,36 @@ static void print_wrapped(struct buffer *text, const char *lead, const char *wor
     }
 }
 
+static void print_site(struct buffer *text, const json_object *sites)
+{
+    const char *more = json_length(sites) > 1 ? " and others" : "";
+
+    if (json_length(sites) == 0)
+        return;
+
+    const json_object *first = json_object_array_get_idx(sites, 0);
+    size_t start = text->size;
+
+    buffer_format(text, "%*s", FINDING_INDENT, "at: ");
+    human_add_text(text, json_get_text(first, "function"), LONGEST_FUNCTION);
+    buffer_add_text(text, " (");
+
+    size_t used = MIN(text->size - start, FINDING_INDENT + LONGEST_FUNCTION + 2);
+
+    human_add_path(text, json_get_text(first, "file"),
+                   SCREEN_WIDTH - used - strlen(more) - strlen(":999999)"));
+    if (json_get_count(first, "line"))
+        buffer_format(text, ":%" PRIu64, json_get_count(first, "line"));
+    buffer_format(text, ")%s\n", more);
+}
+
 static void print_finding(struct buffer *text, const json_object *finding, bool in_full)
 {
     const json_object *places = json_get(finding, "places");
+    bool is_bound = json_object_get_boolean(json_get(finding, "is_upper_bound"));
 
-    buffer_format(text, "%*s  %s (%s)\n", FINDING_INDENT - 2, SECONDS(finding, "seconds"),
+    buffer_format(text, "%s%*s  %s (%s)\n", is_bound ? "up to " : "",
+                  is_bound ? 0 : FINDING_INDENT - 2, SECONDS(finding, "seconds"),
                   json_get_text(finding, "message"), json_get_text(finding, "rule"));
     if (!in_full)
         return;
@@ -227,6 +252,7 @@ static void print_finding(struct buffer *text, const json_object *finding, bool 
                        SCREEN_WIDTH - FINDING_INDENT - strlen(more));
         buffer_format(text, "%s\n", more);
     }
+    print_site(text, json_get(finding, "sites"));
     print_wrapped(text, "try: ", json_get_text(finding, "advice"));
 }
 

@@ -61,7 +61,8 @@ static bool follow_description(struct python *python, const uint64_t *runtime)
 
     /* A description that we misread must not lead outside what is copied. */
     return MAX(MAX(at->caller, at->code), MAX(at->instruction, at->owner)) < PIECE / 2 &&
-           MAX(MAX(at->file, at->name), MAX(at->lines, at->first_line)) + sizeof *runtime <= PIECE &&
+           MAX(MAX(at->file, at->name), MAX(at->lines, at->first_line)) + sizeof *runtime <=
+               PIECE &&
            at->type < PIECE / 4;
 }
 
@@ -151,10 +152,9 @@ bool python_read_frame(const struct python *python, uintptr_t *next, struct pyth
             word_in(piece, at->type) != (uintptr_t)python->code_type)
             return false;
 
-        *frame = (struct python_frame){word_in(piece, at->name), word_in(piece, at->file),
-                                       word_in(piece, at->lines),
-                                       (int32_t)word_in(piece, at->first_line),
-                                       offset_of(python, code, instruction)};
+        *frame = (struct python_frame){
+            word_in(piece, at->name), word_in(piece, at->file), word_in(piece, at->lines),
+            (int32_t)word_in(piece, at->first_line), offset_of(python, code, instruction)};
         return true;
     }
     return false;
@@ -284,10 +284,9 @@ uint32_t python_line(const struct python *python, const struct python_frame *fra
     uintptr_t type = frame->lines + python->at.type;
     size_t length = word_at(type + TO_LENGTH);
     struct stream in = {type + TO_CONTENTS, .left = MIN(length, LONGEST_TABLE)};
-    int64_t line =
-        frame->first_line + (python->minor < 11
-                                 ? lines_by_pairs(&in, frame->offset, python->minor == 10)
-                                 : lines_by_locations(&in, frame->offset));
+    int64_t line = frame->first_line +
+                   (python->minor < 11 ? lines_by_pairs(&in, frame->offset, python->minor == 10)
+                                       : lines_by_locations(&in, frame->offset));
 
     return (uint32_t)MAX(line, 0);
 }

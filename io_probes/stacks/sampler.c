@@ -176,8 +176,8 @@ static struct stats_node *sample_under(struct stats_lane *lane, struct stats_nod
                                        const struct stats_node *place, char *call_end)
 {
     const char *slash = strrchr(place->name, '/');
-    bool is_file = place->cls != LOAD(record_kind(LAYER_DIRECTORY)->ref) && slash &&
-                   !record_is_system(place);
+    bool is_file =
+        place->cls != LOAD(record_kind(LAYER_DIRECTORY)->ref) && slash && !record_is_system(place);
     const size_t lengths[] = {place->name_length,
                               is_file ? (size_t)(slash - place->name) : place->name_length, 0};
     const uint64_t limits[] = {MOST_FILES, MOST_PLACES, UINT64_MAX};
@@ -255,8 +255,8 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     cpu_local_add(&totals[STACKS_BYTES], work.bytes - bytes);
 
     /* A thread may lose its processor meanwhile, which is no cost of ours. */
-    STORE(work.cost, work.taken ? (work.cost + MIN(cost, 4 * work.cost)) / 2
-                                : MIN(cost, FIRST_PERIOD / 8));
+    STORE(work.cost,
+          work.taken ? (work.cost + MIN(cost, 4 * work.cost)) / 2 : MIN(cost, FIRST_PERIOD / 8));
     STORE(work.taken, work.taken + 1);
 }
 

@@ -1,10 +1,15 @@
 #include "joblog/analysis/analysis.h"
 
 #include "base/escape.h"
+#include "joblog/analysis/code.h"
+#include "joblog/analysis/datasets.h"
+#include "joblog/analysis/late_ranks.h"
+#include "joblog/analysis/loss.h"
 #include "joblog/analysis/wall_time.h"
 #include "stats/missing.h"
 #include "stats/schema/blind_spot.h"
 #include "stats/schema/process.h"
+#include "stats/schema/record_id.h"
 
 /* What is needed only while the log is read. Functions give false when memory runs out. */
 struct reading {
@@ -20,6 +25,8 @@ static bool add_child_of_process(const struct reading *reading, const struct sta
 
     if (child->cls->flags & STATS_FOREIGN)
         return stats_tree_merge_under(merged, merged->root, child);
+    if (stats_entry_is(child, &stacks_class))
+        return sites_add_stacks(&analysis->sites, child);
     if (stats_entry_is(child, &stats_missing_class))
         return merge_as(merged, merged->root, &stats_missing_class, "", child);
     if (stats_entry_is(child, &blind_spot_class))
@@ -61,6 +68,40 @@ static bool add_common_sizes(struct layer_total *layer, const uint64_t *values)
     return true;
 }
 
+static bool add_aliases(void *context, const struct job_row *row)
+{
+    struct analysis *analysis = ((const struct reading *)context)->analysis;
+
+    return aliases_add_row(&analysis->aliases, &analysis->reader.log, row,
+                           &analysis->layers[row->layer].columns);
+}
+
+static bool skip_process(void *context, const struct stats_entry *process, int64_t rank)
+{
+    (void)context, (void)process, (void)rank;
+    return true;
+}
+
+/* A filter chooses a file by its last name too, which a later row may tell. So with one, the log is
+ * read once for the names alone. */
+static bool read_aliases(struct reading *reading, const char *path)
+{
+    struct job_reader *reader = &reading->analysis->reader;
+    bool is_read = job_reader_open(reader, path, WITH_LATE_LOGS) &&
+                   job_read_processes(reader, skip_process, NULL) &&
+                   job_read_rows(reader, add_aliases, reading);
+
+    if (is_read)
+        job_reader_close(reader);
+    return is_read;
+}
+
+static bool is_chosen(const struct reading *reading, const char *name)
+{
+    return filter_accepts(reading->filter, name) ||
+           filter_accepts(reading->filter, aliases_last_name(&reading->analysis->aliases, name));
+}
+
 static bool add_row(void *context, const struct job_row *row)
 {
     struct reading *reading = context;
@@ -68,9 +109,12 @@ static bool add_row(void *context, const struct job_row *row)
     const struct stats_class *cls = layer->columns.cls;
     uint64_t totals[TOTALLED_ROLES] = {0};
 
+    if (!reading->filter && !add_aliases(reading, row))
+        return false;
+
     /* A rank whose counts went into a shared row may have left its hints behind. */
     if ((!row->record && row_is_zero(row->values, cls->count)) ||
-        !filter_accepts(reading->filter, row->name ? row->name : UNNAMED_ROW))
+        !is_chosen(reading, row->name ? row->name : UNNAMED_ROW))
         return true;
 
     union id_value *last_layer = id_table_place(&reading->layers_by_name, row->id);
@@ -86,10 +130,46 @@ static bool add_row(void *context, const struct job_row *row)
         }
     }
 
+    struct usage *usage = &reading->analysis->usage;
+
     /* BG/Q's row is of the machine, and not of a file. */
     return row->layer == LAYER_BGQ ||
            (add_common_sizes(layer, row->values) &&
-            usage_add_row(&reading->analysis->usage, row, totals, &layer->columns));
+            usage_add_row(usage, row, totals, &layer->columns) &&
+            (!layers[row->layer].part_of || datasets_add_row(usage, row, totals, &layer->columns)));
+}
+
+/* The observer knows a link by its target, so a file is found by its last name as well. */
+static bool use_last_names(struct analysis *analysis)
+{
+    struct usage *usage = &analysis->usage;
+
+    BUFFER_EACH (struct folder *, folder, &usage->folders)
+        (*folder)->path = aliases_last_name(&analysis->aliases, (*folder)->path);
+
+    BUFFER_EACH (struct file *, file, &usage->files) {
+        const char *name = aliases_last_name(&analysis->aliases, (*file)->path);
+
+        if (name == (*file)->path)
+            continue;
+
+        union id_value *known = id_table_place(&usage->files_by_id, record_id(name, strlen(name)));
+
+        if (!known)
+            return false;
+        known->pointer = known->pointer ? known->pointer : *file;
+        (*file)->path = name;
+    }
+    return true;
+}
+
+static bool note_code(struct analysis *analysis, const struct stats_entry *entry, bool is_code)
+{
+    union id_value *known = is_code ? id_table_place(&analysis->code, (uintptr_t)entry) : NULL;
+
+    if (known)
+        known->number = 1;
+    return entry && (known || !is_code);
 }
 
 /* Each stack gives the file the calls and bytes of one layer, and the times of one. */
@@ -119,7 +199,7 @@ static bool add_file(struct analysis *analysis, struct file *file)
     analysis->has_remote_files |= file->is_remote;
     entry->values[TRAFFIC_FILES] = 1;
     file->entry = entry;
-    return true;
+    return note_code(analysis, entry, file->is_code);
 }
 
 /* A directory has the time of its listings and failed calls, which no file has. */
@@ -147,19 +227,36 @@ static bool add_folder(struct analysis *analysis, struct folder *folder)
     if (entry)
         traffic_add(entry->values, totals, folder->wall);
     folder->entry = entry;
-    return entry != NULL;
+    return note_code(analysis, entry, folder->is_code);
 }
 
-static bool finish(struct analysis *analysis)
+static bool find_losses(struct analysis *analysis)
+{
+    struct usage *usage = &analysis->usage;
+    struct ledger *ledger = &analysis->ledger;
+
+    if (!wall_time_spread(usage) || !ledger_finish(ledger))
+        return false;
+
+    /* The first release kept neither ledgers nor the time of rereads. */
+    usage->knows_rereads = ledger->processes.size > 0;
+    usage->major_faults = ledger->figures[LEDGER_MAJOR_FAULTS];
+    late_ranks_set_apart(usage);
+    return waits_find(&analysis->waits, ledger, usage) &&
+           loss_share_out(usage, &analysis->waits, ledger);
+}
+
+static bool finish(struct analysis *analysis, const struct path_filter *filter)
 {
     struct usage *usage = &analysis->usage;
 
     if (!calls_finish(&analysis->calls) || !usage_finish(usage, &analysis->calls) ||
-        !wall_time_spread(usage) || !ledger_finish(&analysis->ledger) ||
-        !waits_find(&analysis->waits, &analysis->ledger, usage))
+        !sites_finish(&analysis->sites, usage, filter))
         return false;
 
-    usage->is_io_hidden = waits_hide_io(&analysis->waits, usage);
+    code_mark(usage);
+    if (!use_last_names(analysis) || !find_losses(analysis))
+        return false;
 
     BUFFER_EACH (struct file *, file, &usage->files)
         if (!add_file(analysis, *file))
@@ -182,7 +279,8 @@ bool analysis_open(struct analysis *analysis, const char *path, const struct pat
     EACH_LAYER (id)
         analysis->layers[id].columns = role_columns_of(layers[id].cls);
 
-    bool is_read = job_reader_open(reader, path, WITH_LATE_LOGS) &&
+    bool is_read = (!filter || read_aliases(&reading, path)) &&
+                   job_reader_open(reader, path, WITH_LATE_LOGS) &&
                    stats_tree_add(&analysis->files, NULL, &traffic_class, "") &&
                    stats_tree_add(&analysis->system, NULL, &traffic_class, "") &&
                    stats_tree_root(&analysis->merged, "") &&
@@ -190,7 +288,7 @@ bool analysis_open(struct analysis *analysis, const char *path, const struct pat
                    job_read_rows(reader, add_row, &reading);
 
     id_table_free(&reading.layers_by_name);
-    return (is_read && finish(analysis)) ||
+    return (is_read && finish(analysis, filter)) ||
            log_fail(&reader->log, "no memory to add up its records");
 }
 
@@ -205,6 +303,9 @@ void analysis_close(struct analysis *analysis)
     findings_free(&analysis->findings);
     waits_free(&analysis->waits);
     ledger_free(&analysis->ledger);
+    id_table_free(&analysis->code);
+    sites_free(&analysis->sites);
+    aliases_free(&analysis->aliases);
     calls_free(&analysis->calls);
     usage_free(&analysis->usage);
     job_reader_close(&analysis->reader);

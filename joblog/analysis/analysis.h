@@ -1,13 +1,20 @@
 /* The one analysis of a job's log. An analysis has one user at a time, and prints nothing.
  *
- * The reader's processes and rows go into a usage (usage.h) and into tables of metadata calls
- * (calls.h). wall_time.h finds what each file and directory cost the job, and the rules split those
- * seconds among their causes (findings.h). ledger.h holds the counts against the kernel's, and
- * waits.h finds the stall time. document.h makes one JSON document of it all, which the
- * summary, the report and `diff` show, so that no two screens can disagree. */
+ * The reader's processes and rows go into a usage (usage.h), into tables of metadata calls
+ * (calls.h) and into call sites (sites.h). code.h tells the job's code from its data, and aliases.h
+ * gives files their last names.
+ *
+ * wall_time.h finds how long the calls on each file and directory took, and late_ranks.h what of
+ * that was only waiting for a rank. ledger.h holds the counts against the kernel's, and waits.h
+ * finds the stall time. loss.h shares that among the files and directories, and the rules split
+ * each one's part among its causes (findings.h).
+ *
+ * document.h makes one JSON document of it all, which the summary, the report and `diff` show, so
+ * that no two screens can disagree. listings.h makes the long lists that it leaves out. */
 #ifndef IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
 #define IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
 
+#include "joblog/analysis/aliases.h"
 #include "joblog/analysis/directories.h"
 #include "joblog/analysis/findings.h"
 #include "joblog/analysis/waits.h"
@@ -25,6 +32,8 @@ struct analysis {
     struct job_reader reader;
     struct usage usage;
     struct call_profile calls;
+    struct sites sites;
+    struct aliases aliases;
     struct ledger ledger;
     struct waits waits;
     struct findings findings;
@@ -32,6 +41,7 @@ struct analysis {
 
     struct stats_tree files;  /* rolled up; see directories.h */
     struct stats_tree system; /* the same for the system prefixes, which are the root's children */
+    struct id_table code;     /* the entries of `files` that are no data */
 
     /* The `missing` and `blind_spot` entries and the program's own nodes, over all processes. */
     struct stats_tree merged;

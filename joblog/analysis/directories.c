@@ -75,27 +75,30 @@ static void offer(struct busiest *busiest, const struct busy_path *path)
 }
 
 /* Every counter of traffic is a sum, so a subdirectory can be taken out again. */
-static struct busy_path without_subdirectories(const struct stats_entry *entry)
+static struct busy_path without_subdirectories(const struct stats_entry *entry,
+                                               const struct id_table *left_out)
 {
     struct busy_path path = {.entry = entry};
 
     memcpy(path.traffic, entry->values, sizeof path.traffic);
     STATS_EACH_CHILD (child, entry)
-        for (size_t i = 0; !directories_is_file(child) && i < TRAFFIC_COUNTERS_COUNT; i++)
-            path.traffic[i] -= child->values[i];
+        if (!directories_is_file(child) || id_table_get(left_out, (uintptr_t)child).number)
+            for (size_t i = 0; i < TRAFFIC_COUNTERS_COUNT; i++)
+                path.traffic[i] -= child->values[i];
     return path;
 }
 
-void directories_rank(const struct stats_entry *top, struct busiest *files,
-                      struct busiest *directories)
+void directories_rank(const struct stats_entry *top, const struct id_table *left_out,
+                      struct busiest *files, struct busiest *directories)
 {
     files->count = 0;
     directories->count = 0;
 
     STATS_EACH_BELOW (entry, top) {
-        struct busy_path path = without_subdirectories(entry);
+        struct busy_path path = without_subdirectories(entry, left_out);
 
-        if (path.traffic[TRAFFIC_FILES] > 0 || path.traffic[TRAFFIC_IO_TIME] > 0)
+        if (!id_table_get(left_out, (uintptr_t)entry).number &&
+            (path.traffic[TRAFFIC_FILES] > 0 || path.traffic[TRAFFIC_IO_TIME] > 0))
             offer(directories_is_file(entry) ? files : directories, &path);
     }
 }

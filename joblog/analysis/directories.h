@@ -5,6 +5,7 @@
 #define IOTREE_JOBLOG_ANALYSIS_DIRECTORIES_H
 
 #include "base/buffer.h"
+#include "base/id_table.h"
 #include "stats/schema/roles.h"
 
 /* The few counters in which files, directories and layers are compared. Their names, without the
@@ -67,9 +68,10 @@ static inline bool directories_is_file(const struct stats_entry *entry)
     return !entry->first_child && entry->values[TRAFFIC_FILES] > 0;
 }
 
-/* Of a tree that was rolled up. A directory is ranked without its subdirectories. */
-void directories_rank(const struct stats_entry *top, struct busiest *files,
-                      struct busiest *directories);
+/* Of a tree that was rolled up. A directory is ranked without its subdirectories. The entries
+ * that `left_out` has, by their addresses, count nowhere. */
+void directories_rank(const struct stats_entry *top, const struct id_table *left_out,
+                      struct busiest *files, struct busiest *directories);
 
 /* Appends the part of an entry's path that is below `above`: all of it, for NULL or the root. */
 void directories_add_path(struct buffer *out, const struct stats_entry *entry,

@@ -1,6 +1,7 @@
 #include "joblog/analysis/document.h"
 
 #include "joblog/analysis/kernel_keys.h"
+#include "joblog/analysis/listings.h"
 #include "joblog/analysis/notes.h"
 #include "joblog/analysis/verdict.h"
 #include "joblog/analysis/wall_time.h"
@@ -12,7 +13,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_LISTED = 100, MOST_BLIND_NAMES = 8, COMMON_SIZES = 4 };
+enum { MOST_LISTED = 100, MOST_BLIND_NAMES = 8, COMMON_SIZES = 4, FINDING_SITES = 5 };
 
 /* A counter's name after its class's prefix, in lower case. */
 static const char *key_of(const struct stats_counter *counter)
@@ -80,16 +81,43 @@ static void put_job(json_object *document, const struct analysis *analysis)
     json_put_real(document, "io_share", ratio(usage->io_seconds, usage->run_seconds));
 }
 
-static void put_finding(json_object *finding, const struct account *account)
+static void put_sites(json_object *list, const struct account *account, const struct sites *sites)
+{
+    struct buffer ranked = {0};
+
+    finding_list_sites(&ranked, account, sites);
+    BUFFER_EACH (const struct site, site, &ranked) {
+        if (json_length(list) == FINDING_SITES)
+            break;
+
+        json_object *item = json_put_object(list, NULL);
+
+        listings_put_frame(item, site->frame);
+        json_put_real(item, "seconds", site->weight);
+    }
+    buffer_free(&ranked);
+}
+
+static void put_stacks(json_object *stacks, const struct sites *sites)
+{
+    for (uint32_t i = 0; i < stacks_class.count; i++)
+        put_counter(stacks, key_of(&stacks_class.counters[i]), &stacks_class.counters[i],
+                    sites->totals[i]);
+}
+
+static void put_finding(json_object *finding, const struct account *account,
+                        const struct sites *sites)
 {
     struct buffer evidence = {0};
 
     finding_add_evidence(&evidence, account);
     json_put_text(finding, "rule", account->rule->name);
     json_put_real(finding, "seconds", account->total.seconds);
+    json_put_flag(finding, "is_upper_bound", account->usage->is_loss_a_bound);
     json_put_text(finding, "message", account->rule->message);
     json_take_text(finding, "evidence", &evidence);
-    json_put_text(finding, "advice", account->rule->advice);
+    json_put_text(finding, "advice", finding_advice(account));
+    put_sites(json_put_array(finding, "sites"), account, sites);
 
     json_object *places = json_put_array(finding, "places");
 
@@ -468,7 +496,8 @@ json_object *document_make(const struct analysis *analysis)
     json_object *findings = json_put_array(document, "findings");
 
     BUFFER_EACH (const struct account *, account, &analysis->findings.told)
-        put_finding(json_put_object(findings, NULL), *account);
+        put_finding(json_put_object(findings, NULL), *account, &analysis->sites);
+    put_stacks(json_put_object(document, "stacks"), &analysis->sites);
 
     put_processes(document, usage);
     put_busiest_process(json_put_object(document, "busiest_process"), usage);
@@ -476,8 +505,9 @@ json_object *document_make(const struct analysis *analysis)
     put_stack(document, analysis);
     put_layers(json_put_object(document, "layers"), analysis);
 
-    directories_rank(analysis->files.root, &files, &directories);
+    directories_rank(analysis->files.root, &analysis->code, &files, &directories);
     put_busiest(json_put_array(document, "busiest_files"), &files, usage);
+    listings_put_users(json_get(document, "busiest_files"), &files, usage);
     put_busiest(json_put_array(document, "busiest_directories"), &directories, usage);
 
     put_calls(document, &analysis->calls);

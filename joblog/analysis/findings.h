@@ -15,13 +15,20 @@ struct findings {
 bool findings_make(struct findings *findings, struct usage *usage);
 void findings_free(struct findings *findings);
 
-/* I/O matters from this share of the run on, unless it is very short or held nobody up. */
+/* What I/O cost the job matters from this share of the run on, unless it is very short. */
 #define LEAST_IO_SHARE 0.05
 bool findings_io_matters(const struct usage *usage);
 
 bool finding_is_told(const struct account *account);
 
-/* Appends the counts that show a finding: our own words and numbers, and no text of the log's. */
+/* Appends the counts that show a finding: any text of the log's is escaped. */
 void finding_add_evidence(struct buffer *out, const struct account *account);
+
+const char *finding_advice(const struct account *account);
+
+/* Lists its call sites, costliest first, each weighing its part of the finding's seconds. The
+ * caller frees the buffer. */
+void finding_list_sites(struct buffer *list, const struct account *account,
+                        const struct sites *sites);
 
 #endif

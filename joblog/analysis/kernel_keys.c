@@ -172,8 +172,7 @@ static int most_touched_first(const void *a, const void *b)
     const struct file *x = *(const struct file *const *)a;
     const struct file *y = *(const struct file *const *)b;
 
-    return COMPARE(file_use(y, LAYER_POSIX)->totals[ROLE_BYTES_MAPPED],
-                   file_use(x, LAYER_POSIX)->totals[ROLE_BYTES_MAPPED]);
+    return COMPARE(file_mapped_bytes(y), file_mapped_bytes(x));
 }
 
 static void put_mappings(json_object *list, const struct usage *usage)
@@ -181,7 +180,7 @@ static void put_mappings(json_object *list, const struct usage *usage)
     struct buffer mapped = {0};
 
     BUFFER_EACH (struct file *, file, &usage->files)
-        if (file_use(*file, LAYER_POSIX) && file_use(*file, LAYER_POSIX)->totals[ROLE_BYTES_MAPPED])
+        if (file_mapped_bytes(*file))
             buffer_add(&mapped, file, sizeof(struct file *));
     BUFFER_SORT(struct file *, &mapped, most_touched_first);
 
@@ -192,8 +191,7 @@ static void put_mappings(json_object *list, const struct usage *usage)
         json_object *item = json_put_object(list, NULL);
 
         json_put_text(item, "path", (*file)->path);
-        json_put_count(item, "bytes_mapped",
-                       file_use(*file, LAYER_POSIX)->totals[ROLE_BYTES_MAPPED]);
+        json_put_count(item, "bytes_mapped", file_mapped_bytes(*file));
     }
     buffer_free(&mapped);
 }
@@ -224,6 +222,9 @@ void kernel_keys_add(json_object *document, const struct analysis *analysis)
                   : waits->is_observed ? "partly"
                                        : "no");
     json_put_real(document, "stall_time", waits->stall_seconds);
+    json_put_real(document, "hidden_time", analysis->usage.hidden_seconds);
+    json_put_real(document, "late_rank_time", analysis->usage.lateness.seconds);
+    json_put_number(document, "late_rank", analysis->usage.lateness.rank);
     if (waits->is_observed) {
         put_waits(document, analysis);
     } else {

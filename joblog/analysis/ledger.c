@@ -38,6 +38,14 @@ uint64_t ledger_watched(const struct process_ledger *process, unsigned counter)
     return stats_entry_value(process->watched, &watched_class, counter);
 }
 
+uint64_t ledger_main_call_ns(const struct process_ledger *process)
+{
+    const uint64_t *values = process->values;
+
+    return values[LEDGER_CALL_TIME] -
+           MIN(values[LEDGER_THREAD_CALL_TIME], values[LEDGER_CALL_TIME]);
+}
+
 uint64_t ledger_blocked_ns(const struct process_ledger *process)
 {
     return ledger_watched(process, WATCHED_MAIN_BLOCKED) +

@@ -66,6 +66,9 @@ uint64_t ledger_watched(const struct process_ledger *process, unsigned counter);
 /* All its threads' time blocked in file calls, by the observer. */
 uint64_t ledger_blocked_ns(const struct process_ledger *process);
 
+/* Its main thread's time in counted calls, by the probes. */
+uint64_t ledger_main_call_ns(const struct process_ledger *process);
+
 /* Whether so much is unexplained that it may change a verdict. `mapped` bytes are explained too. */
 bool ledger_bytes_matter(const struct ledger *ledger, uint64_t mapped);
 bool ledger_time_matters(const struct ledger *ledger, double run_seconds);

@@ -218,6 +218,8 @@ static void put_lacks(json_object *lacks, const json_object *document,
             "Without its trailer, the log lacks listings, failed look-ups, locks and start-up.");
 
     put_lacks_of_proc(lacks, document, analysis);
+    if (json_get_real(json_get(document, "stacks"), "lost_time") > 0)
+        json_put_text(lacks, NULL, "Some stacks found no room, so call sites may be missing.");
     if (is_incomplete(document, log) && !document_is_attached(document))
         json_put_text(
             lacks, NULL,

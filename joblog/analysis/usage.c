@@ -7,8 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A zeroed item, which is added to a list of pointers. NULL when memory runs out. */
-static void *add_item(struct usage *usage, struct buffer *list, size_t size)
+void *usage_add_item(struct usage *usage, struct buffer *list, size_t size)
 {
     void *item = arena_allocate(&usage->memory, size);
 
@@ -26,13 +25,27 @@ static struct folder *folder_of(struct usage *usage, const char *path, size_t le
     if (!known || known->pointer)
         return known ? known->pointer : NULL;
 
-    struct folder *folder = add_item(usage, &usage->folders, sizeof *folder);
+    struct folder *folder = usage_add_item(usage, &usage->folders, sizeof *folder);
     if (!folder || !(folder->path = arena_copy_text(&usage->memory, path, length)))
         return NULL;
 
     folder->is_system = is_system;
     folder->index = id_table_count(&usage->folders_by_path) - 1;
     return known->pointer = folder;
+}
+
+struct folder *usage_find_folder(const struct usage *usage, const char *path)
+{
+    struct folder *prefix = id_table_get(&usage->folders_by_path, hash_text(true, path)).pointer;
+
+    return prefix ? prefix : id_table_get(&usage->folders_by_path, hash_text(false, path)).pointer;
+}
+
+struct folder *usage_folder(struct usage *usage, const char *path)
+{
+    struct folder *folder = usage_find_folder(usage, path);
+
+    return folder ? folder : folder_of(usage, path, strlen(path), false);
 }
 
 /* RANK_NONE always gives a new one. */
@@ -45,7 +58,7 @@ static struct worker *worker_of(struct usage *usage, int64_t rank)
     if (!known || known->pointer)
         return known ? known->pointer : NULL;
 
-    struct worker *worker = add_item(usage, &usage->workers, sizeof *worker);
+    struct worker *worker = usage_add_item(usage, &usage->workers, sizeof *worker);
     if (worker)
         worker->rank = rank < 0 ? -1 : rank;
     return known->pointer = worker;
@@ -65,14 +78,6 @@ static bool add_portion(struct usage *usage, struct portion portion, const uint6
     return !usage->portions.failed;
 }
 
-static void add_totals(uint64_t *into, const uint64_t *from)
-{
-    for (enum role role = 0; role < ROLE_LAST_BYTE_READ; role++)
-        into[role] += from[role];
-    for (enum role role = ROLE_LAST_BYTE_READ; role < TOTALLED_ROLES; role++)
-        into[role] = from[role] > into[role] ? from[role] : into[role];
-}
-
 /* Lists the process of an entry, and after it those that were merged into it. */
 static struct process *list_process(struct usage *usage, const struct stats_entry *entry,
                                     int64_t rank)
@@ -81,7 +86,7 @@ static struct process *list_process(struct usage *usage, const struct stats_entr
     const struct stats_entry *last = stats_entry_last_child(entry, &process_class);
     const char *command = last ? last->name : "";
     const char *program = command_program(command);
-    struct process *process = add_item(usage, &usage->processes, sizeof *process);
+    struct process *process = usage_add_item(usage, &usage->processes, sizeof *process);
 
     if (!process)
         return NULL;
@@ -156,7 +161,7 @@ static bool add_place(struct usage *usage, struct worker *worker, const struct s
         if (!folder)
             return false;
         if (layer)
-            add_totals(folder->totals, totals);
+            roles_add_totals(folder->totals, totals);
 
         if (!add_portion(usage, (struct portion){worker, .folder = folder}, totals,
                          layer ? 1 : share))
@@ -249,7 +254,7 @@ static struct file *file_of(struct usage *usage, uint64_t id, const char *path,
     const char *slash = strrchr(path, '/');
     size_t length = slash ? (size_t)(slash - path) + (slash == path) : strlen(path);
     struct folder *folder = folder_of(usage, path, length, false);
-    struct file *file = folder ? add_item(usage, &usage->files, sizeof *file) : NULL;
+    struct file *file = folder ? usage_add_item(usage, &usage->files, sizeof *file) : NULL;
 
     if (file)
         *file = (struct file){path, id, mount, folder, .is_remote = is_remote(mount)};
@@ -269,7 +274,7 @@ static struct use *use_of(struct usage *usage, struct file *file, enum layer_id 
     struct use *use = file ? file_use(file, layer) : NULL;
 
     if (file && !use && (use = arena_allocate(&usage->memory, sizeof *use))) {
-        *use = (struct use){file->uses, file, .layer = layer};
+        *use = (struct use){file->uses, file, layer, .slowest_rank = -1, .fastest_rank = -1};
         file->uses = use;
         file->is_remote |= layer_bottom(layer) == LAYER_DAOS;
         file->folder->has_stacked_files |= layers[layer].beneath != LAYER_NONE;
@@ -302,8 +307,47 @@ static bool add_rank(struct usage *usage, struct use *use, int64_t rank, const u
     if (use->shared_ns + ns->number > use->slowest_ns) {
         use->slowest_ns = use->shared_ns + ns->number;
         use->slowest_bytes = roles_bytes(totals);
+        use->slowest_rank = rank;
     }
     return true;
+}
+
+/* A shared row that doesn't name its extreme ranks has zeros in their place. */
+static void add_shared(struct use *use, const struct job_row *row,
+                       const struct role_columns *columns, uint64_t slowest_ns)
+{
+    bool has_extremes = role_get(columns, row->values, ROLE_SLOWEST_TIME) > 0;
+    uint64_t fastest_ns = role_get(columns, row->values, ROLE_FASTEST_TIME);
+
+    if (has_extremes && slowest_ns > use->shared_ns / 2) {
+        use->slowest_rank = (int64_t)role_get(columns, row->values, ROLE_SLOWEST_RANK);
+        use->fastest_rank = (int64_t)role_get(columns, row->values, ROLE_FASTEST_RANK);
+    }
+
+    use->is_shared = true;
+    use->shared_ns += slowest_ns;
+    use->slowest_ns += slowest_ns;
+    use->slowest_bytes += role_get(columns, row->values, ROLE_SLOWEST_BYTES);
+    use->fastest_ns += has_extremes ? MIN(fastest_ns, slowest_ns) : slowest_ns;
+}
+
+static bool add_shared_row(struct usage *usage, struct portion portion, const struct job_row *row,
+                           const uint64_t *totals, const struct role_columns *columns)
+{
+    uint64_t ranks = (uint64_t)MAX(usage->reader->log.job.ranks, 1);
+    uint64_t slowest =
+        slowest_ns_of(role_get(columns, row->values, ROLE_SLOWEST_TIME), roles_ns(totals), ranks);
+
+    for (enum direction way = 0; way < DIRECTIONS; way++) {
+        uint64_t said = role_get(columns, row->values, ROLE_READING_RANKS + way);
+
+        portion.ranks[way] = (uint32_t)(said ? said : ranks);
+    }
+    if (portion.use) {
+        portion.use->users = ranks;
+        add_shared(portion.use, row, columns, slowest);
+    }
+    return add_portion(usage, portion, totals, ratio((double)slowest, (double)roles_ns(totals)));
 }
 
 bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_t *totals,
@@ -320,27 +364,42 @@ bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_
     if (path && !use)
         return false;
     if (use) {
-        add_totals(use->totals, totals);
+        uint64_t reread_ns = role_get(columns, row->values, ROLE_REREAD_TIME);
+
+        roles_add_totals(use->totals, totals);
         use->keeps_offsets = columns->of[ROLE_LAST_BYTE_READ] >= 0;
+        use->first_pass_ns = MAX(use->first_pass_ns,
+                                 totals[ROLE_READ_TIME] - MIN(reread_ns, totals[ROLE_READ_TIME]));
+        usage->mapped_bytes += totals[ROLE_BYTES_MAPPED];
     }
 
-    if (row->rank != RANK_SHARED)
-        return (portion.worker = worker_of(usage, row->rank)) &&
-               (!use || add_rank(usage, use, row->rank, totals)) &&
-               add_portion(usage, portion, totals, 1);
+    if (row->rank == RANK_SHARED)
+        return add_shared_row(usage, portion, row, totals, columns);
+    return (portion.worker = worker_of(usage, row->rank)) &&
+           (!use || add_rank(usage, use, row->rank, totals)) &&
+           add_portion(usage, portion, totals, 1);
+}
 
-    uint64_t ranks = log->job.ranks > 0 ? (uint64_t)log->job.ranks : 1;
-    uint64_t slowest =
-        slowest_ns_of(role_get(columns, row->values, ROLE_SLOWEST_TIME), roles_ns(totals), ranks);
+/* Of the uses that have no shared row, once each rank's time is whole. */
+static void find_fastest_ranks(const struct usage *usage)
+{
+    BUFFER_EACH (const struct portion, portion, &usage->portions) {
+        struct use *use = portion->use;
 
-    if (use) {
-        use->is_shared = true;
-        use->users = ranks;
-        use->shared_ns += slowest;
-        use->slowest_ns += slowest;
-        use->slowest_bytes += role_get(columns, row->values, ROLE_SLOWEST_BYTES);
+        if (!use || use->is_shared || !layers[use->layer].beneath)
+            continue;
+
+        int64_t rank = portion->worker->rank;
+        uint64_t ns =
+            layer_has_parts(use->layer)
+                ? id_table_get(&usage->library_times, record_key((uintptr_t)use, rank)).number
+                : record_ns_of(portion->seconds);
+
+        if (use->fastest_rank < 0 || ns < use->fastest_ns) {
+            use->fastest_ns = ns;
+            use->fastest_rank = rank;
+        }
     }
-    return add_portion(usage, portion, totals, ratio((double)slowest, (double)roles_ns(totals)));
 }
 
 /* A lower layer lacks bytes if Darshan dropped its records, or if they went by a way that it
@@ -437,7 +496,7 @@ static void relate_to_folders(const struct usage *usage, struct file *file)
     if (!use)
         return;
 
-    add_totals(file->folder->totals, use->totals);
+    roles_add_totals(file->folder->totals, use->totals);
     if (roles_bytes(use->totals) > 0 || use->totals[ROLE_SYNCS] > 0)
         return;
 
@@ -469,6 +528,7 @@ bool usage_finish(struct usage *usage, const struct call_profile *calls)
 
     BUFFER_EACH (struct process *, process, &usage->processes)
         find_ending(usage, *process);
+    find_fastest_ranks(usage);
 
     BUFFER_EACH (struct file *, file, &usage->files) {
         mark_stacks(usage, *file);
@@ -484,7 +544,9 @@ void usage_free(struct usage *usage)
     buffer_free(&usage->folders);
     buffer_free(&usage->workers);
     buffer_free(&usage->processes);
+    buffer_free(&usage->datasets);
     buffer_free(&usage->portions);
+    id_table_free(&usage->datasets_by_id);
     id_table_free(&usage->files_by_id);
     id_table_free(&usage->folders_by_path);
     id_table_free(&usage->workers_by_rank);

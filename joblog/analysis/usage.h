@@ -28,7 +28,25 @@ struct use {
     uint64_t slowest_ns;    /* of one of them */
     uint64_t slowest_bytes; /* that it moved */
     uint64_t shared_ns;     /* the part of `slowest_ns` that shared rows have */
+    int64_t slowest_rank;
+    uint64_t fastest_ns; /* of one of them */
+    int64_t fastest_rank;
+    uint64_t first_pass_ns; /* the longest that one of them read before it began to reread */
+    double reachable_bytes; /* for the rule on amplification */
     double wall;            /* its seconds of the job's I/O time, with the layers beneath */
+    double needed;          /* those that were no waiting for a late rank */
+};
+
+/* What the calls on a file, or in a folder, cost the job (joblog/analysis/loss.h). */
+struct loss {
+    uint64_t sampled_ns;   /* that stacks were charged with */
+    uint64_t main_ns;      /* the part of that on main threads */
+    uint64_t importing_ns; /* the part in Python's imports */
+    double seconds;        /* summed over processes */
+    double lead_seconds;   /* the part of that on leads' main threads */
+    double unseen;         /* the part in which the observer saw no thread blocked */
+    double needed;         /* of the job's I/O time, without any waiting for a late rank */
+    double lost;           /* of the job's stall time */
 };
 
 /* A directory, or a system prefix. */
@@ -36,16 +54,21 @@ struct folder {
     const char *path;
     size_t index; /* from 0 */
     bool is_system;
+    bool is_code;
     bool has_stacked_files;
     const struct directory_calls *calls; /* NULL if the log has none */
     uint64_t totals[TOTALLED_ROLES]; /* of a prefix's files, or a directory's at the POSIX layer */
     const struct stats_entry *entry; /* in the tree of directories, if it has time */
     uint64_t small_files;
     double wall; /* its seconds of the job's I/O time, less those that its files' uses have */
+    struct loss loss;
+    double loading;       /* the stall for the loader's calls, and for page faults in libraries */
+    double files_seconds; /* those of its files' losses */
+    double lost_share;    /* of those seconds and its own */
 };
 
 struct file {
-    const char *path;
+    const char *path; /* in the end, its last name (joblog/analysis/aliases.h) */
     uint64_t id;
     const struct job_mount *mount; /* NULL if none is known */
     struct folder *folder;
@@ -54,6 +77,11 @@ struct file {
     uint64_t stripes;                /* 0 if unknown */
     bool is_remote;                  /* on a network or parallel file system */
     bool is_listed;                  /* it is a directory, which was opened to be listed */
+    bool is_code;
+    uint32_t slow_target; /* one more than the number of a slow storage target that it is on */
+    uint64_t rules;       /* a bit for each account that it was charged to */
+    struct loss loss;
+    double faulting; /* the stall for page faults in its mappings */
 };
 
 enum { TEAM_OF_ALL_RANKS = 1 };
@@ -99,15 +127,25 @@ struct portion {
     double seconds;
     double moving[DIRECTIONS]; /* those of the seconds that went to reads and to writes */
     uint64_t bytes[DIRECTIONS];
+    uint32_t ranks[DIRECTIONS]; /* of a shared row, those that moved any; all if it doesn't say */
 };
 
 /* The workers that are meant to share the work of the busiest one. */
 struct team_balance {
     uint64_t workers;
+    int64_t busiest_rank;
     double busiest_seconds;
     double mean_seconds;
     uint64_t busiest_bytes;
     double mean_bytes;
+};
+
+/* Wall seconds in the layers above POSIX (joblog/analysis/late_ranks.h). */
+struct lateness {
+    double seconds;         /* that the rank which waited most did */
+    double mean_seconds;    /* that a rank did on average */
+    int64_t rank;           /* that they waited for most; -1 if it isn't known */
+    double library_seconds; /* the rest of those layers' own time */
 };
 
 /* It starts as zeros but for the reader, which owns the files' paths and mounts. Each list is a
@@ -118,8 +156,13 @@ struct usage {
     struct buffer folders;
     struct buffer workers;
     struct buffer processes;
+    struct buffer datasets; /* joblog/analysis/datasets.h */
     struct buffer portions;
     bool has_many_small_files;
+    double usual_pace[DIRECTIONS]; /* of files on storage targets, in seconds a byte */
+    bool knows_rereads;            /* its rows tell the time of the first pass from the others' */
+    uint64_t major_faults;
+    uint64_t mapped_bytes;
     uint64_t median_write_ns;  /* on the mount where it is longest; 0 if unknown */
     uint64_t kernel_transfers; /* reads and writes that no buffer absorbed; 0 if unknown */
 
@@ -129,13 +172,22 @@ struct usage {
     double shared_seconds;        /* what the busiest worker waited for shared rows */
     const struct worker *busiest; /* NULL if there is none */
     struct team_balance balance;
-    bool is_io_hidden; /* by joblog/analysis/waits.h */
+
+    /* joblog/analysis/late_ranks.c sets these. */
+    bool has_collectives;
+    struct lateness lateness;
+
+    /* joblog/analysis/loss.c sets these. */
+    double lost_seconds;   /* all that the rules may be charged with */
+    double hidden_seconds; /* the I/O time that held nobody up */
+    bool is_loss_a_bound;  /* some of the first may be of the second */
 
     struct id_table files_by_id;
     struct id_table folders_by_path;
     struct id_table workers_by_rank;
-    struct id_table signals;       /* rows of signalled_class, by host and pid */
-    struct id_table library_times; /* by use and rank */
+    struct id_table datasets_by_id; /* by id and layer */
+    struct id_table signals;        /* rows of signalled_class, by host and pid */
+    struct id_table library_times;  /* by use and rank */
     struct arena memory;
 };
 
@@ -148,6 +200,20 @@ bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_
 bool usage_finish(struct usage *usage, const struct call_profile *calls);
 void usage_free(struct usage *usage);
 
+/* A zeroed item, which is added to a list of pointers. NULL when memory runs out. */
+void *usage_add_item(struct usage *usage, struct buffer *list, size_t size);
+
+/* The system prefix or else the directory of this path. The first gives NULL if there is none, and
+ * the second then adds a directory. */
+struct folder *usage_find_folder(const struct usage *usage, const char *path);
+struct folder *usage_folder(struct usage *usage, const char *path);
+
+/* The files of MPI itself and of a launcher, whose prefixes are in angle brackets, are not. */
+static inline bool folder_is_the_jobs(const struct folder *folder)
+{
+    return !folder->is_system || folder->path[0] != '<';
+}
+
 #define EACH_USE(each, file) for (struct use *each = (file)->uses; each; each = each->next)
 
 /* NULL if the file has no such use. */
@@ -158,6 +224,13 @@ struct use *file_top(const struct file *file, enum layer_id layer);
 
 /* The wall seconds of a use, which may be NULL, that no layer beneath it has. */
 double use_own_wall(const struct use *use);
+
+static inline uint64_t file_mapped_bytes(const struct file *file)
+{
+    const struct use *use = file_use(file, LAYER_POSIX);
+
+    return use ? use->totals[ROLE_BYTES_MAPPED] : 0;
+}
 
 /* How far into the file its calls reached. */
 static inline uint64_t use_extent(const struct use *use)

@@ -3,14 +3,13 @@
 #include "base/human.h"
 #include "joblog/analysis/document.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { LONGEST_PATH = 60 };
 
-/* The observer looks every 10 ms at best. A shorter stall may be chance, and a shorter run has too
- * few rounds to measure one better than the probes do. */
+/* The observer looks every 10 ms at best, so a shorter stall may be chance. */
 static const double least_stall = 0.05;
-static const double least_observed_run = 0.5;
 
 /* A wait on sockets or other ranks is named from this share of the run on. */
 static const double large_share = 0.25;
@@ -25,21 +24,25 @@ static void add_share(struct buffer *verdict, const struct usage *usage, double 
                       human_seconds(usage->run_seconds).text);
 }
 
-/* The time in counted calls. What helpers spent there may have held nobody up. */
+/* The time in counted calls, without any waiting for a late rank. */
+static double busy_seconds(const struct usage *usage)
+{
+    return fmax(usage->io_seconds - usage->lateness.seconds, 0);
+}
+
+/* What helpers spent in calls may have held nobody up. */
 static void add_cost(struct buffer *verdict, const struct analysis *analysis)
 {
     const struct usage *usage = &analysis->usage;
     bool matters = findings_io_matters(usage);
-    bool is_bound =
-        matters && usage->io_seconds > 1.25 * analysis->waits.stall_seconds + least_stall;
 
-    buffer_add_text(verdict, is_bound ? " took up to " : " took ");
+    buffer_add_text(verdict, matters && usage->is_loss_a_bound ? " took up to " : " took ");
 
     /* A large share of a very short run would read as a contradiction. */
-    if (!matters && usage->io_seconds >= LEAST_IO_SHARE * usage->run_seconds)
-        buffer_format(verdict, "%s in all", human_seconds(usage->io_seconds).text);
+    if (!matters && busy_seconds(usage) >= LEAST_IO_SHARE * usage->run_seconds)
+        buffer_format(verdict, "%s in all", human_seconds(busy_seconds(usage)).text);
     else
-        add_share(verdict, usage, usage->io_seconds);
+        add_share(verdict, usage, busy_seconds(usage));
 }
 
 static bool stall_matters(const struct analysis *analysis)
@@ -56,19 +59,14 @@ static bool is_mostly_uncounted(const struct analysis *analysis)
            analysis->waits.stall_seconds > 2 * analysis->usage.io_seconds;
 }
 
-/* No stall shows while a lead polls its helpers between sleeps, or spins in a collective call. */
 static void add_loss(struct buffer *verdict, const struct analysis *analysis)
 {
     const struct waits *waits = &analysis->waits;
-    const struct usage *usage = &analysis->usage;
-    bool may_be_low = waits->stall_seconds < usage->io_seconds / 2 &&
-                      (waits->has_collectives || waits->seconds[WAIT_SLEEP] > waits->stall_seconds);
-    bool is_measured = waits->is_whole && usage->run_seconds >= least_observed_run && !may_be_low;
 
     buffer_add_text(verdict, "File I/O");
-    if (stall_matters(analysis) && (is_measured || is_mostly_uncounted(analysis))) {
+    if (waits->is_measured || is_mostly_uncounted(analysis)) {
         buffer_add_text(verdict, " stalled the job for ");
-        add_share(verdict, usage, waits->stall_seconds);
+        add_share(verdict, &analysis->usage, waits->stall_seconds);
     } else {
         add_cost(verdict, analysis);
     }
@@ -137,15 +135,17 @@ static void add_slowness(struct buffer *verdict, const struct analysis *analysis
                          const char *doubt)
 {
     const struct account *const *costliest = (const void *)analysis->findings.told.bytes;
-    bool is_uncounted = is_mostly_uncounted(analysis);
+    bool is_uncounted =
+        is_mostly_uncounted(analysis) &&
+        (!costliest || 2 * (*costliest)->total.seconds < analysis->waits.stall_seconds);
 
     add_loss(verdict, analysis);
     if (is_uncounted)
         add_uncounted(verdict, &analysis->waits, is_attached);
 
     if (costliest)
-        buffer_format(verdict, "; the costliest %scause is %s", is_uncounted ? "counted " : "",
-                      (*costliest)->rule->name);
+        buffer_format(verdict, "; the %s cause is %s", is_uncounted ? "main known" : "main",
+                      (*costliest)->rule->cause);
     else if (!is_uncounted && *doubt)
         buffer_format(verdict, ", and %s", doubt);
     else if (!is_uncounted)
@@ -168,11 +168,34 @@ static void add_all_clear(struct buffer *verdict, const struct analysis *analysi
     } else {
         buffer_format(verdict, "File I/O isn't the problem%s: it",
                       is_whole ? "" : ", as far as this log shows");
-        if (usage->is_io_hidden && usage->io_seconds >= LEAST_IO_SHARE * usage->run_seconds)
-            buffer_format(verdict, " took %s, but the job computed meanwhile",
-                          human_seconds(usage->io_seconds).text);
+        if (usage->hidden_seconds > 0 && busy_seconds(usage) >= LEAST_IO_SHARE * usage->run_seconds)
+            buffer_format(verdict, " took %s, but the job %s meanwhile",
+                          human_seconds(busy_seconds(usage)).text,
+                          analysis->waits.seconds[WAIT_COMPUTING] >= usage->hidden_seconds / 2
+                              ? "computed"
+                              : "slept or waited for other things");
         else
             add_cost(verdict, analysis);
+    }
+}
+
+static void add_other_waits(struct buffer *verdict, const struct analysis *analysis)
+{
+    const struct lateness *late = &analysis->usage.lateness;
+    enum wait_kind kind = large_wait(analysis);
+
+    if (late->seconds >= fmax(large_share * analysis->usage.run_seconds, 2 * least_stall)) {
+        buffer_format(verdict, " Ranks waited up to %s in collective calls for ",
+                      human_seconds(late->seconds).text);
+        if (late->rank >= 0)
+            buffer_format(verdict, "rank %" PRId64 ", which came late.", late->rank);
+        else
+            buffer_add_text(verdict, "one that came late.");
+    } else if (kind != WAIT_KINDS) {
+        buffer_format(verdict,
+                      kind == WAIT_SOCKETS ? " The job waited %s on sockets."
+                                           : " A rank waited %s for other ranks, on average.",
+                      human_seconds(analysis->waits.seconds[kind]).text);
     }
 }
 
@@ -182,7 +205,6 @@ void verdict_add(json_object *document, const struct analysis *analysis, bool is
     bool is_attached = document_is_attached(document);
     bool is_slow = stall_matters(analysis) || analysis->findings.told.size > 0 ||
                    (findings_io_matters(usage) && usage->files.size > 0);
-    enum wait_kind elsewhere = large_wait(analysis);
     struct buffer verdict = {0};
     struct buffer doubt = {0};
     bool has_doubt = add_doubt(&doubt, document, analysis);
@@ -199,11 +221,7 @@ void verdict_add(json_object *document, const struct analysis *analysis, bool is
     }
     buffer_add_char(&verdict, '.');
 
-    if (elsewhere != WAIT_KINDS)
-        buffer_format(&verdict,
-                      elsewhere == WAIT_SOCKETS ? " The job waited %s on sockets."
-                                                : " A rank waited %s for other ranks, on average.",
-                      human_seconds(analysis->waits.seconds[elsewhere]).text);
+    add_other_waits(&verdict, analysis);
     json_take_text(document, "verdict", &verdict);
     buffer_free(&doubt);
 }

@@ -1,7 +1,6 @@
 #include "joblog/analysis/waits.h"
 
 #include "base/clock.h"
-#include "joblog/analysis/findings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,7 +8,14 @@
 static const double least_refusal = 0.1;
 
 /* A shorter run has too few rounds to overrule the probes. */
-static const double least_run_to_hide_io = 1;
+static const double least_measured_run = 0.5;
+
+/* A host that takes the processor away looks like a wait, so the scheduler's count corrects the
+ * samples by at most this factor. */
+static const double largest_correction = 1.5;
+
+/* A helper that is busy for this share of the time in which its lead sleeps is being polled. */
+static const double polled_share = 0.9;
 
 static double seconds_of(uint64_t ns)
 {
@@ -26,14 +32,6 @@ static uint64_t value_of(const struct stats_entry *waits, unsigned counter)
     return stats_entry_value(waits, &waits_class, counter);
 }
 
-static uint64_t main_call_ns(const struct process_ledger *process)
-{
-    const uint64_t *values = process->values;
-
-    return values[LEDGER_CALL_TIME] -
-           MIN(values[LEDGER_THREAD_CALL_TIME], values[LEDGER_CALL_TIME]);
-}
-
 /* I/O that kept a processor busy, and so looked like computing. */
 
 /* Seconds of some threads. */
@@ -48,17 +46,24 @@ struct threads {
 static void add_threads(struct threads *threads, const struct process_ledger *process, bool is_main)
 {
     const uint64_t *values = process->values;
-    uint64_t of_main = main_call_ns(process);
+    uint64_t of_main = ledger_main_call_ns(process);
     double main_running = seconds_of(ledger_watched(process, WATCHED_MAIN_RUNNING));
     double others_running = seconds_of(ledger_watched(process, WATCHED_THREADS_RUNNING));
     double running = is_main ? main_running : others_running;
     double share =
         main_running + others_running > 0 ? running / (main_running + others_running) : is_main;
     double used = seconds_of(process->own[LEDGER_USER_TIME] + process->own[LEDGER_SYSTEM_TIME]);
-
-    threads->in_calls += seconds_of(is_main ? of_main : values[LEDGER_CALL_TIME] - of_main);
-    threads->blocked += seconds_of(
+    double in_calls = seconds_of(is_main ? of_main : values[LEDGER_CALL_TIME] - of_main);
+    double blocked = seconds_of(
         ledger_watched(process, is_main ? WATCHED_MAIN_BLOCKED : WATCHED_THREADS_BLOCKED));
+
+    /* A request in a queue counts as a call for as long as it is in flight, whatever its thread
+     * does meanwhile. */
+    if (values[LEDGER_UNBOOKED_READ] || values[LEDGER_UNBOOKED_WRITTEN])
+        in_calls = fmin(in_calls, blocked + seconds_of(process->own[LEDGER_SYSTEM_TIME]) * share);
+
+    threads->in_calls += in_calls;
+    threads->blocked += blocked;
     threads->running += running;
     threads->in_faults += seconds_of(process->fault_ns) * share;
     threads->on_processor += used * share;
@@ -104,6 +109,8 @@ struct finding_waits {
     struct threads others;
     struct leads commands;
     struct leads ranks;
+    double sampled_stall; /* of all leads, before and after the scheduler's count corrects it */
+    double corrected_stall;
 };
 
 static double seconds_into(const struct usage *usage, uint64_t unix_ns)
@@ -127,7 +134,7 @@ static void spread(double *timeline, const struct usage *usage, struct life stre
 
 /* Ranks wait for the slowest, so in each part of the run the job loses what that one does. */
 static void add_to_timeline(struct finding_waits *work, const struct stats_entry *entry,
-                            struct life life, double unblocked)
+                            struct life life, double unblocked, double correction)
 {
     double timeline[TIMELINE_BINS] = {0};
     double width = seconds_of(value_of(entry, WAITS_BIN_WIDTH));
@@ -137,10 +144,23 @@ static void add_to_timeline(struct finding_waits *work, const struct stats_entry
         double start = life.start + bin * width;
 
         spread(timeline, work->usage, (struct life){start, fmin(start + width, life.end)},
-               seconds_of(value_of(entry, WAITS_STALL_00 + bin)));
+               correction * seconds_of(value_of(entry, WAITS_STALL_00 + bin)));
     }
     for (size_t i = 0; i < TIMELINE_BINS; i++)
         work->waits->timeline[i] = fmax(work->waits->timeline[i], timeline[i]);
+}
+
+/* The samples tell what a lead waited for, and the scheduler exactly how long it did in all. */
+static double correction_of(const struct stats_entry *entry)
+{
+    double total = seconds_of(value_of(entry, WAITS_TOTAL));
+    double sampled = total - seconds_of(value_of(entry, WAITS_RUNNING));
+    double exact = total - seconds_of(value_of(entry, WAITS_SCHEDULED));
+
+    if (sampled <= 0 || exact == total)
+        return 1;
+    return fmin(fmax(exact / sampled, 1 / largest_correction),
+                fmin(largest_correction, total / sampled));
 }
 
 static void add_lead(struct finding_waits *work, const struct process_ledger *process)
@@ -154,26 +174,43 @@ static void add_lead(struct finding_waits *work, const struct process_ledger *pr
     struct life life = {seconds_into(work->usage, value_of(entry, WAITS_START)),
                         seconds_into(work->usage, ledger_watched(process, WATCHED_LAST_SEEN))};
     struct threads own = {0};
+    double correction = correction_of(entry);
+    double running = seconds_of(value_of(entry, WAITS_TOTAL));
 
-    for (unsigned counter = WAITS_RUNNING; counter <= WAITS_OTHER; counter++)
-        leads->seconds[kinds[counter]] += seconds_of(value_of(entry, counter));
+    for (unsigned counter = WAITS_CHILD_RUNNING; counter <= WAITS_OTHER; counter++) {
+        double sampled = seconds_of(value_of(entry, counter));
+
+        leads->seconds[kinds[counter]] += correction * sampled;
+        running -= correction * sampled;
+        work->sampled_stall += waits_is_stall(counter) ? sampled : 0;
+        work->corrected_stall += waits_is_stall(counter) ? correction * sampled : 0;
+    }
 
     add_threads(&own, process, true);
+    own.blocked *= correction;
+    own.running = fmax(own.running + running - seconds_of(value_of(entry, WAITS_RUNNING)), 0);
 
-    double running = seconds_of(value_of(entry, WAITS_RUNNING));
+    double for_children = correction * seconds_of(value_of(entry, WAITS_CHILD_RUNNING));
+    double for_threads = correction * seconds_of(value_of(entry, WAITS_THREAD_RUNNING));
     double in_helpers =
-        seconds_of(value_of(entry, WAITS_CHILD_RUNNING)) * share_in_io(&work->children) +
-        seconds_of(value_of(entry, WAITS_THREAD_RUNNING)) * share_in_io(&work->others);
+        for_children * share_in_io(&work->children) + for_threads * share_in_io(&work->others);
     double unblocked = running * share_in_io(&own) + in_helpers;
 
-    leads->seconds[WAIT_COMPUTING] -= unblocked;
+    work->waits->leads++;
+    work->waits->hidden_seconds += seconds_of(value_of(entry, WAITS_HIDDEN)) - in_helpers;
+    work->waits->summed_seconds += unblocked;
+    work->waits->busy_fault_seconds += running * share_in_faults(&own) +
+                                       for_children * share_in_faults(&work->children) +
+                                       for_threads * share_in_faults(&work->others);
+
+    leads->seconds[WAIT_COMPUTING] += running - unblocked;
     leads->seconds[WAIT_FILE_CALLS] += running * share_in_calls(&own);
     leads->seconds[WAIT_PAGE_FAULTS] += running * share_in_faults(&own);
     leads->seconds[WAIT_HELPERS_IO] += in_helpers;
 
     life.end = fmax(life.end, life.start + seconds_of(value_of(entry, WAITS_TOTAL)));
     buffer_add(&leads->lives, &life, sizeof life);
-    add_to_timeline(work, entry, life, unblocked);
+    add_to_timeline(work, entry, life, unblocked, correction);
 }
 
 /* A rank that waits for others spins, or else sleeps or polls a socket. */
@@ -230,20 +267,63 @@ bool waits_were_refused(const struct process_ledger *process)
  * ledgers, it isn't known whose they were. */
 static double unobserved_stall(const struct ledger *ledger, const struct usage *usage)
 {
-    double longest = ledger->processes.size ? 0 : usage->io_seconds;
+    double longest = ledger->processes.size ? 0 : usage->io_seconds - usage->lateness.seconds;
 
     EACH_LEDGER (each, ledger)
         if ((*each)->is_mpi_rank || !(*each)->parent)
-            longest = fmax(longest, seconds_of(main_call_ns(*each)));
-    return fmin(longest, usage->io_seconds);
+            longest = fmax(longest, seconds_of(ledger_main_call_ns(*each)));
+    return fmin(fmax(longest, 0), usage->io_seconds);
 }
 
-static double uncounted_seconds(const struct process_ledger *process)
+static void add_uncounted(struct waits *waits, const struct process_ledger *process)
 {
-    double blocked = seconds_of(ledger_blocked_ns(process));
+    double in_calls = fmax(
+        seconds_of(ledger_blocked_ns(process)) - seconds_of(process->values[LEDGER_CALL_TIME]), 0);
 
-    return fmax(blocked - seconds_of(process->values[LEDGER_CALL_TIME]), 0) +
-           seconds_of(ledger_watched(process, WATCHED_FAULTING) + process->fault_ns);
+    waits->uncounted_call_seconds += in_calls;
+    waits->uncounted_seconds +=
+        in_calls + seconds_of(ledger_watched(process, WATCHED_FAULTING) + process->fault_ns);
+}
+
+static double busiest_helper_of(const struct process_ledger *process)
+{
+    uint64_t as_child = ledger_watched(process, WATCHED_MAIN_RUNNING) +
+                        ledger_watched(process, WATCHED_MAIN_BLOCKED);
+
+    return seconds_of(
+        MAX(waits_of(process) ? 0 : as_child, ledger_watched(process, WATCHED_BUSIEST_THREAD)));
+}
+
+/* No stall shows while a lead polls its helpers between sleeps. Helpers that have kept ahead of it
+ * are idle for some of the time. */
+static bool may_be_polling(const struct waits *waits, const struct ledger *ledger,
+                           const struct usage *usage)
+{
+    double sleep = waits->seconds[WAIT_SLEEP];
+    double busiest = 0;
+
+    EACH_LEDGER (each, ledger)
+        busiest = fmax(busiest, busiest_helper_of(*each));
+    return waits->stall_seconds < usage->io_seconds / 2 && sleep > waits->stall_seconds &&
+           sleep > waits->seconds[WAIT_COMPUTING] && busiest >= polled_share * sleep;
+}
+
+/* Ranks spin in a collective call, which looks like computing. The probes know how much of it was a
+ * library's work, and how much was waiting for a late rank. */
+static void add_collectives(struct waits *waits, const struct usage *usage)
+{
+    double *computing = &waits->seconds[WAIT_COMPUTING];
+
+    waits->library_seconds = fmin(usage->lateness.library_seconds, *computing);
+    *computing -= waits->library_seconds;
+    waits->seconds[WAIT_FILE_CALLS] += waits->library_seconds;
+    waits->stall_seconds += waits->library_seconds;
+    spread(waits->timeline, usage, (struct life){0, usage->run_seconds}, waits->library_seconds);
+
+    double waiting = fmin(usage->lateness.mean_seconds, *computing);
+
+    *computing -= waiting;
+    waits->seconds[WAIT_OTHER_RANKS] += waiting;
 }
 
 static void find_stall(struct waits *waits, const struct ledger *ledger, const struct usage *usage)
@@ -256,9 +336,14 @@ static void find_stall(struct waits *waits, const struct ledger *ledger, const s
         over_time += waits->timeline[i];
 
     waits->stall_seconds = fmax(waits->stall_seconds, over_time);
+    waits->job_weight = fmin(ratio(waits->stall_seconds, waits->summed_seconds), 1);
+    if (usage->has_collectives)
+        add_collectives(waits, usage);
     if (!waits->is_whole)
         waits->stall_seconds = fmax(waits->stall_seconds, unobserved_stall(ledger, usage));
     waits->stall_seconds = fmin(waits->stall_seconds, usage->run_seconds);
+    waits->is_measured = waits->is_whole && usage->run_seconds >= least_measured_run &&
+                         !may_be_polling(waits, ledger, usage);
 }
 
 bool waits_find(struct waits *waits, const struct ledger *ledger, const struct usage *usage)
@@ -274,7 +359,7 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
         add_threads(&work.others, *each, false);
         mpi_ranks += (*each)->is_mpi_rank;
         in_messages += seconds_of((*each)->values[LEDGER_MESSAGE_TIME]);
-        waits->uncounted_seconds += uncounted_seconds(*each);
+        add_uncounted(waits, *each);
         was_refused |= waits_were_refused(*each);
     }
     EACH_LEDGER (each, ledger)
@@ -292,20 +377,13 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
     bool has_commands = add_leads(waits, &work.commands);
     bool has_ranks = add_leads(waits, &work.ranks);
 
-    BUFFER_EACH (struct file *, file, &usage->files)
-        EACH_USE (use, *file)
-            waits->has_collectives |= collective_calls(use->totals) > 0;
+    waits->hidden_seconds += work.children.running * share_in_io(&work.children) +
+                             work.others.running * share_in_io(&work.others);
+    waits->hidden_seconds = fmax(waits->hidden_seconds, 0);
+    waits->summed_seconds += work.corrected_stall;
+    waits->sample_weight = work.sampled_stall > 0 ? work.corrected_stall / work.sampled_stall : 1;
     find_stall(waits, ledger, usage);
     return has_commands && has_ranks && waits_list_paths(&waits->paths, ledger, NULL);
-}
-
-bool waits_hide_io(const struct waits *waits, const struct usage *usage)
-{
-    return waits->is_whole && !waits->has_collectives &&
-           usage->run_seconds >= least_run_to_hide_io &&
-           waits->stall_seconds < LEAST_IO_SHARE * usage->run_seconds &&
-           waits->stall_seconds < usage->io_seconds / 4 &&
-           waits->seconds[WAIT_COMPUTING] >= usage->io_seconds * 3 / 4;
 }
 
 void waits_free(struct waits *waits)

@@ -31,17 +31,27 @@ struct waited_path {
 };
 
 struct waits {
-    bool is_observed;     /* there is a lead that the observer saw */
-    bool is_whole;        /* it saw all leads, and /proc hid no calls */
-    bool has_collectives; /* whose time above POSIX looks like computing, and may be a stall */
+    bool is_observed;           /* there is a lead that the observer saw */
+    bool is_whole;              /* it saw all leads, and /proc hid no calls */
+    bool is_measured;           /* and the stall time is better than the probes' time as a guess */
     double seconds[WAIT_KINDS]; /* of ranks, their mean */
     double stall_seconds;
+    double hidden_seconds;          /* at most, in which helpers did I/O and no lead stalled */
     double uncounted_seconds;       /* of all threads, in page faults and in calls without probes */
     double timeline[TIMELINE_BINS]; /* the stall in each equal part of the run */
     struct buffer paths;            /* of struct waited_path, most waited for first */
+
+    /* For joblog/analysis/loss.h. The first two are summed over the leads, as the paths are. */
+    double summed_seconds;     /* of stall, without those of the next but one */
+    double busy_fault_seconds; /* the part in page faults that kept a processor busy */
+    double library_seconds;    /* of the job's stall, in layers that make collective calls */
+    double uncounted_call_seconds;
+    double sample_weight; /* what the scheduler's count makes of a second that was sampled */
+    double job_weight;    /* what a second of that sum costs the job */
+    size_t leads;
 };
 
-/* Both give false when memory runs out. The usage's wall time must be known. */
+/* Both give false when memory runs out. The usage's wall time and lateness must be known. */
 bool waits_find(struct waits *waits, const struct ledger *ledger, const struct usage *usage);
 
 /* Lists the paths of one process, or with NULL of all. The caller frees the buffer. */
@@ -52,8 +62,5 @@ void waits_free(struct waits *waits);
 
 /* Whether /proc hid a process's calls for more than a moment, as it does while one ends. */
 bool waits_were_refused(const struct process_ledger *process);
-
-/* Whether the leads computed through nearly all of the time that the probes saw in I/O. */
-bool waits_hide_io(const struct waits *waits, const struct usage *usage);
 
 #endif

@@ -228,7 +228,8 @@ static bool is_beside(const struct worker *worker, const struct worker *busiest)
 
 static struct team_balance balance_around(const struct usage *usage, const struct worker *busiest)
 {
-    struct team_balance team = {0, busiest->io_seconds, .busiest_bytes = busiest->top_bytes};
+    struct team_balance team = {0, busiest->rank, busiest->io_seconds,
+                                .busiest_bytes = busiest->top_bytes};
     int64_t ranks = usage->reader->log.job.ranks;
 
     BUFFER_EACH (struct worker *, worker, &usage->workers) {

@@ -1,5 +1,5 @@
-/* The one notion of I/O time: turns time inside calls, which adds up over processes, into time on
- * the clock.
+/* The one notion of I/O time, whether or not it held the job up: turns time inside calls, which
+ * adds up over processes, into time on the clock.
  *
  * A worker's I/O is taken as spread evenly over its life. At each moment the job loses as much as
  * its busiest worker does, and that loss is split by the square of how busy each is. So workers
@@ -13,12 +13,11 @@
  * False when memory runs out. */
 bool wall_time_spread(struct usage *usage);
 
-/* Whether a portion's time is the job's, and is outside that of any other. The files of MPI itself
- * and of a launcher, whose prefixes are in angle brackets, are not the job's. */
+/* Whether a portion's time is the job's, and is outside that of any other. */
 static inline bool portion_counts(const struct portion *portion)
 {
     if (portion->folder)
-        return !portion->folder->is_system || portion->folder->path[0] != '<';
+        return folder_is_the_jobs(portion->folder);
     return portion->use && portion->use->is_top;
 }
 

@@ -40,7 +40,8 @@ static size_t length_of_operator(const char *at)
         return 0;
     if (starts_with(at + word, "()") || starts_with(at + word, "[]"))
         return word + 2;
-    return word + (at[word] == ' ' ? strcspn(at + word, "(<") : strspn(at + word, "<>=!+-*/%&|^~,"));
+    return word +
+           (at[word] == ' ' ? strcspn(at + word, "(<") : strspn(at + word, "<>=!+-*/%&|^~,"));
 }
 
 /* Copies or skips one part, and gives the next; NULL if nothing more belongs to the name. */

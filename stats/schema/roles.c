@@ -45,6 +45,14 @@ void roles_add_row(uint64_t *totals, const struct stats_class *cls, const uint64
             roles_add(totals, &cls->counters[i], row[i]);
 }
 
+void roles_add_totals(uint64_t *totals, const uint64_t *more)
+{
+    for (enum role role = 0; role < ROLE_LAST_BYTE_READ; role++)
+        totals[role] += more[role];
+    for (enum role role = ROLE_LAST_BYTE_READ; role < TOTALLED_ROLES; role++)
+        totals[role] = more[role] > totals[role] ? more[role] : totals[role];
+}
+
 void roles_add_entry(uint64_t *totals, const struct stats_class *cls,
                      const struct stats_entry *entry)
 {

@@ -102,9 +102,11 @@ static inline void role_set(const struct role_columns *columns, uint64_t *row, e
         row[columns->of[role]] = value;
 }
 
-/* These add to `totals`, which has TOTALLED_ROLES values: one counter's value; a whole row. */
+/* These add to `totals`, which has TOTALLED_ROLES values: one counter's value; a whole row; other
+ * totals. */
 void roles_add(uint64_t *totals, const struct stats_counter *counter, uint64_t value);
 void roles_add_row(uint64_t *totals, const struct stats_class *cls, const uint64_t *row);
+void roles_add_totals(uint64_t *totals, const uint64_t *more);
 
 /* The same for an entry that any release wrote, as a row of `cls`. The entry may be NULL. */
 void roles_add_entry(uint64_t *totals, const struct stats_class *cls,
@@ -117,6 +119,11 @@ static inline uint64_t roles_calls(const uint64_t *totals)
 {
     return totals[ROLE_OPENS] + totals[ROLE_READ_CALLS] + totals[ROLE_WRITE_CALLS] +
            totals[ROLE_OTHER_CALLS];
+}
+
+static inline uint64_t roles_collective_calls(const uint64_t *totals)
+{
+    return totals[ROLE_COLLECTIVE_READS] + totals[ROLE_COLLECTIVE_WRITES];
 }
 
 static inline uint64_t roles_bytes(const uint64_t *totals)

@@ -64,6 +64,7 @@ enum { STALL_BINS = 64 };
     X(WAITS_SLEEP,          MAIN, DURATION, FOLLOWS, NONE, "it slept for a set time") \
     X(WAITS_OTHER,          MAIN, DURATION, FOLLOWS, NONE, "it waited for a pipe, lock, terminal or device, or was stopped") \
     X(WAITS_SCHEDULED,      MAIN, DURATION, FOLLOWS, NONE, "WAITS_RUNNING by the scheduler's own count, which is exact") \
+    X(WAITS_HIDDEN,         MAIN, DURATION, FOLLOWS, NONE, "time in which a helper was blocked in I/O, and it did not stall") \
     X(WAITS_IS_RANK,        MAIN, NUMBER,   FOLLOWS, NONE, "1 if a launcher started it") \
     X(WAITS_START,          MAIN, TIME,     FOLLOWS, NONE, "when the first bin begins") \
     X(WAITS_BIN_WIDTH,      MAIN, DURATION, FOLLOWS, NONE, "the length of each bin, which holds the stall in it") \

@@ -73,7 +73,7 @@ TEST(a_directory_totals_everything_under_it_but_ranks_by_its_own_files)
     add_file(&tree, "/run/out/a", 100);
     add_file(&tree, "/run/out/b", 200);
     directories_roll_up(tree.root);
-    directories_rank(tree.root, &files, &directories);
+    directories_rank(tree.root, &(struct id_table){0}, &files, &directories);
 
     CHECK_NUMBER(run->values[TRAFFIC_IO_TIME], 311);
     CHECK_NUMBER(run->values[TRAFFIC_FILES], 4);
@@ -100,7 +100,7 @@ TEST(the_busiest_files_are_found_in_any_order)
         add_file(&tree, path, i * stride % FILES);
     }
     directories_roll_up(tree.root);
-    directories_rank(tree.root, &files, &directories);
+    directories_rank(tree.root, &(struct id_table){0}, &files, &directories);
 
     REQUIRE(files.count == BUSIEST_ROOM);
     for (size_t i = 0; i < BUSIEST_ROOM; i++)

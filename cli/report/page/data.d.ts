@@ -13,9 +13,11 @@ interface Traffic extends Volume {
     read_time: number; write_time: number; meta_time: number; io_time: number;
 }
 
+interface Site { function: string; file: string; line: number; seconds: number }
+
 interface Finding {
     rule: string; seconds: number; message: string; evidence: string; advice: string;
-    places: { path: string; seconds: number }[];
+    places: { path: string; seconds: number }[]; sites: Site[]; is_upper_bound: boolean;
 }
 
 interface LayerTotals extends Omit<Traffic, 'io_time'> {

@@ -21,6 +21,12 @@ export function pageHeader(report) {
                                    moment(summary.start_time)].filter(Boolean).join(' · ')));
 }
 
+/** @param {Site} site */
+function siteLine(site) {
+    return make('p', 'site', make('span', 'note', `${seconds(site.seconds)} at `),
+                make('code', '', `${site.function} (${site.file}${site.line ? `:${site.line}` : ''})`));
+}
+
 /**
  * @param {Finding} finding @param {Report} report
  * @param {(path: string) => (() => void) | undefined} opener what shows a path, if anything does
@@ -36,12 +42,14 @@ function findingCard(finding, report, opener) {
     });
 
     return make('article', 'card finding',
-                make('div', '', make('div', 'cost', seconds(finding.seconds)),
+                make('div', '', finding.is_upper_bound && make('p', 'note', 'up to'),
+                     make('div', 'cost', seconds(finding.seconds)),
                      share > 0 && bar([[share, 'alarm']]),
                      share > 0 && make('p', 'note', `${percent(share)} of the run`)),
                 make('div', '',
                      make('h3', '', `${finding.message} `, make('span', 'note', finding.rule)),
                      make('p', '', finding.evidence),
+                     ...finding.sites.slice(0, 3).map(siteLine),
                      make('p', 'advice', make('strong', '', 'Try: '), finding.advice)),
                 places.length > 0 && make('ul', '', ...places));
 }

@@ -67,6 +67,7 @@ static void add_helper(struct watch *watch, struct helpers *helpers, struct doin
         if (history->stalled_ns * SELDOM < history->busy_ns)
             helpers->steady = doing;
     }
+    helpers->do_io |= waits_is_stall(doing.counter);
     helpers->use_sockets |= doing.counter == WAITS_SOCKETS;
 }
 
@@ -188,8 +189,10 @@ static void charge_lead(const struct watch *watch, struct watched *lead, struct 
         waits[WAITS_SCHEDULED] += ns;
     waits[WAITS_OTHER] += unseen_ns;
     waits[WAITS_TOTAL] += ns + unseen_ns;
-    if (!waits_is_stall(doing.counter))
+    if (!waits_is_stall(doing.counter)) {
+        waits[WAITS_HIDDEN] += lead->helpers.do_io ? ns : 0;
         return;
+    }
 
     add_to_bins(waits, watch->unix_ns, ns);
     if (doing.file)
@@ -234,6 +237,7 @@ void stall_charge(struct watch *watch, uint64_t unseen_ns)
         if (doing.counter == WAITS_RUNNING)
             doing.counter = WAITS_CHILD_RUNNING;
         add_helper(watch, &process->parent->helpers, doing, &process->history);
+        process->parent->helpers.do_io |= process->helpers.do_io;
         process->parent->helpers.sleep |= doing.counter == WAITS_SLEEP;
     }
 }

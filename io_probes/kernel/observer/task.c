@@ -410,7 +410,12 @@ void task_look(struct task *task, bool has_run, struct buffer *path)
     enum activity before = task->activity;
 
     path->size = 0;
-    task->repeats = hash == task->call_hash ? task->repeats + 1 : 0;
+
+    /* Each wait for a ring looks like the last, whatever is in flight. */
+    bool is_new =
+        hash != task->call_hash || (has_run && strtol(line, NULL, 10) == SYS_io_uring_enter);
+
+    task->repeats = is_new ? 0 : task->repeats + 1;
     task->call_hash = hash;
 
     if (length <= 0)

@@ -110,7 +110,8 @@ static void note_program(struct watch *watch, struct watched *process, const str
         return;
 
     process->image = image;
-    process->is_shell = program_is_shell(path_base(proc_link(&watch->text, id_of(process), "exe", -1)));
+    process->is_shell =
+        program_is_shell(path_base(proc_link(&watch->text, id_of(process), "exe", -1)));
     if (!spool.crowded)
         stats_node_child(watch->lane, &program_kind, process->node, stat->name);
 
@@ -337,12 +338,31 @@ static void read_clock(struct watched *process)
     process->is_gone =
         SYSCALL(clock_gettime, process->clock, &used) < 0 || clock_ns_of(used) < process->used_ns;
     process->has_run = clock_ns_of(used) != process->used_ns || process->rounds == 0;
+    process->newly_used_ns = clock_ns_of(used) - process->used_ns;
     process->used_ns = clock_ns_of(used);
+}
+
+/* A thread that wakes during our round may have to wait for our processor, and so seems to run far
+ * more often than it does. If its process has hardly run of late, we step aside and look again. */
+static bool steps_aside_for(struct watch *watch, const struct watched *process,
+                            const struct task *task)
+{
+    enum { HARDLY = 10, MOST_IN_A_ROUND = 4, ASIDE_NS = 50000 };
+
+    if (task->activity != RUNNING || process->newly_used_ns >= watch->round_ns / HARDLY ||
+        watch->steps_aside == MOST_IN_A_ROUND)
+        return false;
+
+    watch->steps_aside++;
+    clock_sleep(ASIDE_NS);
+    return true;
 }
 
 static void look_at_task(struct watch *watch, struct watched *process, struct task *task)
 {
     task_look(task, process->has_run, &watch->path);
+    if (steps_aside_for(watch, process, task))
+        task_look(task, true, &watch->path);
     if (task->activity == IN_FILE_CALL)
         task->file = watched_file(watch, process, buffer_text(&watch->path));
 
@@ -436,6 +456,7 @@ static bool has_ended(const struct watched *process)
 void watch_look(struct watch *watch, bool is_last)
 {
     plan_search(watch);
+    watch->steps_aside = 0;
     EACH_WATCHED (each, watch)
         read_clock(*each);
     bury_the_dead(watch);

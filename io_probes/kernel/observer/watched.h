@@ -37,6 +37,7 @@ struct helpers {
     struct doing any_stalled;
     struct doing any_running;
     struct doing steady; /* one that runs and is seldom in I/O; WAITS_TOTAL if there is none */
+    bool do_io;          /* any of them, or of their own helpers */
     bool use_sockets;
     bool sleep;
 };
@@ -61,7 +62,8 @@ struct watched {
 
     clockid_t clock;
     uint64_t used_ns;
-    bool has_run; /* since the last round */
+    uint64_t newly_used_ns; /* since the last round */
+    bool has_run;
     bool has_run_since_ledger;
     bool is_gone;
     int stat_fd;
@@ -98,8 +100,9 @@ struct watch {
     bool is_under_way;
     bool lists_children; /* a kernel may be built without that */
 
-    uint64_t unix_ns;  /* of this round */
-    uint64_t round_ns; /* the time that it stands for */
+    uint64_t unix_ns;     /* of this round */
+    uint64_t round_ns;    /* the time that it stands for */
+    unsigned steps_aside; /* in this round */
     uint64_t seed;
 
     struct stats_lane *lane;

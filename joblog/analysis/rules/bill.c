@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* How long calls take beside each other, where only their total is known. An open has its close. */
-static const double open_cost = 6, stat_cost = 3, seek_cost = 1, rename_cost = 12;
+static const double open_cost = 6, stat_cost = 3, seek_cost = 1, rename_cost = 12, copy_cost = 0.1;
 
 /* Bytes a second, which no larger call is expected to beat. */
 static const double memory_rate = 4.0 * KIB * MIB;
@@ -23,7 +23,19 @@ bool has_offsets(const struct use *use)
     return use->keeps_offsets && is_one_file(use->file);
 }
 
-static void fill_pots(struct file_bill *bill)
+uint64_t needless_seeks(const struct use *use)
+{
+    const uint64_t *totals = use->totals;
+    uint64_t consecutive = totals[ROLE_CONSECUTIVE_READS] + totals[ROLE_CONSECUTIVE_WRITES];
+    uint64_t needed =
+        transfers(totals) - MIN(consecutive, transfers(totals)) + 2 * real_opens(totals);
+
+    /* A stream's record doesn't tell which calls were consecutive. */
+    return totals[ROLE_SEEKS] - MIN(needed, totals[ROLE_SEEKS]);
+}
+
+/* A stream of C++ asks for its descriptor before each write, so that time goes with the writes. */
+static void fill_pots(struct file_bill *bill, double seconds_per_ns)
 {
     const uint64_t *totals = bill->totals;
     uint64_t extra_stats = unusual_stats(totals);
@@ -32,23 +44,38 @@ static void fill_pots(struct file_bill *bill)
     double stating = stat_cost * (double)extra_stats;
     double seeking = seek_cost * (double)totals[ROLE_SEEKS];
     double renaming = rename_cost * (double)totals[ROLE_RENAMES];
-    double unit = ratio((double)totals[ROLE_META_TIME] * bill->seconds_per_ns,
-                        opening + stating + seeking + renaming);
+    double copying = copy_cost * (double)totals[ROLE_COPIES];
+    double unit = ratio((double)totals[ROLE_META_TIME] * seconds_per_ns,
+                        opening + stating + seeking + renaming + copying);
 
     bill->opening = opening * unit;
     bill->stating = stating * unit;
     bill->renaming = renaming * unit;
     for (enum direction way = 0; way < DIRECTIONS; way++) {
-        bill->flows[way] = (double)totals[ROLE_READ_TIME + way] * bill->seconds_per_ns;
-        bill->seeking[way] =
-            seeking * unit *
-            ratio((double)totals[ROLE_READ_CALLS + way], (double)transfers(totals));
+        double share = ratio((double)totals[ROLE_READ_CALLS + way], (double)transfers(totals));
+
+        bill->flows[way] =
+            (double)totals[ROLE_READ_TIME + way] * seconds_per_ns + copying * unit * share;
+        bill->seeking[way] = seeking * unit * share;
     }
 
     /* Without reads or writes, the seek or two that languages make as they open a file go with
      * that. */
-    if (transfers(totals) == 0)
-        bill->opening += unit * fmin(seeking, seek_cost * 2 * (double)real_opens(totals));
+    if (transfers(totals) == 0) {
+        bill->idle_seeking = unit * seek_cost * (double)needless_seeks(bill->use);
+        bill->opening += unit * seeking - bill->idle_seeking;
+    }
+}
+
+/* What a use needs beyond the layers beneath it. */
+static double own_seconds(const struct use *use)
+{
+    double beneath = 0;
+
+    EACH_USE (lower, use->file)
+        if (layer_is_above(use->layer, lower->layer))
+            beneath = fmax(beneath, lower->needed);
+    return fmax(use->needed - beneath, 0);
 }
 
 struct file_bill file_bill_of(const struct usage *usage, const struct use *top)
@@ -64,20 +91,22 @@ struct file_bill file_bill_of(const struct usage *usage, const struct use *top)
         .use = lowest && lowest->is_counted ? lowest : &unused,
     };
 
+    double lost_share = ratio(top->file->loss.lost, top->file->loss.needed);
+    double seconds_per_ns = ratio(bill.use->wall, (double)roles_ns(bill.use->totals));
+
     bill.totals = bill.use->totals;
-    bill.seconds_per_ns = ratio(bill.use->wall, (double)roles_ns(bill.totals));
-    fill_pots(&bill);
+    bill.in_turn = fmin(seconds_per_ns * NS_PER_SECOND, 1);
+    bill.faulting = bottom == LAYER_POSIX ? top->file->faulting : 0;
+    fill_pots(&bill, seconds_per_ns * lost_share);
 
     EACH_USE (use, top->file) {
         if (layer_is_above(use->layer, bottom))
-            bill.above[use->layer] = use_own_wall(use);
+            bill.above[use->layer] = own_seconds(use) * lost_share;
         else if (use == lowest && use != bill.use)
-            bill.moving = use->wall;
+            bill.moving = use->wall * lost_share;
     }
     return bill;
 }
-
-#define KIND(name) (1U << CALL_##name)
 
 /* Of the calls of some kinds that found their names. */
 static struct call_cost cost_of(const struct directory_calls *calls, unsigned kinds)
@@ -100,7 +129,7 @@ static void pour(const struct folder *folder, uint64_t *left_ns, struct charge *
     uint64_t ns = cost.ns < *left_ns ? cost.ns : *left_ns;
 
     *left_ns -= ns;
-    pot->seconds += folder->wall * ratio((double)ns, (double)folder->calls->unrecorded_ns);
+    pot->seconds += folder->loss.lost * ratio((double)ns, (double)folder->calls->unrecorded_ns);
     pot->calls += ns ? cost.calls : 0;
     pot->places = 1;
 }
@@ -124,20 +153,21 @@ struct folder_bill folder_bill_of(const struct usage *usage, const struct folder
     struct charge in_stacks = {0};
     bool has_stacks = folder->has_stacked_files;
     struct call_cost changes =
-        cost_of(calls, KIND(MKDIR) | KIND(UNLINK) | KIND(LINK) | KIND(ATTRIBUTE));
-    struct call_cost resizings = cost_of(calls, KIND(TRUNCATE) | KIND(FALLOCATE));
+        cost_of(calls, CALLS(MKDIR) | CALLS(UNLINK) | CALLS(LINK) | CALLS(ATTRIBUTE));
+    struct call_cost resizings = cost_of(calls, CALLS(TRUNCATE) | CALLS(FALLOCATE));
     uint64_t left = calls->unrecorded_ns;
 
     pour(folder, &left, &bill.missing, calls->missing);
-    pour(folder, &left, &bill.listing, cost_of(calls, KIND(LISTING)));
+    pour(folder, &left, &bill.listing, cost_of(calls, CALLS(LISTING)));
     pour(folder, &left, &bill.changing, changes);
     pour(folder, &left, has_stacks ? &in_stacks : &bill.changing, resizings);
-    pour(folder, &left, has_stacks ? &in_stacks : &bill.locking, cost_of(calls, KIND(LOCK)));
-    pour(folder, &left, &bill.asking, cost_of(calls, KIND(ACCESS) | KIND(READLINK)));
+    pour(folder, &left, has_stacks ? &in_stacks : &bill.locking, cost_of(calls, CALLS(LOCK)));
+    pour(folder, &left, &bill.asking, cost_of(calls, CALLS(ACCESS) | CALLS(READLINK)));
+    pour(folder, &left, &bill.asking_attributes, cost_of(calls, CALLS(GETXATTR)));
     pour(folder, &left, &bill.syncing,
-         beyond_rows(cost_of(calls, KIND(SYNC)), folder->totals[ROLE_SYNCS]));
+         beyond_rows(cost_of(calls, CALLS(SYNC)), folder->totals[ROLE_SYNCS]));
     pour(folder, &left, &bill.asking,
-         beyond_rows(cost_of(calls, KIND(STAT)), folder->totals[ROLE_STATS]));
+         beyond_rows(cost_of(calls, CALLS(STAT)), folder->totals[ROLE_STATS]));
 
     bill.listing.amount = calls->listed_entries;
     bill.all_changes = changes.calls + resizings.calls;
@@ -159,10 +189,11 @@ double take_flow(struct file_bill *bill, enum direction way, double share)
 
 double take_lowest_layer(struct file_bill *bill, double share)
 {
-    bill->seconds_per_ns *= 1 - share;
+    bill->in_turn *= 1 - share;
     return take_flow(bill, READING, share) + take_flow(bill, WRITING, share) +
            take(&bill->opening, share) + take(&bill->stating, share) +
-           take(&bill->renaming, share) + take(&bill->moving, share);
+           take(&bill->renaming, share) + take(&bill->moving, share) +
+           take(&bill->idle_seeking, share);
 }
 
 double share_of_calls(const struct file_bill *bill, enum direction way, double calls)
@@ -176,11 +207,9 @@ double share_of_calls(const struct file_bill *bill, enum direction way, double c
         made = fmin(made, fmax(flushes, bytes / STREAM_BUFFER));
     made = fmax(made, 1);
 
-    /* This many bytes take as long to move as a call takes to make. */
-    double worth_a_call = bill->file->is_remote ? 512 * KIB : 32 * KIB;
     double copying_ns = bytes / memory_rate * NS_PER_SECOND;
 
-    return fmin(fmin(calls, made) / (made + bytes / worth_a_call),
+    return fmin(fmin(calls, made) / (made + bytes / bytes_worth_a_call(bill->file)),
                 1 - ratio(copying_ns, (double)bill->totals[ROLE_READ_TIME + way]));
 }
 
@@ -216,7 +245,7 @@ void charge_folder(struct account *account, const struct folder *folder, struct 
 void charge_file(const struct file_bill *bill, double seconds, uint64_t calls, uint64_t amount)
 {
     struct account *account = bill->account;
-    const struct file *file = bill->file;
+    struct file *file = bill->top->file;
 
     if (!(seconds > 0))
         return;
@@ -224,6 +253,7 @@ void charge_file(const struct file_bill *bill, double seconds, uint64_t calls, u
     /* A file's charges come together. */
     bool is_new = account->last != file;
 
+    file->rules |= account->bit;
     account->last = file;
     account->last_seconds = seconds + (is_new ? 0 : account->last_seconds);
     account_offer(account, (struct place){file->path, account->last_seconds});

@@ -19,10 +19,12 @@ static void charge_listings(struct folder_bill *bill)
 static const struct rule listing = {
     .name = "directory-listing",
     .message = "Listing directories",
+    .cause = "listing directories",
     .evidence = "%c listings of %p director%y gave %n names.",
     .advice = "List each directory once and keep the names, or read them from an index file.",
     .least_calls = 20,
     .amount_like_a_call = 500,
+    .calls = CALLS(LISTING) | CALLS(OPEN) | CALLS(CLOSE),
     .charge_file = charge_listed_file,
     .charge_folder = charge_listings,
 };
@@ -35,39 +37,12 @@ static void charge_missing(struct folder_bill *bill)
 static const struct rule failed_lookups = {
     .name = "failed-lookups",
     .message = "Failed look-ups of missing files",
+    .cause = "looking for files that don't exist",
     .evidence = "%c calls found no such name, in %p director%y.",
     .advice = "Test names against one listing, remember misses, or shorten the search path.",
     .least_calls = 100,
+    .calls = CALLS(MISSING),
     .charge_folder = charge_missing,
-};
-
-/* Neither devices nor what IOTREE_EXCLUDE folds are any part of starting up. */
-static void charge_prefix(struct folder_bill *bill)
-{
-    const struct folder *prefix = bill->folder;
-    const struct directory_calls *calls = prefix->calls;
-    struct charge charge = {prefix->wall, roles_calls(prefix->totals), .places = 1};
-
-    if (!prefix->is_system || prefix->path[0] != '/' || strpbrk(prefix->path + 1, "/*?") ||
-        strcmp(prefix->path, "/dev") == 0)
-        return;
-
-    if (calls) {
-        charge.amount = calls->missing.calls;
-        charge.calls += calls->missing.calls + calls_that_found(calls, CALL_LISTING) +
-                        calls_that_found(calls, CALL_ACCESS);
-    }
-    charge_folder(bill->account, prefix, charge);
-}
-
-static const struct rule start_up = {
-    .name = "start-up",
-    .message = "Start-up, and other calls in system directories",
-    .evidence = "%c calls under system prefixes, of which %n found no such name.",
-    .advice =
-        "Start fewer processes, import less, or shorten search paths; IOTREE_INCLUDE shows files.",
-    .least_calls = 2000,
-    .charge_folder = charge_prefix,
 };
 
 static void charge_stats(struct file_bill *bill)
@@ -83,12 +58,30 @@ static void charge_questions(struct folder_bill *bill)
 static const struct rule repeated_stats = {
     .name = "repeated-stats",
     .message = "Many stat and access calls",
+    .cause = "asking about files again and again",
     .evidence = "%c calls only asked about a file, at %t each.",
     .advice =
         "Keep the answers, take types from the listing, and wait for events instead of polling.",
     .least_calls = 500,
+    .calls = CALLS(STAT) | CALLS(ACCESS) | CALLS(READLINK),
     .charge_file = charge_stats,
     .charge_folder = charge_questions,
+};
+
+static void charge_attribute_lookups(struct folder_bill *bill)
+{
+    charge_folder(bill->account, bill->folder, bill->asking_attributes);
+}
+
+static const struct rule attribute_lookups = {
+    .name = "attribute-lookups",
+    .message = "Asking for extended attributes",
+    .cause = "asking for extended attributes",
+    .evidence = "%c calls asked for extended attributes or access lists, at %t each.",
+    .advice = "Ask only for names (ls -f, find), and copy or pack without attributes and ACLs.",
+    .least_calls = 500,
+    .calls = CALLS(GETXATTR),
+    .charge_folder = charge_attribute_lookups,
 };
 
 static void charge_locks(struct folder_bill *bill)
@@ -99,9 +92,11 @@ static void charge_locks(struct folder_bill *bill)
 static const struct rule file_locks = {
     .name = "file-locks",
     .message = "Taking and waiting for file locks",
+    .cause = "waiting for file locks",
     .evidence = "%c lock calls took %t each.",
     .advice = "Hold locks for less time, or give each process a file of its own.",
     .least_calls = 20,
+    .calls = CALLS(LOCK),
     .charge_folder = charge_locks,
 };
 
@@ -147,10 +142,12 @@ static void charge_directory_syncs(struct folder_bill *bill)
 static const struct rule frequent_sync = {
     .name = "frequent-sync",
     .message = "Syncing after every few writes",
+    .cause = "syncing too often",
     .evidence = "%c syncs, one for each %e written, took %t each.",
     .advice =
         "Call fsync once for a batch of writes, or only where the data has to survive a crash.",
     .least_calls = 16,
+    .calls = CALLS(SYNC),
     .charge_file = charge_syncs,
     .charge_folder = charge_directory_syncs,
 };
@@ -194,9 +191,11 @@ static void charge_reopening(struct file_bill *bill)
 static const struct rule reopening = {
     .name = "reopening",
     .message = "Reopening the same files",
+    .cause = "reopening the same files",
     .evidence = "%c opens of %p file%s moved %e each.",
     .advice = "Open each file once and keep it open, or keep its contents in memory.",
     .least_calls = 50,
+    .calls = CALLS(OPEN) | CALLS(CLOSE) | CALLS(STAT) | CALLS(READ) | CALLS(WRITE),
     .charge_file = charge_reopening,
 };
 
@@ -206,7 +205,8 @@ static uint64_t small_files_in(const struct file *file)
     uint64_t count = 0;
 
     EACH_USE (use, file) {
-        if (layers[use->layer].beneath || real_opens(use->totals) == 0 || file->is_listed)
+        if (layers[use->layer].beneath || real_opens(use->totals) == 0 || file->is_listed ||
+            file->is_code)
             continue;
         if (!moves_little_for_each_open(file, use->totals) ||
             (!is_folded(file) && (double)use_extent(use) > small_file_size(file)))
@@ -246,9 +246,11 @@ static void charge_making_small_files(struct folder_bill *bill)
 static const struct rule many_small_files = {
     .name = "many-small-files",
     .message = "Many small files",
+    .cause = "using many small files",
     .evidence = "%c opens of %p file%s moved %e each.",
     .advice = "Pack them into a few large files: tar shards, HDF5 or SQLite.",
     .least_calls = 100,
+    .calls = CALLS(OPEN) | CALLS(CLOSE) | CALLS(STAT) | CALLS(READ) | CALLS(WRITE) | CALLS(UNLINK),
     .survey = count_small_files,
     .charge_file = charge_small_file,
     .charge_folder = charge_making_small_files,
@@ -267,9 +269,12 @@ static void charge_changes(struct folder_bill *bill)
 static const struct rule metadata_changes = {
     .name = "metadata-changes",
     .message = "Creating, renaming and removing names",
+    .cause = "creating, renaming and removing names",
     .evidence = "%c calls changed names, sizes or attributes, at %t each.",
     .advice = "Make directories once, reuse files, and keep scratch files on a local disk.",
     .least_calls = 100,
+    .calls = CALLS(MKDIR) | CALLS(UNLINK) | CALLS(RENAME) | CALLS(LINK) | CALLS(ATTRIBUTE) |
+             CALLS(TRUNCATE) | CALLS(FALLOCATE),
     .charge_file = charge_renames,
     .charge_folder = charge_changes,
 };
@@ -282,14 +287,17 @@ static void charge_other_opens(struct file_bill *bill)
 static const struct rule slow_opens = {
     .name = "slow-opens",
     .message = "Slow opens and closes",
+    .cause = "slow opens and closes",
     .evidence = "%c opens of %p file%s, with their closes, took %t each.",
     .advice =
         "Open fewer files from fewer ranks, and ask whether the metadata server is overloaded.",
     .least_calls = ONLY_IF_LONG,
+    .calls = CALLS(OPEN) | CALLS(CLOSE) | CALLS(STAT),
     .charge_file = charge_other_opens,
 };
 
 const struct rule *const metadata_rules[] = {
-    &listing,   &failed_lookups,   &start_up,         &repeated_stats, &file_locks, &frequent_sync,
-    &reopening, &many_small_files, &metadata_changes, &slow_opens,     NULL,
+    &listing,       &failed_lookups, &repeated_stats,   &attribute_lookups, &file_locks,
+    &frequent_sync, &reopening,      &many_small_files, &metadata_changes,  &slow_opens,
+    NULL,
 };

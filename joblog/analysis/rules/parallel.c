@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "base/human.h"
 
+#include <inttypes.h>
+
 /* Ranks take turns at a block that two of them write to, which is two blocks of each call. */
 static void charge_misalignment(struct file_bill *bill)
 {
@@ -20,9 +22,11 @@ static void charge_misalignment(struct file_bill *bill)
 static const struct rule misaligned_writes = {
     .name = "misaligned-writes",
     .message = "Ranks writing to the same blocks",
+    .cause = "ranks writing to the same blocks",
     .evidence = "%c calls on %p shared file%s began inside a block.",
     .advice = "Start each rank's data at a multiple of the stripe size (H5Pset_alignment in HDF5).",
     .least_calls = 100,
+    .calls = CALLS(WRITE),
     .charge_file = charge_misalignment,
 };
 
@@ -34,38 +38,44 @@ static void charge_layer(struct file_bill *bill)
 
     if (use && use->is_seen_beneath)
         charge_file(bill, take(&bill->above[layer], 1), transfers(use->totals),
-                    layer == LAYER_MPIIO ? collective_calls(use->totals)
+                    layer == LAYER_MPIIO ? roles_collective_calls(use->totals)
                                          : roles_bytes(use->totals));
 }
 
 static const struct rule mpiio_overhead = {
     .name = "mpiio-overhead",
-    .message = "Time inside MPI-IO: exchanging data, waiting for ranks or locks",
+    .message = "Time inside MPI-IO: exchanging data, or waiting for locks",
+    .cause = "MPI-IO's own work",
     .evidence = "%c reads and writes, %n of them collective, spent this long outside POSIX calls.",
     .advice = "Make fewer, larger calls; switch between collective and independent; tune cb_nodes.",
     .least_calls = 100,
     .layer = LAYER_MPIIO,
+    .calls = CALLS(LIBRARY),
     .charge_file = charge_layer,
 };
 
 static const struct rule hdf5_overhead = {
     .name = "hdf5-overhead",
     .message = "Time inside HDF5: selections, conversion, filters and metadata",
+    .cause = "HDF5's own work",
     .evidence = "%c transfers of %e each spent this long outside the layers beneath.",
     .advice = "Move whole chunks in fewer calls, enlarge the chunk cache, or use a cheaper filter.",
     .least_calls = 100,
     .layer = LAYER_H5F,
+    .calls = CALLS(LIBRARY),
     .charge_file = charge_layer,
 };
 
 static const struct rule pnetcdf_overhead = {
     .name = "pnetcdf-overhead",
     .message = "Time inside PnetCDF",
+    .cause = "PnetCDF's own work",
     .evidence = "%c transfers of %e each spent this long outside the layers beneath.",
     .advice =
         "Post nonblocking calls and end them with one ncmpi_wait_all; enter define mode once.",
     .least_calls = 100,
     .layer = LAYER_PNETCDF_FILE,
+    .calls = CALLS(LIBRARY),
     .charge_file = charge_layer,
 };
 
@@ -76,9 +86,12 @@ static struct team_balance balance_of(const struct usage *usage, const struct us
 
     if (use->shared_ns == 0)
         return usage->balance;
-    return (struct team_balance){use->users, (double)use->slowest_ns / NS_PER_SECOND,
+    return (struct team_balance){use->users,
+                                 use->slowest_rank,
+                                 (double)use->slowest_ns / NS_PER_SECOND,
                                  (double)roles_ns(use->totals) / NS_PER_SECOND / users,
-                                 use->slowest_bytes, (double)roles_bytes(use->totals) / users};
+                                 use->slowest_bytes,
+                                 (double)roles_bytes(use->totals) / users};
 }
 
 /* It goes by the top layer, since beneath that, aggregators are meant to do the others' work. Time
@@ -114,18 +127,32 @@ static void explain_balance(struct buffer *out, const struct account *account)
     struct team_balance team =
         costliest ? balance_of(account->usage, costliest) : account->usage->balance;
 
-    buffer_format(out, "The slowest of %s took %s for %s; the mean is %s for %s.",
-                  human_count(team.workers).text, human_seconds(team.busiest_seconds).text,
-                  human_bytes(team.busiest_bytes).text, human_seconds(team.mean_seconds).text,
+    const struct worker *worker =
+        id_table_get(&account->usage->workers_by_rank, (uint64_t)team.busiest_rank).pointer;
+
+    if (worker && worker->process && worker->team != TEAM_OF_ALL_RANKS)
+        buffer_format(out, "Process %" PRId64 ", the slowest of %s,", worker->process->pid,
+                      human_count(team.workers).text);
+    else if (team.busiest_rank >= 0)
+        buffer_format(out, "Rank %" PRId64 ", the slowest of %s,", team.busiest_rank,
+                      human_count(team.workers).text);
+    else
+        buffer_format(out, "The slowest of %s", human_count(team.workers).text);
+
+    buffer_format(out, " took %s for %s; the mean is %s for %s.",
+                  human_seconds(team.busiest_seconds).text, human_bytes(team.busiest_bytes).text,
+                  human_seconds(team.mean_seconds).text,
                   human_bytes((uint64_t)team.mean_bytes).text);
 }
 
 static const struct rule stragglers = {
     .name = "stragglers",
     .message = "Imbalance: one process does most of the I/O, or is slowest at it",
+    .cause = "imbalance between processes",
     .evidence = "",
     .advice =
         "Spread the data evenly. If it is even already, look for a slow node or storage target.",
+    .calls = ANY_CALLS,
     .charge_file = charge_waiting,
     .explain = explain_balance,
 };

@@ -1,9 +1,11 @@
 /* Rules on how a file lies on the storage. They come first, since that slows every call. */
 #include "joblog/analysis/rules/rule.h"
 
+#include "base/clock.h"
 #include "base/human.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_USEFUL_STRIPES = 16, BYTES_WORTH_A_STRIPE = 64 * MIB, LARGE_CALL = 100 * KIB };
 
@@ -47,11 +49,184 @@ static void explain_stripes(struct buffer *out, const struct account *account)
 static const struct rule too_few_stripes = {
     .name = "too-few-stripes",
     .message = "Too few Lustre stripes for a shared file",
+    .cause = "too few Lustre stripes",
     .evidence = "",
     .advice =
         "Create the file with more stripes: lfs setstripe -c 16 DIR, or the hint striping_factor.",
+    .calls = CALLS(READ) | CALLS(WRITE),
     .charge_file = charge_stripes,
     .explain = explain_stripes,
 };
 
-const struct rule *const storage_rules[] = {&too_few_stripes, NULL};
+/* A target is slow if even the fastest of its files took several times as long as is usual. Only
+ * the files of one process each are compared, and of them those of about the usual size. */
+enum { SLOW_FACTOR = 4, SIMILAR_FACTOR = 4, FILES_OF_A_TARGET = 2, LEAST_FILES = 8 };
+
+struct timed_file {
+    struct file *file;
+    const struct lustre_tail *layout;
+    double bytes;
+    double pace; /* in seconds a byte */
+};
+
+struct target {
+    uint64_t files;
+    double best_pace;
+};
+
+static double pace_of(const uint64_t *totals, enum direction way)
+{
+    return ratio((double)totals[ROLE_READ_TIME + way] / NS_PER_SECOND,
+                 (double)totals[ROLE_BYTES_READ + way]);
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+    return COMPARE(((const struct timed_file *)a)->bytes, ((const struct timed_file *)b)->bytes);
+}
+
+static int by_pace(const void *a, const void *b)
+{
+    return COMPARE(((const struct timed_file *)a)->pace, ((const struct timed_file *)b)->pace);
+}
+
+/* Lists them by their pace, and gives their number. */
+static size_t list_comparable(struct buffer *list, const struct usage *usage, enum direction way)
+{
+    BUFFER_EACH (struct file *, file, &usage->files) {
+        const struct use *use = (*file)->stripes ? file_use(*file, LAYER_POSIX) : NULL;
+
+        if (use && use->users == 1 && use->totals[ROLE_BYTES_READ + way] >= MIB)
+            buffer_add(list,
+                       &(struct timed_file){
+                           *file, job_reader_layout(usage->reader, (*file)->id, RANK_NONE),
+                           (double)use->totals[ROLE_BYTES_READ + way], pace_of(use->totals, way)},
+                       sizeof(struct timed_file));
+    }
+    if (BUFFER_COUNT(struct timed_file, list) < LEAST_FILES)
+        return 0;
+
+    struct timed_file *files = (struct timed_file *)list->bytes;
+    size_t kept = 0;
+
+    BUFFER_SORT(struct timed_file, list, by_bytes);
+
+    double usual = files[BUFFER_COUNT(struct timed_file, list) / 2].bytes;
+
+    BUFFER_EACH (const struct timed_file, each, list)
+        if (each->bytes * SIMILAR_FACTOR >= usual && each->bytes <= usual * SIMILAR_FACTOR)
+            files[kept++] = *each;
+    list->size = kept * sizeof *files;
+    BUFFER_SORT(struct timed_file, list, by_pace);
+    return kept;
+}
+
+/* The fastest file comes first, so it sets its targets' best pace. */
+static void add_to_targets(struct usage *usage, struct id_table *targets,
+                           const struct timed_file *file)
+{
+    for (int64_t i = 0; i < file->layout->target_count; i++) {
+        union id_value *known = id_table_place(targets, (uint64_t)lustre_targets(file->layout)[i]);
+
+        if (known && !known->pointer)
+            known->pointer = arena_allocate(&usage->memory, sizeof(struct target));
+
+        struct target *target = known ? known->pointer : NULL;
+
+        if (target && target->files++ == 0)
+            target->best_pace = file->pace;
+    }
+}
+
+/* A file's other targets look slow too if they have no other files, so the one with most is named.
+ */
+static void blame_target(const struct id_table *targets, const struct timed_file *file,
+                         double usual)
+{
+    uint64_t most = FILES_OF_A_TARGET - 1;
+
+    for (int64_t i = 0; i < file->layout->target_count; i++) {
+        int64_t number = lustre_targets(file->layout)[i];
+        const struct target *target = id_table_get(targets, (uint64_t)number).pointer;
+
+        if (number >= 0 && target && target->files > most &&
+            target->best_pace >= SLOW_FACTOR * usual) {
+            most = target->files;
+            file->file->slow_target = (uint32_t)number + 1;
+        }
+    }
+}
+
+static void survey_targets(struct usage *usage)
+{
+    for (enum direction way = 0; way < DIRECTIONS; way++) {
+        struct buffer list = {0};
+        struct id_table targets = {0};
+        size_t count = list_comparable(&list, usage, way);
+
+        if (count >= LEAST_FILES) {
+            usage->usual_pace[way] = ((const struct timed_file *)list.bytes)[(count - 1) / 2].pace;
+            BUFFER_EACH (const struct timed_file, file, &list)
+                add_to_targets(usage, &targets, file);
+            BUFFER_EACH (const struct timed_file, file, &list)
+                blame_target(&targets, file, usage->usual_pace[way]);
+        }
+        id_table_free(&targets);
+        buffer_free(&list);
+    }
+}
+
+static void charge_slow_target(struct file_bill *bill)
+{
+    double seconds = 0;
+
+    for (enum direction way = 0; bill->file->slow_target && way < DIRECTIONS; way++)
+        if (bill->usage->usual_pace[way] > 0)
+            seconds += take(&bill->flows[way],
+                            1 - ratio(bill->usage->usual_pace[way], pace_of(bill->totals, way)));
+    charge_file(bill, seconds, transfers(bill->totals), roles_bytes(bill->totals));
+}
+
+static void explain_target(struct buffer *out, const struct account *account)
+{
+    const struct usage *usage = account->usage;
+    uint32_t named = account->costliest->slow_target;
+    uint64_t files = 0;
+    double took = 0;
+    double usual = 0;
+
+    BUFFER_EACH (struct file *, file, &usage->files) {
+        if ((*file)->slow_target != named)
+            continue;
+
+        const uint64_t *totals = file_use(*file, LAYER_POSIX)->totals;
+
+        files++;
+        for (enum direction way = 0; way < DIRECTIONS; way++) {
+            took += (double)totals[ROLE_READ_TIME + way] / NS_PER_SECOND;
+            usual += usage->usual_pace[way] * (double)totals[ROLE_BYTES_READ + way];
+        }
+    }
+
+    buffer_format(out, "%s files on storage target %u took %s each, where %s is usual.",
+                  human_count(files).text, named - 1, human_seconds(took / (double)files).text,
+                  human_seconds(usual / (double)files).text);
+    if (account->total.places > files)
+        buffer_format(out, " %s more are on other slow targets.",
+                      human_count(account->total.places - files).text);
+}
+
+static const struct rule slow_target = {
+    .name = "slow-target",
+    .message = "A slow Lustre storage target",
+    .cause = "a slow storage target",
+    .evidence = "",
+    .advice =
+        "Tell the administrators, and meanwhile keep files off it with lfs setstripe -o or -p.",
+    .calls = CALLS(READ) | CALLS(WRITE),
+    .survey = survey_targets,
+    .charge_file = charge_slow_target,
+    .explain = explain_target,
+};
+
+const struct rule *const storage_rules[] = {&too_few_stripes, &slow_target, NULL};

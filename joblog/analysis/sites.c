@@ -1,0 +1,184 @@
+#include "joblog/analysis/sites.h"
+
+#include "base/clock.h"
+#include "joblog/analysis/datasets.h"
+#include "stats/schema/record_id.h"
+
+#include <stdlib.h>
+
+bool sites_add_stacks(struct sites *sites, const struct stats_entry *stacks)
+{
+    struct stats_tree *tree = &sites->merged;
+
+    for (uint32_t i = 0; i < stacks_class.count; i++)
+        sites->totals[i] += stats_entry_value(stacks, &stacks_class, i);
+
+    if (!stats_tree_root(tree, ""))
+        return false;
+
+    STATS_EACH_CHILD (child, stacks) {
+        struct stats_entry *twin = stats_tree_twin(tree, tree->root, child);
+
+        if (!twin || stats_tree_merge(tree, twin, child) != UCS_OK)
+            return false;
+    }
+    return true;
+}
+
+struct listing {
+    struct sites *sites;
+    const struct usage *usage;
+    const struct path_filter *filter;
+};
+
+static unsigned kind_of(const char *const *fields)
+{
+    unsigned kind = 0;
+
+    if (strcmp(fields[SAMPLE_DETAIL], SAMPLE_MISSING) == 0)
+        return CALL_MISSING;
+    while (kind < SAMPLE_KINDS && strcmp(fields[SAMPLE_KIND], sample_kind_word(kind)) != 0)
+        kind++;
+    return kind < SAMPLE_KINDS ? kind : CALL_LIBRARY;
+}
+
+/* A directory that was opened has a record too, which has only its opens and closes. */
+static void find_place(const struct usage *usage, struct sample *sample)
+{
+    uint64_t id = record_id(sample->place, strlen(sample->place));
+    struct file *file = id_table_get(&usage->files_by_id, id).pointer;
+
+    sample->folder = usage_find_folder(usage, sample->place);
+    if (sample->folder && (!file || sample->kind > CALL_CLOSE))
+        return;
+
+    EACH_LAYER (layer) {
+        const struct dataset *dataset =
+            file ? NULL : id_table_get(&usage->datasets_by_id, hash_pair(id, layer)).pointer;
+
+        file = dataset ? (struct file *)dataset->file : file;
+    }
+    sample->file = file;
+    sample->folder = file ? file->folder : NULL;
+}
+
+static struct loss *loss_of(const struct sample *sample)
+{
+    return sample->file ? &sample->file->loss : sample->folder ? &sample->folder->loss : NULL;
+}
+
+static bool add_sample(const struct listing *listing, const struct frame *frame,
+                       const struct stats_entry *entry)
+{
+    struct sites *sites = listing->sites;
+    char *copy = arena_copy_string(&sites->merged.memory, entry->name);
+    const char *fields[SAMPLE_FIELDS];
+
+    stacks_split_name(copy, fields, SAMPLE_FIELDS);
+
+    struct sample sample = {frame,
+                            kind_of(fields),
+                            (unsigned)strtoul(fields[SAMPLE_DETAIL], NULL, 10),
+                            fields[SAMPLE_PLACE],
+                            .ns = stats_entry_value(entry, &sample_class, SAMPLE_TIME),
+                            .count = stats_entry_value(entry, &sample_class, SAMPLE_COUNT)};
+
+    find_place(listing->usage, &sample);
+
+    struct loss *loss = loss_of(&sample);
+
+    if (loss) {
+        loss->sampled_ns += sample.ns;
+        loss->main_ns += stats_entry_value(entry, &sample_class, SAMPLE_MAIN_TIME);
+        loss->importing_ns += frame && frame->is_importing ? sample.ns : 0;
+    }
+
+    /* The files of MPI itself and of a launcher are not the job's. */
+    if (frame && (sample.file || filter_accepts(listing->filter, sample.place)) &&
+        (!sample.folder || folder_is_the_jobs(sample.folder)))
+        buffer_add(&sites->samples, &sample, sizeof sample);
+    return copy && !sites->samples.failed;
+}
+
+static bool add_children(const struct listing *listing, const struct frame *frame,
+                         const struct stats_entry *entry)
+{
+    STATS_EACH_CHILD (child, entry) {
+        if (stats_entry_is(child, &sample_class) && !add_sample(listing, frame, child))
+            return false;
+        if (!stats_entry_is(child, &frame_class))
+            continue;
+
+        const struct frame *callee = frame_make(&listing->sites->merged.memory, frame, child->name);
+
+        if (!callee || !add_children(listing, callee, child))
+            return false;
+    }
+    return true;
+}
+
+bool sites_finish(struct sites *sites, const struct usage *usage, const struct path_filter *filter)
+{
+    const struct listing listing = {sites, usage, filter};
+
+    return !sites->merged.root || add_children(&listing, NULL, sites->merged.root);
+}
+
+void sites_free(struct sites *sites)
+{
+    stats_tree_free(&sites->merged);
+    buffer_free(&sites->samples);
+}
+
+static int heaviest_first(const void *a, const void *b)
+{
+    const struct site *x = a;
+    const struct site *y = b;
+
+    return x->weight != y->weight ? COMPARE(y->weight, x->weight)
+                                  : COMPARE(x->frame->key, y->frame->key);
+}
+
+double sites_rank(struct buffer *list, const struct sites *sites, sample_weight *weigh,
+                  const void *context)
+{
+    struct id_table places = {0};
+    double sum = 0;
+
+    BUFFER_EACH (const struct sample, sample, &sites->samples) {
+        double weight = weigh(sample, context);
+        union id_value *place =
+            weight > 0 ? id_table_place(&places, sample->frame->site->key) : NULL;
+
+        if (place && !place->number) {
+            buffer_add(list, &(struct site){.frame = sample->frame->site}, sizeof(struct site));
+            place->number = BUFFER_COUNT(struct site, list);
+        }
+        if (!place || list->failed)
+            continue;
+
+        struct site *site = (struct site *)list->bytes + place->number - 1;
+
+        sum += weight;
+        site->weight += weight;
+        if (weight > site->heaviest_weight) {
+            site->heaviest_weight = weight;
+            site->heaviest = sample;
+        }
+    }
+
+    id_table_free(&places);
+    BUFFER_SORT(struct site, list, heaviest_first);
+    return sum;
+}
+
+/* A folder's sample may stand for its files. */
+double sample_lost_seconds(const struct sample *sample)
+{
+    const struct loss *loss = loss_of(sample);
+    double seconds = (double)sample->ns / NS_PER_SECOND;
+
+    if (!loss)
+        return 0;
+    return seconds * (sample->file ? ratio(loss->lost, loss->seconds) : sample->folder->lost_share);
+}
