@@ -63,6 +63,9 @@ static void add_lines(struct buffer *out, char *lines, size_t start, size_t widt
     for (char *line; (line = strsep(&lines, "\n"));) {
         size_t before = strnlen(line, start);
 
+        /* A cell before it may have characters of several bytes. */
+        while ((line[before] & 0xc0) == 0x80)
+            before++;
         buffer_add(out, line, before);
         human_add_path(out, line + before, room);
         buffer_add_char(out, '\n');

@@ -12,6 +12,10 @@
 static const double bound_factor = 1.25;
 static const double bound_seconds = 0.05;
 
+/* It is chance whether the observer sees a file that takes less, so such a one counts with its
+ * folder. */
+static const double least_telling_seconds = 0.05;
+
 /* Until the last step, all seconds are summed over the leads. */
 struct sharing {
     struct usage *usage;
@@ -158,11 +162,18 @@ static bool apply_sightings(struct sharing *work)
                                            0)};
 
         without_probes -= loading;
-        if (folder && *path->path)
-            in_folders[folder->index] = seen;
-        else if (file && file->loss.unseen > 0)
+        if (!*path->path)
+            continue;
+
+        if (!folder && file && file->loss.seconds < least_telling_seconds)
+            folder = file->folder;
+        if (folder) {
+            in_folders[folder->index].time += seen.time;
+            in_folders[folder->index].stall += seen.stall;
+        }
+        if (!folder && file)
             apply(&file->loss, seen, file->loss.unseen);
-        else if (*path->path)
+        if (file ? seen.time > least_telling_seconds + 2 * file->loss.seconds : !folder)
             unmatched += seen.stall;
     }
 

@@ -14,8 +14,10 @@ static const double least_measured_run = 0.5;
  * samples by at most this factor. */
 static const double largest_correction = 1.5;
 
-/* A helper that is busy for this share of the time in which its lead sleeps is being polled. */
-static const double polled_share = 0.9;
+/* A helper is being polled if it works without a pause for this share of its lead's sleep, the last
+ * nap aside. */
+static const double polled_share = 0.8;
+static const double last_nap = 0.25;
 
 static double seconds_of(uint64_t ns)
 {
@@ -285,17 +287,8 @@ static void add_uncounted(struct waits *waits, const struct process_ledger *proc
         in_calls + seconds_of(ledger_watched(process, WATCHED_FAULTING) + process->fault_ns);
 }
 
-static double busiest_helper_of(const struct process_ledger *process)
-{
-    uint64_t as_child = ledger_watched(process, WATCHED_MAIN_RUNNING) +
-                        ledger_watched(process, WATCHED_MAIN_BLOCKED);
-
-    return seconds_of(
-        MAX(waits_of(process) ? 0 : as_child, ledger_watched(process, WATCHED_BUSIEST_THREAD)));
-}
-
 /* No stall shows while a lead polls its helpers between sleeps. Helpers that have kept ahead of it
- * are idle for some of the time. */
+ * have to pause now and then. */
 static bool may_be_polling(const struct waits *waits, const struct ledger *ledger,
                            const struct usage *usage)
 {
@@ -303,9 +296,9 @@ static bool may_be_polling(const struct waits *waits, const struct ledger *ledge
     double busiest = 0;
 
     EACH_LEDGER (each, ledger)
-        busiest = fmax(busiest, busiest_helper_of(*each));
+        busiest = fmax(busiest, seconds_of(ledger_watched(*each, WATCHED_UNBROKEN_HELP)));
     return waits->stall_seconds < usage->io_seconds / 2 && sleep > waits->stall_seconds &&
-           sleep > waits->seconds[WAIT_COMPUTING] && busiest >= polled_share * sleep;
+           sleep > waits->seconds[WAIT_COMPUTING] && busiest >= polled_share * (sleep - last_nap);
 }
 
 /* Ranks spin in a collective call, which looks like computing. The probes know how much of it was a

@@ -34,7 +34,7 @@ enum { STALL_BINS = 64 };
     X(WATCHED_MAIN_BLOCKED,    MAIN, DURATION, MAX,         NONE, "time that its main thread was blocked in file calls") \
     X(WATCHED_THREADS_BLOCKED, MAIN, DURATION, MAX,         NONE, "the same, summed over its other threads") \
     X(WATCHED_FAULTING,        MAIN, DURATION, MAX,         NONE, "time blocked in page faults, summed over all threads") \
-    X(WATCHED_BUSIEST_THREAD,  MAIN, DURATION, MAX,         NONE, "the most time that one of its other threads ran or was in I/O") \
+    X(WATCHED_UNBROKEN_HELP,   MAIN, DURATION, MAX,         NONE, "the most that a thread or child of it was busy, less ten times its pauses") \
     X(WATCHED_REFUSED,         MAIN, DURATION, MAX,         NONE, "time for which /proc hid its main thread's calls")
 
 #define WAITED_COUNTERS(X) \

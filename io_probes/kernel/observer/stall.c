@@ -50,10 +50,21 @@ static void charge_thread(const struct watch *watch, struct watched *process, st
 
 /* Helpers. */
 
+static void note_unbroken_work(struct watched *process, const struct history *history)
+{
+    enum { WEIGHT_OF_A_PAUSE = 10 };
+    uint64_t *most = &process->cells[WATCHED_UNBROKEN_HELP];
+
+    if (history->busy_ns > *most + WEIGHT_OF_A_PAUSE * history->idle_ns)
+        *most = history->busy_ns - WEIGHT_OF_A_PAUSE * history->idle_ns;
+}
+
 /* Of several that do the same, each is as likely to be kept. */
-static void add_helper(struct watch *watch, struct helpers *helpers, struct doing doing,
+static void add_helper(struct watch *watch, struct watched *process, struct doing doing,
                        struct history *history)
 {
+    struct helpers *helpers = &process->helpers;
+
     if (waits_is_stall(doing.counter)) {
         history->stalled_ns += watch->round_ns;
         history->busy_ns += watch->round_ns;
@@ -66,7 +77,11 @@ static void add_helper(struct watch *watch, struct helpers *helpers, struct doin
             helpers->any_running = doing;
         if (history->stalled_ns * SELDOM < history->busy_ns)
             helpers->steady = doing;
+    } else if (history->stalled_ns > 0) {
+        history->idle_ns += watch->round_ns;
     }
+
+    note_unbroken_work(process, history);
     helpers->do_io |= waits_is_stall(doing.counter);
     helpers->use_sockets |= doing.counter == WAITS_SOCKETS;
 }
@@ -81,11 +96,9 @@ static void add_threads(struct watch *watch, struct watched *process)
         if (doing.counter == WAITS_RUNNING)
             doing.counter = WAITS_THREAD_RUNNING;
         if (!is_main)
-            add_helper(watch, &process->helpers, doing, &task->history);
+            add_helper(watch, process, doing, &task->history);
         else if (task->is_hidden || (task->activity == AWAITING_CHILD && !watch->lists_children))
             process->cells[WATCHED_REFUSED] += watch->round_ns;
-        if (task->history.busy_ns > process->cells[WATCHED_BUSIEST_THREAD])
-            process->cells[WATCHED_BUSIEST_THREAD] = task->history.busy_ns;
     }
 }
 
@@ -236,7 +249,7 @@ void stall_charge(struct watch *watch, uint64_t unseen_ns)
 
         if (doing.counter == WAITS_RUNNING)
             doing.counter = WAITS_CHILD_RUNNING;
-        add_helper(watch, &process->parent->helpers, doing, &process->history);
+        add_helper(watch, process->parent, doing, &process->history);
         process->parent->helpers.do_io |= process->helpers.do_io;
         process->parent->helpers.sleep |= doing.counter == WAITS_SLEEP;
     }

@@ -20,6 +20,7 @@ enum activity {
 struct history {
     uint64_t busy_ns;
     uint64_t stalled_ns;
+    uint64_t idle_ns; /* since it was first in I/O */
 };
 
 struct task {
