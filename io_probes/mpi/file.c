@@ -102,6 +102,8 @@ static void add_bytes(const struct stats_update *update, const struct mpi_access
     stats_add_after(
         update, BY_DIRECTION(direction, MPIIO_EXTENT_READ_0_100_AT, MPIIO_EXTENT_WRITE_0_100_AT),
         size_bin(access->span), 1);
+    stats_min_nonzero(update, MPIIO_SHORTEST_0_100_AT + size_bin(bytes) * STATS_PLACE_STEP,
+                      ticks_between(access->start, access->end));
     breakdown_add_heat(update, LAYER_MPIIO, direction, bytes, access->start, access->end);
     if (breakdown_is_traced(update->node))
         breakdown_trace(update, (struct stats_event){access->start, access->end, access->offset,

@@ -10,11 +10,22 @@ static bool has_collectives(const struct file *file)
     return false;
 }
 
+/* What even the fastest rank waited in MPI-IO, and so in the layers above that. Calls vary by
+ * themselves too, so only what is beyond twice the shortest counts. */
+static double waited_in_turns(const struct file *file)
+{
+    const struct use *mpiio = file_use(file, LAYER_MPIIO);
+
+    if (!mpiio || !mpiio->unhindered_ns || !has_collectives(file))
+        return 0;
+    return fmax((double)mpiio->fastest_ns - 2 * (double)mpiio->unhindered_ns, 0);
+}
+
 /* Without collective reads and writes, ranks meet only in the calls that move no data. */
 static double needed_ns(const struct use *use)
 {
     double slowest = (double)use->slowest_ns;
-    double needed = (double)use->fastest_ns;
+    double needed = (double)use->fastest_ns - waited_in_turns(use->file);
 
     if (!layers[use->layer].beneath || use->users < 2 || !file_use(use->file, LAYER_MPIIO))
         return slowest;
@@ -25,7 +36,7 @@ static double needed_ns(const struct use *use)
     if (!has_collectives(use->file))
         needed = fmax(needed, slowest * (1 - ratio((double)use->totals[ROLE_META_TIME],
                                                    (double)roles_ns(use->totals))));
-    return fmin(needed, slowest);
+    return fmin(fmax(needed, 0), slowest);
 }
 
 static void add_top(struct lateness *lateness, const struct use *top, double *longest)
@@ -40,7 +51,7 @@ static void add_top(struct lateness *lateness, const struct use *top, double *lo
     lateness->library_seconds += fmax(top->needed - (lowest ? lowest->wall : 0), 0);
     if (waited > *longest) {
         *longest = waited;
-        lateness->rank = top->fastest_rank;
+        lateness->rank = top->slowest_ns / 2 > top->fastest_ns ? top->fastest_rank : -1;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/affix.h"
 #include "base/clock.h"
+#include "stats/schema/families.h"
 #include "stats/schema/process.h"
 
 #include <math.h>
@@ -312,6 +313,18 @@ static bool add_rank(struct usage *usage, struct use *use, int64_t rank, const u
     return true;
 }
 
+/* Summed over ranks. The bins of reads and of writes each begin with their first small one. */
+static double unhindered_ns(const uint64_t *values, const struct role_columns *columns)
+{
+    const int16_t *of = columns->of;
+    double ns = 0;
+
+    for (unsigned bin = 0; of[ROLE_SHORTEST_CALLS] >= 0 && bin < SIZE_BINS; bin++)
+        ns += (double)values[of[ROLE_SHORTEST_CALLS] + bin] *
+              (double)(values[of[ROLE_SMALL_READS] + bin] + values[of[ROLE_SMALL_WRITES] + bin]);
+    return ns > 0 ? ns + (double)role_get(columns, values, ROLE_META_TIME) : 0;
+}
+
 /* A shared row that doesn't name its extreme ranks has zeros in their place. */
 static void add_shared(struct use *use, const struct job_row *row,
                        const struct role_columns *columns, uint64_t slowest_ns)
@@ -325,6 +338,8 @@ static void add_shared(struct use *use, const struct job_row *row,
     }
 
     use->is_shared = true;
+    use->unhindered_ns += (uint64_t)fmin(unhindered_ns(row->values, columns) / (double)use->users,
+                                         (double)slowest_ns);
     use->shared_ns += slowest_ns;
     use->slowest_ns += slowest_ns;
     use->slowest_bytes += role_get(columns, row->values, ROLE_SLOWEST_BYTES);

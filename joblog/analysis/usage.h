@@ -31,6 +31,7 @@ struct use {
     int64_t slowest_rank;
     uint64_t fastest_ns; /* of one of them */
     int64_t fastest_rank;
+    uint64_t unhindered_ns; /* of a shared row, a rank's if each call were its shortest; or 0 */
     uint64_t first_pass_ns; /* the longest that one of them read before it began to reread */
     double reachable_bytes; /* for the rule on amplification */
     double wall;            /* its seconds of the job's I/O time, with the layers beneath */

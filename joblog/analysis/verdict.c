@@ -190,7 +190,7 @@ static void add_other_waits(struct buffer *verdict, const struct analysis *analy
         if (late->rank >= 0)
             buffer_format(verdict, "rank %" PRId64 ", which came late.", late->rank);
         else
-            buffer_add_text(verdict, "one that came late.");
+            buffer_add_text(verdict, "others that came late.");
     } else if (kind != WAIT_KINDS) {
         buffer_format(verdict,
                       kind == WAIT_SOCKETS ? " The job waited %s on sockets."

@@ -43,6 +43,7 @@ struct threads {
     double running;
     double in_faults;    /* on a processor */
     double on_processor; /* the part of `running` in which they had one */
+    double awaited;      /* by leads, while they ran */
 };
 
 static void add_threads(struct threads *threads, const struct process_ledger *process, bool is_main)
@@ -72,12 +73,14 @@ static void add_threads(struct threads *threads, const struct process_ledger *pr
 }
 
 /* The share of their running that was in calls. A call that waited for a processor took longer by
- * the probes' clock, and that is no I/O. */
+ * the probes' clock, and that is no I/O, unless the helpers themselves kept the processors busy. */
 static double share_in_calls(const struct threads *threads)
 {
     double share = ratio(fmax(threads->in_calls - threads->blocked, 0), threads->running);
+    double stretch =
+        threads->awaited > 0 ? fmin(threads->awaited, threads->running) : threads->running;
 
-    return fmin(share, 1) * fmin(ratio(threads->on_processor, threads->running), 1);
+    return fmin(share, 1) * fmin(ratio(threads->on_processor, stretch), 1);
 }
 
 static double share_in_faults(const struct threads *threads)
@@ -350,6 +353,8 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
         if (!waits_of(*each))
             add_threads(&work.children, *each, true);
         add_threads(&work.others, *each, false);
+        work.children.awaited += seconds_of(value_of(waits_of(*each), WAITS_CHILD_RUNNING));
+        work.others.awaited += seconds_of(value_of(waits_of(*each), WAITS_THREAD_RUNNING));
         mpi_ranks += (*each)->is_mpi_rank;
         in_messages += seconds_of((*each)->values[LEDGER_MESSAGE_TIME]);
         add_uncounted(waits, *each);

@@ -53,7 +53,17 @@
     SIZE_BIN_COUNTERS(X, MPIIO_EXTENT_READ, READ, NONE, NONE, "reads with a span") \
     SIZE_BIN_COUNTERS(X, MPIIO_EXTENT_WRITE, WRITE, NONE, NONE, "writes with a span") \
     X(MPIIO_DEVICE,              MAIN,    ID,     MAX,     NONE,              "the file's device number") \
-    X(MPIIO_SIZE_AT_OPEN,        MAIN,    BYTES,  MAX,     NONE,              "its largest size when it was opened")
+    X(MPIIO_SIZE_AT_OPEN,        MAIN,    BYTES,  MAX,     NONE,              "its largest size when it was opened") \
+    X(MPIIO_SHORTEST_0_100,     MAIN,    DURATION, MIN_NONZERO, SHORTEST_CALLS, "the shortest read or write of up to 100 bytes") \
+    X(MPIIO_SHORTEST_100_1K,    MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of up to 1 KiB") \
+    X(MPIIO_SHORTEST_1K_10K,    MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of up to 10 KiB") \
+    X(MPIIO_SHORTEST_10K_100K,  MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of up to 100 KiB") \
+    X(MPIIO_SHORTEST_100K_1M,   MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of up to 1 MiB") \
+    X(MPIIO_SHORTEST_1M_4M,     MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of up to 4 MiB") \
+    X(MPIIO_SHORTEST_4M_10M,    MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of up to 10 MiB") \
+    X(MPIIO_SHORTEST_10M_100M,  MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of up to 100 MiB") \
+    X(MPIIO_SHORTEST_100M_1G,   MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of up to 1 GiB") \
+    X(MPIIO_SHORTEST_1G_PLUS,   MAIN,    DURATION, MIN_NONZERO, NONE,           "the shortest read or write of more")
 /* clang-format on */
 
 STATS_DECLARE(mpiio_class, MPIIO_COUNTERS);

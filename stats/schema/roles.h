@@ -57,11 +57,12 @@ enum role {
     TOTALLED_ROLES,
     ROLE_PARTS_READ = TOTALLED_ROLES, /* bytes that the rows of its variables count again */
     ROLE_PARTS_WRITTEN,
-    ROLE_COMMON_SIZES, /* starts the top-4 table of the calls' sizes */
-    ROLE_FILE_ID,      /* the record id of the file that holds a dataset or variable */
-    ROLE_DIMENSIONS,   /* of an array; its number of elements and their size follow */
-    ROLE_CHUNK_SHAPE,  /* starts the lengths of its chunks, from the fastest dimension on */
-    ROLE_REREAD_TIME,  /* the part of READ_TIME after the first pass over the file */
+    ROLE_COMMON_SIZES,   /* starts the top-4 table of the calls' sizes */
+    ROLE_FILE_ID,        /* the record id of the file that holds a dataset or variable */
+    ROLE_DIMENSIONS,     /* of an array; its number of elements and their size follow */
+    ROLE_CHUNK_SHAPE,    /* starts the lengths of its chunks, from the fastest dimension on */
+    ROLE_SHORTEST_CALLS, /* starts the time of the shortest call in each bin of sizes */
+    ROLE_REREAD_TIME,    /* the part of READ_TIME after the first pass over the file */
     ROLE_RENAMED_TO,
     ROLE_LAST_RENAME,
     ROLE_LAST_OPEN,

@@ -93,9 +93,11 @@ static void count_regions(struct watch *watch, struct watched *process, struct b
     listing_close((int)pagemap);
 }
 
-/* At the first look all of the code is new, so any data comes before it. */
+/* Code is mostly in the page cache, and at the first look all of it is new. So data comes before
+ * it. */
 static void note_changes(const struct watch *watch, struct watched *process, bool is_first)
 {
+    enum { AROUND_A_FAULT = 64 << 10 };
     uint64_t largest = 0;
     union id_value value;
     uint64_t hash;
@@ -111,8 +113,8 @@ static void note_changes(const struct watch *watch, struct watched *process, boo
 
         if (file->is_data && !watch->is_under_way)
             file->cells[WAITED_MAPPED_BYTES] += file->present[NOW] - common;
-        if (is_first && !file->is_data)
-            change = MIN(change, 1);
+        if (!file->is_data)
+            change = MIN(change, is_first ? 1 : AROUND_A_FAULT);
         if (file->present[NOW] && change > largest) {
             largest = change;
             process->faulting = file;
@@ -136,6 +138,7 @@ static void look_at(struct watch *watch, struct watched *process)
         pages = strtoull(next, &next, 10);
 
     process->mapped_ns = watch->unix_ns;
+    process->faults_when_mapped = process->faults_seen;
     process->used_ns_when_mapped = process->used_ns;
     if (!pages || pages == process->shared_pages)
         return;
@@ -150,16 +153,22 @@ static void look_at(struct watch *watch, struct watched *process)
     buffer_free(&regions);
 }
 
-bool mapped_look_at_one(struct watch *watch)
+/* Each time that the faults which were seen have doubled, it is worth asking whose they are. */
+static bool is_urgent(const struct watched *process)
+{
+    return process->faults_seen > 2 * process->faults_when_mapped;
+}
+
+bool mapped_look_at_one(struct watch *watch, bool is_time)
 {
     struct watched *chosen = NULL;
 
     EACH_WATCHED (each, watch) {
         struct watched *process = *each;
+        bool is_due = is_time && process->used_ns != process->used_ns_when_mapped &&
+                      process->mapped_ns + SHORTEST_PAUSE_NS <= watch->unix_ns;
 
-        if (process->used_ns != process->used_ns_when_mapped &&
-            process->mapped_ns + SHORTEST_PAUSE_NS <= watch->unix_ns &&
-            (!chosen || process->mapped_ns < chosen->mapped_ns))
+        if ((is_due || is_urgent(process)) && (!chosen || process->mapped_ns < chosen->mapped_ns))
             chosen = process;
     }
 

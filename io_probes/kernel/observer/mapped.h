@@ -6,8 +6,9 @@
 
 #include "io_probes/kernel/observer/watched.h"
 
-/* Looks at the process that has waited longest for it. False if none is due. */
-bool mapped_look_at_one(struct watch *watch);
+/* Looks at the process that has waited longest for it. Unless it `is_time` for a look, only one
+ * that keeps waiting for page faults is due. False if none is. */
+bool mapped_look_at_one(struct watch *watch, bool is_time);
 
 /* For a job that is under way: what is present now is not to count. */
 void mapped_look_at_all(struct watch *watch);

@@ -112,7 +112,7 @@ static void on_timer(struct ev_loop *loop, ev_io *timer, int events)
 
     uint64_t own = used_by_thread();
 
-    if (observer.round_ns >= observer.mappings_due_ns && mapped_look_at_one(&observer.watch)) {
+    if (mapped_look_at_one(&observer.watch, observer.round_ns >= observer.mappings_due_ns)) {
         uint64_t cost = used_by_thread();
 
         observer.mappings_due_ns = observer.round_ns + PARTS_FOR_MAPPINGS * cost;

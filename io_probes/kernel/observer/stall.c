@@ -40,6 +40,7 @@ static void charge_thread(const struct watch *watch, struct watched *process, st
         cells[is_main ? WATCHED_MAIN_RUNNING : WATCHED_THREADS_RUNNING] += ns;
     if (doing.counter == WAITS_FILE_CALLS)
         cells[is_main ? WATCHED_MAIN_BLOCKED : WATCHED_THREADS_BLOCKED] += ns;
+    process->faults_seen += doing.is_fault;
     if (doing.is_fault)
         cells[WATCHED_FAULTING] += ns;
     if (doing.file)

@@ -87,6 +87,8 @@ struct watched {
     uint64_t credit_ns;
 
     struct waited_file *faulting; /* the file to which its page faults go */
+    uint64_t faults_seen;
+    uint64_t faults_when_mapped;
     uint64_t shared_pages;
     uint64_t mapped_ns; /* when it was found, or its mappings were last looked at */
     uint64_t used_ns_when_mapped;
