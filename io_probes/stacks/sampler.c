@@ -8,9 +8,13 @@
 
 #include <errno.h>
 
-/* The period doubles after so many stacks, and is at least so many times what the last one took. */
-enum { FIRST_PERIOD = CPU_TICKS_IN_A_FEW_MILLISECONDS / 3, STACKS_AT_A_PERIOD = 256 };
-enum { MOST_DOUBLINGS = 24, PERIOD_IN_COSTS = 100 };
+/* The period doubles after so many stacks. */
+enum { FIRST_PERIOD = CPU_TICKS_IN_A_FEW_MILLISECONDS / 3, STACKS_AT_A_PERIOD = 128 };
+enum { MOST_DOUBLINGS = 24 };
+
+/* Stacks may take one part in so many of the time in calls, and an advance on that. One that seems
+ * to have taken longer than the last of these lost its processor meanwhile. */
+enum { PARTS_OF_THE_TIME = 80, ADVANCE = FIRST_PERIOD / 4, HIGHEST_COST = FIRST_PERIOD / 2 };
 
 /* Of a deeper stack, the innermost frames are kept. */
 enum { MOST_FRAMES = 96, LONGEST_FUNCTION = 256, LONGEST_FILE = 1024 };
@@ -45,7 +49,8 @@ static struct work {
     uint64_t taken;
     uint64_t mappings;
     uint64_t bytes;
-    uint64_t cost; /* in ticks, as a moving mean */
+    uint64_t cost;    /* the ticks that all stacks took */
+    uint64_t charged; /* and that they were charged with */
     const struct python *python;
     size_t depth;
     struct frame frames[MOST_FRAMES]; /* innermost first */
@@ -254,9 +259,8 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     cpu_local_add(&totals[STACKS_OWN_TIME], cost);
     cpu_local_add(&totals[STACKS_BYTES], work.bytes - bytes);
 
-    /* A thread may lose its processor meanwhile, which is no cost of ours. */
-    STORE(work.cost,
-          work.taken ? (work.cost + MIN(cost, 4 * work.cost)) / 2 : MIN(cost, FIRST_PERIOD / 8));
+    STORE(work.cost, work.cost + MIN(cost, HIGHEST_COST));
+    STORE(work.charged, work.charged + ticks);
     STORE(work.taken, work.taken + 1);
 }
 
@@ -296,7 +300,6 @@ static void grant_period(struct call_time *time)
     uint64_t doublings = LOAD(work.taken) / STACKS_AT_A_PERIOD;
     uint64_t period = (uint64_t)FIRST_PERIOD << MIN(doublings, MOST_DOUBLINGS);
 
-    period = MAX(period, PERIOD_IN_COSTS * LOAD(work.cost));
     time->left = (int64_t)(period * 3 / 4 + hash_mix(0, spent) % (period / 2));
     if (!runtime_settings.call_sites)
         time->left = INT64_MAX;
@@ -308,9 +311,11 @@ void stacks_sample(struct stats_lane *lane, const struct stats_node *place, unsi
 {
     struct call_time *time = &lane->call_time;
     uint64_t spent = spent_by(time);
+    bool is_new = !time->granted && spent < FIRST_PERIOD;
+    bool is_too_dear = LOAD(work.cost) >
+                       ADVANCE + (LOAD(work.charged) + spent - time->charged) / PARTS_OF_THE_TIME;
 
-    /* A new lane has had no period yet. */
-    if (!runtime_settings.call_sites || (!time->granted && spent < FIRST_PERIOD)) {
+    if (!runtime_settings.call_sites || is_new || is_too_dear) {
         grant_period(time);
     } else if (try_to_take(lane, place, kind, amount, spent - time->charged)) {
         time->charged = spent;

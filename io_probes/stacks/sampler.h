@@ -2,7 +2,7 @@
  *
  * A thread takes its stack each time that it has spent another period inside calls, and charges it
  * with that time. So a call pays a subtraction and a branch. The period starts at about 1 ms, and
- * grows as stacks pile up or turn out slow to take.
+ * grows as stacks pile up. A stack is put off while those so far have taken over their share.
  *
  * unwind.h walks the native frames, through the objects that loaded.h finds. At a Python
  * interpreter's, the walk goes on with python.h. All of these need the lane held. */

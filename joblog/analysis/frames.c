@@ -31,16 +31,28 @@ static bool is_runtime_object(const char *name)
            isdigit((unsigned char)*version);
 }
 
-/* These may be linked or inlined into a program. */
-static bool is_runtime_function(const struct frame *frame)
+/* These libraries may be linked into a program. Their inner functions have any names, and mostly no
+ * lines. */
+static bool is_in_linked_library(const struct frame *frame)
 {
-    static const char *const starts[] = {
-        "std::", "__gnu_cxx::", "core::", "_gfortran", "_start", "H5",    "MPI_",     "PMPI_",
-        "ADIO",  "ompi_",       "mca_",   "nc_",       "NC",     "ncmpi", "io_uring_"};
+    static const char *const starts[] = {"_gfortran", "H5",   "MPI_", "PMPI_", "ADIO",
+                                         "ompi_",     "mca_", "nc_",  "ncmpi", "io_uring_"};
+    const struct frame *caller = frame->caller;
 
     return starts_with_any(frame->function, starts, COUNT_OF(starts)) ||
-           strstr(frame->file, "/include/c++/") || strstr(frame->file, "/bits/") ||
-           strstr(frame->file, "/libgfortran/") || strstr(frame->file, "/libstdc++-v3/");
+           (caller && caller->is_in_linked_library && !frame->line &&
+            strcmp(caller->object, frame->object) == 0);
+}
+
+/* These are compiled or inlined with the program's own code. */
+static bool is_runtime_function(const struct frame *frame)
+{
+    static const char *const starts[] = {"std::", "__gnu_cxx::", "core::"};
+
+    return starts_with_any(frame->function, starts, COUNT_OF(starts)) ||
+           strcmp(frame->function, "_start") == 0 || strstr(frame->file, "/include/c++/") ||
+           strstr(frame->file, "/libgfortran/") || strstr(frame->file, "/libstdc++-v3/") ||
+           (strstr(frame->file, "/include/") && strstr(frame->file, "/bits/"));
 }
 
 /* A library without lines is somebody else's if Python called it, or if it lies where installers
@@ -49,7 +61,8 @@ static enum ownership owner_of_native(const struct frame *frame)
 {
     bool is_library = path_is_library(frame->object);
 
-    if (is_runtime_object(path_base(frame->object)) || is_runtime_function(frame))
+    if (is_runtime_object(path_base(frame->object)) || is_runtime_function(frame) ||
+        frame->is_in_linked_library)
         return OF_THE_RUNTIME;
     if ((frame->line && path_is_installed(frame->file)) ||
         (is_library && path_is_installed(frame->object)))
@@ -110,6 +123,7 @@ const struct frame *frame_make(struct arena *memory, const struct frame *caller,
                                         starts_with(fields[FRAME_FILE], "<frozen zipimport")
                                   : caller && caller->is_importing,
     };
+    frame->is_in_linked_library = !is_python && is_in_linked_library(frame);
     frame->ownership = is_python ? owner_of_python(frame) : owner_of_native(frame);
     frame->site = caller && caller->site->ownership > frame->ownership ? caller->site : frame;
     return is_python || *frame->function || name_by_address(memory, frame) ? frame : NULL;

@@ -26,6 +26,7 @@ struct frame {
     uint64_t offset;    /* 0 if it has a line */
     enum ownership ownership;
     bool is_under_python;
+    bool is_in_linked_library;
     bool is_importing; /* the innermost frame of Python's is looking for a module, or reading one */
 };
 

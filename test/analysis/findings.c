@@ -1,6 +1,7 @@
 /* The rules' thresholds and seconds, on made-up jobs of ten seconds. */
 #include "stats/histogram.h"
 #include "stats/schema/hdf5.h"
+#include "stats/schema/lustre.h"
 #include "stats/schema/mpiio.h"
 #include "test/analysis/sample_document.h"
 
@@ -372,4 +373,161 @@ TEST(the_files_of_mpi_itself_are_not_start_up)
         row[POSIX_F_META_TIME] = ns(3);
         CHECK_TEXT(judge(), i == 2 ? "start-up" : "");
     }
+}
+
+static uint64_t *add_small_reads(uint64_t forward, uint64_t consecutive)
+{
+    uint64_t *row = sample_file(&job, &posix_class, "/data/a");
+
+    row[POSIX_READS] = row[POSIX_SIZE_READ_100_1K] = 10000;
+    row[POSIX_BYTES_READ] = 10000 * 200;
+    row[POSIX_MAX_BYTE_READ] = 100 * MIB;
+    row[POSIX_SEQ_READS] = forward;
+    row[POSIX_CONSEC_READS] = consecutive;
+    row[POSIX_F_READ_TIME] = ns(5);
+    return row;
+}
+
+TEST(random_order_takes_both_far_jumps_back_and_skips_ahead)
+{
+    begin();
+    add_small_reads(5000, 0);
+    CHECK_TEXT(judge(), "random-access");
+
+    begin();
+    add_small_reads(5000, 5000);
+    CHECK_TEXT(judge(), "small-reads");
+
+    begin();
+    add_small_reads(5000, 0)[POSIX_STEP_BACK_READS] = 4000;
+    CHECK_TEXT(judge(), "small-reads");
+}
+
+TEST(a_copy_of_a_descriptor_before_each_write_is_no_open)
+{
+    begin();
+
+    uint64_t *row = add_writes("/data/a", 100000, 7, 5);
+
+    row[POSIX_OPENS] += row[POSIX_FILENOS] = 100000;
+    row[POSIX_F_META_TIME] = ns(0.1);
+    CHECK_TEXT(judge(), "small-writes");
+    CHECK_NUMBER(json_length(member("/findings")), 1);
+}
+
+TEST(a_seek_is_needless_unless_a_call_went_elsewhere)
+{
+    for (uint64_t consecutive = 0; consecutive <= 10000; consecutive += 10000) {
+        begin();
+
+        uint64_t *row = add_writes("/data/a", 10000, MIB, 1);
+
+        row[POSIX_CONSEC_WRITES] = consecutive;
+        row[POSIX_SEEKS] = 10000;
+        row[POSIX_F_META_TIME] = ns(4);
+        CHECK_TEXT(judge(), consecutive ? "needless-seeks" : "");
+    }
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 4);
+}
+
+TEST(a_queue_is_shallow_below_four_requests)
+{
+    for (uint64_t depth = 3; depth <= 4; depth++) {
+        begin();
+
+        uint64_t *row = add_small_reads(5000, 0);
+
+        row[POSIX_RING_REQUESTS] = 10000;
+        row[POSIX_RING_DEPTH_SUM] = depth * 10000;
+        CHECK_TEXT(judge(), depth < 4 ? "shallow-queue" : "random-access");
+    }
+}
+
+TEST(a_late_rank_is_named_and_is_no_overhead)
+{
+    begin();
+    for (uint64_t rank = 0; rank < 3; rank++) {
+        if (rank > 0)
+            sample_process(&job, 1 + rank, "app");
+        add_writes("/data/a", 1000, MIB, 0.1);
+        add_mpi_writes(MPIIO_COLL_WRITES, 1000, MIB, rank == 1 ? 0.2 : 8);
+    }
+
+    CHECK_TEXT(judge(), "");
+    CHECK_SECONDS(REAL("/late_rank_time"), 7.8);
+    CU_ASSERT_PTR_NOT_NULL(strstr(TEXT("/verdict"), "for rank 1, which came late"));
+}
+
+TEST(collective_calls_that_were_cut_up_are_not_independent)
+{
+    begin();
+    for (uint64_t rank = 0; rank < 2; rank++) {
+        if (rank > 0)
+            sample_process(&job, 1 + rank, "app");
+        add_writes("/data/a", 20000, 64, 5);
+        add_mpi_writes(MPIIO_COLL_WRITES, 1, UINT64_C(20000) * 64, 5.1);
+        job.mount->last_child->values[MPIIO_INDEP_WRITES] = 5;
+    }
+
+    CHECK_TEXT(judge(), "small-writes");
+    CU_ASSERT_PTR_NOT_NULL(strstr(TEXT("/findings/0/evidence"), "out of 2 collective calls"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(TEXT("/findings/0/advice"), "fcoll"));
+}
+
+/* Twelve files on six targets, of which those on one take longer. */
+static const char *judge_targets(double seconds, bool slows_all_of_its_files)
+{
+    begin();
+    for (unsigned file = 0; file < 12; file++) {
+        bool is_slow = file == 5 || (file == 11 && slows_all_of_its_files);
+        char name[32];
+
+        snprintf(name, sizeof name, "/data/%u", file);
+        add_writes(name, 100, MIB, is_slow ? seconds : 0.1);
+        snprintf(name, sizeof name, "1::%u", 20 + file % 6);
+
+        uint64_t *layout =
+            sample_add(&job, job.mount->last_child, &lustre_comp_class, name)->values;
+
+        layout[LUSTRE_COMP_STRIPE_COUNT] = 1;
+        layout[LUSTRE_COMP_EXT_END] = UINT64_MAX;
+    }
+    return judge();
+}
+
+TEST(a_target_is_slow_if_all_of_its_files_take_four_times_as_long)
+{
+    CHECK_TEXT(judge_targets(0.39, true), "");
+    CHECK_TEXT(judge_targets(3, false), "");
+    CHECK_TEXT(judge_targets(3, true), "slow-target");
+    CHECK_SECONDS(REAL("/findings/0/seconds"), 5.8);
+    CHECK_TEXT(TEXT("/findings/0/evidence"),
+               "2 files on storage target 25 took 3.00 s each, where 100 ms is usual.");
+}
+
+/* 200 small files in ten directories under `top`. */
+static void add_small_files(const char *top, const char *ending)
+{
+    begin();
+    for (unsigned file = 0; file < 200; file++) {
+        char name[96];
+
+        snprintf(name, sizeof name, "%s/%u/%u%s", top, file % 10, file, ending);
+        sample_file(&job, &posix_class, name)[POSIX_F_META_TIME] = ns(0.02);
+    }
+}
+
+TEST(a_data_set_is_named_by_its_top_folder_and_code_is_none)
+{
+    add_small_files("/data/set", ".jpg");
+    CHECK_TEXT(judge(), "many-small-files");
+    CHECK_TEXT(TEXT("/findings/0/places/0/path"), "/data/set");
+
+    add_small_files("/data/env/site-packages", ".json");
+    CHECK_TEXT(judge(), "start-up");
+    CHECK_NUMBER(json_length(member("/findings")), 1);
+    CHECK_NUMBER(json_length(member("/busiest_files")), 0);
+
+    add_small_files("/data/project", ".py");
+    CHECK_TEXT(judge(), "start-up");
 }

@@ -9,7 +9,7 @@ from product import BUILD, REPOSITORY, Iotree, Profile, run
 
 SKIPPED = 77
 PEER_FIXTURES = {"darshan", "darshan_serial", "darshan_hdf5", "later_hdf5",
-                 "pydarshan", "ucx", "scorep", "ior"}
+                 "pydarshan", "ucx", "scorep", "ior", "pythons"}
 JOB_VARIABLES = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID"}
 
 
@@ -164,3 +164,11 @@ def scorep():
 def ior():
     """The installation prefix of an IOR built with Open MPI."""
     return find_peer("IOTREE_PEER_IOR", "bin/ior")
+
+
+@pytest.fixture(scope="session")
+def pythons():
+    """Interpreters of other releases."""
+    if not os.environ.get("IOTREE_PEER_PYTHONS"):
+        pytest.skip("IOTREE_PEER_PYTHONS is not set")
+    return os.environ["IOTREE_PEER_PYTHONS"].split(":")

@@ -43,6 +43,12 @@ def summary(log):
     return json.loads(Iotree()("summary", "--json", getattr(log, "log", log)).stdout)
 
 
+def listed(log, what):
+    """The items of `iotree show --by`."""
+    text = Iotree()("show", "--by", what, "--format", "json", log).stdout
+    return [json.loads(line) for line in text.splitlines()]
+
+
 def counters(job, name):
     """With those of the trailer."""
     return Log(job.log).counters.get(name, {})

@@ -193,3 +193,22 @@ def test_times_from_the_counter_agree_with_the_kernels_clock(probes, arm_machine
     start, end = data["POSIX_F_WRITE_START_TIMESTAMP"], data["POSIX_F_WRITE_END_TIMESTAMP"]
     assert before < start < end < after
     assert data["POSIX_F_WRITE_TIME"] == pytest.approx(end - start, abs=2)
+
+
+def test_stacks_are_unwound(probes, libc, profile):
+    program = build("""
+        __attribute__((noinline)) void save(int fd)
+        {
+            for (int i = 0; i < 50000; i++)
+                CHECK(write(fd, "x", 1) == 1);
+        }
+
+        int main(void)
+        {
+            save(create("data"));
+            return 0;
+        }""", "-g", "-mbranch-protection=standard")
+    log = profile(*under_our_iotree(probes, libc), program).log
+
+    assert re.search(r"main \(.*\);save \(.*\);\[write\]",
+                     Iotree()("show", "--format", "folded", log).stdout)

@@ -63,9 +63,7 @@ def test_the_probes_add_only_interposers_to_that(prefix):
 
 
 def test_each_module_exports_only_its_entry(prefix):
-    (mpi,) = prefix.glob("lib/iotree/mpi-*.so")
-
-    assert len(exports(mpi)) == 1
+    assert [len(exports(module)) for module in prefix.glob("lib/iotree/*.so")] == [1, 1]
     assert list(exports(prefix / "lib/libiotree_scorep.so")) == [
         "SCOREP_MetricPlugin_iotree_scorep_get_info"]
 
@@ -86,7 +84,7 @@ def test_what_enters_a_program_needs_only_libc(prefix, name):
 def test_what_enters_a_program_needs_nothing_newer_than_glibc_2_28(prefix):
     libraries = [path for path in prefix.rglob("*.so*") if not path.is_symlink()]
 
-    assert len(libraries) == 5
+    assert len(libraries) == 6
     for library in libraries:
         _, _, needs = run("readelf", "--version-info", library).stdout.partition("Version needs")
         versions = re.findall(r"Name: GLIBC_(\S+)", needs)

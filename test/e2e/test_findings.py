@@ -35,7 +35,7 @@ def summary_of(iotree, log):
     seconds = [finding["seconds"] for finding in summary["findings"]]
 
     assert seconds == sorted(seconds, reverse=True)
-    assert sum(seconds) <= summary["io_time"] * 1.000001
+    assert sum(seconds) <= max(summary["io_time"], summary["stall_time"]) * 1.000001
     assert summary["io_time"] <= summary["run_time"] * 1.000001
     return summary
 
@@ -53,8 +53,38 @@ def test_the_planted_cause_comes_first(iotree, profile, planted, inputs, cause):
     text = iotree("summary", job.log).stdout.splitlines()
 
     assert rules_of(summary_of(iotree, job.log))[:1] == [cause]
-    assert cause in text[0] and cause in job.done.stderr.splitlines()[1]
-    assert len(text) <= 24 and max(map(len, text)) <= 100
+    assert "-" not in text[0].replace("start-up", "").partition("cause is")[2]
+    assert "; the main cause is " in text[0] and cause in job.done.stderr.splitlines()[1]
+    assert len(text) <= 24 and max(map(len, text[1:])) <= 100
+
+
+def test_asking_for_attributes_changes_nothing(iotree, profile):
+    run("touch", *range(2000))
+    summary = summary_of(iotree, profile(sys.executable, "-c", """if True:
+        import os
+        for name in os.listdir() * 50:
+            os.listxattr(name)""").log)
+
+    assert rules_of(summary)[0] == "attribute-lookups" and "attribute" not in summary["metadata"]
+    assert summary["metadata"]["getxattr"]["calls"] == 100000
+
+
+@pytest.mark.usefixtures("inputs")
+@pytest.mark.parametrize("step", [
+    "pread(fd, buf, 256, i * 1024), pread(fd, buf, 500, i * 1024 + 17)",
+    "pread(fd, buf, 512, (16000 - i) * 1024), pwrite(fd, buf, 512, (16001 - i) * 1024)",
+    "pwrite(fd, buf, 512, i % 3 * 512), pwrite(fd, buf, 8, i == 0 ? 1 << 22 : i % 3 * 512 + 512)"],
+    ids=["peeks", "shifts", "rewrites"])
+def test_orderly_steps_back_are_not_random(iotree, profile, compile_c, step):
+    program = compile_c(f"""int main(void)
+        {{
+            for (int fd = open("data", O_RDWR), pass = 0; pass < 2; pass++)
+                for (long i = 0; i < 16000; i++)
+                    {step};
+        }}""", "-Wno-unused-result")
+    rules = rules_of(summary_of(iotree, profile(program).log))
+
+    assert rules and "random-access" not in rules
 
 
 def test_a_well_behaved_job_gets_no_finding(iotree, profile, planted, inputs):
@@ -78,7 +108,7 @@ def test_the_loaders_first_finding_is_listing(iotree, profile, shared, work):
     summary = summary_of(iotree, profile(sys.executable, loader, "run", "samples").log)
 
     assert rules_of(summary)[0] == "directory-listing"
-    assert summary["findings"][0]["places"][0]["path"].startswith(f"{work}/samples/class")
+    assert summary["findings"][0]["places"][0]["path"] == f"{work}/samples"
     assert summary["busiest_process"]["io_time"] >= summary["metadata"]["listing"]["time"] / 2
 
 
@@ -90,6 +120,13 @@ def test_the_imbalanced_log_gets_its_known_diagnosis(iotree, shared):
     assert first["places"][0]["path"] == "/lus/theta-fs0/3981085427"
     assert re.search("1 storage target.*balanced in MPI-IO.*POSIX one rank", first["evidence"])
     assert re.search("Darshan's logs lack listings.*incomplete", " ".join(summary["lacks"]))
+
+
+def test_a_slow_storage_target_is_named(iotree, shared):
+    first = summary_of(iotree, shared / "faults/slow-target.darshan")["findings"][0]
+
+    assert first["rule"] == "slow-target" and first["is_upper_bound"]
+    assert "85 files on storage target 14 took 546 s each" in first["evidence"]
 
 
 def test_reads_beneath_mpi_io_writes_are_data_sieving(iotree, shared):

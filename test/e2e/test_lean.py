@@ -16,8 +16,11 @@ OFF = [f"-DIOTREE_{command.upper()}=OFF" for command in OPTIONAL]
 def few_libraries(tmp_path_factory):
     """An environment in which pkg-config knows only the libraries that every build needs."""
     folder = tmp_path_factory.mktemp("pkgconfig")
-    for package in "json-c", "libisal", "smartcols":
+    packages = ["json-c", "libisal", "smartcols", "libdw"]
+    for package in packages:
         home = run("pkg-config", "--variable=pcfiledir", package).stdout.strip()
+        needs = run("pkg-config", "--print-requires", "--print-requires-private", package).stdout
+        packages += [line.split()[0] for line in needs.splitlines()]
         shutil.copy(f"{home}/{package}.pc", folder)
     return {"PKG_CONFIG_LIBDIR": folder}
 

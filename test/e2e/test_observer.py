@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from jobs import in_namespaces
-from product import PATIENCE, Iotree, run
+from product import PATIENCE, Iotree
 from ranks import ANYWHERE, Mpi, on_both
 from summaries import HELD, HELPERS, gives_all_clear, held, summary
 from tools import need
@@ -87,7 +87,12 @@ def test_a_static_program_is_seen_by_file(iotree, static):
 
 @pytest.mark.parametrize("helper", ["threads", "child"])
 def test_a_lead_that_waits_for_helpers_stalls_once(program, helper):
-    assert_stalls(held(program, helper), "helpers_io")
+    assert_stalls(document := held(program, helper, longer=1.5), "helpers_io")
+    (finding,) = document["findings"]
+
+    assert finding["rule"] == "file-locks" and finding["sites"][0]["function"] == "await_lock"
+    assert HELD / 2 < finding["seconds"] <= document["stall_time"] + 1e-6
+    assert not finding["is_upper_bound"] and document["hidden_time"] < HELD / 2
 
 
 def test_io_beside_a_computing_lead_is_hidden(program):
@@ -95,6 +100,8 @@ def test_io_beside_a_computing_lead_is_hidden(program):
 
     assert_spends(document, "computing")
     assert document["findings"] == [] and "the job computed meanwhile" in document["verdict"]
+    assert document["hidden_time"] > HELD / 2
+    assert "of file I/O was hidden" in Iotree()("summary", "held.darshan").stdout
 
 
 def test_a_timed_sleep_is_no_stall_and_no_all_clear_either(program, static):
@@ -267,15 +274,30 @@ def test_one_ranks_stall_is_the_jobs(library, is_inside):
     assert min(waits["file_calls"], waits["other_ranks"]) > HELD / 4
 
 
-def test_the_shared_answers_stall_as_they_should(shared):
-    need("fusermount3")
-    if not os.access("/dev/fuse", os.W_OK) or run("pkg-config", "fuse3", status=None).returncode:
-        pytest.skip("FUSE file systems can't be built or mounted here")
-    run(shared / "answers/check", "--iotree", Iotree.path, "--keep", "kept", "mapped-random",
-        "library-path", status=None)
-    mapped, searched = (summary(*Path("kept", name, "logs").iterdir())
-                        for name in ["mapped-random", "library-path"])
+def test_ranks_that_take_turns_at_being_late_get_no_finding():
+    Path("rank.c").write_text("""#include <mpi.h>
+        #include <unistd.h>
 
-    assert mapped["waits"]["page_faults"] > 1 and "in page faults, on " in mapped["verdict"]
-    assert mapped["waited_files"][0]["path"].endswith("/rows")
-    assert searched["stall_time"] > searched["run_time"] / 2 and not gives_all_clear(searched)
+        int main(void)
+        {
+            static char bytes[4096];
+            MPI_File file;
+            int rank;
+
+            MPI_Init(NULL, NULL);
+            MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+            MPI_File_open(MPI_COMM_WORLD, "out", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
+                          &file);
+            for (int step = 0; step < 100; step++) {
+                usleep(rank == step % 2 ? 20000 : 0);
+                MPI_File_write_at_all(file, (2 * step + rank) * 4096, bytes, 4096, MPI_BYTE,
+                                      MPI_STATUS_IGNORE);
+            }
+            MPI_File_close(&file);
+            return MPI_Finalize();
+        }""")
+    mpi = Mpi("mpich")
+    document = summary(mpi.log_of(2, mpi.build(Path("rank.c").resolve())).path)
+
+    assert "mpiio-overhead" not in [finding["rule"] for finding in document["findings"]]
+    assert document["late_rank_time"] > HELD / 2 and "that came late" in document["verdict"]

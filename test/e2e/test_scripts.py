@@ -47,7 +47,7 @@ def table(text):
 
 
 def test_benchmarks_say_when_there_is_no_peer():
-    text = run(*BENCH, "callcost", "script", "ucx",
+    text = run(*BENCH, "callcost", "script", "sites", "ucx",
                env={"IOTREE_PEER_DARSHAN_SERIAL": "", "IOTREE_PEER_UCX": ""}).stdout
     assert table(text)[0] == ["measure", "iotree"] and len(table(text)) > 6
     assert "comparison was skipped" in text

@@ -55,7 +55,7 @@ static void explain_depth(struct buffer *out, const struct account *account)
 static const struct rule shallow_queue = {
     .name = "shallow-queue",
     .message = "Too few io_uring requests in flight",
-    .cause = "too few io_uring requests in flight",
+    .cause = "a shallow io_uring queue",
     .evidence = "%c requests on %p file%s took %t each, and ",
     .advice = "Submit 32 or more requests before waiting for the first, or make each one larger.",
     .least_calls = 100,
@@ -136,7 +136,7 @@ static void explain_amplification(struct buffer *out, const struct account *acco
 static const struct rule read_amplification = {
     .name = "read-amplification",
     .message = "Reading far more than was asked for",
-    .cause = "reading far more than was asked for",
+    .cause = "reading more than was wanted",
     .evidence = "%b were read from %p file%s for the ",
     .advice =
         "Store it in chunks shaped like the reads (h5repack -l, nccopy -c), or read whole chunks.",

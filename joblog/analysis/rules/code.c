@@ -99,7 +99,7 @@ static bool is_in_code(const struct sample *sample)
 static const struct rule start_up = {
     .name = "start-up",
     .message = "Start-up: loading code, and other calls in system directories",
-    .cause = "start-up, in loading code",
+    .cause = "loading code at start-up",
     .evidence = "",
     .least_calls = 2000,
     .has_uncounted_calls = true,

@@ -37,7 +37,7 @@ static void charge_missing(struct folder_bill *bill)
 static const struct rule failed_lookups = {
     .name = "failed-lookups",
     .message = "Failed look-ups of missing files",
-    .cause = "looking for files that don't exist",
+    .cause = "looking for missing files",
     .evidence = "%c calls found no such name, in %p director%y.",
     .advice = "Test names against one listing, remember misses, or shorten the search path.",
     .least_calls = 100,
@@ -58,7 +58,7 @@ static void charge_questions(struct folder_bill *bill)
 static const struct rule repeated_stats = {
     .name = "repeated-stats",
     .message = "Many stat and access calls",
-    .cause = "asking about files again and again",
+    .cause = "asking about files too often",
     .evidence = "%c calls only asked about a file, at %t each.",
     .advice =
         "Keep the answers, take types from the listing, and wait for events instead of polling.",
@@ -76,7 +76,7 @@ static void charge_attribute_lookups(struct folder_bill *bill)
 static const struct rule attribute_lookups = {
     .name = "attribute-lookups",
     .message = "Asking for extended attributes",
-    .cause = "asking for extended attributes",
+    .cause = "reading extended attributes",
     .evidence = "%c calls asked for extended attributes or access lists, at %t each.",
     .advice = "Ask only for names (ls -f, find), and copy or pack without attributes and ACLs.",
     .least_calls = 500,
@@ -269,7 +269,7 @@ static void charge_changes(struct folder_bill *bill)
 static const struct rule metadata_changes = {
     .name = "metadata-changes",
     .message = "Creating, renaming and removing names",
-    .cause = "creating, renaming and removing names",
+    .cause = "making and removing names",
     .evidence = "%c calls changed names, sizes or attributes, at %t each.",
     .advice = "Make directories once, reuse files, and keep scratch files on a local disk.",
     .least_calls = 100,

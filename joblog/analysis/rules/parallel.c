@@ -22,7 +22,7 @@ static void charge_misalignment(struct file_bill *bill)
 static const struct rule misaligned_writes = {
     .name = "misaligned-writes",
     .message = "Ranks writing to the same blocks",
-    .cause = "ranks writing to the same blocks",
+    .cause = "ranks sharing the same blocks",
     .evidence = "%c calls on %p shared file%s began inside a block.",
     .advice = "Start each rank's data at a multiple of the stripe size (H5Pset_alignment in HDF5).",
     .least_calls = 100,

@@ -233,7 +233,7 @@ static const char *advise_on_independent_calls(const struct account *account)
 static const struct rule small_independent_calls = {
     .name = "small-independent-calls",
     .message = "Small independent MPI-IO writes or reads",
-    .cause = "small independent MPI-IO calls",
+    .cause = "small independent calls",
     .evidence = "%c small calls moved %b in %p shared file%s.",
     .advice =
         "Move more in each call. Collective calls may help or harm: compare with iotree diff.",
@@ -253,7 +253,7 @@ static void charge_synchronous_writes(struct file_bill *bill)
 static const struct rule synchronous_writes = {
     .name = "synchronous-writes",
     .message = "Small writes that each sync, or wait for the disk",
-    .cause = "small writes that wait for the disk",
+    .cause = "small writes waiting for disk",
     .evidence = "%c small writes to %p file%s took %t each, which is too long for the page cache.",
     .advice =
         "Open without O_SYNC, O_DSYNC and O_DIRECT and call fsync once, or write larger blocks.",

@@ -1,5 +1,8 @@
 // Rank 0 computes longer before each collective write. The other waits inside MPI-IO, but not for
-// I/O. cause: none ranks: 2 local: yes
+// I/O.
+// cause: none
+// ranks: 2
+// local: yes
 #include "answers.h"
 #include <mpi.h>
 

@@ -34,6 +34,7 @@ class Iotree(CMakePackage):
 
     depends_on("bzip2")
     depends_on("curl@7.66:", when="+top")
+    depends_on("elfutils@0.176:")
     depends_on("isa-l@2.29:")
     depends_on("json-c@0.14:")
     depends_on("libev@4:")
