@@ -82,12 +82,15 @@ void python_recognize(struct python *python, const struct link_map *object)
         python->minor = minor;
 }
 
+/* The thread whose frames are being read. */
+static long reader_id;
+
 /* Gives how many bytes could be copied. */
 static size_t copy(void *to, uintptr_t from, size_t size)
 {
     const struct iovec here = {to, size};
     const struct iovec there = {(void *)from, size};
-    long done = from ? SYSCALL(process_vm_readv, SYSCALL(gettid), &here, 1, &there, 1, 0) : 0;
+    long done = from ? SYSCALL(process_vm_readv, reader_id, &here, 1, &there, 1, 0) : 0;
 
     return done > 0 ? (size_t)done : 0;
 }
@@ -112,6 +115,8 @@ static uintptr_t word_in(const uint8_t *piece, size_t offset)
 
 uintptr_t python_top_frame(const struct python *python)
 {
+    reader_id = SYSCALL(gettid);
+
     uintptr_t state = (uintptr_t)python->state_of_thread();
     uintptr_t top = state ? word_at(state + python->at.top_frame) : 0;
     bool is_record = python->minor == 11 || python->minor == 12;

@@ -46,7 +46,8 @@ struct python_frame {
 /* Fills in a zeroed `python` if the object is such an interpreter. */
 void python_recognize(struct python *python, const struct link_map *object);
 
-/* The address of this thread's innermost frame, or 0. */
+/* Begins a walk, of which there is one at a time. Gives the address of this thread's innermost
+ * frame, or 0. */
 uintptr_t python_top_frame(const struct python *python);
 
 /* Reads the frame at `*next`, or the first beyond it that runs Python code, and moves on to its

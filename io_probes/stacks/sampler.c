@@ -14,7 +14,7 @@ enum { MOST_DOUBLINGS = 24 };
 
 /* Stacks may take one part in so many of the time in calls, and an advance on that. One that seems
  * to have taken longer than the last of these lost its processor meanwhile. */
-enum { PARTS_OF_THE_TIME = 80, ADVANCE = FIRST_PERIOD / 4, HIGHEST_COST = FIRST_PERIOD / 2 };
+enum { PARTS_OF_THE_TIME = 80, ADVANCE = FIRST_PERIOD / 4, HIGHEST_COST = 2 * FIRST_PERIOD };
 
 /* Of a deeper stack, the innermost frames are kept. */
 enum { MOST_FRAMES = 96, LONGEST_FUNCTION = 256, LONGEST_FILE = 1024 };

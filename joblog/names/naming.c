@@ -56,7 +56,7 @@ static void close_objects(struct naming *naming)
 static void *open_object(struct naming *naming, const char *path, const char *mark)
 {
     char first[OBJECT_MARKED_BYTES];
-    int fd = (int)SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = (int)SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
     if (fd < 0)
         return NULL;

@@ -67,12 +67,15 @@ static enum part costliest_part(const struct account *account)
 static void explain_start_up(struct buffer *out, const struct account *account)
 {
     const struct charge *total = &account->total;
+    bool has_loader = account->parts[IN_THE_LOADER] >= total->seconds / 10;
 
-    buffer_format(out, "%s calls on modules and system files, of which %s found no such name.",
-                  human_count(total->calls).text, human_count(total->amount).text);
-    if (account->parts[IN_THE_LOADER] >= total->seconds / 10)
-        buffer_format(out, " Finding and loading programs and libraries took %s.",
+    if (has_loader)
+        buffer_format(out, "Finding and loading programs and libraries took %s.",
                       human_seconds(account->parts[IN_THE_LOADER]).text);
+    if (account->parts[IN_THE_LOADER] < total->seconds * 9 / 10)
+        buffer_format(
+            out, "%s%s calls were on modules and system files, and %s found no such name.",
+            has_loader ? " " : "", human_count(total->calls).text, human_count(total->amount).text);
 }
 
 static const char *advise_on_start_up(const struct account *account)
