@@ -115,4 +115,13 @@ HOT_INLINE void record_span(const struct stats_update *update, unsigned busy, un
     stats_add_busy_time(update, timer, &update->node->state[busy], start, end);
 }
 
+/* Once more bytes have been read than the highest offset, the first pass over a file is taken to be
+ * over. That is exact for passes in order, and close for shuffled ones. */
+HOT_INLINE void record_add_reread(const struct stats_update *update, unsigned bytes_read,
+                                  unsigned highest_offset, unsigned timer, uint64_t ticks)
+{
+    if (*stats_cell(update, bytes_read) > *stats_cell(update, highest_offset) + 1)
+        stats_add(update, timer, ticks);
+}
+
 #endif

@@ -152,9 +152,9 @@ HOT_INLINE void posix_add_span(const struct stats_update *update, enum direction
     if (UNLIKELY(access->end <= start))
         return;
 
-    if (direction == IO_READ &&
-        *stats_cell(update, POSIX_BYTES_READ_AT) > *stats_cell(update, POSIX_MAX_BYTE_READ_AT) + 1)
-        stats_add(update, POSIX_REREAD_TIME_AT, access->end - start);
+    if (direction == IO_READ)
+        record_add_reread(update, POSIX_BYTES_READ_AT, POSIX_MAX_BYTE_READ_AT, POSIX_REREAD_TIME_AT,
+                          access->end - start);
     if (stats_max(update,
                   BY_DIRECTION(direction, POSIX_F_MAX_READ_TIME_AT, POSIX_F_MAX_WRITE_TIME_AT),
                   access->end - start))

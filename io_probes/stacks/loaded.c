@@ -4,6 +4,7 @@
 #include "base/syscall.h"
 #include "stats/schema/stacks.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <sys/auxv.h>
@@ -92,6 +93,9 @@ static const char *keep_path(struct loaded_objects *known, const char *name)
     size_t room = LOADED_PATHS_ROOM - known->paths_used;
     long length = 0;
 
+    /* A program that was given to the loader as an argument is not what /proc names. */
+    if (!*name && !getauxval(AT_BASE))
+        name = program_invocation_name;
     if (room <= PATH_MAX + strlen(name))
         return NULL;
 

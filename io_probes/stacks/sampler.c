@@ -63,7 +63,7 @@ static struct work {
 
 static bool walk_python(const struct python *python)
 {
-    uintptr_t next = restrictions_may_forbid_calls() ? 0 : python_top_frame(python);
+    uintptr_t next = python_top_frame(python);
     size_t first = work.depth;
 
     work.python = python;
@@ -288,6 +288,12 @@ static bool try_to_take(struct stats_lane *lane, const struct stats_node *place,
 
 /* The periods. */
 
+/* A program's seccomp filter may kill it for the system calls that a stack takes. */
+static bool are_wanted(void)
+{
+    return runtime_settings.call_sites && !restrictions_may_forbid_calls();
+}
+
 static uint64_t spent_by(const struct call_time *time)
 {
     return time->granted - (uint64_t)time->left;
@@ -301,7 +307,7 @@ static void grant_period(struct call_time *time)
     uint64_t period = (uint64_t)FIRST_PERIOD << MIN(doublings, MOST_DOUBLINGS);
 
     time->left = (int64_t)(period * 3 / 4 + hash_mix(0, spent) % (period / 2));
-    if (!runtime_settings.call_sites)
+    if (!are_wanted())
         time->left = INT64_MAX;
     time->granted = spent + (uint64_t)time->left;
 }
@@ -315,7 +321,7 @@ void stacks_sample(struct stats_lane *lane, const struct stats_node *place, unsi
     bool is_too_dear = LOAD(work.cost) >
                        ADVANCE + (LOAD(work.charged) + spent - time->charged) / PARTS_OF_THE_TIME;
 
-    if (!runtime_settings.call_sites || is_new || is_too_dear) {
+    if (!are_wanted() || is_new || is_too_dear) {
         grant_period(time);
     } else if (try_to_take(lane, place, kind, amount, spent - time->charged)) {
         time->charged = spent;
@@ -339,8 +345,8 @@ void stacks_note_mapping(struct stats_node *record, uint64_t stamp, size_t size)
 {
     struct stats_update update;
 
-    if (!runtime_settings.call_sites || size < LARGE_MAPPING ||
-        LOAD(work.mappings) >= MOST_MAPPINGS || !record_update_begin(&update, record, stamp))
+    if (!are_wanted() || size < LARGE_MAPPING || LOAD(work.mappings) >= MOST_MAPPINGS ||
+        !record_update_begin(&update, record, stamp))
         return;
 
     try_to_take(update.lane, record, CALL_MAP, 0, 0);

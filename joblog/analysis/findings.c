@@ -13,6 +13,9 @@ static const double least_share_of_run = 0.02;
 static const double least_share_of_io = 0.05;
 static const double least_seconds = 0.005;
 
+/* If the costliest has less of what I/O cost, the bytes simply took that long to move. */
+static const double least_share_of_the_first = 0.1;
+
 /* What takes this long is told, however few the calls. */
 static const double long_seconds = 1;
 
@@ -170,6 +173,9 @@ bool findings_make(struct findings *findings, struct usage *usage)
         }
     }
     BUFFER_SORT(struct account *, &findings->told, costliest_first);
+    if (findings->told.size > 0 && (*(struct account **)findings->told.bytes)->total.seconds <
+                                       least_share_of_the_first * usage->lost_seconds)
+        findings->told.size = 0;
     return !findings->told.failed;
 }
 

@@ -2,11 +2,11 @@
 
 #include "base/affix.h"
 #include "base/clock.h"
+#include "joblog/analysis/processes.h"
 #include "stats/schema/families.h"
 #include "stats/schema/process.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 void *usage_add_item(struct usage *usage, struct buffer *list, size_t size)
 {
@@ -79,39 +79,6 @@ static bool add_portion(struct usage *usage, struct portion portion, const uint6
     return !usage->portions.failed;
 }
 
-/* Lists the process of an entry, and after it those that were merged into it. */
-static struct process *list_process(struct usage *usage, const struct stats_entry *entry,
-                                    int64_t rank)
-{
-    const struct stats_entry *first = stats_entry_child(entry, &process_class);
-    const struct stats_entry *last = stats_entry_last_child(entry, &process_class);
-    const char *command = last ? last->name : "";
-    const char *program = command_program(command);
-    struct process *process = usage_add_item(usage, &usage->processes, sizeof *process);
-
-    if (!process)
-        return NULL;
-
-    *process = (struct process){
-        .name = arena_copy_string(&usage->memory, entry->name),
-        .command = arena_copy_string(&usage->memory, command),
-        .program = arena_copy_text(&usage->memory, program, strcspn(program, " ")),
-        .rank = rank < 0 ? -1 : rank,
-        .pid = (int64_t)stats_entry_value(last, &process_class, PROCESS_ID),
-        .parent = (int64_t)stats_entry_value(first, &process_class, PROCESS_PARENT_ID),
-        .status = (int64_t)stats_entry_value(last, &process_class, PROCESS_STATUS),
-        .ending = stats_entry_value(last, &process_class, PROCESS_ENDING),
-        .start_unix_ns = stats_entry_value(first, &process_class, PROCESS_START),
-        .end_unix_ns = stats_entry_value(last, &process_class, PROCESS_END),
-    };
-
-    STATS_EACH_CHILD (child, entry)
-        if (stats_entry_is(child, &stats_root_class) && stats_entry_child(child, &process_class) &&
-            !list_process(usage, child, rank))
-            return NULL;
-    return process->name && process->command && process->program ? process : NULL;
-}
-
 static double seconds_into(const struct usage *usage, uint64_t unix_ns)
 {
     uint64_t start = job_info_start_unix_ns(&usage->reader->log.job);
@@ -171,49 +138,13 @@ static bool add_place(struct usage *usage, struct worker *worker, const struct s
     return true;
 }
 
-/* `owner` is the HOST:PID of any process on the same host. */
-static uint64_t key_of_signal(const char *owner, uint64_t pid)
-{
-    return hash_bytes(pid, owner, strcspn(owner, ":"));
-}
-
-static bool add_signal(struct usage *usage, const struct stats_entry *entry)
-{
-    union id_value *known = id_table_place(
-        &usage->signals, key_of_signal(entry->parent->name, strtoull(entry->name, NULL, 10)));
-    uint64_t row[SIGNALLED_COUNTERS_COUNT];
-
-    if (!known ||
-        (!known->pointer && !(known->pointer = arena_allocate(&usage->memory, sizeof row))))
-        return false;
-
-    for (uint32_t i = 0; i < signalled_class.count; i++)
-        row[i] = stats_entry_value(entry, &signalled_class, i);
-    stats_merge(&signalled_class, known->pointer, row);
-    return true;
-}
-
-/* A process that a signal killed could not say so itself. */
-static void find_ending(const struct usage *usage, struct process *process)
-{
-    const uint64_t *row =
-        id_table_get(&usage->signals, key_of_signal(process->name, (uint64_t)process->pid)).pointer;
-
-    if (!row || process->ending != PROCESS_UNSEEN || row[SIGNALLED_TIME] < process->start_unix_ns)
-        return;
-
-    process->ending = PROCESS_KILLED;
-    process->status = (int64_t)(row[SIGNALLED_FATAL] ? row[SIGNALLED_FATAL] : row[SIGNALLED_SENT]);
-    process->was_dismissed = row[SIGNALLED_SENT] != 0;
-}
-
 bool usage_add_process(struct usage *usage, const struct stats_entry *entry, int64_t rank,
                        const struct path_filter *filter)
 {
     struct worker *worker = NULL;
 
     if (stats_entry_child(entry, &process_class)) {
-        struct process *process = list_process(usage, entry, rank);
+        struct process *process = processes_add(usage, entry, rank);
 
         if (!process || !(worker = worker_of(usage, rank)))
             return false;
@@ -224,7 +155,7 @@ bool usage_add_process(struct usage *usage, const struct stats_entry *entry, int
         if ((stats_entry_is(child, &mount_class) || stats_entry_is(child, &system_class)) &&
             !add_place(usage, worker, child, filter))
             return false;
-        if (stats_entry_is(child, &signalled_class) && !add_signal(usage, child))
+        if (stats_entry_is(child, &signalled_class) && !processes_add_signal(usage, child))
             return false;
     }
     return true;
@@ -541,8 +472,7 @@ bool usage_finish(struct usage *usage, const struct call_profile *calls)
             usage->kernel_transfers += latency->calls;
     }
 
-    BUFFER_EACH (struct process *, process, &usage->processes)
-        find_ending(usage, *process);
+    processes_find_endings(usage);
     find_fastest_ranks(usage);
 
     BUFFER_EACH (struct file *, file, &usage->files) {

@@ -134,7 +134,8 @@ static enum wait_kind large_wait(const struct analysis *analysis)
 static void add_slowness(struct buffer *verdict, const struct analysis *analysis, bool is_attached,
                          const char *doubt)
 {
-    const struct account *const *costliest = (const void *)analysis->findings.told.bytes;
+    const struct account *const *costliest =
+        analysis->findings.told.size ? (const void *)analysis->findings.told.bytes : NULL;
     bool is_uncounted =
         is_mostly_uncounted(analysis) &&
         (!costliest || 2 * (*costliest)->total.seconds < analysis->waits.stall_seconds);
@@ -144,7 +145,10 @@ static void add_slowness(struct buffer *verdict, const struct analysis *analysis
         add_uncounted(verdict, &analysis->waits, is_attached);
 
     if (costliest)
-        buffer_format(verdict, "; the %s cause is %s", is_uncounted ? "main known" : "main",
+        buffer_format(verdict, "; %s cause is %s",
+                      is_uncounted || 3 * (*costliest)->total.seconds < analysis->usage.lost_seconds
+                          ? "one"
+                          : "the main",
                       (*costliest)->rule->cause);
     else if (!is_uncounted && *doubt)
         buffer_format(verdict, ", and %s", doubt);

@@ -30,7 +30,8 @@
     X(STDIO_F_WRITE_END_TIMESTAMP,   MAIN, TIME,     MAX,         NONE,              "when the buffer was last emptied") \
     X(STDIO_F_READ_END_TIMESTAMP,    MAIN, TIME,     MAX,         NONE,              "when the buffer was last filled") \
     RANK_TIME_COUNTERS(X, STDIO) \
-    SHARING_COUNTERS(X, STDIO)
+    SHARING_COUNTERS(X, STDIO) \
+    X(STDIO_REREAD_TIME,             MAIN, DURATION, SUM,         REREAD_TIME,       "time in reads after as many bytes as the highest offset")
 /* clang-format on */
 
 STATS_DECLARE(stdio_class, STDIO_COUNTERS);

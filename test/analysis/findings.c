@@ -109,6 +109,20 @@ TEST(a_pattern_that_costs_little_is_not_told)
     CU_ASSERT_PTR_NOT_NULL(strstr(TEXT("/verdict"), "no wasteful pattern"));
 }
 
+TEST(a_small_part_of_the_time_is_not_called_the_main_cause)
+{
+    begin();
+    add_writes("/data/large", 1000, MIB, 8);
+    add_writes("/data/small", 100000, 1, 0.8);
+    CHECK_TEXT(judge(), "");
+
+    begin();
+    add_writes("/data/large", 1000, MIB, 8);
+    add_writes("/data/small", 100000, 1, 1);
+    CHECK_TEXT(judge(), "small-writes");
+    CU_ASSERT_PTR_NOT_NULL(strstr(TEXT("/verdict"), "; one cause is writing in small pieces."));
+}
+
 TEST(a_few_calls_are_no_pattern_unless_they_are_long)
 {
     begin();
@@ -281,6 +295,7 @@ TEST(a_straggler_costs_what_even_shares_would_save)
         CHECK_TEXT(judge(), most == 150 ? "" : "stragglers");
     }
     CHECK_SECONDS(REAL("/findings/0/seconds"), 3);
+    CU_ASSERT_PTR_NOT_NULL(strstr(TEXT("/findings/0/evidence"), "Process 4, the slowest of 4,"));
 }
 
 TEST(an_aggregator_is_no_straggler_and_only_the_time_above_posix_is_overhead)

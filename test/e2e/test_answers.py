@@ -12,7 +12,8 @@ harness = pytest.importorskip("harness")
 answers = pytest.importorskip("benchmarks.answers")
 
 # With words that the advice must have.
-CASES = {"attributes.py": "ACL", "cached-passes.c": None, "hidden-and-not.c": "Sort",
+CASES = {"attributes.py": "ACL", "cached-passes.c": None, "cached-stream.c": None,
+         "hidden-and-not.c": "Sort",
          "imports.py": "environment", "late-rank.c": None, "library-path.sh": "LD_LIBRARY_PATH",
          "mapped-random.c": "MADV_WILLNEED", "ring-one-at-a-time.c": "requests",
          "thread-pool.py": "Pack", "uncached-passes.c": "once", "ungathered.c": "fcoll"}

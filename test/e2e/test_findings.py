@@ -54,7 +54,7 @@ def test_the_planted_cause_comes_first(iotree, profile, planted, inputs, cause):
 
     assert rules_of(summary_of(iotree, job.log))[:1] == [cause]
     assert "-" not in text[0].replace("start-up", "").partition("cause is")[2]
-    assert "; the main cause is " in text[0] and cause in job.done.stderr.splitlines()[1]
+    assert " cause is " in text[0] and cause in job.done.stderr.splitlines()[1]
     assert len(text) <= 24 and max(map(len, text[1:])) <= 100
 
 
@@ -127,6 +127,16 @@ def test_a_slow_storage_target_is_named(iotree, shared):
 
     assert first["rule"] == "slow-target" and first["is_upper_bound"]
     assert "85 files on storage target 14 took 546 s each" in first["evidence"]
+
+
+def test_an_imbalance_names_its_rank(iotree):
+    records = [posix(7 + rank, rank, written=1 << 30, seconds=9.0 if rank == 2 else 1.0)
+               for rank in range(4)]
+    MadeLog().add("POSIX", 4, *records).save("job.darshan")
+    first = summary_of(iotree, "job.darshan")["findings"][0]
+
+    assert first["rule"] == "stragglers" and first["evidence"].startswith("Rank 2, the slowest")
+    assert "\nup to " in iotree("summary", "job.darshan").stdout
 
 
 def test_reads_beneath_mpi_io_writes_are_data_sieving(iotree, shared):

@@ -1,6 +1,7 @@
 """Call sites: the function, file and line that calls come from, in each language."""
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -156,6 +157,38 @@ def test_without_lines_there_is_a_symbol_and_without_that_an_offset(profile, wor
     run("strip", "table")
     (bare, *_) = listed(profile("./table").log, "site")
     assert bare["function"] == f"table+{site['offset']:#x}" and bare["object"] == f"{work}/table"
+
+
+def test_a_program_that_the_loader_was_asked_to_run_keeps_its_names(profile):
+    program = build("table.c", C, "-g")
+    loader = re.search(r"interpreter: (.*)]", run("readelf", "-l", program).stdout)[1]
+    assert places(profile(loader, program).log)[0] == ("put_rows", "table.c", line_of(C))
+
+
+def test_a_seccomp_filter_is_not_tripped(profile):
+    """It kills for a call that only the taking of a stack would make."""
+    program = build("table.c", C.replace("int main(void)", """
+        #include <linux/filter.h>
+        #include <linux/seccomp.h>
+        #include <sys/prctl.h>
+        #include <sys/syscall.h>
+
+        __attribute__((constructor)) static void restrict_calls(void)
+        {
+            struct sock_filter code[] = {
+                BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_readlinkat, 0, 1),
+                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+
+            close(CREATE("out"));
+            if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+                prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, code}))
+                abort();
+        }
+
+        int main(void)"""))
+    assert profile(program)["out"]["POSIX_WRITES"] == 50000
 
 
 def test_a_program_that_was_replaced_before_the_log_gets_no_wrong_names(profile):

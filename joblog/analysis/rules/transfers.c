@@ -145,7 +145,7 @@ static double share_of_repeats(const struct file_bill *bill, enum direction way)
 
     if (passes < MANY_PASSES - 0.5 || !has_offsets(bill->use))
         return 0;
-    if (way == READING && bill->usage->knows_rereads && !bill->is_stream)
+    if (way == READING && bill->usage->knows_rereads)
         first = ratio((double)bill->use->first_pass_ns, (double)bill->totals[ROLE_READ_TIME]);
     return 1 - fmax(first, 1 / passes);
 }
