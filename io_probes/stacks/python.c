@@ -238,7 +238,8 @@ static int64_t lines_by_pairs(struct stream *in, int32_t offset, bool has_ranges
     for (int64_t end = 0; has_more(in) && end <= offset;) {
         end += next_byte(in);
 
-        int change = (int8_t)next_byte(in);
+        int byte = next_byte(in);
+        int change = byte > INT8_MAX ? byte - (UINT8_MAX + 1) : byte;
 
         if (has_ranges ? change != NO_LINE : end <= offset)
             lines += change;

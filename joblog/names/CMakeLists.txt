@@ -12,4 +12,3 @@ install(TARGETS iotree-names DESTINATION lib/iotree)
 
 add_library(naming STATIC naming.c)
 target_link_libraries(naming PUBLIC schema)
-add_dependencies(naming iotree-names)

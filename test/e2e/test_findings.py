@@ -78,7 +78,7 @@ def test_asking_for_attributes_changes_nothing(iotree, profile):
 def test_orderly_steps_back_are_not_random(iotree, profile, compile_c, step):
     program = compile_c(f"""int main(void)
         {{
-            for (int fd = open("data", O_RDWR), pass = 0; pass < 2; pass++)
+            for (int fd = open("data", O_RDWR), pass = 0; pass < 8; pass++)
                 for (long i = 0; i < 16000; i++)
                     {step};
         }}""", "-Wno-unused-result")

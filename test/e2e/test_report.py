@@ -189,6 +189,13 @@ def test_traces_stand_in_for_heatmaps(iotree):
         220: 100, 221: 100, 222: 100, 223: 100}
 
 
+def test_a_finding_shows_its_call_site(show, profile):
+    Path("<b>.py").write_text("import os\nfd = os.open('out', 0o101)\n"
+                              "for _ in range(200000): os.write(fd, b'x')")
+    page = show(profile(sys.executable, "<b>.py").log)
+    assert page.texts(".finding .site code")[0].endswith("/<b>.py:3)")
+
+
 def test_verdict_and_findings_come_first(iotree, show, small):
     findings = json.loads(iotree("summary", "--json", small).stdout)["findings"]
     page = show(small)

@@ -17,7 +17,7 @@ HEAD = """#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
-#define WRITES(fd) for (int i = 0; i < 50000; i++) if (write(fd, "x", 1) != 1) abort()
+#define WRITES(fd) for (int i = 0; i < 100000; i++) if (write(fd, "x", 1) != 1) abort()
 #define CREATE(name) open(name, O_WRONLY | O_CREAT, 0600)
 """
 
@@ -44,7 +44,7 @@ namespace grid {
 template <class Row> struct Writer {
     __attribute__((noinline)) void put(std::ostream &out, Row row) const
     {
-        for (int i = 0; i < 50000; i++)
+        for (int i = 0; i < 100000; i++)
             out << row << std::endl; // HERE
     }
 };
@@ -188,7 +188,7 @@ def test_a_seccomp_filter_is_not_tripped(profile):
         }
 
         int main(void)"""))
-    assert profile(program)["out"]["POSIX_WRITES"] == 50000
+    assert profile(program)["out"]["POSIX_WRITES"] == 100000
 
 
 def test_a_program_that_was_replaced_before_the_log_gets_no_wrong_names(profile):
@@ -228,7 +228,7 @@ def test_frames_that_align_or_grow_their_stack_are_passed(profile):
         int main(int count, char **words) { aligned(count, 1, 2, 3, 4, 5, 6); return !words; }
         void unused(void)"""), "-g", "-O1")
 
-    assert any(stack[-5:-2] == ("main", "aligned", "save") for stack in stacks(profile(program).log))
+    assert ("main", "aligned", "save") in {stack[-5:-2] for stack in stacks(profile(program).log)}
 
 
 def test_stacks_are_taken_in_handlers_and_beside_the_loader(profile):
@@ -254,11 +254,12 @@ def test_stacks_are_taken_in_handlers_and_beside_the_loader(profile):
         int main(void)
         {
             static char room[16384];
+            const struct sigaction action = {.sa_handler = handle, .sa_flags = SA_ONSTACK};
             pthread_t loader;
             int status = 0;
 
             sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
-            sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle, .sa_flags = SA_ONSTACK}, 0);
+            sigaction(SIGUSR1, &action, NULL);
             pthread_create(&loader, NULL, load, NULL);
             for (int i = 0; i < 5 && status == 0; i++) {
                 pid_t child = fork();

@@ -97,7 +97,8 @@ def test_a_slice_across_chunks_names_its_dataset_and_both_shapes(iotree, profile
     assert finding["rule"] == "read-amplification" and finding["sites"][0]["file"] == "<string>"
     assert "/g/t has chunks of 1 x 100 x 120" in finding["evidence"]
     assert "pieces of 300 x 1 x 2." in finding["evidence"]
-    assert (dataset["path"], dataset["name"], dataset["bytes_read"]) == (f"{work}/f.h5", "/g/t", 4800)
+    assert (dataset["path"], dataset["name"]) == (f"{work}/f.h5", "/g/t")
+    assert dataset["bytes_read"] == 4800
     assert re.search("1x100x120 +300x1x2", iotree("show", "--by", "dataset", log).stdout)
 
     whole = profile(sys.executable, "-c", "import h5py; h5py.File('f.h5')['g/t'][:]")

@@ -41,5 +41,10 @@ void fuzz_use_log(const char *path)
     run(summary_command, "--", path);
     run(summary_command, "--json", path);
     run(show_command, "--", path);
+    run(show_command, "--by=process", path);
+    run(show_command, "--by=file", path);
+    run(show_command, "--by=dataset", path);
+    run(show_command, "--by=site", path);
+    run(show_command, "--format=folded", path);
     merge(path);
 }

@@ -16,6 +16,9 @@ FIXTURES = REPOSITORY / "test/fixtures"
 FINDINGS = Path(__file__).with_name("findings")
 SCRIPT = "echo one > a; echo two >> a; cat a > b; sort b -o c"
 
+# It is long enough for stacks, and has a rename and a link.
+BUSY_SCRIPT = "dd if=/dev/zero of=x bs=1 count=30000; mv x y; ln -s y z; cat z"
+
 HEADER = struct.Struct("8sQB7xQ130Q64I")
 FOOTER = struct.Struct("QII8s")
 BINARY_HEADER_SIZE = 28
@@ -124,6 +127,7 @@ def make_seeds(folder):
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         log = profile(work, "--trace", "--", "sh", "-c", SCRIPT)
+        busy = profile(work, "--", "sh", "-c", BUSY_SCRIPT)
         demo = (FIXTURES / "demo-0.1.0.darshan").read_bytes()
         sent = [datagrams(work, encoding) for encoding in ("", ":ucx")]
         dumps = {}
@@ -135,8 +139,8 @@ def make_seeds(folder):
         spools, manifest = job_files(work)
 
     seeds = {
-        "log": [*logs(log), demo],
-        "trailer": [*trees(log), *trees(demo)],
+        "log": [*logs(log), *logs(busy), demo],
+        "trailer": [*trees(log), *trees(busy), *trees(demo)],
         "spool": spools,
         "binary": dumps["bin"] + [dump[BINARY_HEADER_SIZE:] for dump in dumps["bin"]],
         "ucx": dumps["ucx"],

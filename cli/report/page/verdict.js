@@ -23,8 +23,10 @@ export function pageHeader(report) {
 
 /** @param {Site} site */
 function siteLine(site) {
+    const place = site.line ? `${site.file}:${site.line}` : site.file;
+
     return make('p', 'site', make('span', 'note', `${seconds(site.seconds)} at `),
-                make('code', '', `${site.function} (${site.file}${site.line ? `:${site.line}` : ''})`));
+                make('code', '', `${site.function} (${place})`));
 }
 
 /**
