@@ -12,9 +12,11 @@
 enum { FIRST_PERIOD = CPU_TICKS_IN_A_FEW_MILLISECONDS / 3, STACKS_AT_A_PERIOD = 128 };
 enum { MOST_DOUBLINGS = 24 };
 
-/* Stacks may take one part in so many of the time in calls, and an advance on that. One that seems
- * to have taken longer than the last of these lost its processor meanwhile. */
-enum { PARTS_OF_THE_TIME = 80, ADVANCE = FIRST_PERIOD / 4, HIGHEST_COST = 2 * FIRST_PERIOD };
+/* Stacks may take one part in so many of the time in calls, and an advance on that. */
+enum { PARTS_OF_THE_TIME = 80, ADVANCE = FIRST_PERIOD / 4 };
+
+/* A stack that takes this long may have lost its processor meanwhile, which is no cost of ours. */
+enum { SUSPECT_COST = FIRST_PERIOD / 16, MOST_TICKS_IN_A_NS = 4 };
 
 /* Of a deeper stack, the innermost frames are kept. */
 enum { MOST_FRAMES = 96, LONGEST_FUNCTION = 256, LONGEST_FILE = 1024 };
@@ -231,10 +233,29 @@ static uint64_t *begin_stack(struct stats_lane *lane)
     return cells_of(lane, work.top);
 }
 
+static uint64_t processor_ns(void)
+{
+    struct timespec used = {0};
+
+    SYSCALL(clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
+    return clock_ns_of(used);
+}
+
+static uint64_t cost_since(uint64_t start, uint64_t start_processor_ns)
+{
+    uint64_t end = clock_ticks();
+    uint64_t cost = end > start ? end - start : 0;
+    uint64_t most =
+        cost > SUSPECT_COST ? MOST_TICKS_IN_A_NS * (processor_ns() - start_processor_ns) : cost;
+
+    return MIN(cost, most);
+}
+
 static void take_stack(struct stats_lane *lane, const struct stats_node *place, unsigned kind,
                        uint64_t amount, uint64_t ticks)
 {
     uint64_t start = clock_ticks();
+    uint64_t start_processor_ns = processor_ns();
     uint64_t bytes = work.generation == lane->generation ? work.bytes : 0;
     uint64_t *totals = begin_stack(lane);
     bool is_main = stats_thread_lane->thread_id == SYSCALL(getpid);
@@ -247,8 +268,7 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     struct stats_node *frame = innermost_frame(lane);
     uint64_t *cells =
         cells_of(lane, frame ? sample_under(lane, frame, place, name_call(kind, amount)) : NULL);
-    uint64_t end = clock_ticks();
-    uint64_t cost = end > start ? end - start : 0;
+    uint64_t cost = cost_since(start, start_processor_ns);
 
     cpu_local_add(cells ? &cells[SAMPLE_TIME] : &totals[STACKS_LOST_TIME], ticks);
     if (cells) {
@@ -259,7 +279,7 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     cpu_local_add(&totals[STACKS_OWN_TIME], cost);
     cpu_local_add(&totals[STACKS_BYTES], work.bytes - bytes);
 
-    STORE(work.cost, work.cost + MIN(cost, HIGHEST_COST));
+    STORE(work.cost, work.cost + cost);
     STORE(work.charged, work.charged + ticks);
     STORE(work.taken, work.taken + 1);
 }
@@ -312,6 +332,12 @@ static void grant_period(struct call_time *time)
     time->granted = spent + (uint64_t)time->left;
 }
 
+/* Its own files and a launcher's are folded under names in angle brackets, and get no finding. */
+static bool is_of_mpi_itself(const struct stats_node *place)
+{
+    return place->name[0] == '<' && record_is_system(place);
+}
+
 void stacks_sample(struct stats_lane *lane, const struct stats_node *place, unsigned kind,
                    uint64_t amount)
 {
@@ -323,7 +349,8 @@ void stacks_sample(struct stats_lane *lane, const struct stats_node *place, unsi
 
     if (!are_wanted() || is_new || is_too_dear) {
         grant_period(time);
-    } else if (try_to_take(lane, place, kind, amount, spent - time->charged)) {
+    } else if (is_of_mpi_itself(place) ||
+               try_to_take(lane, place, kind, amount, spent - time->charged)) {
         time->charged = spent;
         grant_period(time);
     }

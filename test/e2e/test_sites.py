@@ -323,7 +323,7 @@ def test_the_sites_of_all_ranks_are_in_the_log(library, reduces):
         void first(void) { int fd = CREATE("first"); WRITES(fd); }
         void second(MPI_File file)
         {
-            for (int i = 0; i < 30000; i++)
+            for (int i = 0; i < 100000; i++)
                 MPI_File_write(file, "x", 1, MPI_BYTE, MPI_STATUS_IGNORE); /* HERE */
         }
 
