@@ -15,8 +15,9 @@ enum { MOST_DOUBLINGS = 24 };
 /* Stacks may take one part in so many of the time in calls, and an advance on that. */
 enum { PARTS_OF_THE_TIME = 80, ADVANCE = FIRST_PERIOD / 4 };
 
-/* A stack that takes this long may have lost its processor meanwhile, which is no cost of ours. */
-enum { SUSPECT_COST = FIRST_PERIOD / 16, MOST_TICKS_IN_A_NS = 4 };
+/* A stack that takes far longer than the last has most likely lost its processor meanwhile. So it
+ * counts as at most twice as long, and this much more. */
+enum { LARGEST_RISE = FIRST_PERIOD / 16 };
 
 /* Of a deeper stack, the innermost frames are kept. */
 enum { MOST_FRAMES = 96, LONGEST_FUNCTION = 256, LONGEST_FILE = 1024 };
@@ -53,6 +54,7 @@ static struct work {
     uint64_t bytes;
     uint64_t cost;    /* the ticks that all stacks took */
     uint64_t charged; /* and that they were charged with */
+    uint64_t last_cost;
     const struct python *python;
     size_t depth;
     struct frame frames[MOST_FRAMES]; /* innermost first */
@@ -233,29 +235,10 @@ static uint64_t *begin_stack(struct stats_lane *lane)
     return cells_of(lane, work.top);
 }
 
-static uint64_t processor_ns(void)
-{
-    struct timespec used = {0};
-
-    SYSCALL(clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
-    return clock_ns_of(used);
-}
-
-static uint64_t cost_since(uint64_t start, uint64_t start_processor_ns)
-{
-    uint64_t end = clock_ticks();
-    uint64_t cost = end > start ? end - start : 0;
-    uint64_t most =
-        cost > SUSPECT_COST ? MOST_TICKS_IN_A_NS * (processor_ns() - start_processor_ns) : cost;
-
-    return MIN(cost, most);
-}
-
 static void take_stack(struct stats_lane *lane, const struct stats_node *place, unsigned kind,
                        uint64_t amount, uint64_t ticks)
 {
     uint64_t start = clock_ticks();
-    uint64_t start_processor_ns = processor_ns();
     uint64_t bytes = work.generation == lane->generation ? work.bytes : 0;
     uint64_t *totals = begin_stack(lane);
     bool is_main = stats_thread_lane->thread_id == SYSCALL(getpid);
@@ -268,7 +251,8 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     struct stats_node *frame = innermost_frame(lane);
     uint64_t *cells =
         cells_of(lane, frame ? sample_under(lane, frame, place, name_call(kind, amount)) : NULL);
-    uint64_t cost = cost_since(start, start_processor_ns);
+    uint64_t end = clock_ticks();
+    uint64_t cost = end > start ? end - start : 0;
 
     cpu_local_add(cells ? &cells[SAMPLE_TIME] : &totals[STACKS_LOST_TIME], ticks);
     if (cells) {
@@ -279,7 +263,8 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     cpu_local_add(&totals[STACKS_OWN_TIME], cost);
     cpu_local_add(&totals[STACKS_BYTES], work.bytes - bytes);
 
-    STORE(work.cost, work.cost + cost);
+    work.last_cost = MIN(cost, 2 * work.last_cost + LARGEST_RISE);
+    STORE(work.cost, work.cost + work.last_cost);
     STORE(work.charged, work.charged + ticks);
     STORE(work.taken, work.taken + 1);
 }
