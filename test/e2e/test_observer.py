@@ -104,6 +104,29 @@ def test_io_beside_a_computing_lead_is_hidden(program):
     assert "of file I/O was hidden" in Iotree()("summary", "held.darshan").stdout
 
 
+def test_brief_waits_for_answers_are_no_stall():
+    document = held(sys.executable, "-c", """if True:
+        import fcntl, socket, threading, time
+
+        def serve():
+            while True:
+                with server.accept()[0]:
+                    time.sleep(0.002)
+
+        server = socket.socket(socket.AF_UNIX)
+        server.bind("socket")
+        server.listen()
+        threading.Thread(target=serve, daemon=True).start()
+        helper = threading.Thread(target=fcntl.flock, args=[open("lock"), fcntl.LOCK_SH])
+        helper.start()
+        while helper.is_alive():
+            with socket.socket(socket.AF_UNIX) as client:
+                client.connect("socket")
+                client.recv(1)""")
+
+    assert document["waits"]["helpers_io"] < document["run_time"] / 4
+
+
 def test_a_timed_sleep_is_no_stall_and_no_all_clear_either(program, static):
     assert_spends(document := held(program, "sleeps"), "sleep")
     assert "took up to" in document["verdict"]

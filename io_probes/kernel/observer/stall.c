@@ -130,12 +130,14 @@ static struct doing blocked_shell(struct watch *watch, const struct watched *pro
                                                         : helpers->any_running;
 }
 
+/* A brief wait on a connection that was made for it is for an answer, and not for helpers' work. In
+ * that way PyTorch fetches each batch that is ready, while its workers read the next ones. */
 static struct doing blocked_program(const struct watch *watch, struct watched *process,
                                     enum activity activity)
 {
     const struct helpers *helpers = &process->helpers;
 
-    if (helpers->stalled && process->credit_ns >= watch->round_ns) {
+    if (helpers->stalled && !process->is_on_new_socket && process->credit_ns >= watch->round_ns) {
         struct doing doing = helpers->any_stalled;
 
         process->credit_ns -= watch->round_ns;

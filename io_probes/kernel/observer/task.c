@@ -411,9 +411,11 @@ void task_look(struct task *task, bool has_run, struct buffer *path)
 
     path->size = 0;
 
-    /* Each wait for a ring looks like the last, whatever is in flight. */
-    bool is_new =
-        hash != task->call_hash || (has_run && strtol(line, NULL, 10) == SYS_io_uring_enter);
+    /* Each wait for a ring looks like the last, whatever is in flight, and so does one on a new
+     * socket that has the last one's descriptor. */
+    bool may_differ = strtol(line, NULL, 10) == SYS_io_uring_enter ||
+                      (before == ON_LOCAL_SOCKET && task->id.tid == task->id.pid);
+    bool is_new = hash != task->call_hash || (has_run && may_differ);
 
     task->repeats = is_new ? 0 : task->repeats + 1;
     task->call_hash = hash;

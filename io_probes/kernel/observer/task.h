@@ -46,8 +46,8 @@ static inline bool activity_is_io(enum activity activity)
 }
 
 /* Sets its activity. For a file call, `path` gets the file, or the directory in which a name is
- * looked up; it stays empty if the call names neither. `has_run` is whether its process has used a
- * processor since the last time. */
+ * looked up; it stays empty if the call names neither. For a new wait on one local socket, it gets
+ * that socket's name. `has_run` is whether its process has used a processor since the last time. */
 void task_look(struct task *task, bool has_run, struct buffer *path);
 
 #endif

@@ -358,11 +358,27 @@ static bool steps_aside_for(struct watch *watch, const struct watched *process,
     return true;
 }
 
+/* `name` is empty if the thread is still in the call that it was seen in last. */
+static bool is_new_socket(struct watched *process, const char *name)
+{
+    uint32_t hash = (uint32_t)hash_text(0, name);
+
+    for (size_t i = 0; i < KNOWN_SOCKETS; i++)
+        if (!*name || process->sockets[i] == hash)
+            return false;
+
+    process->sockets[process->socket_count++ % KNOWN_SOCKETS] = hash;
+    return true;
+}
+
 static void look_at_task(struct watch *watch, struct watched *process, struct task *task)
 {
     task_look(task, process->has_run, &watch->path);
     if (steps_aside_for(watch, process, task))
         task_look(task, true, &watch->path);
+    if (task->id.tid == process->pid)
+        process->is_on_new_socket =
+            task->activity == ON_LOCAL_SOCKET && is_new_socket(process, buffer_text(&watch->path));
     if (task->activity == IN_FILE_CALL)
         task->file = watched_file(watch, process, buffer_text(&watch->path));
 
@@ -391,6 +407,7 @@ static void look_at_tasks(struct watch *watch, struct watched *process)
 {
     bool is_busy = process->has_run || process->turns_due;
 
+    process->is_on_new_socket = false;
     BUFFER_EACH (const struct task, task, &process->tasks)
         is_busy |= task->activity == RUNNING || activity_is_io(task->activity);
     if (!is_busy)

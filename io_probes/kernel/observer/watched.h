@@ -42,6 +42,8 @@ struct helpers {
     bool sleep;
 };
 
+enum { KNOWN_SOCKETS = 64 };
+
 struct watched {
     pid_t pid;
     struct watched *parent; /* its nearest ancestor that lives; NULL for the command */
@@ -85,6 +87,11 @@ struct watched {
     bool has_made_last_round;
     struct history history;
     uint64_t credit_ns;
+
+    /* The hashes of the local sockets that its main thread was seen waiting on. */
+    uint32_t sockets[KNOWN_SOCKETS];
+    size_t socket_count;
+    bool is_on_new_socket;
 
     struct waited_file *faulting; /* the file to which its page faults go */
     uint64_t faults_seen;
