@@ -9,6 +9,7 @@
 #include "stats/schema/layers.h"
 #include "stats/schema/ledger.h"
 #include "stats/schema/lustre.h"
+#include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 #include "stats/schema/stacks.h"
 #include "stats/schema/waits.h"
@@ -26,7 +27,8 @@ static const struct stats_class *const other_classes[] = {
     &lustre_comp_class, &heatmap_class,       &directory_class, &failure_class,     &latency_class,
     &mount_class,       &process_class,       &rank_class,      &rank_spread_class, &epoch_class,
     &blind_spot_class,  &stats_missing_class, &signalled_class, &ledger_class,      &watched_class,
-    &waited_class,      &waits_class,         &stacks_class,    &sample_class,
+    &waited_class,      &waits_class,         &stacks_class,    &sample_class,      &phase_class,
+    &stretch_class,     &waited_phase_class,
 };
 
 /* The bins of a histogram have no help of their own. */

@@ -12,12 +12,12 @@ static struct stats_kind epochs = {.cls = &epoch_class};
 
 /* Guarded by the spool's lock. */
 static uint32_t last_number;
-static char open_name[LONGEST_EPOCH_NAME + 1];
 static struct stats_node *open_node;
+static uint64_t open_generation;
 
 static bool is_open(void)
 {
-    return stats_period() != PERIOD_ORDINARY && stats_period() != PERIOD_LATE;
+    return stats_epoch() != STATS_NO_EPOCH && stats_epoch() != STATS_LATE_EPOCH;
 }
 
 /* Sets a counter of the open epoch's node. */
@@ -25,14 +25,15 @@ static bool set_counter(struct stats_lane *lane, unsigned place, uint64_t value)
 {
     struct stats_update update;
 
-    if (!open_node || !stats_update_begin(&update, lane, open_node))
+    if (!open_node || open_generation != lane->generation ||
+        !stats_update_begin(&update, lane, open_node))
         return false;
 
     stats_set(&update, place, value);
     return true;
 }
 
-static bool add_node(uint32_t number)
+static bool add_node(uint32_t number, const char *name)
 {
     struct stats_lane *lane = stats_lane_claim(stats_stack_mark());
 
@@ -40,7 +41,9 @@ static bool add_node(uint32_t number)
     if (!lane)
         return false;
 
-    open_node = stats_node_add(lane, &epochs, stats_root(), open_name, strlen(open_name), NULL);
+    open_node =
+        stats_node_add(lane, &epochs, stats_root(), name, strnlen(name, LONGEST_EPOCH_NAME), NULL);
+    open_generation = lane->generation;
 
     bool is_added = set_counter(lane, EPOCH_NUMBER_AT, number) &&
                     set_counter(lane, EPOCH_START_AT, clock_unix_ns());
@@ -49,11 +52,11 @@ static bool add_node(uint32_t number)
     return is_added;
 }
 
-static void leave_for(uint32_t period)
+static void leave_for(uint32_t epoch)
 {
     struct stats_lane *lane = is_open() ? stats_lane_claim(stats_stack_mark()) : NULL;
 
-    stats_period_change(period);
+    stats_epoch_change(epoch);
     if (lane) {
         set_counter(lane, EPOCH_END_AT, clock_unix_ns());
         stats_lane_leave(lane);
@@ -62,21 +65,17 @@ static void leave_for(uint32_t period)
 
 static ucs_status_t begin(const char *name)
 {
-    if (stats_period() == PERIOD_LATE)
+    if (stats_epoch() == STATS_LATE_EPOCH)
         return UCS_ERR_INVALID_PARAM;
 
-    size_t length = strnlen(name, LONGEST_EPOCH_NAME);
-
-    leave_for(PERIOD_ORDINARY);
-    memcpy(open_name, name, length);
-    open_name[length] = '\0';
+    leave_for(STATS_NO_EPOCH);
 
     /* A number is used up either way, so that the ranks' later epochs still match. */
-    if (last_number == PERIOD_LATE - 1 || (++last_number && LOAD(spool.crowded)) ||
-        !add_node(last_number))
+    if (last_number == STATS_LATE_EPOCH - 1 || (++last_number && LOAD(spool.crowded)) ||
+        !add_node(last_number, name))
         return UCS_ERR_NO_MEMORY;
 
-    stats_period_change(last_number);
+    stats_epoch_change(last_number);
     return UCS_OK;
 }
 
@@ -97,7 +96,7 @@ ucs_status_t epoch_end(void)
     bool was_open = is_open();
 
     if (was_open)
-        leave_for(PERIOD_ORDINARY);
+        leave_for(STATS_NO_EPOCH);
     spool_unlock();
     return was_open ? UCS_OK : UCS_ERR_INVALID_PARAM;
 }
@@ -105,12 +104,6 @@ ucs_status_t epoch_end(void)
 void epoch_seal(void)
 {
     spool_lock();
-    leave_for(PERIOD_LATE);
+    leave_for(STATS_LATE_EPOCH);
     spool_unlock();
-}
-
-void epoch_resume(void)
-{
-    if (is_open())
-        add_node(stats_period());
 }

@@ -1,5 +1,6 @@
-/* Epochs: phases of a program that get logs of their own. Any thread may call these while the spool
- * is ready, but no signal handler. They involve no other process. */
+/* Epochs: stretches of a program that get logs of their own. Any thread may call these while the
+ * spool is ready, but no signal handler. They involve no other process. A forked child goes on
+ * counting in its parent's epoch, whose start and end stay the parent's. */
 #ifndef IOTREE_RUNTIME_EPOCH_H
 #define IOTREE_RUNTIME_EPOCH_H
 
@@ -14,8 +15,5 @@ ucs_status_t epoch_end(void);
 
 /* Ends the one that is open, and makes all further counts late ones. */
 void epoch_seal(void);
-
-/* For each new spool, with the lock held: a forked child goes on in its parent's epoch. */
-void epoch_resume(void);
 
 #endif

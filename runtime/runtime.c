@@ -6,7 +6,7 @@
 #include "base/warn.h"
 #include "config/variables.h"
 #include "runtime/dumps.h"
-#include "runtime/epoch.h"
+#include "runtime/phase.h"
 #include "stats/node.h"
 
 #include <errno.h>
@@ -28,6 +28,7 @@ static bool switched_off;
 static bool is_wanted; /* by the program itself, or by a job that it may have to finish */
 static long owner;     /* the process that the spool belongs to */
 static uint64_t finished_generation;
+static uint64_t named_ns; /* in the name of the spool's file */
 
 static size_t spool_limit(void)
 {
@@ -36,14 +37,19 @@ static size_t spool_limit(void)
     return settings->memory_limit + (settings->trace.count ? settings->trace_limit : 0);
 }
 
-/* JOB/PID-NANOSECONDS.SUFFIX: the programs that one process runs sort in their order. */
-static const char *name_in_job(struct buffer *path, const char *suffix)
+static void start_name_in_job(struct buffer *path)
 {
     path->size = 0;
     BUFFER_JOIN(path, runtime_settings.job, "/");
     buffer_add_signed(path, owner);
+}
+
+/* JOB/PID-NANOSECONDS.SUFFIX: the programs that one process runs sort in their order. */
+static const char *name_in_job(struct buffer *path, const char *suffix)
+{
+    start_name_in_job(path);
     buffer_add_char(path, '-');
-    buffer_add_padded(path, clock_steady_ns(), 20);
+    buffer_add_padded(path, named_ns, 20);
     buffer_add_text(path, suffix);
     return buffer_text(path);
 }
@@ -113,13 +119,15 @@ static bool start_tree(void)
     }
 
     owner = SYSCALL(getpid);
+    named_ns = clock_steady_ns();
+
     bool started = !runtime_settings.disable && open_spool(&path) && plant_root(&name);
 
     if (started) {
         dumps_start(&runtime_settings);
         spool_publish();
         runtime_hook_started();
-        epoch_resume();
+        phases_resume();
     }
     if (started && path.size)
         dumps_order(&path);
@@ -185,6 +193,21 @@ void runtime_finish(int status, bool orderly)
     dumps_finish(orderly);
     runtime_hook_finished();
     errno = program_errno;
+}
+
+void runtime_link_spool(const char *suffix)
+{
+    struct buffer target = {0};
+    struct buffer link = {0};
+
+    if (!job_if_tended(runtime_settings.job))
+        return;
+
+    start_name_in_job(&link);
+    SYSCALL(unlinkat, AT_FDCWD, BUFFER_JOIN(&link, suffix), 0);
+    SYSCALL(symlinkat, name_in_job(&target, ".spool"), AT_FDCWD, buffer_text(&link));
+    buffer_free(&target);
+    buffer_free(&link);
 }
 
 void runtime_stop(void)

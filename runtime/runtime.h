@@ -1,6 +1,6 @@
 /* The life of the tree inside a process: it starts on first use, starts afresh in a forked child,
  * and is dumped at the end. Calls run one way: handlers.c installs the triggers, they and the API
- * use this file, and this file uses the dumps and the epochs.
+ * use this file, and this file uses the dumps and the phases.
  *
  * Any thread or signal handler may call these; errno is kept. */
 #ifndef IOTREE_RUNTIME_RUNTIME_H
@@ -53,6 +53,10 @@ static inline bool runtime_is_counting(void)
  * libc's locks, and not under _exit, which a signal handler may call. */
 void runtime_finish(int status, bool orderly);
 
+/* Under `iotree run`, leaves a link to the spool in the job's folder, named by the process id and
+ * this suffix. It isn't for signal handlers. */
+void runtime_link_spool(const char *suffix);
+
 /* Counts nothing more in this process, and makes no more system calls for it. */
 void runtime_stop(void);
 
@@ -77,8 +81,10 @@ void runtime_hook_finishing(int status, bool orderly);
 /* Called as any process ends, even one whose tree has not started. It may start it. */
 void runtime_hook_ending(void);
 
-/* Counts what has happened but isn't in the tree yet, before the period changes. */
+/* Counts what has happened but isn't in the tree yet, before the epoch changes. The second
+ * does the part of that which is cheap enough for each change of phase. */
 void runtime_hook_settle(void);
+void runtime_hook_settle_quickly(void);
 
 /* The library's own classes that are in the aggregate; NULL past the last. */
 struct stats_kind *runtime_hook_kind(size_t number);

@@ -41,13 +41,15 @@ enum stats_part {
 };
 
 enum stats_class_flag {
-    STATS_IN_TICKS = 1,      /* live times are clock ticks, which snapshots convert */
-    STATS_NAMED_BY_TEXT = 2, /* nodes are named by a path or a command, not by a "-suffix" */
-    STATS_FOREIGN = 4,       /* a program's or UCX's, and never one of ours of the same name */
-    STATS_BY_PERIOD = 8,     /* its live counts are kept apart by period (stats/period.h) */
-    STATS_HISTOGRAM = 16,    /* see stats/histogram.h */
-    STATS_NO_TOTALS = 32,    /* lanes keep no sums of it */
-    STATS_ONLY_IN_LOGS = 64, /* a snapshot for a dump leaves its nodes out, with all under them */
+    STATS_IN_TICKS = 1,        /* live times are clock ticks, which snapshots convert */
+    STATS_NAMED_BY_TEXT = 2,   /* nodes are named by a path or a command, not by a "-suffix" */
+    STATS_FOREIGN = 4,         /* a program's or UCX's, and never one of ours of the same name */
+    STATS_BY_PERIOD = 8,       /* its live counts are kept apart by period (stats/period.h) */
+    STATS_HISTOGRAM = 16,      /* see stats/histogram.h */
+    STATS_NO_TOTALS = 32,      /* lanes keep no sums of it */
+    STATS_ONLY_IN_LOGS = 64,   /* a snapshot for a dump leaves its nodes out, with all under them */
+    STATS_ACROSS_PHASES = 128, /* with STATS_BY_PERIOD: only epochs cut it */
+    STATS_HOLDS_PHASE = 256,   /* an entry gets the counts of the phase in its first counter */
 };
 
 enum { STATS_TOP4_VALUES = 8, STATS_TOP4_CELLS = 5, STATS_MOST_COUNTERS = 1 << 16 };

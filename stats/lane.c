@@ -21,8 +21,15 @@ THREAD_LOCAL struct stats_lane *stats_thread_lane = &no_lane;
 /* Guarded by the spool's lock. A child leaves its parent's lanes mapped and starts a new ring. */
 static struct stats_lane *ring;
 static uint32_t last_id;
-static uint32_t current_period;
+static uint32_t current_epoch;
 static bool are_many;
+
+static uint64_t leading_phase;
+
+static uint64_t writer_in_epoch(const struct stats_lane *lane)
+{
+    return stats_writer(lane->id, current_epoch << PHASE_BITS);
+}
 
 static struct stats_lane *make_lane(void)
 {
@@ -32,7 +39,8 @@ static struct stats_lane *make_lane(void)
         lane->generation = spool_generation();
         lane->key = lane->generation;
         lane->id = ++last_id;
-        lane->writer = stats_writer(lane->id, current_period);
+        lane->writer = writer_in_epoch(lane);
+        lane->phase = &leading_phase;
     }
     return lane;
 }
@@ -85,6 +93,7 @@ static void give_thread_a_lane(void)
         if (lane) {
             lane->thread_id = (int32_t)thread_id;
             stats_thread_lane = lane;
+            stats_phase_own(0);
         }
     }
     spool_unlock();
@@ -111,8 +120,8 @@ static struct stats_lane *deeper_than(struct stats_lane *lane)
 {
     if (!lane->deeper) {
         spool_lock();
-        if (!lane->deeper)
-            lane->deeper = make_lane();
+        if (!lane->deeper && (lane->deeper = make_lane()))
+            lane->deeper->phase = lane->phase;
         spool_unlock();
     }
     return lane->deeper;
@@ -179,23 +188,37 @@ void *stats_lane_allocate(struct stats_lane *lane, size_t size)
     return lane->chunk + lane->chunk_left;
 }
 
-uint32_t stats_period(void)
+uint32_t stats_epoch(void)
 {
-    return LOAD(current_period);
+    return LOAD(current_epoch);
 }
 
-void stats_period_change(uint32_t period)
+void stats_epoch_change(uint32_t epoch)
 {
     spool_lock();
-    STORE(current_period, period);
+    STORE(current_epoch, epoch);
 
     struct stats_lane *first = ring && ring->generation == spool_generation() ? ring : NULL;
 
     for (struct stats_lane *thread = first; thread;
          thread = thread->next == first ? NULL : thread->next)
         for (struct stats_lane *lane = thread; lane; lane = lane->deeper)
-            STORE(lane->writer, stats_writer(lane->id, period));
+            STORE(lane->writer, writer_in_epoch(lane));
     spool_unlock();
+}
+
+void stats_phase_lead(uint32_t phase)
+{
+    STORE(leading_phase, stats_writer(0, phase));
+}
+
+void stats_phase_own(uint32_t phase)
+{
+    struct stats_lane *first = stats_thread_lane;
+
+    STORE(first->own_phase, stats_writer(0, phase));
+    for (struct stats_lane *lane = first; lane; lane = lane->deeper)
+        STORE(lane->phase, phase ? &first->own_phase : &leading_phase);
 }
 
 struct stats_lane *stats_lane_set_aside(void)

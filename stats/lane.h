@@ -18,7 +18,6 @@ enum stats_shelf { FIRST_SHELF, SECOND_SHELF, SHELVES };
 struct stats_loans {
     uint64_t newcomers;          /* how far the hand has gone round the slots */
     uint32_t revisited;          /* a bit for each slot */
-    bool has_unlisted;           /* shards from before lending began, which are in no slot */
     uint64_t slots[SHELF_SLOTS]; /* a node's reference above its shard's */
     uint32_t marks[SHELF_SLOTS]; /* of the shard's state, when the hand last came by */
 };
@@ -41,11 +40,13 @@ struct stats_lane {
      * taken: one comparison rules out re-entry, a fork, and a thread that has no lane yet. */
     uintptr_t key;
     uint64_t generation;
-    uint64_t writer; /* its id and the current period */
+    uint64_t writer;       /* its id and the current epoch */
+    const uint64_t *phase; /* the rest of that: `own_phase`, or the main thread's */
     struct call_time call_time;
     uint32_t id;
 
     int32_t thread_id;
+    uint64_t own_phase;
     struct stats_lane *deeper;
     struct stats_lane *next; /* the ring of all threads' first lanes */
 
@@ -65,6 +66,12 @@ struct stats_lane {
 };
 
 extern INTERNAL THREAD_LOCAL struct stats_lane *stats_thread_lane;
+
+/* Its id and the period that it counts in now. */
+HOT_INLINE uint64_t stats_lane_writer(const struct stats_lane *lane)
+{
+    return LOAD(lane->writer) | LOAD(*lane->phase);
+}
 
 /* A place in the caller's stack frame. */
 HOT_INLINE uintptr_t stats_stack_mark(void)

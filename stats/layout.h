@@ -26,6 +26,8 @@ struct spool_header {
     uint32_t counts_cycles;
     spool_ref root;
     spool_ref classes;
+    spool_ref phases;   /* the node above all phases (stats/schema/phases.h) */
+    spool_ref phase;    /* the one that the main thread is in */
     int32_t parent_id;  /* the process that started this one */
     uint32_t is_sealed; /* a job's log holds all but its late period */
     uint32_t removals;  /* odd while nodes are being taken out of the tree */
@@ -53,10 +55,12 @@ struct spool_class {
     struct spool_place places[];
 };
 
-/* What one lane has added to the summed counters of a class, over all its nodes. */
+/* What one lane has added to the summed counters of a class in one phase, over all its nodes. */
 struct spool_totals {
     spool_ref next;
+    spool_ref next_of_lane; /* from its totals outside phases on */
     uint32_t lane;
+    uint32_t phase;
     uint64_t values[];
 };
 
@@ -66,6 +70,7 @@ enum stats_node_flag {
     NODE_UNSUMMED = 4, /* it is left out of its class's totals */
     NODE_TRACED = 8,
     NODE_AWAITS_LAYOUT = 16,
+    NODE_OUTSIDE_PHASES = 32, /* its class's totals have it as if there were no phases */
 };
 
 struct stats_node {
@@ -78,6 +83,7 @@ struct stats_node {
     uint16_t flags;
     uint64_t state[4]; /* for the code that counts into the node; no reader looks at it */
     spool_ref link;    /* the same, for a related node */
+    spool_ref current; /* the shard that an update tries first */
     char name[];       /* ends with a NUL */
 };
 
@@ -99,6 +105,19 @@ static inline uint32_t stats_writers_period(uint64_t writer)
     return (uint32_t)(writer >> 32);
 }
 
+/* A period is an epoch's number above a phase's (stats/period.h). */
+enum { PHASE_BITS = 10, PHASE_NUMBERS = 1 << PHASE_BITS };
+
+static inline uint32_t stats_writers_epoch(uint64_t writer)
+{
+    return stats_writers_period(writer) >> PHASE_BITS;
+}
+
+static inline uint32_t stats_writers_phase(uint64_t writer)
+{
+    return stats_writers_period(writer) % PHASE_NUMBERS;
+}
+
 /* Counts for one node, with one writer at a time. */
 struct stats_shard {
     uint64_t writer;
@@ -106,7 +125,7 @@ struct stats_shard {
     spool_ref totals;
     spool_ref parts[STATS_PARTS - 1]; /* all but the main part, which is `cells` */
     spool_ref series;
-    spool_ref links[2]; /* to what else the writer has; zeros again for a new writer or period */
+    spool_ref links[2]; /* to what else the writer has; zeros again for a new writer */
     uint64_t state[3];  /* like a node's, but only for the writer */
     uint64_t cells[];
 };

@@ -2,6 +2,8 @@
 
 #include "stats/shard.h"
 
+#include <string.h>
+
 enum { NO_SLOT = SHELF_SLOTS };
 
 void stats_shard_give_back(const struct stats_lane *lane, struct stats_shard *shard)
@@ -18,7 +20,7 @@ static bool take_over(struct stats_lane *lane, const struct stats_node *node,
                       struct stats_shard *shard, uint64_t seen, uint64_t writer)
 {
     bool is_summed = !(LOAD(node->flags) & NODE_UNSUMMED);
-    const struct spool_totals *totals = is_summed ? stats_totals_of(lane, node->cls) : NULL;
+    const struct spool_totals *totals = is_summed ? stats_totals_for(lane, node, writer) : NULL;
 
     if ((is_summed && !totals) ||
         !__atomic_compare_exchange_n(&shard->writer, &seen, writer | WRITER_TAKING_OVER, false,
@@ -46,17 +48,32 @@ static bool take(struct stats_lane *lane, const struct stats_node *node, struct 
                                        __ATOMIC_RELAXED);
 }
 
-/* The shards of the present period stand first in the list. With `only_held` it takes none over. */
-static struct stats_shard *take_any(struct stats_lane *lane, const struct stats_node *node,
-                                    uint64_t writer, bool only_held)
+struct stats_shard *stats_shard_take(struct stats_lane *lane, const struct stats_node *node,
+                                     uint64_t writer)
 {
-    STATS_EACH_SHARD (shard, node) {
-        if (stats_writers_period(LOAD(shard->writer)) != stats_writers_period(writer))
-            break;
-        if (only_held ? LOAD(shard->writer) == writer : take(lane, node, shard, writer))
+    STATS_EACH_SHARD_OF_EPOCH (shard, node, stats_writers_epoch(writer))
+        if (take(lane, node, shard, writer))
             return shard;
-    }
     return NULL;
+}
+
+/* The one that the lane holds, of any of the epoch's phases. */
+static struct stats_shard *held_by(const struct stats_lane *lane, const struct stats_node *node,
+                                   uint32_t epoch)
+{
+    STATS_EACH_SHARD_OF_EPOCH (shard, node, epoch)
+        if ((uint32_t)LOAD(shard->writer) == lane->id)
+            return shard;
+    return NULL;
+}
+
+static void hand_on(struct stats_lane *lane, struct stats_node *node, struct stats_shard *held,
+                    struct stats_shard *next)
+{
+    memcpy(next->state, held->state, sizeof next->state);
+    if (LOAD(node->current) == spool_ref_of(held))
+        PUBLISH(node->current, spool_ref_of(next));
+    stats_shard_give_back(lane, held);
 }
 
 static unsigned slot_of(const struct stats_loans *loans, const struct stats_node *node)
@@ -74,7 +91,7 @@ static void give_back_slot(struct stats_lane *lane, const struct stats_loans *lo
         stats_shard_give_back(lane, spool_at((spool_ref)loans->slots[slot]));
 }
 
-/* An update of a node's newest shard doesn't come here, so only the shard's state can tell of it.
+/* An update of a node's current shard doesn't come here, so only the shard's state can tell of it.
  */
 static bool was_used_again(const struct stats_lane *lane, struct stats_loans *loans, unsigned slot)
 {
@@ -129,10 +146,9 @@ struct stats_shard *stats_shard_borrow(struct stats_lane *lane, struct stats_nod
     }
 
     /* A shard that the lane holds has the state of its calls so far. */
-    shard = loans->has_unlisted ? take_any(lane, node, writer, true) : NULL;
-    loans->has_unlisted |= !lends;
-    if (!shard)
-        shard = take_any(lane, node, writer, false);
+    struct stats_shard *held = held_by(lane, node, stats_writers_epoch(writer));
+
+    shard = held && LOAD(held->writer) == writer ? held : stats_shard_take(lane, node, writer);
     if (!shard) {
         struct stats_node *stand_in = stats_stand_in_for(lane, node);
 
@@ -140,6 +156,8 @@ struct stats_shard *stats_shard_borrow(struct stats_lane *lane, struct stats_nod
             return stand_in ? stats_shard_find_or_add(lane, stand_in) : NULL;
         shard = stats_shard_add(lane, node, writer);
     }
+    if (shard && held && shard != held)
+        hand_on(lane, node, held, shard);
 
     if (shard && lends) {
         if (slot == NO_SLOT)

@@ -86,21 +86,36 @@ void reader_learn_classes(struct reader *reader)
     reader->newest_class = newest;
 }
 
-void reader_totals(struct reader *reader, const struct reader_class *known, uint64_t *row)
+/* The class's first if `after` is NULL. It gives NULL at the end, and in a list that loops. */
+static const struct spool_totals *next_totals(struct reader *reader,
+                                              const struct reader_class *known,
+                                              const struct spool_totals *after, size_t *steps)
 {
     const struct spool_class *stored = reader_object_at(reader, known->ref, sizeof *stored);
-    const struct stats_class *cls = known->cls;
-    spool_ref ref = stored ? FOLLOW(stored->totals) : 0;
+    spool_ref ref = after ? after->next : stored ? FOLLOW(stored->totals) : 0;
 
-    for (size_t steps = 0; ref && steps < READER_LONGEST_LIST; steps++) {
-        const struct spool_totals *lane =
-            reader_object_at(reader, ref, sizeof *lane + cls->count * sizeof *row);
+    if (!ref || ++*steps > READER_LONGEST_LIST)
+        return NULL;
+    return reader_object_at(reader, ref, sizeof *after + known->cls->count * sizeof(uint64_t));
+}
 
-        for (uint32_t i = 0; lane && i < cls->count; i++)
-            if (cls->counters[i].merge == STATS_SUM)
+void reader_totals(struct reader *reader, const struct reader_class *known, uint64_t *row)
+{
+    const struct spool_totals *lane = NULL;
+
+    for (size_t steps = 0; (lane = next_totals(reader, known, lane, &steps));)
+        for (uint32_t i = 0; i < known->cls->count; i++)
+            if (known->cls->counters[i].merge == STATS_SUM)
                 row[i] += LOAD(lane->values[i]);
-        ref = lane ? lane->next : 0;
-    }
+}
+
+void reader_phase_totals(struct reader *reader, const struct reader_class *known, uint32_t counter,
+                         uint64_t by_phase[PHASE_NUMBERS])
+{
+    const struct spool_totals *lane = NULL;
+
+    for (size_t steps = 0; (lane = next_totals(reader, known, lane, &steps));)
+        by_phase[lane->phase % PHASE_NUMBERS] += LOAD(lane->values[counter]);
 }
 
 const uint64_t *reader_cells(struct reader *reader, const struct stats_shard *shard,

@@ -60,8 +60,11 @@ const struct stats_class *reader_class_at(struct reader *reader, spool_ref ref);
 /* Puts all the spool's classes in `classes`. */
 void reader_learn_classes(struct reader *reader);
 
-/* Fills a row of zeros with the sums that the lanes keep of a class. */
+/* Fills a row of zeros with the sums that the lanes keep of a class. The second adds one counter's
+ * to an array that has a place for each phase's number. */
 void reader_totals(struct reader *reader, const struct reader_class *known, uint64_t *row);
+void reader_phase_totals(struct reader *reader, const struct reader_class *known, uint32_t counter,
+                         uint64_t by_phase[PHASE_NUMBERS]);
 
 /* The rest take a class from reader_class_at, or a copy of one with fewer counters. */
 

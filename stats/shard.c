@@ -46,7 +46,7 @@ struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_re
 
     for (ref = FOLLOW(cls->totals); ref; ref = totals->next) {
         totals = spool_at(ref);
-        if (totals->lane == lane->id)
+        if (totals->lane == lane->id && !totals->phase)
             break;
     }
     if (!ref) {
@@ -58,6 +58,33 @@ struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_re
     }
 
     remember(lane, class_ref, totals);
+    return totals;
+}
+
+struct spool_totals *stats_totals_for(struct stats_lane *lane, const struct stats_node *node,
+                                      uint64_t writer)
+{
+    struct spool_class *cls = spool_at(node->cls);
+    struct spool_totals *first = stats_totals_of(lane, node->cls);
+    uint32_t phase = stats_writers_phase(writer);
+
+    if (!first || !phase || (cls->flags & STATS_NO_TOTALS) ||
+        (LOAD(node->flags) & NODE_OUTSIDE_PHASES))
+        return first;
+
+    struct spool_totals *totals = first;
+
+    while (totals->next_of_lane && totals->phase != phase)
+        totals = spool_at(totals->next_of_lane);
+    if (totals->phase == phase)
+        return totals;
+
+    totals = make_totals(lane, cls);
+    if (totals) {
+        *totals = (struct spool_totals){0, first->next_of_lane, lane->id, phase};
+        spool_push(&cls->totals, &totals->next, totals);
+        PUBLISH(first->next_of_lane, spool_ref_of(totals));
+    }
     return totals;
 }
 
@@ -91,7 +118,7 @@ struct stats_shard *stats_shard_add(struct stats_lane *lane, struct stats_node *
     const struct stats_shard *earlier = find_shard(node, (uint32_t)writer);
     struct spool_totals *totals = LOAD(node->flags) & NODE_UNSUMMED
                                       ? make_totals(lane, spool_at(node->cls))
-                                      : stats_totals_of(lane, node->cls);
+                                      : stats_totals_for(lane, node, writer);
     size_t size = sizeof(struct stats_shard) + part_size(node, STATS_MAIN);
     struct stats_shard *shard =
         totals && !is_refused(node) ? stats_lane_allocate(lane, size) : NULL;
@@ -106,6 +133,7 @@ struct stats_shard *stats_shard_add(struct stats_lane *lane, struct stats_node *
     shard->writer = writer;
     shard->totals = spool_ref_of(totals->values);
     spool_push(&node->shards, &shard->next, shard);
+    PUBLISH(node->current, spool_ref_of(shard));
     return shard;
 }
 
@@ -117,8 +145,8 @@ struct stats_shard *stats_shard_find_or_add(struct stats_lane *lane, struct stat
     if (shard && LOAD(shard->writer) == writer)
         return shard;
 
-    shard = find_shard(node, lane->id);
-    if (!shard || LOAD(shard->writer) != writer)
+    shard = stats_shard_take(lane, node, writer);
+    if (!shard)
         return stats_shard_add(lane, node, writer);
 
     remember(lane, spool_ref_of(node), shard);

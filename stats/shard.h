@@ -25,9 +25,18 @@ static inline struct stats_shard *stats_shard_at(spool_ref ref)
     for (struct stats_shard *shard = stats_shard_at(FOLLOW((node)->shards)); shard; \
          shard = stats_shard_at(shard->next))
 
-/* The node's shard of SHARED_LANE, and the lane's totals of a class; NULL when there is no room. */
+/* The shards of one epoch stand together, and the newest epoch's first. */
+#define STATS_EACH_SHARD_OF_EPOCH(shard, node, epoch)                        \
+    for (struct stats_shard *shard = stats_shard_at(FOLLOW((node)->shards)); \
+         shard && stats_writers_epoch(LOAD(shard->writer)) == (epoch);       \
+         shard = stats_shard_at(shard->next))
+
+/* The node's shard of SHARED_LANE; the lane's totals of a class outside phases; and those that a
+ * writer's counts of a node go to. NULL when there is no room. */
 struct stats_shard *stats_shard_shared(struct stats_lane *lane, struct stats_node *node);
 struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_ref);
+struct spool_totals *stats_totals_for(struct stats_lane *lane, const struct stats_node *node,
+                                      uint64_t writer);
 
 /* Once the spool is full, this is asked before a node gets another shard or part. It gives a node
  * of the same class that is to take the counts instead; the node itself if it may grow all the
@@ -46,7 +55,9 @@ static inline uint64_t stats_writer_of(const struct stats_lane *lane, const stru
 {
     const struct spool_class *cls = spool_at(node->cls);
 
-    return cls->flags & STATS_BY_PERIOD ? LOAD(lane->writer) : lane->id;
+    if (!(cls->flags & STATS_BY_PERIOD))
+        return lane->id;
+    return cls->flags & STATS_ACROSS_PHASES ? LOAD(lane->writer) : stats_lane_writer(lane);
 }
 
 /* The rest of these declarations count a lack of room as a missed call. The first gives a shard
@@ -70,14 +81,14 @@ HOT_INLINE void stats_update_use(struct stats_update *update, struct stats_lane 
     update->cells[STATS_MAIN] = shard->cells;
 }
 
-/* Like stats_update_begin, but false unless this lane holds the node's newest shard. */
+/* Like stats_update_begin, but false unless this lane holds the node's current shard. */
 HOT_INLINE bool stats_update_try(struct stats_update *update, struct stats_lane *lane,
                                  struct stats_node *node)
 {
-    spool_ref newest = FOLLOW(node->shards);
-    struct stats_shard *shard = spool_at(newest);
+    spool_ref current = FOLLOW(node->current);
+    struct stats_shard *shard = spool_at(current);
 
-    if (UNLIKELY(!newest || LOAD(shard->writer) != LOAD(lane->writer)))
+    if (UNLIKELY(!current || LOAD(shard->writer) != stats_lane_writer(lane)))
         return false;
 
     stats_update_use(update, lane, node, shard);

@@ -1,5 +1,5 @@
 /* Takes a snapshot: it walks a spool's tree, merges each node's shards into a row, and turns their
- * traces and timelines into events. */
+ * traces and timelines into events. For a log, the shards of each epoch and phase make rows too. */
 #include "base/digits.h"
 #include "base/pages.h"
 #include "stats/histogram.h"
@@ -17,7 +17,14 @@ enum { NODES_AHEAD = 8, CACHE_LINE = 64 };
 enum { MOST_FREQUENCIES = 1024 };
 
 struct shard_list {
-    const struct stats_shard *const *items;
+    const struct stats_shard **items;
+    size_t count;
+};
+
+/* What a node counted in a phase. It waits until the walk has met that phase's entry. */
+struct phase_part {
+    const struct stats_entry *entry;
+    size_t first; /* of the walk's `phase_shards` */
     size_t count;
 };
 
@@ -28,6 +35,9 @@ struct walk {
     struct buffer pending; /* references of the children not yet read, as a stack */
     struct buffer shards;  /* pointers to those of the node being read */
     struct buffer epoch_row;
+    struct buffer phase_parts;
+    struct buffer phase_shards;
+    struct buffer phases; /* pointers to their entries, by number */
     struct buffer frequencies;
     struct clock_reading origin;
     double ns_per_tick;
@@ -280,10 +290,10 @@ static const void *step_to(struct walk *walk, spool_ref ref, uint64_t size)
 static bool is_in_scope(const struct walk *walk, const struct stats_class *cls,
                         const struct stats_shard *shard)
 {
-    uint32_t period = stats_writers_period(LOAD(shard->writer));
+    uint32_t epoch = stats_writers_epoch(LOAD(shard->writer));
 
     return !(cls->flags & STATS_BY_PERIOD) ||
-           (walk->scope.first_period <= period && period <= walk->scope.last_period);
+           (walk->scope.first_epoch <= epoch && epoch <= walk->scope.last_epoch);
 }
 
 /* The result lasts until the next call. */
@@ -298,61 +308,129 @@ static struct shard_list list_shards(struct walk *walk, const struct stats_node 
          ref = shard->next)
         if (is_in_scope(walk, cls, shard))
             buffer_add(&walk->shards, &shard, sizeof(struct stats_shard *));
-    return (struct shard_list){(const void *)walk->shards.bytes,
+    return (struct shard_list){(void *)walk->shards.bytes,
                                walk->shards.size / sizeof(struct stats_shard *)};
 }
 
-struct stats_entry *stats_epoch_root(struct stats_tree *epochs, uint32_t period)
+/* Epochs and phases. */
+
+struct stats_entry *stats_epoch_root(struct stats_tree *epochs, uint32_t epoch)
 {
     char name[sizeof "4294967295"];
 
-    *put_decimal(name, period) = '\0';
+    *put_decimal(name, epoch) = '\0';
     return stats_tree_find_or_add(epochs, stats_tree_root(epochs, ""), &stats_root_class, name);
 }
 
-struct stats_entry *stats_entry_twin(struct stats_tree *tree, struct stats_entry *root,
-                                     const struct stats_entry *entry)
+/* The entry under `top` at the place that `entry` has under its own root, made if need be. */
+static struct stats_entry *twin_under(struct walk *walk, struct stats_tree *tree,
+                                      struct stats_entry *top, const struct stats_entry *entry)
 {
-    if (!entry->parent || !root)
-        return root;
+    struct stats_entry *parent = entry->parent ? twin_under(walk, tree, top, entry->parent) : NULL;
 
-    struct stats_entry *parent = stats_entry_twin(tree, root, entry->parent);
-
-    return parent ? stats_tree_twin(tree, parent, entry) : NULL;
+    if (!parent)
+        return entry->parent ? NULL : top;
+    return tree == walk->tree ? stats_tree_find_or_add(tree, parent, entry->cls, entry->name)
+                              : stats_tree_twin(tree, parent, entry);
 }
 
-static void read_epoch(struct walk *walk, struct shard_list shards, const struct stats_entry *entry,
-                       uint32_t period)
+/* Merges some of an entry's shards into its twin under `top`, which it gives; NULL on failure. */
+static struct stats_entry *read_twin(struct walk *walk, struct shard_list shards,
+                                     const struct stats_entry *entry, struct stats_tree *tree,
+                                     struct stats_entry *top)
 {
-    struct stats_tree *epochs = walk->scope.epochs;
-    struct stats_entry *twin = stats_entry_twin(epochs, stats_epoch_root(epochs, period), entry);
+    struct stats_entry *twin = twin_under(walk, tree, top, entry);
     size_t row_size = entry->cls->count * sizeof(uint64_t);
     void *row = buffer_reserve(&walk->epoch_row, row_size);
 
-    if (!twin || !row) {
-        reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
-        return;
-    }
+    if (!twin || !row)
+        return reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
 
     read_row(walk, shards, entry->cls, memset(row, 0, row_size));
     stats_merge(entry->cls, twin->values, row);
-    read_events(walk, shards, epochs, twin);
+    return twin;
 }
 
 /* Shards are listed as they were made, so those of one epoch stand together. */
 static void read_epochs(struct walk *walk, struct shard_list shards,
                         const struct stats_entry *entry)
 {
-    for (size_t first = 0, end = 0; first < shards.count; first = end) {
-        uint32_t period = stats_writers_period(LOAD(shards.items[first]->writer));
+    struct stats_tree *epochs = walk->scope.epochs;
 
-        while (end < shards.count &&
-               stats_writers_period(LOAD(shards.items[end]->writer)) == period)
+    for (size_t first = 0, end = 0; entry->cls->count && first < shards.count; first = end) {
+        uint32_t epoch = stats_writers_epoch(LOAD(shards.items[first]->writer));
+
+        while (end < shards.count && stats_writers_epoch(LOAD(shards.items[end]->writer)) == epoch)
             end++;
-        if (period != PERIOD_ORDINARY && period != PERIOD_LATE)
-            read_epoch(walk, (struct shard_list){shards.items + first, end - first}, entry, period);
+        if (epoch == STATS_NO_EPOCH || epoch == STATS_LATE_EPOCH)
+            continue;
+
+        const struct shard_list own = {shards.items + first, end - first};
+        struct stats_entry *twin =
+            read_twin(walk, own, entry, epochs, stats_epoch_root(epochs, epoch));
+
+        if (twin)
+            read_events(walk, own, epochs, twin);
     }
 }
+
+static uint32_t phase_of(const struct stats_shard *shard)
+{
+    return stats_writers_phase(LOAD(shard->writer));
+}
+
+/* NULL without memory. */
+static struct stats_entry **phase_entry(struct walk *walk, uint64_t number)
+{
+    const size_t size = PHASE_NUMBERS * sizeof(struct stats_entry *);
+    char *entries = walk->phases.bytes;
+
+    if (!entries && (entries = buffer_reserve(&walk->phases, size)))
+        memset(entries, 0, size);
+    return entries ? (struct stats_entry **)entries + number % PHASE_NUMBERS : NULL;
+}
+
+/* It uses up the list. */
+static void note_phases(struct walk *walk, struct shard_list shards, struct stats_entry *entry)
+{
+    if (entry->cls->count == 0)
+        return;
+    if ((entry->cls->flags & STATS_HOLDS_PHASE) && phase_entry(walk, entry->values[0]))
+        *phase_entry(walk, entry->values[0]) = entry;
+
+    while (shards.count > 0) {
+        uint32_t phase = phase_of(shards.items[0]);
+        struct phase_part part = {entry, BUFFER_COUNT(void *, &walk->phase_shards), 0};
+        size_t left = 0;
+
+        for (size_t i = 0; i < shards.count; i++) {
+            if (i > 0 && phase_of(shards.items[i]) != phase)
+                shards.items[left++] = shards.items[i];
+            else if (phase && ++part.count)
+                buffer_add(&walk->phase_shards, &shards.items[i], sizeof(void *));
+        }
+        if (phase)
+            buffer_add(&walk->phase_parts, &part, sizeof part);
+        shards.count = left;
+    }
+}
+
+/* A phase that began during the walk may have no entry. */
+static void read_phases(struct walk *walk)
+{
+    const struct stats_shard **shards = (void *)walk->phase_shards.bytes;
+
+    BUFFER_EACH (const struct phase_part, part, &walk->phase_parts) {
+        struct stats_entry **phase =
+            walk->phase_shards.failed ? NULL : phase_entry(walk, phase_of(shards[part->first]));
+
+        if (phase && *phase)
+            read_twin(walk, (struct shard_list){shards + part->first, part->count}, part->entry,
+                      walk->tree, *phase);
+    }
+}
+
+/* The walk. */
 
 /* `ref` is only a guess, which is harmless. A node's first shard often lies just below it. */
 HOT_INLINE void prefetch_node(const struct walk *walk, spool_ref ref)
@@ -414,6 +492,8 @@ static void read_node(struct walk *walk, spool_ref ref, struct stats_entry *pare
     read_events(walk, shards, walk->tree, entry);
     if (walk->scope.epochs)
         read_epochs(walk, shards, entry);
+    if (!walk->scope.counters_only)
+        note_phases(walk, shards, entry);
 
     size_t floor = walk->pending.size;
 
@@ -433,6 +513,7 @@ static void read_root(struct walk *walk, spool_ref root)
         reader_fail(&walk->reader, UCS_ERR_INVALID_PARAM);
     else
         read_node(walk, root, NULL, 1);
+    read_phases(walk);
     pages_unmap(walk->visited, visited_size);
 }
 
@@ -451,11 +532,12 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope 
     walk.series_words_left = 2 * (view->size / SPOOL_WORD);
 
     if (buffer_reserve(&walk.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))
-        read_root(&walk, header->root);
-    if (tree->root)
+        read_root(&walk, scope.top ? scope.top : header->root);
+    if (tree->root && !scope.top)
         note_missing(&walk, tree, tree->root, LOAD(header->missed_calls),
                      LOAD(header->untraced_calls));
-    if (walk.frequencies.failed || walk.pending.failed || walk.shards.failed)
+    if (walk.frequencies.failed || walk.pending.failed || walk.shards.failed ||
+        walk.phase_parts.failed || walk.phase_shards.failed || walk.phases.failed)
         reader_fail(&walk.reader, UCS_ERR_NO_MEMORY);
 
     buffer_free(&walk.frequencies);
@@ -463,6 +545,9 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope 
     buffer_free(&walk.shards);
     buffer_free(&walk.reader.row);
     buffer_free(&walk.epoch_row);
+    buffer_free(&walk.phase_parts);
+    buffer_free(&walk.phase_shards);
+    buffer_free(&walk.phases);
     return walk.reader.status;
 }
 
@@ -502,5 +587,5 @@ ucs_status_t stats_snapshot_of(const struct spool_view *view, struct stats_scope
 ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree)
 {
     return stats_snapshot_of(
-        view, (struct stats_scope){.last_period = PERIOD_LATE, .counters_only = true}, tree);
+        view, (struct stats_scope){.last_epoch = STATS_LATE_EPOCH, .counters_only = true}, tree);
 }

@@ -62,19 +62,30 @@ void stats_totals(const struct stats_kind *kind, const uint32_t *counters, size_
         values[i] = in_its_unit(kind->cls, counters[i], values[i]);
 }
 
+/* `first` may be NULL. */
+static uint64_t over_phases(const struct spool_totals *first, uint32_t counter)
+{
+    uint64_t total = 0;
+
+    for (; first; first = totals_at(FOLLOW(first->next_of_lane)))
+        total += LOAD(first->values[counter]);
+    return total;
+}
+
 static uint64_t total_of_lane(const struct stats_kind *kind, uint32_t id, uint32_t counter)
 {
-    for (const struct spool_totals *lane = first_totals(kind); lane; lane = totals_at(lane->next))
-        if (lane->lane == id)
-            return LOAD(lane->values[counter]);
-    return 0;
+    const struct spool_totals *lane = first_totals(kind);
+
+    while (lane && (lane->lane != id || lane->phase))
+        lane = totals_at(lane->next);
+    return over_phases(lane, counter);
 }
 
 uint64_t stats_total_of_thread(struct stats_lane *lane, const struct stats_kind *kind,
                                uint32_t counter)
 {
-    const struct spool_totals *own = first_totals(kind) ? stats_totals_of(lane, kind->ref) : NULL;
-    uint64_t total = own ? LOAD(own->values[counter]) : 0;
+    uint64_t total =
+        over_phases(first_totals(kind) ? stats_totals_of(lane, kind->ref) : NULL, counter);
 
     for (const struct stats_lane *other = stats_thread_lane; other; other = other->deeper)
         if (other != lane)

@@ -146,14 +146,18 @@ struct stats_entry *stats_tree_copy_branch(struct stats_tree *tree, struct stats
     return tree->failed ? NULL : copy;
 }
 
+struct stats_entry *stats_tree_find(struct stats_tree *tree, const struct stats_entry *parent,
+                                    const struct stats_class *cls, const char *name)
+{
+    tree->failed |= !tree->index && !tree->failed && !build_index(tree);
+    return tree->failed ? NULL : *index_slot(tree, parent, cls, name);
+}
+
 struct stats_entry *stats_tree_find_or_add(struct stats_tree *tree, struct stats_entry *parent,
                                            const struct stats_class *cls, const char *name)
 {
-    tree->failed |= !tree->index && !tree->failed && !build_index(tree);
-    if (tree->failed)
-        return NULL;
+    struct stats_entry *found = stats_tree_find(tree, parent, cls, name);
 
-    struct stats_entry *found = *index_slot(tree, parent, cls, name);
     return found ? found : stats_tree_add(tree, parent, cls, name);
 }
 

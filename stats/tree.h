@@ -83,7 +83,10 @@ struct stats_entry *stats_tree_copy(struct stats_tree *tree, struct stats_entry 
 struct stats_entry *stats_tree_copy_branch(struct stats_tree *tree, struct stats_entry *parent,
                                            const struct stats_entry *entry);
 
-/* The child with this class and name, added if there is none. */
+/* The child with this class and name. If there is none, the first gives NULL and the second adds
+ * it. */
+struct stats_entry *stats_tree_find(struct stats_tree *tree, const struct stats_entry *parent,
+                                    const struct stats_class *cls, const char *name);
 struct stats_entry *stats_tree_find_or_add(struct stats_tree *tree, struct stats_entry *parent,
                                            const struct stats_class *cls, const char *name);
 

@@ -56,7 +56,7 @@ static inline const void *spool_view_at(const struct spool_view *view, uint64_t 
  * UCS_ERR_INVALID_PARAM (a damaged spool) it holds what could be read. */
 ucs_status_t stats_snapshot(const struct spool_view *view, struct stats_tree *tree);
 
-/* The same for some periods only, and with events. A node without counts in them has a row of
+/* The same for some epochs only, and with events. A node without counts in them has a row of
  * zeros. */
 ucs_status_t stats_snapshot_of(const struct spool_view *view, struct stats_scope scope,
                                struct stats_tree *tree);

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "joblog/darshan/trailer.h"
 #include "joblog/read/job_reader.h"
+#include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 #include "stats/schema/stacks.h"
 
@@ -22,8 +23,17 @@ struct building {
     struct id_table processes; /* by rank */
 };
 
+/* Stacks are for `--by site`, and a phase's files would count twice in a group. */
+static bool is_left_out(const struct stats_entry *entry)
+{
+    return stats_entry_is(entry, &stacks_class) ||
+           ((stats_entry_is(entry->parent, &phase_class) ||
+             stats_entry_is(entry->parent, &phases_class)) &&
+            !stats_entry_is(entry, &phase_class));
+}
+
 /* A mount's name is escaped as those of rows are, so that its rows find it. A system prefix takes
- * this release's class, as rows do. Stacks are for `--by site`. */
+ * this release's class, as rows do. */
 static struct stats_entry *copy_branch(struct stats_tree *tree, struct stats_entry *parent,
                                        const struct stats_entry *entry)
 {
@@ -45,7 +55,7 @@ static struct stats_entry *copy_branch(struct stats_tree *tree, struct stats_ent
     for (uint32_t i = 0; i < cls->count; i++)
         copy->values[i] = stats_entry_value(entry, cls, i);
     STATS_EACH_CHILD (child, entry)
-        if (!stats_entry_is(child, &stacks_class) && !copy_branch(tree, copy, child))
+        if (!is_left_out(child) && !copy_branch(tree, copy, child))
             return NULL;
     return copy;
 }

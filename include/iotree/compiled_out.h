@@ -42,6 +42,8 @@ IOTREE_NOTHING_(size_t, aggregate, (uint64_t * totals, size_t room), 0)
 IOTREE_NOTHING_(const iotree_total_t *, aggregate_index, (size_t offset), NULL)
 IOTREE_NOTHING_(uint64_t, aggregate_of_thread, (size_t offset), 0)
 IOTREE_NOTHING_(iotree_status_t, aggregate_exclude, (const char *pattern), IOTREE_OK)
+IOTREE_NOTHING_(iotree_status_t, phase_begin, (const char *name), IOTREE_OK)
+IOTREE_NOTHING_(iotree_status_t, phase_end, (void), IOTREE_OK)
 IOTREE_NOTHING_(iotree_status_t, epoch_begin, (const char *name), IOTREE_OK)
 IOTREE_NOTHING_(iotree_status_t, epoch_end, (void), IOTREE_OK)
 IOTREE_NOTHING_(const char *, status_text, (iotree_status_t status),

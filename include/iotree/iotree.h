@@ -151,7 +151,16 @@ IOTREE_API uint64_t iotree_aggregate_of_thread(size_t offset);
  * matches this shell pattern stay in the tree, but out of the aggregate. */
 IOTREE_API iotree_status_t iotree_aggregate_exclude(const char *pattern);
 
-/* An epoch is a phase whose file I/O gets a log of its own, beside the job's. Beginning one ends
+/* A phase is a step of the program, such as "load" or "checkpoint". Phases add up by name in the
+ * job's log, and nest. Each thread has its own; one that has none open counts in the main thread's,
+ * and a child process in the one that started it. A name has 1 to 255 bytes, and is cut if longer.
+ * Every begin needs its end, whatever status it gave. Past 1,000 phases or 32 levels it gives
+ * IOTREE_ERR_LIMIT, and the I/O counts in the phase around it. An end without a begin is
+ * IOTREE_ERR_INVALID. */
+IOTREE_API iotree_status_t iotree_phase_begin(const char *name);
+IOTREE_API iotree_status_t iotree_phase_end(void);
+
+/* An epoch is a stretch whose file I/O gets a log of its own, beside the job's. Beginning one ends
  * the one before. Neither call involves another process: the Nth epochs of all ranks make log N.
  * Ending without a beginning, or beginning after MPI_Finalize, is IOTREE_ERR_INVALID. */
 IOTREE_API iotree_status_t iotree_epoch_begin(const char *name);

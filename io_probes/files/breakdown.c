@@ -54,24 +54,18 @@ static struct stats_node *latency_list_of(struct stats_lane *lane, struct stats_
     return list;
 }
 
-/* The lane's own shard of the list keeps the table, and the period that its entries are of. */
+/* The lane's own shard of the list, in this period, keeps the table. */
 static spool_ref *latency_table_of(struct stats_lane *lane, struct stats_node *list)
 {
     struct stats_shard *keeper = stats_shard_at(shard_ref(lane, list));
-    size_t size = CALL_KINDS * sizeof(spool_ref);
-    uint64_t writer = LOAD(lane->writer);
 
-    if (!keeper)
-        return NULL;
+    if (!keeper || keeper->links[LINK_LATENCIES])
+        return keeper ? spool_at(keeper->links[LINK_LATENCIES]) : NULL;
 
-    spool_ref known = keeper->links[LINK_LATENCIES];
-    spool_ref *table = known ? spool_at(known) : stats_lane_allocate(lane, size);
+    spool_ref *table = stats_lane_allocate(lane, CALL_KINDS * sizeof *table);
 
-    if (table && keeper->state[0] != writer) {
-        memset(table, 0, size);
+    if (table)
         keeper->links[LINK_LATENCIES] = spool_ref_of(table);
-        PUBLISH(keeper->state[0], writer);
-    }
     return table;
 }
 

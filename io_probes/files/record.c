@@ -89,6 +89,7 @@ static struct stats_node *find_or_add(struct stats_lane *lane, enum layer_id lay
         node = stats_node_find_or_add(lane, &kinds[layer], parent, path.text, path.length, state);
     if (node)
         STORE(node->flags, (unsummed_covers(path.text) ? NODE_UNSUMMED : 0) |
+                               (record_is_system(node) ? NODE_OUTSIDE_PHASES : 0) |
                                (is_to_be_traced(node) ? NODE_TRACED : 0) |
                                (has_layout(node) ? NODE_AWAITS_LAYOUT : 0));
     return node ? node : missed();

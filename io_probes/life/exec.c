@@ -64,7 +64,7 @@ static OUT_OF_LINE enum heritage_change foresee(const struct launch *launch,
 }
 
 /* Pages that a child of vfork maps would stay in its parent. */
-static int start_changed(const struct launch *launch, enum heritage_change change, size_t words)
+static int start_changed(const struct launch *launch, struct heritage heritage, size_t words)
 {
     bool is_on_stack = words <= MOST_WORDS_ON_STACK || runtime_in_vfork_child();
     char *on_stack[is_on_stack ? words : 1];
@@ -73,7 +73,7 @@ static int start_changed(const struct launch *launch, enum heritage_change chang
     if (!room)
         return launch->start(launch, launch->variables);
 
-    heritage_build(launch->variables, change, room);
+    heritage_build(launch->variables, heritage, room);
 
     int error = launch->start(launch, room);
 
@@ -99,15 +99,16 @@ static bool is_readable(const struct launch *launch)
 static int launch_program(const struct launch *launch)
 {
     struct blind_spot spot = {0};
-    enum heritage_change change =
-        launch->path && is_readable(launch) ? foresee(launch, &spot) : HERITAGE_KEEP;
-    size_t words = heritage_measure(launch->variables, change);
+    const struct heritage heritage = {launch->path && is_readable(launch) ? foresee(launch, &spot)
+                                                                          : HERITAGE_KEEP,
+                                      phase_current()};
+    size_t words = heritage_measure(launch->variables, heritage);
 
     /* An exec that succeeds gives no later chance. */
     blind_spot_note(&spot, 1);
 
     int error =
-        words ? start_changed(launch, change, words) : launch->start(launch, launch->variables);
+        words ? start_changed(launch, heritage, words) : launch->start(launch, launch->variables);
 
     if (error)
         blind_spot_note(&spot, -1);
@@ -294,12 +295,13 @@ static void add_quoted(struct buffer *line, const char *text)
 static char **changed_environment(enum heritage_change change, size_t *words)
 {
     char *const *variables = environ;
+    const struct heritage heritage = {change, phase_current()};
     char **room;
 
-    *words = heritage_measure(variables, change);
+    *words = heritage_measure(variables, heritage);
     room = *words ? pages_map(*words * sizeof *room) : NULL;
     if (room)
-        heritage_build(variables, change, room);
+        heritage_build(variables, heritage, room);
     return room;
 }
 

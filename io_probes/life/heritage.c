@@ -1,7 +1,9 @@
 #include "io_probes/life/heritage.h"
 
 #include "base/affix.h"
+#include "base/digits.h"
 #include "base/listing.h"
+#include "config/quantity.h"
 #include "config/table.h"
 #include "config/variables.h"
 #include "io_probes/interpose.h"
@@ -16,7 +18,8 @@
 #define PRELOAD "LD_PRELOAD="
 
 /* Its value is ":NAME:NAME:" for the variables that were added, and has this among them if the
- * library was put before a list of the program's own. */
+ * library was put before a list of the program's own. Then, for each phase that the new program
+ * starts in, come a newline, the length of its name, a space and the name. */
 #define MARKER RESTORED_VARIABLE "="
 #define PREFIXED "+"
 
@@ -140,7 +143,21 @@ static void add_with_library(struct builder *builder, const char *preload)
     end_entry(builder);
 }
 
-static void add_missing(struct builder *builder, char *const *variables, char *const *preload)
+static void add_phases(struct builder *builder, const struct phase *phase)
+{
+    char length[DECIMAL_ROOM + 3] = "\n";
+
+    if (!phase)
+        return;
+
+    add_phases(builder, phase->outer);
+    stpcpy(put_decimal(length + 1, strlen(phase->name)), " ");
+    add_text(builder, length);
+    add_text(builder, phase->name);
+}
+
+static void add_missing(struct builder *builder, char *const *variables, char *const *preload,
+                        const struct phase *phase)
 {
     size_t given = builder->count;
 
@@ -164,16 +181,17 @@ static void add_missing(struct builder *builder, char *const *variables, char *c
                 add_text(builder, ":");
             }
         }
+        add_phases(builder, phase);
         end_entry(builder);
     } while ((builder->count - given) % 2);
 }
 
-static void build(struct builder *builder, char *const *variables, enum heritage_change change)
+static void build(struct builder *builder, char *const *variables, struct heritage heritage)
 {
     char *const *preload = find(variables, PRELOAD);
 
     for (char *const *entry = variables; entry && *entry; entry++) {
-        if (entry == preload && change == HERITAGE_WITHHOLD)
+        if (entry == preload && heritage.change == HERITAGE_WITHHOLD)
             add_without_library(builder, *entry);
         else if (entry == preload && !lists_library(preload))
             add_with_library(builder, *entry);
@@ -181,42 +199,43 @@ static void build(struct builder *builder, char *const *variables, enum heritage
             add_entry(builder, *entry);
     }
 
-    if (change == HERITAGE_RESTORE)
-        add_missing(builder, variables, preload);
+    if (heritage.change == HERITAGE_RESTORE)
+        add_missing(builder, variables, preload, heritage.phase);
     add_entry(builder, NULL);
 }
 
-static bool needs(char *const *variables, enum heritage_change change)
+static bool needs(char *const *variables, struct heritage heritage)
 {
-    if (change == HERITAGE_KEEP || !FOLLOW(is_kept))
+    if (heritage.change == HERITAGE_KEEP || !FOLLOW(is_kept))
         return false;
 
     bool is_listed = lists_library(find(variables, PRELOAD));
 
-    if (change == HERITAGE_WITHHOLD)
+    if (heritage.change == HERITAGE_WITHHOLD)
         return is_listed;
     if (runtime_settings.disable || strpbrk(library.bytes, separators))
         return false;
-    return !is_listed || (*runtime_settings.job && !find(variables, JOB_VARIABLE "="));
+    return heritage.phase || !is_listed ||
+           (*runtime_settings.job && !find(variables, JOB_VARIABLE "="));
 }
 
-size_t heritage_measure(char *const *variables, enum heritage_change change)
+size_t heritage_measure(char *const *variables, struct heritage heritage)
 {
     struct builder measure = {0};
 
-    if (!needs(variables, change))
+    if (!needs(variables, heritage))
         return 0;
 
-    build(&measure, variables, change);
+    build(&measure, variables, heritage);
     return measure.count + measure.text_size / sizeof(char *) + 1;
 }
 
-void heritage_build(char *const *variables, enum heritage_change change, char **room)
+void heritage_build(char *const *variables, struct heritage heritage, char **room)
 {
     struct builder measure = {0};
 
-    build(&measure, variables, change);
-    build(&(struct builder){room, (char *)(room + measure.count), 0, 0}, variables, change);
+    build(&measure, variables, heritage);
+    build(&(struct builder){room, (char *)(room + measure.count), 0, 0}, variables, heritage);
 }
 
 static bool is_out_of_reach(long result)
@@ -264,7 +283,7 @@ static bool is_among(const char *names, const char *entry)
 {
     size_t length = name_length(entry);
 
-    for (; (names = strchr(names, ':')); names++)
+    for (; *(names = names + strcspn(names, ":\n")) == ':'; names++)
         if (strncmp(names + 1, entry, length) == 0 && names[1 + length] == ':')
             return true;
     return false;
@@ -296,13 +315,28 @@ static void hide(const char *names)
     fill_gap(kept + 1, entry);
 }
 
+static void enter_phases(const char *names)
+{
+    for (const char *at = strchrnul(names, '\n'); *at == '\n';) {
+        struct span digits = {at + 1, strcspn(at + 1, " ")};
+        const char *name = digits.start + digits.length;
+        uint64_t length;
+
+        if (!*name++ || !quantity_whole(digits, strlen(name), &length))
+            return;
+        phase_inherit(name, length);
+        at = name + length;
+    }
+}
+
 /* The settings are read first, and with them a job is chosen. */
 __attribute__((constructor)) static void inherit(void)
 {
     char *const *marker = find(variables_all(), MARKER);
     const char *names = marker ? *marker + strlen(MARKER) : NULL;
 
-    runtime_start();
+    if (runtime_start() && names)
+        enter_phases(names);
     keep();
     if (names)
         hide(names);

@@ -92,6 +92,14 @@ void runtime_hook_settle(void)
     mappings_settle();
 }
 
+/* Another thread may be using a stream of its own without a lock. */
+void runtime_hook_settle_quickly(void)
+{
+    if (is_single_threaded())
+        streams_settle(SKIP_LOCKED);
+    rings_settle();
+}
+
 void runtime_hook_ending(void)
 {
     mappings_settle();

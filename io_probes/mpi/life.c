@@ -11,6 +11,7 @@
 #include "io_probes/mpi/reduce/shutdown.h"
 #include "io_probes/mpi/roll_call.h"
 #include "runtime/epoch.h"
+#include "runtime/phase.h"
 #include "stats/schema/process.h"
 #include "stats/view.h"
 
@@ -192,7 +193,7 @@ static void seal_and_write(void)
 {
     uint64_t began_ns = clock_steady_ns();
     struct process_trees trees = {0};
-    struct stats_scope scope = {.last_period = PERIOD_LATE - 1, .epochs = &trees.epochs};
+    struct stats_scope scope = {.last_epoch = STATS_LATE_EPOCH - 1, .epochs = &trees.epochs};
 
     requests_abandon(NULL);
     runtime_hook_settle();
@@ -200,11 +201,15 @@ static void seal_and_write(void)
     epoch_seal();
 
     struct spool_view view = spool_view_of_self();
+    ucs_status_t status = stats_snapshot_of(&view, scope, &trees.whole);
 
-    if (stats_snapshot_of(&view, scope, &trees.whole) != UCS_OK)
+    phases_complete_for_log(&view, &trees.whole, trees.whole.unix_ns);
+    if (status != UCS_OK || trees.whole.failed)
         stats_tree_free(&trees.whole);
-    if (write_log(&job, &trees, began_ns))
+    if (write_log(&job, &trees, began_ns)) {
         PUBLISH(spool_header()->is_sealed, true);
+        phases_restart();
+    }
 
     stats_tree_free(&trees.whole);
     stats_tree_free(&trees.epochs);

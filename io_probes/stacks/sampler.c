@@ -210,16 +210,20 @@ static struct stats_node *sample_under(struct stats_lane *lane, struct stats_nod
  * whichever lane made it. */
 static uint64_t *cells_of(struct stats_lane *lane, struct stats_node *node)
 {
-    struct stats_shard *shard = node ? stats_shard_at(node->shards) : NULL;
-    uint64_t writer = LOAD(lane->writer);
+    uint64_t writer = stats_lane_writer(lane);
 
-    if (shard && stats_writers_period(shard->writer) == stats_writers_period(writer))
-        return shard->cells;
-    if (!node || !has_room())
+    if (!node)
         return NULL;
 
+    STATS_EACH_SHARD_OF_EPOCH (shard, node, stats_writers_epoch(writer))
+        if (stats_writers_period(shard->writer) == stats_writers_period(writer))
+            return shard->cells;
+    if (!has_room())
+        return NULL;
+
+    struct stats_shard *shard = stats_shard_add(lane, node, writer);
+
     work.bytes += sizeof *shard + STACKS_COUNTERS_COUNT * sizeof *shard->cells;
-    shard = stats_shard_add(lane, node, writer);
     return shard ? shard->cells : NULL;
 }
 

@@ -21,13 +21,6 @@ ucs_status_t job_family_gather(const char *folder, struct process_trees *trees,
 /* Once the log is on disk: removes those spools, and notes where the rest of the folder belongs. */
 void job_family_logged(const char *folder, const struct buffer *taken, const char *log_path);
 
-/* How many epochs the process began. */
-uint32_t job_epoch_count(const struct process_trees *trees);
-
-/* One of them as a process that a job's writer takes: with the programs, the epoch's own entry and
- * the mounts' facts. NULL if the process has no such epoch, or memory runs out. */
-struct stats_entry *job_epoch(struct process_trees *trees, uint32_t number);
-
 /* The login name of the real user, or NULL. */
 const char *job_account_name(void);
 

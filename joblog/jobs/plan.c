@@ -89,6 +89,7 @@ static void sync_folder(const char *path)
 static int move_logs(struct plan *plan)
 {
     struct buffer name = {0};
+    struct buffer unsynced = {0};
     unsigned number = 0;
     int error = 0;
 
@@ -99,9 +100,14 @@ static int move_logs(struct plan *plan)
         if (rename(hidden_name(&name, plan, step + 1, number++), step + 1) != 0 &&
             (errno != ENOENT || access(step + 1, F_OK) != 0))
             error = errno;
-        sync_folder(folder_of(&name, step + 1));
+        if (strcmp(folder_of(&name, step + 1), buffer_text(&unsynced)) != 0) {
+            sync_folder(buffer_text(&unsynced));
+            folder_of(&unsynced, step + 1);
+        }
     }
 
+    sync_folder(buffer_text(&unsynced));
+    buffer_free(&unsynced);
     buffer_free(&name);
     return error;
 }

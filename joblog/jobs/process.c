@@ -3,6 +3,7 @@
 #include "stats/missing.h"
 #include "stats/schema/blind_spot.h"
 #include "stats/schema/ledger.h"
+#include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 
 #include <stdio.h>
@@ -58,19 +59,23 @@ static void drop_logged_counts(struct stats_entry *root)
 static ucs_status_t read_program(const struct spool_view *view, bool is_sealed,
                                  struct process_trees *program)
 {
-    const struct stats_scope scope = {.first_period = is_sealed ? PERIOD_LATE : PERIOD_ORDINARY,
-                                      .last_period = PERIOD_LATE,
+    const struct stats_scope scope = {.first_epoch = is_sealed ? STATS_LATE_EPOCH : STATS_NO_EPOCH,
+                                      .last_epoch = STATS_LATE_EPOCH,
                                       .epochs = &program->epochs};
     ucs_status_t status = stats_snapshot_of(view, scope, &program->whole);
 
+    uint64_t end =
+        stats_entry_value(job_process_last_program(&program->whole), &process_class, PROCESS_END);
+
     if (program->whole.root)
         ledger_complete(program->whole.root);
+    phases_complete_for_log(is_sealed ? NULL : view, &program->whole, end);
     if (is_sealed && program->whole.root)
         drop_logged_counts(program->whole.root);
     if (view->alive && job_process_may_go_on(&program->whole))
         stats_entry_set(job_process_last_program(&program->whole), &process_class, PROCESS_ENDING,
                         PROCESS_RUNNING);
-    return status;
+    return program->whole.failed ? UCS_ERR_NO_MEMORY : status;
 }
 
 ucs_status_t job_process_add_program(struct process_trees *process, const struct spool_view *view,

@@ -11,6 +11,12 @@ struct loose_record {
     uint64_t start_unix_ns;
 };
 
+/* One member's part in an epoch. Those of an epoch are listed in the order of the members. */
+struct epoch_part {
+    struct epoch_part *next;
+    struct sharer sharer;
+};
+
 void roster_free(struct roster *roster)
 {
     for (size_t i = 0; i < roster->count; i++)
@@ -19,6 +25,7 @@ void roster_free(struct roster *roster)
     buffer_free(&roster->records);
     buffer_free(&roster->list);
     id_table_free(&roster->by_rank);
+    id_table_free(&roster->by_epoch);
     arena_free(&roster->memory);
     *roster = (struct roster){0};
 }
@@ -110,7 +117,37 @@ static void sort_members(struct roster *roster)
         qsort(roster->members, roster->count, sizeof(struct member *), by_rank);
 }
 
-/* Its name is that of the lowest rank that had it. One that never ended lasts as the job did. */
+static bool list_epochs_of(struct roster *roster, struct member *member)
+{
+    if (!job_epochs_complete(&member->trees))
+        return false;
+
+    JOB_EACH_EPOCH (process, &member->trees) {
+        struct epoch_part *part = arena_allocate(&roster->memory, sizeof *part);
+        union id_value *first =
+            id_table_place(&roster->by_epoch, job_epoch_value(process, EPOCH_NUMBER));
+
+        if (!part || !first)
+            return false;
+
+        *part = (struct epoch_part){first->pointer, {process, member->rank, member->team}};
+        first->pointer = part;
+    }
+    return true;
+}
+
+static const struct epoch_part *parts_of(struct roster *roster, uint32_t epoch)
+{
+    if (id_table_count(&roster->by_epoch) == 0) {
+        sort_members(roster);
+        for (size_t i = roster->count; i-- > 0;)
+            roster->lacks_epochs =
+                roster->lacks_epochs || !list_epochs_of(roster, roster->members[i]);
+    }
+    return id_table_get(&roster->by_epoch, epoch).pointer;
+}
+
+/* Its name is that of the lowest rank that began it. One that never ended lasts as the job did. */
 void roster_describe_epoch(struct roster *roster, uint32_t epoch, struct job_facts *facts)
 {
     uint64_t start = UINT64_MAX;
@@ -118,20 +155,18 @@ void roster_describe_epoch(struct roster *roster, uint32_t epoch, struct job_fac
 
     facts->epoch = epoch;
     facts->job_start_unix_ns = facts->start_unix_ns;
-    sort_members(roster);
-    for (size_t i = roster->count; i-- > 0;) {
-        const struct stats_entry *process = job_epoch(&roster->members[i]->trees, epoch);
-        const struct stats_entry *entry = process ? stats_entry_child(process, &epoch_class) : NULL;
-        uint64_t began = stats_entry_value(entry, &epoch_class, EPOCH_START);
-        uint64_t ended = stats_entry_value(entry, &epoch_class, EPOCH_END);
+    for (const struct epoch_part *part = parts_of(roster, epoch); part; part = part->next) {
+        const struct stats_entry *process = part->sharer.process;
+        uint64_t began = job_epoch_value(process, EPOCH_START);
+        uint64_t ended = job_epoch_value(process, EPOCH_END);
 
-        if (!entry || !began)
+        if (!began)
             continue;
 
-        ended = ended ? ended : facts->end_unix_ns;
-        start = began < start ? began : start;
-        end = ended > end ? ended : end;
-        facts->epoch_name = entry->name;
+        if (!end)
+            facts->epoch_name = stats_entry_child(process, &epoch_class)->name;
+        start = MIN(start, began);
+        end = MAX(end, ended ? ended : facts->end_unix_ns);
     }
 
     if (end) {
@@ -140,34 +175,40 @@ void roster_describe_epoch(struct roster *roster, uint32_t epoch, struct job_fac
     }
 }
 
-static size_t list_sharers(struct roster *roster, uint32_t epoch, struct sharer *sharers)
+static void list_sharers(struct roster *roster, uint32_t epoch, struct buffer *sharers)
 {
-    size_t count = 0;
+    if (epoch) {
+        for (const struct epoch_part *part = parts_of(roster, epoch); part; part = part->next)
+            buffer_add(sharers, &part->sharer, sizeof part->sharer);
+        return;
+    }
 
     sort_members(roster);
     for (size_t i = 0; i < roster->count; i++) {
-        struct member *member = roster->members[i];
-        struct stats_entry *process =
-            epoch ? job_epoch(&member->trees, epoch) : member->trees.whole.root;
+        const struct member *member = roster->members[i];
+        const struct sharer sharer = {member->trees.whole.root, member->rank, member->team};
 
-        if (process)
-            sharers[count++] = (struct sharer){process, member->rank, member->team};
+        if (sharer.process)
+            buffer_add(sharers, &sharer, sizeof sharer);
     }
-    return count;
 }
 
 bool roster_write(struct roster *roster, uint32_t epoch, struct job_writer *writer)
 {
-    struct sharer *sharers = calloc(roster->count + 1, sizeof *sharers);
-    size_t count = sharers ? list_sharers(roster, epoch, sharers) : 0;
+    struct buffer list = {0};
+
+    list_sharers(roster, epoch, &list);
+
+    const struct sharer *sharers = (const void *)list.bytes;
+    size_t count = BUFFER_COUNT(struct sharer, &list);
     size_t ranked = 0;
 
     while (ranked < count && sharers[ranked].rank != RANK_NONE &&
            sharers[ranked].rank < roster->size)
         ranked++;
 
-    bool fits =
-        sharers && sharing_reduce(sharers, ranked, roster->keeps_own_rows ? 0 : roster->size);
+    bool fits = !list.failed && !roster->lacks_epochs &&
+                sharing_reduce(sharers, ranked, roster->keeps_own_rows ? 0 : roster->size);
 
     for (size_t i = 0; fits && i < count; i++) {
         int64_t rank = sharers[i].rank < 0 ? RANK_SHARED : sharers[i].rank;
@@ -179,6 +220,6 @@ bool roster_write(struct roster *roster, uint32_t epoch, struct job_writer *writ
         if (epoch == 0)
             job_writer_add_record(writer, &loose->record, loose->name, loose->start_unix_ns);
 
-    free(sharers);
+    buffer_free(&list);
     return fits;
 }

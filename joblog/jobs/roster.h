@@ -4,6 +4,7 @@
 
 #include "base/id_table.h"
 #include "joblog/darshan/record.h"
+#include "joblog/jobs/epochs.h"
 #include "joblog/jobs/process.h"
 
 struct member {
@@ -25,6 +26,8 @@ struct roster {
     size_t count;
     struct buffer list;
     struct id_table by_rank;
+    struct id_table by_epoch; /* the members' parts in each, once one has been described */
+    bool lacks_epochs;        /* memory ran out for those */
     struct arena memory;
 };
 
@@ -43,7 +46,8 @@ bool roster_add_record(struct roster *roster, const struct record *record, const
 
 uint32_t roster_epoch_count(const struct roster *roster);
 
-/* Changes a job's facts into those of an epoch. Its name lasts as long as the roster. */
+/* Changes a job's facts into those of an epoch. Its name lasts as long as the roster, which
+ * takes no more members. */
 void roster_describe_epoch(struct roster *roster, uint32_t epoch, struct job_facts *facts);
 
 /* Gives the writer all the members, or their parts in an epoch unless that is 0, with shared files

@@ -17,6 +17,7 @@
 #include "stats/missing.h"
 #include "stats/schema/heatmap.h"
 #include "stats/schema/lustre.h"
+#include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 #include "stats/schema/record_id.h"
 #include "stats/schema/stacks.h"
@@ -288,6 +289,24 @@ static void set_rank(struct stats_entry *process_copy, int64_t rank)
     }
 }
 
+/* A phase's files stay whole rows, since Darshan's records have no place for them. */
+static void copy_to_trailer(struct job_writer *writer, struct stats_entry *parent,
+                            const struct stats_entry *entry)
+{
+    struct stats_tree *batch = &writer->trailer.batch;
+
+    if (stats_entry_is(entry, &stacks_class)) {
+        naming_copy_stacks(&writer->naming, batch, parent, entry);
+    } else if (stats_entry_is(entry, &phases_class) || stats_entry_is(entry, &phase_class)) {
+        struct stats_entry *copy = stats_tree_copy(batch, parent, entry);
+
+        STATS_EACH_CHILD (child, entry)
+            copy_to_trailer(writer, copy, child);
+    } else {
+        stats_tree_copy_branch(batch, parent, entry);
+    }
+}
+
 /* Gives the process's copy in the trailer, or NULL without memory. */
 static struct stats_entry *add_process(struct job_writer *writer, const struct stats_entry *process,
                                        int64_t rank)
@@ -302,10 +321,8 @@ static struct stats_entry *add_process(struct job_writer *writer, const struct s
             add_mount(writer, copy, child);
         else if (stats_entry_is(child, &heatmap_class))
             add_heatmap(writer, child);
-        else if (stats_entry_is(child, &stacks_class))
-            naming_copy_stacks(&writer->naming, batch, copy, child);
         else
-            stats_tree_copy_branch(&writer->trailer.batch, copy, child);
+            copy_to_trailer(writer, copy, child);
 
         if (stats_entry_is(child, &stats_missing_class)) {
             writer->tally.missed_calls +=

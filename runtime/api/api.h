@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* clang-format off */
-/* Libraries of different releases share the table that this list makes: add only at its end. */
+/* Libraries of different releases share the tables that these lists make, which never change. */
 #define API_FUNCTIONS(X) \
     X(iotree_status_t, update_, (iotree_node_t *node, unsigned counter, uint64_t value, enum iotree_update_ update), (node, counter, value, update)) \
     X(iotree_status_t, enable, (void), ()) \
@@ -22,10 +22,16 @@
     X(iotree_status_t, aggregate_exclude, (const char *pattern), (pattern)) \
     X(iotree_status_t, epoch_begin, (const char *name), (name)) \
     X(iotree_status_t, epoch_end, (void), ())
+
+/* An older library's table ends before these, so they have one of their own. */
+#define API_PHASE_FUNCTIONS(X) \
+    X(iotree_status_t, phase_begin, (const char *name), (name)) \
+    X(iotree_status_t, phase_end, (void), ())
 /* clang-format on */
 
 #define API_DECLARATION(type, name, parameters, arguments) type api_##name parameters;
 API_FUNCTIONS(API_DECLARATION)
+API_PHASE_FUNCTIONS(API_DECLARATION)
 
 /* Whether iotree_aggregate_exclude was given a pattern for this file. Any thread may call it. */
 bool unsummed_covers(const char *path);

@@ -12,8 +12,13 @@ struct entry_points {
     API_FUNCTIONS(TABLE_FIELD)
 };
 
+struct phase_entry_points {
+    API_PHASE_FUNCTIONS(TABLE_FIELD)
+};
+
 /* Not const, or the compiler would take this library's own for the one in use. */
 EXPORTED struct entry_points iotree_entry_points_ = {API_FUNCTIONS(TABLE_VALUE)};
+EXPORTED struct phase_entry_points iotree_phase_entry_points_ = {API_PHASE_FUNCTIONS(TABLE_VALUE)};
 
 #define FORWARD(type, name, parameters, arguments)  \
     EXPORTED type iotree_##name parameters          \
@@ -27,6 +32,17 @@ bool api_is_in_charge(void)
 {
     return iotree_entry_points_.enable == api_enable;
 }
+
+/* Under the probes of a release without phases, these do nothing. */
+#define FORWARD_PHASE(type, name, parameters, arguments)                          \
+    EXPORTED type iotree_##name parameters                                        \
+    {                                                                             \
+        if (iotree_phase_entry_points_.name == api_##name && !api_is_in_charge()) \
+            return IOTREE_OK;                                                     \
+        return iotree_phase_entry_points_.name arguments;                         \
+    }
+
+API_PHASE_FUNCTIONS(FORWARD_PHASE)
 
 iotree_status_t iotree_node_create(iotree_node_t **node, iotree_class_t *cls, iotree_node_t *parent,
                                    const char *format, ...)
@@ -60,14 +76,14 @@ const char *iotree_status_text(iotree_status_t status)
     case IOTREE_ERR_EXISTS:
         return "another class has this name";
     case IOTREE_ERR_LIMIT:
-        return "too many counters, too long a name or too deep a tree";
+        return "too many counters or phases, too long a name or too deep a tree";
     case IOTREE_ERR_DISABLED:
         return "statistics are off";
     }
     return "unknown status";
 }
 
-/* Epochs under Darshan's names, and those that Fortran compilers give a subroutine. */
+/* Epochs under Darshan's names, and the names that Fortran compilers give subroutines. */
 #define ALIAS(name, call)     \
     EXPORTED void name(void); \
     void name(void)           \
@@ -80,11 +96,11 @@ ALIAS(darshan_start_epoch_, iotree_epoch_begin(NULL))
 ALIAS(darshan_end_epoch, iotree_epoch_end())
 ALIAS(darshan_end_epoch_, iotree_epoch_end())
 ALIAS(iotree_epoch_end_, iotree_epoch_end())
+ALIAS(iotree_phase_end_, iotree_phase_end())
 
 /* Fortran passes a string's length after the arguments, and pads it with blanks. */
-EXPORTED void iotree_epoch_begin_(const char *name, size_t length);
-
-void iotree_epoch_begin_(const char *name, size_t length)
+static void begin_in_fortran(iotree_status_t (*begin)(const char *), const char *name,
+                             size_t length)
 {
     char text[256];
 
@@ -93,5 +109,18 @@ void iotree_epoch_begin_(const char *name, size_t length)
         length--;
     memcpy(text, name, length);
     text[length] = '\0';
-    iotree_epoch_begin(text);
+    begin(text);
+}
+
+EXPORTED void iotree_epoch_begin_(const char *name, size_t length);
+EXPORTED void iotree_phase_begin_(const char *name, size_t length);
+
+void iotree_epoch_begin_(const char *name, size_t length)
+{
+    begin_in_fortran(iotree_epoch_begin, name, length);
+}
+
+void iotree_phase_begin_(const char *name, size_t length)
+{
+    begin_in_fortran(iotree_phase_begin, name, length);
 }

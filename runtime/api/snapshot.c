@@ -1,8 +1,10 @@
-/* The calls on the tree as a whole: turning it on, dumping it, its epochs, and walking it. */
+/* The calls on the tree as a whole: turning it on, dumping it, its epochs and phases, and walking
+ * it. */
 #include "base/buffer.h"
 #include "runtime/api/class.h"
 #include "runtime/dumps.h"
 #include "runtime/epoch.h"
+#include "runtime/phase.h"
 #include "runtime/runtime.h"
 #include "stats/view.h"
 
@@ -30,23 +32,33 @@ iotree_status_t api_dump(void)
 }
 
 /* False if nothing is counted. */
-static bool settle(void)
+static bool settle(void (*hook)(void))
 {
     if (!runtime_start())
         return false;
 
-    runtime_hook_settle();
+    hook();
     return true;
 }
 
 iotree_status_t api_epoch_begin(const char *name)
 {
-    return settle() ? (iotree_status_t)epoch_begin(name ? name : "") : IOTREE_OK;
+    return settle(runtime_hook_settle) ? (iotree_status_t)epoch_begin(name ? name : "") : IOTREE_OK;
 }
 
 iotree_status_t api_epoch_end(void)
 {
-    return settle() ? (iotree_status_t)epoch_end() : IOTREE_OK;
+    return settle(runtime_hook_settle) ? (iotree_status_t)epoch_end() : IOTREE_OK;
+}
+
+iotree_status_t api_phase_begin(const char *name)
+{
+    return settle(runtime_hook_settle_quickly) ? (iotree_status_t)phase_begin(name) : IOTREE_OK;
+}
+
+iotree_status_t api_phase_end(void)
+{
+    return settle(runtime_hook_settle_quickly) ? (iotree_status_t)phase_end() : IOTREE_OK;
 }
 
 static bool translate(struct walk *walk, const struct stats_entry *entry)
@@ -103,9 +115,10 @@ iotree_status_t api_walk(iotree_visitor_t *visitor, void *argument)
     struct stats_tree tree = {0};
     bool whole = stats_snapshot(&view, &tree) == UCS_OK;
 
+    phases_complete(&view, &tree);
     if (whole)
         visit(&walk, tree.root, 0);
-    whole = whole && !walk.counters.failed && !walk.values.failed;
+    whole = whole && !tree.failed && !walk.counters.failed && !walk.values.failed;
 
     buffer_free(&walk.counters);
     buffer_free(&walk.values);

@@ -33,6 +33,10 @@ void runtime_hook_settle(void)
 {
 }
 
+void runtime_hook_settle_quickly(void)
+{
+}
+
 void runtime_hook_finishing(int status, bool orderly)
 {
     (void)status;

@@ -97,8 +97,8 @@ extern const struct stats_class latencies_class;
 /* Of all mounts' directories under `top`. */
 uint64_t calls_unrecorded_time(const struct stats_entry *top);
 
-/* Gives one rank's tree its rank_spread, before ranks are merged. False without memory. */
-bool calls_add_rank_spread(struct stats_tree *tree);
+/* Gives one rank's root or phase its rank_spread, before ranks are merged. False without memory. */
+bool calls_add_rank_spread(struct stats_tree *tree, struct stats_entry *top);
 
 /* A metadata kind's counter of calls. That of their time comes next. */
 static inline unsigned directory_calls_of(enum call_kind kind)

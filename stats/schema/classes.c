@@ -36,7 +36,8 @@ STATS_DEFINE(dfs_class, DFS_COUNTERS, "dfs", STATS_NAMED_BY_TEXT, "calls on a DA
 STATS_DEFINE(daos_class, DAOS_COUNTERS, "daos", STATS_NAMED_BY_TEXT, "calls on a DAOS object");
 
 STATS_DEFINE(rank_class, RANK_NODE_COUNTERS, "rank", 0, "a process's place in an MPI job");
-STATS_DEFINE(epoch_class, EPOCH_COUNTERS, "epoch", STATS_NAMED_BY_TEXT, "a phase with its own log");
+STATS_DEFINE(epoch_class, EPOCH_COUNTERS, "epoch", STATS_NAMED_BY_TEXT,
+             "a stretch with its own log");
 STATS_DEFINE(process_class, PROCESS_COUNTERS, "process", STATS_NAMED_BY_TEXT, "a program's life");
 STATS_DEFINE(signalled_class, SIGNALLED_COUNTERS, "signalled",
              STATS_NAMED_BY_TEXT | STATS_NO_TOTALS, "another process's end");

@@ -8,6 +8,7 @@
  *     HOST:PID               the programs of another process whose counts are merged into this one
  *     rank                   once MPI_Init has returned
  *     epoch NAME             one for each that began, in order
+ *     phases                 stats/schema/phases.h
  *     missing                only if some calls were not counted (stats/missing.h)
  *     system                 the folded system prefixes
  *       posix /usr

@@ -5,6 +5,8 @@
  *     ledger             stats/schema/ledger.h
  *     waits              only for a lead: the command, or a rank
  *     waited PATH        a file or a directory; "" for waits that name none
+ *     waited_phase NAME  nested as its phases are, if it stands for a lead; each without the others
+ *       waited PATH      only what it stalled for
  *
  * Every counter only grows, and the larger of two values wins. So a log may hold the same process
  * twice, as a rank saw it in MPI_Finalize and as it ended, and readers simply merge the two. */
@@ -46,6 +48,14 @@ enum { STALL_BINS = 64 };
     X(WAITED_LOADER_STALL, MAIN, DURATION, MAX, NONE, "the same of their stall") \
     X(WAITED_MAPPED_BYTES, MAIN, BYTES,    MAX, NONE, "bytes that were seen to appear in its mappings")
 
+#define WAITED_PHASE_COUNTERS(X) \
+    X(PHASE_FILE_CALLS,     MAIN, DURATION, MAX, NONE, "time that the main thread was blocked in a file call") \
+    X(PHASE_PAGE_FAULTS,    MAIN, DURATION, MAX, NONE, "that it stalled for a page fault, its own or a helper's") \
+    X(PHASE_HELPERS_CALLS,  MAIN, DURATION, MAX, NONE, "that it waited while a helper was blocked in a file call") \
+    X(PHASE_CHILD_RUNNING,  MAIN, DURATION, MAX, NONE, "that it waited while the main thread of a descendant ran") \
+    X(PHASE_THREAD_RUNNING, MAIN, DURATION, MAX, NONE, "that it waited while another thread ran") \
+    X(PHASE_NO_STALL,       MAIN, DURATION, MAX, NONE, "that it did anything else")
+
 #define STALL_BIN(X, n) X(WAITS_STALL_##n, MAIN, DURATION, FOLLOWS, NONE, "")
 #define EIGHT_STALL_BINS(X, n) \
     STALL_BIN(X, n##0) STALL_BIN(X, n##1) STALL_BIN(X, n##2) STALL_BIN(X, n##3) \
@@ -74,6 +84,7 @@ enum { STALL_BINS = 64 };
 
 STATS_DECLARE(watched_class, WATCHED_COUNTERS);
 STATS_DECLARE(waited_class, WAITED_COUNTERS);
+STATS_DECLARE(waited_phase_class, WAITED_PHASE_COUNTERS);
 STATS_DECLARE(waits_class, WAITS_COUNTERS);
 
 /* It has no counters. */

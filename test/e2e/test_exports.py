@@ -14,9 +14,9 @@ OTHER_LIBRARIES = re.compile(r"P?MPI_|H5[A-Za-z]|ncmpi_|io_(submit|p?getevents)|
 # glibc has these from release 2.38 on, or had them before 2.33.
 OTHER_LIBCS = re.compile(r"__isoc23_|pidfd_spawn|openat2|__f?l?xstat|__xmknod")
 
-# Beside the header's: epochs for Fortran and under Darshan's names, and how libiotree reaches the
-# probes' tree.
-UNDECLARED = re.compile(r"iotree_epoch_\w+_|darshan_\w+_epoch_?|iotree_entry_points_")
+# Beside the header's: the names for Fortran and Darshan's, and how libiotree reaches the probes'
+# tree.
+UNDECLARED = re.compile(r"iotree_(epoch|phase)_\w+_|darshan_\w+_epoch_?|iotree_entry_points_")
 
 
 @pytest.fixture(scope="module")

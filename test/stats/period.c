@@ -16,7 +16,7 @@ static struct stats_tree epochs;
 static void look_up_to(uint32_t first, uint32_t last)
 {
     struct spool_view view = spool_view_of_self();
-    struct stats_scope scope = {.first_period = first, .last_period = last, .epochs = &epochs};
+    struct stats_scope scope = {.first_epoch = first, .last_epoch = last, .epochs = &epochs};
 
     stats_tree_free(&seen);
     stats_tree_free(&epochs);
@@ -44,9 +44,9 @@ TEST(each_epoch_holds_what_was_counted_in_it_and_the_whole_holds_all)
         nodes[i] = add_node(&cut_kind, names[i]);
 
     for (uint32_t step = 0; step < 2 * EPOCHS; step++) {
-        uint32_t period = step % 2 ? 1 + step / 2 : PERIOD_ORDINARY;
+        uint32_t period = step % 2 ? 1 + step / 2 : STATS_NO_EPOCH;
 
-        stats_period_change(period);
+        stats_epoch_change(period);
         for (uint64_t calls = random_below(6); calls > 0; calls--) {
             size_t node = random_below(NODES);
             uint64_t bytes = 1 + random_below(1000);
@@ -56,7 +56,7 @@ TEST(each_epoch_holds_what_was_counted_in_it_and_the_whole_holds_all)
             totals[node] += bytes;
         }
     }
-    look_up_to(PERIOD_ORDINARY, PERIOD_LATE);
+    look_up_to(STATS_NO_EPOCH, STATS_LATE_EPOCH);
 
     for (size_t node = 0; node < NODES; node++) {
         CHECK_NUMBER(seen_row(names[node])[MOVED], totals[node]);
@@ -76,12 +76,12 @@ TEST(late_counts_are_apart_from_sealed_ones)
     struct stats_node *node = add_node(&cut_kind, "a");
 
     count(node, CALLS_AT, 1);
-    stats_period_change(PERIOD_LATE);
+    stats_epoch_change(STATS_LATE_EPOCH);
     count(node, CALLS_AT, 20);
 
-    look_up_to(PERIOD_ORDINARY, PERIOD_LATE - 1);
+    look_up_to(STATS_NO_EPOCH, STATS_LATE_EPOCH - 1);
     CHECK_NUMBER(seen_row("a")[CALLS], 1);
-    look_up_to(PERIOD_LATE, PERIOD_LATE);
+    look_up_to(STATS_LATE_EPOCH, STATS_LATE_EPOCH);
     CHECK_NUMBER(seen_row("a")[CALLS], 20);
 }
 
@@ -92,10 +92,10 @@ TEST(a_class_that_is_not_cut_keeps_one_shard)
     struct stats_node *node = add_node(&parted_kind, "a");
 
     for (uint32_t period = 0; period < 3; period++) {
-        stats_period_change(period);
+        stats_epoch_change(period);
         count(node, OPENS_AT, 1);
     }
-    look_up_to(PERIOD_ORDINARY, PERIOD_ORDINARY);
+    look_up_to(STATS_NO_EPOCH, STATS_NO_EPOCH);
 
     CHECK_NUMBER(seen_row("a")[OPENS], 3);
     CHECK_NUMBER(shard_count(node), 1);

@@ -21,7 +21,7 @@ static void begin(void)
 static const struct stats_entry *look_with_events(void)
 {
     struct spool_view view = spool_view_of_self();
-    struct stats_scope scope = {.last_period = PERIOD_LATE, .epochs = &epochs};
+    struct stats_scope scope = {.last_epoch = STATS_LATE_EPOCH, .epochs = &epochs};
 
     stats_tree_free(&seen);
     stats_tree_free(&epochs);
@@ -96,10 +96,10 @@ TEST(each_epoch_says_what_its_own_trace_lacks)
 
     begin();
     for (uint32_t epoch = 1; epoch <= 3; epoch++) {
-        stats_period_change(epoch);
+        stats_epoch_change(epoch);
         trace_calls(0, calls[epoch - 1], 20000);
     }
-    stats_period_change(PERIOD_ORDINARY);
+    stats_epoch_change(STATS_NO_EPOCH);
     look_with_events();
 
     for (uint32_t epoch = 1; epoch <= 3; epoch++) {

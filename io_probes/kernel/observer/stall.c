@@ -1,5 +1,7 @@
 #include "io_probes/kernel/observer/stall.h"
 
+#include "io_probes/kernel/observer/phases.h"
+
 #define FIRST_BIN_NS (10 * NS_PER_MS)
 
 /* How far helpers can get ahead of whoever waits for them. */
@@ -26,7 +28,8 @@ static struct doing doing_of(struct watch *watch, struct watched *process, const
 
     if (is_fault)
         file = process->faulting ? process->faulting : watched_file(watch, process, "");
-    return (struct doing){counters[task->activity], file ? file->cells : NULL, is_fault,
+    return (struct doing){counters[task->activity], file ? file->cells : NULL,
+                          file ? file->path : NULL, is_fault,
                           task->activity == IN_FILE_CALL && task->is_loading};
 }
 
@@ -239,8 +242,10 @@ void stall_charge(struct watch *watch, uint64_t unseen_ns)
         struct watched *process = processes[i];
 
         add_threads(watch, process);
-        if (!process->cells[WATCHED_IS_GONE])
+        if (!process->cells[WATCHED_IS_GONE]) {
             process->doing = decide(watch, process);
+            watched_phase_charge(watch, process);
+        }
 
         struct doing doing = process->doing;
 

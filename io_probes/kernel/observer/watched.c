@@ -7,6 +7,7 @@
 #include "config/system_paths.h"
 #include "config/variables.h"
 #include "io_probes/kernel/counts.h"
+#include "io_probes/kernel/observer/phases.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -21,7 +22,7 @@ static struct stats_kind watched_kind = {.cls = &watched_class};
 static struct stats_kind program_kind = {.cls = &program_class};
 static struct stats_kind ledger_kind = {.cls = &ledger_class};
 static struct stats_kind waits_kind = {.cls = &waits_class};
-static struct stats_kind waited_kind = {.cls = &waited_class};
+struct stats_kind waited_kind = {.cls = &waited_class};
 
 static struct proc_id id_of(const struct watched *process)
 {
@@ -38,7 +39,7 @@ static struct stats_node *add_node(struct watch *watch, struct stats_kind *kind,
     return stats_node_add(watch->lane, kind, parent, name, strlen(name), NULL);
 }
 
-static uint64_t *cells_of(struct watch *watch, struct stats_node *node)
+uint64_t *watch_cells_of(struct watch *watch, struct stats_node *node)
 {
     struct stats_shard *shard = node ? stats_shard_shared(watch->lane, node) : NULL;
 
@@ -61,11 +62,13 @@ struct waited_file *watched_file(struct watch *watch, struct watched *process, c
     if (file || (count >= MOST_PLACES && *name))
         return file ? file : watched_file(watch, process, "");
 
-    uint64_t *cells = cells_of(watch, add_node(watch, &waited_kind, process->node, name));
+    struct stats_node *node = add_node(watch, &waited_kind, process->node, name);
+    uint64_t *cells = watch_cells_of(watch, node);
     union id_value *place = cells ? id_table_place(&process->files, hash_text(0, name)) : NULL;
 
     if (place && (file = calloc(1, sizeof *file))) {
         file->cells = cells;
+        file->path = node->name;
         place->pointer = file;
     }
     return file;
@@ -91,7 +94,7 @@ static bool is_launched(struct watch *watch, const struct watched *process)
 static void make_lead(struct watch *watch, struct watched *process)
 {
     if (!process->waits)
-        process->waits = cells_of(watch, add_node(watch, &waits_kind, process->node, ""));
+        process->waits = watch_cells_of(watch, add_node(watch, &waits_kind, process->node, ""));
     if (!process->waits)
         return;
 
@@ -110,6 +113,7 @@ static void note_program(struct watch *watch, struct watched *process, const str
         return;
 
     process->image = image;
+    watched_phase_check(process);
     process->is_shell =
         program_is_shell(path_base(proc_link(&watch->text, id_of(process), "exe", -1)));
     if (!spool.crowded)
@@ -193,6 +197,7 @@ static void free_process(struct watched *process)
     proc_close(&process->stat_fd);
     proc_close(&process->io_fd);
     proc_close(&process->schedule_fd);
+    watched_phase_free(process);
     id_table_free(&process->files);
     buffer_free(&process->tasks);
     free(process);
@@ -205,8 +210,8 @@ static bool add_nodes(struct watch *watch, struct watched *process, uint64_t bir
 
     watched_name(name, id, birth);
     process->node = add_node(watch, &watched_kind, stats_root(), name);
-    process->cells = cells_of(watch, process->node);
-    process->ledger = cells_of(watch, add_node(watch, &ledger_kind, process->node, ""));
+    process->cells = watch_cells_of(watch, process->node);
+    process->ledger = watch_cells_of(watch, add_node(watch, &ledger_kind, process->node, ""));
     if (!process->cells || !process->ledger)
         return false;
 
@@ -363,8 +368,11 @@ static bool is_new_socket(struct watched *process, const char *name)
 {
     uint32_t hash = (uint32_t)hash_text(0, name);
 
+    if (!*name)
+        return false;
+
     for (size_t i = 0; i < KNOWN_SOCKETS; i++)
-        if (!*name || process->sockets[i] == hash)
+        if (process->sockets[i] == hash)
             return false;
 
     process->sockets[process->socket_count++ % KNOWN_SOCKETS] = hash;
@@ -450,6 +458,7 @@ static void look_at_process(struct watch *watch, struct watched *process, bool i
     process->cells[WATCHED_LAST_SEEN] = watch->unix_ns;
     process->has_run_since_ledger |= process->has_run;
     look_at_tasks(watch, process);
+    watched_phase_look(watch, process);
     process->newly_scheduled_ns = process->has_run ? -1 : 0;
     if (process->waits && process->has_run)
         read_schedule(process);

@@ -9,6 +9,7 @@
 #include "stats/schema/ledger.h"
 #include "stats/schema/waits.h"
 #include "stats/shard.h"
+#include "stats/view.h"
 
 #include <limits.h>
 #include <time.h>
@@ -16,15 +17,17 @@
 /* A `waited` node. */
 struct waited_file {
     uint64_t *cells;
+    const char *path;
     uint64_t present[2]; /* for mapped.c: the bytes of its mappings, as last seen and as now */
     bool is_data;
 };
 
 /* What a thread or a process is doing for a lead: a counter of waits_class. For a stall, `file` is
- * NULL or the cells of what it is waiting for, which outlast any process. */
+ * NULL or the cells of what it is waiting for, which like its `path` outlast any process. */
 struct doing {
     unsigned counter;
     uint64_t *file;
+    const char *path;
     bool is_fault;
     bool is_loading;
 };
@@ -40,6 +43,14 @@ struct helpers {
     bool do_io;          /* any of them, or of their own helpers */
     bool use_sockets;
     bool sleep;
+};
+
+/* For phases.c. The view has a base once the process has begun a phase. */
+struct watched_phases {
+    struct spool_view view;
+    int spool_fd;
+    struct id_table nodes;      /* ours, by the references of theirs */
+    struct stats_node *current; /* NULL outside all phases */
 };
 
 enum { KNOWN_SOCKETS = 64 };
@@ -82,6 +93,7 @@ struct watched {
     bool is_in_rank;
     uint64_t earlier[LEDGER_FIGURES]; /* what it had done before we began */
 
+    struct watched_phases phases;
     struct helpers helpers;
     struct doing doing; /* in its latest round */
     bool has_made_last_round;
@@ -138,6 +150,11 @@ void watch_look(struct watch *watch, bool is_last);
 
 /* Frees all but the spool. */
 void watch_end(struct watch *watch);
+
+extern struct stats_kind waited_kind;
+
+/* Those of a node's one shard. NULL without a node, and when there is no room. */
+uint64_t *watch_cells_of(struct watch *watch, struct stats_node *node);
 
 /* The node of a path, made if need be; NULL when there is no room. */
 struct waited_file *watched_file(struct watch *watch, struct watched *process, const char *path);

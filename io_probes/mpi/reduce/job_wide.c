@@ -3,6 +3,7 @@
 #include "stats/codec.h"
 #include "stats/missing.h"
 #include "stats/schema/calls.h"
+#include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 #include "stats/schema/stacks.h"
 
@@ -19,10 +20,11 @@ static bool is_job_wide(const struct stats_entry *entry)
 static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct stats_entry *into);
 
 /* A mount, or `system`, stays with its rank as well. */
-static bool take_from_place(struct stats_entry *place, struct stats_tree *tree)
+static bool take_from_place(struct stats_entry *place, struct stats_tree *tree,
+                            struct stats_entry *into)
 {
     const struct stats_entry *type = stats_entry_child(place, &filesystem_class);
-    struct stats_entry *copy = stats_tree_twin(tree, tree->root, place);
+    struct stats_entry *copy = stats_tree_twin(tree, into, place);
 
     if (!copy || (type && !stats_tree_twin(tree, copy, type)))
         return false;
@@ -31,6 +33,15 @@ static bool take_from_place(struct stats_entry *place, struct stats_tree *tree)
     if (stats_entry_is(place, &mount_class))
         place->values[MOUNT_FOLDED_CALLS] = 0;
     return take_from(place, tree, copy);
+}
+
+/* Its counters and its files stay with the rank. */
+static bool take_from_phase(struct stats_entry *phase, struct stats_tree *tree,
+                            struct stats_entry *into)
+{
+    struct stats_entry *copy = stats_tree_twin(tree, into, phase);
+
+    return copy && take_from(phase, tree, copy) && calls_add_rank_spread(tree, copy);
 }
 
 static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct stats_entry *into)
@@ -46,9 +57,11 @@ static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct 
             continue;
         }
 
-        if (into == tree->root &&
-            (stats_entry_is(child, &mount_class) || stats_entry_is(child, &system_class)) &&
-            !take_from_place(child, tree))
+        if ((stats_entry_is(child, &mount_class) || stats_entry_is(child, &system_class)) &&
+            !take_from_place(child, tree, into))
+            return false;
+        if ((stats_entry_is(child, &phases_class) || stats_entry_is(child, &phase_class)) &&
+            !take_from_phase(child, tree, into))
             return false;
         from->last_child = child;
         link = &child->next;
@@ -102,7 +115,7 @@ void job_wide_reduce(struct team *team, struct stats_entry *process, struct stat
     int64_t rank = team->job->rank;
 
     if (!stats_tree_root(tree, "") || (process && !take_from(process, tree, tree->root)) ||
-        !calls_add_rank_spread(tree))
+        !calls_add_rank_spread(tree, tree->root))
         team_fail(team, ENOMEM);
 
     /* Trees differ in size, which MPI_Reduce can't serve: this is its binomial tree by hand. */

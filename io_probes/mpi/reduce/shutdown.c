@@ -1,48 +1,50 @@
 #include "io_probes/mpi/reduce/shutdown.h"
 
 #include "base/clock.h"
+#include "base/id_table.h"
 #include "base/listing.h"
 #include "base/names.h"
 #include "base/warn.h"
 #include "io_probes/mpi/reduce/team.h"
 #include "joblog/darshan/record.h"
+#include "joblog/jobs/epochs.h"
 #include "stats/schema/ledger.h"
 #include "stats/schema/process.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-enum phase { SNAPSHOT, SHARED_FILES, JOB_WIDE, COMPRESS, WRITE, PHASES };
+enum stage { SNAPSHOT, SHARED_FILES, JOB_WIDE, COMPRESS, WRITE, STAGES };
 
 struct shutdown {
     struct team team;
     struct job_facts facts;
     struct buffer path;
     uint64_t mark_ns;
-    int64_t phase_ns[PHASES];
+    int64_t stage_ns[STAGES];
 };
 
-static void end_phase(struct shutdown *work, enum phase phase)
+static void end_stage(struct shutdown *work, enum stage stage)
 {
     uint64_t now = clock_steady_ns();
 
-    work->phase_ns[phase] += (int64_t)(now - work->mark_ns);
+    work->stage_ns[stage] += (int64_t)(now - work->mark_ns);
     work->mark_ns = now;
 }
 
 static void print_times(struct shutdown *work)
 {
-    static const char *const names[PHASES] = {"snapshot", "shared files", "job-wide counters",
+    static const char *const names[STAGES] = {"snapshot", "shared files", "job-wide counters",
                                               "compression", "writing"};
 
-    team_combine(&work->team, work->team.mpi->max, work->phase_ns, PHASES);
-    for (unsigned phase = 0; work->team.job->rank == 0 && phase < PHASES; phase++) {
+    team_combine(&work->team, work->team.mpi->max, work->stage_ns, STAGES);
+    for (unsigned stage = 0; work->team.job->rank == 0 && stage < STAGES; stage++) {
         char seconds[32];
 
         snprintf(seconds, sizeof seconds, "%lld.%06lld",
-                 (long long)(work->phase_ns[phase] / 1000000000),
-                 (long long)(work->phase_ns[phase] / 1000 % 1000000));
-        WARN("shutdown: ", names[phase], " took ", seconds, " s on the slowest rank");
+                 (long long)(work->stage_ns[stage] / 1000000000),
+                 (long long)(work->stage_ns[stage] / 1000 % 1000000));
+        WARN("shutdown: ", names[stage], " took ", seconds, " s on the slowest rank");
     }
 }
 
@@ -75,26 +77,27 @@ static bool write_log(struct shutdown *work, struct stats_entry *process,
 
     if (team->job->shares_records)
         shared_files_reduce(team, process);
-    end_phase(work, SHARED_FILES);
+    end_stage(work, SHARED_FILES);
 
     job_wide_reduce(team, process, &job_wide);
-    end_phase(work, JOB_WIDE);
+    end_stage(work, JOB_WIDE);
 
     struct job_writer *writer = compress_rank(team, facts, process, job_wide.root);
-    end_phase(work, COMPRESS);
+    end_stage(work, COMPRESS);
 
     bool is_written = joint_log_write(team, writer, facts, &work->path);
 
     job_writer_destroy(writer);
     stats_tree_free(&job_wide);
-    end_phase(work, WRITE);
+    end_stage(work, WRITE);
     return is_written;
 }
 
 /* Its name is that of the lowest rank that had it. One that never ended lasts until now. */
 static bool write_epoch(struct shutdown *work, struct stats_entry *process, uint32_t number)
 {
-    const struct stats_entry *epoch = process ? stats_entry_child(process, &epoch_class) : NULL;
+    const struct stats_entry *epoch =
+        job_epoch_value(process, EPOCH_START) ? stats_entry_child(process, &epoch_class) : NULL;
     struct team *team = &work->team;
     struct job_facts facts = work->facts;
     struct buffer name = {0};
@@ -123,22 +126,40 @@ static bool write_epoch(struct shutdown *work, struct stats_entry *process, uint
     return is_written;
 }
 
+static bool list_epochs(struct id_table *by_number, struct process_trees *trees)
+{
+    if (!job_epochs_complete(trees))
+        return false;
+
+    JOB_EACH_EPOCH (process, trees) {
+        union id_value *place = id_table_place(by_number, job_epoch_value(process, EPOCH_NUMBER));
+
+        if (!place)
+            return false;
+        place->pointer = process;
+    }
+    return true;
+}
+
 /* The job's own comes last: it takes things out of the tree that the epochs need, and it is what
  * tells that all went well. */
 static bool write_logs(struct shutdown *work, struct process_trees *trees)
 {
     uint32_t own_epochs = work->team.error ? 0 : job_epoch_count(trees);
     int64_t largest[] = {own_epochs, (int64_t)clock_unix_ns()};
+    struct id_table epochs = {0};
 
+    if (own_epochs && !list_epochs(&epochs, trees))
+        team_fail(&work->team, ENOMEM);
     team_combine(&work->team, work->team.mpi->max, largest, COUNT_OF(largest));
     work->facts.end_unix_ns = (uint64_t)largest[1];
-    if (!team_agrees(&work->team))
-        return false;
 
-    for (uint32_t number = 1; number <= largest[0]; number++)
-        if (!write_epoch(work, job_epoch(trees, number), number))
-            return false;
-    return write_log(work, trees->whole.root, &work->facts);
+    bool is_written = team_agrees(&work->team);
+
+    for (uint32_t number = 1; is_written && number <= largest[0]; number++)
+        is_written = write_epoch(work, id_table_get(&epochs, number).pointer, number);
+    id_table_free(&epochs);
+    return is_written && write_log(work, trees->whole.root, &work->facts);
 }
 
 /* The tree has only the present program so far. */
@@ -180,7 +201,7 @@ bool iotree_mpi_shutdown(const struct mpi_job *job, struct process_trees *trees,
         describe(&work, &trees->whole, &command);
     if (!trees->whole.root || job_family_gather(job->settings->job, trees, &taken) != UCS_OK)
         team_fail(&work.team, ENOMEM);
-    end_phase(&work, SNAPSHOT);
+    end_stage(&work, SNAPSHOT);
 
     bool is_written = write_logs(&work, trees);
 

@@ -1,4 +1,5 @@
 /* The input is a spool. It is read as for a log, and as for `iotree top`. */
+#include "joblog/jobs/epochs.h"
 #include "joblog/jobs/process.h"
 #include "test/fuzz/fuzz.h"
 #include "transport/digest.h"
@@ -16,7 +17,7 @@ static void read_for_log(const struct spool_view *view, bool is_sealed)
     if (process.whole.root) {
         job_process_last_seen(&process.whole);
         job_writer_add_rank(writer, process.whole.root, 0, 1);
-        job_epoch(&process, job_epoch_count(&process));
+        job_epochs_complete(&process);
     }
     job_writer_destroy(writer);
     job_process_free(&process);
