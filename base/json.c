@@ -125,6 +125,11 @@ size_t json_length(const json_object *array)
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
+void json_fail(void)
+{
+    has_failed = true;
+}
+
 bool json_has_failed(void)
 {
     bool had_failed = has_failed;

@@ -50,6 +50,9 @@ size_t json_length(const json_object *array);
     for (size_t item##_at = 0; item##_at < json_length(array); item##_at++) \
         for (json_object *item = json_object_array_get_idx(array, item##_at); item; item = NULL)
 
+/* For a caller whose own memory ran out as it made an object. */
+void json_fail(void);
+
 /* Whether memory ran out on this thread since the last call, or the last json_print. */
 bool json_has_failed(void);
 

@@ -13,7 +13,6 @@
 enum { SCREEN_FILES = 8, SCREEN_WIDTH = 100, NAME_WIDTH = 60, NEITHER = SIDES };
 
 static const char *const letters[SIDES] = {"A", "B"};
-static const char *const keys[SIDES + 1] = {"a", "b", NULL};
 
 /* Closer times than this are called the same. */
 static const double least_change = 0.02;
@@ -106,16 +105,36 @@ static void print_run(struct buffer *text, const json_object *document, const ch
     buffer_add_char(text, '\n');
 }
 
+static struct human signed_seconds(double seconds)
+{
+    struct human text;
+
+    snprintf(text.text, sizeof text.text, "%s%.30s",
+             seconds < 0   ? "-"
+             : seconds > 0 ? "+"
+                           : "",
+             human_seconds(fabs(seconds)).text);
+    return text;
+}
+
+static void print_table(struct buffer *text, struct libscols_table *table, size_t count,
+                        size_t most)
+{
+    if (count > 0)
+        buffer_add_char(text, '\n');
+    table_print(text, table, SCREEN_WIDTH);
+    if (count > most)
+        buffer_format(text, "and %zu more, which --all shows\n", count - most);
+}
+
 static void add_line(struct libscols_table *table, const struct change *change)
 {
     const struct change_side *a = &change->sides[0];
     const struct change_side *b = &change->sides[1];
-    double seconds = change_seconds(change);
-    char signed_seconds[sizeof(struct human) + 1] = {seconds < 0 ? '-' : '+'};
 
-    stpcpy(signed_seconds + (seconds != 0), human_seconds(fabs(seconds)).text);
     TABLE_ADD(
-        table, signed_seconds, a->name ? human_seconds(a->seconds).text : "-",
+        table, signed_seconds(change_seconds(change)).text,
+        a->name ? human_seconds(a->seconds).text : "-",
         b->name ? human_seconds(b->seconds).text : "-", a->name ? human_count(a->calls).text : "-",
         b->name ? human_count(b->calls).text : "-", a->bytes ? human_bytes(a->bytes).text : "-",
         b->bytes ? human_bytes(b->bytes).text : "-", b->name ? b->name : a->name);
@@ -131,12 +150,37 @@ static void print_changes(struct buffer *text, const char *heading, const struct
     BUFFER_EACH (const struct change, change, changes)
         if (count++ < most)
             add_line(table, change);
+    print_table(text, table, count, most);
+}
 
-    if (count > 0)
-        buffer_add_char(text, '\n');
-    table_print(text, table, SCREEN_WIDTH);
-    if (count > most)
-        buffer_format(text, "and %zu more, which --all shows\n", count - most);
+static struct human phase_cell(const json_object *pair, unsigned side, const char *key)
+{
+    const json_object *phase = json_get(pair, side_keys[side]);
+
+    if (!phase)
+        return (struct human){"-"};
+    if (key)
+        return human_seconds(json_get_real(phase, key));
+    return human_bytes(json_get_count(phase, "bytes_read") +
+                       json_get_count(phase, "bytes_written"));
+}
+
+static void print_phases(struct buffer *text, const struct comparison *comparison)
+{
+    json_object *pairs = difference_of_phases(comparison->documents);
+    struct libscols_table *table = TABLE_CREATE(">change", ">time A", ">time B", ">stall A",
+                                                ">stall B", ">bytes A", ">bytes B", "phase");
+
+    JSON_EACH (pair, pairs)
+        if (pair_at < comparison->most_files)
+            TABLE_ADD(table, signed_seconds(json_get_real(pair, "change")).text,
+                      phase_cell(pair, 0, "time").text, phase_cell(pair, 1, "time").text,
+                      phase_cell(pair, 0, "stall_time").text,
+                      phase_cell(pair, 1, "stall_time").text, phase_cell(pair, 0, NULL).text,
+                      phase_cell(pair, 1, NULL).text, json_get_text(pair, "name"));
+    print_table(text, table, json_length(pairs), comparison->most_files);
+    text->failed |= json_has_failed();
+    json_object_put(pairs);
 }
 
 static void print_text(struct buffer *text, const struct comparison *comparison)
@@ -146,6 +190,7 @@ static void print_text(struct buffer *text, const struct comparison *comparison)
     for (unsigned side = 0; side < SIDES; side++)
         print_run(text, comparison->documents[side], letters[side]);
 
+    print_phases(text, comparison);
     print_changes(text, "layer", &comparison->difference.layers, SIZE_MAX);
     print_changes(text, "cause", &comparison->difference.causes, SIZE_MAX);
     print_changes(text, "file", &comparison->difference.files, comparison->most_files);
@@ -166,11 +211,11 @@ static json_object *change_as_json(const struct change *change)
         const struct change_side *figures = &change->sides[side];
 
         if (!figures->name) {
-            json_put_text(item, keys[side], NULL);
+            json_put_text(item, side_keys[side], NULL);
             continue;
         }
 
-        json_object *run = json_put_object(item, keys[side]);
+        json_object *run = json_put_object(item, side_keys[side]);
 
         json_put_text(run, "name", figures->name);
         json_put_real(run, "seconds", figures->seconds);
@@ -199,19 +244,20 @@ static void print_json(struct buffer *text, const struct comparison *comparison)
 
     print_verdict(&verdict, comparison);
     json_take_text(root, "verdict", &verdict);
-    json_put_text(root, "faster", keys[faster]);
+    json_put_text(root, "faster", side_keys[faster]);
     json_put_text(root, "layer", layer ? layer->sides[!faster].name : NULL);
     json_put_real(root, "change", io_seconds(comparison, 1) - io_seconds(comparison, 0));
     json_put_flag(root, "over_threshold", comparison->is_over_threshold);
 
     for (unsigned side = 0; side < SIDES; side++) {
-        json_object *run = json_put_object(root, keys[side]);
+        json_object *run = json_put_object(root, side_keys[side]);
 
         for (size_t i = 0; run && i < COUNT_OF(facts); i++)
             json_object_object_add(
                 run, facts[i], json_object_get(json_get(comparison->documents[side], facts[i])));
     }
 
+    json_put(root, "phases", difference_of_phases(comparison->documents));
     put_changes(root, "layers", &comparison->difference.layers);
     put_changes(root, "causes", &comparison->difference.causes);
     put_changes(root, "files", &comparison->difference.files);
@@ -278,7 +324,7 @@ int diff_command(int argc, char **argv)
     bool has_all = false;
     bool is_json = false;
     const struct flag flags[] = {
-        {"all", 0, NULL, flag_switch, &has_all, "every file"},
+        {"all", 0, NULL, flag_switch, &has_all, "every phase and file"},
         {"json", 0, NULL, flag_switch, &is_json,
          "one JSON object, with every file and exact numbers"},
         {"threshold", 0, "LIMIT", take_threshold, &threshold,
@@ -290,7 +336,7 @@ int diff_command(int argc, char **argv)
         .name = "diff",
         .usage = "[--all | --json] [--threshold LIMIT]... A B",
         .about = "Tells which of two logs, of runs or of epochs, spent less time in I/O, and what "
-                 "changed: by layer, cause and file, the largest change first.",
+                 "changed: by phase, layer, cause and file, the largest change first.",
         .flags = flags,
         .notes = "Times are seconds of each job's wall time, and a layer's leaves out the layers "
                  "beneath it. Files are matched by the ends of their paths, so runs may have "

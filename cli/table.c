@@ -61,11 +61,12 @@ static void add_lines(struct buffer *out, char *lines, size_t start, size_t widt
     size_t room = width > start + NARROWEST_PATH ? width - start : NARROWEST_PATH;
 
     for (char *line; (line = strsep(&lines, "\n"));) {
-        size_t before = strnlen(line, start);
+        size_t before = 0;
 
         /* A cell before it may have characters of several bytes. */
-        while ((line[before] & 0xc0) == 0x80)
-            before++;
+        for (size_t characters = 0; line[before]; before++)
+            if ((line[before] & 0xc0) != 0x80 && characters++ == start)
+                break;
         buffer_add(out, line, before);
         human_add_path(out, line + before, room);
         buffer_add_char(out, '\n');

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/human.h"
 #include "base/names.h"
+#include "joblog/analysis/marked_keys.h"
 #include "stats/histogram.h"
 #include "stats/schema/process.h"
 
@@ -72,15 +73,6 @@ static void list_process(struct report *report, const struct process *process,
     report_add_row(report, LIST_PROCESSES, process && process->status ? UINT64_MAX : ns, row);
 }
 
-static void add_node_path(struct buffer *path, const struct stats_entry *node)
-{
-    if (node->parent->parent) {
-        add_node_path(path, node->parent);
-        buffer_add_text(path, " / ");
-    }
-    buffer_format(path, "%s%s", node->cls->name, node->name);
-}
-
 /* The value is text, since the page's numbers would lose its last digits. */
 static void list_counter(struct report *report, const struct stats_entry *node, uint32_t index)
 {
@@ -89,7 +81,7 @@ static void list_counter(struct report *report, const struct stats_entry *node, 
     json_object *row = json_put_object(NULL, NULL);
     struct buffer text = {0};
 
-    add_node_path(&text, node);
+    marked_add_node_path(&text, node);
     json_take_text(row, "node", &text);
     json_put_text(row, "name", counter->name);
     json_put_text(row, "help", counter->help);

@@ -5,10 +5,11 @@
 #include "base/escape.h"
 #include "cli/output.h"
 #include "cli/summary/kernel.h"
+#include "cli/summary/marked.h"
 #include "cli/summary/text.h"
 #include "cli/table.h"
 #include "joblog/analysis/document.h"
-#include "joblog/analysis/listings.h"
+#include "joblog/analysis/marked_keys.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -128,6 +129,12 @@ static const struct view views[] = {
      {">read", ">written", ">time", "writers", "readers", "path"},
      add_file,
      "No file I/O was counted."},
+    {"phase",
+     list_phases,
+     {PHASE_HEADINGS},
+     summary_add_phase,
+     "The log has no phases. A program marks them with iotree_phase_begin, or iotree.phase in "
+     "Python."},
     {"dataset",
      list_datasets,
      {">reads", ">read", ">writes", ">written", ">in calls", "chunk", "access", "dataset"},

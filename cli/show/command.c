@@ -33,7 +33,7 @@ static void take_format(const struct flag *flag, const char *text)
 static void take_view(const struct flag *flag, const char *text)
 {
     if (!(*(const struct view **)flag->field = show_view_named(text)))
-        command_refuse("--by takes process, file, dataset or site, not '%s'", text);
+        command_refuse("--by takes process, file, phase, dataset or site, not '%s'", text);
 }
 
 static void take_depth(const struct flag *flag, const char *text)
@@ -92,7 +92,8 @@ int show_command(int argc, char **argv)
     const struct format *format = NULL;
     const struct flag flags[] = {
         {"by", 0, "WHAT", take_view, &chosen.view,
-         "of a job log, a line for each process, file, dataset or site (the function and line that "
+         "of a job log, a line for each process, file, phase, dataset or site (the function and "
+         "line that "
          "calls come from), most time first"},
         {"format", 0, "FORMAT", take_format, &format,
          "full (every node; a dump's default), agg (a group for each path of classes), summary "

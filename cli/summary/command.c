@@ -13,6 +13,7 @@
 struct ranked_job {
     const char *path;
     char first_finding[32];
+    char epoch[64]; /* to follow the path */
     double io_seconds;
     double io_share;
     double run_seconds;
@@ -29,6 +30,7 @@ static void print_json(struct buffer *text, json_object *document)
 static void rank_job(struct buffer *jobs, const char *path, const json_object *document)
 {
     const json_object *total = json_get(document, "total");
+    const char *name = json_get_text(document, "epoch");
     struct ranked_job job = {
         .path = path,
         .first_finding = "-",
@@ -43,6 +45,10 @@ static void rank_job(struct buffer *jobs, const char *path, const json_object *d
         if (finding_at == 0)
             snprintf(job.first_finding, sizeof job.first_finding, "%s",
                      json_get_text(finding, "rule"));
+    if (json_get_count(document, "epoch_number"))
+        snprintf(job.epoch, sizeof job.epoch, " (epoch %s%s%.32s)",
+                 json_get_text(document, "epoch_number"), name && *name ? ": " : "",
+                 name ? name : "");
     buffer_add(jobs, &job, sizeof job);
 }
 
@@ -65,12 +71,14 @@ static void print_ranking(struct buffer *text, struct buffer *jobs)
     BUFFER_SORT(struct ranked_job, jobs, by_io_time);
     BUFFER_EACH (const struct ranked_job, job, jobs) {
         char share[sizeof "100%"];
+        struct buffer log = {0};
 
         snprintf(share, sizeof share, "%.0f%%", 100 * job->io_share);
         TABLE_ADD(table, human_seconds(job->io_seconds).text, share,
                   human_seconds(job->run_seconds).text, human_count(job->processes).text,
                   human_bytes(job->bytes[READING]).text, human_bytes(job->bytes[WRITING]).text,
-                  job->first_finding, job->path);
+                  job->first_finding, BUFFER_JOIN(&log, job->path, job->epoch));
+        buffer_free(&log);
     }
     table_print(text, table, SIZE_MAX);
     text->failed |= jobs->failed;

@@ -3,6 +3,7 @@
 #include "base/human.h"
 #include "base/names.h"
 #include "cli/summary/kernel.h"
+#include "cli/summary/marked.h"
 #include "cli/table.h"
 #include "joblog/analysis/document.h"
 #include "joblog/analysis/notes.h"
@@ -11,7 +12,7 @@
 #include <time.h>
 
 enum { SCREEN_LINES = 24, LONGEST_JOB_ID = 32 };
-enum { MOST_FAILURES = 10, FINDING_INDENT = 11, LONGEST_FUNCTION = 40 };
+enum { MOST_FAILURES = 10, MOST_EPOCHS = 100, FINDING_INDENT = 11, LONGEST_FUNCTION = 40 };
 
 #define FILES(traffic) (json_get_count(traffic, "files") ? COUNT(traffic, "files") : "-")
 
@@ -21,6 +22,7 @@ struct detail {
     size_t findings;
     size_t files;
     size_t directories;
+    size_t phases;
     bool has_calls;
 };
 
@@ -264,6 +266,29 @@ static void print_verdict(struct buffer *text, const json_object *document, stru
             print_finding(text, finding, finding_at < detail.full_findings);
 }
 
+static void print_phase_findings(struct buffer *text, const json_object *document)
+{
+    JSON_EACH (phase, json_get(document, "phases")) {
+        JSON_EACH (finding, json_get(phase, "findings")) {
+            if (finding_at == 0) {
+                end_section(text);
+                buffer_add_text(text, "In the phase ");
+                human_add_text(text, json_get_text(phase, "name"), SCREEN_WIDTH / 2);
+                buffer_add_text(text, ":\n");
+            }
+            print_finding(text, finding, true);
+        }
+    }
+}
+
+static void print_marked(struct buffer *text, const json_object *document)
+{
+    print_phase_findings(text, document);
+    end_section(text);
+    summary_epochs(text, document, MOST_EPOCHS);
+    end_section(text);
+}
+
 static void print_sentences(struct buffer *text, const json_object *sentences)
 {
     JSON_EACH (sentence, sentences)
@@ -296,12 +321,18 @@ static void print_screen(struct buffer *text, json_object *document, struct deta
     end_section(text);
 
     print_job(text, document);
+    summary_epoch_line(text, document);
     print_bad_endings(text, document);
     if (detail.has_calls)
         print_outcome(text, document, "dismissed", "got a signal to end from within the job");
     summary_kernel_lines(text, document);
     print_layers(text, document);
     end_section(text);
+
+    summary_phases(text, document, detail.phases);
+    end_section(text);
+    if (detail.has_calls)
+        print_marked(text, document);
 
     if (detail.has_calls || document_is_attached(document))
         summary_ledgers(text, document, detail.files);
@@ -315,6 +346,9 @@ static void print_screen(struct buffer *text, json_object *document, struct deta
 
     if (detail.has_calls)
         print_calls(text, document);
+    end_section(text);
+    if (detail.has_calls)
+        summary_own_counters(text, document);
     end_section(text);
 
     summary_notes(text, document);
@@ -337,8 +371,8 @@ static size_t count_lines(const struct buffer *text, size_t start)
 void summary_as_screen(struct buffer *text, json_object *document)
 {
     static const struct detail details[] = {
-        {3, 5, 5, 3, false}, {2, 5, 3, 2, false}, {1, 4, 3, 2, false},
-        {1, 3, 2, 1, false}, {1, 3, 2, 0, false}, {1, 2, 1, 0, false},
+        {3, 5, 5, 3, 10, false}, {2, 5, 3, 2, 8, false}, {1, 4, 3, 2, 6, false},
+        {1, 3, 2, 1, 5, false},  {1, 3, 2, 0, 5, false}, {1, 2, 1, 0, 4, false},
     };
     size_t start = text->size;
 
@@ -352,15 +386,17 @@ void summary_as_screen(struct buffer *text, json_object *document)
 
 void summary_in_full(struct buffer *text, json_object *document)
 {
-    print_screen(text, document, (struct detail){SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, true});
+    print_screen(text, document,
+                 (struct detail){SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, true});
 }
 
 void summary_as_brief(struct buffer *text, json_object *document)
 {
-    const struct detail brief = {.full_findings = 1, .findings = 1, .files = 3};
+    const struct detail brief = {.full_findings = 1, .findings = 1, .files = 3, .phases = 5};
 
     print_verdict(text, document, brief);
     print_layers(text, document);
+    summary_phases(text, document, brief.phases);
     print_paths(text, document, brief);
     print_bad_endings(text, document);
     summary_notes(text, document);

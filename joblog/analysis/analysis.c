@@ -5,6 +5,7 @@
 #include "joblog/analysis/datasets.h"
 #include "joblog/analysis/late_ranks.h"
 #include "joblog/analysis/loss.h"
+#include "joblog/analysis/phase_loss.h"
 #include "joblog/analysis/wall_time.h"
 #include "stats/missing.h"
 #include "stats/schema/blind_spot.h"
@@ -15,6 +16,7 @@
 struct reading {
     struct analysis *analysis;
     const struct path_filter *filter;
+    struct aliases *aliases;        /* the job's */
     struct id_table layers_by_name; /* the last layer that had a row of each id */
 };
 
@@ -46,8 +48,15 @@ static bool add_process(void *context, const struct stats_entry *process, int64_
     STATS_EACH_CHILD (child, process)
         if (!add_child_of_process(reading, child))
             return false;
-    return ledger_add_process(&reading->analysis->ledger, process) &&
-           usage_add_process(&reading->analysis->usage, process, rank, reading->filter);
+    return usage_add_process(&reading->analysis->usage, process, rank, reading->filter);
+}
+
+static bool add_process_of_job(void *context, const struct stats_entry *process, int64_t rank)
+{
+    struct analysis *analysis = ((const struct reading *)context)->analysis;
+
+    return add_process(context, process, rank) && ledger_add_process(&analysis->ledger, process) &&
+           phases_add_process(&analysis->phases, process, rank);
 }
 
 /* A top-4 table has four values, which may be tuples that start with a size, and then four counts.
@@ -99,7 +108,7 @@ static bool read_aliases(struct reading *reading, const char *path)
 static bool is_chosen(const struct reading *reading, const char *name)
 {
     return filter_accepts(reading->filter, name) ||
-           filter_accepts(reading->filter, aliases_last_name(&reading->analysis->aliases, name));
+           filter_accepts(reading->filter, aliases_last_name(reading->aliases, name));
 }
 
 static bool add_row(void *context, const struct job_row *row)
@@ -108,9 +117,6 @@ static bool add_row(void *context, const struct job_row *row)
     struct layer_total *layer = &reading->analysis->layers[row->layer];
     const struct stats_class *cls = layer->columns.cls;
     uint64_t totals[TOTALLED_ROLES] = {0};
-
-    if (!reading->filter && !add_aliases(reading, row))
-        return false;
 
     /* A rank whose counts went into a shared row may have left its hints behind. */
     if ((!row->record && row_is_zero(row->values, cls->count)) ||
@@ -139,16 +145,30 @@ static bool add_row(void *context, const struct job_row *row)
             (!layers[row->layer].part_of || datasets_add_row(usage, row, totals, &layer->columns)));
 }
 
-/* The observer knows a link by its target, so a file is found by its last name as well. */
-static bool use_last_names(struct analysis *analysis)
+static bool add_row_of_job(void *context, const struct job_row *row)
 {
-    struct usage *usage = &analysis->usage;
+    const struct reading *reading = context;
 
+    return (reading->filter || add_aliases(context, row)) && add_row(context, row);
+}
+
+/* A mapping's bytes are counted as it ends, which says nothing of the phase that touched them. */
+static bool add_row_of_phase(void *context, const struct job_row *row)
+{
+    const struct reading *reading = context;
+
+    role_set(&reading->analysis->layers[row->layer].columns, row->values, ROLE_BYTES_MAPPED, 0);
+    return add_row(context, row);
+}
+
+/* The observer knows a link by its target, so a file is found by its last name as well. */
+static bool use_last_names(struct usage *usage, struct aliases *aliases)
+{
     BUFFER_EACH (struct folder *, folder, &usage->folders)
-        (*folder)->path = aliases_last_name(&analysis->aliases, (*folder)->path);
+        (*folder)->path = aliases_last_name(aliases, (*folder)->path);
 
     BUFFER_EACH (struct file *, file, &usage->files) {
-        const char *name = aliases_last_name(&analysis->aliases, (*file)->path);
+        const char *name = aliases_last_name(aliases, (*file)->path);
 
         if (name == (*file)->path)
             continue;
@@ -246,17 +266,35 @@ static bool find_losses(struct analysis *analysis)
            loss_share_out(usage, &analysis->waits, ledger);
 }
 
-static bool finish(struct analysis *analysis, const struct path_filter *filter)
+static bool start(struct analysis *analysis, const struct job_reader *reader)
 {
+    analysis->usage.reader = reader;
+    EACH_LAYER (id)
+        analysis->layers[id].columns = role_columns_of(layers[id].cls);
+
+    return stats_tree_add(&analysis->files, NULL, &traffic_class, "") &&
+           stats_tree_add(&analysis->system, NULL, &traffic_class, "") &&
+           stats_tree_root(&analysis->merged, "");
+}
+
+/* The steps before the losses are found, and those after. */
+
+static bool finish_reading(struct reading *reading)
+{
+    struct analysis *analysis = reading->analysis;
     struct usage *usage = &analysis->usage;
 
     if (!calls_finish(&analysis->calls) || !usage_finish(usage, &analysis->calls) ||
-        !sites_finish(&analysis->sites, usage, filter))
+        !sites_finish(&analysis->sites, usage, reading->filter))
         return false;
 
     code_mark(usage);
-    if (!use_last_names(analysis) || !find_losses(analysis))
-        return false;
+    return true;
+}
+
+static bool find_causes(struct analysis *analysis)
+{
+    struct usage *usage = &analysis->usage;
 
     BUFFER_EACH (struct file *, file, &usage->files)
         if (!add_file(analysis, *file))
@@ -273,26 +311,58 @@ static bool finish(struct analysis *analysis, const struct path_filter *filter)
 bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter)
 {
     struct job_reader *reader = &analysis->reader;
-    struct reading reading = {analysis, .filter = filter};
+    struct reading reading = {analysis, filter, .aliases = &analysis->aliases};
 
-    *analysis = (struct analysis){.path = path, .usage.reader = reader};
-    EACH_LAYER (id)
-        analysis->layers[id].columns = role_columns_of(layers[id].cls);
+    *analysis = (struct analysis){.path = path, .filter = filter};
 
-    bool is_read = (!filter || read_aliases(&reading, path)) &&
+    bool is_read = start(analysis, reader) && (!filter || read_aliases(&reading, path)) &&
                    job_reader_open(reader, path, WITH_LATE_LOGS) &&
-                   stats_tree_add(&analysis->files, NULL, &traffic_class, "") &&
-                   stats_tree_add(&analysis->system, NULL, &traffic_class, "") &&
-                   stats_tree_root(&analysis->merged, "") &&
-                   job_read_processes(reader, add_process, &reading) &&
-                   job_read_rows(reader, add_row, &reading);
+                   job_read_processes(reader, add_process_of_job, &reading) &&
+                   job_read_rows(reader, add_row_of_job, &reading);
 
     id_table_free(&reading.layers_by_name);
-    return (is_read && finish(analysis, filter)) ||
+    return (is_read && finish_reading(&reading) &&
+            use_last_names(&analysis->usage, reading.aliases) && find_losses(analysis) &&
+            find_causes(analysis) &&
+            phases_finish(&analysis->phases, &analysis->ledger,
+                          job_info_start_unix_ns(&reader->log.job))) ||
            log_fail(&reader->log, "no memory to add up its records");
 }
 
-void analysis_close(struct analysis *analysis)
+static bool read_phase(struct reading *reading, const struct phase_total *total)
+{
+    struct usage *usage = &reading->analysis->usage;
+    bool fits = true;
+
+    for (const struct phase_part *part = total->parts; fits && part; part = part->next)
+        fits = add_process(reading, part->process, part->rank) &&
+               job_rows_under(usage->reader, part->process, part->rank, &usage->memory,
+                              add_row_of_phase, reading);
+
+    id_table_free(&reading->layers_by_name);
+    return fits;
+}
+
+/* The job's aliases only keep the names that they make up. */
+bool analysis_open_phase(struct phase_analysis *phase, const struct analysis *job,
+                         const struct phase_total *total)
+{
+    struct usage *usage = &phase->counts.usage;
+    struct reading reading = {&phase->counts, job->filter,
+                              .aliases = (struct aliases *)&job->aliases};
+
+    *phase = (struct phase_analysis){.total = total, .counts.usage.knows_rereads = true};
+    if (!start(&phase->counts, &job->reader) || !phases_find_waits(&phase->waits, total) ||
+        !read_phase(&reading, total) || !phase_loss_add_faults(phase, job) ||
+        !finish_reading(&reading) || !wall_time_spread(usage))
+        return false;
+
+    late_ranks_set_apart(usage);
+    phase_loss_share_out(phase, job);
+    return use_last_names(usage, reading.aliases) && find_causes(&phase->counts);
+}
+
+static void free_counts(struct analysis *analysis)
 {
     EACH_LAYER (id)
         id_table_free(&analysis->layers[id].calls_by_size);
@@ -301,12 +371,24 @@ void analysis_close(struct analysis *analysis)
     stats_tree_free(&analysis->system);
     stats_tree_free(&analysis->merged);
     findings_free(&analysis->findings);
-    waits_free(&analysis->waits);
-    ledger_free(&analysis->ledger);
     id_table_free(&analysis->code);
     sites_free(&analysis->sites);
-    aliases_free(&analysis->aliases);
     calls_free(&analysis->calls);
     usage_free(&analysis->usage);
+}
+
+void analysis_close_phase(struct phase_analysis *phase)
+{
+    free_counts(&phase->counts);
+    buffer_free(&phase->waits.paths);
+}
+
+void analysis_close(struct analysis *analysis)
+{
+    free_counts(analysis);
+    phases_free(&analysis->phases);
+    waits_free(&analysis->waits);
+    ledger_free(&analysis->ledger);
+    aliases_free(&analysis->aliases);
     job_reader_close(&analysis->reader);
 }

@@ -9,6 +9,9 @@
  * finds the stall time. loss.h shares that among the files and directories, and the rules split
  * each one's part among its causes (findings.h).
  *
+ * phases.h keeps each phase's counts apart. One phase at a time can then be analysed like the job,
+ * with its part of the job's stall time (phase_loss.h).
+ *
  * document.h makes one JSON document of it all, which the summary, the report and `diff` show, so
  * that no two screens can disagree. listings.h makes the long lists that it leaves out. */
 #ifndef IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
@@ -17,7 +20,7 @@
 #include "joblog/analysis/aliases.h"
 #include "joblog/analysis/directories.h"
 #include "joblog/analysis/findings.h"
-#include "joblog/analysis/waits.h"
+#include "joblog/analysis/phases.h"
 
 /* All the rows of one layer. */
 struct layer_total {
@@ -29,6 +32,7 @@ struct layer_total {
 
 struct analysis {
     const char *path;
+    const struct path_filter *filter;
     struct job_reader reader;
     struct usage usage;
     struct call_profile calls;
@@ -37,6 +41,7 @@ struct analysis {
     struct ledger ledger;
     struct waits waits;
     struct findings findings;
+    struct phases phases;
     struct layer_total layers[MODULE_IDS];
 
     struct stats_tree files;  /* rolled up; see directories.h */
@@ -51,9 +56,24 @@ struct analysis {
 };
 
 /* Reads a log with its late ones; `filter` may be NULL. It gives false with the cause in the
- * reader's `log`. `path` is borrowed, and the caller closes the analysis whatever the result. */
+ * reader's `log`. `path` and `filter` are borrowed, and the caller closes the analysis whatever the
+ * result. */
 bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter);
 void analysis_close(struct analysis *analysis);
+
+/* Its `counts` have no reader, aliases, ledger, waits or phases of their own. */
+struct phase_analysis {
+    const struct phase_total *total;
+    struct phase_waits waits;
+    double stall_seconds;
+    struct analysis counts;
+};
+
+/* For one of the job's phases. False when memory runs out. The caller closes it whatever the
+ * result, and before the job's. */
+bool analysis_open_phase(struct phase_analysis *phase, const struct analysis *job,
+                         const struct phase_total *total);
+void analysis_close_phase(struct phase_analysis *phase);
 
 static inline uint64_t analysis_mapped_bytes(const struct analysis *analysis)
 {

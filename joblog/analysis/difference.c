@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+const char *const side_keys[SIDES + 1] = {"a", "b", NULL};
+
 /* A file or directory of one run. */
 struct item {
     struct change_side figures;
@@ -268,4 +270,53 @@ void difference_free(struct difference *difference)
     buffer_free(&difference->causes);
     buffer_free(&difference->files);
     arena_free(&difference->memory);
+}
+
+/* Phases are matched by name. */
+
+static json_object *phase_named(const json_object *document, const char *name)
+{
+    JSON_EACH (phase, json_get(document, "phases"))
+        if (strcmp(json_get_text(phase, "name"), name) == 0)
+            return phase;
+    return NULL;
+}
+
+static double phase_change(const json_object *pair, const char *key)
+{
+    return json_get_real(json_get(pair, side_keys[1]), key) -
+           json_get_real(json_get(pair, side_keys[0]), key);
+}
+
+static int most_changed_first(const void *a, const void *b)
+{
+    return COMPARE(fabs(json_get_real(*(json_object *const *)b, "change")),
+                   fabs(json_get_real(*(json_object *const *)a, "change")));
+}
+
+json_object *difference_of_phases(json_object *const documents[SIDES])
+{
+    json_object *pairs = json_put_array(NULL, NULL);
+
+    for (unsigned side = 0; side < SIDES; side++) {
+        JSON_EACH (phase, json_get(documents[side], "phases")) {
+            const char *name = json_get_text(phase, "name");
+
+            if (side > 0 && phase_named(documents[0], name))
+                continue;
+
+            json_object *pair = json_put_object(pairs, NULL);
+
+            json_put_text(pair, "name", name);
+            for (unsigned each = 0; pair && each < SIDES; each++)
+                json_object_object_add(pair, side_keys[each],
+                                       json_object_get(phase_named(documents[each], name)));
+            json_put_real(pair, "change", phase_change(pair, "time"));
+            json_put_real(pair, "stall_change", phase_change(pair, "stall_time"));
+        }
+    }
+
+    if (pairs)
+        json_object_array_sort(pairs, most_changed_first);
+    return pairs;
 }

@@ -2,9 +2,13 @@
 #ifndef IOTREE_JOBLOG_ANALYSIS_DIFFERENCE_H
 #define IOTREE_JOBLOG_ANALYSIS_DIFFERENCE_H
 
+#include "base/json.h"
 #include "joblog/analysis/analysis.h"
 
 enum { SIDES = 2 };
+
+/* What JSON calls each side. The last, for neither, is NULL. */
+extern const char *const side_keys[SIDES + 1];
 
 struct change_side {
     const char *name; /* NULL if this run has no such thing */
@@ -34,5 +38,9 @@ static inline double change_seconds(const struct change *change)
 /* False when memory runs out. The caller frees the difference whatever the result. */
 bool difference_make(struct difference *difference, const struct analysis runs[SIDES]);
 void difference_free(struct difference *difference);
+
+/* An array with an object for each phase of either document, the largest change in time first. The
+ * caller frees it. docs/findings.md has the keys. */
+json_object *difference_of_phases(json_object *const documents[SIDES]);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "joblog/analysis/kernel_keys.h"
 #include "joblog/analysis/listings.h"
+#include "joblog/analysis/marked_keys.h"
 #include "joblog/analysis/notes.h"
 #include "joblog/analysis/verdict.h"
 #include "joblog/analysis/wall_time.h"
@@ -127,6 +128,12 @@ static void put_finding(json_object *finding, const struct account *account,
         json_put_text(place, "path", account->places[i].path);
         json_put_real(place, "seconds", account->places[i].seconds);
     }
+}
+
+void document_put_findings(json_object *list, const struct analysis *analysis)
+{
+    BUFFER_EACH (const struct account *, account, &analysis->findings.told)
+        put_finding(json_put_object(list, NULL), *account, &analysis->sites);
 }
 
 static const char *outcome_of(const struct process *process)
@@ -492,11 +499,7 @@ json_object *document_make(const struct analysis *analysis)
     struct busiest directories;
 
     put_job(document, analysis);
-
-    json_object *findings = json_put_array(document, "findings");
-
-    BUFFER_EACH (const struct account *, account, &analysis->findings.told)
-        put_finding(json_put_object(findings, NULL), *account, &analysis->sites);
+    document_put_findings(json_put_array(document, "findings"), analysis);
     put_stacks(json_put_object(document, "stacks"), &analysis->sites);
 
     put_processes(document, usage);
@@ -512,6 +515,7 @@ json_object *document_make(const struct analysis *analysis)
 
     put_calls(document, &analysis->calls);
     kernel_keys_add(document, analysis);
+    marked_keys_add(document, analysis);
     put_gaps(document, analysis);
     verdict_add(document, analysis, notes_add(document, analysis));
     return document;

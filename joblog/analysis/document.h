@@ -16,6 +16,9 @@ json_object *document_directory(const struct directory_calls *directory);
 json_object *document_failure(const struct failed_calls *failure);
 json_object *document_latency(const struct call_latency *latency);
 
+/* Puts the findings of a job, or of a phase's counts, into an array. */
+void document_put_findings(json_object *list, const struct analysis *analysis);
+
 /* Puts a row of traffic_class into an object. */
 void document_put_traffic(json_object *parent, const uint64_t *traffic);
 

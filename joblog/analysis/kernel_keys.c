@@ -43,7 +43,7 @@ static void put_kernel(json_object *kernel, const struct analysis *analysis)
     json_put_real(kernel, "unexplained_time", ledger->unexplained_seconds);
 }
 
-static void put_paths(json_object *list, const struct buffer *paths, size_t most)
+void kernel_keys_put_paths(json_object *list, const struct buffer *paths, size_t most)
 {
     BUFFER_EACH (const struct waited_path, path, paths) {
         if (json_length(list) == most)
@@ -117,7 +117,8 @@ static void put_ledgers(json_object *list, const struct ledger *ledger)
         json_put_ns(item, "call_time", ledger_blocked_ns(process));
         json_put_ns(item, "fault_time", ledger_watched(process, WATCHED_FAULTING));
         waits_list_paths(&paths, ledger, process);
-        put_paths(json_put_array(item, "waited_files"), &paths, MOST_PATHS_OF_A_PROCESS);
+        kernel_keys_put_paths(json_put_array(item, "waited_files"), &paths,
+                              MOST_PATHS_OF_A_PROCESS);
         buffer_free(&paths);
     }
     buffer_free(&ranked);
@@ -231,7 +232,7 @@ void kernel_keys_add(json_object *document, const struct analysis *analysis)
         json_put_text(document, "waits", NULL);
         json_put_array(document, "stall_timeline");
     }
-    put_paths(json_put_array(document, "waited_files"), &waits->paths, MOST_PATHS);
+    kernel_keys_put_paths(json_put_array(document, "waited_files"), &waits->paths, MOST_PATHS);
 
     json_object *refused = json_put_array(document, "refused_programs");
 

@@ -14,4 +14,7 @@ extern const struct wait_words {
 
 void kernel_keys_add(json_object *document, const struct analysis *analysis);
 
+/* Puts the first of a list of struct waited_path into an array. */
+void kernel_keys_put_paths(json_object *list, const struct buffer *paths, size_t most);
+
 #endif

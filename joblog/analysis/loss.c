@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "config/code_paths.h"
 #include "joblog/analysis/wall_time.h"
-#include "stats/schema/record_id.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -78,24 +77,28 @@ static void weigh_portions(const struct usage *usage, const struct ledger *ledge
     id_table_free(&by_pid);
 }
 
-static void add_loss(struct sharing *work, struct loss *loss, double needed)
+void loss_weigh(struct usage *usage, const struct ledger *ledger)
 {
-    loss->needed = needed;
+    weigh_portions(usage, ledger);
+    BUFFER_EACH (struct file *, file, &usage->files)
+        EACH_USE (use, *file)
+            (*file)->loss.needed += use->is_top ? use->needed : 0;
+    BUFFER_EACH (struct folder *, folder, &usage->folders)
+        (*folder)->loss.needed = (*folder)->wall;
+}
+
+static void add_loss(struct sharing *work, struct loss *loss)
+{
     loss->unseen = loss->seconds;
     buffer_add(&work->losses, &loss, sizeof(struct loss *));
 }
 
 static void list_losses(struct sharing *work)
 {
-    BUFFER_EACH (struct file *, file, &work->usage->files) {
-        double needed = 0;
-
-        EACH_USE (use, *file)
-            needed += use->is_top ? use->needed : 0;
-        add_loss(work, &(*file)->loss, needed);
-    }
+    BUFFER_EACH (struct file *, file, &work->usage->files)
+        add_loss(work, &(*file)->loss);
     BUFFER_EACH (struct folder *, folder, &work->usage->folders)
-        add_loss(work, &(*folder)->loss, (*folder)->wall);
+        add_loss(work, &(*folder)->loss);
 }
 
 /* What the observer saw. */
@@ -104,11 +107,6 @@ static double seconds_at(const struct sharing *work, const struct waited_path *p
                          unsigned counter)
 {
     return (double)path->values[counter] / NS_PER_SECOND * work->waits->sample_weight;
-}
-
-static struct file *file_at(const struct usage *usage, const char *path)
-{
-    return id_table_get(&usage->files_by_id, record_id(path, strlen(path))).pointer;
 }
 
 /* `whole` is the unseen time of all the losses that the sighting is of. */
@@ -153,7 +151,7 @@ static bool apply_sightings(struct sharing *work)
         return false;
 
     BUFFER_EACH (const struct waited_path, path, &work->waits->paths) {
-        struct file *file = file_at(usage, path->path);
+        struct file *file = usage_find_file(usage, path->path);
         const struct folder *folder = usage_find_folder(usage, path->path);
         double loading = seconds_at(work, path, WAITED_LOADER_TIME);
         const struct sighting seen = {fmax(seconds_at(work, path, WAITED_CALL_TIME) - loading, 0),
@@ -234,12 +232,9 @@ static void fit_to_the_job(const struct sharing *work, double stall)
 /* Faults whose file is not known go to the mapped files, by the bytes that were touched. */
 static void spread_faults(struct usage *usage, double seconds)
 {
-    double touched = 0;
-
     BUFFER_EACH (struct file *, file, &usage->files)
-        touched += (double)file_mapped_bytes(*file);
-    BUFFER_EACH (struct file *, file, &usage->files)
-        (*file)->faulting += seconds * ratio((double)file_mapped_bytes(*file), touched);
+        (*file)->faulting +=
+            seconds * ratio((double)file_mapped_bytes(*file), (double)usage->mapped_bytes);
 }
 
 static bool share_unprobed(struct sharing *work)
@@ -250,7 +245,7 @@ static bool share_unprobed(struct sharing *work)
 
     work->uncounted = nameless;
     BUFFER_EACH (const struct waited_path, path, &waits->paths) {
-        struct file *file = file_at(usage, path->path);
+        struct file *file = usage_find_file(usage, path->path);
         double faulting = seconds_at(work, path, WAITED_FAULT_STALL);
         double loading = seconds_at(work, path, WAITED_LOADER_STALL);
 
@@ -275,7 +270,7 @@ static bool share_unprobed(struct sharing *work)
     return true;
 }
 
-static void add_up(struct usage *usage, const struct waits *waits)
+double loss_add_up(struct usage *usage)
 {
     double in_calls = 0;
 
@@ -295,6 +290,13 @@ static void add_up(struct usage *usage, const struct waits *waits)
     }
 
     usage->lost_seconds += in_calls;
+    return in_calls;
+}
+
+static void add_up(struct usage *usage, const struct waits *waits)
+{
+    double in_calls = loss_add_up(usage);
+
     usage->hidden_seconds = fmin(fmax(usage->io_seconds - usage->lateness.seconds - in_calls, 0),
                                  waits->hidden_seconds);
     usage->is_loss_a_bound =
@@ -307,7 +309,7 @@ bool loss_share_out(struct usage *usage, const struct waits *waits, const struct
     struct sharing work = {usage, waits, .losses = {0}};
     bool fits = share_unprobed(&work);
 
-    weigh_portions(usage, ledger);
+    loss_weigh(usage, ledger);
     list_losses(&work);
     if (fits && waits->is_measured) {
         fits = apply_sightings(&work);

@@ -16,4 +16,10 @@
  * False when memory runs out. */
 bool loss_share_out(struct usage *usage, const struct waits *waits, const struct ledger *ledger);
 
+/* Sets only how long the calls on each took, and which part of that leads' main threads spent. */
+void loss_weigh(struct usage *usage, const struct ledger *ledger);
+
+/* Once each has its `lost`: fills in the usage's sums of them, and gives the seconds in calls. */
+double loss_add_up(struct usage *usage);
+
 #endif

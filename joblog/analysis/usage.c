@@ -5,6 +5,7 @@
 #include "joblog/analysis/processes.h"
 #include "stats/schema/families.h"
 #include "stats/schema/process.h"
+#include "stats/schema/record_id.h"
 
 #include <math.h>
 
@@ -33,6 +34,11 @@ static struct folder *folder_of(struct usage *usage, const char *path, size_t le
     folder->is_system = is_system;
     folder->index = id_table_count(&usage->folders_by_path) - 1;
     return known->pointer = folder;
+}
+
+struct file *usage_find_file(const struct usage *usage, const char *path)
+{
+    return id_table_get(&usage->files_by_id, record_id(path, strlen(path))).pointer;
 }
 
 struct folder *usage_find_folder(const struct usage *usage, const char *path)

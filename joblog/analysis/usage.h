@@ -204,6 +204,9 @@ void usage_free(struct usage *usage);
 /* A zeroed item, which is added to a list of pointers. NULL when memory runs out. */
 void *usage_add_item(struct usage *usage, struct buffer *list, size_t size);
 
+/* NULL if there is none. */
+struct file *usage_find_file(const struct usage *usage, const char *path);
+
 /* The system prefix or else the directory of this path. The first gives NULL if there is none, and
  * the second then adds a directory. */
 struct folder *usage_find_folder(const struct usage *usage, const char *path);

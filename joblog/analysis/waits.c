@@ -198,7 +198,7 @@ static void add_lead(struct finding_waits *work, const struct process_ledger *pr
     double for_children = correction * seconds_of(value_of(entry, WAITS_CHILD_RUNNING));
     double for_threads = correction * seconds_of(value_of(entry, WAITS_THREAD_RUNNING));
     double in_helpers =
-        for_children * share_in_io(&work->children) + for_threads * share_in_io(&work->others);
+        for_children * work->waits->children_in_io + for_threads * work->waits->threads_in_io;
     double unblocked = running * share_in_io(&own) + in_helpers;
 
     work->waits->leads++;
@@ -360,6 +360,9 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
         add_uncounted(waits, *each);
         was_refused |= waits_were_refused(*each);
     }
+
+    waits->children_in_io = share_in_io(&work.children);
+    waits->threads_in_io = share_in_io(&work.others);
     EACH_LEDGER (each, ledger)
         if (waits_of(*each))
             add_lead(&work, *each);
@@ -375,8 +378,8 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
     bool has_commands = add_leads(waits, &work.commands);
     bool has_ranks = add_leads(waits, &work.ranks);
 
-    waits->hidden_seconds += work.children.running * share_in_io(&work.children) +
-                             work.others.running * share_in_io(&work.others);
+    waits->hidden_seconds +=
+        work.children.running * waits->children_in_io + work.others.running * waits->threads_in_io;
     waits->hidden_seconds = fmax(waits->hidden_seconds, 0);
     waits->summed_seconds += work.corrected_stall;
     waits->sample_weight = work.sampled_stall > 0 ? work.corrected_stall / work.sampled_stall : 1;
@@ -422,20 +425,31 @@ static void add_path(struct buffer *paths, struct id_table *places, const struct
             stats_entry_value(entry, &waited_class, i);
 }
 
-bool waits_list_paths(struct buffer *paths, const struct ledger *ledger,
-                      const struct process_ledger *only)
+bool waits_list_paths_under(struct buffer *paths, const struct buffer *holders)
 {
     struct id_table places = {0};
 
-    EACH_LEDGER (each, ledger) {
-        if (!(*each)->watched || (only && *each != only))
-            continue;
-        STATS_EACH_CHILD (child, (*each)->watched)
+    BUFFER_EACH (const struct stats_entry *, holder, holders)
+        STATS_EACH_CHILD (child, *holder)
             if (stats_entry_is(child, &waited_class))
                 add_path(paths, &places, child);
-    }
 
     id_table_free(&places);
     BUFFER_SORT(struct waited_path, paths, most_waited_first);
-    return !paths->failed;
+    return !paths->failed && !holders->failed;
+}
+
+bool waits_list_paths(struct buffer *paths, const struct ledger *ledger,
+                      const struct process_ledger *only)
+{
+    struct buffer holders = {0};
+
+    EACH_LEDGER (each, ledger)
+        if ((*each)->watched && (!only || *each == only))
+            buffer_add(&holders, &(*each)->watched, sizeof(struct stats_entry *));
+
+    bool fits = waits_list_paths_under(paths, &holders);
+
+    buffer_free(&holders);
+    return fits;
 }

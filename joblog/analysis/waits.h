@@ -46,8 +46,10 @@ struct waits {
     double busy_fault_seconds; /* the part in page faults that kept a processor busy */
     double library_seconds;    /* of the job's stall, in layers that make collective calls */
     double uncounted_call_seconds;
-    double sample_weight; /* what the scheduler's count makes of a second that was sampled */
-    double job_weight;    /* what a second of that sum costs the job */
+    double sample_weight;  /* what the scheduler's count makes of a second that was sampled */
+    double job_weight;     /* what a second of that sum costs the job */
+    double children_in_io; /* the share of their running that was I/O, of children and of threads */
+    double threads_in_io;
     size_t leads;
 };
 
@@ -57,6 +59,9 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
 /* Lists the paths of one process, or with NULL of all. The caller frees the buffer. */
 bool waits_list_paths(struct buffer *paths, const struct ledger *ledger,
                       const struct process_ledger *only);
+
+/* The same for a list of pointers to the entries that hold them. */
+bool waits_list_paths_under(struct buffer *paths, const struct buffer *holders);
 
 void waits_free(struct waits *waits);
 

@@ -108,12 +108,12 @@ static void weigh(struct life *lives, size_t count, struct stretch *stretches)
 }
 
 /* Sets the weight of each worker's `seconds`. False when memory runs out. */
-static bool weigh_workers(const struct usage *usage)
+static bool weigh_workers(const struct buffer *workers)
 {
     struct buffer lives = {0};
     struct buffer stretches = {0};
 
-    BUFFER_EACH (struct worker *, each, &usage->workers) {
+    BUFFER_EACH (struct worker *, each, workers) {
         struct worker *worker = *each;
         double length = worker->end - worker->start;
         const struct life life = {.worker = worker, .density = ratio(worker->seconds, length)};
@@ -133,6 +133,18 @@ static bool weigh_workers(const struct usage *usage)
     buffer_free(&lives);
     buffer_free(&stretches);
     return fits;
+}
+
+double wall_time_of(const struct buffer *workers)
+{
+    double total = 0;
+
+    if (!weigh_workers(workers))
+        return 0;
+
+    BUFFER_EACH (struct worker *, worker, workers)
+        total += (*worker)->seconds * (*worker)->weight;
+    return total;
 }
 
 static void load_workers(struct usage *usage)
@@ -252,7 +264,7 @@ bool wall_time_spread(struct usage *usage)
 {
     load_workers(usage);
     find_lives(usage);
-    if (!weigh_workers(usage))
+    if (!weigh_workers(&usage->workers))
         return false;
 
     spread(usage);
@@ -275,11 +287,7 @@ static double time_alone(const struct usage *usage, const struct buffer *chosen,
             way == DIRECTIONS ? portion->seconds : portion->moving[way];
     }
 
-    if (chosen->failed || !weigh_workers(usage))
-        return 0;
-    BUFFER_EACH (struct worker *, worker, &usage->workers)
-        total += (*worker)->seconds * (*worker)->weight;
-    return total;
+    return chosen->failed ? 0 : total + wall_time_of(&usage->workers);
 }
 
 struct clock_time wall_time_alone(const struct usage *usage, portion_test *is_chosen,

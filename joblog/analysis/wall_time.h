@@ -13,6 +13,10 @@
  * False when memory runs out. */
 bool wall_time_spread(struct usage *usage);
 
+/* The time on the clock that the `seconds` of some workers take, and 0 if memory runs out. The
+ * buffer has pointers. It sets their `weight`. */
+double wall_time_of(const struct buffer *workers);
+
 /* Whether a portion's time is the job's, and is outside that of any other. */
 static inline bool portion_counts(const struct portion *portion)
 {

@@ -271,6 +271,50 @@ bool job_read_rows(struct job_reader *reader, row_visitor *visit, void *context)
     return check_memory(reader, fits);
 }
 
+/* A merged log has a name's record under the id of the escaped name. */
+static bool name_row(const struct job_reader *reader, struct job_row *row, const char *raw_name,
+                     struct arena *memory)
+{
+    struct buffer name = {0};
+
+    row->id = record_id(raw_name, strlen(raw_name));
+    row->name = log_name(&reader->log, row->id);
+    if (row->name)
+        return true;
+
+    escape_line(&name, raw_name);
+
+    uint64_t id = record_id(buffer_text(&name), name.size);
+
+    row->id = log_name(&reader->log, id) ? id : row->id;
+    row->name = name.failed ? NULL : arena_copy_string(memory, buffer_text(&name));
+    buffer_free(&name);
+    return row->name != NULL;
+}
+
+bool job_rows_under(const struct job_reader *reader, const struct stats_entry *holder, int64_t rank,
+                    struct arena *memory, row_visitor *visit, void *context)
+{
+    uint64_t values[LAYER_MOST_COUNTERS];
+
+    STATS_EACH_CHILD (mount, holder) {
+        STATS_EACH_CHILD (file, mount) {
+            struct job_row row = {layer_of_class(file->cls), rank, .values = values};
+
+            if (!row.layer || !stats_entry_is(mount, &mount_class))
+                continue;
+            if (!name_row(reader, &row, file->name, memory))
+                return false;
+
+            layer_row_of_entry(row.layer, file, values);
+            row.mount = mounts_find(&reader->mounts, row.name);
+            if (!visit(context, &row))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool hold_late_row(void *reader, const struct job_row *row)
 {
     return hold(reader, row);

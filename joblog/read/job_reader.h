@@ -76,6 +76,12 @@ bool job_read_rows(struct job_reader *reader, row_visitor *visit, void *context)
 bool job_read_timelines(struct job_reader *reader, unsigned module, timeline_visitor *visit,
                         void *context);
 
+/* Visits the files under the mounts of `holder` as rows of one rank. That is how a process has
+ * those of each phase (stats/schema/phases.h). Their names are kept in `memory`. It may be called
+ * at any time after the processes were read, and gives false when memory runs out. */
+bool job_rows_under(const struct job_reader *reader, const struct stats_entry *holder, int64_t rank,
+                    struct arena *memory, row_visitor *visit, void *context);
+
 /* While the rows are read and afterwards, the Lustre layout that a rank saw of a file; with
  * RANK_NONE, any rank. NULL if there is none. */
 const struct lustre_tail *job_reader_layout(const struct job_reader *reader, uint64_t id,

@@ -1,9 +1,12 @@
-"""Epochs: a log for each phase beside the job's, with and without MPI."""
+"""Epochs: a log for each beside the job's, with and without MPI."""
 from pathlib import Path
+
+import pytest
 
 from counting import LINKED
 from product import REPOSITORY, run
 from ranks import Mpi, logs_in, on_both
+from summaries import summary
 
 # With an argument, every call is in an epoch of its own.
 PATTERN = """
@@ -49,6 +52,32 @@ int main(void)
     darshan_end_epoch();
     putc_unlocked('d', stream);
     write_file("after", 1);
+}
+"""
+
+WORKER = """
+#include <iotree/iotree.h>
+
+static void load(void)
+{
+    iotree_epoch_begin("load");
+
+    pid_t child = fork();
+
+    if (child == 0) {
+        write_file("child", 20);
+        _exit(0);
+    }
+    reap(child);
+}
+
+int main(int count, char **words)
+{
+    load();
+    iotree_epoch_begin("idle");
+    usleep(300000);
+    if (count > 1)
+        load();
 }
 """
 
@@ -142,3 +171,22 @@ def test_fortran_has_epochs_with_and_without_the_module(iotree):
     assert [set(logs[number].counters) for number in (1, 2, 3)] == [{"first"}, {"second"},
                                                                     {"third"}]
     assert [logs[number].metadata["epoch_name"] for number in (1, 2)] == ["module", "external"]
+
+
+def test_an_epoch_with_a_forked_worker_ends_with_its_end_and_is_named_in_summaries(iotree, compile_c):
+    iotree("run", "--log-name", "job.darshan", "--", compile_c(WORKER, *LINKED))
+    job, epoch = summary("job.darshan"), summary("job_epoch1_1.darshan")
+
+    assert epoch["run_time"] < job["run_time"] - 0.29 and epoch["total"]["bytes_written"] == 20
+    assert [(each["number"], each["name"]) for each in job["epochs"]] == [(1, "load"), (2, "idle")]
+    assert job["epochs"][0]["time"] == pytest.approx(epoch["run_time"], abs=1e-6)
+    assert "2 epochs, each with a log: load, idle." in iotree("summary", "job.darshan").stdout
+    assert "epoch 1: load." in iotree("summary", "job_epoch1_1.darshan").stdout
+    assert "(epoch 2: idle)" in iotree("summary", ".").stdout
+
+
+def test_an_epochs_log_has_only_the_workers_that_counted_in_it(iotree, compile_c):
+    iotree("run", "--log-name", "job.darshan", "--", compile_c(WORKER, *LINKED), "more")
+
+    assert [summary(f"job_epoch{number}_1.darshan")["processes"]["total"]
+            for number in (1, 2, 3)] == [2, 1, 2]
