@@ -54,7 +54,7 @@ def test_a_long_table_is_cut_and_json_is_whole(iotree, profile):
 
 
 @pytest.mark.parametrize("flags, words", [
-    (["--by", "colour"], "process, file, dataset or site"),
+    (["--by", "colour"], "process, file, phase, dataset or site"),
     (["--by", "file", "--format", "folded"], "is for --by site"),
     (["--by", "site", "--format", "agg"], "only --format json or folded")])
 def test_flags_that_do_not_fit_are_refused(iotree, flags, words):
