@@ -9,6 +9,7 @@
 #include "config/glob.h"
 #include "config/span.h"
 #include "config/table.h"
+#include "config/ucx.h"
 #include "config/variables.h"
 
 #include <fcntl.h>
@@ -128,7 +129,7 @@ enum { MOST_WARNINGS = 20 };
 
 /* Variables of ours that are not settings. */
 static const char *const reserved[] = {
-    WARNED_VARIABLE, RESTORED_VARIABLE,  "IOTREE_PEER_*",
+    WARNED_VARIABLE, RESTORED_VARIABLE,  UCX_RECEIVER_VARIABLE, "IOTREE_PEER_*",
     "IOTREE_TEST_*", "IOTREE_BUILD_DIR", "IOTREE_DXT_SEGMENT",
 };
 

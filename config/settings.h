@@ -43,6 +43,7 @@ struct settings {
     size_t trace_limit;
     bool observe;
     bool call_sites;
+    bool ucx;
     bool disable;
     bool mpi_reduce;
     bool mpi_shared_records;

@@ -26,6 +26,8 @@ X(OBSERVE,           observe,           switch,       "yes",
   "have iotree run watch through /proc what the job waits for")
 X(CALL_SITES,        call_sites,        switch,       "yes",
   "sample the program's stacks, to find the lines that its calls come from")
+X(UCX,               ucx,               switch,       "no",
+  "have iotree run put into the log the counters of a UCX that is built with statistics")
 X(DISABLE,           disable,           switch,       "no",       "count nothing")
 X(MPI_REDUCE,        mpi_reduce,        switch,       "yes",
   "write the job's log in MPI_Finalize; with no, iotree makes no collective call")

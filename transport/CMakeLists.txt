@@ -1,5 +1,5 @@
 # These run outside the profiled process, and call malloc and json-c.
-set(readers decode.c json_reader.c reassembly.c)
+set(readers decode.c json_reader.c listener.c reassembly.c)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM sources ${readers})

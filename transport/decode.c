@@ -74,3 +74,11 @@ ucs_status_t dump_decode(struct cursor *in, struct stats_tree *tree, const char 
     }
     return status;
 }
+
+bool dump_is_deeper_than(const struct stats_entry *root, unsigned levels)
+{
+    STATS_EACH_CHILD (child, root)
+        if (levels == 1 || dump_is_deeper_than(child, levels - 1))
+            return true;
+    return false;
+}

@@ -19,4 +19,7 @@ ucs_status_t json_decode(struct cursor *in, struct stats_tree *tree, const char 
 ucs_status_t binary_decode(struct cursor *in, struct stats_tree *tree, const char **cause);
 ucs_status_t ucx_decode(struct cursor *in, struct stats_tree *tree, const char **cause);
 
+/* For a receiver that puts a dump into a larger tree. The root is one of the levels. */
+bool dump_is_deeper_than(const struct stats_entry *root, unsigned levels);
+
 #endif

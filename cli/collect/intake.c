@@ -4,10 +4,10 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "cli/command.h"
+#include "transport/listener.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/sock_diag.h>
 #include <unistd.h>
 
 enum { BATCH = 64, MOST_BATCHES = 16 };
@@ -144,13 +144,8 @@ void intake_sweep(struct intake *intake)
     uint64_t now_ns = clock_steady_ns();
     uint64_t overflows = 0;
 
-    for (size_t i = 0; i < intake->socket_count; i++) {
-        uint32_t facts[SK_MEMINFO_VARS] = {0};
-        socklen_t size = sizeof facts;
-
-        getsockopt(intake->sockets[i], SOL_SOCKET, SO_MEMINFO, facts, &size);
-        overflows += facts[SK_MEMINFO_DROPS];
-    }
+    for (size_t i = 0; i < intake->socket_count; i++)
+        overflows += listener_drops(intake->sockets[i]);
     if (now_ns > REASSEMBLY_NS)
         reassembly_expire(intake->reassembly, now_ns - REASSEMBLY_NS);
 

@@ -5,6 +5,7 @@
 #include "cli/collect/intake.h"
 #include "cli/flags.h"
 #include "config/quantity.h"
+#include "transport/listener.h"
 
 #include <errno.h>
 #include <ev.h>
@@ -81,7 +82,7 @@ static int open_endpoint(union address *address, int type)
 
     endpoint_spell(address, name);
 
-    int fd = endpoint_open(address, type);
+    int fd = listener_open(address, type);
 
     if (fd < 0)
         command_error("can't %s on %s: %s", type == SOCK_STREAM ? "serve HTTP" : "listen", name,

@@ -3,15 +3,10 @@
 #include "config/quantity.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum { ADDRESS_BITS = 128, IPV4_BITS = 32 };
-
-/* Over a second of datagrams from 10,000 senders. */
-enum { RECEIVE_BUFFER = 32 << 20 };
 
 static bool copy_span(char host[NI_MAXHOST], struct span text)
 {
@@ -55,37 +50,6 @@ void endpoint_spell(const union address *address, char text[ENDPOINT_ROOM])
               sizeof number);
     snprintf(text, ENDPOINT_ROOM, is_v4 ? "%s:%hu" : "[%s]:%hu", number,
              ntohs(address->v4.sin_port));
-}
-
-static bool set_option(int fd, int level, int option, int value)
-{
-    return setsockopt(fd, level, option, &value, sizeof value) == 0;
-}
-
-int endpoint_open(union address *address, int type)
-{
-    int fd = socket(address->any.sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    socklen_t size = address_size(address);
-
-    if (fd < 0)
-        return -1;
-
-    if (address->any.sa_family == AF_INET6)
-        set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, false);
-    if (type == SOCK_STREAM)
-        set_option(fd, SOL_SOCKET, SO_REUSEADDR, true);
-    else if (!set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, RECEIVE_BUFFER))
-        set_option(fd, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER);
-
-    if (bind(fd, &address->any, size) == 0 && getsockname(fd, &address->any, &size) == 0 &&
-        (type != SOCK_STREAM || listen(fd, SOMAXCONN) == 0))
-        return fd;
-
-    int error = errno;
-
-    close(fd);
-    errno = error;
-    return -1;
 }
 
 static struct in6_addr mapped(const union address *address)

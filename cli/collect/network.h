@@ -1,4 +1,4 @@
-/* The addresses on a collector's command line, and its sockets. */
+/* The addresses on a collector's command line. */
 #ifndef IOTREE_CLI_COLLECT_NETWORK_H
 #define IOTREE_CLI_COLLECT_NETWORK_H
 
@@ -15,9 +15,6 @@ struct subnet {
 /* ADDRESS:PORT, [IPV6]:PORT, ADDRESS, :PORT or PORT. The address is loopback if it is left out. */
 bool endpoint_parse(union address *address, const char *text, uint16_t default_port);
 void endpoint_spell(const union address *address, char text[ENDPOINT_ROOM]);
-
-/* Gives a socket that doesn't block, and fills in a port of 0; or -1 with errno set. */
-int endpoint_open(union address *address, int type);
 
 /* ADDRESS or ADDRESS/BITS. */
 bool subnet_parse(struct subnet *subnet, const char *text);

@@ -5,14 +5,6 @@
 #include "transport/decode.h"
 #include "transport/digest.h"
 
-static bool is_too_deep(const struct stats_entry *entry, unsigned depth)
-{
-    STATS_EACH_CHILD (child, entry)
-        if (depth == DEEPEST_REPORT || is_too_deep(child, depth + 1))
-            return true;
-    return false;
-}
-
 static void add_totals(struct report *report, enum scope scope, const struct stats_entry *top)
 {
     if (!top)
@@ -77,7 +69,8 @@ static unsigned read_tree(struct report *report, struct stats_tree *tree)
     ucs_status_t status = report->format == FORMAT_UCX ? ucx_decode(&in, tree, &cause)
                                                        : binary_decode(&in, tree, &cause);
 
-    if (status == UCS_ERR_EXCEEDS_LIMIT || (status == UCS_OK && is_too_deep(tree->root, 1)))
+    if (status == UCS_ERR_EXCEEDS_LIMIT ||
+        (status == UCS_OK && dump_is_deeper_than(tree->root, DEEPEST_REPORT)))
         return REFUSED_DEEP;
     if (status != UCS_OK || in.left > 0 || !read_process(report, tree->root->name))
         return REFUSED_CORRUPT;

@@ -22,20 +22,28 @@ void child_plug_closed_streams(void)
             open("/dev/null", O_RDWR | O_CLOEXEC); /* takes the lowest free number */
 }
 
-/* Lets go of all but stderr and two that are above it; the second may be -1. A pipe that the
- * program closes is then closed for its other end too. */
-static void descriptors_release(int kept, int other)
+static int by_number(const void *a, const void *b)
 {
-    int lower = other < 0 ? kept : MIN(kept, other);
-    int higher = MAX(kept, other);
+    return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+/* Lets go of all but stderr and some that are above it, of which any may be -1. A pipe that the
+ * program closes is then closed for its other end too. */
+static void descriptors_release(int *kept, size_t count)
+{
+    int first = STDERR_FILENO + 1;
 
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     child_plug_closed_streams();
 
-    file_close_range(STDERR_FILENO + 1, lower - 1);
-    file_close_range(lower + 1, higher - 1);
-    file_close_range(higher + 1, UINT_MAX);
+    qsort(kept, count, sizeof *kept, by_number);
+    for (size_t i = 0; i < count; i++) {
+        if (kept[i] > first)
+            file_close_range(first, kept[i] - 1);
+        first = MAX(first, kept[i] + 1);
+    }
+    file_close_range(first, UINT_MAX);
 }
 
 /* Starting the program, waiting for it and ending as it did. */
@@ -130,8 +138,10 @@ void child_wait(struct child *child, struct tending *tending, const struct setti
                           .witness = &child->witness,
                           .folder = tending->keeper.path,
                           .dump_signals = tending->server.triggers->signals};
+    int kept[] = {child->witness.socket, keeper_manifest_descriptor(&tending->keeper),
+                  ucx_receiver_descriptor(tending->ucx)};
 
-    descriptors_release(child->witness.socket, keeper_manifest_descriptor(&tending->keeper));
+    descriptors_release(kept, COUNT_OF(kept));
 
     bool can_relay = relay_start(&relay);
 

@@ -93,12 +93,13 @@ static int start(struct run *run)
         command_error("%s can't be probed (%s): its own I/O will be missing from the log",
                       run->command[0], run->program.unprobed);
 
-    tending_prepare(&run->tending, run->folder, run->manifest, &run->settings.stats_trigger);
+    tending_prepare(&run->tending, run->folder, run->manifest, &run->settings);
 
     int error = child_start(&run->child, run->program.path, run->command);
     if (!error)
         return EXIT_SUCCESS;
 
+    ucx_receiver_close(run->tending.ucx, NULL);
     job_folder_remove(run->folder);
     if (!is_shortage(error))
         return cannot_start(run->program.path, error);

@@ -72,11 +72,13 @@ static void pack(struct tending *tending, uint64_t now)
 }
 
 void tending_prepare(struct tending *tending, const char *folder, struct manifest_head *manifest,
-                     const struct triggers *triggers)
+                     const struct settings *settings)
 {
     *tending = (struct tending){.keeper = {.path = folder, .manifest = manifest},
                                 .packer = {.path = folder},
-                                .server = {.folder = folder, .triggers = triggers}};
+                                .server = {.folder = folder, .triggers = &settings->stats_trigger}};
+    if (settings->ucx)
+        tending->ucx = ucx_receiver_open(manifest->rank == 0);
     look(tending);
 }
 
@@ -99,6 +101,7 @@ void tending_start(struct tending *tending)
     warn_route.folder = tending->keeper.path;
     if (triggers_fire_before_exit(tending->server.triggers))
         dump_server_start(&tending->server);
+    ucx_receiver_start(tending->ucx);
 
     tending->look_ns = tending->packing_ns = clock_steady_ns() + PAUSE_NS;
 }
@@ -123,4 +126,5 @@ void tending_finish(struct tending *tending)
     warn_route.folder = NULL;
     packer_free(&tending->packer);
     keeper_finish(&tending->keeper);
+    ucx_receiver_close(tending->ucx, tending->keeper.path);
 }

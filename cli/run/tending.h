@@ -1,9 +1,11 @@
 /* What `iotree run` does for its job's folder while the program runs: it packs the spools of ended
- * programs, holds on to the rest, says the job's warnings and has its timed dumps made. */
+ * programs, holds on to the rest, says the job's warnings, has its timed dumps made and takes UCX's
+ * counters. */
 #ifndef IOTREE_CLI_RUN_TENDING_H
 #define IOTREE_CLI_RUN_TENDING_H
 
 #include "cli/run/dump_server.h"
+#include "cli/run/ucx_receiver.h"
 #include "joblog/jobs/keeper.h"
 #include "joblog/jobs/pack.h"
 
@@ -11,13 +13,14 @@ struct tending {
     struct keeper keeper;
     struct packer packer;
     struct dump_server server;
-    uint64_t look_ns; /* when the next of each is due */
+    struct ucx_receiver *ucx; /* NULL unless it listens */
+    uint64_t look_ns;         /* when the next of each is due */
     uint64_t packing_ns;
 };
 
 /* Before the program starts. The arguments must outlast it. */
 void tending_prepare(struct tending *tending, const char *folder, struct manifest_head *manifest,
-                     const struct triggers *triggers);
+                     const struct settings *settings);
 
 /* Once the program has started, and has inherited our limits. */
 void tending_start(struct tending *tending);

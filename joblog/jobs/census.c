@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "joblog/darshan/trailer.h"
 #include "joblog/jobs/observed.h"
+#include "joblog/jobs/ucx_counters.h"
 #include "stats/schema/process.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ struct counting {
     struct others *others;
     bool awaits_command;
     struct observed observed;
+    struct ucx_counters ucx;
     struct id_table seats; /* by pid */
     struct seat *last_seat;
     struct process_trees loose; /* in a launched folder, what descends from no MPI rank */
@@ -102,11 +104,20 @@ static struct seat *seat_rank(struct counting *counting, struct spooled_process 
     return counting->last_seat = seat;
 }
 
+bool census_has_own_counters(const struct stats_tree *process)
+{
+    STATS_EACH_CHILD (child, process->root)
+        if (child->cls->flags & STATS_FOREIGN)
+            return true;
+    return false;
+}
+
 static bool add_other(struct others *others, struct process_trees *process)
 {
     bool has_records = job_process_has_records(&process->whole, ANY_RECORD);
     int64_t rank = has_records ? others->first_rank + others->ranks++ : RANK_SHARED;
 
+    others->has_own_counters |= census_has_own_counters(&process->whole);
     if (job_writer_add_rank(others->writer, process->whole.root, rank, 0) != UCS_OK)
         return false;
     return !job_epoch_count(process) ||
@@ -121,7 +132,7 @@ static bool add_unseated(struct counting *counting, struct process_trees *proces
 }
 
 static bool place_process(struct counting *counting, struct spool_file *file,
-                          struct spooled_process *process)
+                          struct spooled_process *process, bool has_ucx)
 {
     struct census *census = counting->census;
     const struct stats_tree *whole = &process->trees.whole;
@@ -142,6 +153,8 @@ static bool place_process(struct counting *counting, struct spool_file *file,
 
     known->pointer = seat;
     file->is_taken = seat != NULL;
+    if (node && has_ucx)
+        seat->job->ucx_ranks++;
     if (seat && last_seen > seat->job->last_seen_unix_ns)
         seat->job->last_seen_unix_ns = last_seen;
     return seat ? roster_add(&seat->job->roster, seat->rank, &process->trees)
@@ -155,15 +168,19 @@ static bool count_process(struct counting *counting, struct spool_file *file)
     bool fits = spool_list_read(&counting->folder->spools, file, NULL, &process);
 
     if (fits && process.trees.whole.root) {
+        const struct stats_entry *ucx =
+            ucx_counters_take(&counting->ucx, process.trees.whole.root->name);
+
         if (counting->awaits_command && file->name.pid == life->pid &&
             job_process_last_program(&process.trees.whole)) {
             job_process_set_ending(&process.trees.whole, life);
             counting->awaits_command = false;
         }
         fits = observed_add_to(&counting->observed, &process.trees.whole, file->name.pid,
-                               process.birth, process.is_sealed);
+                               process.birth, process.is_sealed) &&
+               (!ucx || process_absorb(&process.trees.whole, ucx));
         if (fits && counting->census)
-            fits = place_process(counting, file, &process);
+            fits = place_process(counting, file, &process, ucx != NULL);
         else if (fits && !file->is_taken)
             fits = add_other(counting->others, &process.trees);
     }
@@ -179,9 +196,12 @@ static bool add_without_spool(struct counting *counting)
     struct process_trees process = {0};
     bool fits = job_process_describe(&process, &manifest->head.life, manifest->head.owner,
                                      manifest->texts[MANIFEST_COMMAND]) &&
-                observed_add_to_command(&counting->observed, &process.whole) &&
-                add_unseated(counting, &process);
+                observed_add_to_command(&counting->observed, &process.whole);
+    const struct stats_entry *ucx =
+        fits ? ucx_counters_take(&counting->ucx, process.whole.root->name) : NULL;
 
+    fits =
+        fits && (!ucx || process_absorb(&process.whole, ucx)) && add_unseated(counting, &process);
     if (counting->census)
         counting->census->processes++;
     job_process_free(&process);
@@ -211,6 +231,21 @@ static bool add_command(struct counting *counting)
     if (counting->observed.command && strcmp(unprobed, UNPROBED_BY_ATTACHING) == 0)
         return add_watched(counting);
     return add_without_spool(counting);
+}
+
+/* Of processes that left no spool, such as static programs. */
+static bool add_remaining_ucx(struct counting *counting)
+{
+    bool fits = true;
+
+    STATS_EACH_CHILD (ucx, counting->ucx.tree.root) {
+        struct process_trees process = {0};
+
+        if (fits && ucx_counters_take(&counting->ucx, ucx->name))
+            fits = process_absorb(&process.whole, ucx) && add_unseated(counting, &process);
+        job_process_free(&process);
+    }
+    return fits;
 }
 
 static struct parallel_job *job_of_launcher(struct census *census, const struct manifest *manifest)
@@ -243,7 +278,8 @@ bool census_take(struct census *census, struct job_folder *folder, struct others
     struct spool_list *list = &folder->spools;
     struct counting counting = {census, folder, others,
                                 .awaits_command = folder->manifest.head.life.pid != 0};
-    bool fits = observed_read(&counting.observed, list);
+    bool fits =
+        observed_read(&counting.observed, list) && ucx_counters_read(&counting.ucx, list->folder);
 
     for (size_t i = 0; fits && i < list->count; i++)
         if (spool_file_begins_process(list->by_start[i]))
@@ -251,10 +287,13 @@ bool census_take(struct census *census, struct job_folder *folder, struct others
 
     if (fits && counting.awaits_command)
         fits = add_command(&counting);
+    if (fits && counting.ucx.tree.root)
+        fits = add_remaining_ucx(&counting);
     if (fits && counting.loose.whole.root)
         fits = seat_loose(&counting);
 
     observed_free(&counting.observed);
+    ucx_counters_free(&counting.ucx);
     job_process_free(&counting.loose);
     id_table_free(&counting.seats);
     arena_free(&counting.memory);

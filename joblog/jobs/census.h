@@ -23,6 +23,7 @@ struct parallel_job {
     uint64_t last_seen_unix_ns;
     const char *command;  /* of the lowest rank; NULL without MPI */
     const char *log_path; /* NULL unless its ranks wrote one */
+    int64_t ucx_ranks;    /* how many have counters of UCX's */
 };
 
 /* The processes of no parallel job. They pass into a writer, so that there can be any number. */
@@ -31,7 +32,11 @@ struct others {
     int64_t first_rank;
     int64_t ranks;          /* one for each that has records */
     struct roster *epochal; /* takes those that have epochs */
+    bool has_own_counters;
 };
+
+/* Whether a process has a program's own counters, or UCX's. */
+bool census_has_own_counters(const struct stats_tree *process);
 
 /* All zeros is an empty one. */
 struct census {

@@ -1,7 +1,9 @@
 #include "joblog/jobs/finish.h"
 
 #include "base/affix.h"
+#include "base/human.h"
 #include "base/listing.h"
+#include "base/warn.h"
 #include "joblog/jobs/census.h"
 #include "joblog/jobs/join.h"
 #include "joblog/jobs/plan.h"
@@ -215,12 +217,20 @@ static int plan_unlogged(struct finishing *work, struct parallel_job *job, bool 
     return error ? error : plan_epochs(work, &output);
 }
 
-static bool has_late_records(const struct roster *roster)
+static bool has_late_counts(const struct roster *roster)
 {
-    for (size_t i = 0; i < roster->count; i++)
-        if (job_process_has_records(&roster->members[i]->trees.whole, RECORD_WITH_PATH))
+    for (size_t i = 0; i < roster->count; i++) {
+        const struct stats_tree *process = &roster->members[i]->trees.whole;
+
+        if (job_process_has_records(process, RECORD_WITH_PATH) || census_has_own_counters(process))
             return true;
+    }
     return false;
+}
+
+static bool others_have_counts(const struct finishing *work)
+{
+    return work->others.ranks > 0 || work->others.has_own_counters;
 }
 
 static int plan_late(struct finishing *work, struct parallel_job *job)
@@ -229,7 +239,7 @@ static int plan_late(struct finishing *work, struct parallel_job *job)
     struct output output = output_of(work, job, program);
     struct buffer folder = {0};
 
-    if (!has_late_records(&job->roster))
+    if (!has_late_counts(&job->roster))
         return 0;
 
     late_add_folder(&folder, job->log_path);
@@ -296,8 +306,8 @@ static int plan_folding(struct finishing *work, struct parallel_job *job, bool t
     late_list(&paths, job->log_path);
     late_add_folder(&folder, job->log_path);
 
-    bool has_news = paths.size > strlen(job->log_path) + 1 || has_late_records(&job->roster) ||
-                    any_failed(&job->roster) || (takes_others && work->others.ranks > 0);
+    bool has_news = paths.size > strlen(job->log_path) + 1 || has_late_counts(&job->roster) ||
+                    any_failed(&job->roster) || (takes_others && others_have_counts(work));
 
     if (has_news)
         error = join_logs(&joined, &paths, JOIN_KEEP) && joined.losses.size == 0
@@ -356,7 +366,7 @@ static int outputs_plan(struct finishing *work)
 
     if (error || (takes_others && census->jobs && !census->jobs->log_path))
         return error;
-    return plan_others(work, census->jobs ? !takes_others && work->others.ranks > 0
+    return plan_others(work, census->jobs ? !takes_others && others_have_counts(work)
                                           : census->processes > 0);
 }
 
@@ -464,6 +474,17 @@ static int plan_logs(struct finishing *work)
     return outputs_plan(work);
 }
 
+/* Inside a launcher, the folders of the other ranks have theirs. */
+static void report_ranks_without_ucx(const struct finishing *work)
+{
+    for (const struct parallel_job *job = work->census.jobs; job; job = job->next)
+        if (job->ucx_ranks > 0 && job->ucx_ranks < job->roster.size &&
+            !work->folders[0].manifest.head.is_launched)
+            WARN("UCX sent counters for only ", human_count((uint64_t)job->ucx_ranks).text, " of ",
+                 human_count((uint64_t)job->roster.size).text,
+                 " ranks: the others were killed, or ran on other hosts");
+}
+
 static bool finish_folders(struct finishing *work)
 {
     const struct job_folder *first = &work->folders[0];
@@ -478,6 +499,8 @@ static bool finish_folders(struct finishing *work)
 
     for (size_t i = 0; !error && i < work->count; i++)
         spool_list_report_lost(&work->folders[i].spools);
+    if (!error)
+        report_ranks_without_ucx(work);
     for (size_t i = 1; i < work->count; i++)
         plan_add_removal(&work->plan, REMOVE_JOB_FOLDER, work->folders[i].path);
     error = plan_end(&work->plan, error);

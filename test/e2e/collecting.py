@@ -109,6 +109,16 @@ def next_dump(receiver):
             return datagrams
 
 
+def captured(path):
+    """The datagrams in a file, where each follows its length."""
+    data, datagrams = path.read_bytes(), []
+    while data:
+        (size,) = struct.unpack_from("<I", data)
+        datagrams.append(data[4:4 + size])
+        data = data[4 + size:]
+    return datagrams
+
+
 def fragments(dump, serial, magic=b"UCSSTAT1", order="<", size=FRAGMENT):
     return [magic + struct.pack(order + "Q3I", serial, len(dump), at, len(dump[at:at + size]))
             + dump[at:at + size] for at in range(0, len(dump), size)]

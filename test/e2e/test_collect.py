@@ -12,8 +12,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from collecting import (FINISHED, RUNNING, SILENT, below, collecting, fragments, get, listening,
-                        next_dump, total, ucx_dump)
+from collecting import (FINISHED, RUNNING, SILENT, below, captured, collecting, fragments, get,
+                        listening, next_dump, total, ucx_dump)
 from counting import started
 from product import environment, wait_until
 
@@ -212,15 +212,6 @@ def test_port_in_use_is_named(iotree):
     with listening() as (_, dest):
         done = iotree("collect", "--listen", dest.removeprefix("udp:"), status=1)
     assert f"{dest.removeprefix('udp:')}: Address already in use" in done.stderr
-
-
-def captured(path):
-    data, datagrams = path.read_bytes(), []
-    while data:
-        (size,) = struct.unpack_from("<I", data)
-        datagrams.append(data[4:4 + size])
-        data = data[4 + size:]
-    return datagrams
 
 
 @pytest.mark.parametrize("is_mangled", [False, True])
