@@ -96,7 +96,7 @@ void runtime_hook_settle(void)
 void runtime_hook_settle_quickly(void)
 {
     if (is_single_threaded())
-        streams_settle(SKIP_LOCKED);
+        streams_count_inlined();
     rings_settle();
 }
 

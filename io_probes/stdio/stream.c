@@ -291,6 +291,17 @@ void streams_settle(enum patience patience)
         _IO_list_unlock();
 }
 
+void streams_count_inlined(void)
+{
+    for (FILE *file = _IO_iter_begin(); file; file = file->_chain) {
+        const struct stream *stream = file->_IO_buf_base ? entry_of(file) : NULL;
+        struct stream_call call;
+
+        if (stream && stream->node && stream_has_moved(stream, file))
+            stream_call_begin(&call, file, UNLOCKED);
+    }
+}
+
 /* The streams before the last of them go too, so that all are written in exit's own order. */
 void streams_flush_cookies(void)
 {

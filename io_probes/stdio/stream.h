@@ -55,6 +55,9 @@ enum patience {
 /* Counts the inlined calls on every stream, before libc empties or drops their buffers. */
 void streams_settle(enum patience patience);
 
+/* Only the counting of that, which takes no system call. It is for a process with one thread. */
+void streams_count_inlined(void);
+
 /* At exit, which is about to do the same when nothing more can be counted: writes out the streams
  * of fopencookie, whose functions may make calls that we count. */
 void streams_flush_cookies(void);

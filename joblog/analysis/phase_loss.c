@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* A shorter phase's findings are held against this share of the run, or trifles would be told. */
+static const double least_share_of_run = 0.2;
+
 /* Seconds that were lost to the calls of leads' main threads, and to those of their helpers. */
 struct blame {
     double leads;
@@ -151,6 +154,6 @@ void phase_loss_share_out(struct phase_analysis *phase, const struct analysis *j
     loss_add_up(usage);
 
     phase->stall_seconds = fmin(stall, fmin(length, waits->stall_seconds));
-    usage->run_seconds = length;
+    usage->run_seconds = fmax(length, least_share_of_run * job->usage.run_seconds);
     usage->is_loss_a_bound = job->usage.is_loss_a_bound;
 }

@@ -34,7 +34,7 @@ iotree_status_t api_dump(void)
 /* False if nothing is counted. */
 static bool settle(void (*hook)(void))
 {
-    if (!runtime_start())
+    if (!runtime_is_counting() && !runtime_start())
         return false;
 
     hook();

@@ -38,6 +38,7 @@ static bool stands_for_a_lead(const struct watched *process)
     return process->waits;
 }
 
+/* The link stays until a later program of the process replaces it. */
 static void follow_link(const struct watch *watch, struct watched *process)
 {
     char link[PATH_MAX];
@@ -48,12 +49,11 @@ static void follow_link(const struct watch *watch, struct watched *process)
 
     long length = SYSCALL(readlinkat, AT_FDCWD, link, target, sizeof target - 1);
 
-    if (length <= 0)
+    if (length <= 0 || hash_bytes(0, target, (size_t)length) == process->phases.followed)
         return;
 
     target[length] = '\0';
-    SYSCALL(unlinkat, AT_FDCWD, link, 0);
-    watched_phase_free(process);
+    process->phases.followed = hash_bytes(0, target, (size_t)length);
     process->phases.spool_fd = spool_view_join(&process->phases.view, AT_FDCWD, target);
     watched_phase_check(process);
 }

@@ -49,6 +49,7 @@ struct helpers {
 struct watched_phases {
     struct spool_view view;
     int spool_fd;
+    uint64_t followed;          /* the hash of the last link's target */
     struct id_table nodes;      /* ours, by the references of theirs */
     struct stats_node *current; /* NULL outside all phases */
 };
