@@ -37,6 +37,11 @@ static void report_add_summary(struct report *report)
 
     /* The page may be sent on, and needn't say where the log lies. */
     json_put_text(summary, "log", path_base(report->analysis.path));
+
+    /* It has lists of these that it can cut to size. */
+    json_put_array(summary, "own_counters");
+    json_put_array(summary, "epochs");
+
     json_put_text(report->data, "release", IOTREE_VERSION);
     json_put_text(facts, "version", log->header.version);
     json_put_number(facts, "end_time", log->job.end_seconds);

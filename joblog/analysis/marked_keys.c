@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_PHASES_LISTED = 1000, MOST_EPOCHS_LISTED = 1000, MOST_NODES_LISTED = 10000 };
+enum { MOST_PHASES_LISTED = 1000, MOST_EPOCHS_LISTED = 1000, MOST_VALUES_LISTED = 50000 };
 enum { FILES_OF_A_PHASE = 5 };
 
 /* Phases. */
@@ -163,10 +163,17 @@ static void put_own_counters(json_object *document, const struct stats_entry *me
 {
     json_object *list = json_put_array(document, "own_counters");
     uint64_t count = 0;
+    uint64_t values = 0;
 
-    STATS_EACH_BELOW (node, merged)
-        if ((node->cls->flags & STATS_FOREIGN) && node->cls->count && count++ < MOST_NODES_LISTED)
+    STATS_EACH_BELOW (node, merged) {
+        if (!(node->cls->flags & STATS_FOREIGN) || node->cls->count == 0)
+            continue;
+
+        if (values < MOST_VALUES_LISTED)
             put_node(json_put_object(list, NULL), node);
+        values += node->cls->count;
+        count++;
+    }
     json_put_count(document, "own_node_count", count);
 }
 

@@ -1,4 +1,6 @@
 """Programs with counters of their own: building them, loading them, and their place in a log."""
+import json
+import re
 import sys
 from pathlib import Path
 
@@ -180,3 +182,35 @@ def test_benchmark_runs_beside_ucx(iotree, ucx):
     bench = REPOSITORY / "test/bench/run"
     done = run(sys.executable, "-B", bench, "--iotree", iotree, "--quick", "ucx")
     assert done.stdout.count("| UCX |") == 6
+
+
+def test_own_counters_show_in_summaries(iotree, profile, compile_c):
+    job = profile(compile_c("""
+        #include <iotree/iotree.h>
+
+        int main(void)
+        {
+            static const iotree_counter_t counters[] = {
+                {"hits", IOTREE_COUNT, IOTREE_SUM}, {"level", IOTREE_LEVEL, IOTREE_SUM},
+                {"least", IOTREE_BYTES, IOTREE_MIN}, {"spent", IOTREE_NANOSECONDS, IOTREE_SUM}};
+            iotree_class_t *cls;
+            iotree_node_t *outer, *inner;
+
+            CHECK(iotree_class_register(&cls, "cache", NULL, counters, 4) == IOTREE_OK);
+            iotree_node_create(&outer, cls, IOTREE_ROOT, "-a");
+            iotree_node_create(&inner, cls, outer, "-\\033");
+            if (fork() > 0)
+                wait(NULL);
+            iotree_add(outer, 0, (1ULL << 60) + 1);
+            iotree_add(outer, 1, -1);
+            iotree_min(inner, 2, 0);
+            iotree_add(inner, 3, 750000000);
+        }""", *LINKED))
+    nodes = json.loads(iotree("summary", "--json", job.log).stdout)["own_counters"]
+    text = iotree("summary", "--full", job.log).stdout
+
+    assert {node["path"]: node["counters"] for node in nodes} == {
+        "cache-a": {"hits": 2 ** 61 + 2, "level": -2, "least": None, "spent": 0},
+        "cache-a / cache-\x1b": {"hits": 0, "level": 0, "least": 0, "spent": 1.5}}
+    assert re.search(rf"^hits +{2 ** 61 + 2} +cache-a$", text, re.MULTILINE)
+    assert re.search(r"^spent +1.50 s +cache-a / cache-\\x1b$", text, re.MULTILINE)

@@ -56,7 +56,9 @@ int main(void)
     iotree_epoch_begin("<i>load");
     write_file("first", 100);
     iotree_epoch_begin("train");
+    iotree_phase_begin("<u>save");
     write_file("second", 2048);
+    iotree_phase_end();
     iotree_epoch_end();
 
     for (int i = 0; i < 7; i++)
@@ -277,7 +279,7 @@ def test_hostile_names_and_commands_stay_text(profile, show, work):
     assert (len(page.texts("script")), page.texts("img")) == (3, [])
 
 
-def test_processes_epochs_failures_and_own_counters(iotree, compile_c, show, work):
+def test_processes_phases_epochs_failures_and_own_counters(iotree, compile_c, show, work):
     program = compile_c(EVERYTHING, *LINKED)
     for folder in "earlier", "logs":
         Path(folder).mkdir()
@@ -290,6 +292,8 @@ def test_processes_epochs_failures_and_own_counters(iotree, compile_c, show, wor
         assert [(row["Name"], row["Written"]) for row in page.rows("epochs")] == [
             ("<i>load", "100 B"), ("train", "2.00 KiB")]
 
+    assert [(row["Phase"], row["Count"], row["Written"], row["Busiest file"])
+            for row in page.rows("phases")] == [("<u>save", "1", "2.00 KiB", f"{work}/second")]
     assert {row["Ended"]: row["Written"] for row in page.rows("processes")} == {
         "SIGKILL": "2.10 KiB", "exit 3": "30 B"}
     assert [(row["Directory"], row["Call and error"], row["Calls"])

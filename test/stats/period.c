@@ -69,6 +69,46 @@ TEST(each_epoch_holds_what_was_counted_in_it_and_the_whole_holds_all)
     }
 }
 
+#define HOLDER_COUNTERS(X) X(HELD_PHASE, MAIN, NUMBER, MAX, NONE, "its number")
+
+STATS_DECLARE(holder_class, HOLDER_COUNTERS);
+STATS_DEFINE(holder_class, HOLDER_COUNTERS, "holder", STATS_HOLDS_PHASE, "a phase");
+
+TEST(a_phase_that_comes_round_again_finds_its_shard)
+{
+    static struct stats_kind holder_kind = {.cls = &holder_class};
+    static const char *const names[] = {"none", "p", "q", "r"};
+    uint64_t want[COUNT_OF(names)] = {0};
+
+    fresh_tree(ROOMY_SPOOL);
+    stats_epoch_change(STATS_NO_EPOCH);
+
+    struct stats_node *node = add_node(&cut_kind, "a");
+
+    for (uint32_t phase = 1; phase < COUNT_OF(names); phase++)
+        count(add_node(&holder_kind, names[phase]), HELD_PHASE_AT, phase);
+
+    for (int step = 0; step < 1000; step++) {
+        uint32_t leading = (uint32_t)random_below(COUNT_OF(names));
+        uint32_t own = (uint32_t)random_below(COUNT_OF(names));
+        uint64_t bytes = 1 + random_below(1000);
+
+        stats_phase_lead(leading);
+        stats_phase_own(own);
+        REQUIRE(count(node, MOVED_AT, bytes));
+        want[own ? own : leading] += bytes;
+    }
+    stats_phase_lead(0);
+    stats_phase_own(0);
+    look_up_to(STATS_NO_EPOCH, STATS_LATE_EPOCH);
+
+    CHECK_NUMBER(shard_count(node), COUNT_OF(names));
+    CHECK_NUMBER(seen_row("a")[MOVED], want[0] + want[1] + want[2] + want[3]);
+    STATS_EACH_CHILD (entry, seen.root)
+        if (stats_entry_is(entry, &holder_class))
+            CHECK_NUMBER(entry->first_child->values[MOVED], want[entry->values[HELD_PHASE]]);
+}
+
 TEST(late_counts_are_apart_from_sealed_ones)
 {
     fresh_tree(ROOMY_SPOOL);

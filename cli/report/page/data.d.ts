@@ -25,6 +25,11 @@ interface LayerTotals extends Omit<Traffic, 'io_time'> {
     common_sizes: { size: number; calls: number }[];
 }
 
+interface Phase extends Volume {
+    name: string; within: string | null; count: number; time: number; stall_time: number;
+    findings: Finding[]; busiest_files: { path: string }[];
+}
+
 /** The document of `iotree summary --json`, as far as the page reads it. */
 interface Summary {
     log: string; command: string; job_id: number; scheduler_job_id: string | null; uid: number;
@@ -32,6 +37,7 @@ interface Summary {
     verdict: string; io_time: number; findings: Finding[]; notes: string[]; lacks: string[];
     total: Traffic; stack: (Traffic & { name: string })[]; directory_time: number;
     layers: Record<string, LayerTotals>; metadata: Record<string, Cost>;
+    phases: Phase[]; phase_count: number;
 }
 
 /** `key` is that of its totals in the summary, and `height` the number of layers beneath it. */

@@ -4,7 +4,7 @@ import {byId, make} from './dom.js';
 import {FileBrowser} from './files.js';
 import {jobSection, missingSection, missingThings} from './job.js';
 import {layersSection, mountsSection} from './layers.js';
-import {countersSection, epochsSection, processesSection} from './processes.js';
+import {countersSection, epochsSection, phasesSection, processesSection} from './processes.js';
 import {startTheme} from './theme.js';
 import {timelineSection} from './timeline.js';
 import {buildTree} from './tree.js';
@@ -30,6 +30,7 @@ function layOut(report) {
     /** @type {[string, import('./dom.js').Child[]][]} */
     const sections = [
         ['Verdict', verdictSection(report, missing.length, path => browser.opener(path))],
+        ['Phases', phasesSection(report)],
         ['Timeline', timelineSection(report)],
         ['Layers', layersSection(report)],
         ['Mounts', mountsSection(report)],

@@ -1,8 +1,8 @@
-// The sections on processes, epochs and the program's own counters.
+// The sections on processes, phases, epochs and the program's own counters.
 import {barChart} from './charts.js';
 import {bar, card, make, note} from './dom.js';
 import {bytes, count, counterValue, largest, seconds} from './format.js';
-import {listTable, numberColumn, textColumn} from './table.js';
+import {listTable, numberColumn, pathColumn, textColumn} from './table.js';
 
 const MOST_CHARTED_EPOCHS = 200;
 
@@ -50,6 +50,21 @@ export function processesSection({processes, summary}) {
                   {sort: 'I/O time', searches: summary.processes.total > 15}),
         summary.ranks > 1 && note('Files that were merged over all ranks are in no row.' +
             (hasProcesses ? '' : ' The log does not say how its ranks ended.')))];
+}
+
+/** @param {Report} report */
+export function phasesSection({summary: {phases, phase_count}}) {
+    return [phase_count > 0 && card('', listTable('phases', {total: phase_count, rows: phases}, [
+        textColumn('Phase', row => row.name),
+        textColumn('Within', row => row.within || ''),
+        numberColumn('Count', row => row.count),
+        numberColumn('Time', row => row.time, seconds),
+        numberColumn('Stall', row => row.stall_time, seconds),
+        numberColumn('Read', row => row.bytes_read, bytes),
+        numberColumn('Written', row => row.bytes_written, bytes),
+        textColumn('First finding', row => row.findings.length ? row.findings[0].message : ''),
+        pathColumn('Busiest file', row => row.busiest_files.length ? row.busiest_files[0].path : ''),
+    ], {sort: 'Time'}), note('Each includes the phases inside it.'))];
 }
 
 /** @param {Epoch[]} epochs */
