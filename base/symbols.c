@@ -209,3 +209,12 @@ bool symbols_stay_loaded(const struct link_map *object)
 {
     return dynamic_value(object, DT_FLAGS_1) & DF_1_NODELETE;
 }
+
+const struct link_map *symbols_own_object(void)
+{
+    const struct link_map *object = _r_debug.r_map;
+
+    while (object && object->l_ld != _DYNAMIC)
+        object = object->l_next;
+    return object;
+}

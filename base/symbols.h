@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The program or library that this code is linked into; NULL if the loader doesn't list it. */
+const struct link_map *symbols_own_object(void);
+
 /* NULL unless the object itself defines it. It is of the default version if `version` is NULL, or
  * one that the object doesn't have for it. */
 void *symbol_address(const struct link_map *object, const char *name, const char *version);

@@ -11,18 +11,9 @@ static long not_implemented(void)
     return -1;
 }
 
-static const struct link_map *own_object(void)
-{
-    const struct link_map *object = _r_debug.r_map;
-
-    while (object && object->l_ld != _DYNAMIC)
-        object = object->l_next;
-    return object;
-}
-
 const char *own_object_path(void)
 {
-    const struct link_map *object = own_object();
+    const struct link_map *object = symbols_own_object();
 
     return object ? object->l_name : "";
 }
@@ -31,7 +22,7 @@ const char *own_object_path(void)
  * missing, or might be unloaded, is therefore looked up at each call. */
 void *real_find(void **cache, const char *name, const char *version)
 {
-    const struct link_map *own = own_object();
+    const struct link_map *own = symbols_own_object();
     const struct link_map *first = own ? own->l_next : NULL;
     const struct link_map *owner = symbol_owner_up_to_libc(first, name);
     bool is_lasting = owner != NULL;

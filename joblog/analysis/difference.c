@@ -143,7 +143,7 @@ static void add_layers(struct change *changes, const struct usage *usage, unsign
     BUFFER_EACH (struct file *, file, &usage->files) {
         EACH_USE (use, *file) {
             changes[use->layer].sides[side].name = layers[use->layer].title;
-            add_use(&changes[use->layer].sides[side], use, use_own_wall(use));
+            add_use(&changes[use->layer].sides[side], use, use_own_seconds(use, WALL));
         }
     }
 

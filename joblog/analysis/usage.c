@@ -406,17 +406,14 @@ static void mark_stacks(const struct usage *usage, const struct file *file)
     }
 }
 
-double use_own_wall(const struct use *use)
+double use_own_seconds(const struct use *use, enum use_seconds kind)
 {
     double beneath = 0;
 
-    if (!use)
-        return 0;
-
     EACH_USE (lower, use->file)
         if (layer_is_above(use->layer, lower->layer))
-            beneath = fmax(beneath, lower->wall);
-    return fmax(use->wall - beneath, 0);
+            beneath = fmax(beneath, kind == WALL ? lower->wall : lower->needed);
+    return fmax((kind == WALL ? use->wall : use->needed) - beneath, 0);
 }
 
 /* Of a layout in several parts, the part that holds the middle of the file stands for all. */

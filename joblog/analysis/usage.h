@@ -226,8 +226,10 @@ struct use *file_use(const struct file *file, enum layer_id layer);
 /* The use that has the time of the stack that this layer is in; NULL if the file has none there. */
 struct use *file_top(const struct file *file, enum layer_id layer);
 
-/* The wall seconds of a use, which may be NULL, that no layer beneath it has. */
-double use_own_wall(const struct use *use);
+/* Those of a use's `wall` or `needed` seconds that no layer beneath it has. */
+enum use_seconds { WALL, NEEDED };
+
+double use_own_seconds(const struct use *use, enum use_seconds kind);
 
 static inline uint64_t file_mapped_bytes(const struct file *file)
 {

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/glibc.h"
 #include "base/listing.h"
+#include "base/symbols.h"
 #include "base/syscall.h"
 #include "base/warn.h"
 #include "config/code_paths.h"
@@ -10,7 +11,6 @@
 #include "stats/schema/stacks.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <stdlib.h>
 
 /* Inlined functions get frames only up to this depth, which leaves room for those that were taken.
@@ -23,11 +23,9 @@ enum { MOST_OPEN = 64 };
 /* We are a part of bin/iotree, or of a module that lies beside the one that is wanted. */
 static const struct debug_info_reader *load_reader(void)
 {
-    const struct link_map *own = _r_debug.r_map;
+    const struct link_map *own = symbols_own_object();
     struct buffer path = {0};
 
-    while (own && own->l_ld != _DYNAMIC)
-        own = own->l_next;
     if (own && *own->l_name)
         buffer_add(&path, own->l_name, (size_t)(path_base(own->l_name) - own->l_name));
     else

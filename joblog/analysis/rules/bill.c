@@ -67,17 +67,6 @@ static void fill_pots(struct file_bill *bill, double seconds_per_ns)
     }
 }
 
-/* What a use needs beyond the layers beneath it. */
-static double own_seconds(const struct use *use)
-{
-    double beneath = 0;
-
-    EACH_USE (lower, use->file)
-        if (layer_is_above(use->layer, lower->layer))
-            beneath = fmax(beneath, lower->needed);
-    return fmax(use->needed - beneath, 0);
-}
-
 struct file_bill file_bill_of(const struct usage *usage, const struct use *top)
 {
     static const struct use unused;
@@ -101,7 +90,7 @@ struct file_bill file_bill_of(const struct usage *usage, const struct use *top)
 
     EACH_USE (use, top->file) {
         if (layer_is_above(use->layer, bottom))
-            bill.above[use->layer] = own_seconds(use) * lost_share;
+            bill.above[use->layer] = use_own_seconds(use, NEEDED) * lost_share;
         else if (use == lowest && use != bill.use)
             bill.moving = use->wall * lost_share;
     }
