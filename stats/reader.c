@@ -93,10 +93,9 @@ static const struct spool_totals *next_totals(struct reader *reader,
 {
     const struct spool_class *stored = reader_object_at(reader, known->ref, sizeof *stored);
     spool_ref ref = after ? after->next : stored ? FOLLOW(stored->totals) : 0;
+    size_t size = sizeof *after + known->cls->count * sizeof(uint64_t);
 
-    if (!ref || ++*steps > READER_LONGEST_LIST)
-        return NULL;
-    return reader_object_at(reader, ref, sizeof *after + known->cls->count * sizeof(uint64_t));
+    return ref && ++*steps <= reader->view.size / size ? reader_object_at(reader, ref, size) : NULL;
 }
 
 void reader_totals(struct reader *reader, const struct reader_class *known, uint64_t *row)
