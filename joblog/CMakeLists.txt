@@ -1,7 +1,9 @@
 # Lowest first: a folder uses only those before it.
-set(folders darshan read names write jobs analysis)
+set(folders darshan read names write jobs analysis api)
 if(IOTREE_LIBC_ONLY)
     set(folders jobs)
+elseif(IOTREE_FOR_WHEEL)
+    set(folders darshan read analysis api)
 endif()
 foreach(folder ${folders})
     add_subdirectory(${folder})
