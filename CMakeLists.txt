@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(IOTREE_WERROR "Treat compiler warnings as errors" OFF)
 option(IOTREE_LIBC_ONLY "Build only the libraries that need nothing but libc" OFF)
+option(IOTREE_FOR_WHEEL "Build only the libraries that the Python wheel holds" OFF)
 option(IOTREE_TOP "Build `iotree top`, which needs ncurses and libcurl" ON)
 option(IOTREE_COLLECT "Build `iotree collect`, which needs libmicrohttpd" ON)
 option(IOTREE_REPORT "Build `iotree report`, which needs Chart.js" ON)
@@ -42,13 +43,20 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # Lowest first: a folder uses only those before it.
 set(folders base config stats transport runtime joblog io_probes cli
-            contrib/darshan-util contrib/scorep contrib/packaging)
+            contrib/darshan-util contrib/scorep contrib/python contrib/packaging)
 if(IOTREE_LIBC_ONLY)
     list(REMOVE_ITEM folders cli contrib/darshan-util)
+elseif(IOTREE_FOR_WHEEL)
+    list(FILTER folders EXCLUDE REGEX "^(io_probes|cli|contrib/)")
+    set(CMAKE_C_FLAGS_RELEASE -O2)
 endif()
 foreach(folder ${folders})
     add_subdirectory(${folder})
 endforeach()
+
+if(IOTREE_FOR_WHEEL)
+    return()
+endif()
 
 include(contrib/packaging/cpack.cmake)
 

@@ -31,13 +31,18 @@ endif()
 
 need_package(JSON json-c 0.14)
 need_package(ISAL libisal 2.29)
-need_package(DW libdw 0.176)
-need_package(TABLES smartcols 2.32)
 
 find_package(BZip2 1.0.6)
 if(NOT BZIP2_FOUND)
     refuse_without("bzip2 1.0.6 or later" "")
 endif()
+
+if(IOTREE_FOR_WHEEL)
+    return()
+endif()
+
+need_package(DW libdw 0.176)
+need_package(TABLES smartcols 2.32)
 
 find_library(EV_LIBRARY ev)
 find_path(EV_INCLUDE_DIR ev.h PATH_SUFFIXES libev)

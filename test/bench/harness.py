@@ -83,6 +83,12 @@ class Bench:
     def repeats(self) -> int:
         return 1 if self.quick else 3
 
+    @property
+    def python_variables(self) -> dict[str, str]:
+        """Those with which an interpreter finds our package."""
+        return {"PYTHONPATH": str(self.iotree.parents[1] / "lib/iotree/python"),
+                "PYTHONDONTWRITEBYTECODE": "1"}
+
     def build(self, name: str, *flags: str, compiler: str = "gcc") -> Path:
         program = self.scratch / name
         if not program.exists():

@@ -15,7 +15,7 @@ foreach(source ${sources})
     file(READ ${source} text)
 
     add_pytest(${name} ${source} "not peer and not shared")
-    if(text MATCHES "[(, ](darshan|darshan_serial|later_hdf5|pydarshan|ucx|scorep|ior|pythons)(,|[)]:)")
+    if(text MATCHES "[(, ](darshan|darshan_serial|later_hdf5|pydarshan|ucx|scorep|ior|pythons|torch)(,|[)]:)")
         add_pytest(${name}.peer ${source} "peer")
     endif()
     if(text MATCHES "[(, ]shared(,|[)]:)")

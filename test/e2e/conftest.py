@@ -9,7 +9,7 @@ from product import BUILD, REPOSITORY, Iotree, Profile, run
 
 SKIPPED = 77
 PEER_FIXTURES = {"darshan", "darshan_serial", "darshan_hdf5", "later_hdf5",
-                 "pydarshan", "ucx", "scorep", "ior", "pythons"}
+                 "pydarshan", "ucx", "scorep", "ior", "pythons", "torch"}
 JOB_VARIABLES = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID"}
 
 
@@ -172,3 +172,9 @@ def pythons():
     if not os.environ.get("IOTREE_PEER_PYTHONS"):
         pytest.skip("IOTREE_PEER_PYTHONS is not set")
     return os.environ["IOTREE_PEER_PYTHONS"].split(":")
+
+
+@pytest.fixture(scope="session")
+def torch():
+    """An interpreter that has PyTorch."""
+    return find_peer("IOTREE_PEER_TORCH", "bin/python") / "bin/python"

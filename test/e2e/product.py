@@ -8,6 +8,9 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("IOTREE_TEST_BUILD", REPOSITORY / "build")).resolve()
 
+# Where `import iotree` finds the package.
+PACKAGES = BUILD / "lib/iotree/python"
+
 # Only so that a hang ends: no test depends on how long anything takes.
 PATIENCE = 120
 

@@ -8,6 +8,7 @@ from product import REPOSITORY
 PAGE = (REPOSITORY / "docs/architecture.md").read_text()
 USES = {folder: uses.replace(",", " ").split()
         for folder, uses in re.findall(r"^\| `(\S+)/` \|.*?\|(.*?)\|", PAGE, re.MULTILINE)}
+WITHOUT_C = {"contrib/python", "contrib/packaging"}
 
 each_folder = pytest.mark.parametrize("folder", USES)
 
@@ -38,7 +39,7 @@ def test_table_has_the_folders_that_are_built_in_their_order():
     built = re.search(r"set\(folders (.*?)\)", text, re.DOTALL)[1].split()
     listed = [next(top for top in built if f"{folder}/".startswith(f"{top}/")) for folder in USES]
 
-    assert list(dict.fromkeys(listed)) == [top for top in built if top != "contrib/packaging"]
+    assert list(dict.fromkeys(listed)) == [top for top in built if top not in WITHOUT_C]
 
 
 def test_every_source_of_a_listed_folder_has_a_row():

@@ -14,13 +14,17 @@ PEER = Peer("PyDarshan", "IOTREE_PEER_PYDARSHAN", "darshan/__init__.py")
 PYTHON = "/usr/bin/python3"
 
 
+def peer_variables(peer: Path) -> dict[str, str]:
+    library = Path(os.environ.get("IOTREE_PEER_DARSHAN", "/usr")) / "lib"
+    return {"PYTHONPATH": str(peer), "LD_LIBRARY_PATH": str(library), "MPLBACKEND": "Agg",
+            "PYTHONDONTWRITEBYTECODE": "1"}
+
+
 def command(bench: Bench, log: Path, page: Path) -> list[str]:
     if not bench.peer:
         return [str(bench.iotree), "report", str(log), "--output", str(page)]
 
-    library = Path(os.environ.get("IOTREE_PEER_DARSHAN", "/usr")) / "lib"
-    return ["env", f"PYTHONPATH={bench.peer}", f"LD_LIBRARY_PATH={library}", "MPLBACKEND=Agg",
-            "PYTHONDONTWRITEBYTECODE=1",
+    return ["env", *map("=".join, peer_variables(bench.peer).items()),
             PYTHON, "-m", "darshan", "summary", str(log), "--output", str(page)]
 
 

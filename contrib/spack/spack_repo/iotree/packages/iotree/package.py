@@ -47,6 +47,9 @@ class Iotree(CMakePackage):
              sha256="111e0751796f087a51e94dfed910ccfb1278fd30e584a6e48514dba9ae7e72c6",
              placement="chart.js", when="+report")
 
+    def setup_run_environment(self, env):
+        env.prepend_path("PYTHONPATH", self.prefix.lib.iotree.python)
+
     def cmake_args(self):
         charts = Path(self.stage.source_path, "chart.js")
         return [self.define("BUILD_TESTING", False),
