@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ import pytest
 import manual
 from counting import LINKED
 from manual import MANUAL
-from product import BUILD, REPOSITORY, Iotree, run
+from product import BUILD, PACKAGES, REPOSITORY, Iotree, run
 from ranks import ANYWHERE, logs_in
 
 SERIAL_APP = 'int main(void) { put(create("output"), 4096); }'
@@ -62,8 +63,8 @@ def script_of(page):
     return "".join(manual.commands(block) for block in manual.blocks(page) if block.runs)
 
 
-def examples(language):
-    return [block.text for block in manual.blocks(REPOSITORY / "docs/own-counters.md")
+def examples(language, page="own-counters.md"):
+    return [block.text for block in manual.blocks(REPOSITORY / "docs" / page)
             if block.language == language]
 
 
@@ -165,6 +166,27 @@ def test_the_fortran_example_marks_an_epoch(iotree):
     iotree("run", "--quiet", "--", "./a.out")
 
     assert logs_in(".")[1].metadata["epoch_name"] == "checkpoint"
+
+
+def test_the_python_examples_mark_count_and_read(iotree):
+    pytest.importorskip("pandas")
+    marking, reading, counting = examples("python", "python.md")
+    python = [sys.executable, "-B", "-c"]
+    Path("table").write_text("1\n2\n3\n")
+
+    iotree("run", "--log-name", "job.darshan", "--", *python, marking + counting,
+           env={"PYTHONPATH": PACKAGES})
+    text = run(*python, reading, env={"PYTHONPATH": PACKAGES}).stdout
+
+    assert re.search(r" load .* 6 +0$", text, re.M)
+    assert re.search(r" checkpoint .* 0 +6$", text, re.M)
+
+
+def test_the_readers_example_adds_up_a_log(compile_c, iotree, serial_app):
+    iotree("run", "--log-name", "job.darshan", "--", serial_app)
+    program = compile_c(*examples("c", "reader.md"), "-Werror", *LINKED, "-liotree-reader")
+
+    assert run(program).stdout == "4096 bytes\n"
 
 
 @on_pages([*MANUAL, REPOSITORY / "CONTRIBUTING.md"])
