@@ -34,16 +34,18 @@ int main(int count, char **arguments)
 }
 """
 
-# What the fragments of own-counters.md take for granted.
+# What the fragments of own-counters.md and phases.md take for granted.
 AROUND_C = """
 #include <iotree/iotree.h>
 
+void read_batch(void) { CHECK(access(".", R_OK) == 0); }
 void write_checkpoint(void) { put(create("checkpoint"), 100); }
 
 int main(void)
 {
     const char *name = "blocks";
     uint64_t size = 4096;
+    int steps = 3;
 
 %s
 }
@@ -63,7 +65,7 @@ def script_of(page):
     return "".join(manual.commands(block) for block in manual.blocks(page) if block.runs)
 
 
-def examples(language, page="own-counters.md"):
+def examples(language, page):
     return [block.text for block in manual.blocks(REPOSITORY / "docs" / page)
             if block.language == language]
 
@@ -148,24 +150,31 @@ def test_every_command_and_flag_is_in_the_manual():
         assert flags and [flag for flag in flags if flag not in text] == []
 
 
-def test_the_c_examples_count_and_mark_an_epoch(compile_c, iotree):
-    program = compile_c(AROUND_C % "".join(examples("c")), "-Werror", *LINKED)
+def phase_counts(iotree):
+    summary = json.loads(iotree("summary", "--json", "job.darshan").stdout)
+    return {phase["name"]: phase["count"] for phase in summary["phases"]}
 
-    done = iotree("run", "--quiet", "--dest", "stdout", "--", program)
+
+def test_the_c_examples_count_and_mark_phases_and_an_epoch(compile_c, iotree):
+    fragments = "".join(examples("c", "own-counters.md") + examples("c", "phases.md"))
+    program = compile_c(AROUND_C % fragments.replace(" ...\n", "\n"), "-Werror", *LINKED)
+
+    done = iotree("run", "--quiet", "--log-name", "job.darshan", "--dest", "stdout", "--", program)
 
     assert re.search(r"cache-blocks.*:\n +hits: 1\n +largest: 4096\n", done.stdout)
+    assert phase_counts(iotree) == {"load": 3}
     assert logs_in(".")[1]["checkpoint"]["POSIX_BYTES_WRITTEN"] == 100
 
 
-def test_the_fortran_example_marks_an_epoch(iotree):
+def test_the_fortran_example_marks_a_phase(iotree):
     if not shutil.which("gfortran"):
         pytest.skip("gfortran is not installed")
 
-    Path("example.f90").write_text(AROUND_FORTRAN % "".join(examples("fortran")))
+    Path("example.f90").write_text(AROUND_FORTRAN % "".join(examples("fortran", "phases.md")))
     run("gfortran", REPOSITORY / "include/iotree/iotree.f90", "example.f90", *LINKED)
-    iotree("run", "--quiet", "--", "./a.out")
+    iotree("run", "--quiet", "--log-name", "job.darshan", "--", "./a.out")
 
-    assert logs_in(".")[1].metadata["epoch_name"] == "checkpoint"
+    assert phase_counts(iotree) == {"checkpoint": 1}
 
 
 def test_the_python_examples_mark_count_and_read(iotree):
