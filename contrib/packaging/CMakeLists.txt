@@ -5,8 +5,15 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(iotree-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/iotree-config-version.cmake DESTINATION lib/cmake/iotree)
 
-configure_file(iotree.pc.in iotree.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/iotree.pc DESTINATION lib/pkgconfig)
+function(install_pkg_config library description)
+    configure_file(library.pc.in ${library}.pc @ONLY)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${library}.pc DESTINATION lib/pkgconfig)
+endfunction()
+
+install_pkg_config(iotree "Counters of your own, in the tree that iotree's I/O probes count into")
+if(TARGET iotree-reader)
+    install_pkg_config(iotree-reader "Reads the job logs of iotree and Darshan")
+endif()
 
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME iotree)
 install(FILES ../modulefile DESTINATION share/modulefiles/iotree RENAME ${PROJECT_VERSION})

@@ -29,7 +29,8 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 # CPack's own shlibs file would list the drop-in library too, which is not on the loader's path.
 set(control ${PROJECT_BINARY_DIR}/packaging)
-file(WRITE ${control}/shlibs "libiotree ${PROJECT_VERSION_MAJOR} iotree (>= ${PROJECT_VERSION})\n")
+set(provider "${PROJECT_VERSION_MAJOR} iotree (>= ${PROJECT_VERSION})")
+file(WRITE ${control}/shlibs "libiotree ${provider}\nlibiotree-reader ${provider}\n")
 file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 

@@ -6,3 +6,4 @@ target_link_options(iotree-reader PRIVATE LINKER:-z,defs LINKER:--version-script
 target_include_directories(iotree-reader INTERFACE $<INSTALL_INTERFACE:include>)
 set_target_properties(iotree-reader PROPERTIES EXPORT_NAME reader LINK_DEPENDS ${symbols}
                       VERSION ${PROJECT_VERSION} SOVERSION 0)
+install(TARGETS iotree-reader EXPORT iotree DESTINATION lib)

@@ -2,6 +2,7 @@
 import os
 import re
 import shutil
+import sys
 import tarfile
 from pathlib import Path
 
@@ -51,9 +52,9 @@ def flags(prefix, command):
     return set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.MULTILINE))
 
 
-def functions(prefix):
-    header = (prefix / "include/iotree/iotree.h").read_text()
-    return set(re.findall(r"^(?:IOTREE_API|static inline) .*?(\w+)\(", header, re.MULTILINE))
+def functions(prefix, header):
+    text = (prefix / "include/iotree" / header).read_text()
+    return set(re.findall(r"^(?:IOTREE_\w*API|static inline) .*?(\w+)\(", text, re.MULTILINE))
 
 
 @pytest.mark.parametrize("name", ["moved", "with space:and colon"])
@@ -130,6 +131,40 @@ def test_program_builds_with_find_package(prefix, language, compiler, suffix):
     check_example("build/count")
 
 
+def test_reader_example_builds_with_pkg_config_and_as_cxx_with_find_package(prefix, profile):
+    example = prefix / EXAMPLE.replace("word-count", "log-bytes")
+    shutil.copy(example, "plain.c")
+    shutil.copy(example, "found.cc")
+    Path("Makefile").write_text("plain: plain.c\n\tgcc -std=c99 -Wall -Wextra -Werror $< -o $@ "
+                                "$(shell pkg-config --cflags --libs iotree-reader)")
+    Path("CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.21)
+        project(found CXX)
+        find_package(iotree 0.1 REQUIRED)
+        add_executable(found found.cc)
+        target_link_libraries(found iotree::reader)""")
+
+    run("make", env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"})
+    run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", "build")
+
+    log = profile(*WRITER).log
+    for program in "./plain", "build/found":
+        text = run(program, log, env={"LD_LIBRARY_PATH": prefix / "lib"}).stdout
+        assert f"read 0 and wrote 3 in {Path.cwd()}/out\n" in text and '"verdict"' in text
+
+
+def test_python_package_finds_the_reader_and_the_command_of_its_installation(prefix, profile):
+    script = ("import iotree, sys; log = iotree.read(sys.argv[1]); "
+              "print(log.summary['total']['bytes_written'], '</html>' in log.report()); "
+              "print(open('/proc/self/maps').read())")
+    text = run(sys.executable, "-B", "-c", script, profile("sh", "-c", "echo hi >out").log,
+               env={"PYTHONPATH": prefix / "lib/iotree/python", "PATH": "/nowhere"}).stdout
+
+    assert text.startswith("3 True\n") and f"{prefix}/lib/libiotree-reader.so" in text
+    assert (prefix / "lib/iotree/python/iotree/py.typed").exists()
+
+
 @pytest.mark.parametrize("is_linked", [False, True])
 def test_module_file_finds_its_installation(prefix, work, is_linked):
     need("modulecmd")
@@ -138,9 +173,10 @@ def test_module_file_finds_its_installation(prefix, work, is_linked):
         (work / "iotree").mkdir()
         (work / "iotree/site").symlink_to(next((modules / "iotree").iterdir()))
 
-    done = run("bash", "-c", 'eval "$(modulecmd bash load iotree)"; command -v iotree',
+    done = run("bash", "-c",
+               'eval "$(modulecmd bash load iotree)"; command -v iotree; echo "${PYTHONPATH%%:*}"',
                env={"MODULEPATH": work if is_linked else modules})
-    assert done.stdout == f"{prefix}/bin/iotree\n"
+    assert done.stdout == f"{prefix}/bin/iotree\n{prefix}/lib/iotree/python\n"
 
 
 def page(path):
@@ -166,8 +202,13 @@ def test_manual_page_has_every_command_flag_and_variable(prefix):
 def test_every_function_has_a_manual_page(prefix):
     folder = prefix / "share/man/man3"
 
-    assert {path.stem for path in folder.iterdir()} == functions(prefix) | {"iotree"}
-    assert functions(prefix) <= set(re.findall(r"(\w+)\(", page(folder / "iotree.3")))
+    names = {"iotree": functions(prefix, "iotree.h"),
+             "iotree-reader": functions(prefix, "reader.h")}
+
+    assert {path.stem for path in folder.iterdir()} == set(names).union(*names.values())
+    for library, own in names.items():
+        assert own and own <= set(re.findall(r"(\w+)\(", page(folder / f"{library}.3")))
+        assert {(folder / f"{name}.3").read_text() for name in own} == {f".so man3/{library}.3\n"}
 
 
 def complete(prefix, *words):

@@ -1,10 +1,19 @@
-# The pages are made from what the product says of itself: the header, and the option tables.
+# The pages are made from what the product says of itself: the headers, and the option tables.
 set(make_page ${CMAKE_CURRENT_SOURCE_DIR}/make-page ${PROJECT_VERSION})
-set(header ${PROJECT_SOURCE_DIR}/include/iotree/iotree.h)
+set(pages "")
 
-set(pages man3/iotree.3)
-add_custom_command(OUTPUT man3/iotree.3 COMMAND ${make_page} api ${header}
-                   DEPENDS make-page api.awk ${header} VERBATIM)
+# The page of a library, and a link to it under the name of each function in its header.
+function(add_api_page library header)
+    set(header ${PROJECT_SOURCE_DIR}/include/iotree/${header})
+    add_custom_command(OUTPUT man3/${library}.3 COMMAND ${make_page} api ${header} ${library}
+                       DEPENDS make-page api.awk ${header} VERBATIM)
+    set(pages ${pages} man3/${library}.3 PARENT_SCOPE)
+endfunction()
+
+add_api_page(iotree iotree.h)
+if(TARGET iotree-reader)
+    add_api_page(iotree-reader reader.h)
+endif()
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man3 DESTINATION share/man)
 
 if(TARGET iotree AND (CMAKE_CROSSCOMPILING_EMULATOR OR NOT CMAKE_CROSSCOMPILING))

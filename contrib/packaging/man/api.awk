@@ -1,5 +1,6 @@
-# Turns the public header into roff: its first comment is the description, and each paragraph after
-# that is declarations with the comment above them. With names_only, it lists the functions.
+# Turns the public `header` of a `library` into roff: its first comment is the description, and each
+# paragraph after that is declarations with the comment above them. With names_only, it lists the
+# functions.
 
 # Plain text as a line of roff. What stands in `backquotes` becomes bold.
 function roff(text,    parts, count, i) {
@@ -25,14 +26,14 @@ function example(code) {
 }
 
 function is_function(code) {
-    return code ~ /^(IOTREE_API|static inline) /
+    return code ~ /^(IOTREE_[A-Z_]*API|static inline) /
 }
 
 function add_function_line(line) {
     if (is_function(line) && match(line, /iotree_[a-z_]+[(]/))
         names[++name_count] = substr(line, RSTART, RLENGTH - 1)
 
-    sub(/^(IOTREE_API|static inline) /, "", line)
+    sub(/^(IOTREE_[A-Z_]*API|static inline) /, "", line)
     sub(/ *__attribute__.*/, ";", line)
     if (signatures != "" && signatures !~ /;\\fR$/)
         sub(/\\fR$/, "", signatures)
@@ -79,12 +80,12 @@ NR == 1 {
     summary = $0
     sub(/^[^:]*: /, "", summary)
     sub(/[.].*/, "", summary)
-    sub(/iotree: c/, "C")
+    $0 = "/* " toupper(substr(summary, 1, 1)) substr($0, index($0, ": ") + 3)
 }
 
 /^$/ { end_paragraph(); next }
 /^(\/| )[*]/ { add_comment_line($0); next }
-/^#define IOTREE_ROOT/ { add_type_line($0) }
+/^#define IOTREE_(ROOT|ALL_RANKS)/ { add_type_line($0) }
 /^(#|extern "C"|}$)/ { next }
 is_function($0) || signatures != "" { add_function_line($0); next }
 { add_type_line($0) }
@@ -97,7 +98,8 @@ END {
         printf "%s", list
         exit
     }
-    print ".SH NAME\niotree" list " \\- " roff(summary)
-    print ".SH SYNOPSIS\n.B #include <iotree/iotree.h>\n.PP\n" roff("Link with `-liotree`.")
+    print ".SH NAME\n" roff(library) list " \\- " roff(summary)
+    print ".SH SYNOPSIS\n.B #include <iotree/" header ">\n.PP"
+    print roff("Link with `-l" library "`.")
     printf ".SH DESCRIPTION\n%s.SH FUNCTIONS\n%s.SH TYPES\n%s", description, functions, types
 }
