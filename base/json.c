@@ -42,13 +42,16 @@ json_object *json_put_array(json_object *parent, const char *key)
 /* json-c itself would print bytes that aren't UTF-8 as they are, which no parser takes. */
 static int print_text(json_object *text, struct printbuf *out, int level, int flags)
 {
-    static __thread struct buffer escaped;
+    struct buffer escaped = {0};
 
     (void)level;
     (void)flags;
-    escaped.size = 0;
     escape_json(&escaped, json_object_get_string(text));
-    return escaped.failed ? -1 : printbuf_memappend(out, escaped.bytes, (int)escaped.size);
+
+    int result = escaped.failed ? -1 : printbuf_memappend(out, escaped.bytes, (int)escaped.size);
+
+    buffer_free(&escaped);
+    return result;
 }
 
 void json_put_text(json_object *parent, const char *key, const char *text)

@@ -1,11 +1,13 @@
 #include "joblog/read/late.h"
 
 #include "base/listing.h"
+#include "base/syscall.h"
 #include "base/warn.h"
 #include "joblog/darshan/header.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,13 +42,15 @@ int logs_list_folder(struct buffer *paths, const char *folder)
     return 0;
 }
 
-/* In a site's log folder, anyone can plant something beside a log. */
+/* In a site's log folder, anyone can plant something beside a log. glibc exports stat only from
+ * 2.33 on. */
 static bool is_planted(const char *folder, const char *log_path)
 {
-    struct stat late;
-    struct stat log;
+    struct stat late = {0};
+    struct stat log = {0};
 
-    return lstat(folder, &late) == 0 && stat(log_path, &log) == 0 && late.st_uid != log.st_uid &&
+    return SYSCALL(newfstatat, AT_FDCWD, folder, &late, AT_SYMLINK_NOFOLLOW) == 0 &&
+           SYSCALL(newfstatat, AT_FDCWD, log_path, &log, 0) == 0 && late.st_uid != log.st_uid &&
            late.st_uid != geteuid();
 }
 

@@ -84,7 +84,7 @@ def test_what_enters_a_program_needs_only_libc(prefix, name):
 def test_what_enters_a_program_needs_nothing_newer_than_glibc_2_28(prefix):
     libraries = [path for path in prefix.rglob("*.so*") if not path.is_symlink()]
 
-    assert len(libraries) == 6
+    assert len(libraries) == 7
     for library in libraries:
         _, _, needs = run("readelf", "--version-info", library).stdout.partition("Version needs")
         versions = re.findall(r"Name: GLIBC_(\S+)", needs)
