@@ -137,7 +137,8 @@ IOTREE_READER_API iotree_status_t iotree_row_real(const iotree_row_t *row, const
 /* The JSON document that `iotree summary --json` prints. */
 IOTREE_READER_API iotree_status_t iotree_log_summary(iotree_log_t *log, const char **json);
 
-/* A JSON array of what `iotree show --by` lists: "process", "file", "dataset" or "site". */
+/* A JSON array of what `iotree show --by` lists: "process", "file", "phase", "dataset" or
+ * "site". */
 IOTREE_READER_API iotree_status_t iotree_log_list(iotree_log_t *log, const char *by,
                                                   const char **json);
 

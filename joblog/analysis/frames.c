@@ -79,7 +79,8 @@ static enum ownership owner_of_python(const struct frame *frame)
 {
     if (strstr(frame->file, "-packages/"))
         return OF_A_PACKAGE;
-    if (starts_with(frame->file, "<frozen ") || path_is_in_environment(frame->file))
+    if (starts_with(frame->file, "<frozen ") || path_is_in_environment(frame->file) ||
+        strstr(frame->file, "/lib/iotree/python/"))
         return OF_THE_RUNTIME;
     if (!frame->caller && strstr(frame->file, "/bin/") && !ends_with(frame->file, ".py"))
         return OF_A_PACKAGE;

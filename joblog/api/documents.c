@@ -1,6 +1,6 @@
 /* The analysis's document and its listings, as JSON text. */
 #include "joblog/analysis/document.h"
-#include "joblog/analysis/listings.h"
+#include "joblog/analysis/marked_keys.h"
 #include "joblog/api/log.h"
 
 #include <locale.h>
@@ -10,10 +10,8 @@ static const struct {
     const char *word;
     listing_function *list;
 } listings[LISTS] = {
-    {"process", list_processes},
-    {"file", list_files},
-    {"dataset", list_datasets},
-    {"site", list_sites},
+    {"process", list_processes}, {"file", list_files}, {"phase", list_phases},
+    {"dataset", list_datasets},  {"site", list_sites},
 };
 
 static iotree_status_t analyse(iotree_log_t *log)
@@ -111,5 +109,6 @@ iotree_status_t iotree_log_list(iotree_log_t *log, const char *by, const char **
     for (size_t i = 0; i < LISTS; i++)
         if (strcmp(by, listings[i].word) == 0)
             return give_text(log, &log->lists[i], listings[i].list, json);
-    return log_refuse(log, IOTREE_ERR_INVALID, "lists are by process, file, dataset or site");
+    return log_refuse(log, IOTREE_ERR_INVALID,
+                      "lists are by process, file, phase, dataset or site");
 }

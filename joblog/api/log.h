@@ -20,7 +20,7 @@ struct table_parts {
     struct buffer texts;
 };
 
-enum { LISTS = 4 };
+enum { LISTS = 5 };
 
 /* Each result is made at its first call, and kept. */
 struct iotree_log {

@@ -125,7 +125,7 @@ def test_failures_are_worded_and_never_printed(build, made):
     missing, cut, unknown, changed = done.stdout.splitlines()
     assert missing == r"no\x0alog: No such file or directory" and done.stderr == ""
     assert re.fullmatch(r"cut: DXT_POSIX records end at byte \d+.*truncated copy\?", cut)
-    assert unknown == "made.darshan: lists are by process, file, dataset or site"
+    assert unknown == "made.darshan: lists are by process, file, phase, dataset or site"
     assert changed == "made.darshan: has changed since it was opened"
 
 

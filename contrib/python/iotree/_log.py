@@ -105,10 +105,8 @@ class Log:
 
     @cached_property
     def phases(self) -> DataFrame:
-        """A row for each of the summary's phases. Its figures include the phases within it."""
-        from ._tables import of_items
-
-        return of_items(self.summary["phases"], "phase")
+        """A row for each phase, as in `iotree show --by phase`. It includes those within it."""
+        return self._listing("phase")
 
     @cached_property
     def traces(self) -> DataFrame:
