@@ -36,6 +36,9 @@ void text_encode(const struct stats_tree *tree, const struct dump_form *form, st
 void json_encode(const struct stats_tree *tree, unsigned levels, struct buffer *out);
 void binary_encode(const struct stats_tree *tree, struct buffer *out);
 
+/* One value of a row, as text shows it. */
+void text_add_value(struct buffer *out, const struct stats_counter *counter, uint64_t stored);
+
 /* Long names are shortened, and a `left_out` node counts the classes and nodes that don't fit. */
 void ucx_encode(const struct stats_tree *tree, struct buffer *out);
 

@@ -173,6 +173,14 @@ HOT_INLINE char *put_value(char *next, const struct stats_counter *counter, uint
     return put_decimal(next, value);
 }
 
+void text_add_value(struct buffer *out, const struct stats_counter *counter, uint64_t stored)
+{
+    char *next = buffer_reserve(out, VALUE_ROOM);
+
+    if (next)
+        out->size = (size_t)(put_value(next, counter, stored, false) - out->bytes);
+}
+
 /* The class's name, escaped for the style, after `depth` levels of indentation. */
 static void add_class_name(struct writer *writer, const struct stats_class *cls, unsigned depth)
 {

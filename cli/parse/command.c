@@ -109,7 +109,11 @@ static void print_absences(struct parsing *parsing)
 
 static void print_log(struct parsing *parsing)
 {
-    if (!(parsing->parts & (PARSE_CSV | PARSE_TRACE_EVENTS)))
+    if (parsing->parts == PARSE_CSV) {
+        parse_print_csv(parsing);
+        return;
+    }
+    if (parsing->parts != PARSE_TRACE_EVENTS)
         parse_print_job(&parsing->text, &parsing->log);
 
     /* Sums need no names, which can be most of a large log's cost. */
@@ -118,10 +122,6 @@ static void print_log(struct parsing *parsing)
     if (log_failed(&parsing->log))
         return;
 
-    if (parsing->parts == PARSE_CSV) {
-        parse_print_csv(parsing);
-        return;
-    }
     if (parsing->parts == PARSE_TRACE_EVENTS) {
         parse_print_trace_events(parsing);
         return;
@@ -209,7 +209,7 @@ int parse_command(int argc, char **argv)
         {"dxt", ASKS(PARSE_DXT), "a row for each traced call, as darshan-dxt-parser prints it"},
         {"csv", ASKS(PARSE_CSV), "nothing but a table with a row for each record"},
         {"trace-events", ASKS(PARSE_TRACE_EVENTS),
-         "nothing but the traced calls, as JSON that Perfetto opens"},
+         "nothing but the traced calls and phases, as JSON that Perfetto opens"},
         {0},
     };
     const struct syntax syntax = {

@@ -4,6 +4,7 @@
 #include "joblog/darshan/trailer.h"
 #include "stats/schema/mpiio.h"
 #include "stats/schema/process.h"
+#include "transport/encode.h"
 
 #include <inttypes.h>
 
@@ -48,14 +49,49 @@ static void print_file_extras(struct buffer *text, const struct stats_entry *fil
     }
 }
 
+/* The mounts under a phase repeat a part of the counts of these. */
 static void print_process_extras(struct buffer *text, const struct stats_entry *process)
 {
     int64_t rank = trailer_process_rank(process);
 
-    STATS_EACH_BELOW (entry, process) {
-        if (stats_entry_is(entry->parent, &mount_class) && module_of_entry(entry))
-            print_file_extras(text, entry, rank);
-        output_drain(text, stdout);
+    STATS_EACH_CHILD (mount, process) {
+        if (!stats_entry_is(mount, &mount_class))
+            continue;
+
+        STATS_EACH_CHILD (file, mount)
+            if (module_of_entry(file) && output_drain(text, stdout))
+                print_file_extras(text, file, rank);
+    }
+}
+
+/* A node's path is spelled as in the summary. */
+static void add_path(struct buffer *text, const struct stats_entry *node)
+{
+    if (node->parent->cls->flags & STATS_FOREIGN) {
+        add_path(text, node->parent);
+        buffer_add_text(text, " / ");
+    }
+    escape_line(text, node->cls->name);
+    escape_line(text, node->name);
+}
+
+static void print_own_counters(struct buffer *text, const struct stats_entry *process)
+{
+    int64_t rank = trailer_process_rank(process);
+
+    STATS_EACH_BELOW (node, process) {
+        for (uint32_t i = 0; (node->cls->flags & STATS_FOREIGN) && i < node->cls->count; i++) {
+            buffer_format(text, "# own:\t%" PRId64 "\t", rank);
+            escape_line(text, node->cls->counters[i].name);
+            buffer_add_char(text, '\t');
+            text_add_value(text, &node->cls->counters[i], node->values[i]);
+            buffer_add_char(text, '\t');
+            add_path(text, node);
+            buffer_add_char(text, '\t');
+            escape_line(text, process->name);
+            buffer_add_char(text, '\n');
+            output_drain(text, stdout);
+        }
     }
 }
 
@@ -67,7 +103,10 @@ void parse_print_extras(struct parsing *parsing)
     if (!log_start_trailer(log))
         return;
 
-    while (log_next_tree(log, &tree))
-        STATS_EACH_CHILD (process, tree.root)
+    while (log_next_tree(log, &tree)) {
+        STATS_EACH_CHILD (process, tree.root) {
             print_process_extras(&parsing->text, process);
+            print_own_counters(&parsing->text, process);
+        }
+    }
 }

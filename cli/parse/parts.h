@@ -40,8 +40,11 @@ struct record_place {
 /* A damaged trailer is no failure here, so that the rows can be printed before it is reported. */
 void parse_read_mounts(struct parsing *parsing);
 
-void parse_find_place(const struct parsing *parsing, const struct record *record,
-                      struct record_place *place);
+void parse_find_place(const struct log_reader *log, const struct mounts *mounts,
+                      const struct record *record, struct record_place *place);
+
+/* One column's value, as rows and tables show it. */
+void parse_print_value(struct buffer *text, const struct record *record, uint32_t column);
 
 /* The comments that open the output. */
 void parse_print_job(struct buffer *text, const struct log_reader *log);
@@ -52,13 +55,13 @@ void parse_print_sums(struct parsing *parsing, const struct accumulator *accumul
 /* The records of a DXT module that can be decoded, as darshan-dxt-parser prints them. */
 void parse_print_trace(struct parsing *parsing, unsigned id);
 
-/* Both DXT modules, as one JSON object in the trace event format. */
+/* The phases and both DXT modules, as one JSON object in the trace event format. */
 void parse_print_trace_events(struct parsing *parsing);
 
-/* One table of the records of all modules that have columns. */
+/* One table of the records of all modules that have columns. It reads the names itself. */
 void parse_print_csv(struct parsing *parsing);
 
-/* As comments, the counters of files that only the trailer holds. */
+/* As comments, the counters that only the trailer holds: those of files, and a program's own. */
 void parse_print_extras(struct parsing *parsing);
 
 /* The text that the rows of one record, or of one module, have in common. */

@@ -57,12 +57,12 @@ void parse_read_mounts(struct parsing *parsing)
         log_fail(log, "no memory for its mounts");
 }
 
-void parse_find_place(const struct parsing *parsing, const struct record *record,
-                      struct record_place *place)
+void parse_find_place(const struct log_reader *log, const struct mounts *mounts,
+                      const struct record *record, struct record_place *place)
 {
     unsigned id = module_id(record->module);
-    const char *name = log_name(&parsing->log, record->id);
-    const struct job_mount *mount = name ? mounts_find(&parsing->mounts, name) : NULL;
+    const char *name = log_name(log, record->id);
+    const struct job_mount *mount = name ? mounts_find(mounts, name) : NULL;
 
     place->name = name ? name : id == LAYER_BGQ ? "darshan-bgq-record" : "(null)";
     place->mount = mount ? mount->path : "UNKNOWN";

@@ -84,7 +84,7 @@ static void print_heading(const struct tracing *tracing, const struct record *re
     char host[TRACE_HOST_ROOM + 1] = "";
     struct record_place place;
 
-    parse_find_place(tracing->parsing, record, &place);
+    parse_find_place(&tracing->parsing->log, &tracing->parsing->mounts, record, &place);
     memcpy(host, trace->host, TRACE_HOST_ROOM);
 
     buffer_format(text, "\n# DXT, file_id: %" PRIu64 ", file_name: ", record->id);
