@@ -19,24 +19,38 @@ struct filtering {
     struct buffer scratch;
 };
 
+size_t stats_filter_last_match(const struct text_list *filter, const char *class_name,
+                               const char *counter_name, struct buffer *scratch)
+{
+    for (size_t number = filter->count; number > 0; number--) {
+        const char *pattern = filter->items[number - 1];
+        const char *glob = pattern + stats_filter_negates(pattern);
+
+        scratch->size = 0;
+        if (glob_matches(glob, counter_name) ||
+            (strchr(glob, '.') &&
+             glob_matches(glob, BUFFER_JOIN(scratch, class_name, ".", counter_name))))
+            return number;
+    }
+    return 0;
+}
+
+bool stats_filter_match_selects(const struct text_list *filter, size_t match)
+{
+    if (match)
+        return !stats_filter_negates(filter->items[match - 1]);
+
+    for (size_t i = 0; i < filter->count; i++)
+        if (!stats_filter_negates(filter->items[i]))
+            return false;
+    return true;
+}
+
 bool stats_filter_selects(const struct text_list *filter, const char *class_name,
                           const char *counter_name, struct buffer *scratch)
 {
-    bool only_negations = true;
-
-    scratch->size = 0;
-    BUFFER_JOIN(scratch, class_name, ".", counter_name);
-
-    for (size_t i = filter->count; i-- > 0;) {
-        bool negated = stats_filter_negates(filter->items[i]);
-        const char *glob = filter->items[i] + negated;
-
-        if (glob_matches(glob, counter_name) ||
-            (strchr(glob, '.') && glob_matches(glob, buffer_text(scratch))))
-            return !negated;
-        only_negations &= negated;
-    }
-    return only_negations;
+    return stats_filter_match_selects(
+        filter, stats_filter_last_match(filter, class_name, counter_name, scratch));
 }
 
 bool stats_filter_is_open(const struct text_list *filter)

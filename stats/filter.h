@@ -19,6 +19,12 @@ static inline bool stats_filter_negates(const char *pattern)
 bool stats_filter_selects(const struct text_list *filter, const char *class_name,
                           const char *counter_name, struct buffer *scratch);
 
+/* The two halves of that, for a counter that goes by several names. A match is the number of the
+ * last pattern that fits, from 1, or 0 if none does. */
+size_t stats_filter_last_match(const struct text_list *filter, const char *class_name,
+                               const char *counter_name, struct buffer *scratch);
+bool stats_filter_match_selects(const struct text_list *filter, size_t match);
+
 /* Whether it is plain without a look at any class that nothing is left out. */
 bool stats_filter_is_open(const struct text_list *filter);
 

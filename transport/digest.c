@@ -1,13 +1,11 @@
 #include "transport/digest.h"
 
 #include "base/digits.h"
-#include "base/file.h"
-#include "base/listing.h"
 #include "config/quantity.h"
-#include "config/settings.h"
-#include "config/variables.h"
 #include "stats/class_notes.h"
+#include "stats/filter.h"
 #include "stats/missing.h"
+#include "transport/live_phases.h"
 
 #include <errno.h>
 
@@ -28,11 +26,15 @@ struct draft {
     struct stats_tree *tree;
     struct stats_entry *sender;
     double ns_per_tick;
+    const struct digest_wishes *wishes;
+    struct buffer scratch; /* for the filter */
+    struct class_notes narrowings;
 
-    /* For the program's own nodes: the room that is left, and what the search has met. */
+    /* For the program's own nodes: the room that is left, what the search has met, and room for
+     * a whole row. */
     size_t own_bytes;
     size_t own_steps;
-    struct class_notes own_classes;
+    struct buffer row;
 };
 
 /* Without help, and if there is a `row`, with only the counters that it has values for. */
@@ -79,6 +81,37 @@ static struct stats_entry *section(struct draft *draft, const struct stats_class
     return add_terse(draft, draft->sender, cls, name, strlen(name));
 }
 
+static bool is_selected(struct draft *draft, const struct stats_class *cls, uint32_t counter)
+{
+    return stats_filter_selects(&draft->wishes->filter, cls->name, cls->counters[counter].name,
+                                &draft->scratch);
+}
+
+/* What the filter leaves of a class of files, own nodes or phases. */
+struct narrowing {
+    struct class_note note;
+    const struct stats_class *terse; /* NULL until its names are paid for */
+    uint64_t is_kept[];
+};
+
+static struct narrowing *add_narrowing(struct draft *draft, const struct stats_class *key,
+                                       uint32_t count)
+{
+    struct narrowing *narrowing = class_notes_add(
+        &draft->narrowings, key, sizeof *narrowing + count * sizeof *narrowing->is_kept);
+
+    draft->tree->failed |= !narrowing;
+    return narrowing;
+}
+
+/* Gives an entry of a terse class those values of a whole row that `is_kept` marks. */
+static void fill_terse(struct stats_entry *entry, const uint64_t *is_kept, const uint64_t *row)
+{
+    for (uint32_t i = 0, kept = 0; entry && kept < entry->cls->count; i++)
+        if (is_kept[i])
+            entry->values[kept++] = row[i];
+}
+
 static void add_sums(struct draft *draft, const struct stats_class *heading,
                      const struct stats_class *cls, const uint64_t *row)
 {
@@ -87,9 +120,7 @@ static void add_sums(struct draft *draft, const struct stats_class *heading,
         terse && terse->count ? stats_tree_add(draft->tree, section(draft, heading, ""), terse, "")
                               : NULL;
 
-    for (uint32_t i = 0, kept = 0; entry && i < cls->count; i++)
-        if (row[i])
-            entry->values[kept++] = row[i];
+    fill_terse(entry, row, row);
 }
 
 static void sum_system_files(struct digest *digest, const struct reader_class *known, uint64_t *row)
@@ -121,6 +152,9 @@ static void add_class_totals(struct draft *draft, const struct reader_class *kno
     sum_system_files(draft->digest, known, of_system);
 
     for (uint32_t i = 0; i < cls->count; i++) {
+        if (all[i] && !is_selected(draft, cls, i))
+            all[i] = 0;
+
         uint64_t system = all[i] ? of_system[i] : 0;
         uint64_t rest = all[i] > system ? all[i] - system : 0;
 
@@ -151,6 +185,11 @@ static void add_totals(struct draft *draft)
     add_sums(draft, &live_totals_class, &stats_missing_class, missed);
 }
 
+static size_t row_bytes(const struct stats_class *cls)
+{
+    return ENTRY_BYTES + (size_t)cls->count * VALUE_BYTES;
+}
+
 static bool spend(size_t *budget, size_t bytes)
 {
     if (bytes > *budget)
@@ -160,50 +199,96 @@ static bool spend(size_t *budget, size_t bytes)
     return true;
 }
 
+/* A file's counter goes by its own name, and by those of its layer's counters with its role. */
+static bool is_selected_in_layer(struct draft *draft, const struct stats_class *layer,
+                                 const struct stats_counter *counter)
+{
+    const struct text_list *filter = &draft->wishes->filter;
+    size_t own =
+        stats_filter_last_match(filter, live_file_class.name, counter->name, &draft->scratch);
+    bool is_in_layer = false;
+
+    for (uint32_t i = 0; i < layer->count; i++) {
+        uint64_t totals[TOTALLED_ROLES] = {0};
+
+        roles_add(totals, &layer->counters[i], 1);
+        if (!totals[counter->role])
+            continue;
+
+        size_t match =
+            stats_filter_last_match(filter, layer->name, layer->counters[i].name, &draft->scratch);
+
+        if (stats_filter_match_selects(filter, MAX(own, match)))
+            return true;
+        is_in_layer = true;
+    }
+    return !is_in_layer && stats_filter_match_selects(filter, own);
+}
+
+/* Without a filter, the files of all layers share one class. */
+static const struct narrowing *narrow_files(struct draft *draft, const char *layer_name)
+{
+    const struct stats_class *layer =
+        stats_filter_is_open(&draft->wishes->filter) ? NULL : draft->wishes->find_class(layer_name);
+
+    if (!layer)
+        layer = &live_file_class;
+
+    struct narrowing *narrowing = class_notes_find(&draft->narrowings, layer);
+
+    if (narrowing || !(narrowing = add_narrowing(draft, layer, live_file_class.count)))
+        return narrowing;
+
+    for (uint32_t i = 0; i < live_file_class.count; i++)
+        narrowing->is_kept[i] = is_selected_in_layer(draft, layer, &live_file_class.counters[i]);
+    narrowing->terse = terse_class(draft, &live_file_class, narrowing->is_kept);
+    return narrowing;
+}
+
 /* A name that is too long for what is left must not keep the others out. */
 static void add_files(struct draft *draft, size_t budget)
 {
-    const struct stats_class *cls = terse_class(draft, &live_file_class, NULL);
     struct busy_file file;
 
-    for (size_t place = 0; cls && busy_files_get(&draft->digest->busy, place, &file); place++) {
+    for (size_t place = 0; busy_files_get(&draft->digest->busy, place, &file); place++) {
+        const struct narrowing *narrowing = narrow_files(draft, file.layer);
+        const struct stats_class *cls = narrowing ? narrowing->terse : NULL;
         size_t length = file.node->name_length;
 
-        if (!spend(&budget, length + ENTRY_BYTES + COUNT_OF(file.row) * VALUE_BYTES))
+        if (!cls || !cls->count || !spend(&budget, length + row_bytes(cls)))
             continue;
 
         struct stats_entry *layer = section(draft, &live_layer_class, file.layer);
-        struct stats_entry *entry =
-            stats_tree_add_span(draft->tree, layer, cls, file.node->name, length);
 
-        if (entry)
-            memcpy(entry->values, file.row, sizeof file.row);
+        fill_terse(stats_tree_add_span(draft->tree, layer, cls, file.node->name, length),
+                   narrowing->is_kept, file.row);
     }
 }
 
-/* A class of the program's own, whose names the digest has paid for. */
-struct own_class {
-    struct class_note note;
-    const struct stats_class *terse;
-};
-
-static const struct stats_class *own_class(struct draft *draft, const struct stats_class *cls)
+/* NULL if there is no room for the names of a class of the program's own. */
+static const struct narrowing *narrow_own(struct draft *draft, const struct stats_class *cls)
 {
-    struct own_class *own = class_notes_find(&draft->own_classes, cls);
+    struct narrowing *narrowing = class_notes_find(&draft->narrowings, cls);
     size_t bytes = strlen(cls->name) + ENTRY_BYTES;
 
-    if (own)
-        return own->terse;
-
-    for (uint32_t i = 0; i < cls->count; i++)
-        bytes += strlen(cls->counters[i].name) + COUNTER_BYTES;
-    if (!spend(&draft->own_bytes, bytes))
-        return NULL;
-
-    own = class_notes_add(&draft->own_classes, cls, sizeof *own);
-    return own ? own->terse = terse_class(draft, cls, NULL) : NULL;
+    if (!narrowing && (narrowing = add_narrowing(draft, cls, cls->count))) {
+        for (uint32_t i = 0; i < cls->count; i++)
+            if ((narrowing->is_kept[i] = is_selected(draft, cls, i)))
+                bytes += strlen(cls->counters[i].name) + COUNTER_BYTES;
+        if (spend(&draft->own_bytes, bytes))
+            narrowing->terse = terse_class(draft, cls, narrowing->is_kept);
+    }
+    return narrowing && narrowing->terse ? narrowing : NULL;
 }
 
+/* `before` was the last child of its parent until it was added. */
+static void take_back(struct stats_entry *entry, struct stats_entry *before)
+{
+    *(before ? &before->next : &entry->parent->first_child) = NULL;
+    entry->parent->last_child = before;
+}
+
+/* A node that the filter has emptied stays only for the sake of those under it. */
 static void add_own_children(struct draft *draft, const struct stats_node *node,
                              struct stats_entry *parent, unsigned depth)
 {
@@ -218,22 +303,106 @@ static void add_own_children(struct draft *draft, const struct stats_node *node,
         if (!stored || !(stored->flags & STATS_FOREIGN) || (LOAD(node->flags) & NODE_FREED))
             continue;
 
-        const struct stats_class *cls = own_class(draft, stored);
+        const struct narrowing *narrowing = narrow_own(draft, stored);
+        size_t bytes = narrowing ? length + row_bytes(narrowing->terse) : 0;
 
-        if (!cls ||
-            !spend(&draft->own_bytes, length + ENTRY_BYTES + (size_t)cls->count * VALUE_BYTES))
+        if (!narrowing || !spend(&draft->own_bytes, bytes))
             continue;
 
         struct stats_entry *above = parent ? parent : section(draft, &live_own_class, "");
+        struct stats_entry *before = above ? above->last_child : NULL;
         struct stats_entry *entry =
-            stats_tree_add_span(draft->tree, above, cls, node->name, length);
+            stats_tree_add_span(draft->tree, above, narrowing->terse, node->name, length);
+        uint64_t *row = (uint64_t *)buffer_reserve(&draft->row, stored->count * sizeof *row);
 
-        if (!entry)
+        if (!entry || !row)
             return;
-        reader_merge_node(reader, node, stored, entry->values);
+
+        memset(row, 0, stored->count * sizeof *row);
+        reader_merge_node(reader, node, stored, row);
+        fill_terse(entry, narrowing->is_kept, row);
         if (depth < DEEPEST_OWN)
             add_own_children(draft, node, entry, depth + 1);
+
+        if (stored->count && !entry->cls->count && !entry->first_child) {
+            take_back(entry, before);
+            draft->own_bytes += bytes;
+        }
     }
+}
+
+/* A node as an entry outside the tree; NULL if there is none. */
+static const struct stats_entry *read_node(struct draft *draft, spool_ref ref)
+{
+    struct reader *reader = &draft->digest->reader;
+    const struct stats_node *node = reader_node_at(reader, ref);
+    const struct stats_class *cls = node ? reader_class_at(reader, node->cls) : NULL;
+    struct stats_entry *entry =
+        cls ? stats_tree_allocate(draft->tree, sizeof *entry + cls->count * sizeof *entry->values)
+            : NULL;
+
+    if (entry) {
+        entry->cls = cls;
+        reader_merge_node(reader, node, cls, entry->values);
+    }
+    return entry;
+}
+
+/* A phase that was open when its program ended lasted at least until that was last seen. */
+static void copy_phases(struct draft *draft, const struct narrowing *narrowing,
+                        const struct stats_entry *from, struct stats_entry *into)
+{
+    STATS_EACH_CHILD (phase, from) {
+        struct stats_entry *copy = stats_tree_add(draft->tree, into, narrowing->terse, phase->name);
+        uint64_t row[PHASE_COUNTERS_COUNT];
+
+        for (uint32_t i = 0; i < PHASE_COUNTERS_COUNT; i++)
+            row[i] = stats_entry_value(phase, &phase_class, i);
+        if (row[PHASE_OPEN_SINCE] && draft->digest->alive_unix_ns > row[PHASE_OPEN_SINCE])
+            row[PHASE_TIME] += draft->digest->alive_unix_ns - row[PHASE_OPEN_SINCE];
+
+        fill_terse(copy, narrowing->is_kept, row);
+        copy_phases(draft, narrowing, phase, copy);
+    }
+}
+
+static const struct narrowing *narrow_phases(struct draft *draft)
+{
+    static const uint32_t sent[] = {PHASE_COUNT, PHASE_TIME, PHASE_OPEN, PHASE_BYTES_READ,
+                                    PHASE_BYTES_WRITTEN};
+    struct narrowing *narrowing = add_narrowing(draft, &phase_class, phase_class.count);
+
+    if (!narrowing)
+        return NULL;
+
+    for (size_t i = 0; i < COUNT_OF(sent); i++)
+        narrowing->is_kept[sent[i]] = is_selected(draft, &phase_class, sent[i]);
+    narrowing->terse = terse_class(draft, &phase_class, narrowing->is_kept);
+    return narrowing->terse && narrowing->terse->count ? narrowing : NULL;
+}
+
+static void add_phases(struct draft *draft, const struct spool_view *view)
+{
+    const struct spool_header *header = (const struct spool_header *)view->base;
+    const struct narrowing *narrowing = FOLLOW(header->phases) ? narrow_phases(draft) : NULL;
+    struct stats_tree all = {0};
+
+    if (!narrowing)
+        return;
+
+    uint64_t current =
+        stats_entry_value(read_node(draft, LOAD(header->phase)), &phase_class, PHASE_NUMBER);
+
+    draft->tree->failed |= phases_read(view, &all) == UCS_ERR_NO_MEMORY;
+
+    struct stats_entry *top = all.root ? section(draft, &live_phases_class, "") : NULL;
+
+    if (top) {
+        top->values[PHASES_LEFT_OUT] = live_phases_choose(
+            all.root, current, draft->wishes->phase_bytes, row_bytes(narrowing->terse));
+        copy_phases(draft, narrowing, all.root, top);
+    }
+    stats_tree_free(&all);
 }
 
 static size_t allowance_at(const struct digest *digest, uint64_t steady_ns)
@@ -273,75 +442,10 @@ static void search_root(struct digest *digest, spool_ref root, size_t allowance)
     digest->next_child = ref;
 }
 
-/* The rank's node as an entry outside the tree; NULL if the process has none. */
-static const struct stats_entry *read_rank(struct draft *draft)
-{
-    struct reader *reader = &draft->digest->reader;
-    const struct stats_node *node = reader_node_at(reader, draft->digest->rank);
-    const struct stats_class *cls = node ? reader_class_at(reader, node->cls) : NULL;
-    struct stats_entry *rank =
-        cls ? stats_tree_allocate(draft->tree, sizeof *rank + cls->count * sizeof *rank->values)
-            : NULL;
-
-    if (rank) {
-        rank->cls = cls;
-        reader_merge_node(reader, node, cls, rank->values);
-    }
-    return rank;
-}
-
-void identity_name_job(struct identity *identity, const char *prefix, const char *name)
-{
-    char *end = stpcpy(identity->job, prefix);
-
-    *(char *)mempcpy(end, name, strnlen(name, LONGEST_JOB_NAME - strlen(prefix))) = '\0';
-}
-
-void identity_learn(struct identity *identity, char *const *variables, const char *id_variable)
-{
-    struct launcher_place place = launcher_place_among(variables);
-    const char *scheduled = job_name_from_scheduler(variables, id_variable);
-    const char *launched = job_name_from_launcher(variables);
-    const char *folder = strrchr(variable_among(variables, JOB_VARIABLE), '/');
-
-    identity->is_known = true;
-    identity->awaits_key = place.launched && !*scheduled && !*launched;
-    identity->rank = place.launched ? (int32_t)place.rank : -1;
-
-    if (*scheduled)
-        identity_name_job(identity, "", scheduled);
-    else if (*launched)
-        identity_name_job(identity, "mpi-", launched);
-    else if (folder)
-        identity_name_job(identity, "", folder + 1);
-}
-
-/* From the environment that a process started with, if it can be read. */
-static void identity_learn_of(struct identity *identity, uint64_t pid)
-{
-    static char *const none = NULL;
-    char path[PROC_PATH_ROOM];
-    struct buffer text = {0};
-    struct buffer list = {0};
-
-    buffer_add_file(&text, file_proc_path(path, pid, "environ"));
-    buffer_text(&text); /* ends the last one */
-    if (!text.failed)
-        EACH_STRING (entry, &text)
-            buffer_add(&list, &entry, sizeof entry);
-    buffer_add(&list, &none, sizeof none);
-
-    char *const *variables = list.failed ? &none : (char *const *)list.bytes;
-
-    identity_learn(identity, variables, variable_among(variables, "IOTREE_JOB_ID_VARIABLE"));
-    buffer_free(&list);
-    buffer_free(&text);
-}
-
 static void identify(struct draft *draft, const char *host_and_pid, uint64_t pid)
 {
     struct identity *identity = &draft->digest->identity;
-    const struct stats_entry *rank = read_rank(draft);
+    const struct stats_entry *rank = read_node(draft, draft->digest->rank);
     uint64_t key = stats_entry_value(rank, &rank_class, RANK_JOB_KEY);
     char digits[LONGEST_JOB_NAME + 1] = "";
 
@@ -406,6 +510,7 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
     struct draft draft = {.digest = digest,
                           .tree = tree,
                           .ns_per_tick = clock_tick_length(origin, now),
+                          .wishes = wishes,
                           .own_bytes = wishes->own_bytes};
     size_t allowance = allowance_at(digest, now.steady_ns);
     bool is_last = wishes->is_last || !view->alive;
@@ -428,6 +533,8 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
                 is_last || !digest->steady_ns ? view->size / sizeof *root : allowance);
     busy_files_round(&digest->busy, allowance);
     digest->steady_ns = now.steady_ns;
+    if (view->alive)
+        digest->alive_unix_ns = now.unix_ns;
 
     add_frame(&draft, root, !view->mapped);
     if (!draft.sender)
@@ -441,7 +548,14 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
     add_totals(&draft);
     add_files(&draft, wishes->file_bytes);
     add_own_children(&draft, root, NULL, 1);
-    arena_free(&draft.own_classes.memory);
+    add_phases(&draft, view);
+    if (!stats_filter_is_open(&wishes->filter))
+        section(&draft, &live_filtered_class, "");
+
+    tree->failed |= draft.scratch.failed || draft.row.failed;
+    buffer_free(&draft.row);
+    buffer_free(&draft.scratch);
+    arena_free(&draft.narrowings.memory);
 
     /* Damage below the root costs only the part that it hides. */
     return tree->failed || digest->reader.status == UCS_ERR_NO_MEMORY ? UCS_ERR_NO_MEMORY : UCS_OK;

@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "base/syscall.h"
 
-/* With the totals, these keep a digest to three or four datagrams, of which all must arrive. */
-enum { FILE_BYTES = 1200, OWN_BYTES = 500 };
+/* With the totals, these keep a digest to four or five datagrams, of which all must arrive. */
+enum { FILE_BYTES = 1200, OWN_BYTES = 500, PHASE_BYTES = 800 };
 
 /* What a socket's queue takes at once, by default. */
 enum { LONGEST_BURST = 96 << 10 };
@@ -38,6 +38,8 @@ static bool take_digest(const struct round *round, struct stats_tree *tree)
     struct digest_wishes wishes = {.find_class = round->dumper->find_class,
                                    .file_bytes = FILE_BYTES,
                                    .own_bytes = OWN_BYTES,
+                                   .phase_bytes = PHASE_BYTES,
+                                   .filter = round->dumper->form.filter,
                                    .is_last = round->occasion != DUMP_RUNNING};
 
     for (size_t i = 0; i < triggers->timer_count; i++)

@@ -5,6 +5,7 @@
 #include "base/human.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "cli/top/phases.h"
 #include "stats/missing.h"
 #include "stats/schema/layers.h"
 #include "stats/schema/live.h"
@@ -40,6 +41,9 @@ void model_begin(struct model *model)
     model->sampled_ns = now;
     model->missed_calls = 0;
     model->unreadable_spools = 0;
+    model->unsent_phases = 0;
+    model->has_filters = false;
+    model->has_phases = false;
 }
 
 struct row *model_find(struct model *model, uint64_t key)
@@ -54,6 +58,7 @@ static struct row *add_row(struct model *model, struct row *parent, uint64_t key
 
     *row = (struct row){.parent = parent, .key = key, .level = parent->level + 1, .rank = NO_RANK};
     row_describe(row, "", "");
+    row_set_phase(row, "");
 
     if (parent->count == parent->room) {
         parent->room = 2 * parent->room + 4;
@@ -73,6 +78,16 @@ struct row *model_report(struct model *model, struct row *parent, uint64_t ident
     return row;
 }
 
+struct row *model_phases_of(struct row *owner)
+{
+    if (!owner->phases) {
+        owner->phases = needed(malloc(sizeof *owner->phases));
+        *owner->phases = (struct row){
+            .parent = owner, .key = hash_mix(owner->key, LEVEL_PHASES), .level = LEVEL_PHASES};
+    }
+    return owner->phases;
+}
+
 static void replace_text(char **text, const char *by)
 {
     if (*text && strcmp(*text, by) == 0)
@@ -86,6 +101,11 @@ void row_describe(struct row *row, const char *id, const char *name)
 {
     replace_text(&row->id, id);
     replace_text(&row->name, name);
+}
+
+void row_set_phase(struct row *row, const char *phase)
+{
+    replace_text(&row->phase, phase);
 }
 
 /* Takes the totals of a process or a file, once its state is set, and works out its rates. They are
@@ -120,11 +140,14 @@ static void drop_row(struct model *model, struct row *row)
 {
     for (size_t i = 0; i < row->count; i++)
         drop_row(model, row->children[i]);
+    if (row->phases)
+        drop_row(model, row->phases);
 
     id_table_remove(&model->rows, row->key);
     free(row->children);
     free(row->id);
     free(row->name);
+    free(row->phase);
     free(row);
 }
 
@@ -178,6 +201,10 @@ static void settle(struct model *model, struct row *row)
     }
     row->count = kept;
 
+    if (row->phases)
+        settle(model, row->phases);
+    if (row->level == LEVEL_JOB)
+        phases_settle_job(row);
     if (row->level < LEVEL_PROCESS)
         sum_children(row);
     if (model->gap_ns)
@@ -203,6 +230,12 @@ const char *model_caveat(const struct model *model)
         buffer_format(&words, "%s %s call%s that could not be counted",
                       spools ? "; and" : "the totals lack", human_count(calls).text,
                       human_plural(calls, "s"));
+    if (model->has_filters)
+        BUFFER_JOIN(&words, words.size ? "; " : "",
+                    "what a job's IOTREE_STATS_FILTER leaves out shows as 0");
+    if (model->unsent_phases)
+        BUFFER_JOIN(&words, words.size ? "; " : "",
+                    "some processes have too many phases, and their briefest are left out");
     return words.size ? buffer_text(&words) : NULL;
 }
 
@@ -276,8 +309,10 @@ void program_read(struct program *program, const struct stats_entry *sender)
         .reading.taken_ns = sender_value(sender, SENDER_TIME),
         .reading.start_ns = sender_value(sender, SENDER_START),
         .missed_calls = stats_entry_value(missing, &stats_missing_class, MISSING_CALLS),
+        .is_filtered = stats_entry_child(sender, &live_filtered_class) != NULL,
     };
     live_totals_of(sender, program->reading.totals);
+    phases_read_sender(program, sender);
 
     STATS_EACH_CHILD (layer, sender)
         if (stats_entry_is(layer, &live_layer_class))
@@ -290,6 +325,7 @@ void program_free(struct program *program)
         program->files = file->next;
         free(file->layer);
     }
+    phases_free(program);
     free(program->process);
     free(program->command);
 }
@@ -324,6 +360,7 @@ void program_report(struct model *model, struct row *job, uint64_t identity,
 
         add_totals(sum.totals, program->reading.totals);
         model->missed_calls += program->missed_calls;
+        model->has_filters |= program->is_filtered;
         if (!last)
             sum.start_ns = program->reading.start_ns;
         if (program->rank != NO_RANK)
@@ -340,6 +377,7 @@ void program_report(struct model *model, struct row *job, uint64_t identity,
     row->state = last->state;
     row_describe(row, last->process, last->command);
     row_measure(model, row, &sum);
+    phases_report(model, row, first);
 
     if (row->key != model->opened_key && !(model->wants_all_files && row->state != ROW_FINISHED))
         return;

@@ -1,4 +1,5 @@
-/* What `top` shows: jobs, their processes and their files, with rates and a short history.
+/* What `top` shows: jobs, their processes and their files, with rates and a short history; and the
+ * phases of the first two (phases.h).
  *
  * A feed reports every row in every sample, between model_begin and model_end. Rows that it
  * leaves out are dropped, so a pointer to a row lasts until the next model_end. */
@@ -8,7 +9,8 @@
 #include "base/id_table.h"
 #include "stats/tree.h"
 
-enum level { LEVEL_ALL, LEVEL_JOB, LEVEL_PROCESS, LEVEL_FILE };
+/* A row of LEVEL_PHASES only holds those of a job or a process, and is not among its children. */
+enum level { LEVEL_ALL, LEVEL_JOB, LEVEL_PROCESS, LEVEL_FILE, LEVEL_PHASES, LEVEL_PHASE };
 enum row_state { ROW_RUNNING, ROW_SILENT, ROW_FINISHED };
 enum amount { BYTES_READ, BYTES_WRITTEN, CALLS, AMOUNTS };
 enum { HISTORY_LENGTH = 32, NO_RANK = -1 };
@@ -34,6 +36,14 @@ struct row {
     int64_t rank;
     size_t running; /* how many of its children are */
 
+    char *phase;        /* that a job or a process is in now, or "" */
+    struct row *phases; /* NULL until model_phases_of makes it */
+
+    /* Of a phase, which is running while it is open. */
+    uint64_t times;
+    uint64_t ns;
+    uint64_t summed; /* the sample that those are of */
+
     struct reading reading;
     double rates[AMOUNTS];
     float history[HISTORY_LENGTH][AMOUNTS]; /* of the rates, oldest first */
@@ -50,8 +60,13 @@ struct model {
     /* What the latest sample lacks. */
     uint64_t missed_calls;
     size_t unreadable_spools;
+    uint64_t unsent_phases;
+    bool has_filters;
 
-    /* Files get rows for this process only, or for all that haven't finished. */
+    bool has_phases;
+
+    /* Files get rows for this process only, or for all that haven't finished. Phases get
+     * rows for this process, and for every job. */
     uint64_t opened_key;
     bool wants_all_files;
 };
@@ -66,7 +81,11 @@ struct program {
     enum row_state state;
     struct reading reading;
     uint64_t missed_calls;
+    bool is_filtered;
     struct program_file *files;
+    struct program_phase *phases;
+    const struct program_phase *current_phase;
+    uint64_t unsent_phases;
 };
 
 /* Ends the program with a message if `memory` is NULL, and else gives it. */
@@ -86,8 +105,12 @@ struct row *model_report(struct model *model, struct row *parent, uint64_t ident
 /* NULL if it was dropped. The key 0 is that of `all`. */
 struct row *model_find(struct model *model, uint64_t key);
 
+/* The parent of a job's or a process's phases. */
+struct row *model_phases_of(struct row *owner);
+
 /* The texts are copied. */
 void row_describe(struct row *row, const char *id, const char *name);
+void row_set_phase(struct row *row, const char *phase);
 
 /* Replaces all but `next`, and borrows nothing. */
 void program_read(struct program *program, const struct stats_entry *sender);

@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <time.h>
 
-enum { MOST_FILES = 5, MOST_FINISHED = 5 };
+enum { MOST_FILES = 5, MOST_FINISHED = 5, MOST_PHASE_LINES = 20 };
 
 static void add_line(struct libscols_table *table, const struct row *row)
 {
@@ -24,6 +24,11 @@ static void add_line(struct libscols_table *table, const struct row *row)
     cells_add_text(&who, row->id, INT_MAX, CUT_END);
     if (row->level == LEVEL_JOB)
         buffer_format(&who, " (%zu of %zu running)", row->running, row->count);
+    if (*row->phase) {
+        buffer_add_text(&who, " [");
+        cells_add_text(&who, row->phase, INT_MAX, CUT_END);
+        buffer_add_char(&who, ']');
+    }
     buffer_add_char(&who, ' ');
     cells_add_text(&who, row->name, INT_MAX, CUT_END);
 
@@ -31,6 +36,30 @@ static void add_line(struct libscols_table *table, const struct row *row)
               table_cell(row, COLUMN_CALL_RATE), table_cell(row, COLUMN_READ),
               table_cell(row, COLUMN_WRITTEN),
               row->level == LEVEL_FILE ? "" : table_cell(row, COLUMN_STATE), buffer_text(&who));
+}
+
+static void add_phases(struct libscols_table *table, struct row *phases, struct order order)
+{
+    static struct buffer what;
+
+    order_children(phases, order);
+    for (size_t i = 0; i < phases->count && i < MOST_PHASE_LINES; i++) {
+        const struct row *row = phases->children[i];
+
+        what.size = 0;
+        buffer_add_text(&what, "  phase ");
+        cells_add_text(&what, row->name, INT_MAX, CUT_END);
+        buffer_format(&what, ": %s time%s, %s", table_cell(row, COLUMN_TIMES),
+                      human_plural(row->times, "s"), table_cell(row, COLUMN_TIME));
+        TABLE_ADD(table, "", "", "", table_cell(row, COLUMN_READ), table_cell(row, COLUMN_WRITTEN),
+                  table_cell(row, COLUMN_STATE), buffer_text(&what));
+    }
+
+    if (phases->count > MOST_PHASE_LINES) {
+        what.size = 0;
+        buffer_format(&what, "  and %zu more phases", phases->count - MOST_PHASE_LINES);
+        TABLE_ADD(table, "", "", "", "", "", "", buffer_text(&what));
+    }
 }
 
 static void add_children(struct libscols_table *table, struct row *parent, struct order order)
@@ -47,6 +76,8 @@ static void add_children(struct libscols_table *table, struct row *parent, struc
             continue;
 
         add_line(table, row);
+        if (row->phases)
+            add_phases(table, row->phases, order);
         add_children(table, row, order);
     }
 

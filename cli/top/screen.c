@@ -25,6 +25,7 @@ static const char help_line[] = "q quit  ? help  Enter open  Esc back  sort: b r
 static const char *const help_page[] = {
     "Enter, Right, l           open a job's processes, or a process's files",
     "Esc, Backspace, Left, h   go back",
+    "p                         list the phases of a job or a process, or go back",
     "Up, Down, k, j            move; also PgUp, PgDn, Home, End, g, G",
     "b                         sort by bytes a second, read and written",
     "r, w, c                   sort by read rate, write rate, calls a second",
@@ -45,6 +46,7 @@ struct screen {
     uint64_t selected;         /* 0 stays on the first line, whichever row is there */
     size_t cursor;
     size_t first_shown;
+    bool shows_phases; /* of that row, in place of its children */
     bool shows_help;
     uint64_t due_ns; /* of the next sample, on the steady clock */
 };
@@ -167,6 +169,8 @@ static void scroll_to_cursor(struct screen *screen, size_t count, size_t page)
 
 static const char *words_for_no_rows(const struct screen *screen)
 {
+    if (screen->shows_phases)
+        return "It has marked no phases.";
     if (screen->level > LEVEL_ALL)
         return "Nothing to list here.";
     if (screen->feed->failure.size)
@@ -210,6 +214,8 @@ static void draw_last_line(const struct screen *screen, const struct row *parent
     } else {
         buffer_format(&line, "%s (%s%s)", help_line, screen->order.is_reversed ? "-" : "",
                       order_word(screen->order.column));
+        if (feed->model.has_phases)
+            buffer_add_text(&line, "  p phases");
         if (parent->count > screen_page())
             buffer_format(&line, "  %zu/%zu", screen->cursor + 1, parent->count);
         put_line(LINES - 1, A_NORMAL);
@@ -222,10 +228,14 @@ static struct row *screen_settle(struct screen *screen)
     struct model *model = &screen->feed->model;
     struct row *parent;
 
-    while (!(parent = model_find(model, screen->path[screen->level])))
+    while (!(parent = model_find(model, screen->path[screen->level]))) {
         screen->level--;
+        screen->shows_phases = false;
+    }
 
     model->opened_key = screen->level == LEVEL_PROCESS ? parent->key : 0;
+    if (screen->shows_phases)
+        parent = model_phases_of(parent);
     order_children(parent, screen->order);
 
     for (size_t i = 0; i < parent->count; i++)
@@ -239,6 +249,7 @@ static struct row *screen_settle(struct screen *screen)
 static void screen_draw(struct screen *screen)
 {
     const struct row *parent = screen_settle(screen);
+    const struct row *opened = screen->shows_phases ? parent->parent : parent;
 
     erase();
     if (screen->shows_help) {
@@ -246,9 +257,9 @@ static void screen_draw(struct screen *screen)
             put_text(y, A_NORMAL, help_page[y]);
     } else {
         if (LINES >= LINES_FOR_FRAME)
-            draw_title(screen, parent);
+            draw_title(screen, opened);
         if (LINES >= LINES_FOR_SUMMARY)
-            draw_summary(parent);
+            draw_summary(opened);
         draw_table(screen, parent);
         if (LINES >= LINES_FOR_FRAME || screen->feed->failure.size)
             draw_last_line(screen, parent);
@@ -276,7 +287,7 @@ static void go_to_top(struct screen *screen)
 
 static void go_down(struct screen *screen, const struct row *parent)
 {
-    if (screen->level == LEVEL_PROCESS || !parent->count)
+    if (screen->level == LEVEL_PROCESS || screen->shows_phases || !parent->count)
         return;
 
     screen->path[++screen->level] = parent->children[screen->cursor]->key;
@@ -285,6 +296,16 @@ static void go_down(struct screen *screen, const struct row *parent)
     /* The model has no files of a process until a sample is taken with it open. */
     if (screen->level == LEVEL_PROCESS)
         screen->due_ns = 0;
+}
+
+/* Among the jobs, it takes the selected one's. */
+static void toggle_phases(struct screen *screen, const struct row *parent)
+{
+    if (screen->level == LEVEL_ALL)
+        go_down(screen, parent);
+
+    screen->shows_phases = screen->level > LEVEL_ALL && !screen->shows_phases;
+    go_to_top(screen);
 }
 
 static void sort_by(struct screen *screen, enum column column)
@@ -315,8 +336,13 @@ static void take_key(struct screen *screen, int key)
     case KEY_BACKSPACE:
     case KEY_LEFT:
     case 'h':
-        if (screen->level > LEVEL_ALL)
+        if (screen->shows_phases)
+            toggle_phases(screen, parent);
+        else if (screen->level > LEVEL_ALL)
             screen->selected = screen->path[screen->level--];
+        break;
+    case 'p':
+        toggle_phases(screen, parent);
         break;
     case KEY_UP:
     case 'k':

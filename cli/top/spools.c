@@ -18,7 +18,7 @@
 
 #define LINGER_NS (10 * NS_PER_SECOND)
 
-enum { FILE_BYTES = 64 << 10 };
+enum { FILE_BYTES = 64 << 10, PHASE_BYTES = 8 << 10 };
 
 struct followed {
     struct followed *next;
@@ -159,7 +159,8 @@ static ucs_status_t take_digest(struct folder *folder, struct followed *spool)
         identity_name_job(identity, "", folder_name);
     }
 
-    const struct digest_wishes wishes = {.find_class = live_class_named, .file_bytes = FILE_BYTES};
+    const struct digest_wishes wishes = {
+        .find_class = live_class_named, .file_bytes = FILE_BYTES, .phase_bytes = PHASE_BYTES};
     ucs_status_t status = digest_take(spool->digest, &spool->view, &wishes, &tree);
 
     if (status == UCS_OK)

@@ -15,7 +15,7 @@ enum { LEAST_NAME_WIDTH = 16, MOST_TEXT_WIDTH = 28, BAR_HEIGHTS = 8 };
 static const char ellipsis[] = "...";
 
 static const struct {
-    const char *titles[3]; /* for jobs, processes and files; a level without one lacks it */
+    const char *titles[4]; /* for jobs, processes, files and phases; a level without one lacks it */
     const char *word;      /* the word and the key that sort by it */
     char key;
     int width; /* of numbers, which are set to the right; 0 follows the text */
@@ -23,20 +23,24 @@ static const struct {
 } columns[COLUMNS] = {
     [COLUMN_ID] = {{"JOB", "RANK", "LAYER"}, "id", 'i', .width = 0},
     [COLUMN_PLACE] = {.titles = {"PROCS", "HOST:PID"}},
-    [COLUMN_STATE] = {{"STATE", "STATE"}, "state", 's', .width = 0},
+    [COLUMN_STATE] = {{"STATE", "STATE", NULL, "STATE"}, "state", 's', .width = 0},
+    [COLUMN_PHASE] = {.titles = {"PHASE", "PHASE"}},
+    [COLUMN_TIMES] = {{NULL, NULL, NULL, "COUNT"}, .width = 5},
+    [COLUMN_TIME] = {{NULL, NULL, NULL, "TIME"}, .width = 8},
     [COLUMN_READ_RATE] = {{"READ/s", "READ/s", "READ/s"}, "read", 'r', 8, BYTES_READ},
     [COLUMN_WRITE_RATE] = {{"WRITE/s", "WRITE/s", "WRITE/s"}, "write", 'w', 8, BYTES_WRITTEN},
     [COLUMN_CALL_RATE] = {{"CALLS/s", "CALLS/s", "CALLS/s"}, "calls", 'c', 7, CALLS},
-    [COLUMN_READ] = {{"READ", "READ", "READ"}, "total-read", 'R', 8, BYTES_READ},
-    [COLUMN_WRITTEN] = {{"WRITTEN", "WRITTEN", "WRITTEN"}, "total-written", 'W', 8, BYTES_WRITTEN},
+    [COLUMN_READ] = {{"READ", "READ", "READ", "READ"}, "total-read", 'R', 8, BYTES_READ},
+    [COLUMN_WRITTEN] =
+        {{"WRITTEN", "WRITTEN", "WRITTEN", "WRITTEN"}, "total-written", 'W', 8, BYTES_WRITTEN},
     [COLUMN_HISTORY] = {{"HISTORY", "HISTORY", "HISTORY"}, "bytes", 'b', .width = 10},
-    [COLUMN_NAME] = {{"COMMAND", "COMMAND", "FILE"}, "name", 'n', .width = 0},
+    [COLUMN_NAME] = {{"COMMAND", "COMMAND", "FILE", "PHASE"}, "name", 'n', .width = 0},
 };
 
 /* The order in which a narrowing terminal gives them up. */
 static const enum column spared[] = {
-    COLUMN_HISTORY, COLUMN_READ, COLUMN_WRITTEN,   COLUMN_CALL_RATE,  COLUMN_PLACE,
-    COLUMN_STATE,   COLUMN_ID,   COLUMN_READ_RATE, COLUMN_WRITE_RATE,
+    COLUMN_HISTORY, COLUMN_READ,  COLUMN_WRITTEN, COLUMN_CALL_RATE, COLUMN_PLACE,      COLUMN_STATE,
+    COLUMN_PHASE,   COLUMN_TIMES, COLUMN_ID,      COLUMN_READ_RATE, COLUMN_WRITE_RATE,
 };
 
 enum column order_of_key(int key)
@@ -105,6 +109,8 @@ static int compare_rows(const void *left, const void *right, void *context)
 
     if (result)
         return order->is_reversed == (result < 0) ? 1 : -1;
+    if (a->level == LEVEL_PHASE)
+        return a->ns != b->ns ? COMPARE(b->ns, a->ns) : strverscmp(a->name, b->name);
     if (a->state != b->state)
         return COMPARE(a->state, b->state);
     if (a->level == LEVEL_FILE && bytes_moved(a) != bytes_moved(b))
@@ -234,7 +240,7 @@ void cells_add_history(struct buffer *out, const struct row *row, enum amount fi
 
 const char *table_title(enum column column, enum level level)
 {
-    return columns[column].titles[level - LEVEL_JOB];
+    return columns[column].titles[MIN(level, LEVEL_PHASES) - LEVEL_JOB];
 }
 
 /* A rate under one a second is still told from none. */
@@ -244,6 +250,10 @@ static struct human number_in(const struct row *row, enum column column)
     double rate = row->rates[amount];
     uint64_t rounded = rate < 0x1p63 ? (uint64_t)(rate + 0.5) : UINT64_MAX;
 
+    if (column == COLUMN_TIMES)
+        return human_count(row->times);
+    if (column == COLUMN_TIME)
+        return human_ns(row->ns);
     if (column >= COLUMN_READ)
         return human_bytes(row->reading.totals[amount]);
     if (rounded == 0)
@@ -258,8 +268,12 @@ const char *table_cell(const struct row *row, enum column column)
     struct buffer *text = &texts[column];
     bool is_process = row->level == LEVEL_PROCESS;
 
+    if (column == COLUMN_STATE && row->level == LEVEL_PHASE)
+        return row->state == ROW_RUNNING ? "open" : "";
     if (column == COLUMN_STATE)
         return states[row->state];
+    if (column == COLUMN_PHASE)
+        return row->phase;
     if (column == (is_process ? COLUMN_PLACE : COLUMN_ID))
         return row->id;
 
@@ -275,10 +289,24 @@ const char *table_cell(const struct row *row, enum column column)
     return buffer_text(text);
 }
 
+/* By the job's phases, so that the column doesn't come and go between two of them. */
+static bool has_phases(const struct row *parent)
+{
+    if (parent->level == LEVEL_JOB)
+        return parent->phases && parent->phases->count;
+
+    for (size_t i = 0; parent->level == LEVEL_ALL && i < parent->count; i++)
+        if (has_phases(parent->children[i]))
+            return true;
+    return false;
+}
+
 static int width_of(const struct row *parent, enum column column)
 {
     const char *title = table_title(column, parent->level + 1);
 
+    if (column == COLUMN_PHASE && !has_phases(parent))
+        return 0;
     if (!title || columns[column].width)
         return title ? columns[column].width : 0;
 
@@ -319,7 +347,7 @@ static void add_cell(struct buffer *out, const char *text, enum column column, i
     if (columns[column].width) {
         buffer_format(out, "%*s ", width, text);
     } else {
-        int taken = cells_add_text(out, text, width, CUT_END);
+        int taken = cells_add_text(out, text, width, column == COLUMN_PHASE ? CUT_START : CUT_END);
 
         output_repeat(out, ' ', column == COLUMN_NAME ? 0 : (size_t)(width - taken + 1));
     }
@@ -361,7 +389,7 @@ void table_add_row(struct buffer *out, const struct table *table, const struct r
         buffer_add_char(out, ' ');
     }
 
-    if (row->level == LEVEL_FILE)
+    if (row->level >= LEVEL_FILE)
         cells_add_text(out, row->name, table->widths[COLUMN_NAME], CUT_START);
     else
         cells_add_text(out, short_command(row->name), table->widths[COLUMN_NAME], CUT_END);

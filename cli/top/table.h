@@ -10,6 +10,9 @@ enum column {
     COLUMN_ID,
     COLUMN_PLACE, /* a job's processes, a process's host */
     COLUMN_STATE,
+    COLUMN_PHASE, /* that a job or a process is in */
+    COLUMN_TIMES, /* a phase's count */
+    COLUMN_TIME,
     COLUMN_READ_RATE,
     COLUMN_WRITE_RATE,
     COLUMN_CALL_RATE,

@@ -12,6 +12,9 @@
  *           layer posix         one for each layer with busy files
  *             file PATH         busiest first
  *           own                 the newest of the program's own nodes
+ *           phases              as many as there is room for (stats/schema/phases.h)
+ *             phase NAME        nested; the main thread's is the first of its siblings
+ *           filtered            if the sender has a filter, which may have left counters out
  *           ucx                 a collector's only: the tree that UCX sent for this process
  *
  * Totals hold the summed counters that aren't zero, and any entry without content may be absent.
@@ -59,6 +62,9 @@ enum live_state { LIVE_RUNNING, LIVE_FINISHED, LIVE_SILENT, LIVE_STATES };
     X(FILE_BYTES_READ,    MAIN, BYTES, SUM, BYTES_READ,    "bytes read") \
     X(FILE_BYTES_WRITTEN, MAIN, BYTES, SUM, BYTES_WRITTEN, "bytes written")
 
+#define LIVE_PHASES_COUNTERS(X) \
+    X(PHASES_LEFT_OUT, MAIN, COUNT, SUM, NONE, "phases that the snapshot had no room for")
+
 /* The lines from REFUSED_FOREIGN on are the causes of a refusal. */
 #define COLLECTOR_COUNTERS(X) \
     X(COLLECTOR_DATAGRAMS, MAIN, COUNT, SUM, NONE, "datagrams received") \
@@ -82,6 +88,7 @@ enum live_state { LIVE_RUNNING, LIVE_FINISHED, LIVE_SILENT, LIVE_STATES };
 STATS_DECLARE(live_job_class, JOB_COUNTERS);
 STATS_DECLARE(live_sender_class, SENDER_COUNTERS);
 STATS_DECLARE(live_file_class, LIVE_FILE_COUNTERS);
+STATS_DECLARE(live_phases_class, LIVE_PHASES_COUNTERS);
 STATS_DECLARE(live_collector_class, COLLECTOR_COUNTERS);
 
 /* These have no counters. `system` is system_class. */
@@ -89,6 +96,7 @@ extern const struct stats_class live_host_class;
 extern const struct stats_class live_totals_class;
 extern const struct stats_class live_layer_class;
 extern const struct stats_class live_own_class;
+extern const struct stats_class live_filtered_class;
 extern const struct stats_class live_ucx_class;
 
 /* Gives this release's class of a name, for its roles and help, or NULL. live_class_named knows

@@ -46,6 +46,7 @@ int main(int argc, char **argv)
     }
     if (argc == 2)
         CHECK(truncate("data", 1) == 0 && rename("data", "kept") == 0);
+    iotree_phase_end();
 }
 """
 
@@ -205,7 +206,7 @@ def test_missing_slices_are_said(profile, steps, iotree):
     log = profile(steps, 5000, "idle", flags=[*TRACE, "--trace-limit", "64K"]).log
     paths, _, warnings = slices(iotree, log)
 
-    assert 0 < paths['a "run"/step'] < 5000 and "slices are missing from 1 phase:" in warnings
+    assert 0 < paths["step"] < 5000 and "slices are missing from 2 phases:" in warnings
 
 
 def test_an_untraced_log_has_no_slices(profile, steps, iotree):

@@ -26,7 +26,7 @@ static void read_for_log(const struct spool_view *view, bool is_sealed)
 static void read_live(const struct spool_view *view)
 {
     const struct digest_wishes wishes = {
-        .find_class = live_class_named, .file_bytes = 4096, .own_bytes = 4096};
+        .find_class = live_class_named, .file_bytes = 4096, .own_bytes = 4096, .phase_bytes = 256};
     struct digest digest = {.identity = {.is_known = true, .job = "job"}};
 
     for (int round = 0; round < 2; round++) {
