@@ -1,7 +1,7 @@
 /* Sends `iotree run --ucx` the counters that UCX's own datagrams lack.
  *
  * UCX's dump at exit sends only the nodes that are still in use, and a program that has closed its
- * workers has none. A timer would miss its last interval, and makes UCX 1.13 free an endpoint's
+ * workers has none. A timer would miss its last interval, and makes UCX free an endpoint's
  * node twice. But UCX keeps freed nodes until its destructor runs, and ours runs before that. So we
  * have UCX encode the nodes in use and then the freed ones, and send the two dumps as one. */
 #include "config/ucx.h"

@@ -53,7 +53,8 @@ def profiled(*command, flags=()):
 def reporting(*command, flags=()):
     """A collector, once `iotree run` has sent it a digest of the waiting program."""
     with collecting() as collector:
-        with profiled(*command, flags=["--dest", collector.dest, "--trigger", "timer:20ms", *flags]):
+        flags = "--dest", collector.dest, "--trigger", "timer:20ms", *flags
+        with profiled(*command, flags=flags):
             heard = collector.counts()["COLLECTOR_SNAPSHOTS"]
             wait_until(lambda: collector.counts()["COLLECTOR_SNAPSHOTS"] > heard + 1)
             yield collector
