@@ -95,7 +95,7 @@ def test_each_node_counts_once_with_its_latest_values(script, total):
 def test_processes_without_probes_keep_their_own_names():
     done = run_with_ucx(*sending("""
 for pid in range(1, 101):
-    send(fragments(ucx_dump(f"elsewhere:{pid}", pid), 1), connect())"""))
+    send(fragments(ucx_dump(f"elsewhere:{pid}", pid), serial=pid), connect())"""))
 
     assert done.stderr == ""
     assert {pid_of(process): summed(process, "bytes_sent") for process in processes()
