@@ -121,6 +121,7 @@ static struct stats_node *node_of(struct stats_lane *lane, struct phase *phase)
     if (!phase) {
         struct stats_node *top = stats_node_child(lane, &phases_kind, stats_root(), "");
 
+        STORE(spool_header()->are_phases_traced, runtime_settings.trace.count > 0);
         PUBLISH(spool_header()->phases, top ? spool_ref_of(top) : 0);
         return top;
     }

@@ -26,8 +26,9 @@ struct spool_header {
     uint32_t counts_cycles;
     spool_ref root;
     spool_ref classes;
-    spool_ref phases;   /* the node above all phases (stats/schema/phases.h) */
-    spool_ref phase;    /* the one that the main thread is in */
+    spool_ref phases; /* the node above all phases (stats/schema/phases.h) */
+    spool_ref phase;  /* the one that the main thread is in */
+    uint32_t are_phases_traced;
     int32_t parent_id;  /* the process that started this one */
     uint32_t is_sealed; /* a job's log holds all but its late period */
     uint32_t removals;  /* odd while nodes are being taken out of the tree */

@@ -61,6 +61,12 @@ struct stats_shard *stats_shard_take(struct stats_lane *lane, const struct stats
 static struct stats_shard *held_by(const struct stats_lane *lane, const struct stats_node *node,
                                    uint32_t epoch)
 {
+    struct stats_shard *current = stats_shard_at(FOLLOW(node->current));
+    uint64_t writer = current ? LOAD(current->writer) : 0;
+
+    if ((uint32_t)writer == lane->id && stats_writers_epoch(writer) == epoch)
+        return current;
+
     STATS_EACH_SHARD_OF_EPOCH (shard, node, epoch)
         if ((uint32_t)LOAD(shard->writer) == lane->id)
             return shard;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/syscall.h"
+#include "stats/schema/phases.h"
 
 /* With the totals, these keep a digest to four or five datagrams, of which all must arrive. */
 enum { FILE_BYTES = 1200, OWN_BYTES = 500, PHASE_BYTES = 800 };
@@ -48,6 +49,15 @@ static bool take_digest(const struct round *round, struct stats_tree *tree)
     return digest_take(&round->dumper->digest, round->view, &wishes, tree) == UCS_OK;
 }
 
+static bool take_snapshot(const struct round *round, struct stats_tree *tree)
+{
+    if (stats_snapshot(round->view, tree) != UCS_OK)
+        return false;
+
+    phases_complete(round->view, tree);
+    return !tree->failed;
+}
+
 static const struct buffer *encoded(struct round *round, struct material *material,
                                     enum encoding encoding)
 {
@@ -55,9 +65,8 @@ static const struct buffer *encoded(struct round *round, struct material *materi
         return &material->dump;
 
     if (!material->is_taken)
-        material->is_whole = material == &round->digest
-                                 ? take_digest(round, &material->tree)
-                                 : stats_snapshot(round->view, &material->tree) == UCS_OK;
+        material->is_whole = material == &round->digest ? take_digest(round, &material->tree)
+                                                        : take_snapshot(round, &material->tree);
     material->is_taken = true;
     material->form.encoding = encoding;
     material->dump.size = 0;

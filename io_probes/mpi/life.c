@@ -203,7 +203,7 @@ static void seal_and_write(void)
     struct spool_view view = spool_view_of_self();
     ucs_status_t status = stats_snapshot_of(&view, scope, &trees.whole);
 
-    phases_complete_for_log(&view, &trees.whole, trees.whole.unix_ns);
+    phases_complete_for_log(&view, &trees.whole, trees.whole.unix_ns, false);
     if (status != UCS_OK || trees.whole.failed)
         stats_tree_free(&trees.whole);
     if (write_log(&job, &trees, began_ns)) {

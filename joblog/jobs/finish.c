@@ -9,6 +9,7 @@
 #include "joblog/jobs/plan.h"
 #include "joblog/read/late.h"
 #include "joblog/write/log_file.h"
+#include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 
 #include <errno.h>
@@ -222,7 +223,8 @@ static bool has_late_counts(const struct roster *roster)
     for (size_t i = 0; i < roster->count; i++) {
         const struct stats_tree *process = &roster->members[i]->trees.whole;
 
-        if (job_process_has_records(process, RECORD_WITH_PATH) || census_has_own_counters(process))
+        if (job_process_has_records(process, RECORD_WITH_PATH) ||
+            census_has_own_counters(process) || phases_any_began(process->root))
             return true;
     }
     return false;

@@ -69,7 +69,7 @@ static ucs_status_t read_program(const struct spool_view *view, bool is_sealed,
 
     if (program->whole.root)
         ledger_complete(program->whole.root);
-    phases_complete_for_log(is_sealed ? NULL : view, &program->whole, end);
+    phases_complete_for_log(view, &program->whole, end, is_sealed);
     if (is_sealed && program->whole.root)
         drop_logged_counts(program->whole.root);
     if (view->alive && job_process_may_go_on(&program->whole))

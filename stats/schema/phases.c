@@ -17,6 +17,7 @@ struct completion {
     uint64_t (*bytes)[PHASE_NUMBERS]; /* read and written, by a phase's number */
     uint64_t end_unix_ns;
     bool keeps_stretches;
+    bool lacks_bytes;
 };
 
 /* By name, since a library without probes has no layers' classes to tell the roles. */
@@ -98,7 +99,7 @@ static void complete(const struct spool_view *view, struct completion work)
     if (!top || !(work.bytes = stats_tree_allocate(work.tree, 2 * sizeof *work.bytes)))
         return;
 
-    if (view)
+    if (!work.lacks_bytes)
         read_bytes(view, &work);
     complete_under(&work, top);
 }
@@ -119,7 +120,22 @@ ucs_status_t phases_read(const struct spool_view *view, struct stats_tree *tree)
 }
 
 void phases_complete_for_log(const struct spool_view *view, struct stats_tree *tree,
-                             uint64_t end_unix_ns)
+                             uint64_t end_unix_ns, bool is_late)
 {
-    complete(view, (struct completion){tree, .end_unix_ns = end_unix_ns, .keeps_stretches = true});
+    const struct spool_header *header = (const struct spool_header *)view->base;
+
+    complete(view,
+             (struct completion){tree, NULL, end_unix_ns, header->are_phases_traced, is_late});
+}
+
+bool phases_any_began(const struct stats_entry *process)
+{
+    const struct stats_entry *top = stats_entry_child(process, &phases_class);
+
+    if (top)
+        STATS_EACH_BELOW (entry, top)
+            if (stats_entry_is(entry, &phase_class) &&
+                stats_entry_value(entry, &phase_class, PHASE_COUNT))
+                return true;
+    return false;
 }

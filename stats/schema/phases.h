@@ -53,8 +53,12 @@ void phases_complete(const struct spool_view *view, struct stats_tree *tree);
 ucs_status_t phases_read(const struct spool_view *view, struct stats_tree *tree);
 
 /* For a log: as phases_complete, and it turns their events into stretches. A phase that is open
- * lasts until `end_unix_ns`, unless that is 0. With a NULL view, the bytes stay 0. */
+ * lasts until `end_unix_ns`, unless that is 0. A late snapshot's bytes stay 0, since
+ * the totals are of all time. */
 void phases_complete_for_log(const struct spool_view *view, struct stats_tree *tree,
-                             uint64_t end_unix_ns);
+                             uint64_t end_unix_ns, bool is_late);
+
+/* Whether the process began any, and not only inherited them. */
+bool phases_any_began(const struct stats_entry *process);
 
 #endif

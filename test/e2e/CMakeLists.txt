@@ -27,7 +27,7 @@ endforeach()
 if(IOTREE_SANITIZED_COMMANDS)
     foreach(name attach collect diff doctor epochs findings job launched ledger logs merge mpi_log
                  observer parse parse_versions prometheus recover report run settings show_dumps
-                 signals sites tending top traces udp who)
+                 signals sites tending top traces udp who live_phases parse_trailer phases ucx)
         add_pytest(sanitized.${name} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                    "not peer and not shared")
         set_tests_properties(sanitized.${name} PROPERTIES LABELS commands

@@ -1,9 +1,11 @@
-"""The time and memory of marking phases in C and Python, and what they add to a counted call."""
+"""The time and memory of marking phases in C and Python, what they add to a counted call, and
+how the time of a run grows with its epochs."""
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from harness import PROGRAMS, Bench, Miscount, execute, output_of
+from harness import PROGRAMS, Bench, Miscount, execute, output_of, seconds_of
 
 HEADINGS = ["phases", "cost", "beside", "its cost", "ratio", "target"]
 CALLS = 2000
@@ -32,11 +34,38 @@ def growth(language: str, marks: int, kib: float) -> list[str]:
             "-", "-", "-", f"0: {'MISSED' if kib else 'met'}"]
 
 
+def linked(bench: Bench, name: str) -> Path:
+    libraries = bench.iotree.parents[1] / "lib"
+    return bench.build(name, f"-L{libraries}", "-liotree", f"-Wl,-rpath,{libraries}")
+
+
+def run_ms(bench: Bench, steps: int, marks: str) -> float:
+    """Until all logs are written."""
+    with bench.folder() as data, bench.folder() as logs:
+        seconds = seconds_of([*bench.prefix(logs), linked(bench, "epochs"), data, steps, marks])
+        found = len(list(logs.iterdir()))
+
+    if found != 1 + steps * (marks == "epochs"):
+        raise Miscount(f"{steps} steps as {marks} left {found} logs")
+    return seconds * 1e3
+
+
+def whole_runs(bench: Bench) -> Iterator[list[str]]:
+    few = 10 if bench.quick else 1000
+    kinds = [(10 * few, "epochs"), (few, "epochs"), (10 * few, "phases"), (10 * few, "none")]
+    rounds = [[run_ms(bench, *kind) for kind in kinds] for _ in range(bench.repeats)]
+    many_epochs, few_epochs, phases, unmarked = map(min, zip(*rounds))
+
+    yield [f"a run of {10 * few:,} epochs", f"{many_epochs:,.0f} ms", f"one of {few:,}",
+           f"{few_epochs:,.0f} ms", f"{many_epochs / few_epochs:.2f}", "-"]
+    yield ["the same steps as phases", f"{phases:,.1f} ms", "unmarked", f"{unmarked:,.1f} ms",
+           f"{phases / unmarked:.2f}", "-"]
+
+
 def rows(bench: Bench) -> Iterator[list[str]]:
     rounds = 5 if bench.quick else 500
     marks = rounds * CALLS
-    libraries = bench.iotree.parents[1] / "lib"
-    program = bench.build("phases", f"-L{libraries}", "-liotree", f"-Wl,-rpath,{libraries}")
+    program = linked(bench, "phases")
 
     with bench.folder() as data:
         pair, outside, inside, kib = profiled(bench, [program, data, rounds, CALLS], 2 * marks,
@@ -51,3 +80,4 @@ def rows(bench: Bench) -> Iterator[list[str]]:
     marked, empty, _ = execute(script, bench.python_variables).printed
     yield timing("the same when not profiled", marked, "`with nullcontext(name)`", empty)
     yield growth("Python", marks, kib)
+    yield from whole_runs(bench)

@@ -1,5 +1,5 @@
 /* Within "run", which is open across MPI_Finalize, each rank has ten steps that write 100 bytes to
- * "data", and rank 1 saves 7 bytes. After MPI_Finalize each rank cleans up with 3 bytes. */
+ * "data", and rank 1 saves 7 bytes. After MPI_Finalize both clean up, and rank 0 with 3 bytes. */
 #include "test/truth/cases/truth_mpi.h"
 
 #include <iotree/iotree.h>
@@ -27,7 +27,8 @@ int main(void)
     MPI(Finalize());
 
     CHECK(iotree_phase_begin("clean") == IOTREE_OK);
-    write_file(rank ? "late1" : "late0", 3);
+    if (rank == 0)
+        write_file("late", 3);
     CHECK(iotree_phase_end() == IOTREE_OK);
     CHECK(iotree_phase_end() == IOTREE_OK);
 }
