@@ -39,10 +39,13 @@ void fuzz_use_log(const char *path)
     run(parse_command, "--dxt", path);
     run(parse_command, "--csv", path);
     run(summary_command, "--", path);
+    run(parse_command, "--trace-events", path);
     run(summary_command, "--json", path);
+    run(summary_command, "--full", path);
     run(show_command, "--", path);
     run(show_command, "--by=process", path);
     run(show_command, "--by=file", path);
+    run(show_command, "--by=phase", path);
     run(show_command, "--by=dataset", path);
     run(show_command, "--by=site", path);
     run(show_command, "--format=folded", path);

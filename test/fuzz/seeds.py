@@ -10,6 +10,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 
+from counting import LINKED  # noqa: E402
 from product import REPOSITORY, Iotree, run  # noqa: E402
 
 FIXTURES = REPOSITORY / "test/fixtures"
@@ -18,6 +19,32 @@ SCRIPT = "echo one > a; echo two >> a; cat a > b; sort b -o c"
 
 # It is long enough for stacks, and has a rename and a link.
 BUSY_SCRIPT = "dd if=/dev/zero of=x bs=1 count=30000; mv x y; ln -s y z; cat z"
+
+# It has phases, an epoch and a counter. With an argument it is killed.
+MARKED = """
+#include <fcntl.h>
+#include <iotree/iotree.h>
+#include <signal.h>
+#include <unistd.h>
+
+int main(int count, char **words)
+{
+    iotree_class_t *cls;
+    iotree_node_t *node;
+    int fd = creat("m", 0600);
+
+    iotree_class_register(&cls, "c", 0, &(iotree_counter_t){"n", IOTREE_NANOSECONDS}, 1);
+    iotree_node_create(&node, cls, IOTREE_ROOT, "-n");
+    iotree_phase_begin("outer");
+    for (int i = 0; i < 4; i++) {
+        iotree_phase_begin("inner");
+        iotree_add(node, 0, write(fd, "x", 1));
+        usleep(10000);
+        iotree_phase_end();
+    }
+    return count > 1 ? iotree_epoch_begin("e") + write(fd, "x", 1) + raise(SIGKILL) : 0;
+}
+"""
 
 HEADER = struct.Struct("8sQB7xQ130Q64I")
 FOOTER = struct.Struct("QII8s")
@@ -108,7 +135,7 @@ def profile(work, *arguments):
 
 def job_files(work):
     """The spools and the manifest of a job that was killed."""
-    run("sh", "-c", SCRIPT + "; kill -9 $$", cwd=work, status=-9,
+    run("sh", "-c", SCRIPT + "; ./marked 1; kill -9 $$", cwd=work, status=-9,
         env={"LD_PRELOAD": Iotree.preload, "IOTREE_SPOOL_DIR": work, "IOTREE_TRACE": "yes"})
     (folder,) = work.glob("iotree-*/job-*")
     spools = [path.read_bytes()[:1 << 16].rstrip(b"\0") + bytes(1024)
@@ -128,6 +155,8 @@ def make_seeds(folder):
         work = Path(name)
         log = profile(work, "--trace", "--", "sh", "-c", SCRIPT)
         busy = profile(work, "--", "sh", "-c", BUSY_SCRIPT)
+        run("gcc", "-x", "c", "-", "-o", work / "marked", *LINKED, input=MARKED)
+        marked = profile(work, "--trace", "--", "./marked")
         demo = (FIXTURES / "demo-0.1.0.darshan").read_bytes()
         sent = [datagrams(work, encoding) for encoding in ("", ":ucx")]
         dumps = {}
@@ -139,8 +168,8 @@ def make_seeds(folder):
         spools, manifest = job_files(work)
 
     seeds = {
-        "log": [*logs(log), *logs(busy), demo],
-        "trailer": [*trees(log), *trees(busy), *trees(demo)],
+        "log": [*logs(log), *logs(busy), marked, demo],
+        "trailer": [*trees(log), *trees(busy), *trees(marked), *trees(demo)],
         "spool": spools,
         "binary": dumps["bin"] + [dump[BINARY_HEADER_SIZE:] for dump in dumps["bin"]],
         "ucx": dumps["ucx"],
