@@ -97,7 +97,7 @@ static int summarize(FILE *out, const char *path, summary_form *form, struct buf
         text.failed = json_has_failed();
         if (form && !text.failed)
             form(&text, document);
-        else if (!text.failed)
+        else if (jobs && !text.failed)
             rank_job(jobs, path, document);
         json_object_put(document);
     } else {

@@ -173,7 +173,7 @@ def test_fortran_has_epochs_with_and_without_the_module(iotree):
     assert [logs[number].metadata["epoch_name"] for number in (1, 2)] == ["module", "external"]
 
 
-def test_an_epoch_with_a_forked_worker_ends_with_its_end_and_is_named_in_summaries(iotree, compile_c):
+def test_an_epoch_with_a_forked_worker_ends_in_time_and_is_named_in_summaries(iotree, compile_c):
     iotree("run", "--log-name", "job.darshan", "--", compile_c(WORKER, *LINKED))
     job, epoch = summary("job.darshan"), summary("job_epoch1_1.darshan")
 

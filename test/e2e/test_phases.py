@@ -21,7 +21,7 @@ MARKS = """
 #define IN(name, ...) do { BEGIN(name); __VA_ARGS__; END(); } while (0)
 """
 
-# Its words are steps: +NAME begins, - ends, and a number writes so many bytes to one of three files.
+# Its words are steps: +NAME begins, - ends, and a number writes so many bytes to one of 3 files.
 PLAYER = MARKS + """
 int main(int count, char **words)
 {
@@ -214,7 +214,8 @@ def phases_of(log):
 
 def written(log):
     """{name: (count, bytes written)}"""
-    return {name: (phase["count"], phase["bytes_written"]) for name, phase in phases_of(log).items()}
+    return {name: (phase["count"], phase["bytes_written"])
+            for name, phase in phases_of(log).items()}
 
 
 @pytest.fixture(scope="module")
@@ -277,7 +278,8 @@ def test_threads_have_their_own_phases_or_else_the_main_threads(profile, compile
     job = profile(compile_c(THREADS, *LINKED))
     phases = phases_of(job)
 
-    assert written(job) == {"main": (2, 20), "all": (8000, 16000)} | dict.fromkeys("wxyz", (2000, 2000))
+    assert written(job) == {"main": (2, 20), "all": (8000, 16000),
+                            **dict.fromkeys("wxyz", (2000, 2000))}
     assert 0 < phases["all"]["time"] < phases["main"]["time"] < summary(job)["run_time"]
 
 

@@ -63,7 +63,8 @@ export function phasesSection({summary: {phases, phase_count}}) {
         numberColumn('Read', row => row.bytes_read, bytes),
         numberColumn('Written', row => row.bytes_written, bytes),
         textColumn('First finding', row => row.findings.length ? row.findings[0].message : ''),
-        pathColumn('Busiest file', row => row.busiest_files.length ? row.busiest_files[0].path : ''),
+        pathColumn('Busiest file',
+                   row => row.busiest_files.length ? row.busiest_files[0].path : ''),
     ], {sort: 'Time'}), note('Each includes the phases inside it.'))];
 }
 

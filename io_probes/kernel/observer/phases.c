@@ -42,7 +42,7 @@ static bool stands_for_a_lead(const struct watched *process)
 static void follow_link(const struct watch *watch, struct watched *process)
 {
     char link[PATH_MAX];
-    char target[PATH_MAX];
+    char target[PATH_MAX] = "";
 
     snprintf(link, sizeof link, "%s/%" PRIu64 PHASES_LINK_SUFFIX, watch->folder,
              process->cells[WATCHED_ID]);
@@ -52,7 +52,6 @@ static void follow_link(const struct watch *watch, struct watched *process)
     if (length <= 0 || hash_bytes(0, target, (size_t)length) == process->phases.followed)
         return;
 
-    target[length] = '\0';
     process->phases.followed = hash_bytes(0, target, (size_t)length);
     process->phases.spool_fd = spool_view_join(&process->phases.view, AT_FDCWD, target);
     watched_phase_check(process);
