@@ -17,3 +17,8 @@ set_target_properties(libiotree PROPERTIES OUTPUT_NAME iotree EXPORT_NAME iotree
 target_include_directories(libiotree INTERFACE $<INSTALL_INTERFACE:include>)
 hold_api(libiotree EXPORT iotree)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/iotree DESTINATION include)
+
+# A program can be built against the build tree too.
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/include)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+endif()
