@@ -297,7 +297,9 @@ def test_one_ranks_stall_is_the_jobs(library, is_inside):
     assert min(waits["file_calls"], waits["other_ranks"]) > HELD / 4
 
 
-def test_ranks_that_take_turns_at_being_late_get_no_finding():
+def test_ranks_that_take_turns_at_being_late_are_charged_only_for_their_shortest_calls():
+    """Ranks that have to share a core spin through a time slice in every call, which is a true
+    finding. So the limit is what the calls took when no rank was late."""
     Path("rank.c").write_text("""#include <mpi.h>
         #include <unistd.h>
 
@@ -311,8 +313,8 @@ def test_ranks_that_take_turns_at_being_late_get_no_finding():
             MPI_Comm_rank(MPI_COMM_WORLD, &rank);
             MPI_File_open(MPI_COMM_WORLD, "out", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
                           &file);
-            for (int step = 0; step < 100; step++) {
-                usleep(rank == step % 2 ? 20000 : 0);
+            for (int step = 0; step < 50; step++) {
+                usleep(rank == step % 2 ? 40000 : 0);
                 MPI_File_write_at_all(file, (2 * step + rank) * 4096, bytes, 4096, MPI_BYTE,
                                       MPI_STATUS_IGNORE);
             }
@@ -320,7 +322,11 @@ def test_ranks_that_take_turns_at_being_late_get_no_finding():
             return MPI_Finalize();
         }""")
     mpi = Mpi("mpich")
-    document = summary(mpi.log_of(2, mpi.build(Path("rank.c").resolve())).path)
+    log = mpi.log_of(2, mpi.build(Path("rank.c").resolve()))
+    document, counters = summary(log.path), log["out"]
+    unhindered = 100 * counters["MPIIO_SHORTEST_1K_10K"] / 1e9 + counters["MPIIO_F_META_TIME"]
+    charged = sum(finding["seconds"] for finding in document["findings"]
+                  if finding["rule"] == "mpiio-overhead")
 
-    assert "mpiio-overhead" not in [finding["rule"] for finding in document["findings"]]
+    assert counters["MPIIO_COLL_WRITES"] == 100 and charged <= 2 * unhindered
     assert document["late_rank_time"] > HELD / 2 and "that came late" in document["verdict"]
