@@ -17,6 +17,10 @@
 /* The initial-exec model never calls the allocator, which the default model can. */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
+/* For what is remembered of the process that is counted. The tracer counts many, and exchanges all
+ * such variables as it turns from one to the next (io_probes/subject.h). */
+#define PER_PROCESS __attribute__((section("per_process")))
+
 /* Plain moves that another thread, or a signal handler, may race with. */
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)

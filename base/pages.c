@@ -18,6 +18,8 @@ static uint32_t releases;
 
 static void *spare_blocks[16];
 
+void (*pages_on_keep)(void *pages, size_t size);
+
 static void announce_release(void)
 {
     __atomic_fetch_add(&releases, 1, __ATOMIC_RELEASE);
@@ -33,6 +35,15 @@ void *pages_map(size_t size)
 {
     return address_or_null(
         SYSCALL(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+}
+
+void *pages_keep(size_t size)
+{
+    void *pages = pages_map(size);
+
+    if (pages && pages_on_keep)
+        pages_on_keep(pages, size);
+    return pages;
 }
 
 void *pages_resize(void *pages, size_t size, size_t new_size)

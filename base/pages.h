@@ -12,6 +12,11 @@ void *pages_resize(void *pages, size_t size, size_t new_size);
 
 void pages_unmap(void *pages, size_t size);
 
+/* Like pages_map, for pages that last as long as the process's tree. The tracer outlives the trees
+ * that it makes, so it sets the hook to learn of them. */
+void *pages_keep(size_t size);
+extern void (*pages_on_keep)(void *pages, size_t size);
+
 /* Buffers and arenas start with one block, and most never need more. A few that were given back
  * are kept, since mapping one anew costs more than its use. So these are not zeroed. */
 enum { PAGES_BLOCK = 64 << 10 };

@@ -10,7 +10,7 @@
 #include "cli/summary/text.h"
 #include "config/quantity.h"
 #include "io_probes/kernel/observer/observer.h"
-#include "io_probes/kernel/observer/proc.h"
+#include "io_probes/kernel/proc.h"
 #include "joblog/darshan/trailer.h"
 #include "joblog/jobs/finish.h"
 #include "joblog/jobs/folder.h"

@@ -19,10 +19,10 @@ static struct stats_lane no_lane = {.key = UINTPTR_MAX};
 THREAD_LOCAL struct stats_lane *stats_thread_lane = &no_lane;
 
 /* Guarded by the spool's lock. A child leaves its parent's lanes mapped and starts a new ring. */
-static struct stats_lane *ring;
-static uint32_t last_id;
+static PER_PROCESS struct stats_lane *ring;
+static PER_PROCESS uint32_t last_id;
 static uint32_t current_epoch;
-static bool are_many;
+static PER_PROCESS bool are_many;
 
 static uint64_t leading_phase;
 
@@ -33,7 +33,7 @@ static uint64_t writer_in_epoch(const struct stats_lane *lane)
 
 static struct stats_lane *make_lane(void)
 {
-    struct stats_lane *lane = pages_map(sizeof *lane);
+    struct stats_lane *lane = pages_keep(sizeof *lane);
 
     if (lane) {
         lane->generation = spool_generation();

@@ -16,8 +16,8 @@ struct index {
     uint64_t slots[];
 };
 
-static struct index *node_index;
-static struct stats_kind *kinds;
+static PER_PROCESS struct index *node_index;
+static PER_PROCESS struct stats_kind *kinds;
 
 static bool register_kind(struct stats_kind *kind)
 {
@@ -127,7 +127,7 @@ struct stats_node *stats_node_child(struct stats_lane *lane, struct stats_kind *
 
 bool stats_plant_root(const char *name)
 {
-    static struct stats_kind root_kind = {.cls = &stats_root_class};
+    static PER_PROCESS struct stats_kind root_kind = {.cls = &stats_root_class};
 
     for (; kinds; kinds = kinds->next)
         kinds->ref = 0;
@@ -191,7 +191,7 @@ static bool index_has_room(void)
         return true;
 
     size_t room = old ? 2 * old_room : FIRST_INDEX_ROOM;
-    struct index *table = pages_map(index_size(room));
+    struct index *table = pages_keep(index_size(room));
 
     if (!table)
         return false;

@@ -39,7 +39,7 @@ static THREAD_LOCAL struct remains made_for_child;
 /* Whether the parent's spool stands at `spool.base`, as a copy with an unfinished update in it. */
 static bool holds_remains;
 
-struct spool spool = {.life = &unprepared};
+PER_PROCESS struct spool spool = {.life = &unprepared};
 
 bool spool_prepare(void)
 {
@@ -48,7 +48,7 @@ bool spool_prepare(void)
     if (FOLLOW(spool.life) != expected)
         return true;
 
-    struct spool_life *page = pages_map(sizeof *page);
+    struct spool_life *page = pages_keep(sizeof *page);
     if (!page)
         return false;
 

@@ -5,7 +5,7 @@
 #include "cli/doctor/doctor.h"
 #include "cli/run/environment.h"
 #include "config/variables.h"
-#include "io_probes/kernel/observer/proc.h"
+#include "io_probes/kernel/proc.h"
 #include "io_probes/mpi/reduce/shutdown.h"
 
 #include <errno.h>

@@ -9,10 +9,10 @@
 #include <fcntl.h>
 #include <string.h>
 
-static struct stats_kind failures = {.cls = &failure_class};
-static struct stats_kind latency_lists = {.cls = &latencies_class};
-static struct stats_kind latencies = {.cls = &latency_class};
-static struct stats_kind heatmaps = {.cls = &heatmap_class};
+static PER_PROCESS struct stats_kind failures = {.cls = &failure_class};
+static PER_PROCESS struct stats_kind latency_lists = {.cls = &latencies_class};
+static PER_PROCESS struct stats_kind latencies = {.cls = &latency_class};
+static PER_PROCESS struct stats_kind heatmaps = {.cls = &heatmap_class};
 
 static spool_ref shard_ref(struct stats_lane *lane, struct stats_node *node)
 {

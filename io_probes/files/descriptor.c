@@ -16,17 +16,17 @@ struct shared_description {
 };
 
 struct descriptor low_descriptors[LOW_DESCRIPTORS];
-uint32_t sharing_epoch = 1;
-bool descriptors_are_distrusted;
+PER_PROCESS uint32_t sharing_epoch = 1;
+PER_PROCESS bool descriptors_are_distrusted;
 
 static struct descriptor *chunks[INT_MAX / CHUNK + 1];
 static struct descriptor blank;
-static int highest_made;
+static PER_PROCESS int highest_made;
 
 /* Guarded by the spool's lock. Nothing is unmapped, since a call in flight may still point here. */
-static struct shared_description *spares;
-static struct arena memory;
-static uint64_t memory_stamp;
+static PER_PROCESS struct shared_description *spares;
+static PER_PROCESS struct arena memory;
+static PER_PROCESS uint64_t memory_stamp;
 
 struct descriptor *descriptor_high(int fd)
 {
@@ -38,7 +38,7 @@ struct descriptor *descriptor_high(int fd)
 static void add_chunk(struct descriptor **place)
 {
     struct descriptor *none = NULL;
-    struct descriptor *chunk = pages_map(CHUNK * sizeof *chunk);
+    struct descriptor *chunk = pages_keep(CHUNK * sizeof *chunk);
 
     if (!__atomic_compare_exchange_n(place, &none, chunk, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))

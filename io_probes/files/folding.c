@@ -1,12 +1,10 @@
 #include "io_probes/files/folding.h"
 
-#include "base/syscall.h"
 #include "config/system_paths.h"
 #include "io_probes/files/path.h"
 #include "runtime/api/api.h"
 #include "runtime/runtime.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 /* With or without a suffix, such as Debian's ".openmpi". */
@@ -30,17 +28,15 @@ static const char *const mpi_patterns[] = {
     /* Beside each file, OMPIO's tests of locking and ROMIO's shared pointer. */
     "*.locktest.[0-9]*", "*/.*.shfp.[0-9]*"};
 
-static char first_directory[PATH_MAX];
-static bool is_launcher;
-static bool uses_mpi;
+static PER_PROCESS bool is_launcher;
+static PER_PROCESS bool uses_mpi;
 static THREAD_LOCAL bool is_within_mpi;
 
 void folding_start(void)
 {
-    if (!first_directory[0])
-        SYSCALL(getcwd, first_directory, sizeof first_directory);
+    subject_first_directory();
 
-    const char *program = program_invocation_short_name;
+    const char *program = subject_program();
     size_t length = strcspn(program, ".");
 
     for (size_t i = 0; i < COUNT_OF(launchers); i++)
@@ -70,7 +66,7 @@ const char *folding_prefix(const char *path, int fd)
     if (LOAD(uses_mpi) && is_mpis_own(path, fd))
         return "<MPI>";
 
-    const char *prefix = system_prefix_of(path, &runtime_settings, first_directory);
+    const char *prefix = system_prefix_of(path, &runtime_settings, subject_first_directory());
 
     return prefix && !unsummed_covers(path) ? prefix : NULL;
 }

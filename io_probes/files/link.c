@@ -1,21 +1,21 @@
 #include "io_probes/files/link.h"
 
 #include "io_probes/files/path.h"
-#include "io_probes/life/restrictions.h"
+#include "io_probes/subject.h"
 #include "stats/schema/process.h"
 
 /* Asking takes as long as an open, so a process gives up after so many files in a row that were no
  * links. It asks /proc, since the file's own server may be far away. */
 enum { MOST_PLAIN_FILES = 256 };
 
-static struct stats_kind targets = {.cls = &link_target_class};
-static uint32_t plain_files;
+static PER_PROCESS struct stats_kind targets = {.cls = &link_target_class};
+static PER_PROCESS uint32_t plain_files;
 
 void link_note_target(struct stats_lane *lane, struct stats_node *record, int fd)
 {
     struct path target;
 
-    if (LOAD(plain_files) >= MOST_PLAIN_FILES || restrictions_may_forbid_calls())
+    if (LOAD(plain_files) >= MOST_PLAIN_FILES || subject_may_forbid_calls())
         return;
 
     if (path_of_descriptor(lane, fd, &target) && strcmp(target.text, record->name) != 0) {

@@ -14,8 +14,8 @@
 enum { STATE_MOUNT, STATE_BLOCK_SIZE, STATE_IS_LUSTRE };
 enum { USUAL_BLOCK_SIZE = 4096, USUAL_LUSTRE_STRIPE = 1 << 20 };
 
-static struct stats_kind mounts = {.cls = &mount_class};
-static struct stats_kind filesystems = {.cls = &filesystem_class};
+static PER_PROCESS struct stats_kind mounts = {.cls = &mount_class};
+static PER_PROCESS struct stats_kind filesystems = {.cls = &filesystem_class};
 
 /* The f_type of statfs(2). */
 static const struct {
@@ -44,11 +44,11 @@ static const char *type_name(uint32_t magic)
     return "unknown";
 }
 
-static bool inspect_without_statx(int directory, const char *path, struct inode_facts *facts)
+static bool inspect_without_statx(struct place place, struct inode_facts *facts)
 {
     struct stat status = {0};
 
-    if (SYSCALL(newfstatat, directory, path, &status, AT_EMPTY_PATH) < 0)
+    if (SYSCALL(newfstatat, place.at, place.name, &status, AT_EMPTY_PATH) < 0)
         return false;
 
     *facts = (struct inode_facts){status.st_mode & S_IFMT, status.st_dev};
@@ -61,11 +61,12 @@ enum { WANTS_MOUNT_ID = 0x1000, MOUNT_ID_AT = 0x90 };
 bool inode_inspect(int directory, const char *path, struct inode_facts *facts)
 {
     struct statx status = {0};
-    long result = SYSCALL(statx, directory, path, AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+    struct place place = subject_place(directory, path);
+    long result = SYSCALL(statx, place.at, place.name, AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
                           STATX_TYPE | WANTS_MOUNT_ID, &status);
 
     if (result == -ENOSYS || result == -EPERM)
-        return inspect_without_statx(directory, path, facts);
+        return inspect_without_statx(place, facts);
 
     facts->type = status.stx_mode & S_IFMT;
     facts->mount = makedev(status.stx_dev_major, status.stx_dev_minor);
@@ -117,7 +118,7 @@ struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct pat
     struct stats_update update;
 
     climb_to_mount_point(point, mount);
-    SYSCALL(statfs, point, &filesystem);
+    SYSCALL(statfs, subject_place(AT_FDCWD, point).name, &filesystem);
 
     const char *type = type_name((uint32_t)filesystem.f_type);
     uint64_t state[4] = {[STATE_MOUNT] = mount,

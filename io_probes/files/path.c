@@ -1,9 +1,6 @@
 #include "io_probes/files/path.h"
 
-#include "base/digits.h"
 #include "base/syscall.h"
-#include "io_probes/files/descriptor.h"
-#include "io_probes/threads.h"
 #include "stats/node.h"
 
 #include <errno.h>
@@ -14,10 +11,10 @@ enum { MOST_LINKS = 40 };
 
 /* Real directories, by their one spelling. They hang nowhere, so no snapshot has them. */
 static const struct stats_class resolved_class = {.name = "resolved", .help = ""};
-static struct stats_kind directories = {.cls = &resolved_class};
+static PER_PROCESS struct stats_kind directories = {.cls = &resolved_class};
 
 static uint32_t directory_changes;
-static bool directory_wanders;
+static PER_PROCESS bool directory_wanders;
 
 /* Another process may rename the working directory. A thread asks for its name again after a pause
  * of about 20 microseconds, which is less than it takes to learn of the rename; and in a tight loop
@@ -72,28 +69,25 @@ bool path_of_working_directory(struct stats_lane *lane, struct path *path)
     }
 
     char *text = path_scratch(lane)->from_kernel;
-    long size = SYSCALL(getcwd, text, PATH_MAX);
+    long length = subject_working_directory(text, PATH_MAX);
 
-    if (size <= 0 || text[0] != '/')
+    if (length <= 0 || length == PATH_MAX || text[0] != '/')
         return false;
 
+    text[length] = '\0';
     if (!node || strcmp(node->name, text) != 0)
-        node = remember_directory(lane, text, (size_t)size - 1);
+        node = remember_directory(lane, text, (size_t)length);
     PUBLISH(working_directory.known, node ? (uint64_t)moment << 32 | spool_ref_of(node) : 0);
     PUBLISH(working_directory.checked_at, path_asked_at);
-    *path = (struct path){text, (size_t)size - 1};
+    *path = (struct path){text, (size_t)length};
     return true;
 }
 
-long path_read_descriptor_link(int fd, char *text, size_t room)
+static bool exists(const char *name)
 {
-    static const char of_thread[] = "/proc/thread-self/fd/";
-    bool is_alone = is_single_threaded() && !LOAD(descriptors_are_distrusted);
-    const char *folder = is_alone ? "/proc/self/fd/" : of_thread;
-    char link[sizeof of_thread + 10];
+    struct place place = subject_place(AT_FDCWD, name);
 
-    *put_decimal(stpcpy(link, folder), (unsigned)fd) = '\0';
-    return SYSCALL(readlinkat, AT_FDCWD, link, text, room);
+    return SYSCALL(faccessat, place.at, place.name, F_OK) == 0;
 }
 
 /* The kernel calls an unlinked file "NAME (deleted)", and one that never had a name "#INODE". */
@@ -101,8 +95,7 @@ static void restore_unlinked_name(char *text, size_t length)
 {
     static const char mark[] = " (deleted)";
 
-    if (length < sizeof mark || strcmp(text + length - strlen(mark), mark) != 0 ||
-        SYSCALL(faccessat, AT_FDCWD, text, F_OK) == 0)
+    if (length < sizeof mark || strcmp(text + length - strlen(mark), mark) != 0 || exists(text))
         return;
 
     text[length - strlen(mark)] = '\0';
@@ -116,7 +109,7 @@ static void restore_unlinked_name(char *text, size_t length)
 bool path_of_descriptor(struct stats_lane *lane, int fd, struct path *path)
 {
     char *text = path_scratch(lane)->from_kernel;
-    long length = path_read_descriptor_link(fd, text, PATH_MAX);
+    long length = subject_descriptor_link(fd, text, PATH_MAX);
 
     if (length <= 0 || length == PATH_MAX || text[0] != '/')
         return false;
@@ -191,7 +184,8 @@ static bool enter_directory(struct resolution *state)
         stats_node_find(&directories, state->done, state->length))
         return true;
 
-    long length = SYSCALL(readlinkat, AT_FDCWD, state->done, target, PATH_MAX);
+    struct place place = subject_place(AT_FDCWD, state->done);
+    long length = SYSCALL(readlinkat, place.at, place.name, target, PATH_MAX);
 
     if (length == -EINVAL)
         remember_directory(state->lane, state->done, state->length);
@@ -294,7 +288,7 @@ const char *path_without_driver(const char *name)
 {
     size_t length = strcspn(name, ":/");
 
-    if (length < 2 || name[length] != ':' || SYSCALL(faccessat, AT_FDCWD, name, F_OK) == 0)
+    if (length < 2 || name[length] != ':' || exists(name))
         return name;
     return name + length + 1;
 }

@@ -4,6 +4,7 @@
 #define IOTREE_IO_PROBES_FILES_PATH_H
 
 #include "base/affix.h"
+#include "io_probes/subject.h"
 #include "stats/lane.h"
 
 #include <linux/limits.h>
@@ -55,9 +56,5 @@ void path_working_directory_changed(void);
 
 /* From now on libc may change it without our seeing. Needs no lane. */
 void path_working_directory_wanders(void);
-
-/* What /proc says that `fd` is open on, without a NUL. Gives its length, or minus an error number.
- */
-long path_read_descriptor_link(int fd, char *text, size_t room);
 
 #endif

@@ -1,7 +1,6 @@
 #include "io_probes/files/record.h"
 
 #include "base/affix.h"
-#include "base/syscall.h"
 #include "config/system_paths.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/files/link.h"
@@ -24,9 +23,9 @@ enum { SYSTEM_ALIGNMENT = 4096 };
     [id] = {.cls = sizeof word > 1 ? &prefix##_class : NULL},
 #define LAYER_ID(name, id, ...) id,
 
-static struct stats_kind kinds[] = {
+static PER_PROCESS struct stats_kind kinds[] = {
     LAYER_LIST(LAYER_KIND)[LAYER_DIRECTORY] = {.cls = &directory_class}};
-static struct stats_kind system_kind = {.cls = &system_class};
+static PER_PROCESS struct stats_kind system_kind = {.cls = &system_class};
 
 struct stats_kind *runtime_hook_kind(size_t number)
 {
@@ -217,7 +216,7 @@ static struct stats_node *record_beside(struct stats_lane *lane, enum layer_id l
 
 enum { DIRECTORY_TRUSTED_TICKS = CPU_TICKS_IN_A_FEW_MILLISECONDS >> 5 };
 
-static bool directories_were_renamed;
+static PER_PROCESS bool directories_were_renamed;
 
 static bool is_file(const struct inode_facts *facts)
 {
@@ -294,7 +293,7 @@ struct stats_node *record_of_descriptor(struct stats_lane *lane, enum layer_id l
 
 static struct stats_node *adopt(struct stats_lane *lane, int fd)
 {
-    long flags = SYSCALL(fcntl, fd, F_GETFL);
+    long flags = subject_flags(fd);
     struct stats_node *node =
         flags < 0 ? RECORD_MISSED : record_of_descriptor(lane, LAYER_POSIX, fd);
 
@@ -427,7 +426,7 @@ struct stats_node *record_of_array(struct stats_lane *lane, enum layer_id layer,
 
 enum { MOST_MISSING = 256 };
 
-static uint32_t missing_directories;
+static PER_PROCESS uint32_t missing_directories;
 
 /* With its last slash. */
 static size_t length_of_holder(struct path path)

@@ -2,16 +2,16 @@
 
 #include "base/file.h"
 #include "io_probes/kernel/counts.h"
-#include "io_probes/life/restrictions.h"
+#include "io_probes/subject.h"
 #include "io_probes/threads.h"
 #include "stats/schema/calls.h"
 #include "stats/totals.h"
 
-static struct stats_kind ledgers = {.cls = &ledger_class};
+static PER_PROCESS struct stats_kind ledgers = {.cls = &ledger_class};
 
 /* The cells of the one shard, and the spool that they are in. */
-static uint64_t *cells;
-static uint64_t cells_stamp;
+static PER_PROCESS uint64_t *cells;
+static PER_PROCESS uint64_t cells_stamp;
 
 void ledger_start(struct stats_lane *lane, struct stats_node *process)
 {
@@ -146,7 +146,7 @@ void ledger_take(void)
 
     ledger_add_own_bytes();
 
-    struct stats_lane *lane = restrictions_may_forbid_calls() ? NULL : enter();
+    struct stats_lane *lane = subject_may_forbid_calls() ? NULL : enter();
 
     if (!lane)
         return;

@@ -1,14 +1,13 @@
 #include "io_probes/life/blind_spot.h"
 
 #include "base/listing.h"
+#include "io_probes/subject.h"
 #include "runtime/runtime.h"
 #include "stats/shard.h"
 
-#include <errno.h>
-
 enum { LONGEST_PROGRAM = 36 };
 
-static struct stats_kind blind_spots = {.cls = &blind_spot_class};
+static PER_PROCESS struct stats_kind blind_spots = {.cls = &blind_spot_class};
 
 /* The only thread that reads it sleeps while its vfork child writes. */
 static THREAD_LOCAL struct blind_spot left_by_child;
@@ -75,6 +74,6 @@ void blind_spot_here(unsigned place)
 {
     struct blind_spot spot;
 
-    blind_spot_describe(&spot, place, program_invocation_short_name, NULL);
+    blind_spot_describe(&spot, place, subject_program(), NULL);
     blind_spot_note(&spot, 1);
 }

@@ -1,11 +1,11 @@
 /* The ways to make a process. Each shares the open descriptions with it. */
 #include "io_probes/life/fork.h"
 
+#include "io_probes/calls/mapping.h"
 #include "io_probes/interpose.h"
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/heritage.h"
 #include "io_probes/life/sharing.h"
-#include "io_probes/posix/mapping.h"
 #include "io_probes/stdio/stream.h"
 #include "io_probes/threads.h"
 

@@ -190,7 +190,7 @@ static void add_real_path(struct buffer *out, const char *path)
 {
     long fd = SYSCALL(openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
     char *room = buffer_reserve(out, PATH_MAX);
-    long length = room && fd >= 0 ? path_read_descriptor_link((int)fd, room, PATH_MAX) : 0;
+    long length = room && fd >= 0 ? subject_descriptor_link((int)fd, room, PATH_MAX) : 0;
 
     if (length > 0)
         out->size += (size_t)length;

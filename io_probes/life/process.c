@@ -1,10 +1,10 @@
 /* The node that says which program a tree is of, and how it ended. */
 #include "stats/schema/process.h"
 #include "base/file.h"
+#include "io_probes/calls/mapping.h"
+#include "io_probes/calls/pending.h"
 #include "io_probes/files/folding.h"
 #include "io_probes/kernel/ledger.h"
-#include "io_probes/posix/mapping.h"
-#include "io_probes/posix/pending.h"
 #include "io_probes/ring/ring.h"
 #include "io_probes/stdio/stream.h"
 

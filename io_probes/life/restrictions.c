@@ -3,6 +3,7 @@
 #include "io_probes/interpose.h"
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/stdio/stream.h"
+#include "io_probes/subject.h"
 
 #include <errno.h>
 #include <linux/prctl.h>
@@ -46,7 +47,7 @@ void restrictions_before_seccomp(unsigned operation, unsigned flags, long filter
         STORE(has_filter, true);
 }
 
-bool restrictions_may_forbid_calls(void)
+bool subject_may_forbid_calls(void)
 {
     return LOAD(has_filter);
 }

@@ -1,11 +1,10 @@
 #include "io_probes/lustre/layout.h"
 
-#include "base/syscall.h"
 #include "io_probes/files/mount.h"
 #include "io_probes/files/path.h"
 #include "io_probes/lustre/lov.h"
 
-static struct stats_kind component_kind = {.cls = &lustre_comp_class};
+static PER_PROCESS struct stats_kind component_kind = {.cls = &lustre_comp_class};
 
 static bool take_turn(struct stats_node *record)
 {
@@ -65,7 +64,7 @@ static void read_layout(struct stats_lane *lane, struct stats_node *record, int 
     struct buffer components = {0};
     struct buffer targets = {0};
     char *room = buffer_reserve(&value, LOV_LARGEST);
-    long size = room ? SYSCALL(fgetxattr, fd, "lustre.lov", room, LOV_LARGEST) : 0;
+    long size = room ? subject_attribute(fd, "lustre.lov", room, LOV_LARGEST) : 0;
 
     if (size > 0 && lov_decode(room, (size_t)size, &components, &targets) && !components.failed &&
         !targets.failed)

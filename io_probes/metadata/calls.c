@@ -1,7 +1,7 @@
 /* The metadata calls that no file's record counts. They count by kind, in their directory. */
+#include "io_probes/calls/count.h"
 #include "io_probes/files/breakdown.h"
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
 #include "io_probes/versions.h"
 
 #include <errno.h>

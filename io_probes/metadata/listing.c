@@ -1,13 +1,10 @@
 /* Listing a directory. Opening it counts as one listing, and reading it adds entries and time. */
-#include "io_probes/files/breakdown.h"
-#include "io_probes/files/record.h"
+#include "io_probes/calls/listing.h"
 #include "io_probes/interpose.h"
-#include "io_probes/posix/shared.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 
 /* How glibc's DIR has begun for decades. It only spares the clock, so if it ever changes, some time
  * is lost and nothing else. */
@@ -18,65 +15,6 @@ struct directory_stream {
     size_t held;
     size_t used;
 };
-
-/* The directory that this thread listed last, by its descriptor's record. */
-static THREAD_LOCAL struct {
-    const struct stats_node *record;
-    struct stats_node *directory;
-    uint64_t stamp;
-} last;
-
-static struct stats_node *directory_of(struct stats_lane *lane, const struct stats_node *record)
-{
-    /* A signal handler, which has a deeper lane, leaves what it interrupted alone. */
-    if (lane != stats_thread_lane)
-        return directory_behind_record(lane, record);
-
-    if (last.record != record || last.stamp != current_stamp()) {
-        last.directory = directory_behind_record(lane, record);
-        last.record = record;
-        last.stamp = current_stamp();
-    }
-    return last.directory;
-}
-
-static struct stats_node *record_of(int fd)
-{
-    const struct descriptor *descriptor = descriptor_at(fd);
-
-    return descriptor_is_known(descriptor) ? LOAD(descriptor->node) : record_adopt(fd);
-}
-
-/* `start` is 0 for a call that wasn't timed. */
-static void count(const struct stats_node *record, uint64_t stamp, uint64_t start,
-                  uint64_t listings, uint64_t entries)
-{
-    uint64_t ticks = start ? ticks_between(start, clock_ticks()) : 0;
-    struct stats_lane *lane = record ? runtime_enter() : NULL;
-    struct stats_update update;
-
-    if (!lane)
-        return;
-
-    struct stats_node *directory = stamp == ~lane->generation ? directory_of(lane, record) : NULL;
-
-    if (is_record(directory) && stats_update_begin(&update, lane, directory)) {
-        stats_add(&update, DIRECTORY_LISTED_ENTRIES_AT, entries);
-        if (start) {
-            breakdown_add_to_directory(&update, CALL_LISTING, listings, ticks);
-            stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
-            stacks_charge(&update, CALL_LISTING, 0, ticks);
-        }
-    }
-    stats_lane_leave(lane);
-}
-
-static void count_on(int fd, uint64_t start, uint64_t listings, uint64_t entries)
-{
-    const struct stats_node *record = record_of(fd);
-
-    count(record, current_stamp(), start, listings, entries);
-}
 
 /* libc opened the descriptor by a call of its own. Naming it now spares asking the kernel. */
 static void name_descriptor(int fd, const char *path)
@@ -107,7 +45,7 @@ INTERPOSE(DIR *, opendir, (const char *path))
     uint64_t end = clock_ticks();
 
     name_descriptor(dirfd(stream), path);
-    count_on(dirfd(stream), start + (clock_ticks() - end), 1, 0);
+    listing_count_on(dirfd(stream), start + (clock_ticks() - end), 1, 0);
     return stream;
 }
 
@@ -117,7 +55,7 @@ INTERPOSE(DIR *, fdopendir, (int fd))
     DIR *stream = REAL(fdopendir)(fd);
 
     if (stream)
-        count_on(fd, start, 1, 0);
+        listing_count_on(fd, start, 1, 0);
     return stream;
 }
 
@@ -133,7 +71,7 @@ INTERPOSE(int, closedir, (DIR * stream))
 
     int result = REAL(closedir)(stream);
 
-    count(call.node, call.stamp, call.start, 0, 0);
+    listing_count_of(call.node, call.stamp, call.start, 0, 0);
     return result;
 }
 
@@ -150,7 +88,7 @@ static uint64_t clock_if_empty(const DIR *stream)
         uint64_t start = clock_if_empty(stream);                       \
         void *entry = REAL(name)(stream);                              \
                                                                        \
-        count_on(dirfd(stream), start, 0, entry != NULL);              \
+        listing_count_on(dirfd(stream), start, 0, entry != NULL);      \
         return entry;                                                  \
     }                                                                  \
     INTERPOSE(int, name##_r, (DIR * stream, void *room, void **entry)) \
@@ -158,35 +96,19 @@ static uint64_t clock_if_empty(const DIR *stream)
         uint64_t start = clock_if_empty(stream);                       \
         int error = REAL(name##_r)(stream, room, entry);               \
                                                                        \
-        count_on(dirfd(stream), start, 0, !error && *entry);           \
+        listing_count_on(dirfd(stream), start, 0, !error && *entry);   \
         return error;                                                  \
     }
 
 READS_ENTRY(readdir)
 READS_ENTRY(readdir64)
 
-/* A listing by this call is counted when it reaches the end. */
-void posix_count_entries(uint64_t start, int fd, const void *entries, ssize_t size)
-{
-    uint64_t names = 0;
-
-    for (ssize_t at = 0; at < size; names++) {
-        unsigned short length;
-
-        memcpy(&length, (const char *)entries + at + offsetof(struct dirent64, d_reclen),
-               sizeof length);
-        at += length ? length : size;
-    }
-    if (size >= 0)
-        count_on(fd, start, size == 0, names);
-}
-
 INTERPOSE(ssize_t, getdents64, (int fd, void *entries, size_t room))
 {
     uint64_t start = record_clock();
     ssize_t size = REAL(getdents64)(fd, entries, room);
 
-    posix_count_entries(start, fd, entries, size);
+    listing_count_entries(start, fd, entries, size);
     return size;
 }
 

@@ -1,6 +1,6 @@
 /* POSIX asynchronous I/O. A request counts when a call first shows the program that it ended. */
+#include "io_probes/calls/pending.h"
 #include "io_probes/interpose.h"
-#include "io_probes/posix/pending.h"
 #include "io_probes/versions.h"
 
 #include <aio.h>

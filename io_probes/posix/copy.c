@@ -1,6 +1,6 @@
 /* Copies within the kernel: a read of one descriptor and a write of another. */
+#include "io_probes/calls/count.h"
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
 
 #define SEND(name)                                                                 \
     INTERPOSE(ssize_t, name, (int target, int source, off_t *offset, size_t size)) \

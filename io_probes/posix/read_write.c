@@ -1,6 +1,6 @@
 /* read, write, their placed and vector forms, and dprintf. */
+#include "io_probes/calls/count.h"
 #include "io_probes/interpose.h"
-#include "io_probes/posix/count.h"
 
 #include <stdarg.h>
 

@@ -1,6 +1,6 @@
 /* lseek and fsync: calls on a descriptor that move no bytes of their own. */
+#include "io_probes/calls/shared.h"
 #include "io_probes/interpose.h"
-#include "io_probes/posix/shared.h"
 
 #define SEEK(name)                                             \
     INTERPOSE(off_t, name, (int fd, off_t offset, int whence)) \

@@ -41,12 +41,15 @@ static void start_if_whole(struct ring *ring)
     struct reach reach = {0};
 
     if (!ring->is_ready && memory->sq_head && memory->submissions &&
-        reach_has(&reach, memory->completions, told->cq_entries * sizeof(struct ring_completion)))
+        subject_try_bytes(&reach, memory->completions,
+                          told->cq_entries * sizeof(struct ring_completion)))
         ring_start(ring);
 }
 
 void ring_after_setup(int fd, const struct ring_parameters *parameters)
 {
+    parameters = subject_bytes(parameters, sizeof *parameters);
+
     struct ring *ring = ring_add(fd, parameters);
 
     if (!ring)
@@ -89,8 +92,8 @@ struct ring *ring_before_enter(int fd, unsigned count, unsigned flags)
     if (!ring->is_ready && count) {
         ring_name_as_blind(ring);
     } else if (ring->is_ready && !(ring->parameters.flags & RING_SETUP_SQPOLL)) {
-        uint32_t head = FOLLOW(*ring->memory.sq_head);
-        uint32_t waiting = FOLLOW(*ring->memory.sq_tail) - head;
+        uint32_t head = ring_word(ring->memory.sq_head);
+        uint32_t waiting = ring_word(ring->memory.sq_tail) - head;
 
         ring_read_requests(ring, head, head + MIN(waiting, count));
     }
@@ -119,10 +122,10 @@ struct ring *ring_before_register(int fd, unsigned operation)
 void ring_after_register(struct ring *ring, unsigned operation, const void *argument,
                          unsigned count, long result)
 {
-    const struct ring_files *files = argument;
-
     if (result < 0 || !ring_take(ring))
         return;
+
+    const struct ring_files *files = subject_bytes(argument, sizeof *files);
 
     if (operation == RING_UNREGISTER_FILES)
         fixed_files_free(&ring->files);

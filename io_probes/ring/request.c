@@ -1,7 +1,8 @@
 #include "io_probes/ring/request.h"
 
 #include "base/pages.h"
-#include "io_probes/posix/shared.h"
+#include "io_probes/calls/close.h"
+#include "io_probes/calls/shared.h"
 
 #include <fcntl.h>
 
@@ -91,6 +92,7 @@ static void set_slot(struct fixed_files *files, uint32_t index, struct stats_nod
 
 void fixed_files_set(struct fixed_files *files, uint32_t first, const int *fds, uint32_t count)
 {
+    fds = subject_bytes(fds, count * sizeof *fds);
     for (uint32_t i = 0; i < count; i++)
         if (fds[i] != RING_REGISTER_FILES_SKIP)
             set_slot(files, first + i, fd_call_begin(fds[i]).node);
@@ -114,17 +116,11 @@ static uint32_t slot_of(const struct request *request)
 
 static void measure_vector(struct request *request, struct reach *reach)
 {
-    const struct iovec *parts = (const struct iovec *)request->sent.address;
-    uint32_t count = request->sent.length;
+    struct vector_measure measure =
+        posix_measure_vector(reach, (const void *)request->sent.address, request->sent.length);
 
-    request->size = request->addresses = 0;
-    if (count > UIO_MAXIOV || !reach_has(reach, parts, count * sizeof *parts))
-        return;
-
-    for (uint32_t i = 0; i < count; i++) {
-        request->size += parts[i].iov_len;
-        request->addresses |= (uintptr_t)parts[i].iov_base;
-    }
+    request->size = measure.size;
+    request->addresses = measure.addresses;
 }
 
 static void begin_on_descriptor(struct request *request, const struct fixed_files *files)
@@ -144,9 +140,9 @@ static void begin_on_descriptor(struct request *request, const struct fixed_file
 static void keep_name(struct request *request, struct reach *reach)
 {
     enum { FLAGS, MODE };
-    const char *name = (const char *)request->sent.address;
+    const char *name = subject_try_text(reach, (const char *)request->sent.address);
     const uint64_t *how = (const uint64_t *)request->sent.offset;
-    size_t size = reach_has_text(reach, name) ? strlen(name) + 1 : SIZE_MAX;
+    size_t size = name ? strlen(name) + 1 : SIZE_MAX;
 
     if (size > PATH_MAX)
         return;
@@ -157,7 +153,8 @@ static void keep_name(struct request *request, struct reach *reach)
         memcpy(request->name, name, size);
 
     /* From here on it looks like a plain open. */
-    if (request->sent.operation == RING_OP_OPENAT2 && reach_has(reach, how, 2 * sizeof *how)) {
+    if (request->sent.operation == RING_OP_OPENAT2 &&
+        (how = subject_try_bytes(reach, how, 2 * sizeof *how))) {
         request->sent.options = (uint32_t)how[FLAGS];
         request->sent.length = (uint32_t)how[MODE];
     }
@@ -170,7 +167,7 @@ static bool update_slots(const struct ring_submission *sent, struct fixed_files 
 
     if ((uint32_t)sent->offset == ANY_SLOT)
         return false;
-    if (sent->length <= MOST_SLOTS && reach_has(reach, fds, sent->length * sizeof *fds))
+    if (sent->length <= MOST_SLOTS && subject_try_bytes(reach, fds, sent->length * sizeof *fds))
         fixed_files_set(files, (uint32_t)sent->offset, fds, sent->length);
     return true;
 }

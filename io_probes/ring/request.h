@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/reach.h"
-#include "io_probes/posix/count.h"
+#include "io_probes/calls/count.h"
 #include "io_probes/ring/abi.h"
 
 /* The files that were registered with a ring, by slot. All zeros is none. */

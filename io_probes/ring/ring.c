@@ -19,7 +19,7 @@ struct request_list {
 };
 
 /* The list only grows, and an ended ring's entry serves the next. */
-static struct ring *rings;
+static PER_PROCESS struct ring *rings;
 static THREAD_LOCAL struct ring *last_used;
 
 #define EACH_RING(ring)                                              \
@@ -100,7 +100,7 @@ static struct ring *take_spare(void)
         ring_release(ring);
     }
 
-    struct ring *ring = pages_map(sizeof *ring);
+    struct ring *ring = pages_keep(sizeof *ring);
 
     if (!ring)
         return NULL;
@@ -158,7 +158,7 @@ void ring_name_as_blind(struct ring *ring)
 
 void ring_name_stranger(void)
 {
-    static uint64_t named_in; /* a stamp */
+    static PER_PROCESS uint64_t named_in; /* a stamp */
 
     if (__atomic_exchange_n(&named_in, current_stamp(), __ATOMIC_RELAXED) != current_stamp())
         blind_spot_here(BLIND_IO_URING_AT);
@@ -171,8 +171,8 @@ void ring_start(struct ring *ring)
 
     ring->pending = pages_map(size_of_lists(ring));
     ring->is_ready = ring->pending != NULL;
-    ring->sq_seen = FOLLOW(*ring->memory.sq_head);
-    ring->cq_seen = FOLLOW(*ring->memory.cq_tail);
+    ring->sq_seen = ring_word(ring->memory.sq_head);
+    ring->cq_seen = ring_word(ring->memory.cq_tail);
     if (!ring->is_ready || ring->sq_seen)
         ring_name_as_blind(ring);
 }
@@ -204,7 +204,8 @@ static struct request *note_request(struct ring *ring, uint32_t index, struct re
     }
 
     ring->spares = request->next;
-    memcpy(&request->sent, ring->memory.submissions + index * size, sizeof request->sent);
+    memcpy(&request->sent, subject_bytes(ring->memory.submissions + index * size, size),
+           sizeof request->sent);
     if (!request_begin(request, &ring->files, reach))
         ring_name_as_blind(ring);
     if (request->sent.flags & RING_SQE_CQE_SKIP_SUCCESS) {
@@ -237,7 +238,7 @@ void ring_read_requests(struct ring *ring, uint32_t first, uint32_t end)
 
     for (; ring->sq_seen - first < end - first; ring->sq_seen++) {
         uint32_t place = ring->sq_seen & (entries - 1);
-        uint32_t index = ring->memory.sq_array ? ring->memory.sq_array[place] : place;
+        uint32_t index = ring->memory.sq_array ? ring_word(ring->memory.sq_array + place) : place;
         struct request *request = index < entries ? note_request(ring, index, &reach) : NULL;
 
         if (request) {
@@ -314,7 +315,7 @@ void ring_read_results(struct ring *ring, bool is_fresh)
 
     /* A result that came between two calls held nobody up after the first of them. */
     uint64_t end = is_fresh ? clock_ticks() : ring->looked_at;
-    uint32_t tail = FOLLOW(*ring->memory.cq_tail);
+    uint32_t tail = ring_word(ring->memory.cq_tail);
 
     ring->looked_at = end;
     if (tail - ring->cq_seen > entries) {
@@ -323,10 +324,10 @@ void ring_read_results(struct ring *ring, bool is_fresh)
     }
 
     for (; ring->cq_seen != tail; ring->cq_seen++) {
+        const char *address = ring->memory.completions + (ring->cq_seen & (entries - 1)) * size;
         struct ring_completion done;
 
-        memcpy(&done, ring->memory.completions + (ring->cq_seen & (entries - 1)) * size,
-               sizeof done);
+        memcpy(&done, subject_bytes(address, sizeof done), sizeof done);
         take_result(ring, &done, end, is_fresh);
     }
 }
@@ -346,15 +347,15 @@ static bool is_in_reach(const struct ring *ring)
 {
     struct reach reach = {0};
 
-    return ring->is_ready && reach_has(&reach, ring->memory.sq_head, sizeof(uint32_t)) &&
-           reach_has(&reach, ring->memory.cq_tail, sizeof(uint32_t));
+    return ring->is_ready && subject_try_bytes(&reach, ring->memory.sq_head, sizeof(uint32_t)) &&
+           subject_try_bytes(&reach, ring->memory.cq_tail, sizeof(uint32_t));
 }
 
 void ring_end(struct ring *ring)
 {
     if (is_in_reach(ring)) {
         ring_read_results(ring, false);
-        if ((int32_t)(FOLLOW(*ring->memory.sq_head) - ring->sq_seen) > 0)
+        if ((int32_t)(ring_word(ring->memory.sq_head) - ring->sq_seen) > 0)
             ring_name_as_blind(ring);
     }
 
@@ -417,10 +418,10 @@ void ring_suspect(int fd)
             return;
 
     /* /proc is slow, and an anonymous inode has no type. */
-    if (SYSCALL(fstat, fd, &status) < 0 || (status.st_mode & S_IFMT))
+    if (subject_status(fd, &status) < 0 || (status.st_mode & S_IFMT))
         return;
 
-    path_read_descriptor_link(fd, target, sizeof target - 1);
+    subject_descriptor_link(fd, target, sizeof target - 1);
     if (strcmp(target, link) == 0)
         blind_spot_here(BLIND_IO_URING_AT);
 }

@@ -24,6 +24,12 @@ struct ring_memory {
     const char *completions;
 };
 
+/* A word of those queues. */
+static inline uint32_t ring_word(const uint32_t *address)
+{
+    return FOLLOW(*(const uint32_t *)subject_bytes(address, sizeof *address));
+}
+
 struct ring {
     /* These may be read without holding it. */
     struct ring *next;

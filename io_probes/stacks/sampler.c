@@ -2,8 +2,8 @@
 
 #include "base/digits.h"
 #include "io_probes/files/record.h"
-#include "io_probes/life/restrictions.h"
 #include "io_probes/stacks/unwind.h"
+#include "io_probes/subject.h"
 #include "stats/schema/families.h"
 
 #include <errno.h>
@@ -300,7 +300,7 @@ static bool try_to_take(struct stats_lane *lane, const struct stats_node *place,
 /* A program's seccomp filter may kill it for the system calls that a stack takes. */
 static bool are_wanted(void)
 {
-    return runtime_settings.call_sites && !restrictions_may_forbid_calls();
+    return runtime_settings.call_sites && !subject_may_forbid_calls();
 }
 
 static uint64_t spent_by(const struct call_time *time)

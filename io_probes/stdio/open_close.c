@@ -1,7 +1,7 @@
 /* The calls that make and end a stream, and that lend its descriptor. */
+#include "io_probes/calls/count.h"
 #include "io_probes/interpose.h"
 #include "io_probes/lustre/layout.h"
-#include "io_probes/posix/count.h"
 #include "io_probes/stdio/stream.h"
 
 #include <fcntl.h>

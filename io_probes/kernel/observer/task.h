@@ -2,7 +2,7 @@
 #ifndef IOTREE_IO_PROBES_KERNEL_OBSERVER_TASK_H
 #define IOTREE_IO_PROBES_KERNEL_OBSERVER_TASK_H
 
-#include "io_probes/kernel/observer/proc.h"
+#include "io_probes/kernel/proc.h"
 
 enum activity {
     BLOCKED, /* on a pipe, a lock, a terminal or a device; or stopped */

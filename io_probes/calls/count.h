@@ -1,7 +1,11 @@
-/* What the POSIX wrappers count. They note a call's beginning, make it, and pass on its result.
+/* What a POSIX call counts as, whoever saw it: a wrapper in io_probes/posix/, or the tracer. Both
+ * note the call's beginning, let it be made, and pass on its result.
+ *
+ * This file has the calls that move bytes, and the parts that all calls share. The other files of
+ * the folder have a family of calls each, and system_call.h leads to them from a call's number.
  * Any thread or signal handler may call these; errno is kept. */
-#ifndef IOTREE_IO_PROBES_POSIX_COUNT_H
-#define IOTREE_IO_PROBES_POSIX_COUNT_H
+#ifndef IOTREE_IO_PROBES_CALLS_COUNT_H
+#define IOTREE_IO_PROBES_CALLS_COUNT_H
 
 #include "io_probes/files/breakdown.h"
 #include "io_probes/kernel/ledger.h"
@@ -215,6 +219,15 @@ void posix_count_access(const struct fd_call *call, enum direction direction, co
 void posix_count_vector(const struct fd_call *call, enum direction direction,
                         const struct iovec *parts, int count, off_t offset, int flags,
                         ssize_t done);
+
+/* Of the buffers of a vector that the kernel hasn't looked at yet: zeros if it will refuse it. */
+struct vector_measure {
+    uint64_t size;
+    uintptr_t addresses; /* ORed together */
+};
+
+struct vector_measure posix_measure_vector(struct reach *reach, const struct iovec *parts,
+                                           uint64_t count);
 
 /* A copy within the kernel. An offset points past what was copied; NULL is the position. */
 void posix_count_copy(const struct fd_call *from, const off_t *from_offset,

@@ -1,4 +1,4 @@
-#include "io_probes/posix/pending.h"
+#include "io_probes/calls/pending.h"
 
 #include "base/hash.h"
 #include "base/pages.h"
@@ -19,7 +19,7 @@ struct bucket {
     struct pending entries[WAYS];
 };
 
-static struct bucket *levels[LEVELS];
+static PER_PROCESS struct bucket *levels[LEVELS];
 
 static size_t buckets_in(unsigned level)
 {
@@ -41,7 +41,7 @@ static bool has_level(unsigned level)
     if (FOLLOW(levels[level]))
         return true;
 
-    struct bucket *buckets = pages_map(size);
+    struct bucket *buckets = pages_keep(size);
 
     if (!__atomic_compare_exchange_n(&levels[level], &none, buckets, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))

@@ -1,7 +1,6 @@
-#include "io_probes/posix/count.h"
+#include "io_probes/calls/count.h"
 
 #include "base/reach.h"
-#include "base/syscall.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,14 +12,14 @@ static uint64_t before(long end, uint64_t bytes)
 
 uint64_t posix_offset_by_position(int fd, uint64_t bytes)
 {
-    return before(SYSCALL(lseek, fd, 0, SEEK_CUR), bytes);
+    return before(subject_position(fd), bytes);
 }
 
 uint64_t posix_offset_by_size(int fd, uint64_t bytes)
 {
     struct stat status = {0};
 
-    SYSCALL(fstat, fd, &status);
+    subject_status(fd, &status);
     return before(status.st_size, bytes);
 }
 
@@ -48,6 +47,19 @@ void posix_count_vector(const struct fd_call *call, enum direction direction,
             offset = (off_t)posix_offset_by_size(call->fd, (uint64_t)done);
     }
     posix_count_access(call, direction, (const void *)addresses, offset, done);
+}
+
+struct vector_measure posix_measure_vector(struct reach *reach, const struct iovec *parts,
+                                           uint64_t count)
+{
+    struct vector_measure measure = {0};
+
+    parts = count > UIO_MAXIOV ? NULL : subject_try_bytes(reach, parts, count * sizeof *parts);
+    for (uint64_t i = 0; parts && i < count; i++) {
+        measure.size += parts[i].iov_len;
+        measure.addresses |= (uintptr_t)parts[i].iov_base;
+    }
+    return measure;
 }
 
 void posix_count_copy(const struct fd_call *from, const off_t *from_offset,

@@ -1,7 +1,7 @@
 /* Reads the files that /proc has of another process. The calls are raw, so that an enclosing
  * `iotree run` doesn't count them. */
-#ifndef IOTREE_IO_PROBES_KERNEL_OBSERVER_PROC_H
-#define IOTREE_IO_PROBES_KERNEL_OBSERVER_PROC_H
+#ifndef IOTREE_IO_PROBES_KERNEL_PROC_H
+#define IOTREE_IO_PROBES_KERNEL_PROC_H
 
 #include "base/buffer.h"
 

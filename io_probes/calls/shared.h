@@ -1,16 +1,22 @@
-/* The counting that a family's wrappers share with syscall(). Each is given the result of a call
+/* What the calls on names and descriptors count as. Each function is given the result of a call
  * that has just returned, with errno as that left it. Any thread or signal handler may call them.
  */
-#ifndef IOTREE_IO_PROBES_POSIX_SHARED_H
-#define IOTREE_IO_PROBES_POSIX_SHARED_H
+#ifndef IOTREE_IO_PROBES_CALLS_SHARED_H
+#define IOTREE_IO_PROBES_CALLS_SHARED_H
 
-#include "io_probes/posix/count.h"
+#include "io_probes/calls/count.h"
 
-/* A name as openat takes it. */
-struct place {
-    int at;
-    const char *name;
-};
+#include <fcntl.h>
+
+static inline bool open_is_unnamed(int flags)
+{
+    return (flags & O_TMPFILE) == O_TMPFILE;
+}
+
+static inline bool open_takes_mode(int flags)
+{
+    return (flags & O_CREAT) || open_is_unnamed(flags);
+}
 
 /* `start` is from record_clock. The first gives `fd`. */
 int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode_t mode);
@@ -28,21 +34,11 @@ void posix_count_rename(uint64_t start, struct place from, struct place to, long
 /* Without a name, it was the descriptor that was asked about. `mode` is 0 if the call failed. */
 void posix_count_stat(uint64_t start, struct place place, mode_t mode, long result);
 
-/* Before and after a close. */
-struct fd_call posix_close_begin(int fd);
-void posix_count_close(const struct fd_call *call);
-
-/* Before a close_range. */
-void posix_close_range_begin(unsigned first, unsigned last, int flags);
-
 /* It gives `copy`. */
 int posix_count_dup(const struct fd_call *call, int copy);
 
 /* Before and after an fcntl. */
 struct fd_call posix_control_begin(int fd, int command);
 void posix_count_control(const struct fd_call *call, int command, long argument, long result);
-
-/* After a getdents that gave `size` bytes of entries. */
-void posix_count_entries(uint64_t start, int fd, const void *entries, ssize_t size);
 
 #endif

@@ -1,10 +1,10 @@
 /* Asynchronous requests, from their submission until the program learns how they ended.
  * A request is known by its address. Any thread or signal handler may call these, without a lock.
  */
-#ifndef IOTREE_IO_PROBES_POSIX_PENDING_H
-#define IOTREE_IO_PROBES_POSIX_PENDING_H
+#ifndef IOTREE_IO_PROBES_CALLS_PENDING_H
+#define IOTREE_IO_PROBES_CALLS_PENDING_H
 
-#include "io_probes/posix/count.h"
+#include "io_probes/calls/count.h"
 
 enum request_kind {
     REQUEST_READ = IO_READ,

@@ -1,19 +1,17 @@
-#include "io_probes/posix/mapping.h"
+#include "io_probes/calls/mapping.h"
 
 #include "base/arena.h"
 #include "base/pages.h"
 #include "config/code_paths.h"
 #include "config/system_paths.h"
-#include "io_probes/interpose.h"
+#include "io_probes/calls/count.h"
 #include "io_probes/kernel/counts.h"
 #include "io_probes/kernel/ledger.h"
 #include "io_probes/life/blind_spot.h"
-#include "io_probes/life/restrictions.h"
-#include "io_probes/posix/count.h"
 #include "io_probes/ring/raw.h"
+#include "io_probes/subject.h"
 
 #include <fcntl.h>
-#include <stdarg.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -34,11 +32,11 @@ struct mapping {
 /* Guarded by their lock. The kernel hands out addresses downwards, so the highest come first. No
  * memory of the table is ever unmapped, since it is also searched without the lock, and a fork may
  * catch another thread in the middle of a change. */
-static struct mapping **mappings;
-static size_t count;
-static uint64_t changes; /* odd while the lock is held */
-static struct mapping *spares;
-static struct arena memory;
+static PER_PROCESS struct mapping **mappings;
+static PER_PROCESS size_t count;
+static PER_PROCESS uint64_t changes; /* odd while the lock is held */
+static PER_PROCESS struct mapping *spares;
+static PER_PROCESS struct arena memory;
 static int pagemap = -1; /* open until the lock is released */
 
 static bool take_table(void)
@@ -107,7 +105,7 @@ static void give_back(struct mapping *mapping)
 static void insert(struct mapping *mapping)
 {
     if (!mappings)
-        mappings = pages_map(MOST_MAPPINGS * sizeof(struct mapping *));
+        mappings = pages_keep(MOST_MAPPINGS * sizeof(struct mapping *));
     if (!mapping || !mappings || count == MOST_MAPPINGS) {
         blind_spot_here(BLIND_MAPPINGS_AT);
         if (mapping)
@@ -138,11 +136,14 @@ static struct mapping *take_out(size_t at)
 /* -1 if it can't be told. */
 static int64_t try_present_in(const struct mapping *mapping, uint64_t start, uint64_t end)
 {
-    if (pagemap < 0 && !restrictions_may_forbid_calls())
-        pagemap = (int)SYSCALL(openat, AT_FDCWD, "/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
+    if (pagemap < 0 && !subject_may_forbid_calls())
+        pagemap = subject_open_pagemap();
     if (pagemap < 0)
         return -1;
-    return kernel_present_bytes(pagemap, start, kernel_end_within_file(mapping->name, start, end));
+
+    const char *path = subject_place(AT_FDCWD, mapping->name).name;
+
+    return kernel_present_bytes(pagemap, start, kernel_end_within_file(path, start, end));
 }
 
 static uint64_t present_in(const struct mapping *mapping, uint64_t start, uint64_t end)
@@ -447,49 +448,4 @@ void mappings_forked(void)
 void mappings_started(void)
 {
     ledger_set(LEDGER_MAPPINGS, LOAD(count));
-}
-
-/* The wrappers. */
-
-#define MAP(name)                                                                            \
-    INTERPOSE(void *, name,                                                                  \
-              (void *address, size_t size, int protection, int flags, int fd, off_t offset)) \
-    {                                                                                        \
-        mapping_before_map(address, size, flags);                                            \
-                                                                                             \
-        void *mapped = REAL(name)(address, size, protection, flags, fd, offset);             \
-                                                                                             \
-        if (mapped != MAP_FAILED)                                                            \
-            mapping_after_map(mapped, size, protection, flags, fd, offset);                  \
-        return mapped;                                                                       \
-    }
-
-MAP(mmap)
-MAP(mmap64)
-
-INTERPOSE(int, munmap, (void *address, size_t size))
-{
-    mapping_before_unmap(address, size);
-    return REAL(munmap)(address, size);
-}
-
-INTERPOSE(int, madvise, (void *address, size_t size, int advice))
-{
-    mapping_before_advice(address, size, advice);
-    return REAL(madvise)(address, size, advice);
-}
-
-INTERPOSE(void *, mremap, (void *address, size_t size, size_t new_size, int flags, ...))
-{
-    va_list list;
-
-    va_start(list, flags);
-    void *new_address = va_arg(list, void *);
-    va_end(list);
-
-    struct mapping *mapping = mapping_before_remap(address, size, new_size, flags, new_address);
-    void *result = REAL(mremap)(address, size, new_size, flags, new_address);
-
-    mapping_after_remap(mapping, result, new_size);
-    return result;
 }

@@ -1,4 +1,4 @@
-#include "io_probes/kernel/observer/proc.h"
+#include "io_probes/kernel/proc.h"
 
 #include "base/digits.h"
 #include "base/syscall.h"

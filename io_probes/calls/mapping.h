@@ -5,8 +5,8 @@
  * Code and files under system prefixes are start-up, and are not followed; nor is shared memory.
  *
  * Any thread or signal handler may call these; errno is kept. */
-#ifndef IOTREE_IO_PROBES_POSIX_MAPPING_H
-#define IOTREE_IO_PROBES_POSIX_MAPPING_H
+#ifndef IOTREE_IO_PROBES_CALLS_MAPPING_H
+#define IOTREE_IO_PROBES_CALLS_MAPPING_H
 
 #include <stddef.h>
 
