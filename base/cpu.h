@@ -3,6 +3,7 @@
 #define IOTREE_BASE_CPU_H
 
 #include "base/compiler.h"
+#include "base/pass.h"
 
 #include <stdint.h>
 
@@ -56,6 +57,19 @@ HOT_INLINE long cpu_syscall(long number, long a, long b, long c, long d, long e,
     return number;
 }
 
+/* The same with the pass as its last argument. */
+HOT_INLINE long cpu_syscall_with_pass(long number, long a, long b, long c, long d, long e)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+
+    __asm__ volatile("movabs %6, %%r9; syscall; xor %%r9d, %%r9d"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "i"(PASS)
+                     : "rcx", "r9", "r11", "memory");
+    return number;
+}
+
 #elif defined(__aarch64__)
 
 #define CPU_CLOCK_SOURCE "arch_sys_counter\n"
@@ -104,6 +118,24 @@ HOT_INLINE long cpu_syscall(long number, long a, long b, long c, long d, long e,
                      : "+r"(x0)
                      : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
                      : "memory");
+    return x0;
+}
+
+HOT_INLINE long cpu_syscall_with_pass(long number, long a, long b, long c, long d, long e)
+{
+    register long x8 __asm__("x8") = number;
+    register long x0 __asm__("x0") = a;
+    register long x1 __asm__("x1") = b;
+    register long x2 __asm__("x2") = c;
+    register long x3 __asm__("x3") = d;
+    register long x4 __asm__("x4") = e;
+
+    __asm__ volatile("mov x5, %6; movk x5, %7, lsl 16; movk x5, %8, lsl 32; movk x5, %9, lsl 48;"
+                     "svc 0; mov x5, 0"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "i"(PASS & 0xffff),
+                       "i"(PASS >> 16 & 0xffff), "i"(PASS >> 32 & 0xffff), "i"(PASS >> 48)
+                     : "x5", "memory");
     return x0;
 }
 

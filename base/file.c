@@ -124,3 +124,13 @@ void file_close_range(unsigned first, unsigned last)
     for (unsigned fd = first; fd <= last && fd < limit.rlim_cur && fd < MOST_CLOSED_SINGLY; fd++)
         SYSCALL(close, fd);
 }
+
+void file_raise_descriptor_limit(void)
+{
+    struct rlimit limit = {0};
+
+    if (SYSCALL(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        SYSCALL(prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
+    }
+}

@@ -47,6 +47,9 @@ int file_write_all(int fd, const void *bytes, size_t size);
  * kernel allows it, the two share their position. The caller closes it. */
 int file_borrow(long pid, int fd);
 
+/* As far as the hard limit allows. */
+void file_raise_descriptor_limit(void);
+
 /* As close_range, also before Linux 5.9. */
 void file_close_range(unsigned first, unsigned last);
 

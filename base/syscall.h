@@ -6,6 +6,7 @@
 #include "base/cpu.h"
 
 #include <sched.h>
+#include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -54,9 +55,22 @@
 #define CLONE_NEWTIME 0x80
 #endif
 
-/* SYSCALL(close, fd) gives the call's result, or minus its error number. */
-#define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYSCALL_PADDED(name, a, b, c, d, e, f, ...) \
+/* Whether what the kernel gave is minus an error number. */
+static inline bool syscall_has_failed(long result)
+{
+    return (unsigned long)result > -4096UL;
+}
+
+/* SYSCALL(close, fd) gives the call's result, or minus its error number. Missing arguments are 0,
+ * but for the sixth, which is the pass (base/pass.h). */
+#define SYSCALL(...)                                                                              \
+    SYSCALL_BY_COUNT(__VA_ARGS__, SYSCALL_OF_SIX, SYSCALL_PADDED, SYSCALL_PADDED, SYSCALL_PADDED, \
+                     SYSCALL_PADDED, SYSCALL_PADDED, SYSCALL_PADDED, 0)                           \
+    (__VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define SYSCALL_BY_COUNT(name, a, b, c, d, e, f, chosen, ...) chosen
+#define SYSCALL_OF_SIX(name, a, b, c, d, e, f, ...) \
     cpu_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYSCALL_PADDED(name, a, b, c, d, e, ...) \
+    cpu_syscall_with_pass(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e))
 
 #endif

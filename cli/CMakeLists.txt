@@ -21,7 +21,7 @@ add_executable(signal-witness witness/main.c)
 target_link_libraries(signal-witness PRIVATE base)
 set_target_properties(signal-witness PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/iotree)
-add_dependencies(iotree iotree-names signal-witness)
+add_dependencies(iotree iotree-names signal-witness tracer)
 install(TARGETS signal-witness DESTINATION lib/iotree)
 
 # The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (command.c). The

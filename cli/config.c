@@ -12,6 +12,7 @@
 #include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 #include "stats/schema/stacks.h"
+#include "stats/schema/tracer.h"
 #include "stats/schema/waits.h"
 #include "transport/encode.h"
 
@@ -28,7 +29,7 @@ static const struct stats_class *const other_classes[] = {
     &mount_class,       &process_class,       &rank_class,      &rank_spread_class, &epoch_class,
     &blind_spot_class,  &stats_missing_class, &signalled_class, &ledger_class,      &watched_class,
     &waited_class,      &waits_class,         &stacks_class,    &sample_class,      &phase_class,
-    &stretch_class,     &waited_phase_class,
+    &stretch_class,     &waited_phase_class,  &tracer_class,
 };
 
 /* The bins of a histogram have no help of their own. */

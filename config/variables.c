@@ -1,6 +1,8 @@
 #include "config/variables.h"
 
 #include "base/compiler.h"
+#include "base/file.h"
+#include "base/listing.h"
 #include "config/quantity.h"
 
 #include <stddef.h>
@@ -141,4 +143,24 @@ const char *job_name_from_launcher(char *const *variables)
     };
 
     return first_set(variables, names);
+}
+
+char *const *variables_of_process(struct process_variables *memory, uint64_t pid)
+{
+    static char *const none = NULL;
+    char path[PROC_PATH_ROOM];
+
+    buffer_add_file(&memory->text, file_proc_path(path, pid, "environ"));
+    buffer_text(&memory->text); /* ends the last one */
+    if (!memory->text.failed)
+        EACH_STRING (entry, &memory->text)
+            buffer_add(&memory->list, &entry, sizeof entry);
+    buffer_add(&memory->list, &none, sizeof none);
+    return memory->list.failed ? &none : (char *const *)memory->list.bytes;
+}
+
+void process_variables_free(struct process_variables *memory)
+{
+    buffer_free(&memory->text);
+    buffer_free(&memory->list);
 }

@@ -5,7 +5,7 @@
 #ifndef IOTREE_CONFIG_VARIABLES_H
 #define IOTREE_CONFIG_VARIABLES_H
 
-#include <stdbool.h>
+#include "base/buffer.h"
 
 /* NAME=VALUE entries, up to a NULL. There are none in a set-user-id program. */
 char *const *variables_all(void);
@@ -13,6 +13,15 @@ char *const *variables_all(void);
 /* "" if it isn't set. */
 const char *variable_value(const char *name);
 const char *variable_among(char *const *variables, const char *name);
+
+/* Those that another process started with; none if they can't be read. All zeros is a new one. */
+struct process_variables {
+    struct buffer text;
+    struct buffer list;
+};
+
+char *const *variables_of_process(struct process_variables *memory, uint64_t pid);
+void process_variables_free(struct process_variables *memory);
 
 /* All zeros without a launcher. */
 struct launcher_place {

@@ -1,5 +1,5 @@
 # What counts a call, for the probes and the tracer alike (subject.h).
-file(GLOB counting CONFIGURE_DEPENDS calls/*.c files/*.c kernel/ledger.c life/blind_spot.c
+file(GLOB counting CONFIGURE_DEPENDS calls/*.c files/*.c kernel/ledger.c life/blind_spot.c life/program.c
      lustre/layout.c ring/raw.c ring/request.c ring/ring.c threads.c)
 file(GLOB sources CONFIGURE_DEPENDS *.[cS] hdf5/*.[cS] life/*.[cS] metadata/*.c mpi/*.[cS]
      pnetcdf/*.[cS] posix/*.c ring/*.c stacks/*.c stdio/*.c)
@@ -35,6 +35,7 @@ if(NOT IOTREE_LIBC_ONLY)
     add_library(proc STATIC kernel/proc.c)
     target_link_libraries(proc PUBLIC kernel_counts)
     add_subdirectory(kernel/observer)
+    add_subdirectory(kernel/tracer)
     add_subdirectory(mpi/reduce)
     add_dependencies(iotree-preload iotree-mpi)
 endif()

@@ -2,6 +2,7 @@
 
 #include "base/symbols.h"
 #include "io_probes/substitutes.h"
+#include "io_probes/traced.h"
 
 #include <errno.h>
 
@@ -37,4 +38,17 @@ void *real_find(void **cache, const char *name, const char *version)
     if (function && is_lasting)
         STORE(*cache, function);
     return function ? function : (void *)not_implemented;
+}
+
+void *counted_find(void **cache, const char *name, bool is_wide)
+{
+    bool may_keep = traced_is_known();
+    void *lasting = NULL;
+    void *function = real_find(&lasting, name, NULL);
+
+    if (traced_is_so())
+        function = traced_stub(function, is_wide);
+    if (lasting && may_keep)
+        STORE(*cache, function);
+    return function;
 }

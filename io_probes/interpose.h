@@ -35,11 +35,24 @@
         (__typeof__(&interposed_##name))real_next(&next_definition, #name, NULL); \
     })
 
+/* The same for a wrapper that counts the call, which a tracer is then not to count again. The
+ * function takes only words, five at most for the first and six for the second. */
+#define COUNTED(name) COUNTED_AS(name, false)
+#define COUNTED_WIDE(name) COUNTED_AS(name, true)
+#define COUNTED_AS(name, is_wide)                                                       \
+    __extension__({                                                                     \
+        static void *next_definition;                                                   \
+        (__typeof__(&interposed_##name))counted_next(&next_definition, #name, is_wide); \
+    })
+
 /* Finds `name` in the objects loaded after this one, and keeps it in `cache`. `version` is the one
  * that the caller asked for, or NULL for the default. Unlike dlsym it allocates nothing, leaves
  * dlerror alone and takes no lock for what libc has, so any thread or signal handler may call it.
  * A function that no library has, and that has no substitute, fails with ENOSYS. */
 void *real_find(void **cache, const char *name, const char *version) __attribute__((cold));
+
+/* Under a tracer, it gives and keeps the function's stub (io_probes/traced.h). */
+void *counted_find(void **cache, const char *name, bool is_wide) __attribute__((cold));
 
 /* The path by which this library was loaded, or "". It takes no lock. */
 const char *own_object_path(void);
@@ -49,6 +62,13 @@ HOT_INLINE void *real_next(void **cache, const char *name, const char *version)
     void *function = LOAD(*cache);
 
     return LIKELY(function) ? function : real_find(cache, name, version);
+}
+
+HOT_INLINE void *counted_next(void **cache, const char *name, bool is_wide)
+{
+    void *function = LOAD(*cache);
+
+    return LIKELY(function) ? function : counted_find(cache, name, is_wide);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include "io_probes/files/descriptor.h"
 #include "io_probes/subject.h"
 #include "io_probes/threads.h"
+#include "io_probes/traced.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,6 +26,25 @@ const char *subject_first_directory(void)
         SYSCALL(getcwd, path, sizeof path);
     STORE(is_known, true);
     return path;
+}
+
+bool subject_has_other_counter(void)
+{
+    return traced_is_so();
+}
+
+/* Our own calls pass no wrapper. */
+bool subject_file_is_ours(const char *path)
+{
+    (void)path;
+    return false;
+}
+
+uint64_t subject_call_end(uint64_t start)
+{
+    uint64_t end = clock_ticks() - traced_stopped_ticks();
+
+    return MAX(start, end);
 }
 
 struct place subject_place(int at, const char *name)

@@ -9,6 +9,7 @@
 #ifndef IOTREE_IO_PROBES_SUBJECT_H
 #define IOTREE_IO_PROBES_SUBJECT_H
 
+#include "base/clock.h"
 #include "base/reach.h"
 
 #include <sys/stat.h>
@@ -28,6 +29,21 @@ const char *subject_first_directory(void);
 /* Whether it has set a seccomp filter, which may kill it for a call that it doesn't make itself. We
  * then do without the figures in /proc. */
 bool subject_may_forbid_calls(void);
+
+/* Whether a tracer counts what the caller doesn't see. */
+bool subject_has_other_counter(void);
+
+/* Whether it is a file of iotree's own, which the subject uses only because it is profiled. */
+bool subject_file_is_ours(const char *path);
+
+/* For call_end, where the clock alone doesn't tell. */
+uint64_t subject_call_end(uint64_t start);
+
+/* When the call that began at `start` has ended, in ticks, less what a tracer's stops added. */
+HOT_INLINE uint64_t call_end(uint64_t start)
+{
+    return LIKELY(LOAD(clock_reads_cycles)) ? cpu_cycles() : subject_call_end(start);
+}
 
 /* How our own calls reach what it means by a name. The result lasts until the next one. */
 struct place subject_place(int at, const char *name);

@@ -11,10 +11,10 @@
 #include <stdio.h>
 
 /* All but its constant part is guarded by the dumping mutex. */
-struct dumper own_dumper;
+PER_PROCESS struct dumper own_dumper;
 
 static bool is_tended;
-static bool is_finished;
+static PER_PROCESS bool is_finished;
 
 /* Only the classes that the library counts with, which it holds anyway. */
 static const struct stats_class *find_class(const char *name)
@@ -36,7 +36,7 @@ static void open_sinks(const struct settings *settings)
 
     is_tended = job_if_tended(settings->job);
     *dumper = (struct dumper){
-        .sinks = pages_map(wanted->count * sizeof *dumper->sinks),
+        .sinks = pages_keep(wanted->count * sizeof *dumper->sinks),
         .triggers = settings->stats_trigger,
         .form = {.grouping = settings->stats_format, .filter = settings->stats_filter},
         .find_class = find_class,
@@ -143,4 +143,11 @@ void dumps_finish(bool orderly)
 
     is_finished = true;
     mutex_release(&spool.life->dumping);
+}
+
+void dumps_free(void)
+{
+    for (size_t i = 0; i < own_dumper.sink_count; i++)
+        buffer_free(&own_dumper.sinks[i].directory);
+    digest_free(&own_dumper.digest);
 }

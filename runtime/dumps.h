@@ -29,4 +29,7 @@ void dumps_before_exec(void);
 /* Waits for a dump under way, makes the last if one is due, and allows no more. */
 void dumps_finish(bool orderly);
 
+/* For the tracer, which outlives its trees. */
+void dumps_free(void);
+
 #endif

@@ -22,13 +22,16 @@ enum { ROOM_FOR_THREADS = 64 << 20 };
 struct settings runtime_settings;
 THREAD_LOCAL long runtime_lender;
 bool runtime_is_constructed;
+const struct runtime_other *runtime_other;
 
 static bool configured;
-static bool switched_off;
-static bool is_wanted; /* by the program itself, or by a job that it may have to finish */
-static long owner;     /* the process that the spool belongs to */
+static PER_PROCESS bool switched_off;
+static PER_PROCESS bool
+    is_wanted;                 /* by the program itself, or by a job that it may have to finish */
+static PER_PROCESS long owner; /* the process that the spool belongs to */
+static bool is_outside_job;    /* its spool is no file */
 static uint64_t finished_generation;
-static uint64_t named_ns; /* in the name of the spool's file */
+static PER_PROCESS uint64_t named_ns; /* in the name of the spool's file */
 
 static size_t spool_limit(void)
 {
@@ -57,7 +60,7 @@ static const char *name_in_job(struct buffer *path, const char *suffix)
 /* For the log. A short link needs no descriptor and no block, and is under no limit on size. */
 static void note_loss(struct buffer *path, int error)
 {
-    const char *name = program_invocation_short_name;
+    const char *name = runtime_other ? runtime_other->program : program_invocation_short_name;
     struct buffer text = {0};
 
     buffer_add(&text, name, strnlen(name, LONGEST_LOST_NAME));
@@ -104,25 +107,34 @@ static bool plant_root(struct buffer *name)
     return stats_plant_root(buffer_text(name));
 }
 
+void runtime_configure(void)
+{
+    warn_from_program(job_if_tended(variable_value(JOB_VARIABLE)));
+    settings_read(&runtime_settings);
+    clock_choose();
+    runtime_hook_configured(&runtime_settings);
+    warn_from_program(job_if_tended(runtime_settings.job));
+    configured = true;
+}
+
 static bool start_tree(void)
 {
     struct buffer path = {0};
     struct buffer name = {0};
 
-    if (!configured) {
-        warn_from_program(job_if_tended(variable_value(JOB_VARIABLE)));
-        settings_read(&runtime_settings);
-        clock_choose();
-        runtime_hook_configured(&runtime_settings);
-        warn_from_program(job_if_tended(runtime_settings.job));
-        configured = true;
-    }
+    if (!configured)
+        runtime_configure();
 
-    owner = SYSCALL(getpid);
-    named_ns = clock_steady_ns();
+    owner = runtime_other ? runtime_other->id : SYSCALL(getpid);
+    named_ns = runtime_other ? runtime_other->start_ns : clock_steady_ns();
 
     bool started = !runtime_settings.disable && open_spool(&path) && plant_root(&name);
 
+    STORE(is_outside_job, path.size == 0);
+    if (started && runtime_other) {
+        spool_header()->parent_id = runtime_other->parent_id;
+        spool_header()->birth = runtime_other->birth;
+    }
     if (started) {
         dumps_start(&runtime_settings);
         spool_publish();
@@ -157,6 +169,17 @@ bool runtime_start(void)
 
     errno = program_errno;
     return spool_generation() != 0;
+}
+
+long runtime_owner(void)
+{
+    return owner;
+}
+
+bool runtime_lets_calls_pass(void)
+{
+    return runtime_in_vfork_child() ||
+           ((LOAD(switched_off) || LOAD(is_outside_job)) && !runtime_settings.disable);
 }
 
 struct stats_lane *runtime_enter_slowly(uintptr_t mark)

@@ -25,6 +25,27 @@ static inline bool runtime_in_vfork_child(void)
     return UNLIKELY(runtime_lender) && runtime_lender != SYSCALL(getpid);
 }
 
+/* The process that the tree is of, if it isn't this one. Its ids are as it knows them. */
+struct runtime_other {
+    int32_t id;
+    int32_t parent_id;
+    uint64_t birth;
+    uint64_t start_ns; /* of its program, on the steady clock */
+    const char *program;
+};
+
+/* Only the tracer sets it. */
+extern INTERNAL const struct runtime_other *runtime_other;
+
+/* The id of the process that the tree is of. */
+long runtime_owner(void);
+
+/* Whether this thread's calls get into no spool of the job's, though they belong there. */
+bool runtime_lets_calls_pass(void);
+
+/* Reads the settings, which the first start does otherwise. */
+void runtime_configure(void);
+
 /* Starts the tree if it hasn't been; false if nothing is to be counted. */
 bool runtime_start(void);
 

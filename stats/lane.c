@@ -104,9 +104,8 @@ static bool is_on(const stack_t *stack, uintptr_t address)
     return address - (uintptr_t)stack->ss_sp < stack->ss_size;
 }
 
-/* Whether the update that took a lane was left by siglongjmp. A handler that interrupts an update
- * runs below it on the same stack, or on the alternate stack. */
-static bool is_abandoned(uintptr_t holder, uintptr_t mark)
+/* A handler runs below what it interrupts on the same stack, or on the alternate stack. */
+bool stats_mark_is_abandoned(uintptr_t holder, uintptr_t mark)
 {
     stack_t alternate = {0};
 
@@ -138,7 +137,7 @@ struct stats_lane *stats_lane_claim(uintptr_t mark)
     for (int depth = 1; lane; depth++) {
         uintptr_t key = LOAD(lane->key);
 
-        if (key == lane->generation || is_abandoned(key, mark)) {
+        if (key == lane->generation || stats_mark_is_abandoned(key, mark)) {
             stats_lane_take(lane, mark);
             return lane;
         }

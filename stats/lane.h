@@ -79,6 +79,9 @@ HOT_INLINE uintptr_t stats_stack_mark(void)
     return (uintptr_t)__builtin_dwarf_cfa();
 }
 
+/* Whether the frame that took the mark `holder` was left by siglongjmp, as seen from `mark`. */
+bool stats_mark_is_abandoned(uintptr_t holder, uintptr_t mark);
+
 HOT_INLINE void stats_lane_take(struct stats_lane *lane, uintptr_t mark)
 {
     STORE(lane->key, mark);

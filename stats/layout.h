@@ -29,9 +29,10 @@ struct spool_header {
     spool_ref phases; /* the node above all phases (stats/schema/phases.h) */
     spool_ref phase;  /* the one that the main thread is in */
     uint32_t are_phases_traced;
-    int32_t parent_id;  /* the process that started this one */
-    uint32_t is_sealed; /* a job's log holds all but its late period */
-    uint32_t removals;  /* odd while nodes are being taken out of the tree */
+    int32_t parent_id;        /* the process that started this one */
+    uint32_t is_sealed;       /* a job's log holds all but its late period */
+    uint32_t precedes_probes; /* it is the tracer's, and the probes have one for the same program */
+    uint32_t removals;        /* odd while nodes are being taken out of the tree */
 
     /* Another process writes only these, which are about dumps (transport/dumper.h). */
     uint32_t dump_requests; /* a futex */

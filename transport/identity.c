@@ -1,7 +1,5 @@
 #include "transport/identity.h"
 
-#include "base/file.h"
-#include "base/listing.h"
 #include "config/settings.h"
 #include "config/variables.h"
 
@@ -33,21 +31,9 @@ void identity_learn(struct identity *identity, char *const *variables, const cha
 
 void identity_learn_of(struct identity *identity, uint64_t pid)
 {
-    static char *const none = NULL;
-    char path[PROC_PATH_ROOM];
-    struct buffer text = {0};
-    struct buffer list = {0};
-
-    buffer_add_file(&text, file_proc_path(path, pid, "environ"));
-    buffer_text(&text); /* ends the last one */
-    if (!text.failed)
-        EACH_STRING (entry, &text)
-            buffer_add(&list, &entry, sizeof entry);
-    buffer_add(&list, &none, sizeof none);
-
-    char *const *variables = list.failed ? &none : (char *const *)list.bytes;
+    struct process_variables memory = {0};
+    char *const *variables = variables_of_process(&memory, pid);
 
     identity_learn(identity, variables, variable_among(variables, "IOTREE_JOB_ID_VARIABLE"));
-    buffer_free(&list);
-    buffer_free(&text);
+    process_variables_free(&memory);
 }

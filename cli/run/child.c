@@ -77,7 +77,9 @@ static _Noreturn void become_program(const struct child *child, const char *path
     /* What the group got before this process joined it must still be forwarded. */
     witness_ask(&child->witness, WITNESS_FORGET, 0);
 
-    int error = child_become(child, path, arguments);
+    int error = child->tracing.tracer && !tracing_submit(&child->tracing)
+                    ? ECANCELED
+                    : child_become(child, path, arguments);
 
     file_write_all(report_fd, &error, sizeof error);
     _exit(EXIT_FAILURE);
@@ -158,6 +160,7 @@ void child_wait(struct child *child, struct tending *tending, const struct setti
         waitid(P_PID, child->life->pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
     child->life->wait_status = observer_reap(child->life->pid);
     child->life->end_unix_ns = clock_unix_ns();
+    tracing_explain_end(&child->tracing);
     witness_dismiss(&child->witness);
     relay_end(&relay);
     tending_finish(tending);

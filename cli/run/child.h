@@ -3,6 +3,7 @@
 #define IOTREE_CLI_RUN_CHILD_H
 
 #include "cli/run/tending.h"
+#include "cli/run/tracing.h"
 #include "cli/run/witness.h"
 
 #include <signal.h>
@@ -10,6 +11,7 @@
 struct child {
     struct process_life *life; /* in the manifest, so that what we saw outlasts us */
     struct witness witness;
+    struct tracing tracing;
 
     /* As we got them, and as the program gets them. */
     sigset_t signal_mask;
@@ -23,7 +25,8 @@ void child_plug_closed_streams(void);
 /* Blocks every signal for good. Those that come before the program starts are kept for it. */
 void child_hold_signals(struct child *child);
 
-/* Gives 0 once `path` is running, or an error number. */
+/* Gives 0 once `path` is running, or an error number. That is ECANCELED, and stderr has said why,
+ * if it could not be traced. */
 int child_start(struct child *child, const char *path, char **arguments);
 
 /* Replaces us with the program. Gives an error number if it can't. */

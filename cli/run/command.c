@@ -53,6 +53,7 @@ struct run {
     struct sources sources;
     struct settings settings;
     bool quiet;
+    bool syscalls;
 
     struct program program;
     const char *folder;
@@ -84,7 +85,8 @@ static int become_program(struct run *run)
 /* Gives EXIT_SUCCESS if the program is now running, and else removes the job's folder. */
 static int start(struct run *run)
 {
-    if (!environment_join_job(run->folder)) {
+    if (!environment_join_job(run->folder) ||
+        (run->syscalls && !tracing_start(&run->child.tracing))) {
         job_folder_remove(run->folder);
         return EXIT_FAILURE;
     }
@@ -96,12 +98,16 @@ static int start(struct run *run)
     tending_prepare(&run->tending, run->folder, run->manifest, &run->settings);
 
     int error = child_start(&run->child, run->program.path, run->command);
+
+    tracing_let_go(&run->child.tracing);
     if (!error)
         return EXIT_SUCCESS;
 
     ucx_receiver_close(run->tending.ucx, NULL);
     job_folder_remove(run->folder);
-    if (!is_shortage(error))
+    if (error == ECANCELED)
+        return EXIT_FAILURE;
+    if (!is_shortage(error) || run->syscalls)
         return cannot_start(run->program.path, error);
 
     /* The probes then make a job of their own, as under plain preloading. */
@@ -146,6 +152,10 @@ static int profile(struct run *run)
     if (error)
         return cannot_start(run->command[0], error);
 
+    /* The tracer follows such a program, or says that it can't. */
+    if (run->syscalls)
+        run->program.unprobed = NULL;
+
     /* From here on, no signal may end us and leave the job's folder behind. */
     child_hold_signals(&run->child);
     if (!log_folder_check(&run->settings) ||
@@ -175,6 +185,9 @@ int run_command(int argc, char **argv)
     const struct flag flags[] = {
         {"quiet", 0, NULL, flag_switch, &run.quiet,
          "don't print the summary and the log's path on stderr"},
+        {"syscalls", 0, NULL, flag_switch, &run.syscalls,
+         "also count the system calls that bypass glibc, as in Go and static programs, by stopping "
+         "each"},
         {0},
     };
     const struct syntax syntax = {

@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 /* A shorter job is spared the work. */
@@ -82,20 +81,10 @@ void tending_prepare(struct tending *tending, const char *folder, struct manifes
     look(tending);
 }
 
-/* Each live spool takes a descriptor, or two. */
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 void tending_start(struct tending *tending)
 {
-    raise_descriptor_limit();
+    /* Each live spool takes a descriptor, or two. */
+    file_raise_descriptor_limit();
 
     /* The server and a program may have the same thing to say. */
     warn_route.folder = tending->keeper.path;

@@ -42,6 +42,7 @@ if(IOTREE_FOR_WHEEL)
 endif()
 
 need_package(DW libdw 0.176)
+need_package(SECCOMP libseccomp 2.5)
 need_package(TABLES smartcols 2.32)
 
 find_library(EV_LIBRARY ev)

@@ -27,7 +27,7 @@ HOT_INLINE struct fd_call posix_close_begin(int fd)
 
 HOT_INLINE void posix_count_close(const struct fd_call *call)
 {
-    uint64_t end = call->node ? clock_ticks() : 0;
+    uint64_t end = call->node ? call_end(call->start) : 0;
     struct stats_update update;
 
     if (!call->node || !record_update_begin(&update, call->node, call->stamp))

@@ -92,7 +92,7 @@ void posix_count_sync(const struct fd_call *call, unsigned counter, int result)
     if (!call->node || result != 0)
         return;
 
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(call->start);
     struct stats_update update;
 
     if (!record_update_begin(&update, call->node, call->stamp))
@@ -114,7 +114,7 @@ void posix_count_seek(const struct fd_call *call, off_t position)
     if (!call->node || position == -1)
         return;
 
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(call->start);
     struct stats_update update;
 
     if (!record_update_begin(&update, call->node, call->stamp))
@@ -129,7 +129,7 @@ void posix_count_seek(const struct fd_call *call, off_t position)
 
 void posix_count_reopen(const struct fd_call *call, unsigned counter)
 {
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(call->start);
     struct stats_update update;
 
     if (!call->node || !record_update_begin(&update, call->node, call->stamp))

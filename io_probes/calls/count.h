@@ -206,7 +206,7 @@ HOT_INLINE void posix_count_access_inline(const struct fd_call *call, enum direc
         return;
     }
 
-    struct access access = {.end = clock_ticks(), .bytes = (uint64_t)done};
+    struct access access = {.end = call_end(call->start), .bytes = (uint64_t)done};
 
     access.addresses = (uintptr_t)buffer;
     access.offset = posix_offset(call, direction, offset, access.bytes);

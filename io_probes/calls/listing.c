@@ -33,7 +33,7 @@ static struct stats_node *record_of(int fd)
 void listing_count_of(const struct stats_node *record, uint64_t stamp, uint64_t start,
                       uint64_t listings, uint64_t entries)
 {
-    uint64_t ticks = start ? ticks_between(start, clock_ticks()) : 0;
+    uint64_t ticks = start ? ticks_between(start, call_end(start)) : 0;
     struct stats_lane *lane = record ? runtime_enter() : NULL;
     struct stats_update update;
 

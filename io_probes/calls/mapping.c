@@ -15,8 +15,8 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* The first is the kernel's usual limit. The second is MADV_PAGEOUT, which old headers lack. */
-enum { MOST_MAPPINGS = 1 << 16, ADVICE_TO_PAGE_OUT = 21, NAME_ROOM = 464 };
+/* The first is the kernel's usual limit. */
+enum { MOST_MAPPINGS = 1 << 16, NAME_ROOM = 464 };
 
 struct mapping {
     uint64_t start;
@@ -426,12 +426,8 @@ void mappings_settle(void)
 }
 
 /* A child gets the page tables only of a mapping that has pages of its own. */
-void mappings_forked(void)
+static void note_inherited_pages(void)
 {
-    /* Another thread may have been using these. */
-    pagemap = -1;
-    spares = NULL;
-    memory = (struct arena){0};
     if (!LOAD(count) || !take_table())
         return;
 
@@ -445,7 +441,38 @@ void mappings_forked(void)
     release_table();
 }
 
+void mappings_forked(void)
+{
+    /* Another thread may have been using these. */
+    pagemap = -1;
+    spares = NULL;
+    memory = (struct arena){0};
+    note_inherited_pages();
+}
+
 void mappings_started(void)
 {
     ledger_set(LEDGER_MAPPINGS, LOAD(count));
+}
+
+void mappings_bequeath(struct buffer *copies)
+{
+    for (size_t at = 0; at < count; at++)
+        buffer_add(copies, mappings[at], sizeof(struct mapping));
+}
+
+void mappings_inherit(const struct buffer *copies)
+{
+    if (!copies->size || !runtime_start() || !take_table())
+        return;
+
+    BUFFER_EACH (const struct mapping, mapping, copies)
+        insert(copy_of(mapping));
+    release_table();
+    note_inherited_pages();
+}
+
+void mappings_free(void)
+{
+    arena_free(&memory);
 }

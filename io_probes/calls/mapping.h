@@ -8,7 +8,10 @@
 #ifndef IOTREE_IO_PROBES_CALLS_MAPPING_H
 #define IOTREE_IO_PROBES_CALLS_MAPPING_H
 
-#include <stddef.h>
+#include "base/buffer.h"
+
+/* MADV_PAGEOUT, which old headers lack. */
+enum { ADVICE_TO_PAGE_OUT = 21 };
 
 /* Before an mmap, and after one that succeeded. */
 void mapping_before_map(const void *address, size_t size, int flags);
@@ -28,5 +31,11 @@ void mappings_settle(void);
 /* In a forked child, and for each new spool. */
 void mappings_forked(void);
 void mappings_started(void);
+
+/* For the tracer, whose tables no fork copies: the parent's mappings go into a buffer, and from
+ * there into the child's table. The third frees the table. */
+void mappings_bequeath(struct buffer *copies);
+void mappings_inherit(const struct buffer *copies);
+void mappings_free(void);
 
 #endif

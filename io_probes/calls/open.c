@@ -24,7 +24,7 @@ HOT_INLINE void add_open(struct stats_lane *lane, struct stats_node *node, uint6
 
 int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode_t mode)
 {
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(start);
 
     if (fd < 0) {
         breakdown_count_by_name(CALL_OPEN, start, place.at, place.name, errno);
@@ -51,7 +51,7 @@ int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode
 struct stats_node *posix_count_open_by_name(uint64_t start, struct place place, int flags,
                                             mode_t mode)
 {
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(start);
     struct stats_lane *lane = runtime_enter();
 
     if (!lane)

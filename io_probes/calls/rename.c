@@ -27,7 +27,7 @@ static void note_new_name(const struct stats_update *source, uint64_t target, ui
 
 static void count_rename(uint64_t start, struct place from, struct place to)
 {
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(start);
     struct stats_lane *lane = runtime_enter();
     struct stats_update update;
     struct inode_facts facts = {0};

@@ -5,7 +5,7 @@
 
 static void count_stat(uint64_t start, int at, const char *name)
 {
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(start);
     bool is_named = name && *name;
     struct stats_node *node = is_named ? NULL : fd_call_begin(at).node;
     struct stats_lane *lane = runtime_enter();

@@ -125,12 +125,22 @@ const struct call_route call_routes[SYSTEM_CALL_NUMBERS] = {
 };
 /* clang-format on */
 
-bool system_call_is_narrow(long number)
+bool system_call_may_pass(long number)
 {
     enum call_shape shape = system_call_shape(number);
 
-    return shape != SHAPE_COPY && shape != SHAPE_MAP && shape != SHAPE_ENTERS_RING &&
+    return shape != SHAPE_COPY && !shape_is_on_memory(shape) && shape != SHAPE_ENTERS_RING &&
            number != SYS_preadv2 && number != SYS_pwritev2 && number != SYS_io_pgetevents;
+}
+
+bool system_call_may_move_position(long number)
+{
+    enum call_shape shape = system_call_shape(number);
+
+    if (shape == SHAPE_TRANSFER || shape == SHAPE_VECTOR)
+        return call_routes[number].naming != PLACED;
+    return shape == SHAPE_SEND || shape == SHAPE_COPY || shape == SHAPE_SEEK ||
+           shape == SHAPE_DUPLICATE || shape == SHAPE_CONTROL;
 }
 
 /* Without a name, utimensat is futimens. */

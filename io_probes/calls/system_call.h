@@ -58,6 +58,16 @@ static inline enum call_shape system_call_shape(long number)
                                                        : SHAPE_UNCOUNTED;
 }
 
+static inline bool shape_is_on_memory(enum call_shape shape)
+{
+    return shape >= SHAPE_MAP && shape <= SHAPE_ADVICE;
+}
+
+static inline bool shape_is_on_ring(enum call_shape shape)
+{
+    return shape >= SHAPE_MAKES_RING && shape <= SHAPE_REGISTERS;
+}
+
 /* The caller sets the first two, for a call that is counted. */
 struct system_call {
     long number;
@@ -76,7 +86,11 @@ struct system_call {
 void system_call_begin(struct system_call *call);
 void system_call_end(struct system_call *call, long result);
 
-/* Whether its last argument is free, so that it can carry the pass of base/cpu.h. */
-bool system_call_is_narrow(long number);
+/* Whether it may carry the pass (base/pass.h): its sixth argument is free, and the tracer needn't
+ * see it to keep track of its own mappings. */
+bool system_call_may_pass(long number);
+
+/* Whether it may move a descriptor's position, copy the descriptor, or make it append. */
+bool system_call_may_move_position(long number);
 
 #endif

@@ -162,7 +162,7 @@ static bool is_readable(enum call_kind kind, const char *name, int error)
 void breakdown_count_by_name(enum call_kind kind, uint64_t start, int at, const char *name,
                              int error)
 {
-    uint64_t ticks = ticks_between(start, clock_ticks());
+    uint64_t ticks = ticks_between(start, call_end(start));
     struct stats_lane *lane = runtime_enter();
 
     if (!lane)
@@ -178,7 +178,7 @@ void breakdown_count_by_name(enum call_kind kind, uint64_t start, int at, const 
 void breakdown_count_by_record(enum call_kind kind, uint64_t start, struct stats_node *record,
                                uint64_t stamp, int error)
 {
-    uint64_t ticks = ticks_between(start, clock_ticks());
+    uint64_t ticks = ticks_between(start, call_end(start));
     struct stats_lane *lane = record ? runtime_enter() : NULL;
 
     if (!lane)

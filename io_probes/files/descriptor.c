@@ -7,8 +7,6 @@
 
 #include <limits.h>
 
-enum { CHUNK = 1 << 16 };
-
 struct shared_description {
     struct description description;
     uint32_t users;
@@ -16,10 +14,10 @@ struct shared_description {
 };
 
 struct descriptor low_descriptors[LOW_DESCRIPTORS];
+struct descriptor *descriptor_chunks[INT_MAX / DESCRIPTORS_IN_A_CHUNK + 1];
 PER_PROCESS uint32_t sharing_epoch = 1;
 PER_PROCESS bool descriptors_are_distrusted;
 
-static struct descriptor *chunks[INT_MAX / CHUNK + 1];
 static struct descriptor blank;
 static PER_PROCESS int highest_made;
 
@@ -30,19 +28,20 @@ static PER_PROCESS uint64_t memory_stamp;
 
 struct descriptor *descriptor_high(int fd)
 {
-    struct descriptor *chunk = fd < 0 ? NULL : FOLLOW(chunks[fd / CHUNK]);
+    struct descriptor *chunk =
+        fd < 0 ? NULL : FOLLOW(descriptor_chunks[fd / DESCRIPTORS_IN_A_CHUNK]);
 
-    return chunk ? &chunk[fd % CHUNK] : &blank;
+    return chunk ? &chunk[fd % DESCRIPTORS_IN_A_CHUNK] : &blank;
 }
 
 static void add_chunk(struct descriptor **place)
 {
     struct descriptor *none = NULL;
-    struct descriptor *chunk = pages_keep(CHUNK * sizeof *chunk);
+    struct descriptor *chunk = pages_keep(DESCRIPTORS_IN_A_CHUNK * sizeof *chunk);
 
     if (!__atomic_compare_exchange_n(place, &none, chunk, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))
-        pages_unmap(chunk, CHUNK * sizeof *chunk);
+        pages_unmap(chunk, DESCRIPTORS_IN_A_CHUNK * sizeof *chunk);
 }
 
 struct descriptor *descriptor_make(int fd)
@@ -53,7 +52,7 @@ struct descriptor *descriptor_make(int fd)
                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
     if (fd >= 0 && descriptor_at(fd) == &blank)
-        add_chunk(&chunks[fd / CHUNK]);
+        add_chunk(&descriptor_chunks[fd / DESCRIPTORS_IN_A_CHUNK]);
 
     struct descriptor *descriptor = descriptor_at(fd);
 
@@ -212,6 +211,36 @@ struct stream *descriptor_stream(int fd, FILE *file)
 
 void descriptions_share(void)
 {
-    /* It stays odd, and so never becomes ASK_THE_KERNEL. */
-    __atomic_fetch_add(&sharing_epoch, 2, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&sharing_epoch, SHARING_STEP, __ATOMIC_RELAXED);
+}
+
+/* The parts of the two arrays that may be in use. */
+
+static size_t size_of_low(void)
+{
+    return (size_t)MIN(highest_made + 1, LOW_DESCRIPTORS) * sizeof *low_descriptors;
+}
+
+static size_t size_of_chunks(void)
+{
+    return (size_t)(highest_made / DESCRIPTORS_IN_A_CHUNK + 1) * sizeof(struct descriptor *);
+}
+
+void descriptors_put_away(struct buffer *saved)
+{
+    buffer_add(saved, low_descriptors, size_of_low());
+    buffer_add(saved, descriptor_chunks, size_of_chunks());
+    memset(low_descriptors, 0, size_of_low());
+    memset(descriptor_chunks, 0, size_of_chunks());
+}
+
+void descriptors_take_out(const char *saved)
+{
+    memcpy(low_descriptors, saved, size_of_low());
+    memcpy(descriptor_chunks, saved + size_of_low(), size_of_chunks());
+}
+
+void descriptors_free(void)
+{
+    arena_free(&memory);
 }

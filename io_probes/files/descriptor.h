@@ -6,14 +6,15 @@
 #ifndef IOTREE_IO_PROBES_FILES_DESCRIPTOR_H
 #define IOTREE_IO_PROBES_FILES_DESCRIPTOR_H
 
+#include "base/buffer.h"
 #include "stats/spool.h"
 
 #include <stdio.h>
 
-enum { LOW_DESCRIPTORS = 1024 };
+enum { LOW_DESCRIPTORS = 1024, DESCRIPTORS_IN_A_CHUNK = 1 << 16 };
 
-/* The sharing epoch of a position that only the kernel knows. */
-enum { ASK_THE_KERNEL = 0 };
+/* The sharing epoch of a position that only the kernel knows. The current one stays odd. */
+enum { ASK_THE_KERNEL = 0, SHARING_STEP = 2 };
 
 /* An open file description, which the copies of a descriptor share. */
 struct description {
@@ -47,6 +48,7 @@ struct descriptor {
 };
 
 extern INTERNAL struct descriptor low_descriptors[LOW_DESCRIPTORS];
+extern INTERNAL struct descriptor *descriptor_chunks[]; /* for the higher ones, each made on need */
 extern INTERNAL uint32_t sharing_epoch;
 extern INTERNAL bool descriptors_are_distrusted;
 
@@ -91,5 +93,11 @@ struct stream *descriptor_stream(int fd, FILE *file);
 
 /* Another process is about to share every description that is open, and may move its position. */
 void descriptions_share(void);
+
+/* For the tracer, since the table is too large to be PER_PROCESS. The first appends it to a buffer
+ * and leaves it blank, and the second puts it back. The third frees what it points to. */
+void descriptors_put_away(struct buffer *saved);
+void descriptors_take_out(const char *saved);
+void descriptors_free(void);
 
 #endif

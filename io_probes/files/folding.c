@@ -46,7 +46,8 @@ void folding_start(void)
 
 void folding_within_mpi(bool is_within)
 {
-    STORE(uses_mpi, true);
+    if (is_within)
+        STORE(uses_mpi, true);
     is_within_mpi = is_within;
 }
 
@@ -61,6 +62,8 @@ static bool is_mpis_own(const char *path, int fd)
 
 const char *folding_prefix(const char *path, int fd)
 {
+    if (subject_file_is_ours(path))
+        return "<iotree>";
     if (is_launcher)
         return "<launcher>";
     if (LOAD(uses_mpi) && is_mpis_own(path, fd))

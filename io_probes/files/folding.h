@@ -11,8 +11,8 @@ void folding_start(void);
 /* Whether the files that this thread meets from now on are the MPI library's own. */
 void folding_within_mpi(bool is_within);
 
-/* The system prefix, IOTREE_EXCLUDE pattern, "<MPI>" or "<launcher>" that takes a resolved path;
- * NULL if none does. `fd` is open on it, or is -1. */
+/* The system prefix, IOTREE_EXCLUDE pattern, "<MPI>", "<launcher>" or "<iotree>" that takes a
+ * resolved path; NULL if none does. `fd` is open on it, or is -1. */
 const char *folding_prefix(const char *path, int fd);
 
 #endif

@@ -48,6 +48,11 @@ void path_working_directory_changed(void)
     __atomic_fetch_add(&directory_changes, 1, __ATOMIC_RELAXED);
 }
 
+void path_forget_working_directory(void)
+{
+    STORE(working_directory.known, 0);
+}
+
 void path_working_directory_wanders(void)
 {
     STORE(directory_wanders, true);

@@ -54,6 +54,9 @@ const char *path_without_driver(const char *name);
 /* The working directory, or its name, may have changed. Needs no lane. */
 void path_working_directory_changed(void);
 
+/* This thread is to ask for it anew. Needs no lane. */
+void path_forget_working_directory(void);
+
 /* From now on libc may change it without our seeing. Needs no lane. */
 void path_working_directory_wanders(void);
 

@@ -1,7 +1,9 @@
 #include "io_probes/kernel/proc.h"
 
+#include "base/clock.h"
 #include "base/digits.h"
 #include "base/syscall.h"
+#include "io_probes/kernel/counts.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -110,4 +112,28 @@ bool proc_read_stat(int *kept, struct proc_id id, struct proc_stat *stat)
     for (enum stat_field field = STAT_STATE + 1; field < STAT_FIELDS; field++)
         stat->fields[field] = strtoull(rest, &rest, 10);
     return true;
+}
+
+void proc_read_ledger(int *kept, struct proc_id id, const struct proc_stat *stat, uint64_t *figures)
+{
+    const uint64_t *fields = stat->fields;
+    uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    char text[KERNEL_IO_ROOM] = "";
+
+    proc_read(kept, id, "io", text, sizeof text);
+    kernel_parse_io(text, figures);
+    figures[LEDGER_MAJOR_FAULTS] = fields[STAT_MAJOR_FAULTS] + fields[STAT_CHILD_MAJOR_FAULTS];
+    figures[LEDGER_USER_TIME] = (fields[STAT_USER_TICKS] + fields[STAT_CHILD_USER_TICKS]) * tick_ns;
+    figures[LEDGER_SYSTEM_TIME] =
+        (fields[STAT_SYSTEM_TICKS] + fields[STAT_CHILD_SYSTEM_TICKS]) * tick_ns;
+    figures[LEDGER_HAS_REAPED] = fields[STAT_CHILD_MINOR_FAULTS] > 0;
+}
+
+uint64_t proc_own_id(const char *status, pid_t pid)
+{
+    const char *line = strstr(status, "\nNSpid:");
+    const char *end = line ? strchr(line + 1, '\n') : NULL;
+    const char *last = end ? memrchr(line, '\t', (size_t)(end - line)) : NULL;
+
+    return last ? strtoull(last, NULL, 10) : (uint64_t)pid;
 }

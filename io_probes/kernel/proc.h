@@ -62,4 +62,12 @@ struct proc_stat {
 /* False if it can't be read. */
 bool proc_read_stat(int *kept, struct proc_id id, struct proc_stat *stat);
 
+/* Sets the kernel's figures in a row of ledger_class, but for their time. `kept` is for "io". */
+void proc_read_ledger(int *kept, struct proc_id id, const struct proc_stat *stat,
+                      uint64_t *figures);
+
+/* The id by which a process knows itself, from the text of its "status". In a container it isn't
+ * `pid`. */
+uint64_t proc_own_id(const char *status, pid_t pid);
+
 #endif

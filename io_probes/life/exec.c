@@ -13,6 +13,7 @@
 #include "io_probes/life/heritage.h"
 #include "io_probes/ring/ring.h"
 #include "io_probes/stdio/stream.h"
+#include "io_probes/traced.h"
 #include "io_probes/versions.h"
 #include "runtime/runtime.h"
 
@@ -103,6 +104,10 @@ static int launch_program(const struct launch *launch)
                                                                           : HERITAGE_KEEP,
                                       phase_current()};
     size_t words = heritage_measure(launch->variables, heritage);
+
+    /* A tracer follows such a program, or says that it can't. */
+    if (traced_is_so())
+        spot = (struct blind_spot){0};
 
     /* An exec that succeeds gives no later chance. */
     blind_spot_note(&spot, 1);
@@ -342,7 +347,8 @@ static const char *prepare_shell(const char *command, struct buffer *line)
 
     if (without)
         PUBLISH(environ, without);
-    blind_spot_here(BLIND_CUT_OFF_AT);
+    if (!traced_is_so())
+        blind_spot_here(BLIND_CUT_OFF_AT);
     return command;
 }
 

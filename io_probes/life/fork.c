@@ -8,6 +8,7 @@
 #include "io_probes/life/sharing.h"
 #include "io_probes/stdio/stream.h"
 #include "io_probes/threads.h"
+#include "io_probes/traced.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -64,7 +65,7 @@ INTERPOSE(int, clone,
 static void before_fork(void)
 {
     descriptions_share();
-    if (runtime_is_counting() && heritage_job_obstacle(false))
+    if (runtime_is_counting() && !traced_is_so() && heritage_job_obstacle(false))
         blind_spot_here(BLIND_CUT_OFF_AT);
 }
 

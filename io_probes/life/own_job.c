@@ -16,6 +16,7 @@
 #include "io_probes/interpose.h"
 #include "io_probes/kernel/ledger.h"
 #include "io_probes/threads.h"
+#include "io_probes/traced.h"
 #include "joblog/jobs/folder.h"
 #include "joblog/jobs/manifest.h"
 #include "runtime/runtime.h"
@@ -350,6 +351,7 @@ static bool may_begin_job(void)
 void runtime_hook_configured(struct settings *settings)
 {
     threads_find_marks();
+    traced_meet(job_if_tended(settings->job));
     if (settings->disable)
         return;
 

@@ -1,22 +1,18 @@
-/* The node that says which program a tree is of, and how it ended. */
-#include "stats/schema/process.h"
+/* What the probes do as their tree starts, settles and ends. */
 #include "base/file.h"
 #include "io_probes/calls/mapping.h"
 #include "io_probes/calls/pending.h"
-#include "io_probes/files/folding.h"
 #include "io_probes/kernel/ledger.h"
+#include "io_probes/life/program.h"
 #include "io_probes/ring/ring.h"
 #include "io_probes/stdio/stream.h"
+#include "io_probes/traced.h"
 
 #include <errno.h>
 #include <string.h>
 
-enum { LONGEST_COMMAND = 1024 };
-
-static struct stats_kind processes = {.cls = &process_class};
-static struct stats_node *process;
-
 static char *const *arguments;
+static bool has_started;
 
 /* Before our other constructors, which start the tree. */
 __attribute__((constructor(101))) static void keep_arguments(int count, char **words)
@@ -43,16 +39,12 @@ static size_t join_arguments(char *text)
  * arguments, and by the time of a fork the program may have changed them. */
 static const char *command_line(char *text)
 {
-    size_t length = arguments && !process
+    size_t length = arguments && !has_started
                         ? join_arguments(text)
                         : file_read_text("/proc/self/cmdline", text, LONGEST_COMMAND);
 
-    while (length > 0 && !text[length - 1])
-        length--;
-    for (size_t i = 0; i < length; i++)
-        if (!text[i])
-            text[i] = ' ';
-    return length ? text : program_invocation_name;
+    has_started = true;
+    return program_join_words(text, length);
 }
 
 bool runtime_hook_is_in_charge(void)
@@ -63,25 +55,17 @@ bool runtime_hook_is_in_charge(void)
 void runtime_hook_started(void)
 {
     struct stats_lane *lane = runtime_enter();
-    struct stats_update update;
 
-    stats_stand_in = record_stand_in;
-    folding_start();
-    if (!lane) {
-        process = NULL;
-        return;
-    }
+    traced_tell(PACT_SPOOL);
 
-    const char *command = command_line(lane->scratch);
+    uint64_t start = traced_is_so() ? traced_start_unix_ns() : spool_header()->origin.unix_ns;
+    struct stats_node *process =
+        program_begin(lane, lane ? command_line(lane->scratch) : "", start);
 
-    process = stats_node_add(lane, &processes, stats_root(), command, strlen(command), NULL);
-    if (process && stats_update_begin(&update, lane, process)) {
-        stats_set(&update, PROCESS_ID_AT, (uint64_t)SYSCALL(getpid));
-        stats_set(&update, PROCESS_PARENT_ID_AT, (uint64_t)spool_header()->parent_id);
-        stats_set(&update, PROCESS_START_AT, spool_header()->origin.unix_ns);
+    if (process)
         ledger_start(lane, process);
-    }
-    stats_lane_leave(lane);
+    if (lane)
+        stats_lane_leave(lane);
     mappings_started();
 }
 
@@ -107,19 +91,11 @@ void runtime_hook_ending(void)
 
 void runtime_hook_finishing(int status, bool orderly)
 {
-    struct stats_update update;
-
     if (orderly)
         streams_flush_cookies();
     streams_settle(orderly ? SKIP_LOCKED : TAKE_NO_LOCK);
     pending_abandon_all();
     rings_finish();
     ledger_take();
-
-    if (process && record_update_begin(&update, process, current_stamp())) {
-        stats_set(&update, PROCESS_END_AT, clock_unix_ns());
-        stats_set(&update, PROCESS_STATUS_AT, (uint8_t)status);
-        stats_set(&update, PROCESS_ENDING_AT, PROCESS_EXITED);
-        record_update_end(&update);
-    }
+    program_end(PROCESS_EXITED, (uint8_t)status);
 }

@@ -2,6 +2,7 @@
 #include "io_probes/calls/count.h"
 #include "io_probes/files/breakdown.h"
 #include "io_probes/interpose.h"
+#include "io_probes/traced.h"
 #include "io_probes/versions.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@ typedef uintptr_t word;
     INTERPOSE(type, name, parameters)                                                \
     {                                                                                \
         uint64_t start = record_clock();                                             \
-        type result = REAL(name) arguments;                                          \
+        type result = COUNTED(name) arguments;                                       \
                                                                                      \
         breakdown_count_by_name(CALL_##kind, start, at, path, (failed) ? errno : 0); \
         return result;                                                               \
@@ -32,7 +33,7 @@ typedef uintptr_t word;
     INTERPOSE(long, name, (int fd, word a, word b, word c, word d))                       \
     {                                                                                     \
         struct fd_call call = fd_call_begin(fd);                                          \
-        long result = REAL(name)(fd, a, b, c, d);                                         \
+        long result = COUNTED(name)(fd, a, b, c, d);                                      \
                                                                                           \
         breakdown_count_by_record(CALL_##kind, call.start, call.node, call.stamp, error); \
         return result;                                                                    \
@@ -95,7 +96,8 @@ INTERPOSE_VERSIONS(REALPATH_VERSIONS, char *, realpath, (const char *path, char 
                    (path, room))
 {
     uint64_t start = record_clock();
-    char *result = next(path, room);
+    char *result =
+        (traced_is_so() ? (realpath_function *)traced_stub(next, false) : next)(path, room);
 
     breakdown_count_by_name(CALL_READLINK, start, AT_FDCWD, path, result ? 0 : errno);
     return result;
@@ -112,7 +114,7 @@ INTERPOSE(void, sync, (void))
 {
     uint64_t start = record_clock();
 
-    REAL(sync)();
+    COUNTED(sync)();
     breakdown_count_by_name(CALL_SYNC, start, AT_FDCWD, "/", 0);
 }
 

@@ -35,7 +35,7 @@ static void name_descriptor(int fd, const char *path)
 INTERPOSE(DIR *, opendir, (const char *path))
 {
     uint64_t start = record_clock();
-    DIR *stream = REAL(opendir)(path);
+    DIR *stream = COUNTED(opendir)(path);
 
     if (!stream) {
         breakdown_count_by_name(CALL_LISTING, start, AT_FDCWD, path, errno);
@@ -52,7 +52,7 @@ INTERPOSE(DIR *, opendir, (const char *path))
 INTERPOSE(DIR *, fdopendir, (int fd))
 {
     uint64_t start = record_clock();
-    DIR *stream = REAL(fdopendir)(fd);
+    DIR *stream = COUNTED(fdopendir)(fd);
 
     if (stream)
         listing_count_on(fd, start, 1, 0);
@@ -69,7 +69,7 @@ INTERPOSE(int, closedir, (DIR * stream))
         call = fd_call_begin(fd);
     descriptor_forget(fd);
 
-    int result = REAL(closedir)(stream);
+    int result = COUNTED(closedir)(stream);
 
     listing_count_of(call.node, call.stamp, call.start, 0, 0);
     return result;
@@ -86,7 +86,7 @@ static uint64_t clock_if_empty(const DIR *stream)
     INTERPOSE(void *, name, (DIR * stream))                            \
     {                                                                  \
         uint64_t start = clock_if_empty(stream);                       \
-        void *entry = REAL(name)(stream);                              \
+        void *entry = COUNTED(name)(stream);                           \
                                                                        \
         listing_count_on(dirfd(stream), start, 0, entry != NULL);      \
         return entry;                                                  \
@@ -94,7 +94,7 @@ static uint64_t clock_if_empty(const DIR *stream)
     INTERPOSE(int, name##_r, (DIR * stream, void *room, void **entry)) \
     {                                                                  \
         uint64_t start = clock_if_empty(stream);                       \
-        int error = REAL(name##_r)(stream, room, entry);               \
+        int error = COUNTED(name##_r)(stream, room, entry);            \
                                                                        \
         listing_count_on(dirfd(stream), start, 0, !error && *entry);   \
         return error;                                                  \
@@ -106,7 +106,7 @@ READS_ENTRY(readdir64)
 INTERPOSE(ssize_t, getdents64, (int fd, void *entries, size_t room))
 {
     uint64_t start = record_clock();
-    ssize_t size = REAL(getdents64)(fd, entries, room);
+    ssize_t size = COUNTED(getdents64)(fd, entries, room);
 
     listing_count_entries(start, fd, entries, size);
     return size;
@@ -132,7 +132,7 @@ static void count_scanned(int at, const char *path, uint64_t entries)
     INTERPOSE(int, name, parameters)                                                    \
     {                                                                                   \
         uint64_t start = record_clock();                                                \
-        int result = REAL(name) arguments;                                              \
+        int result = COUNTED(name) arguments;                                           \
                                                                                         \
         breakdown_count_by_name(CALL_LISTING, start, at, path, result < 0 ? errno : 0); \
         if (result > 0)                                                                 \

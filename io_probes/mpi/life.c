@@ -10,6 +10,7 @@
 #include "io_probes/mpi/file.h"
 #include "io_probes/mpi/reduce/shutdown.h"
 #include "io_probes/mpi/roll_call.h"
+#include "io_probes/traced.h"
 #include "runtime/epoch.h"
 #include "runtime/phase.h"
 #include "stats/schema/process.h"
@@ -136,18 +137,24 @@ static int never_copy(mpi_handle comm, int key, void *state, void *value, void *
     return MPI_OK;
 }
 
+static void note_within_mpi(bool is_within)
+{
+    folding_within_mpi(is_within);
+    traced_tell(is_within ? PACT_WITHIN_MPI : PACT_OUTSIDE_MPI);
+}
+
 /* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first, and libraries close
  * their files there. Ours is the oldest, so what follows it is MPI's own. */
 static int on_last_attribute(mpi_handle comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
-    folding_within_mpi(outermost != 0);
+    note_within_mpi(outermost != 0);
     return MPI_OK;
 }
 
 static void starting(void)
 {
-    folding_within_mpi(true);
+    note_within_mpi(true);
     if (runtime_settings.mpi_reduce)
         roll_call_join();
 }
@@ -171,7 +178,7 @@ static int started(int result)
     }
 
     roll_call_leave();
-    folding_within_mpi(false);
+    note_within_mpi(false);
     errno = program_errno;
     return result;
 }
@@ -199,6 +206,7 @@ static void seal_and_write(void)
     runtime_hook_settle();
     ledger_take();
     epoch_seal();
+    traced_tell(PACT_SEAL);
 
     struct spool_view view = spool_view_of_self();
     ucs_status_t status = stats_snapshot_of(&view, scope, &trees.whole);
@@ -221,16 +229,16 @@ INTERPOSE_MPI_IF(Finalize, outermost, true, (void *unused), (unused))
     if (write_log && joined_by == SYSCALL(getpid)) {
         int program_errno = errno;
 
-        folding_within_mpi(true);
+        note_within_mpi(true);
         seal_and_write();
-        folding_within_mpi(false);
+        note_within_mpi(false);
         write_log = NULL;
         errno = program_errno;
     }
 
     int result = next(unused);
 
-    folding_within_mpi(false);
+    note_within_mpi(false);
     return result;
 }
 
@@ -242,6 +250,6 @@ INTERPOSE_MPI_IF(Abort, outermost, true, (mpi_handle comm, int status), (comm, s
     if (job.key && joined_by == SYSCALL(getpid))
         own_job_save_node(job.key);
 
-    folding_within_mpi(true);
+    note_within_mpi(true);
     return next(comm, status);
 }

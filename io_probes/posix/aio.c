@@ -1,6 +1,7 @@
 /* POSIX asynchronous I/O. A request counts when a call first shows the program that it ended. */
 #include "io_probes/calls/pending.h"
 #include "io_probes/interpose.h"
+#include "io_probes/traced.h"
 #include "io_probes/versions.h"
 
 #include <aio.h>
@@ -9,10 +10,12 @@
 #include <gnu/libc-version.h>
 #include <string.h>
 
+/* libc's threads make the calls, and a tracer counts those. */
 static void submit(const struct aiocb *request, enum request_kind kind)
 {
-    pending_add(request, request->aio_fildes, kind, (const void *)request->aio_buf,
-                request->aio_offset);
+    if (!traced_is_so())
+        pending_add(request, request->aio_fildes, kind, (const void *)request->aio_buf,
+                    request->aio_offset);
 }
 
 static int submitted(const struct aiocb *request, int result)

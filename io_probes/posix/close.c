@@ -9,7 +9,7 @@
 INTERPOSE(int, close, (int fd))
 {
     struct fd_call call = posix_close_begin(fd);
-    int result = REAL(close)(fd);
+    int result = COUNTED(close)(fd);
 
     posix_count_close(&call);
     return result;
@@ -18,13 +18,13 @@ INTERPOSE(int, close, (int fd))
 INTERPOSE(int, close_range, (unsigned first, unsigned last, int flags))
 {
     posix_close_range_begin(first, last, flags);
-    return REAL(close_range)(first, last, flags);
+    return COUNTED(close_range)(first, last, flags);
 }
 
 INTERPOSE(void, closefrom, (int first))
 {
     descriptors_forget(first < 0 ? 0 : (unsigned)first, UINT_MAX);
-    REAL(closefrom)(first);
+    COUNTED(closefrom)(first);
 }
 
 /* If a file was closed where we can't see (by io_uring, or an inlined system call), these keep a
@@ -32,7 +32,7 @@ INTERPOSE(void, closefrom, (int first))
 #define MAKES_ONE(name, parameters, arguments) \
     INTERPOSE(int, name, parameters)           \
     {                                          \
-        int made = REAL(name) arguments;       \
+        int made = COUNTED(name) arguments;    \
                                                \
         descriptor_forget(made);               \
         return made;                           \
@@ -41,7 +41,7 @@ INTERPOSE(void, closefrom, (int first))
 #define MAKES_TWO(name, parameters, arguments) \
     INTERPOSE(int, name, parameters)           \
     {                                          \
-        int result = REAL(name) arguments;     \
+        int result = COUNTED(name) arguments;  \
                                                \
         if (result == 0) {                     \
             descriptor_forget(ends[0]);        \

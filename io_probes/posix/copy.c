@@ -7,7 +7,7 @@
     {                                                                              \
         struct fd_call from = fd_call_begin(source);                               \
         struct fd_call to = fd_call_begin(target);                                 \
-        ssize_t done = REAL(name)(target, source, offset, size);                   \
+        ssize_t done = COUNTED(name)(target, source, offset, size);                \
                                                                                    \
         posix_count_copy(&from, offset, &to, NULL, done);                          \
         return done;                                                               \
@@ -20,7 +20,8 @@
     {                                                                                           \
         struct fd_call from = fd_call_begin(source);                                            \
         struct fd_call to = fd_call_begin(target);                                              \
-        ssize_t done = REAL(name)(source, source_offset, target, target_offset, size, flags);   \
+        ssize_t done =                                                                          \
+            COUNTED_WIDE(name)(source, source_offset, target, target_offset, size, flags);      \
                                                                                                 \
         count(&from, source_offset, &to, target_offset, done);                                  \
         return done;                                                                            \

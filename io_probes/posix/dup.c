@@ -2,12 +2,12 @@
 #include "io_probes/calls/shared.h"
 #include "io_probes/interpose.h"
 
-#define DUPLICATE(name, parameters, arguments)               \
-    INTERPOSE(int, name, parameters)                         \
-    {                                                        \
-        struct fd_call call = fd_call_begin(fd);             \
-                                                             \
-        return posix_count_dup(&call, REAL(name) arguments); \
+#define DUPLICATE(name, parameters, arguments)                  \
+    INTERPOSE(int, name, parameters)                            \
+    {                                                           \
+        struct fd_call call = fd_call_begin(fd);                \
+                                                                \
+        return posix_count_dup(&call, COUNTED(name) arguments); \
     }
 
 DUPLICATE(dup, (int fd), (fd))
@@ -19,7 +19,7 @@ DUPLICATE(dup3, (int fd, int copy, int flags), (fd, copy, flags))
     INTERPOSE(int, name, (int fd, int command, long argument))  \
     {                                                           \
         struct fd_call call = posix_control_begin(fd, command); \
-        int result = REAL(name)(fd, command, argument);         \
+        int result = COUNTED(name)(fd, command, argument);      \
                                                                 \
         posix_count_control(&call, command, argument, result);  \
         return result;                                          \

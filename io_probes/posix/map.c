@@ -11,7 +11,7 @@
     {                                                                                        \
         mapping_before_map(address, size, flags);                                            \
                                                                                              \
-        void *mapped = REAL(name)(address, size, protection, flags, fd, offset);             \
+        void *mapped = COUNTED_WIDE(name)(address, size, protection, flags, fd, offset);     \
                                                                                              \
         if (mapped != MAP_FAILED)                                                            \
             mapping_after_map(mapped, size, protection, flags, fd, offset);                  \

@@ -11,8 +11,8 @@ INTERPOSE(int, openat2, (int at, const char *path, const uint64_t *how, size_t s
 {
     uint64_t start = record_clock();
 
-    return posix_count_open_how(start, REAL(openat2)(at, path, how, size), (struct place){at, path},
-                                how);
+    return posix_count_open_how(start, COUNTED(openat2)(at, path, how, size),
+                                (struct place){at, path}, how);
 }
 
 #define OPEN_WITH_MODE(name, directory, parameters, ...)                       \
@@ -25,16 +25,16 @@ INTERPOSE(int, openat2, (int at, const char *path, const uint64_t *how, size_t s
         va_end(list);                                                          \
                                                                                \
         uint64_t start = record_clock();                                       \
-        return posix_count_open(start, REAL(name)(__VA_ARGS__, mode),          \
+        return posix_count_open(start, COUNTED(name)(__VA_ARGS__, mode),       \
                                 (struct place){directory, path}, flags, mode); \
     }
 
-#define OPENING(name, directory, flags, mode, parameters, arguments)                          \
-    INTERPOSE(int, name, parameters)                                                          \
-    {                                                                                         \
-        uint64_t start = record_clock();                                                      \
-        return posix_count_open(start, REAL(name) arguments, (struct place){directory, path}, \
-                                flags, mode);                                                 \
+#define OPENING(name, directory, flags, mode, parameters, arguments)                             \
+    INTERPOSE(int, name, parameters)                                                             \
+    {                                                                                            \
+        uint64_t start = record_clock();                                                         \
+        return posix_count_open(start, COUNTED(name) arguments, (struct place){directory, path}, \
+                                flags, mode);                                                    \
     }
 
 #define OPEN(name) OPEN_WITH_MODE(name, AT_FDCWD, (const char *path, int flags, ...), path, flags)

@@ -8,6 +8,7 @@
 #include "io_probes/life/fork.h"
 #include "io_probes/life/restrictions.h"
 #include "io_probes/life/sharing.h"
+#include "io_probes/traced.h"
 
 typedef long syscall_function(long number, long a, long b, long c, long d, long e, long f);
 
@@ -17,7 +18,9 @@ static OUT_OF_LINE long count(syscall_function *real, struct system_call *call)
 
     system_call_begin(call);
 
-    long result = real(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
+    long result = traced_is_so() && !runtime_lets_calls_pass()
+                      ? traced_system_call(call->number, a)
+                      : real(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
 
     system_call_end(call, result);
     return result;

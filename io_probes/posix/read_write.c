@@ -8,7 +8,7 @@
     INTERPOSE(ssize_t, name, parameters)                                \
     {                                                                   \
         struct fd_call call = fd_call_begin(fd);                        \
-        ssize_t done = REAL(name) arguments;                            \
+        ssize_t done = COUNTED(name) arguments;                         \
                                                                         \
         count(&call, direction, buffer, offset, done);                  \
         return done;                                                    \
@@ -40,7 +40,7 @@ TRANSFER(__read_chk, posix_count_access, IO_READ, AT_POSITION,
     INTERPOSE(ssize_t, name, parameters)                                         \
     {                                                                            \
         struct fd_call call = fd_call_begin(fd);                                 \
-        ssize_t done = REAL(name) arguments;                                     \
+        ssize_t done = COUNTED(name) arguments;                                  \
                                                                                  \
         posix_count_vector(&call, direction, parts, count, offset, flags, done); \
         return done;                                                             \
@@ -80,14 +80,14 @@ INTERPOSE(int, vdprintf, (int fd, const char *format, va_list list))
 {
     struct fd_call call = fd_call_begin(fd);
 
-    return printed(&call, REAL(vdprintf)(fd, format, list));
+    return printed(&call, COUNTED(vdprintf)(fd, format, list));
 }
 
 INTERPOSE(int, __vdprintf_chk, (int fd, int level, const char *format, va_list list))
 {
     struct fd_call call = fd_call_begin(fd);
 
-    return printed(&call, REAL(__vdprintf_chk)(fd, level, format, list));
+    return printed(&call, COUNTED(__vdprintf_chk)(fd, level, format, list));
 }
 
 INTERPOSE_VARIADIC(dprintf, vdprintf, (int fd, const char *format, ...), fd, format)

@@ -11,7 +11,7 @@
     INTERPOSE(int, name, parameters)                                                        \
     {                                                                                       \
         uint64_t start = record_clock();                                                    \
-        int result = REAL(name) arguments;                                                  \
+        int result = COUNTED(name) arguments;                                               \
                                                                                             \
         posix_count_rename(start, (struct place){from_at, from}, (struct place){to_at, to}, \
                            result);                                                         \
@@ -28,7 +28,7 @@ RENAME(renameat2, from_at, to_at,
 #define CHANGES_DIRECTORY(name, parameters, arguments) \
     INTERPOSE(int, name, parameters)                   \
     {                                                  \
-        int result = REAL(name) arguments;             \
+        int result = COUNTED(name) arguments;          \
                                                        \
         path_working_directory_changed();              \
         return result;                                 \

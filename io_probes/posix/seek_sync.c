@@ -6,7 +6,7 @@
     INTERPOSE(off_t, name, (int fd, off_t offset, int whence)) \
     {                                                          \
         struct fd_call call = fd_call_begin(fd);               \
-        off_t position = REAL(name)(fd, offset, whence);       \
+        off_t position = COUNTED(name)(fd, offset, whence);    \
                                                                \
         posix_count_seek(&call, position);                     \
         return position;                                       \
@@ -16,7 +16,7 @@
     INTERPOSE(int, name, (int fd))                \
     {                                             \
         struct fd_call call = fd_call_begin(fd);  \
-        int result = REAL(name)(fd);              \
+        int result = COUNTED(name)(fd);           \
                                                   \
         posix_count_sync(&call, counter, result); \
         return result;                            \

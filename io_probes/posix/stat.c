@@ -9,7 +9,7 @@
     INTERPOSE(int, name, parameters)                                                          \
     {                                                                                         \
         uint64_t start = record_clock();                                                      \
-        int result = REAL(name) arguments;                                                    \
+        int result = COUNTED(name) arguments;                                                 \
                                                                                               \
         posix_count_stat(start, (struct place){at, path}, result ? 0 : status->mode, result); \
         return result;                                                                        \

@@ -3,11 +3,10 @@
 #include "io_probes/interpose.h"
 #include "io_probes/late_binding.h"
 #include "io_probes/ring/raw.h"
-
-typedef int library_function(long a, long b, long c, long d, long e, long f);
+#include "io_probes/traced.h"
 
 struct library_call {
-    library_function *real;
+    word_function *real;
     long words[6];
 };
 
@@ -15,7 +14,8 @@ static int make(const struct library_call *call)
 {
     const long *a = call->words;
 
-    return call->real(a[0], a[1], a[2], a[3], a[4], a[5]);
+    return (int)(traced_is_so() ? traced_call(call->real, a, true)
+                                : call->real(a[0], a[1], a[2], a[3], a[4], a[5]));
 }
 
 /* The first release of the library lays its structure out in another way, and fails this. */

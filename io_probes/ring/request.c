@@ -314,7 +314,8 @@ bool request_count(struct request *request, struct fixed_files *files, int32_t r
     bool is_known = true;
 
     /* The functions that count a call take the present moment for its end. */
-    request->call.start = record_clock() - ticks;
+    path_asked_at = call_end(0);
+    request->call.start = path_asked_at - ticks;
     errno = result < 0 ? -result : 0;
 
     if (shape >= TRANSFER && shape <= CLOSE)

@@ -160,7 +160,8 @@ void ring_name_stranger(void)
 {
     static PER_PROCESS uint64_t named_in; /* a stamp */
 
-    if (__atomic_exchange_n(&named_in, current_stamp(), __ATOMIC_RELAXED) != current_stamp())
+    if (!subject_has_other_counter() &&
+        __atomic_exchange_n(&named_in, current_stamp(), __ATOMIC_RELAXED) != current_stamp())
         blind_spot_here(BLIND_IO_URING_AT);
 }
 
@@ -314,7 +315,7 @@ void ring_read_results(struct ring *ring, bool is_fresh)
         return;
 
     /* A result that came between two calls held nobody up after the first of them. */
-    uint64_t end = is_fresh ? clock_ticks() : ring->looked_at;
+    uint64_t end = is_fresh ? call_end(0) : ring->looked_at;
     uint32_t tail = ring_word(ring->memory.cq_tail);
 
     ring->looked_at = end;
@@ -412,6 +413,9 @@ void ring_suspect(int fd)
     char target[sizeof link] = "";
     struct stat status = {0};
 
+    if (subject_has_other_counter())
+        return;
+
     /* A forked child holds its parent's rings too. */
     for (const struct ring *ring = FOLLOW(rings); ring; ring = ring->next)
         if (FOLLOW(ring->stamp) && LOAD(ring->fd) == fd)
@@ -443,10 +447,15 @@ static void suspect_lowest_descriptors(void)
             ring_suspect(tried[i].fd);
 }
 
-void rings_finish(void)
+void rings_end(void)
 {
-    suspect_lowest_descriptors();
     EACH_RING (ring)
         if (ring_take(ring))
             ring_end(ring);
+}
+
+void rings_finish(void)
+{
+    suspect_lowest_descriptors();
+    rings_end();
 }

@@ -5,6 +5,8 @@
  * may have taken them already, but they stay in place until the queue has gone round. Nothing in
  * the ring is ever written. liburing.c and raw.c are the two ways to a ring, and request.c counts.
  *
+ * Under a tracer, a ring belongs to whoever saw it set up, and only the tracer names strangers.
+ *
  * What can't be followed is noted as a blind spot, once for each ring. Any thread or signal handler
  * may call these; errno is kept. */
 #ifndef IOTREE_IO_PROBES_RING_RING_H
@@ -84,10 +86,12 @@ void ring_name_as_blind(struct ring *ring);
 /* Before its memory goes. It releases the ring. */
 void ring_end(struct ring *ring);
 
-/* These take each ring. The first ends those that have memory in a range, and the second counts
- * what has come. The third does so at exit, and also looks for rings that we never saw. */
+/* These take each ring. The first ends those that have memory in a range, the second counts what
+ * has come, and the third ends all. The last also looks for rings that this process has and we
+ * never saw. */
 void rings_end_within(const void *address, size_t size);
 void rings_settle(void);
+void rings_end(void);
 void rings_finish(void);
 
 /* Notes a blind spot for a ring that has no entry, once in each spool. */

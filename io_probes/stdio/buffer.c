@@ -23,7 +23,7 @@ static int seek_end(struct stream_call *call, FILE *file, off_t position, int re
     if (!call->stream)
         return result;
 
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(call->start);
 
     if (result == 0 && record_update_begin(&update, call->stream->node, call->stamp)) {
         stats_add(&update, STDIO_SEEKS_AT, 1);
@@ -51,13 +51,13 @@ static void seek_begin(struct stream_call *call, FILE *file)
     stream_time_unless(call, false);
 }
 
-#define SEEK(name, position, parameters, arguments)                   \
-    INTERPOSE(int, name, parameters)                                  \
-    {                                                                 \
-        struct stream_call call;                                      \
-                                                                      \
-        seek_begin(&call, file);                                      \
-        return seek_end(&call, file, position, REAL(name) arguments); \
+#define SEEK(name, position, parameters, arguments)                      \
+    INTERPOSE(int, name, parameters)                                     \
+    {                                                                    \
+        struct stream_call call;                                         \
+                                                                         \
+        seek_begin(&call, file);                                         \
+        return seek_end(&call, file, position, COUNTED(name) arguments); \
     }
 
 #define FSEEK(name)                                                                       \
@@ -76,7 +76,7 @@ INTERPOSE(void, rewind, (FILE * file))
     struct stream_call call;
 
     seek_begin(&call, file);
-    REAL(rewind)(file);
+    COUNTED(rewind)(file);
     seek_end(&call, file, 0, 0);
 }
 
@@ -120,19 +120,19 @@ static int flush(int (*real_flush)(FILE *), FILE *file, enum locking locking)
 
 INTERPOSE(int, fflush, (FILE * file))
 {
-    return flush(REAL(fflush), file, LOCKING);
+    return flush(COUNTED(fflush), file, LOCKING);
 }
 
 INTERPOSE(int, fflush_unlocked, (FILE * file))
 {
-    return flush(REAL(fflush_unlocked), file, UNLOCKED);
+    return flush(COUNTED(fflush_unlocked), file, UNLOCKED);
 }
 
 /* glibc's closes nothing: it flushes every stream and takes its buffer away. */
 INTERPOSE(int, fcloseall, (void))
 {
     streams_settle(SKIP_LOCKED);
-    return REAL(fcloseall)();
+    return COUNTED(fcloseall)();
 }
 
 /* Of a stream that has no buffer yet there is nothing to count, and no need to name it. */
@@ -141,7 +141,7 @@ INTERPOSE(int, fcloseall, (void))
     {                                                                                    \
         struct stream_call call;                                                         \
         bool is_counted = file->_IO_buf_base && stream_call_begin(&call, file, locking); \
-        int result = REAL(name) arguments;                                               \
+        int result = COUNTED(name) arguments;                                            \
                                                                                          \
         if (is_counted)                                                                  \
             stream_call_leave(&call, file);                                              \

@@ -39,7 +39,7 @@ static void enter(FILE *file, struct stats_node *node, const char *mode, enum or
 static FILE *opened(uint64_t start, FILE *file, const char *path, const char *mode,
                     enum origin origin)
 {
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(start);
     struct stats_update update;
 
     if (!file && path)
@@ -99,29 +99,29 @@ static struct stats_node *let_go(FILE *file)
     return node;
 }
 
-#define OPEN(name)                                                         \
-    INTERPOSE(FILE *, name, (const char *path, const char *mode))          \
-    {                                                                      \
-        uint64_t start = record_clock();                                   \
-                                                                           \
-        return opened(start, REAL(name)(path, mode), path, mode, BY_NAME); \
+#define OPEN(name)                                                            \
+    INTERPOSE(FILE *, name, (const char *path, const char *mode))             \
+    {                                                                         \
+        uint64_t start = record_clock();                                      \
+                                                                              \
+        return opened(start, COUNTED(name)(path, mode), path, mode, BY_NAME); \
     }
 
-#define REOPEN(name)                                                             \
-    INTERPOSE(FILE *, name, (const char *path, const char *mode, FILE *file))    \
-    {                                                                            \
-        let_go(file);                                                            \
-                                                                                 \
-        uint64_t start = record_clock();                                         \
-        return opened(start, REAL(name)(path, mode, file), path, mode, BY_NAME); \
+#define REOPEN(name)                                                                \
+    INTERPOSE(FILE *, name, (const char *path, const char *mode, FILE *file))       \
+    {                                                                               \
+        let_go(file);                                                               \
+                                                                                    \
+        uint64_t start = record_clock();                                            \
+        return opened(start, COUNTED(name)(path, mode, file), path, mode, BY_NAME); \
     }
 
-#define TEMPORARY(name)                                          \
-    INTERPOSE(FILE *, name, (void))                              \
-    {                                                            \
-        uint64_t start = record_clock();                         \
-                                                                 \
-        return opened(start, REAL(name)(), NULL, "w+", BY_NAME); \
+#define TEMPORARY(name)                                             \
+    INTERPOSE(FILE *, name, (void))                                 \
+    {                                                               \
+        uint64_t start = record_clock();                            \
+                                                                    \
+        return opened(start, COUNTED(name)(), NULL, "w+", BY_NAME); \
     }
 
 OPEN(fopen)
@@ -135,7 +135,7 @@ INTERPOSE(FILE *, fdopen, (int fd, const char *mode))
 {
     uint64_t start = record_clock();
 
-    return opened(start, REAL(fdopen)(fd, mode), NULL, mode, FROM_DESCRIPTOR);
+    return opened(start, COUNTED(fdopen)(fd, mode), NULL, mode, FROM_DESCRIPTOR);
 }
 
 static int close_with(int (*real_close)(FILE *), FILE *file)
@@ -144,7 +144,7 @@ static int close_with(int (*real_close)(FILE *), FILE *file)
     uint64_t stamp = current_stamp();
     uint64_t start = node ? clock_ticks() : 0;
     int result = real_close(file);
-    uint64_t end = node ? clock_ticks() : 0;
+    uint64_t end = node ? call_end(start) : 0;
     struct stats_update update;
 
     if (node && record_update_begin(&update, node, stamp)) {
@@ -157,10 +157,10 @@ static int close_with(int (*real_close)(FILE *), FILE *file)
     return result;
 }
 
-#define CLOSE(name)                          \
-    INTERPOSE(int, name, (FILE * file))      \
-    {                                        \
-        return close_with(REAL(name), file); \
+#define CLOSE(name)                             \
+    INTERPOSE(int, name, (FILE * file))         \
+    {                                           \
+        return close_with(COUNTED(name), file); \
     }
 
 CLOSE(fclose)
@@ -178,10 +178,10 @@ static int lent(const FILE *file, int fd)
     return fd;
 }
 
-#define FILENO(name)                         \
-    INTERPOSE(int, name, (FILE * file))      \
-    {                                        \
-        return lent(file, REAL(name)(file)); \
+#define FILENO(name)                            \
+    INTERPOSE(int, name, (FILE * file))         \
+    {                                           \
+        return lent(file, COUNTED(name)(file)); \
     }
 
 FILENO(fileno)

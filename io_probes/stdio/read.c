@@ -11,7 +11,7 @@
         struct stream_call call;                                                         \
                                                                                          \
         stream_transfer_begin(&call, source, locking, IO_READ, size);                    \
-        int result = REAL(name) arguments;                                               \
+        int result = COUNTED(name) arguments;                                            \
         stream_transfer_end(&call, source, IO_READ, bytes);                              \
         return result;                                                                   \
     }
@@ -37,7 +37,7 @@ INTERPOSE(int, __underflow, (FILE * file))
 
     stream_transfer_begin(&call, file, UNLOCKED, IO_READ, 1);
 
-    int result = REAL(__underflow)(file);
+    int result = COUNTED(__underflow)(file);
 
     stream_transfer_end(&call, file, IO_READ, 0);
     return result;
@@ -64,10 +64,10 @@ HOT_INLINE size_t product_or_zero(size_t size, size_t count)
         size_t wanted = product_or_zero(size, count);                                        \
                                                                                              \
         if (!wanted)                                                                         \
-            return REAL(name)(__VA_ARGS__, size, count, file);                               \
+            return COUNTED(name)(__VA_ARGS__, size, count, file);                            \
                                                                                              \
         stream_transfer_begin(&call, file, locking, IO_READ, wanted);                        \
-        size_t done = REAL(name)(__VA_ARGS__, 1, wanted, file);                              \
+        size_t done = COUNTED(name)(__VA_ARGS__, 1, wanted, file);                           \
         stream_transfer_end(&call, file, IO_READ, done);                                     \
         return done == wanted ? count : done / size;                                         \
     }
@@ -121,7 +121,7 @@ static uint64_t line_length(const struct stream_call *call, FILE *file, const ch
         struct stream_call call;                                                   \
                                                                                    \
         line_begin(&call, file, locking, '\n', longest);                           \
-        char *result = REAL(name) arguments;                                       \
+        char *result = COUNTED(name) arguments;                                    \
         stream_transfer_end(&call, file, IO_READ,                                  \
                             result ? line_length(&call, file, line, longest) : 0); \
         return result;                                                             \
@@ -144,7 +144,7 @@ FGETS_CHECKED(__fgets_unlocked_chk, UNLOCKED)
         struct stream_call call;                                                  \
                                                                                   \
         line_begin(&call, file, LOCKING, delimiter, SIZE_MAX);                    \
-        ssize_t done = REAL(name) arguments;                                      \
+        ssize_t done = COUNTED(name) arguments;                                   \
         stream_transfer_end(&call, file, IO_READ, done > 0 ? (uint64_t)done : 0); \
         return done;                                                              \
     }
@@ -161,7 +161,7 @@ INTERPOSE(int, ungetc, (int byte, FILE *file))
 {
     struct stream_call call;
     bool is_counted = stream_call_begin(&call, file, LOCKING);
-    int result = REAL(ungetc)(byte, file);
+    int result = COUNTED(ungetc)(byte, file);
 
     if (is_counted) {
         stream_push_back(call.stream, result != EOF);

@@ -71,7 +71,7 @@ static int scan(int (*real_scan)(FILE *, const char *, va_list), FILE *file, con
 #define SCANF_FAMILY(prefix)                                                                    \
     INTERPOSE(int, prefix##vfscanf, (FILE * file, const char *format, va_list list))            \
     {                                                                                           \
-        return scan(REAL(prefix##vfscanf), file, format, list);                                 \
+        return scan(COUNTED(prefix##vfscanf), file, format, list);                              \
     }                                                                                           \
     INTERPOSE(int, prefix##vscanf, (const char *format, va_list list))                          \
     {                                                                                           \

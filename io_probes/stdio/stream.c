@@ -122,7 +122,7 @@ void stream_count_inlined(struct stream *stream)
 void stream_count_timed(const struct stream_call *call, enum direction direction, uint64_t calls,
                         uint64_t bytes)
 {
-    uint64_t end = clock_ticks();
+    uint64_t end = call_end(call->start);
     struct stream *stream = call->stream;
     struct stats_update update;
 

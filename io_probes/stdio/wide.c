@@ -109,7 +109,7 @@ static void wide_end(struct wide_call *wide, bool succeeded, const wchar_t *text
         struct wide_call wide;                                           \
                                                                          \
         wide_begin(&wide, file, locking, direction, 1);                  \
-        wint_t result = REAL(name) arguments;                            \
+        wint_t result = COUNTED(name) arguments;                         \
         wide_end(&wide, result != WEOF, &(wchar_t){(wchar_t)result}, 1); \
         return result;                                                   \
     }
@@ -132,7 +132,7 @@ ONE_EITHER_WAY(getwchar, IO_READ, stdin, (void), ())
         struct wide_call wide;                              \
                                                             \
         wide_begin(&wide, file, locking, IO_WRITE, length); \
-        int result = REAL(name)(text, file);                \
+        int result = COUNTED(name)(text, file);             \
         wide_end(&wide, result >= 0, text, length);         \
         return result;                                      \
     }
@@ -143,7 +143,7 @@ ONE_EITHER_WAY(getwchar, IO_READ, stdin, (void), ())
         struct wide_call wide;                                                  \
                                                                                 \
         wide_begin(&wide, file, locking, IO_READ, size > 0 ? (size_t)size : 0); \
-        wchar_t *result = REAL(name) arguments;                                 \
+        wchar_t *result = COUNTED(name) arguments;                              \
         wide_end(&wide, result, line, result ? wcslen(line) : 0);               \
         return result;                                                          \
     }
@@ -165,7 +165,7 @@ INTERPOSE(wint_t, ungetwc, (wint_t character, FILE *file))
 {
     struct stream_call call;
     bool is_counted = stream_call_begin(&call, file, LOCKING);
-    wint_t result = REAL(ungetwc)(character, file);
+    wint_t result = COUNTED(ungetwc)(character, file);
 
     if (is_counted) {
         if (result != WEOF)
@@ -181,7 +181,7 @@ INTERPOSE(wint_t, ungetwc, (wint_t character, FILE *file))
         struct wide_call wide;                                 \
                                                                \
         wide_begin(&wide, file, LOCKING, direction, SIZE_MAX); \
-        int result = REAL(name) arguments;                     \
+        int result = COUNTED(name) arguments;                  \
         wide_end(&wide, result >= 0, NULL, (size_t)result);    \
         return result;                                         \
     }

@@ -13,7 +13,7 @@
         struct stream_call call;                                                          \
                                                                                           \
         stream_transfer_begin(&call, target, locking, IO_WRITE, bytes);                   \
-        int result = REAL(name) arguments;                                                \
+        int result = COUNTED(name) arguments;                                             \
         stream_transfer_end(&call, target, IO_WRITE, failed ? 0 : bytes);                 \
         return result;                                                                    \
     }
@@ -46,7 +46,7 @@ INTERPOSE(int, __overflow, (FILE * file, int byte))
     if (stream_call_begin(&call, file, UNLOCKED))
         stream_time_unless(&call, false);
 
-    int result = REAL(__overflow)(file, byte);
+    int result = COUNTED(__overflow)(file, byte);
 
     stream_transfer_end(&call, file, IO_WRITE, byte != EOF && result != EOF);
     return result;
@@ -60,7 +60,7 @@ INTERPOSE(int, __overflow, (FILE * file, int byte))
         struct stream_call call;                                                     \
                                                                                      \
         stream_transfer_begin(&call, file, locking, IO_WRITE, (size * count));       \
-        size_t done = REAL(name)(items, size, count, file);                          \
+        size_t done = COUNTED(name)(items, size, count, file);                       \
         stream_transfer_end(&call, file, IO_WRITE, (size * done));                   \
         return done;                                                                 \
     }
@@ -94,7 +94,7 @@ INTERPOSE(int, vfprintf, (FILE * file, const char *format, va_list list))
     struct stream_call call;
 
     print_begin(&call, file);
-    return print_end(&call, file, REAL(vfprintf)(file, format, list));
+    return print_end(&call, file, COUNTED(vfprintf)(file, format, list));
 }
 
 INTERPOSE(int, __vfprintf_chk, (FILE * file, int level, const char *format, va_list list))
@@ -102,7 +102,7 @@ INTERPOSE(int, __vfprintf_chk, (FILE * file, int level, const char *format, va_l
     struct stream_call call;
 
     print_begin(&call, file);
-    return print_end(&call, file, REAL(__vfprintf_chk)(file, level, format, list));
+    return print_end(&call, file, COUNTED(__vfprintf_chk)(file, level, format, list));
 }
 
 INTERPOSE(int, vprintf, (const char *format, va_list list))

@@ -118,8 +118,7 @@ static bool has_counted_mappings(const struct stats_tree *process)
 {
     STATS_EACH_CHILD (program, process->root)
         if (stats_entry_is(program, &process_class) &&
-            stats_entry_value(stats_entry_child(program, &ledger_class), &ledger_class,
-                              LEDGER_TAKEN))
+            stats_entry_value(ledger_of_program(program), &ledger_class, LEDGER_TAKEN))
             return true;
     return false;
 }

@@ -252,6 +252,7 @@ static bool read_spool(struct spool_list *list, struct spool_file *file,
         bool is_sealed = FOLLOW(header->is_sealed) || has_note(list, file);
 
         process->is_sealed |= is_sealed;
+        process->awaits_probes = FOLLOW(header->precedes_probes);
         status = job_process_add_program(&process->trees, &view, is_sealed);
     }
     process->is_alive |= view.alive;
@@ -293,7 +294,7 @@ static bool read_program(struct spool_list *list, struct spool_file *file,
 static bool goes_on_with(struct spool_list *list, const struct spooled_process *process,
                          const struct spool_file *file)
 {
-    return job_process_may_go_on(&process->trees.whole) &&
+    return (process->awaits_probes || job_process_may_go_on(&process->trees.whole)) &&
            (!process->birth || births_agree(process->birth, spool_list_glance(list, file).birth));
 }
 

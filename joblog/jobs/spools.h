@@ -35,6 +35,7 @@ struct spooled_process {
     uint64_t birth; /* 0 if it isn't known */
     bool is_alive;
     bool is_sealed;
+    bool awaits_probes;     /* the spool that was read last precedes theirs */
     struct buffer log_path; /* of a sealed one, from its note */
 };
 

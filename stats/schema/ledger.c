@@ -4,10 +4,28 @@
 #include "stats/schema/calls.h"
 #include "stats/schema/layers.h"
 #include "stats/schema/process.h"
+#include "stats/schema/tracer.h"
 
 /* A live ledger has a single shard, whose cells are written directly. */
 STATS_DEFINE(ledger_class, LEDGER_COUNTERS, "ledger", STATS_NO_TOTALS,
              "the kernel's count of a process, beside ours");
+
+STATS_DEFINE(tracer_class, TRACER_COUNTERS, "tracer", STATS_NO_TOTALS,
+             "what `iotree run --syscalls` did to a program");
+
+struct stats_entry *ledger_of_tracer(const struct stats_entry *program)
+{
+    const struct stats_entry *tracer = stats_entry_child(program, &tracer_class);
+
+    return tracer ? stats_entry_child(tracer, &ledger_class) : NULL;
+}
+
+struct stats_entry *ledger_of_program(const struct stats_entry *program)
+{
+    struct stats_entry *own = stats_entry_child(program, &ledger_class);
+
+    return own ? own : ledger_of_tracer(program);
+}
 
 /* The preloaded library calls this, and is spared the table of layers with all its classes. */
 uint64_t ledger_call_time(const struct call_times *times)
@@ -65,7 +83,7 @@ static void add_place(struct call_times *times, uint64_t *bytes, const struct st
 void ledger_complete(struct stats_entry *root)
 {
     const struct stats_entry *program = stats_entry_child(root, &process_class);
-    struct stats_entry *ledger = program ? stats_entry_child(program, &ledger_class) : NULL;
+    struct stats_entry *ledger = program ? ledger_of_program(program) : NULL;
     struct call_times times = {0};
     uint64_t bytes[2] = {0};
 

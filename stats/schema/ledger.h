@@ -1,5 +1,6 @@
 /* A program's ledger: what the kernel has counted of its process, and how much of that the probes
- * can account for. It is a child of a `process`, or of a `watched` (stats/schema/waits.h).
+ * can account for. It is a child of a `process`, of its `tracer`, or of a `watched`
+ * (stats/schema/waits.h).
  *
  * The kernel's figures run from the fork, through every exec, and include the children that the
  * process has reaped. joblog/analysis/ledger.h takes those out again. */
@@ -50,6 +51,11 @@ struct call_times {
 /* Their time in counted calls. A library's includes that of the layers beneath it. It is left out
  * if any call was collective, since it may then be a wait for another rank. */
 uint64_t ledger_call_time(const struct call_times *times);
+
+/* The ledger that the tracer kept of a `process`; and the probes' one, or else that. Both may be
+ * NULL. */
+struct stats_entry *ledger_of_tracer(const struct stats_entry *program);
+struct stats_entry *ledger_of_program(const struct stats_entry *program);
 
 /* Sets the derived counters in the snapshot of one program, if it has a ledger. */
 void ledger_complete(struct stats_entry *root);

@@ -3,6 +3,7 @@
  *   HOST:PID
  *     process COMMAND        one for each program that the process ran, in order
  *       ledger               stats/schema/ledger.h
+ *       tracer               stats/schema/tracer.h
  *     signalled PID          a process that this one signalled, or saw die of a signal
  *     watched PID.BIRTH      what the observer saw of it or a descendant (stats/schema/waits.h)
  *     HOST:PID               the programs of another process whose counts are merged into this one

@@ -6,7 +6,6 @@
 #include "config/code_paths.h"
 #include "config/system_paths.h"
 #include "config/variables.h"
-#include "io_probes/kernel/counts.h"
 #include "io_probes/kernel/observer/phases.h"
 
 #include <fcntl.h>
@@ -76,18 +75,13 @@ struct waited_file *watched_file(struct watch *watch, struct watched *process, c
 
 /* Programs. */
 
-static bool is_launched(struct watch *watch, const struct watched *process)
+static bool is_launched(const struct watched *process)
 {
-    struct buffer entries = {0};
+    struct process_variables memory = {0};
+    bool is_rank =
+        launcher_place_among(variables_of_process(&memory, (uint64_t)process->pid)).launched;
 
-    proc_load(&watch->text, id_of(process), "environ", -1);
-    EACH_STRING (entry, &watch->text)
-        buffer_add(&entries, &entry, sizeof entry);
-    buffer_add(&entries, &(char *){NULL}, sizeof(char *));
-
-    bool is_rank = !entries.failed && launcher_place_among((void *)entries.bytes).launched;
-
-    buffer_free(&entries);
+    process_variables_free(&memory);
     return is_rank;
 }
 
@@ -119,7 +113,7 @@ static void note_program(struct watch *watch, struct watched *process, const str
     if (!spool.crowded)
         stats_node_child(watch->lane, &program_kind, process->node, stat->name);
 
-    if (!process->is_in_rank && is_launched(watch, process)) {
+    if (!process->is_in_rank && is_launched(process)) {
         process->is_in_rank = true;
         make_lead(watch, process);
     }
@@ -127,55 +121,30 @@ static void note_program(struct watch *watch, struct watched *process, const str
 
 /* Ledgers. */
 
-static void add_stat(uint64_t *figures, const struct proc_stat *stat)
-{
-    const uint64_t *fields = stat->fields;
-    uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-
-    figures[LEDGER_MAJOR_FAULTS] = fields[STAT_MAJOR_FAULTS] + fields[STAT_CHILD_MAJOR_FAULTS];
-    figures[LEDGER_USER_TIME] = (fields[STAT_USER_TICKS] + fields[STAT_CHILD_USER_TICKS]) * tick_ns;
-    figures[LEDGER_SYSTEM_TIME] =
-        (fields[STAT_SYSTEM_TICKS] + fields[STAT_CHILD_SYSTEM_TICKS]) * tick_ns;
-}
-
 static void read_ledger(struct watch *watch, struct watched *process)
 {
     uint64_t figures[LEDGER_COUNTERS_COUNT] = {0};
     uint64_t *ledger = process->ledger;
-    char text[KERNEL_IO_ROOM] = "";
     struct proc_stat stat;
 
     if (!proc_read_stat(&process->stat_fd, id_of(process), &stat) ||
         stat.fields[STAT_START] + 1 != process->cells[WATCHED_BIRTH])
         return;
 
-    proc_read(&process->io_fd, id_of(process), "io", text, sizeof text);
-    kernel_parse_io(text, figures);
-    add_stat(figures, &stat);
+    proc_read_ledger(&process->io_fd, id_of(process), &stat, figures);
     if (watch->is_under_way)
         memcpy(process->earlier, figures, sizeof process->earlier);
 
     for (size_t i = figures[LEDGER_HAS_BYTES] ? 0 : LEDGER_MAJOR_FAULTS; i < LEDGER_FIGURES; i++)
         ledger[i] = figures[i] - MIN(process->earlier[i], figures[i]);
     ledger[LEDGER_HAS_BYTES] |= figures[LEDGER_HAS_BYTES];
-    ledger[LEDGER_HAS_REAPED] = stat.fields[STAT_CHILD_MINOR_FAULTS] > 0;
+    ledger[LEDGER_HAS_REAPED] = figures[LEDGER_HAS_REAPED];
     ledger[LEDGER_TAKEN] = watch->unix_ns;
     process->ledger_round = process->rounds;
     note_program(watch, process, &stat);
 }
 
 /* Coming and going. */
-
-/* In a container, the probes know a process by the last of its ids. */
-static uint64_t own_id(struct watch *watch, pid_t pid)
-{
-    const char *line =
-        strstr(proc_load(&watch->text, (struct proc_id){pid, 0}, "status", -1), "\nNSpid:");
-    const char *end = line ? strchr(line + 1, '\n') : NULL;
-    const char *last = end ? memrchr(line, '\t', (size_t)(end - line)) : NULL;
-
-    return last ? strtoull(last, NULL, 10) : (uint64_t)pid;
-}
 
 static void add_task(struct watched *process, pid_t tid)
 {
@@ -205,7 +174,7 @@ static void free_process(struct watched *process)
 
 static bool add_nodes(struct watch *watch, struct watched *process, uint64_t birth)
 {
-    uint64_t id = own_id(watch, process->pid);
+    uint64_t id = proc_own_id(proc_load(&watch->text, id_of(process), "status", -1), process->pid);
     char name[WATCHED_NAME_ROOM];
 
     watched_name(name, id, birth);

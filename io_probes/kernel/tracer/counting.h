@@ -1,0 +1,43 @@
+/* Runs the probes' counting for one traced program at a time, each with a spool of its own. */
+#ifndef IOTREE_IO_PROBES_KERNEL_TRACER_COUNTING_H
+#define IOTREE_IO_PROBES_KERNEL_TRACER_COUNTING_H
+
+#include "io_probes/kernel/tracer/tracee.h"
+
+/* What subject.c answers about. */
+struct turn {
+    struct traced_thread *thread;
+    uint64_t end_ticks; /* of the call that is being counted; 0 is now */
+    bool was_refused;   /* a look at its descriptors or memory */
+    struct arena copies;
+};
+
+extern struct turn turn;
+extern const char *installation; /* its folder */
+
+/* Reads the settings. */
+void counting_prepare(void);
+
+/* Makes the thread the subject. False, and nothing may be counted, if its process isn't. */
+bool counting_turn_to(struct traced_thread *thread);
+
+/* Names the subject's program as a blind spot, and counts no more of it. The second does so if it
+ * was refused, which only its `dumpable` flag or a change of user can cause. */
+void counting_give_up(const char *why);
+void counting_heed_refusal(void);
+
+/* Its probes have opened a spool, which readers are to join with ours. */
+void counting_note_probes_spool(struct traced_thread *thread);
+
+/* Adds a stopped call that has held the thread up for so long until now. */
+void counting_add_stop(struct traced_thread *thread, uint64_t ns, bool is_probes);
+
+/* These take any thread. Its process's spool is closed, and a later call opens another. The first
+ * is for the last thread as it ends, whose memory can still be read. */
+void counting_finish(struct traced_thread *thread, int wait_status);
+void counting_close(struct traced_thread *thread);
+
+/* Before the thread is freed. */
+void counting_forget(const struct traced_thread *thread);
+
+#endif

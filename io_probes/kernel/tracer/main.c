@@ -1,0 +1,201 @@
+/* lib/iotree/tracer: takes the command over (launch.h), and then hands out the job's stops. */
+#include "base/file.h"
+#include "io_probes/kernel/tracer/call.h"
+#include "io_probes/kernel/tracer/counting.h"
+#include "io_probes/kernel/tracer/filter.h"
+#include "io_probes/kernel/tracer/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+/* Waking a processor that has gone idle is most of what a stop costs. So after each stop the tracer
+ * stays awake for a while, and lets anyone have its processor who wants it. If someone then keeps
+ * it, the machine is busy, and sleeping is the quicker way for some time. */
+#define AWAKE_NS (200 * UINT64_C(1000))
+#define BUSY_NS (20 * NS_PER_MS)
+
+enum { MOST_AT_ONCE = 256, SYSCALL_STOP = SIGTRAP | 0x80 };
+
+/* Without its tracer, each call that the filter stops would fail, so the job must end with it. */
+static const long options = PTRACE_O_EXITKILL | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD |
+                            PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                            PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
+
+struct news {
+    pid_t tid;
+    int status;
+    struct moment seen;
+};
+
+/* Waiting. */
+
+/* Gives what waitpid gave. */
+static pid_t ask(struct news *news, bool may_sleep)
+{
+    news->tid = waitpid(-1, &news->status, __WALL | (may_sleep ? 0 : WNOHANG));
+    news->seen = (struct moment){clock_steady_ns(), may_sleep};
+    return news->tid;
+}
+
+static pid_t await(struct news *news)
+{
+    static uint64_t busy_until;
+    uint64_t start = clock_steady_ns();
+
+    for (uint64_t last = start; start >= busy_until && !timing_wants_sleep(); sched_yield()) {
+        pid_t tid = ask(news, false);
+
+        if (news->seen.ns - last > AWAKE_NS)
+            busy_until = news->seen.ns + BUSY_NS;
+        if (tid != 0)
+            return tid;
+        if (news->seen.ns - start > AWAKE_NS)
+            break;
+        last = news->seen.ns;
+    }
+    return ask(news, true);
+}
+
+/* The kernel always tells of the same threads first, so all that are stopped are fetched before any
+ * is let go. Gives their number: 0 once the job has ended. */
+static size_t gather(struct news *all)
+{
+    size_t count = 1;
+
+    while (await(&all[0]) < 0)
+        if (errno != EINTR)
+            return 0;
+
+    while (count < MIN(threads_count(), MOST_AT_ONCE) && ask(&all[count], false) > 0)
+        count++;
+    return count;
+}
+
+/* Stops. */
+
+static unsigned long message_of(pid_t tid)
+{
+    unsigned long message = 0;
+
+    ptrace(PTRACE_GETEVENTMSG, tid, NULL, &message);
+    return message;
+}
+
+static void on_event(struct traced_thread *thread, int event, struct moment seen)
+{
+    struct stop stop;
+
+    switch (event) {
+    case PTRACE_EVENT_SECCOMP:
+        if (stop_read(&stop, thread->tid))
+            call_begins(thread, &stop, seen);
+        break;
+    case PTRACE_EVENT_CLONE:
+    case PTRACE_EVENT_FORK:
+    case PTRACE_EVENT_VFORK:
+        thread_find((pid_t)message_of(thread->tid), thread);
+        break;
+    case PTRACE_EVENT_EXEC:
+        thread_began_program(thread, (pid_t)message_of(thread->tid));
+        break;
+    case PTRACE_EVENT_EXIT:
+        thread_is_ending(thread, (int)message_of(thread->tid));
+        break;
+    default:
+        break;
+    }
+}
+
+static void on_signal(struct traced_thread *thread, int number, struct moment seen)
+{
+    struct stop stop;
+
+    if (!stop_read(&stop, thread->tid))
+        thread->is_in_call = thread->is_restarted = false;
+    else if (number != SYSCALL_STOP)
+        signal_comes(thread, &stop, number);
+    else if (thread->is_in_call)
+        call_ends(thread, &stop, seen);
+    else if (thread->is_restarted)
+        signal_follow_restart(thread, &stop);
+}
+
+static void serve(const struct news *news)
+{
+    int event = news->status >> 16;
+    int number = WSTOPSIG(news->status);
+
+    if (!WIFSTOPPED(news->status)) {
+        thread_has_ended(news->tid, news->status);
+        return;
+    }
+
+    struct traced_thread *thread = thread_find(news->tid, NULL);
+
+    if (thread && event)
+        on_event(thread, event, news->seen);
+    else if (thread)
+        on_signal(thread, number, news->seen);
+
+    /* After a stop signal it stays stopped, as its parent sees, until SIGCONT. */
+    if (event == PTRACE_EVENT_STOP && number != SIGTRAP)
+        ptrace(PTRACE_LISTEN, news->tid, NULL, NULL);
+    else
+        ptrace(thread && (thread->is_in_call || thread->is_restarted) ? PTRACE_SYSCALL
+                                                                      : PTRACE_CONT,
+               news->tid, NULL, (long)(event || number == SYSCALL_STOP ? 0 : number));
+}
+
+/* The start. */
+
+static bool take_command(void)
+{
+    static struct tracer_reply reply;
+    pid_t command;
+
+    reply.error = filter_make(&reply);
+    if (recv(STDIN_FILENO, &command, sizeof command, 0) != sizeof command)
+        return false;
+
+    if (!reply.error && ptrace(PTRACE_SEIZE, command, NULL, options) != 0)
+        reply.error = errno;
+    send(STDIN_FILENO, &reply, sizeof reply, MSG_NOSIGNAL);
+    return !reply.error;
+}
+
+/* A daemon of the job keeps the tracer, which is then to hold no terminal, pipe or folder. */
+static void stand_aside(void)
+{
+    int null = open("/dev/null", O_RDWR);
+
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        dup2(null, fd);
+    file_close_range(STDERR_FILENO + 1, UINT_MAX);
+    SYSCALL(chdir, "/");
+    file_raise_descriptor_limit();
+}
+
+/* `iotree run` has blocked all signals, and given it a session of its own. */
+int main(int argc, char **argv)
+{
+    static struct news all[MOST_AT_ONCE];
+
+    if (argc != 2)
+        return EXIT_FAILURE;
+
+    installation = argv[1];
+    counting_prepare();
+    if (!take_command())
+        return EXIT_FAILURE;
+
+    stand_aside();
+    for (size_t count; (count = gather(all));)
+        for (size_t i = 0; i < count; i++)
+            serve(&all[i]);
+    return EXIT_SUCCESS;
+}

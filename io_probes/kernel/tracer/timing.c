@@ -1,0 +1,157 @@
+#include "io_probes/kernel/tracer/timing.h"
+
+#include "base/clock.h"
+#include "base/digits.h"
+#include "io_probes/kernel/proc.h"
+#include "io_probes/kernel/tracer/launch.h"
+
+#include <stdlib.h>
+
+/* No system call is quicker than the first. The second is the weight of a moving mean. */
+enum { SHORTEST_CALL_NS = 100, STEPS = 32 };
+
+/* A stop that took this many times the usual has lost its processor, and counts as no more. */
+enum { LARGEST_RISE = 4, MOST_STOPS_OWED = 4 };
+
+/* What a stop costs: the thread's own processor time, and all the time on the clock. */
+static struct stop_cost {
+    int64_t running_ns;
+    int64_t latency_ns;
+    size_t trials;
+    int64_t tried_running[TRIAL_CALLS];
+    int64_t tried_latency[TRIAL_CALLS];
+} costs[2];
+
+static size_t trials;
+static struct clock_reading first_trial;
+static double cycle_ns = 1;
+
+/* From resuming a thread to its next stop. */
+struct span {
+    int64_t running_ns;
+    int64_t clock_ns; /* less its waits for a processor */
+    int64_t queued_ns;
+    bool kept_processor;
+};
+
+/* A moving mean of those waits. */
+static int64_t usual_queued_ns;
+
+/* The tracer may never have been awake, or asleep, in time for a trial. */
+static struct stop_cost *cost_of(struct moment stopped)
+{
+    return &costs[costs[stopped.was_asleep].trials ? stopped.was_asleep : !stopped.was_asleep];
+}
+
+static struct schedule read_schedule(struct call_timer *timer, pid_t tid)
+{
+    char text[3 * (DECIMAL_ROOM + 1)] = "";
+    char *next = text;
+    struct schedule schedule;
+
+    proc_read(&timer->schedule_fd, (struct proc_id){tid, 0}, "schedstat", text, sizeof text);
+    schedule.running_ns = strtoull(next, &next, 10);
+    schedule.queued_ns = strtoull(next, &next, 10);
+    schedule.turns = strtoull(next, &next, 10);
+    return schedule;
+}
+
+void timer_free(struct call_timer *timer)
+{
+    proc_close(&timer->schedule_fd);
+}
+
+void timer_start(struct call_timer *timer, pid_t tid, struct moment stopped)
+{
+    timer->stopped = stopped;
+    timer->before = read_schedule(timer, tid);
+    timer->resumed_ns = clock_steady_ns();
+}
+
+static struct span span_until(struct call_timer *timer, pid_t tid, struct moment stopped)
+{
+    struct schedule after = read_schedule(timer, tid);
+    int64_t queued = after.turns ? (int64_t)(after.queued_ns - timer->before.queued_ns) : 0;
+
+    return (struct span){
+        .running_ns = after.turns ? (int64_t)(after.running_ns - timer->before.running_ns) : 0,
+        .clock_ns = (int64_t)(stopped.ns - timer->resumed_ns) - queued,
+        .queued_ns = queued,
+        .kept_processor = after.turns == timer->before.turns + 1};
+}
+
+static int by_size(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static int64_t median_with(int64_t *values, size_t count, int64_t value)
+{
+    values[count] = value;
+    qsort(values, count + 1, sizeof *values, by_size);
+    return values[count / 2];
+}
+
+void timer_learn(struct call_timer *timer, pid_t tid, struct moment stopped)
+{
+    struct span span = span_until(timer, tid, stopped);
+    struct stop_cost *cost = &costs[stopped.was_asleep];
+
+    if (trials == TRIAL_CALLS)
+        return;
+
+    cost->running_ns = median_with(cost->tried_running, cost->trials, span.running_ns);
+    cost->latency_ns = median_with(cost->tried_latency, cost->trials, span.clock_ns);
+    cost->trials++;
+    if (trials++ == 0)
+        first_trial = clock_read(true);
+    else
+        cycle_ns = clock_tick_length(first_trial, clock_read(true));
+}
+
+double timing_cycle_ns(void)
+{
+    return cycle_ns;
+}
+
+bool timing_wants_sleep(void)
+{
+    return trials >= TRIAL_CALLS / 2 && trials < TRIAL_CALLS;
+}
+
+/* Rounding each call up to no time would add up to a bias, so the difference is taken off the next.
+ * If it keeps growing, stops have become cheaper. */
+static int64_t settle(struct call_timer *timer, struct stop_cost *cost, int64_t ns)
+{
+    int64_t left = ns - timer->owed_ns;
+    int64_t most = MOST_STOPS_OWED * cost->running_ns;
+
+    timer->owed_ns = MAX(SHORTEST_CALL_NS - left, 0);
+    if (timer->owed_ns > most) {
+        cost->running_ns -= MIN((timer->owed_ns - most) / STEPS, cost->running_ns);
+        timer->owed_ns = most;
+    }
+    return MAX(left, SHORTEST_CALL_NS);
+}
+
+uint64_t timer_stop(struct call_timer *timer, pid_t tid, struct moment stopped)
+{
+    struct span span = span_until(timer, tid, stopped);
+    struct stop_cost *cost = cost_of(stopped);
+    int64_t running = span.running_ns - cost->running_ns;
+
+    if (!span.kept_processor)
+        return (uint64_t)MAX(MAX(running, span.clock_ns - cost->latency_ns), SHORTEST_CALL_NS);
+
+    int64_t latency = MIN(span.clock_ns - running, LARGEST_RISE * cost->latency_ns + 1);
+
+    cost->latency_ns += (MAX(latency, 0) - cost->latency_ns) / STEPS;
+    usual_queued_ns += (span.queued_ns - usual_queued_ns) / STEPS;
+    return (uint64_t)settle(timer, cost, running);
+}
+
+uint64_t timing_held_up(struct moment stopped)
+{
+    return clock_steady_ns() - stopped.ns +
+           (uint64_t)(cost_of(stopped)->latency_ns + usual_queued_ns);
+}

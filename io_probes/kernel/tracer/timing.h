@@ -1,0 +1,60 @@
+/* Tells a call's own time from what its stops add.
+ *
+ * Between the two stops the thread has to be woken, and then the tracer, which takes far longer
+ * than a read from the page cache and varies by more. So the clock isn't asked about a call that
+ * kept its processor. The scheduler is, which knows how long the thread ran, and the part of that
+ * which any stop takes is known from trial calls. The rest of such a call's time on the clock is
+ * the latency of a stop, whose moving mean is taken off the calls that did block. */
+#ifndef IOTREE_IO_PROBES_KERNEL_TRACER_TIMING_H
+#define IOTREE_IO_PROBES_KERNEL_TRACER_TIMING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* When the tracer learned of a stop, on the steady clock, and whether it had to be woken. */
+struct moment {
+    uint64_t ns;
+    bool was_asleep;
+};
+
+/* As /proc/PID/schedstat has them: zeros if the kernel keeps no such counts. */
+struct schedule {
+    uint64_t running_ns;
+    uint64_t queued_ns;
+    uint64_t turns;
+};
+
+/* Each thread has one. */
+struct call_timer {
+    int schedule_fd;
+    struct moment stopped; /* at the start of the call */
+    uint64_t resumed_ns;
+    struct schedule before;
+    int64_t owed_ns; /* by which earlier calls seemed shorter than no time */
+};
+
+static inline struct call_timer timer_new(void)
+{
+    return (struct call_timer){.schedule_fd = -1};
+}
+
+void timer_free(struct call_timer *timer);
+
+/* Just before the thread is let into its call. */
+void timer_start(struct call_timer *timer, pid_t tid, struct moment stopped);
+
+/* At the call's end. The first gives its own time, and the second is for a trial call. */
+uint64_t timer_stop(struct call_timer *timer, pid_t tid, struct moment stopped);
+void timer_learn(struct call_timer *timer, pid_t tid, struct moment stopped);
+
+/* Whether the next trial call is to find the tracer asleep. */
+bool timing_wants_sleep(void);
+
+/* The length of one of the processor's cycles, as measured over the trial calls. */
+double timing_cycle_ns(void);
+
+/* How long a thread that stopped then is held up, if it is let go now. */
+uint64_t timing_held_up(struct moment stopped);
+
+#endif
