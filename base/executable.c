@@ -58,7 +58,7 @@ static void inspect_loader(struct executable *program, int fd, const Elf64_Phdr 
 
     read_at(fd, room.path, room.size - 1, segment->p_offset);
     if (strstr(loader, "ld-musl") || strstr(loader, "uClibc")) {
-        program->obstacle = "built for another C library";
+        program->obstacle = OBSTACLE_OTHER_LIBC;
         program->rejects_preload = true;
     }
 }
@@ -90,7 +90,7 @@ static void inspect_linking(struct executable *program, int fd, const Elf64_Ehdr
         if (segment->p_type == PT_DYNAMIC && has_soname(fd, segment))
             return;
     }
-    program->obstacle = "statically linked";
+    program->obstacle = OBSTACLE_STATIC;
 }
 
 static bool may_gain_privileges(int fd)

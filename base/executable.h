@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The obstacles that `iotree run --syscalls` overcomes. */
+#define OBSTACLE_STATIC "statically linked"
+#define OBSTACLE_OTHER_LIBC "built for another C library"
+
 struct executable {
     bool exists;          /* and may be executed */
     bool rejects_preload; /* its loader would print an error, or give up */

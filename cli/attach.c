@@ -103,8 +103,11 @@ static void on_jobs_end(void)
 /* Gives 0 or an error number. */
 static int observe(const struct attachment *attachment, const sigset_t *ends)
 {
-    const struct observer_request request = {attachment->id.pid, true, attachment->folder.bytes,
-                                             &attachment->settings, on_jobs_end};
+    const struct observer_request request = {.command = attachment->id.pid,
+                                             .is_under_way = true,
+                                             .folder = attachment->folder.bytes,
+                                             .settings = &attachment->settings,
+                                             .on_end = on_jobs_end};
     uint64_t end_ns =
         attachment->length_ns ? clock_steady_ns() + attachment->length_ns : UINT64_MAX;
     int error = observer_start(&request);

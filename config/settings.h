@@ -13,6 +13,8 @@
 /* How `iotree run` tells the processes of a job which folder takes their spools. */
 #define JOB_VARIABLE "IOTREE_JOB"
 
+#define PROBES_FILE "libiotree-preload.so"
+
 /* Ends the name of a job's folder that `iotree run` tends: it says the job's warnings, makes its
  * timed dumps, and puts the folder back if something removes it. */
 #define TENDED_JOB_SUFFIX "-run"

@@ -151,8 +151,10 @@ void child_wait(struct child *child, struct tending *tending, const struct setti
 
     /* Without an observer the job runs all the same, and its summary says what is missing. */
     if (settings->observe)
-        observer_start(&(struct observer_request){
-            .command = child->life->pid, .folder = tending->keeper.path, .settings = settings});
+        observer_start(&(struct observer_request){.command = child->life->pid,
+                                                  .is_traced = child->tracing.tracer != 0,
+                                                  .folder = tending->keeper.path,
+                                                  .settings = settings});
     while (can_relay && relay_round(&relay))
         relay_wait(&relay, tending_round(tending));
 

@@ -85,7 +85,7 @@ static int become_program(struct run *run)
 /* Gives EXIT_SUCCESS if the program is now running, and else removes the job's folder. */
 static int start(struct run *run)
 {
-    if (!environment_join_job(run->folder) ||
+    if (!environment_join_job(run->folder, !run->program.rejects_probes) ||
         (run->syscalls && !tracing_start(&run->child.tracing))) {
         job_folder_remove(run->folder);
         return EXIT_FAILURE;
@@ -162,7 +162,9 @@ static int profile(struct run *run)
         !environment_pass_settings(&run->settings, &run->sources))
         return EXIT_FAILURE;
     if (!begin_job(run))
-        return environment_join_job(NO_JOB_FOLDER) ? become_program(run) : EXIT_FAILURE;
+        return environment_join_job(NO_JOB_FOLDER, !run->program.rejects_probes)
+                   ? become_program(run)
+                   : EXIT_FAILURE;
 
     run->child.life = &run->manifest->life;
 

@@ -71,7 +71,7 @@ static void add_users_libraries(struct buffer *list, const char *paths)
         size_t length = strcspn(paths, separators);
 
         if (length > 0 && !is_our_library(paths, length)) {
-            buffer_add_char(list, ':');
+            buffer_add_text(list, list->size ? ":" : "");
             buffer_add(list, paths, length);
         }
         paths += length + (paths[length] != '\0');
@@ -94,15 +94,16 @@ static bool set_variable(const char *name, struct buffer *value)
 static bool set_variables(struct buffer *list, const char *folder)
 {
     add_users_libraries(list, getenv("LD_PRELOAD"));
-    return set_variable("LD_PRELOAD", list) &&
+    return (list->size ? set_variable("LD_PRELOAD", list) : unsetenv("LD_PRELOAD") == 0) &&
            (setenv(JOB_VARIABLE, folder, true) == 0 || report_no_memory());
 }
 
-bool environment_join_job(const char *folder)
+bool environment_join_job(const char *folder, bool preloads)
 {
     struct buffer library = {0};
     struct buffer list = {0};
-    bool joined = find_library(&library) && start_list(&list, buffer_text(&library), folder) &&
+    bool joined = find_library(&library) &&
+                  (!preloads || start_list(&list, buffer_text(&library), folder)) &&
                   set_variables(&list, folder);
 
     buffer_free(&library);

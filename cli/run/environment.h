@@ -6,12 +6,11 @@
 #include "base/clock.h"
 #include "config/table.h"
 
-#define PROBES_FILE "libiotree-preload.so"
 #define NAME_SERVER_PATIENCE_NS (500 * NS_PER_MS)
 
 /* Each sets its variables in this process, for its children to inherit; or says on stderr why it
- * can't. */
-bool environment_join_job(const char *folder);
+ * can't. Unless the first `preloads`, it leaves the probes out. */
+bool environment_join_job(const char *folder, bool preloads);
 bool environment_pass_settings(struct settings *settings, struct sources *sources);
 
 /* Finds the addresses of the job's collectors once, since its processes never ask a name server.

@@ -69,5 +69,7 @@ int program_find(struct program *program, const char *name)
     int error = locate(program->path, name);
 
     program->unprobed = error ? NULL : executable_inspect(AT_FDCWD, program->path).obstacle;
+    program->rejects_probes =
+        program->unprobed && strcmp(program->unprobed, OBSTACLE_OTHER_LIBC) == 0;
     return error;
 }

@@ -76,9 +76,21 @@ static void print_other_ways(struct buffer *text, const json_object *document)
                       COUNT(rings, "requests"), json_get_real(rings, "mean_depth"));
 }
 
+static void print_stops(struct buffer *text, const json_object *document)
+{
+    const json_object *tracer = json_get(document, "tracer");
+
+    if (tracer)
+        buffer_format(
+            text,
+            "The tracer stopped %s calls. That added about %s, which no call's time includes.\n",
+            COUNT(tracer, "calls"), SECONDS(tracer, "stop_time"));
+}
+
 void summary_kernel_lines(struct buffer *text, const json_object *document)
 {
     print_waits(text, document);
+    print_stops(text, document);
     print_hidden(text, document);
     print_sources(text, document);
     print_other_ways(text, document);

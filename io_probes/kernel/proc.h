@@ -51,6 +51,7 @@ enum stat_field {
     STAT_THREADS = 20,
     STAT_START = 22,
     STAT_STACK = 28,
+    STAT_ENVIRONMENT = 50,
     STAT_FIELDS
 };
 

@@ -26,6 +26,12 @@ static OUT_OF_LINE long count(syscall_function *real, struct system_call *call)
     return result;
 }
 
+/* A program that sets a ring up by this function may enter it without, so a tracer follows it. */
+static bool is_ours_to_count(enum call_shape shape)
+{
+    return shape != SHAPE_UNCOUNTED && !(shape_is_on_ring(shape) && traced_is_so());
+}
+
 /* Gives whether it is a fork: the child gets a copy of this memory, and goes on from this frame. */
 static bool prepare_clone(uint64_t flags, uint64_t stack)
 {
@@ -71,7 +77,7 @@ static OUT_OF_LINE bool prepare(long number, long a, long b, long c)
 /* What isn't counted is a tail call, since some, like clone, don't return to a frame of ours. */
 INTERPOSE(long, syscall, (long number, long a, long b, long c, long d, long e, long f))
 {
-    if (system_call_shape(number) != SHAPE_UNCOUNTED)
+    if (is_ours_to_count(system_call_shape(number)))
         return count(REAL(syscall),
                      &(struct system_call){.number = number, .arguments = {a, b, c, d, e, f}});
     if (number == SYS_execve)

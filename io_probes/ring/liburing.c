@@ -1,5 +1,6 @@
 /* liburing makes its system calls inline, so we stand in for its functions instead. It may be
  * loaded late. None of these has more than six arguments, and all give minus an error number. */
+#include "io_probes/calls/system_call.h"
 #include "io_probes/interpose.h"
 #include "io_probes/late_binding.h"
 #include "io_probes/ring/raw.h"
@@ -10,12 +11,16 @@ struct library_call {
     long words[6];
 };
 
-static int make(const struct library_call *call)
+static int make_unmarked(const struct library_call *call)
 {
     const long *a = call->words;
 
-    return (int)(traced_is_so() ? traced_call(call->real, a, true)
-                                : call->real(a[0], a[1], a[2], a[3], a[4], a[5]));
+    return (int)call->real(a[0], a[1], a[2], a[3], a[4], a[5]);
+}
+
+static int make(const struct library_call *call)
+{
+    return traced_is_so() ? (int)traced_call(call->real, call->words, true) : make_unmarked(call);
 }
 
 /* The first release of the library lays its structure out in another way, and fails this. */
@@ -142,35 +147,36 @@ static int unregister_files(const struct library_call *call)
     return register_as(call, RING_UNREGISTER_FILES, NULL, 0);
 }
 
-/* The library also offers the bare system calls. */
+/* The library also offers the bare system calls. Their ring is a tracer's, if there is one. */
+static int make_bare(const struct library_call *call, long number)
+{
+    struct system_call bare = {.number = number};
+
+    if (traced_is_so())
+        return make_unmarked(call);
+
+    memcpy(bare.arguments, call->words, sizeof bare.arguments);
+    system_call_begin(&bare);
+
+    int result = make_unmarked(call);
+
+    system_call_end(&bare, MAX(result, -1));
+    return result;
+}
 
 static int set_up(const struct library_call *call)
 {
-    int fd = make(call);
-
-    if (fd >= 0)
-        ring_after_setup(fd, (const struct ring_parameters *)call->words[1]);
-    return fd;
+    return make_bare(call, SYS_io_uring_setup);
 }
 
 static int enter(const struct library_call *call)
 {
-    const long *a = call->words;
-    struct ring *ring = ring_before_enter((int)a[0], (unsigned)a[1], (unsigned)a[3]);
-    int result = make(call);
-
-    ring_after_call(ring);
-    return result;
+    return make_bare(call, SYS_io_uring_enter);
 }
 
 static int register_anything(const struct library_call *call)
 {
-    const long *a = call->words;
-    struct ring *ring = ring_before_register((int)a[0], (unsigned)a[1]);
-    int result = make(call);
-
-    ring_after_register(ring, (unsigned)a[1], (const void *)a[2], (unsigned)a[3], result);
-    return result;
+    return make_bare(call, SYS_io_uring_register);
 }
 
 #define STAND_IN(name, way)                                                \

@@ -5,7 +5,7 @@
  * may have taken them already, but they stay in place until the queue has gone round. Nothing in
  * the ring is ever written. liburing.c and raw.c are the two ways to a ring, and request.c counts.
  *
- * Under a tracer, a ring belongs to whoever saw it set up, and only the tracer names strangers.
+ * Under a tracer, the probes follow only the rings that liburing sets up, and name no strangers.
  *
  * What can't be followed is noted as a blind spot, once for each ring. Any thread or signal handler
  * may call these; errno is kept. */

@@ -12,6 +12,8 @@
 #include "stats/schema/process.h"
 #include "stats/schema/record_id.h"
 
+#include <math.h>
+
 /* What is needed only while the log is read. Functions give false when memory runs out. */
 struct reading {
     struct analysis *analysis;
@@ -262,8 +264,13 @@ static bool find_losses(struct analysis *analysis)
     usage->knows_rereads = ledger->processes.size > 0;
     usage->major_faults = ledger->figures[LEDGER_MAJOR_FAULTS];
     late_ranks_set_apart(usage);
-    return waits_find(&analysis->waits, ledger, usage) &&
-           loss_share_out(usage, &analysis->waits, ledger);
+    if (!waits_find(&analysis->waits, ledger, usage))
+        return false;
+
+    /* The stops' time is an estimate, and the stall is no part of it. */
+    usage->own_seconds = fmax(usage->run_seconds - analysis->waits.stopped_seconds,
+                              fmax(analysis->waits.stall_seconds, usage->io_seconds));
+    return loss_share_out(usage, &analysis->waits, ledger);
 }
 
 static bool start(struct analysis *analysis, const struct job_reader *reader)

@@ -30,7 +30,7 @@ static const double share_of_top_folder = 0.9;
 bool findings_io_matters(const struct usage *usage)
 {
     return usage->lost_seconds >= least_io_seconds &&
-           usage->lost_seconds >= LEAST_IO_SHARE * usage->run_seconds;
+           usage->lost_seconds >= LEAST_IO_SHARE * usage->own_seconds;
 }
 
 static bool is_a_pattern(const struct account *account)
@@ -40,7 +40,7 @@ static bool is_a_pattern(const struct account *account)
     uint64_t calls =
         total->calls + (rule->amount_like_a_call ? total->amount / rule->amount_like_a_call : 0);
     bool is_heavy = total->seconds >= heavy_seconds &&
-                    total->seconds >= heavy_share * account->usage->run_seconds;
+                    total->seconds >= heavy_share * account->usage->own_seconds;
 
     return calls >= rule->least_calls || total->seconds >= long_seconds ||
            (is_heavy &&
@@ -53,7 +53,7 @@ bool finding_is_told(const struct account *account)
     double seconds = account->total.seconds;
 
     return findings_io_matters(usage) && seconds >= least_seconds &&
-           seconds >= least_share_of_run * usage->run_seconds &&
+           seconds >= least_share_of_run * usage->own_seconds &&
            seconds >= least_share_of_io * usage->lost_seconds && is_a_pattern(account);
 }
 

@@ -14,6 +14,7 @@ const struct wait_words wait_words[WAIT_KINDS] = {
     [WAIT_SOCKETS] = {"sockets", "sockets"},
     [WAIT_OTHER_RANKS] = {"other_ranks", "other ranks"},
     [WAIT_SLEEP] = {"sleep", "sleep"},
+    [WAIT_STOPS] = {"stops", "the tracer's stops"},
     [WAIT_OTHER] = {"other", "other waits"},
 };
 
@@ -206,6 +207,16 @@ static void put_rings(json_object *rings, const struct analysis *analysis)
                   ratio((double)sums[POSIX_RING_DEPTH_SUM], (double)sums[POSIX_RING_REQUESTS]));
 }
 
+static void put_tracer(json_object *tracer, const struct analysis *analysis)
+{
+    const uint64_t *figures = analysis->ledger.tracer;
+
+    json_put_count(tracer, "calls", figures[TRACER_CALLS]);
+    json_put_count(tracer, "probed_calls", figures[TRACER_PROBED]);
+    json_put_ns(tracer, "stop_time", figures[TRACER_TIME]);
+    json_put_real(tracer, "delay", analysis->usage.run_seconds - analysis->usage.own_seconds);
+}
+
 void kernel_keys_add(json_object *document, const struct analysis *analysis)
 {
     const struct ledger *ledger = &analysis->ledger;
@@ -215,6 +226,10 @@ void kernel_keys_add(json_object *document, const struct analysis *analysis)
         put_kernel(json_put_object(document, "kernel"), analysis);
     else
         json_put_text(document, "kernel", NULL);
+    if (ledger->is_traced)
+        put_tracer(json_put_object(document, "tracer"), analysis);
+    else
+        json_put_text(document, "tracer", NULL);
     put_ledgers(json_put_array(document, "ledgers"), ledger);
     put_unexplained_programs(json_put_array(document, "unexplained_programs"), ledger);
 

@@ -85,10 +85,28 @@ static void add_values(struct process_ledger *process, const struct stats_entry 
     }
 }
 
+/* If the program had probes too, they have a ledger of their own. */
+static void add_tracer(struct ledger *ledger, struct process_ledger *process,
+                       const struct stats_entry *program)
+{
+    const struct stats_entry *tracer = stats_entry_child(program, &tracer_class);
+
+    if (!tracer)
+        return;
+
+    ledger->is_traced = true;
+    for (uint32_t i = 0; i < tracer_class.count; i++)
+        ledger->tracer[i] += stats_entry_value(tracer, &tracer_class, i);
+    process->stopped_ns += stats_entry_value(tracer, &tracer_class, TRACER_TIME);
+
+    if (ledger_of_tracer(program) != ledger_of_program(program))
+        add_values(process, ledger_of_tracer(program));
+}
+
 static bool add_program(struct ledger *ledger, uint64_t host, const struct stats_entry *program,
                         bool is_mpi_rank)
 {
-    const struct stats_entry *entry = stats_entry_child(program, &ledger_class);
+    const struct stats_entry *entry = ledger_of_program(program);
 
     if (!entry)
         return true;
@@ -110,6 +128,8 @@ static bool add_program(struct ledger *ledger, uint64_t host, const struct stats
     process->has_ended_in_order = stats_entry_value(entry, &ledger_class, LEDGER_TAKEN);
     process->last_seen_ns = MAX(stats_entry_value(program, &process_class, PROCESS_START),
                                 stats_entry_value(entry, &ledger_class, LEDGER_TAKEN));
+
+    add_tracer(ledger, process, program);
 
     /* A program has counted its mappings before it calls exec. */
     process->values[LEDGER_MAPPINGS] = 0;
@@ -255,7 +275,7 @@ static uint64_t explained_ns(const struct process_ledger *process)
 {
     const uint64_t *values = process->values;
 
-    return values[LEDGER_CALL_TIME] + values[LEDGER_MESSAGE_TIME] +
+    return values[LEDGER_CALL_TIME] + values[LEDGER_MESSAGE_TIME] + process->stopped_ns +
            (uint64_t)process->programs * NS_OF_A_PROGRAM +
            values[LEDGER_OTHER_CALLS] * NS_OF_A_CALL +
            (values[LEDGER_OTHER_READ] + values[LEDGER_OTHER_WRITTEN]) * NS_OF_A_BYTE;

@@ -5,6 +5,7 @@
 
 #include "joblog/analysis/usage.h"
 #include "stats/schema/ledger.h"
+#include "stats/schema/tracer.h"
 
 /* One process, as its probes and the observer knew it. */
 struct process_ledger {
@@ -13,12 +14,13 @@ struct process_ledger {
     uint64_t parent_id;
     const char *program;
     const struct stats_entry *watched; /* NULL if the observer never saw it */
-    unsigned programs;                 /* that had probes */
+    unsigned programs;                 /* that had probes, or a tracer */
     uint64_t last_seen_ns;
     bool is_running;
     bool has_ended_in_order; /* its last program took its ledger */
     bool is_mpi_rank;
     uint64_t values[LEDGER_COUNTERS_COUNT]; /* the probes' are added up over its programs */
+    uint64_t stopped_ns;                    /* by the tracer */
 
     /* ledger_finish sets the rest. */
     struct process_ledger *parent; /* NULL if none is known */
@@ -37,6 +39,8 @@ struct process_ledger {
 /* All zeros is a job of which the kernel has told nothing. */
 struct ledger {
     struct buffer processes; /* pointers */
+    bool is_traced;
+    uint64_t tracer[TRACER_COUNTERS_COUNT];
 
     /* ledger_finish sets these. */
     bool is_known;

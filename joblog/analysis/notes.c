@@ -1,6 +1,7 @@
 #include "joblog/analysis/notes.h"
 
 #include "base/escape.h"
+#include "base/executable.h"
 #include "base/human.h"
 #include "joblog/analysis/document.h"
 #include "stats/schema/process.h"
@@ -8,6 +9,9 @@
 #include <inttypes.h>
 
 enum { LONGEST_PROGRAM = 20, LONGEST_BLIND_NAME = 80 };
+
+/* In calls that the observer saw, and no probe. */
+static const double least_unseen_seconds = 0.1;
 
 static const struct {
     const char *key;
@@ -93,6 +97,27 @@ static void note_unexplained(json_object *notes, const json_object *document,
     buffer_free(&start);
 }
 
+/* The tracer follows neither another architecture's programs nor those that gain privileges. */
+static bool tracer_would_follow(const char *reason)
+{
+    return reason && (strstr(reason, OBSTACLE_STATIC) || strstr(reason, OBSTACLE_OTHER_LIBC));
+}
+
+static bool tracer_would_help(const json_object *document, const struct analysis *analysis)
+{
+    const json_object *spots = json_get(document, "blind_spots");
+    const struct ledger *ledger = &analysis->ledger;
+    double unseen = analysis->waits.uncounted_call_seconds;
+    bool would = tracer_would_follow(json_get_text(document, "unprobed")) ||
+                 ledger_bytes_matter(ledger, analysis_mapped_bytes(analysis)) ||
+                 json_get_count(json_get(spots, "io_uring"), "times") > 0 ||
+                 (unseen >= least_unseen_seconds && unseen > analysis->usage.io_seconds);
+
+    JSON_EACH (program, json_get(json_get(spots, "unprobed"), "programs"))
+        would |= tracer_would_follow(json_object_get_string(program));
+    return would && !ledger->is_traced;
+}
+
 /* A log without ledgers is Darshan's, or from before mappings were followed. */
 static bool lacks_mapped_bytes(const struct analysis *analysis)
 {
@@ -145,6 +170,9 @@ static void put_notes(json_object *notes, const json_object *document,
                   json_get_count(spot, "program_count") > json_length(programs));
     }
 
+    if (tracer_would_help(document, analysis))
+        json_put_text(notes, NULL,
+                      "to count the calls that bypass glibc, run again with `--syscalls`.");
     note_running(notes, document);
     note_count(notes, json_get_count(document, "untraced_calls"), "call", "calls",
                "the trace lacks %s %s, which the counters have; raise IOTREE_TRACE_LIMIT.");

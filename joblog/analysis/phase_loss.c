@@ -155,5 +155,6 @@ void phase_loss_share_out(struct phase_analysis *phase, const struct analysis *j
 
     phase->stall_seconds = fmin(stall, fmin(length, waits->stall_seconds));
     usage->run_seconds = fmax(length, least_share_of_run * job->usage.run_seconds);
+    usage->own_seconds = usage->run_seconds * ratio(job->usage.own_seconds, job->usage.run_seconds);
     usage->is_loss_a_bound = job->usage.is_loss_a_bound;
 }

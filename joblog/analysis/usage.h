@@ -169,6 +169,7 @@ struct usage {
 
     /* joblog/analysis/wall_time.c sets these. */
     double run_seconds;           /* the log's, or a guess if it has none */
+    double own_seconds;           /* less what a tracer added, which analysis.c takes off */
     double io_seconds;            /* wall time */
     double shared_seconds;        /* what the busiest worker waited for shared rows */
     const struct worker *busiest; /* NULL if there is none */

@@ -16,12 +16,13 @@ static const double large_share = 0.25;
 
 static void add_share(struct buffer *verdict, const struct usage *usage, double seconds)
 {
-    double share = ratio(seconds, usage->run_seconds);
+    double share = ratio(seconds, usage->own_seconds);
 
     buffer_add_text(verdict, human_seconds(seconds).text);
     if (job_info_run_seconds(&usage->reader->log.job) > 0)
-        buffer_format(verdict, ", %.*f%% of the %s run", share < 0.1, 100 * share,
-                      human_seconds(usage->run_seconds).text);
+        buffer_format(verdict, ", %.*f%% of the %s run%s", share < 0.1, 100 * share,
+                      human_seconds(usage->own_seconds).text,
+                      usage->own_seconds < usage->run_seconds ? " without its stops" : "");
 }
 
 /* The time in counted calls, without any waiting for a late rank. */
@@ -39,7 +40,7 @@ static void add_cost(struct buffer *verdict, const struct analysis *analysis)
     buffer_add_text(verdict, matters && usage->is_loss_a_bound ? " took up to " : " took ");
 
     /* A large share of a very short run would read as a contradiction. */
-    if (!matters && busy_seconds(usage) >= LEAST_IO_SHARE * usage->run_seconds)
+    if (!matters && busy_seconds(usage) >= LEAST_IO_SHARE * usage->own_seconds)
         buffer_format(verdict, "%s in all", human_seconds(busy_seconds(usage)).text);
     else
         add_share(verdict, usage, busy_seconds(usage));
@@ -50,7 +51,7 @@ static bool stall_matters(const struct analysis *analysis)
     double stall = analysis->waits.stall_seconds;
 
     return analysis->waits.is_observed && stall >= least_stall &&
-           stall >= LEAST_IO_SHARE * analysis->usage.run_seconds;
+           stall >= LEAST_IO_SHARE * analysis->usage.own_seconds;
 }
 
 static bool is_mostly_uncounted(const struct analysis *analysis)
@@ -108,10 +109,10 @@ static bool add_doubt(struct buffer *doubt, const json_object *document,
         buffer_format(
             doubt, "%s moved in calls that no probe saw",
             human_bytes(ledger->unexplained[READING] + ledger->unexplained[WRITING]).text);
-    else if (ledger_time_matters(ledger, analysis->usage.run_seconds))
+    else if (ledger_time_matters(ledger, analysis->usage.own_seconds))
         buffer_format(doubt, "%s in the kernel is unexplained",
                       human_seconds(ledger->unexplained_seconds).text);
-    else if (while_asleep >= fmax(least_stall, LEAST_IO_SHARE * analysis->usage.run_seconds))
+    else if (while_asleep >= fmax(least_stall, LEAST_IO_SHARE * analysis->usage.own_seconds))
         buffer_format(doubt, "its helpers had %s of page faults or unseen calls while it slept",
                       human_seconds(while_asleep).text);
     else if (json_get_count(rings, "times") > 0)
@@ -126,7 +127,7 @@ static enum wait_kind large_wait(const struct analysis *analysis)
     enum wait_kind kind =
         seconds[WAIT_SOCKETS] > seconds[WAIT_OTHER_RANKS] ? WAIT_SOCKETS : WAIT_OTHER_RANKS;
 
-    return seconds[kind] >= fmax(large_share * analysis->usage.run_seconds, 2 * least_stall)
+    return seconds[kind] >= fmax(large_share * analysis->usage.own_seconds, 2 * least_stall)
                ? kind
                : WAIT_KINDS;
 }
@@ -172,7 +173,7 @@ static void add_all_clear(struct buffer *verdict, const struct analysis *analysi
     } else {
         buffer_format(verdict, "File I/O isn't the problem%s: it",
                       is_whole ? "" : ", as far as this log shows");
-        if (usage->hidden_seconds > 0 && busy_seconds(usage) >= LEAST_IO_SHARE * usage->run_seconds)
+        if (usage->hidden_seconds > 0 && busy_seconds(usage) >= LEAST_IO_SHARE * usage->own_seconds)
             buffer_format(verdict, " took %s, but the job %s meanwhile",
                           human_seconds(busy_seconds(usage)).text,
                           analysis->waits.seconds[WAIT_COMPUTING] >= usage->hidden_seconds / 2
@@ -188,7 +189,7 @@ static void add_other_waits(struct buffer *verdict, const struct analysis *analy
     const struct lateness *late = &analysis->usage.lateness;
     enum wait_kind kind = large_wait(analysis);
 
-    if (late->seconds >= fmax(large_share * analysis->usage.run_seconds, 2 * least_stall)) {
+    if (late->seconds >= fmax(large_share * analysis->usage.own_seconds, 2 * least_stall)) {
         buffer_format(verdict, " Ranks waited up to %s in collective calls for ",
                       human_seconds(late->seconds).text);
         if (late->rank >= 0)

@@ -218,18 +218,32 @@ static void add_lead(struct finding_waits *work, const struct process_ledger *pr
     add_to_timeline(work, entry, life, unblocked, correction);
 }
 
+/* Gives `to` up to so many of the seconds of some kinds, in their order. They end with WAIT_KINDS.
+ */
+static void set_apart(double *waits, enum wait_kind to, double seconds, const enum wait_kind *kinds)
+{
+    for (; *kinds != WAIT_KINDS; kinds++) {
+        double part = fmin(seconds, fmax(waits[*kinds], 0));
+
+        waits[*kinds] -= part;
+        waits[to] += part;
+        seconds -= part;
+    }
+}
+
 /* A rank that waits for others spins, or else sleeps or polls a socket. */
 static void set_messages_apart(struct leads *leads, double seconds)
 {
-    static const enum wait_kind kinds[] = {WAIT_COMPUTING, WAIT_SOCKETS, WAIT_SLEEP, WAIT_OTHER};
+    set_apart(leads->seconds, WAIT_OTHER_RANKS, seconds,
+              (enum wait_kind[]){WAIT_COMPUTING, WAIT_SOCKETS, WAIT_SLEEP, WAIT_OTHER, WAIT_KINDS});
+}
 
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        double part = fmin(seconds, leads->seconds[kinds[i]]);
-
-        leads->seconds[kinds[i]] -= part;
-        leads->seconds[WAIT_OTHER_RANKS] += part;
-        seconds -= part;
-    }
+/* A stop is mostly a wait, and else the kernel's work. Ranks are taken to have an equal part. */
+static void set_stops_apart(struct waits *waits, const struct ledger *ledger, size_t rank_leads)
+{
+    waits->stopped_seconds = seconds_of(ledger->tracer[TRACER_DELAY]) / (double)MAX(rank_leads, 1);
+    set_apart(waits->seconds, WAIT_STOPS, waits->stopped_seconds,
+              (enum wait_kind[]){WAIT_OTHER, WAIT_COMPUTING, WAIT_KINDS});
 }
 
 static int by_start(const void *a, const void *b)
@@ -378,6 +392,7 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
     bool has_commands = add_leads(waits, &work.commands);
     bool has_ranks = add_leads(waits, &work.ranks);
 
+    set_stops_apart(waits, ledger, rank_leads);
     waits->hidden_seconds +=
         work.children.running * waits->children_in_io + work.others.running * waits->threads_in_io;
     waits->hidden_seconds = fmax(waits->hidden_seconds, 0);

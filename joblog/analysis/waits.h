@@ -18,6 +18,7 @@ enum wait_kind {
     WAIT_SOCKETS,
     WAIT_OTHER_RANKS,
     WAIT_SLEEP,
+    WAIT_STOPS,
     WAIT_OTHER,
     WAIT_KINDS
 };
@@ -36,6 +37,7 @@ struct waits {
     bool is_measured;           /* and the stall time is better than the probes' time as a guess */
     double seconds[WAIT_KINDS]; /* of ranks, their mean */
     double stall_seconds;
+    double stopped_seconds;         /* at most, by which the tracer made the run longer */
     double hidden_seconds;          /* at most, in which helpers did I/O and no lead stalled */
     double uncounted_seconds;       /* of all threads, in page faults and in calls without probes */
     double timeline[TIMELINE_BINS]; /* the stall in each equal part of the run */

@@ -177,6 +177,7 @@ static void find_lives(struct usage *usage)
     usage->run_seconds = job_info_run_seconds(&usage->reader->log.job);
     if (usage->run_seconds <= 0)
         usage->run_seconds = longest + usage->shared_seconds;
+    usage->own_seconds = usage->run_seconds;
 
     /* Each shared row has a slowest rank of its own, so their sum may exceed the run. */
     usage->shared_seconds = fmin(usage->shared_seconds, fmax(usage->run_seconds - longest, 0));

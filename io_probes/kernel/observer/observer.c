@@ -208,6 +208,7 @@ int observer_start(const struct observer_request *request)
 {
     observer.request = *request;
     observer.watch.settings = request->settings;
+    observer.watch.is_traced = request->is_traced;
     observer.watch.folder = request->folder;
     observer.round_ns = clock_steady_ns();
 

@@ -18,6 +18,7 @@
 struct observer_request {
     pid_t command;
     bool is_under_way; /* the job began before us, and only what it does from now on counts */
+    bool is_traced;    /* by our tracer */
     const char *folder;
     const struct settings *settings;
 

@@ -22,6 +22,7 @@ static struct doing doing_of(struct watch *watch, struct watched *process, const
                                        [ON_LOCAL_SOCKET] = WAITS_OTHER,
                                        [ASLEEP] = WAITS_SLEEP,
                                        [AWAITING_CHILD] = WAITS_OTHER,
+                                       [HELD] = WAITS_OTHER,
                                        [ENDED] = WAITS_OTHER};
     bool is_fault = task->activity == IN_PAGE_FAULT;
     const struct waited_file *file = task->activity == IN_FILE_CALL ? task->file : NULL;
@@ -162,7 +163,7 @@ static struct doing decide(struct watch *watch, struct watched *process)
         process->credit_ns +=
             watch->round_ns * helpers->stalled / (helpers->stalled + helpers->running_peers);
 
-    if (activity == RUNNING || activity == ASLEEP || activity_is_io(activity))
+    if (activity == RUNNING || activity == ASLEEP || activity == HELD || activity_is_io(activity))
         return doing_of(watch, process, main_thread);
     return process->is_shell ? blocked_shell(watch, process, activity)
                              : blocked_program(watch, process, activity);

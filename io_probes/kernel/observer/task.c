@@ -402,6 +402,15 @@ static enum activity by_line(struct task *task, char *line, struct buffer *path)
     return activity;
 }
 
+/* A thread that the tracer holds shows the call that it is about to make, or has made. Such a stop
+ * is so short that the thread may be running again. */
+static bool is_held(const struct task *task)
+{
+    char state = (char)(task->is_traced ? state_of(task) : 0);
+
+    return state == 't' || state == 'R';
+}
+
 void task_look(struct task *task, bool has_run, struct buffer *path)
 {
     char line[256] = "";
@@ -424,7 +433,9 @@ void task_look(struct task *task, bool has_run, struct buffer *path)
         task->activity = by_state(task);
     else if (starts_with(line, "running"))
         task->activity = RUNNING;
-    else if (activity_is_io(before) || task->repeats % REPEATS_TRUSTED == 0)
+    else if (is_held(task))
+        task->activity = HELD;
+    else if (activity_is_io(before) || before == HELD || task->repeats % REPEATS_TRUSTED == 0)
         task->activity = by_line(task, line, path);
     task->is_hidden = length <= 0 && task->activity != ENDED;
 

@@ -13,6 +13,7 @@ enum activity {
     ON_LOCAL_SOCKET,
     ASLEEP, /* for a set time */
     AWAITING_CHILD,
+    HELD, /* at a stop of our tracer's */
     ENDED
 };
 
@@ -27,6 +28,7 @@ struct task {
     struct proc_id id;
     int call_fd; /* as for proc_read */
     enum activity activity;
+    bool is_traced;
     bool is_hidden;     /* /proc refuses its calls, so that only its state tells anything */
     bool is_loading;    /* its file call is the dynamic loader's, or an exec */
     uint64_t caller;    /* the place in the program of its last file call */

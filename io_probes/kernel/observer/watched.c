@@ -350,6 +350,7 @@ static bool is_new_socket(struct watched *process, const char *name)
 
 static void look_at_task(struct watch *watch, struct watched *process, struct task *task)
 {
+    task->is_traced = watch->is_traced;
     task_look(task, process->has_run, &watch->path);
     if (steps_aside_for(watch, process, task))
         task_look(task, true, &watch->path);
@@ -386,7 +387,8 @@ static void look_at_tasks(struct watch *watch, struct watched *process)
 
     process->is_on_new_socket = false;
     BUFFER_EACH (const struct task, task, &process->tasks)
-        is_busy |= task->activity == RUNNING || activity_is_io(task->activity);
+        is_busy |=
+            task->activity == RUNNING || task->activity == HELD || activity_is_io(task->activity);
     if (!is_busy)
         return;
 

@@ -114,12 +114,13 @@ struct watched {
     uint64_t used_ns_when_mapped;
 };
 
-/* All zeros but for the first two is a new one. */
+/* All zeros but for the first two and `is_traced` is a new one. */
 struct watch {
     const struct settings *settings;
     const char *folder;
     char first_directory[PATH_MAX];
     bool is_under_way;
+    bool is_traced;
     bool lists_children; /* a kernel may be built without that */
 
     uint64_t unix_ns;     /* of this round */

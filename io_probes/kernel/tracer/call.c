@@ -49,8 +49,7 @@ static bool concerns_us_too(struct traced_thread *thread, enum call_shape shape)
         mapping_before_map((void *)a[0], (size_t)a[1], (int)a[3]);
         return !(a[3] & MAP_ANONYMOUS) && is_our_ring((int)a[4]);
     }
-    return shape_is_on_memory(shape) ||
-           (shape_is_on_ring(shape) && shape != SHAPE_MAKES_RING && is_our_ring((int)a[0]));
+    return shape_is_on_memory(shape);
 }
 
 /* A stop less makes a call half as dear. */

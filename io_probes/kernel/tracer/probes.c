@@ -51,7 +51,7 @@ static void meet(struct traced_thread *thread, struct stop *stop)
     probes->pact = pact;
     answer(thread, is_emulated ? 0 : process->start_unix_ns);
     if (is_emulated && counting_turn_to(thread))
-        counting_give_up("it runs another program, which only the probes see");
+        counting_give_up("an emulator");
 }
 
 bool probes_hear(struct traced_thread *thread, struct stop *stop)

@@ -1,18 +1,13 @@
 #include "io_probes/kernel/tracer/tracee.h"
 
 #include "base/id_table.h"
-#include "base/listing.h"
-#include "base/warn.h"
-#include "config/types.h"
-#include "config/variables.h"
 #include "io_probes/calls/mapping.h"
 #include "io_probes/kernel/tracer/counting.h"
+#include "io_probes/kernel/tracer/exec.h"
 #include "io_probes/kernel/tracer/memory.h"
 #include "io_probes/kernel/tracer/probes.h"
-#include "io_probes/kernel/tracer/stop.h"
 #include "io_probes/life/sharing.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static struct id_table threads;
@@ -35,65 +30,10 @@ void thread_note_root(struct traced_thread *thread)
     thread->process->root_length = length > 1 ? length : 0;
 }
 
-/* Programs. */
-
 static void note_start(struct tracee *process)
 {
     process->identity.start_ns = clock_steady_ns();
     process->start_unix_ns = clock_unix_ns();
-}
-
-/* As its probes would find: it is told to count nothing, or is another `iotree run`'s. */
-static bool is_left_out(const struct tracee *process)
-{
-    struct process_variables memory = {0};
-    char *const *variables = variables_of_process(&memory, (uint64_t)process->pid);
-    const char *job = variable_among(variables, JOB_VARIABLE);
-    bool is_elsewhere = *job && strcmp(job, runtime_settings.job) != 0;
-    bool is_disabled = false;
-
-    if (*variable_among(variables, "IOTREE_DISABLE"))
-        switch_type.parse(variable_among(variables, "IOTREE_DISABLE"), &is_disabled, NULL);
-    process_variables_free(&memory);
-    return is_elsewhere || is_disabled;
-}
-
-/* The kernel grants none to a program under an unprivileged tracer or filter. */
-static void warn_of_privileges(const struct traced_thread *thread)
-{
-    struct stat file = {0};
-
-    if (stat(proc_path(thread_proc_id(thread), "exe", -1).text, &file) != 0 || geteuid() == 0)
-        return;
-
-    if (((file.st_mode & S_ISUID) && file.st_uid != geteuid()) ||
-        ((file.st_mode & S_ISGID) && (file.st_mode & S_IXGRP) && file.st_gid != getegid()))
-        WARN(thread->process->program, " is setuid or setgid, and under --syscalls it ran without ",
-             "those privileges");
-}
-
-static void note_program(struct traced_thread *thread)
-{
-    struct tracee *process = thread->process;
-    char directory[PATH_MAX];
-
-    note_start(process);
-    snprintf(process->program, sizeof process->program, "%s",
-             path_base(proc_load(&text, thread_proc_id(thread), "cmdline", -1)));
-    process->is_on_trial = process->borrows_memory = process->shares_descriptors = false;
-    process->probes = (struct probes){0};
-    process->is_counted = !is_left_out(process);
-    warn_of_privileges(thread);
-    if (!counting_turn_to(thread))
-        return;
-
-    long length = subject_working_directory(directory, sizeof directory);
-
-    free(process->first_directory);
-    process->first_directory = strndup(directory, (size_t)MAX(length, 0));
-    if (!stop_is_native(thread->tid))
-        counting_give_up("built for another architecture");
-    counting_heed_refusal();
 }
 
 static void drop_thread(struct traced_thread *thread)
@@ -115,7 +55,8 @@ void thread_began_program(struct traced_thread *thread, pid_t former_tid)
 
     memory_drop_mirrors(process, 0, SIZE_MAX);
     counting_close(thread);
-    note_program(thread);
+    note_start(process);
+    exec_note_program(thread);
 }
 
 /* New threads and processes. */
