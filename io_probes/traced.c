@@ -88,6 +88,12 @@ void traced_tell(enum pact_message message)
         say(message);
 }
 
+void traced_note_aio(void)
+{
+    if (!LOAD(pact.uses_aio))
+        STORE(pact.uses_aio, true);
+}
+
 uint64_t traced_start_unix_ns(void)
 {
     return LOAD(pact.start_unix_ns);

@@ -20,6 +20,9 @@ bool traced_is_so(void);
 /* Does nothing without a tracer. */
 void traced_tell(enum pact_message message);
 
+/* From now on, calls like those of libc's threads for POSIX AIO are taken to be theirs. */
+void traced_note_aio(void);
+
 /* When the tracer saw this program begin, once it was told of the spool; else 0. */
 uint64_t traced_start_unix_ns(void);
 

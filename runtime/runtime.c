@@ -141,7 +141,7 @@ static bool start_tree(void)
         runtime_hook_started();
         phases_resume();
     }
-    if (started && path.size)
+    if (started && path.size && !runtime_other)
         dumps_order(&path);
 
     buffer_free(&path);
@@ -169,6 +169,15 @@ bool runtime_start(void)
 
     errno = program_errno;
     return spool_generation() != 0;
+}
+
+void runtime_order_dumps(void)
+{
+    struct buffer path = {0};
+
+    name_in_job(&path, ".spool");
+    dumps_order(&path);
+    buffer_free(&path);
 }
 
 long runtime_owner(void)

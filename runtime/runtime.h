@@ -37,6 +37,9 @@ struct runtime_other {
 /* Only the tracer sets it. */
 extern INTERNAL const struct runtime_other *runtime_other;
 
+/* Asks for its timed dumps, which for this process's own tree is done as that starts. */
+void runtime_order_dumps(void);
+
 /* The id of the process that the tree is of. */
 long runtime_owner(void);
 

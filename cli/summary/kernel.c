@@ -76,7 +76,7 @@ static void print_other_ways(struct buffer *text, const json_object *document)
                       COUNT(rings, "requests"), json_get_real(rings, "mean_depth"));
 }
 
-static void print_stops(struct buffer *text, const json_object *document)
+void summary_stops_line(struct buffer *text, const json_object *document)
 {
     const json_object *tracer = json_get(document, "tracer");
 
@@ -90,7 +90,7 @@ static void print_stops(struct buffer *text, const json_object *document)
 void summary_kernel_lines(struct buffer *text, const json_object *document)
 {
     print_waits(text, document);
-    print_stops(text, document);
+    summary_stops_line(text, document);
     print_hidden(text, document);
     print_sources(text, document);
     print_other_ways(text, document);

@@ -17,6 +17,9 @@ enum { SCREEN_WIDTH = 100 };
 /* A line each on the lead's time, on where the bytes came from, and on mappings and rings. */
 void summary_kernel_lines(struct buffer *text, const json_object *document);
 
+/* Among those is this one, on what a tracer added. */
+void summary_stops_line(struct buffer *text, const json_object *document);
+
 /* Tables of at most so many lines. */
 void summary_ledgers(struct buffer *text, const json_object *document, size_t most);
 void summary_waited_files(struct buffer *text, const json_object *document, size_t most);

@@ -395,6 +395,7 @@ void summary_as_brief(struct buffer *text, json_object *document)
     const struct detail brief = {.full_findings = 1, .findings = 1, .files = 3, .phases = 5};
 
     print_verdict(text, document, brief);
+    summary_stops_line(text, document);
     print_layers(text, document);
     summary_phases(text, document, brief.phases);
     print_paths(text, document, brief);

@@ -142,6 +142,11 @@ struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct pat
     return node;
 }
 
+bool mounts_are_met(void)
+{
+    return LOAD(mounts.ref);
+}
+
 bool mount_is_lustre(const struct stats_node *mount)
 {
     return mount->state[STATE_IS_LUSTRE];

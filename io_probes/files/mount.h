@@ -19,6 +19,9 @@ struct stats_node *mount_find(uint64_t mount);
 /* Makes it, from a path on that mount. Needs the lane held; NULL when there is no room. */
 struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct path path);
 
+/* Whether any file or directory outside the system prefixes has been met. */
+bool mounts_are_met(void);
+
 bool mount_is_lustre(const struct stats_node *mount);
 uint64_t mount_block_size(const struct stats_node *mount);
 

@@ -10,12 +10,11 @@
 #include <gnu/libc-version.h>
 #include <string.h>
 
-/* libc's threads make the calls, and a tracer counts those. */
 static void submit(const struct aiocb *request, enum request_kind kind)
 {
-    if (!traced_is_so())
-        pending_add(request, request->aio_fildes, kind, (const void *)request->aio_buf,
-                    request->aio_offset);
+    traced_note_aio();
+    pending_add(request, request->aio_fildes, kind, (const void *)request->aio_buf,
+                request->aio_offset);
 }
 
 static int submitted(const struct aiocb *request, int result)

@@ -65,6 +65,16 @@ static bool is_relative(const struct gathering *gathering, pid_t pid)
     return id_table_get(&gathering->relatives, (uint64_t)pid).number;
 }
 
+/* The end of this process's earlier spools. A tracer has closed the one that it had for the present
+ * program, and may have opened another since. */
+static const struct spool_file *first_alive(struct gathering *gathering,
+                                            const struct spool_file *file)
+{
+    while (file < gathering->own && !spool_list_glance(&gathering->list, file).is_alive)
+        file++;
+    return MIN(file, gathering->own);
+}
+
 static bool consider(struct gathering *gathering, struct spool_file *file)
 {
     bool is_own = file->name.pid == gathering->own->name.pid;
@@ -76,7 +86,8 @@ static bool consider(struct gathering *gathering, struct spool_file *file)
                      is_relative(gathering, spool_list_glance(&gathering->list, file).parent)))
         return true;
 
-    bool fits = spool_list_read(&gathering->list, file, is_own ? gathering->own : NULL, &process);
+    bool fits = spool_list_read(&gathering->list, file,
+                                is_own ? first_alive(gathering, file) : NULL, &process);
     bool is_taken = fits && is_fit_to_take(gathering, &process);
 
     if (is_taken)

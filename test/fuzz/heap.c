@@ -17,6 +17,11 @@ void *pages_map(size_t size)
     return calloc(1, size);
 }
 
+void *pages_keep(size_t size)
+{
+    return pages_map(size);
+}
+
 void *pages_resize(void *pages, size_t size, size_t new_size)
 {
     char *bytes = realloc(pages, new_size);

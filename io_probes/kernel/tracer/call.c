@@ -36,7 +36,7 @@ static void prepare_for_uncounted(const struct traced_thread *thread)
         thread->process->threads > 1)
         descriptors_distrust();
     if (call->number == SYS_ptrace)
-        WARN(thread->process->program, " uses ptrace, as debuggers and LeakSanitizer do, which ",
+        WARN(thread->process->program, " uses ptrace, as debuggers do, which ",
              "fails under --syscalls");
 }
 
@@ -105,9 +105,15 @@ void call_begins(struct traced_thread *thread, struct stop *stop, struct moment 
     thread->is_in_call = process->is_on_trial && call->number == SYS_lseek;
     thread->spools = process->spools;
 
+    /* A child without the tracer would still have the filter, and all its file calls would fail. */
+    if (call->number == SYS_clone) {
+        *stop_argument(stop, 0) &= ~(unsigned long long)CLONE_UNTRACED;
+        stop_write(stop);
+    }
+
     if (!probes_hear(thread, stop) && counting_turn_to(thread)) {
         is_probes = begin(thread, stop);
-        counting_heed_refusal();
+        counting_end_turn();
     }
 
     if (call->number == SYS_munmap || (call->number == SYS_mmap && (a[3] & MAP_FIXED)))
@@ -177,7 +183,7 @@ void call_ends(struct traced_thread *thread, struct stop *stop, struct moment st
     end(thread, (long)*stop_result(stop));
     if (thread->tid != process->pid)
         ledger_add(LEDGER_THREAD_CALL_TIME, time_in_counted_calls() - counted_ns);
-    counting_heed_refusal();
+    counting_end_turn();
 
     uint64_t all_ns = timing_held_up(thread->timer.stopped);
 

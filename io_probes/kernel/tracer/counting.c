@@ -4,6 +4,7 @@
 #include "io_probes/calls/mapping.h"
 #include "io_probes/calls/pending.h"
 #include "io_probes/files/folding.h"
+#include "io_probes/files/mount.h"
 #include "io_probes/life/blind_spot.h"
 #include "io_probes/life/program.h"
 #include "io_probes/ring/ring.h"
@@ -32,6 +33,8 @@ struct turn turn;
 const char *installation;
 
 static PER_PROCESS struct stats_kind tracers = {.cls = &tracer_class};
+
+static PER_PROCESS bool has_told_collectors;
 
 static struct buffer first_values;
 static struct tracee *present; /* whose the variables are; with NULL they have their first values */
@@ -114,8 +117,21 @@ void counting_give_up(const char *why)
     present->is_counted = false;
 }
 
-void counting_heed_refusal(void)
+/* To a collector each spool is a program. Beside the probes' one, most have only the loader's
+ * calls, and are not worth that. */
+static void tell_collectors(void)
 {
+    if (has_told_collectors || !own_dumper.sink_count || !mounts_are_met())
+        return;
+
+    has_told_collectors = true;
+    identity_learn_of(&own_dumper.digest.identity, (uint64_t)present->pid);
+    runtime_order_dumps();
+}
+
+void counting_end_turn(void)
+{
+    tell_collectors();
     if (turn.was_refused && present->is_counted)
         counting_give_up("hidden from the tracer");
 }
@@ -152,7 +168,7 @@ void runtime_hook_configured(struct settings *settings)
     size_t kept = 0;
 
     for (size_t i = 0; i < settings->stats_dest.count; i++)
-        if (items[i].sink == SINK_UDP)
+        if (items[i].sink == SINK_UDP && items[i].encoding == ENCODING_BINARY)
             items[kept++] = items[i];
     settings->stats_dest.count = kept;
 
@@ -176,8 +192,6 @@ void runtime_hook_started(void)
     struct stats_shard *shard = node ? stats_shard_shared(lane, node) : NULL;
 
     spool_header()->precedes_probes = present->probes.has_spool;
-    if (own_dumper.sink_count)
-        identity_learn_of(&own_dumper.digest.identity, (uint64_t)present->pid);
     if (shard) {
         present->cells = memcpy(shard->cells, present->figures, sizeof present->figures);
         ledger_start(lane, node);
@@ -254,7 +268,8 @@ static void close_spool(void)
 {
     pending_abandon_all();
     rings_end();
-    dumps_finish(false);
+    if (has_told_collectors)
+        dumps_finish(false);
 
     dumps_free();
     mappings_free();

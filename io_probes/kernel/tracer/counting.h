@@ -21,10 +21,12 @@ void counting_prepare(void);
 /* Makes the thread the subject. False, and nothing may be counted, if its process isn't. */
 bool counting_turn_to(struct traced_thread *thread);
 
-/* Names the subject's program as a blind spot, and counts no more of it. The second does so if it
- * was refused, which only its `dumpable` flag or a change of user can cause. */
+/* Names the subject's program as a blind spot, and counts no more of it. */
 void counting_give_up(const char *why);
-void counting_heed_refusal(void);
+
+/* After anything was counted. It gives up on a subject that has refused us, as one does that clears
+ * its `dumpable` flag. */
+void counting_end_turn(void);
 
 /* Its probes have opened a spool, which readers are to join with ours. */
 void counting_note_probes_spool(struct traced_thread *thread);

@@ -103,5 +103,5 @@ void exec_note_program(struct traced_thread *thread)
     process->first_directory = strndup(directory, (size_t)MAX(length, 0));
     if (!stop_is_native(thread->tid))
         counting_give_up("built for another architecture");
-    counting_heed_refusal();
+    counting_end_turn();
 }

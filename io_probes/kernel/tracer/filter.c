@@ -83,6 +83,9 @@ int filter_make(struct tracer_reply *reply)
     for (size_t i = 0; !error && i < COUNT_OF(others); i++)
         error = seccomp_rule_add(filter, STOP, others[i], 0);
     if (!error)
+        error = seccomp_rule_add(filter, STOP, SYS_clone, 1,
+                                 SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_UNTRACED, CLONE_UNTRACED));
+    if (!error)
         error = export_to(reply, filter);
 
     seccomp_release(filter);

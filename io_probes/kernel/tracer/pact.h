@@ -44,6 +44,9 @@ struct pact {
     uint32_t *sharing_epoch;
     uint32_t counts_cycles;
 
+    /* libc has threads that serve requests of POSIX AIO, which the probes count. */
+    uint32_t uses_aio;
+
     /* The probes set this around each marked call, and the tracer clears it. */
     uint32_t has_called;
 

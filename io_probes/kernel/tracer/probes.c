@@ -107,7 +107,7 @@ static bool is_marked(const struct traced_thread *thread, const struct stop *sto
 }
 
 /* libc also fills, empties and places a stream's buffer outside any wrapper: at exit, for one. The
- * probes count those bytes as the program puts them there. */
+ * probes count those bytes as the program puts them there. A wide stream's pass through others. */
 static bool serves_stream(const struct traced_thread *thread, struct stop *stop)
 {
     long number = stop_number(stop);
@@ -124,10 +124,21 @@ static bool serves_stream(const struct traced_thread *thread, struct stop *stop)
         if (!memory_read(thread, (uintptr_t)stream.next, &stream, sizeof stream))
             break;
         if (stream.node && memory_read(thread, (uintptr_t)stream.file, file, sizeof file) &&
-            (number == SYS_lseek || (bytes >= file->_IO_buf_base && bytes < file->_IO_buf_end)))
+            (number == SYS_lseek || file->_mode > 0 ||
+             (bytes >= file->_IO_buf_base && bytes < file->_IO_buf_end)))
             return true;
     }
     return false;
+}
+
+static bool serves_aio(const struct traced_thread *thread, long number)
+{
+    uint32_t uses_aio = false;
+
+    if (thread->tid != thread->process->pid && (number == SYS_pread64 || number == SYS_pwrite64 ||
+                                                system_call_shape(number) == SHAPE_SYNC))
+        memory_read(thread, IN_PACT(thread, uses_aio), &uses_aio, sizeof uses_aio);
+    return uses_aio;
 }
 
 /* A signal handler may make a call of its own while the thread is marked, so only those of the
@@ -147,7 +158,8 @@ bool probes_have(struct traced_thread *thread, struct stop *stop)
     for (size_t i = 0; i < COUNT_OF(probes->pact.beneath); i++)
         is_beneath |= is_within(probes->pact.beneath[i], stop_instruction(stop));
     if (is_beneath)
-        return is_marked(thread, stop) || serves_stream(thread, stop);
+        return is_marked(thread, stop) || serves_stream(thread, stop) ||
+               serves_aio(thread, stop_number(stop));
     return may_be_liburing && is_marked(thread, stop);
 }
 
