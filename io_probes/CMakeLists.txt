@@ -1,8 +1,9 @@
 # What counts a call, for the probes and the tracer alike (subject.h).
 file(GLOB counting CONFIGURE_DEPENDS calls/*.c files/*.c kernel/ledger.c life/blind_spot.c life/program.c
      lustre/layout.c ring/raw.c ring/request.c ring/ring.c threads.c)
-file(GLOB sources CONFIGURE_DEPENDS *.[cS] hdf5/*.[cS] life/*.[cS] metadata/*.c mpi/*.[cS]
+file(GLOB sources CONFIGURE_DEPENDS *.[cS] files/*.c hdf5/*.[cS] life/*.[cS] metadata/*.c mpi/*.[cS]
      pnetcdf/*.[cS] posix/*.c ring/*.c stacks/*.c stdio/*.c)
+list(FILTER counting EXCLUDE REGEX "/files/object[.]c$")
 list(FILTER sources EXCLUDE REGEX "/mpi/abi[.]c$")
 list(REMOVE_ITEM sources ${counting})
 

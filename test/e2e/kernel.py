@@ -46,3 +46,9 @@ def bytes_moved(folder, work):
                 if path.startswith(f"{work}/"):
                     (written if wrote else read)[path.removeprefix(f"{work}/")] += size
     return +read, +written
+
+
+def counted(job, direction):
+    """The same by a Profile, for BYTES_READ or BYTES_WRITTEN."""
+    return +Counter({name: counters[f"POSIX_{direction}"] + counters[f"STDIO_{direction}"]
+                     for name, counters in job.counters.items()})

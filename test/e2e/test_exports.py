@@ -12,6 +12,7 @@ VERSION = "@@IOTREE_"
 OTHER_LIBRARIES = re.compile(r"P?MPI_|H5[A-Za-z]|ncmpi_|io_(submit|p?getevents)|_*io_uring_")
 
 # glibc has these from release 2.38 on, or had them before 2.33.
+SANITIZERS = {"__asan_default_options", "__lsan_is_turned_off"}
 OTHER_LIBCS = re.compile(r"__isoc23_|pidfd_spawn|openat2|__f?l?xstat|__xmknod")
 
 # Beside the header's: the names for Fortran and Darshan's, and how libiotree reaches the probes'
@@ -58,7 +59,7 @@ def test_the_probes_add_only_interposers_to_that(prefix):
 
     assert set(names) - interposers == set(exports(prefix / "lib/libiotree.so"))
     assert {"read", "fopen", "vfork", "MPI_File_open"} < interposers
-    assert {name for name in interposers - set(libc) - {"__asan_default_options"}
+    assert {name for name in interposers - set(libc) - SANITIZERS
             if not OTHER_LIBRARIES.match(name) and not OTHER_LIBCS.match(name)} == set()
 
 

@@ -2,12 +2,11 @@
 import os
 import random
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from kernel import bytes_moved, strace
+from kernel import bytes_moved, counted, strace
 from product import Profile, run
 
 FIO = ("fio --name=job --filename=data --size=2m --bs=16k --rw=randwrite --iodepth=4 "
@@ -58,11 +57,6 @@ def outcome(work, *command):
     files = {path: hash(path.read_bytes()) for path in work.rglob("*")
              if path.is_file() and path.name != "index"}
     return done, (done.stdout, done.stderr, files)
-
-
-def counted(job, direction):
-    return +Counter({name: counters[f"POSIX_{direction}"] + counters[f"STDIO_{direction}"]
-                     for name, counters in job.counters.items()})
 
 
 @pytest.mark.parametrize("name", SCRIPTS)

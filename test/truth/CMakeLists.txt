@@ -1,7 +1,9 @@
+# `run_flags` go to `iotree run`.
 function(add_truth name)
     add_test(NAME truth.${name}
              COMMAND ${IOTREE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/check --jobs 1
-                     --run "'$<TARGET_FILE:iotree>' run --quiet --log-dir {logs} --" ${ARGN})
+                     --run "'$<TARGET_FILE:iotree>' run --quiet ${run_flags} --log-dir {logs} --"
+                     ${ARGN})
     set_tests_properties(truth.${name} PROPERTIES
                          LABELS truth SKIP_RETURN_CODE ${SKIPPED} TIMEOUT 900)
 endfunction()
@@ -21,5 +23,17 @@ foreach(source ${sources})
     string(REGEX MATCH "^[a-z]+" family ${case})
     if(NOT TEST truth.${family}.peer)
         add_truth(${family}.peer --peer-parser "${family}-*")
+        list(APPEND families ${family})
     endif()
 endforeach()
+
+# Under the tracer, each family again; and the POSIX cases as static programs, which only it sees.
+set(run_flags --syscalls)
+foreach(family ${families})
+    add_truth(${family}.syscalls --parser "'$<TARGET_FILE:iotree>' parse" "${family}-*")
+endforeach()
+
+file(GLOB cases RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cases cases/posix-*.c)
+list(FILTER cases EXCLUDE REGEX "library")
+list(TRANSFORM cases REPLACE "[.]c$" "")
+add_truth(posix.static --cflags=-static --parser "'$<TARGET_FILE:iotree>' parse" ${cases})
