@@ -13,6 +13,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#define OBSTACLE_STATIC "statically linked"
+
 /* The kernel's limits on "#!" lines. */
 enum { LONGEST_FIRST_LINE = 256, MOST_INTERPRETERS = 5 };
 
@@ -161,6 +163,11 @@ struct executable executable_inspect(int at, const char *path)
     for (int depth = 0; path && depth <= MOST_INTERPRETERS; depth++, at = AT_FDCWD)
         path = inspect_file(&program, at, path, &first);
     return program;
+}
+
+bool obstacle_yields_to_tracer(const char *text)
+{
+    return text && (strstr(text, OBSTACLE_STATIC) || strstr(text, OBSTACLE_OTHER_LIBC));
 }
 
 void executable_read_loader(int fd, char *path, size_t size)

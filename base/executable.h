@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The obstacles that `iotree run --syscalls` overcomes. */
-#define OBSTACLE_STATIC "statically linked"
 #define OBSTACLE_OTHER_LIBC "built for another C library"
 
 struct executable {
@@ -15,6 +13,9 @@ struct executable {
     bool rejects_preload; /* its loader would print an error, or give up */
     const char *obstacle; /* a constant: why it won't load the library; NULL if it will */
 };
+
+/* Whether a text, which may be NULL, names an obstacle that `iotree run --syscalls` overcomes. */
+bool obstacle_yields_to_tracer(const char *text);
 
 /* `at` and `path` are as for execveat; an empty path means `at` itself. */
 struct executable executable_inspect(int at, const char *path);

@@ -21,6 +21,9 @@
 #ifndef SYS_io_uring_register
 #define SYS_io_uring_register 427
 #endif
+#ifndef SYS_fsopen
+#define SYS_fsopen 430
+#endif
 #ifndef SYS_pidfd_open
 #define SYS_pidfd_open 434
 #endif

@@ -53,7 +53,7 @@ struct place subject_place(int at, const char *name);
 long subject_working_directory(char *text, size_t room);
 long subject_descriptor_link(int fd, char *text, size_t room);
 
-/* As lseek, F_GETFL, fstat and fgetxattr. */
+/* As lseek, F_GETFL, fstat for the type and size, and fgetxattr. */
 long subject_position(int fd);
 long subject_flags(int fd);
 long subject_status(int fd, struct stat *status);

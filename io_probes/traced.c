@@ -133,8 +133,11 @@ long traced_call(word_function *function, const long *arguments, bool is_wide)
 {
     const long *a = arguments;
 
-    if (runtime_lets_calls_pass())
+    if (runtime_lets_calls_pass()) {
+        if (!runtime_in_vfork_child())
+            STORE(pact.has_given_up, true);
         return function(a[0], a[1], a[2], a[3], a[4], a[5]);
+    }
 
     uintptr_t outer = begin_call(stats_stack_mark());
 

@@ -245,7 +245,9 @@ void check_program(const char *name)
     } else if (program.unprobed) {
         doctor_say(HEALTH_FAIL, "program", "%s can't be probed (%s): its own I/O will be missing",
                    program.path, program.unprobed);
-        doctor_advise("use a build that is linked dynamically with glibc, and gains no privilege");
+        doctor_advise(obstacle_yields_to_tracer(program.unprobed)
+                          ? "profile it with `iotree run --syscalls`"
+                          : "use a build for this processor that gains no privilege");
     } else {
         check_file(is_library ? name : program.path, is_library);
     }

@@ -97,24 +97,18 @@ static void note_unexplained(json_object *notes, const json_object *document,
     buffer_free(&start);
 }
 
-/* The tracer follows neither another architecture's programs nor those that gain privileges. */
-static bool tracer_would_follow(const char *reason)
-{
-    return reason && (strstr(reason, OBSTACLE_STATIC) || strstr(reason, OBSTACLE_OTHER_LIBC));
-}
-
 static bool tracer_would_help(const json_object *document, const struct analysis *analysis)
 {
     const json_object *spots = json_get(document, "blind_spots");
     const struct ledger *ledger = &analysis->ledger;
     double unseen = analysis->waits.uncounted_call_seconds;
-    bool would = tracer_would_follow(json_get_text(document, "unprobed")) ||
+    bool would = obstacle_yields_to_tracer(json_get_text(document, "unprobed")) ||
                  ledger_bytes_matter(ledger, analysis_mapped_bytes(analysis)) ||
                  json_get_count(json_get(spots, "io_uring"), "times") > 0 ||
                  (unseen >= least_unseen_seconds && unseen > analysis->usage.io_seconds);
 
     JSON_EACH (program, json_get(json_get(spots, "unprobed"), "programs"))
-        would |= tracer_would_follow(json_object_get_string(program));
+        would |= obstacle_yields_to_tracer(json_object_get_string(program));
     return would && !ledger->is_traced;
 }
 

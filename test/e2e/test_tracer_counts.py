@@ -146,7 +146,8 @@ def test_what_libc_and_the_loader_do_for_themselves_counts(traced, compile_c, wo
     assert (job["errors"]["STDIO_BYTES_WRITTEN"], job["errors"]["POSIX_BYTES_WRITTEN"]) == (5, said - 5)
     assert job["plugin.so"]["POSIX_OPENS"] == 1 and job["plugin.so"]["POSIX_BYTES_READ"] > 0
     assert job["made"]["POSIX_OPENS"] == 1
-    assert summary(job)["listed_entries"] == 5
+    assert [folder["listed_entries"] for folder in summary(job)["metadata_directories"]
+            if folder["path"] == f"{work}/tree"] == [5]
 
 
 @pytest.mark.parametrize("ending", ["return 0", 'error(0, 0, "bye")', "if (fork()) _exit(0)"])
@@ -166,6 +167,23 @@ def test_a_buffer_that_libc_empties_by_itself_counts_once(profile, compile_c, en
     assert (job["out"]["STDIO_BYTES_WRITTEN"], job["in"]["STDIO_BYTES_READ"]) == (10000, 1)
     assert not any(job[name][f"POSIX_{counter}"] for name in ("in", "out")
                    for counter in ("WRITES", "READS", "SEEKS"))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can change its user")
+def test_a_child_whose_probes_have_no_spool_is_left_to_the_tracer(traced, compile_c):
+    job = traced(compile_c("""
+        int main(void)
+        {
+            FILE *stream = open_stream("out", "w");
+
+            CHECK(fputs("12", stream) >= 0 && fflush(stream) == 0 && setuid(65534) == 0);
+
+            pid_t child = fork();
+
+            return child ? reap(child) : fputs("345", stream) < 0;
+        }"""))
+
+    assert (job["out"]["STDIO_BYTES_WRITTEN"], job["out"]["POSIX_BYTES_WRITTEN"]) == (2, 3)
 
 
 def test_our_own_files_are_not_the_jobs(traced):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from jobs import has_ended
-from product import BUILD, PATIENCE, run, wait_until
+from jobs import has_ended, in_namespaces
+from product import BUILD, PATIENCE, REPOSITORY, run, wait_until
 from summaries import summary
 from tools import need
 from tracer import SYSCALLS, traced  # noqa: F401
@@ -220,6 +220,30 @@ def test_a_debugger_in_the_job_is_warned_of(traced):
     job = traced(need("strace"), "true", status=None)
 
     assert "strace uses ptrace" in job.done.stderr
+
+
+def test_a_job_that_serves_a_file_system_itself_does_not_hang(traced, compile_c):
+    need("fusermount3", "busybox")
+    flags = run("pkg-config", "--cflags", "--libs", "fuse3").stdout.split()
+    writer = compile_c("""
+        int main(void)
+        {
+            CHECK(mkdir("mount/d", 0700) == 0);
+            put(open("mount/d/out", O_WRONLY | O_CREAT | O_APPEND, 0600), 9);
+        }""", "-static")
+    run("gcc", "-o", "../server", REPOSITORY / "test/bench/programs/slowfs.c", "-D_GNU_SOURCE", *flags)
+    for folder in "mount", "../data":
+        os.mkdir(folder)
+
+    # Without the probes, each of the server's calls is stopped.
+    job = traced(*in_namespaces("true"), "sh", "-c", f"""
+        busybox env -u LD_PRELOAD ../server ../data mount 0 1000 & server=$!
+        until grep -q ' {os.getcwd()}/mount fuse' /proc/mounts; do kill -0 $server || exit 77; done
+        {writer}; kill $server; wait""", status=None)
+    if job.done.returncode == 77:
+        pytest.skip("FUSE can't be mounted here")
+
+    assert job["mount/d/out"]["POSIX_BYTES_WRITTEN"] == 9
 
 
 # Refusals.

@@ -4,6 +4,7 @@
 #include "io_probes/calls/mapping.h"
 #include "io_probes/kernel/tracer/counting.h"
 #include "io_probes/kernel/tracer/memory.h"
+#include "io_probes/kernel/tracer/own_mounts.h"
 #include "io_probes/kernel/tracer/probes.h"
 #include "io_probes/ring/raw.h"
 
@@ -35,9 +36,30 @@ static void prepare_for_uncounted(const struct traced_thread *thread)
     if (call->number == SYS_unshare && (call->arguments[0] & CLONE_FILES) &&
         thread->process->threads > 1)
         descriptors_distrust();
+}
+
+/* These matter whether or not the thread's program is counted. */
+static void heed_for_whole_job(const struct traced_thread *thread, struct stop *stop)
+{
+    const struct system_call *call = &thread->call;
+    char type[sizeof "fuse"] = "";
+
     if (call->number == SYS_ptrace)
-        WARN(thread->process->program, " uses ptrace, as debuggers do, which ",
-             "fails under --syscalls");
+        WARN(thread->process->program, " uses ptrace, which fails under --syscalls");
+
+    /* One whose type can't be read is taken for FUSE. */
+    if (call->number == SYS_mount || call->number == SYS_fsopen) {
+        uintptr_t address = (uintptr_t)call->arguments[call->number == SYS_mount ? 2 : 0];
+        bool is_hidden = !memory_read(thread, address, type, sizeof type - 1) && errno == EPERM;
+
+        own_mounts_note(is_hidden ? "fuse" : type);
+    }
+
+    /* A child without the tracer would still have the filter, and all its file calls would fail. */
+    if (call->number == SYS_clone) {
+        *stop_argument(stop, 0) &= ~(unsigned long long)CLONE_UNTRACED;
+        stop_write(stop);
+    }
 }
 
 /* The probes count it. But the tracer has rings and mappings of its own, which it may be about. */
@@ -105,12 +127,7 @@ void call_begins(struct traced_thread *thread, struct stop *stop, struct moment 
     thread->is_in_call = process->is_on_trial && call->number == SYS_lseek;
     thread->spools = process->spools;
 
-    /* A child without the tracer would still have the filter, and all its file calls would fail. */
-    if (call->number == SYS_clone) {
-        *stop_argument(stop, 0) &= ~(unsigned long long)CLONE_UNTRACED;
-        stop_write(stop);
-    }
-
+    heed_for_whole_job(thread, stop);
     if (!probes_hear(thread, stop) && counting_turn_to(thread)) {
         is_probes = begin(thread, stop);
         counting_end_turn();

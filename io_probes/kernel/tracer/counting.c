@@ -36,6 +36,7 @@ static PER_PROCESS struct stats_kind tracers = {.cls = &tracer_class};
 
 static PER_PROCESS bool has_told_collectors;
 
+static uint64_t paused_ns;
 static struct buffer first_values;
 static struct tracee *present; /* whose the variables are; with NULL they have their first values */
 
@@ -144,11 +145,19 @@ void counting_note_probes_spool(struct traced_thread *thread)
         PUBLISH(spool_header()->precedes_probes, true);
 }
 
+void counting_add_pause(uint64_t ns)
+{
+    paused_ns += ns;
+}
+
 void counting_add_stop(struct traced_thread *thread, uint64_t ns, bool is_probes)
 {
     static uint64_t covered_until;
     struct tracee *process = thread->process;
     uint64_t now = clock_steady_ns();
+
+    ns += paused_ns;
+    paused_ns = 0;
 
     process->figures[TRACER_CALLS]++;
     process->figures[TRACER_PROBED] += is_probes;

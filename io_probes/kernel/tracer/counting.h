@@ -34,6 +34,9 @@ void counting_note_probes_spool(struct traced_thread *thread);
 /* Adds a stopped call that has held the thread up for so long until now. */
 void counting_add_stop(struct traced_thread *thread, uint64_t ns, bool is_probes);
 
+/* The same for a stop that is at no call, such as a fork's. It goes with the next that is. */
+void counting_add_pause(uint64_t ns);
+
 /* These take any thread. Its process's spool is closed, and a later call opens another. The first
  * is for the last thread as it ends, whose memory can still be read. */
 void counting_finish(struct traced_thread *thread, int wait_status);

@@ -7,6 +7,7 @@
 #include "config/variables.h"
 #include "io_probes/kernel/tracer/counting.h"
 #include "io_probes/kernel/tracer/memory.h"
+#include "io_probes/kernel/tracer/own_mounts.h"
 #include "io_probes/kernel/tracer/stop.h"
 
 #include <fcntl.h>
@@ -92,8 +93,10 @@ void exec_note_program(struct traced_thread *thread)
     process->is_on_trial = process->borrows_memory = process->shares_descriptors = false;
     process->probes = (struct probes){0};
     process->is_counted = !is_left_out(process);
-    warn_of_privileges(thread);
-    withhold_probes(thread);
+    if (!own_mounts_may_hold(thread, proc_link(&text, thread_proc_id(thread), "exe", -1))) {
+        warn_of_privileges(thread);
+        withhold_probes(thread);
+    }
     if (!counting_turn_to(thread))
         return;
 

@@ -19,7 +19,8 @@ static const int controls[] = {F_DUPFD,  F_DUPFD_CLOEXEC, F_SETFL,     F_GETLK, 
 static const int advice[] = {MADV_DONTNEED, MADV_REMOVE, ADVICE_TO_PAGE_OUT};
 
 /* These count as nothing, but call.c must know of them. */
-static const int others[] = {SYS_execve, SYS_execveat, SYS_unshare, SYS_ptrace};
+static const int others[] = {SYS_execve, SYS_execveat, SYS_unshare,
+                             SYS_ptrace, SYS_mount,    SYS_fsopen};
 
 static int stop_for_each(scmp_filter_ctx filter, int number, unsigned index, const int *values,
                          size_t count)

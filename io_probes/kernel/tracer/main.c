@@ -17,6 +17,7 @@
  * stays awake for a while, and lets anyone have its processor who wants it. If someone then keeps
  * it, the machine is busy, and sleeping is the quicker way for some time. */
 #define AWAKE_NS (200 * UINT64_C(1000))
+#define KEPT_NS NS_PER_MS
 #define BUSY_NS (20 * NS_PER_MS)
 
 enum { MOST_AT_ONCE = 256, SYSCALL_STOP = SIGTRAP | 0x80 };
@@ -50,7 +51,7 @@ static pid_t await(struct news *news)
     for (uint64_t last = start; start >= busy_until && !timing_wants_sleep(); sched_yield()) {
         pid_t tid = ask(news, false);
 
-        if (news->seen.ns - last > AWAKE_NS)
+        if (news->seen.ns - last > KEPT_NS)
             busy_until = news->seen.ns + BUSY_NS;
         if (tid != 0)
             return tid;
@@ -141,6 +142,9 @@ static void serve(const struct news *news)
         on_event(thread, event, news->seen);
     else if (thread)
         on_signal(thread, number, news->seen);
+
+    if (event != PTRACE_EVENT_SECCOMP && number != SYSCALL_STOP)
+        counting_add_pause(timing_held_up(news->seen));
 
     /* After a stop signal it stays stopped, as its parent sees, until SIGCONT. */
     if (event == PTRACE_EVENT_STOP && number != SIGTRAP)

@@ -47,6 +47,9 @@ struct pact {
     /* libc has threads that serve requests of POSIX AIO, which the probes count. */
     uint32_t uses_aio;
 
+    /* They count no more in this process, and leave even their streams to the tracer. */
+    uint32_t has_given_up;
+
     /* The probes set this around each marked call, and the tracer clears it. */
     uint32_t has_called;
 

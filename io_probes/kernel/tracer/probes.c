@@ -21,6 +21,14 @@ static bool read_or_note(const struct traced_thread *thread, uintptr_t address, 
     return is_read;
 }
 
+/* `address` is of one of the pact's words. */
+static bool is_set(const struct traced_thread *thread, uintptr_t address)
+{
+    uint32_t word = 0;
+
+    return read_or_note(thread, address, &word, sizeof word) && word;
+}
+
 static bool is_within(struct code_range range, uintptr_t address)
 {
     return address >= range.start && address < range.end;
@@ -126,19 +134,18 @@ static bool serves_stream(const struct traced_thread *thread, struct stop *stop)
         if (stream.node && memory_read(thread, (uintptr_t)stream.file, file, sizeof file) &&
             (number == SYS_lseek || file->_mode > 0 ||
              (bytes >= file->_IO_buf_base && bytes < file->_IO_buf_end)))
-            return true;
+            return !is_set(thread, IN_PACT(thread, has_given_up));
     }
     return false;
 }
 
 static bool serves_aio(const struct traced_thread *thread, long number)
 {
-    uint32_t uses_aio = false;
+    bool may_be_so =
+        number == SYS_pread64 || number == SYS_pwrite64 || system_call_shape(number) == SHAPE_SYNC;
 
-    if (thread->tid != thread->process->pid && (number == SYS_pread64 || number == SYS_pwrite64 ||
-                                                system_call_shape(number) == SHAPE_SYNC))
-        memory_read(thread, IN_PACT(thread, uses_aio), &uses_aio, sizeof uses_aio);
-    return uses_aio;
+    return may_be_so && thread->tid != thread->process->pid &&
+           is_set(thread, IN_PACT(thread, uses_aio));
 }
 
 /* A signal handler may make a call of its own while the thread is marked, so only those of the
@@ -235,14 +242,12 @@ void probes_before_call(struct traced_thread *thread)
     const struct system_call *call = &thread->call;
     enum call_shape shape = system_call_shape(call->number);
     const long *a = call->arguments;
-    uint32_t has_called = false;
 
     if (!shares_table(thread))
         return;
 
-    if (read_or_note(thread, IN_PACT(thread, has_called), &has_called, sizeof has_called) &&
-        has_called) {
-        memory_write(thread, IN_PACT(thread, has_called), &(uint32_t){false}, sizeof has_called);
+    if (is_set(thread, IN_PACT(thread, has_called))) {
+        memory_write(thread, IN_PACT(thread, has_called), &(uint32_t){false}, sizeof(uint32_t));
         descriptors_forget(0, UINT_MAX);
         probes->has_opened = probes->were_in_the_way = true;
     }

@@ -119,6 +119,7 @@ static struct tracee *add_process(pid_t pid, const char *status)
                                .birth = stat.fields[STAT_START] + 1,
                                .program = process->program};
     process->is_on_trial = threads_count() == 0;
+    process->is_counted = !process->is_on_trial;
     note_start(process);
     return process;
 }
@@ -184,6 +185,21 @@ void thread_is_ending(struct traced_thread *thread, int status)
         counting_finish(thread, status);
 }
 
+/* A thread that is killed in the middle of an exec has no end of its own. */
+static struct traced_thread *other_thread_of(const struct traced_thread *leader)
+{
+    union id_value value;
+    uint64_t tid;
+
+    for (size_t at = 0; id_table_next(&threads, &at, &tid, &value);) {
+        struct traced_thread *thread = value.pointer;
+
+        if (thread != leader && thread->process == leader->process)
+            return thread;
+    }
+    return NULL;
+}
+
 /* The kernel tells of a process's first thread after all its others. */
 void thread_has_ended(pid_t tid, int status)
 {
@@ -196,6 +212,8 @@ void thread_has_ended(pid_t tid, int status)
 
     thread_is_ending(thread, status);
     if (tid == process->pid) {
+        for (struct traced_thread *lost; process->threads > 0 && (lost = other_thread_of(thread));)
+            thread_has_ended(lost->tid, status);
         counting_close(thread);
         memory_drop_mirrors(process, 0, SIZE_MAX);
         free(process->first_directory);
