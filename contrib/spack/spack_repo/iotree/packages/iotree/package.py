@@ -38,6 +38,7 @@ class Iotree(CMakePackage):
     depends_on("isa-l@2.29:")
     depends_on("json-c@0.14:")
     depends_on("libev@4:")
+    depends_on("libseccomp@2.5:")
     depends_on("libmicrohttpd@0.9.71:", when="+collect")
     depends_on("ncurses@6.1:", when="+top")
     depends_on("util-linux@2.32:")  # for libsmartcols
