@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, REPOSITORY, Iotree, Profile, run
+from product import BUILD, REPOSITORY, SYSCALLS, Iotree, Profile, run
 
 SKIPPED = 77
 PEER_FIXTURES = {"darshan", "darshan_serial", "darshan_hdf5", "later_hdf5",
@@ -98,6 +98,13 @@ def profile(iotree, work):
         return Profile(done, log, work)
 
     return profiled
+
+
+@pytest.fixture
+def traced(profile):
+    """As `profile`, under the tracer."""
+    return lambda *command, flags=(), **options: profile(*command, flags=[*SYSCALLS, *flags],
+                                                         **options)
 
 
 @pytest.fixture(scope="session")

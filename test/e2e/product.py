@@ -14,6 +14,8 @@ PACKAGES = BUILD / "lib/iotree/python"
 # Only so that a hang ends: no test depends on how long anything takes.
 PATIENCE = 120
 
+SYSCALLS = ["--quiet", "--syscalls"]
+
 Row = namedtuple("Row", "module rank record counter value name mount fs_type")
 
 

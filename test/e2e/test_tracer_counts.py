@@ -10,11 +10,11 @@ import pytest
 
 from collecting import collecting, total
 from jobs import LOGS, SPOOLS, in_namespaces, only_log, private_folders  # noqa: F401
-from product import BUILD, PATIENCE, Parsed, run, wait_until
+from product import BUILD, PATIENCE, SYSCALLS, Parsed, run, wait_until
 from ranks import Log
 from summaries import HELD, HELPERS, MIB, blind_spots, counters, held, summary
 from tools import need
-from tracer import INLINE, SYSCALLS, assert_nothing_is_missing, traced  # noqa: F401
+from tracer import INLINE, assert_nothing_is_missing
 
 BOTH_LINKINGS = pytest.mark.parametrize("linking", ["-static", "-pie"])
 
@@ -49,7 +49,8 @@ def test_a_number_that_one_side_closes_is_not_mistaken_by_the_other(traced, comp
             int fd = create("a"), ends[2];
 
             put(fd, 1);
-            CHECK(INLINE(close, fd) == 0 && INLINE(openat, AT_FDCWD, "b", O_RDWR | O_CREAT, 0600) == fd);
+            CHECK(INLINE(close, fd) == 0);
+            CHECK(INLINE(openat, AT_FDCWD, "b", O_RDWR | O_CREAT, 0600) == fd);
             put(fd, 20);
             CHECK(INLINE(write, fd, buf, 20) == 20 && close(fd) == 0 && create("c") == fd);
             CHECK(INLINE(write, fd, buf, 300) == 300);
@@ -128,6 +129,7 @@ def test_what_libc_and_the_loader_do_for_themselves_counts(traced, compile_c, wo
             int main(void)
             {
                 posix_spawn_file_actions_t actions;
+                char *words[] = {"true", NULL};
                 glob_t found;
                 pid_t child;
 
@@ -135,7 +137,7 @@ def test_what_libc_and_the_loader_do_for_themselves_counts(traced, compile_c, wo
                 CHECK(glob("tree/*", 0, NULL, &found) == 0 && found.gl_pathc == 3);
                 posix_spawn_file_actions_init(&actions);
                 posix_spawn_file_actions_addopen(&actions, 1, "made", O_WRONLY | O_CREAT, 0600);
-                CHECK(posix_spawnp(&child, "true", &actions, NULL, (char *[]){"true", NULL}, environ) == 0);
+                CHECK(posix_spawnp(&child, *words, &actions, NULL, words, environ) == 0);
                 fputs("12345", stderr);
                 errno = ENOENT;
                 perror("x");
@@ -143,7 +145,7 @@ def test_what_libc_and_the_loader_do_for_themselves_counts(traced, compile_c, wo
             }""", "-ldl"), stderr=errors)
 
     said = Path("errors").stat().st_size
-    assert (job["errors"]["STDIO_BYTES_WRITTEN"], job["errors"]["POSIX_BYTES_WRITTEN"]) == (5, said - 5)
+    assert [job["errors"][f"{way}_BYTES_WRITTEN"] for way in ("STDIO", "POSIX")] == [5, said - 5]
     assert job["plugin.so"]["POSIX_OPENS"] == 1 and job["plugin.so"]["POSIX_BYTES_READ"] > 0
     assert job["made"]["POSIX_OPENS"] == 1
     assert [folder["listed_entries"] for folder in summary(job)["metadata_directories"]
@@ -423,7 +425,7 @@ def test_traces_have_each_call(iotree, traced, compile_c):
     calls = [line.split() for line in iotree("parse", "--dxt", job.log).stdout.splitlines()
              if line.startswith(" X_POSIX")]
 
-    assert [(int(call[4]), int(call[5])) for call in calls] == [(i * 1024, 1024) for i in range(5000)]
+    assert [call[4:6] for call in calls] == [[str(i * 1024), "1024"] for i in range(5000)]
 
 
 @pytest.fixture
@@ -445,7 +447,8 @@ def waiting(iotree, compile_c):
 def test_top_and_a_collector_see_it_while_it_runs(iotree, waiting, work):
     with collecting() as collector:
         waiting("--dest", collector.dest, "--trigger", "timer:20ms")
-        wait_until(lambda: [total(job, "POSIX_WRITES") for job in collector.jobs().values()] == [5000])
+        wait_until(lambda: [5000] == [total(job, "POSIX_WRITES")
+                                      for job in collector.jobs().values()])
 
     assert re.search(r"4.88 MiB +running +job ", iotree("top", "--once").stdout)
 

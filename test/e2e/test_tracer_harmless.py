@@ -11,10 +11,9 @@ from pathlib import Path
 import pytest
 
 from jobs import has_ended, in_namespaces
-from product import BUILD, PATIENCE, REPOSITORY, run, wait_until
+from product import BUILD, PATIENCE, REPOSITORY, SYSCALLS, run, wait_until
 from summaries import summary
 from tools import need
-from tracer import SYSCALLS, traced  # noqa: F401
 
 NOBODY = 65534
 
@@ -88,8 +87,10 @@ def test_a_signal_interrupts_or_restarts_a_call_as_without(traced, compile_c, fl
 
         int main(void)
         {{
+            struct sigaction action = {{.sa_handler = feed, .sa_flags = {flags}}};
+
             CHECK(pipe(ends) == 0);
-            sigaction(SIGALRM, &(struct sigaction){{.sa_handler = feed, .sa_flags = {flags}}}, NULL);
+            sigaction(SIGALRM, &action, NULL);
             setitimer(ITIMER_REAL, &(struct itimerval){{{{0, 50000}}, {{0, 50000}}}}, NULL);
             CHECK(read(ends[0], buf, 1) == {result} && ({result} > 0 || errno == EINTR));
         }}""", "-static"))
@@ -115,7 +116,8 @@ def test_ignored_signals_neither_end_a_wait_nor_keep_it_from_ending(traced, comp
 
             CHECK(epoll_wait(epoll_create1(0), &event, 1, 200) == 0);
             kill(child, SIGTERM);
-            CHECK(sigtimedwait(&none, NULL, &(struct timespec){0, 200000000}) == -1 && errno == EAGAIN);
+            CHECK(sigtimedwait(&none, NULL, &(struct timespec){0, 200000000}) == -1);
+            CHECK(errno == EAGAIN);
         }""", "-static"))
 
     assert job.done.stderr == ""
@@ -186,7 +188,8 @@ def test_a_daemon_goes_on_after_the_job_and_the_tracer_ends_with_it(iotree):
 
 
 def test_a_killed_tracer_takes_the_job_with_it_and_leaves_a_log(iotree, work):
-    with started(iotree, "echo 123 >out; echo ready; read -r", stderr=subprocess.PIPE) as (job, program):
+    script = "echo 123 >out; echo ready; read -r"
+    with started(iotree, script, stderr=subprocess.PIPE) as (job, program):
         assert job.stdout.readline() == "ready\n"
         os.kill(tracer_of(program), signal.SIGKILL)
 
@@ -231,7 +234,8 @@ def test_a_job_that_serves_a_file_system_itself_does_not_hang(traced, compile_c)
             CHECK(mkdir("mount/d", 0700) == 0);
             put(open("mount/d/out", O_WRONLY | O_CREAT | O_APPEND, 0600), 9);
         }""", "-static")
-    run("gcc", "-o", "../server", REPOSITORY / "test/bench/programs/slowfs.c", "-D_GNU_SOURCE", *flags)
+    run("gcc", "-D_GNU_SOURCE", "-o", "../server", REPOSITORY / "test/bench/programs/slowfs.c",
+        *flags)
     for folder in "mount", "../data":
         os.mkdir(folder)
 
@@ -291,8 +295,8 @@ def unprivileged():
 
         def start(program, mode=0o755):
             Path(shutil.copy(program, top / "program")).chmod(mode)
-            done = run(top / "bin/iotree", "run", *SYSCALLS, "--spool-dir", top, "--log-name", "log",
-                       "./program", cwd=top, **user)
+            done = run(top / "bin/iotree", "run", *SYSCALLS, "--spool-dir", top,
+                       "--log-name", "log", "./program", cwd=top, **user)
             return done, summary(top / "log")
 
         yield start

@@ -11,7 +11,7 @@ import pytest
 from kernel import bytes_moved, counted, strace
 from product import run
 from tools import need
-from tracer import assert_nothing_is_missing, traced  # noqa: F401
+from tracer import assert_nothing_is_missing
 
 RESTIC = "restic --quiet --no-cache --repo repository"
 

@@ -1,9 +1,5 @@
 """For the tests of `iotree run --syscalls`."""
-import pytest
-
 from summaries import summary
-
-SYSCALLS = ["--quiet", "--syscalls"]
 
 # INLINE(write, fd, buf, 10) is a system call that no library sees. It gives minus an error number.
 INLINE = r"""
@@ -29,16 +25,8 @@ static inline long inline_call(long number, long a, long b, long c, long d, long
 """
 
 
-@pytest.fixture
-def traced(profile):
-    """As `profile`, under the tracer."""
-    return lambda *command, flags=(), **options: profile(*command, flags=[*SYSCALLS, *flags],
-                                                         **options)
-
-
 def assert_nothing_is_missing(job):
     document = summary(job)
 
     assert document["notes"] == []
-    assert (document["kernel"]["unexplained_read"], document["kernel"]["unexplained_written"]) == (
-        0, 0)
+    assert document["kernel"]["unexplained_read"] == document["kernel"]["unexplained_written"] == 0
