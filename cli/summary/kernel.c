@@ -81,10 +81,10 @@ void summary_stops_line(struct buffer *text, const json_object *document)
     const json_object *tracer = json_get(document, "tracer");
 
     if (tracer)
-        buffer_format(
-            text,
-            "The tracer stopped %s calls. That added about %s, which no call's time includes.\n",
-            COUNT(tracer, "calls"), SECONDS(tracer, "stop_time"));
+        buffer_format(text,
+                      "The tracer stopped %s calls, which added up to %s to the run and nothing to "
+                      "their times.\n",
+                      COUNT(tracer, "calls"), SECONDS(tracer, "delay"));
 }
 
 void summary_kernel_lines(struct buffer *text, const json_object *document)

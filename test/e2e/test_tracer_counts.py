@@ -405,7 +405,7 @@ def test_the_summary_asks_for_the_tracer_and_then_states_its_stops(iotree, profi
     document = summary(job)
 
     assert "run again with `--syscalls`" in blind.done.stderr and summary(blind)["tracer"] is None
-    assert re.search(r"The tracer stopped 5,?0\d\d calls. That added about", job.done.stderr)
+    assert re.search(r"The tracer stopped 5,?0\d\d calls, which added up to", job.done.stderr)
     assert "probed" not in job.done.stderr and "--syscalls" not in job.done.stderr
     assert 0 < document["tracer"]["delay"] <= document["tracer"]["stop_time"]
     assert document["io_time"] + document["tracer"]["delay"] <= document["run_time"] * 1.001

@@ -3,93 +3,34 @@
 #include "io_probes/kernel/tracer/call.h"
 #include "io_probes/kernel/tracer/counting.h"
 #include "io_probes/kernel/tracer/filter.h"
+#include "io_probes/kernel/tracer/news.h"
 #include "io_probes/kernel/tracer/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-/* Waking a processor that has gone idle is most of what a stop costs. So after each stop the tracer
- * stays awake for a while, and lets anyone have its processor who wants it. If someone then keeps
- * it, the machine is busy, and sleeping is the quicker way for some time. */
-#define AWAKE_NS (200 * UINT64_C(1000))
-#define KEPT_NS NS_PER_MS
-#define BUSY_NS (20 * NS_PER_MS)
-
-enum { MOST_AT_ONCE = 256, SYSCALL_STOP = SIGTRAP | 0x80 };
+enum { SYSCALL_STOP = SIGTRAP | 0x80 };
 
 /* Without its tracer, each call that the filter stops would fail, so the job must end with it. */
 static const long options = PTRACE_O_EXITKILL | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD |
                             PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                             PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
 
-struct news {
-    pid_t tid;
-    int status;
-    struct moment seen;
-};
-
-/* Waiting. */
-
-/* Gives what waitpid gave. */
-static pid_t ask(struct news *news, bool may_sleep)
-{
-    news->tid = waitpid(-1, &news->status, __WALL | (may_sleep ? 0 : WNOHANG));
-    news->seen = (struct moment){clock_steady_ns(), may_sleep};
-    return news->tid;
-}
-
-static pid_t await(struct news *news)
-{
-    static uint64_t busy_until;
-    uint64_t start = clock_steady_ns();
-
-    for (uint64_t last = start; start >= busy_until && !timing_wants_sleep(); sched_yield()) {
-        pid_t tid = ask(news, false);
-
-        if (news->seen.ns - last > KEPT_NS)
-            busy_until = news->seen.ns + BUSY_NS;
-        if (tid != 0)
-            return tid;
-        if (news->seen.ns - start > AWAKE_NS)
-            break;
-        last = news->seen.ns;
-    }
-    return ask(news, true);
-}
-
-/* The kernel always tells of the same threads first, so all that are stopped are fetched before any
- * is let go. Gives their number: 0 once the job has ended. */
-static size_t gather(struct news *all)
-{
-    size_t count = 1;
-
-    while (await(&all[0]) < 0)
-        if (errno != EINTR)
-            return 0;
-
-    while (count < MIN(threads_count(), MOST_AT_ONCE) && ask(&all[count], false) > 0)
-        count++;
-    return count;
-}
-
 /* Stops. */
-
-static unsigned long message_of(pid_t tid)
-{
-    unsigned long message = 0;
-
-    ptrace(PTRACE_GETEVENTMSG, tid, NULL, &message);
-    return message;
-}
 
 static void on_event(struct traced_thread *thread, int event, struct moment seen)
 {
+    unsigned long message = 0;
     struct stop stop;
+
+    /* It may have been killed since, and then its end is still to come. */
+    if (event != PTRACE_EVENT_SECCOMP &&
+        ptrace(PTRACE_GETEVENTMSG, thread->tid, NULL, &message) != 0)
+        return;
 
     switch (event) {
     case PTRACE_EVENT_SECCOMP:
@@ -99,13 +40,13 @@ static void on_event(struct traced_thread *thread, int event, struct moment seen
     case PTRACE_EVENT_CLONE:
     case PTRACE_EVENT_FORK:
     case PTRACE_EVENT_VFORK:
-        thread_find((pid_t)message_of(thread->tid), thread);
+        thread_find((pid_t)message, thread);
         break;
     case PTRACE_EVENT_EXEC:
-        thread_began_program(thread, (pid_t)message_of(thread->tid));
+        thread_began_program(thread, (pid_t)message);
         break;
     case PTRACE_EVENT_EXIT:
-        thread_is_ending(thread, (int)message_of(thread->tid));
+        thread_is_ending(thread, (int)message);
         break;
     default:
         break;
@@ -187,8 +128,6 @@ static void stand_aside(void)
 /* `iotree run` has blocked all signals, and given it a session of its own. */
 int main(int argc, char **argv)
 {
-    static struct news all[MOST_AT_ONCE];
-
     if (argc != 2)
         return EXIT_FAILURE;
 
@@ -198,8 +137,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
 
     stand_aside();
-    for (size_t count; (count = gather(all));)
-        for (size_t i = 0; i < count; i++)
-            serve(&all[i]);
+    for (struct news news; news_next(&news);)
+        serve(&news);
     return EXIT_SUCCESS;
 }

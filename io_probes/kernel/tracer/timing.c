@@ -75,7 +75,7 @@ static struct span span_until(struct call_timer *timer, pid_t tid, struct moment
 
     return (struct span){
         .running_ns = after.turns ? (int64_t)(after.running_ns - timer->before.running_ns) : 0,
-        .clock_ns = (int64_t)(stopped.ns - timer->resumed_ns) - queued,
+        .clock_ns = (int64_t)(MAX(stopped.ns, timer->resumed_ns) - timer->resumed_ns) - queued,
         .queued_ns = queued,
         .kept_processor = after.turns == timer->before.turns + 1};
 }

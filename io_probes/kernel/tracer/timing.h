@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* When the tracer learned of a stop, on the steady clock, and whether it had to be woken. */
+/* When a thread was found stopped, on the steady clock, and whether the tracer had to be woken. */
 struct moment {
     uint64_t ns;
     bool was_asleep;

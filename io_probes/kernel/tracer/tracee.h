@@ -1,11 +1,11 @@
 /* The tracer counts the system calls of a job from outside, with ptrace. It is a process of its
  * own, and lives until the last of the job's has ended.
  *
- * A seccomp filter (filter.c) stops a thread at each file call, and main.c hands out the stops.
- * call.c leaves a call to the probes if it is theirs (probes.c), and else stops it again at its
- * end, times it (timing.c) and has it counted by the probes' own code. That code thinks that it is
- * inside one process: counting.c gives it the right one's variables and spool, and subject.c
- * answers its questions.
+ * A seccomp filter (filter.c) stops a thread at each file call, news.c learns of the stops, and
+ * main.c hands them out. call.c leaves a call to the probes if it is theirs (probes.c), and else
+ * stops it again at its end, times it (timing.c) and has it counted by the probes' own code. That
+ * code thinks that it is inside one process: counting.c gives it the right one's variables and
+ * spool, and subject.c answers its questions.
  *
  * This file keeps track of the job's processes and threads. The tracer has one thread. */
 #ifndef IOTREE_IO_PROBES_KERNEL_TRACER_TRACEE_H

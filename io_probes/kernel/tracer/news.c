@@ -1,0 +1,101 @@
+#include "io_probes/kernel/tracer/news.h"
+
+#include "io_probes/kernel/tracer/tracee.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/wait.h>
+
+/* Waking a processor that has gone idle is most of what a stop costs. So after each stop the tracer
+ * stays awake for a while, and lets anyone have its processor who wants it. If someone then keeps
+ * it, the machine is busy, and sleeping is the quicker way for some time. */
+#define AWAKE_NS (200 * UINT64_C(1000))
+#define KEPT_NS NS_PER_MS
+#define BUSY_NS (20 * NS_PER_MS)
+
+enum { PAUSES_FOR_A_SEARCH = 4 };
+
+/* The kernel always tells of the same threads first, and not when they stopped. So all that it has
+ * are fetched before each is served. Those from `first` on are still to be. */
+static struct buffer queue;
+static size_t first;
+
+static uint64_t quiet_ns; /* when it last had none */
+
+/* Gives what waitpid gave. */
+static pid_t ask(struct news *news, bool may_sleep)
+{
+    news->tid = waitpid(-1, &news->status, __WALL | (may_sleep ? 0 : WNOHANG));
+
+    uint64_t now = clock_steady_ns();
+
+    /* If we were away for long, the thread may have been stopped all that time. */
+    news->seen =
+        (struct moment){may_sleep || now - quiet_ns < AWAKE_NS ? now : quiet_ns, may_sleep};
+    if (news->tid == 0 || may_sleep)
+        quiet_ns = now;
+    return news->tid;
+}
+
+static pid_t await(struct news *news)
+{
+    static uint64_t busy_until;
+    uint64_t start = clock_steady_ns();
+
+    for (uint64_t now = start;
+         now >= busy_until && now - start < AWAKE_NS && !timing_wants_sleep();) {
+        if (ask(news, false) != 0)
+            return news->tid;
+
+        sched_yield();
+        now = clock_steady_ns();
+        if (now - quiet_ns > KEPT_NS)
+            busy_until = now + BUSY_NS;
+    }
+    return !timing_wants_sleep() && ask(news, false) != 0 ? news->tid : ask(news, true);
+}
+
+/* To find that there is no more, the kernel goes through all threads. With thousands that takes
+ * long, and is done less often. */
+static void fetch_all(void)
+{
+    static uint64_t due_ns;
+    uint64_t asked_ns = clock_steady_ns();
+    struct news *room;
+
+    if (asked_ns < due_ns && first < queue.size)
+        return;
+
+    while ((room = (void *)buffer_reserve(&queue, sizeof *room)) && ask(room, false) > 0) {
+        queue.size += sizeof *room;
+        asked_ns = clock_steady_ns();
+    }
+    due_ns = quiet_ns + PAUSES_FOR_A_SEARCH * (quiet_ns - MIN(asked_ns, quiet_ns));
+}
+
+static void take_first(struct news *news)
+{
+    memcpy(news, queue.bytes + first, sizeof *news);
+    first += sizeof *news;
+    if (2 * first < queue.size)
+        return;
+
+    queue.size -= first;
+    memmove(queue.bytes, queue.bytes + first, queue.size);
+    first = 0;
+}
+
+bool news_next(struct news *news)
+{
+    if (threads_count() > 1)
+        fetch_all();
+    if (first < queue.size) {
+        take_first(news);
+        return true;
+    }
+
+    while (await(news) < 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
