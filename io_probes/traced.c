@@ -13,7 +13,8 @@ long traced_enter(long a, long b, long c, long d, long e, long f, unsigned stub)
 static struct pact pact;
 static THREAD_LOCAL struct pact_mark mark;
 static bool is_known;
-static bool is_traced;
+
+bool traced_has_tracer;
 
 /* What each stub calls: an address, above a bit for `is_wide`. */
 static uintptr_t targets[TRACED_STUBS];
@@ -67,7 +68,7 @@ void traced_meet(bool may_be_traced)
     /* Without cycles, the end of each call is asked of subject_call_end. */
     if (FOLLOW(pact.start_unix_ns)) {
         STORE(clock_reads_cycles, false);
-        STORE(is_traced, true);
+        STORE(traced_has_tracer, true);
     }
     PUBLISH(is_known, true);
 }
@@ -75,11 +76,6 @@ void traced_meet(bool may_be_traced)
 bool traced_is_known(void)
 {
     return FOLLOW(is_known);
-}
-
-bool traced_is_so(void)
-{
-    return LOAD(is_traced);
 }
 
 void traced_tell(enum pact_message message)

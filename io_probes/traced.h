@@ -13,9 +13,15 @@
 /* Asks whether there is a tracer, once the settings are read. */
 void traced_meet(bool may_be_traced);
 
-/* The first is whether that has been asked. */
+/* Whether that has been asked, and the answer. */
 bool traced_is_known(void);
-bool traced_is_so(void);
+
+extern INTERNAL bool traced_has_tracer;
+
+static inline bool traced_is_so(void)
+{
+    return UNLIKELY(LOAD(traced_has_tracer));
+}
 
 /* Does nothing without a tracer. */
 void traced_tell(enum pact_message message);

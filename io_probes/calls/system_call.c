@@ -255,7 +255,7 @@ static void end_transfer(const struct system_call *call, struct call_route route
                            (int)a[2], offset, route.naming == FLAGGED ? (int)a[5] : 0, done);
 }
 
-static void end_copy(const struct system_call *call, bool is_send, long done)
+static OUT_OF_LINE void end_copy(const struct system_call *call, bool is_send, long done)
 {
     const long *a = call->arguments;
     const off_t *from = subject_bytes((const void *)a[is_send ? 2 : 1], sizeof *from);
@@ -272,7 +272,8 @@ static mode_t mode_in(enum call_shape shape, const long *rest)
     return ((const struct statx *)subject_bytes((void *)rest[2], sizeof(struct statx)))->stx_mode;
 }
 
-static void end_on_name(const struct system_call *call, struct call_route route, long result)
+static OUT_OF_LINE void end_on_name(const struct system_call *call, struct call_route route,
+                                    long result)
 {
     const long *rest = call->arguments + route.first;
     struct place place =
@@ -306,7 +307,8 @@ static void end_on_name(const struct system_call *call, struct call_route route,
     }
 }
 
-static void end_with_success(const struct system_call *call, struct call_route route, long result)
+static OUT_OF_LINE void end_with_success(const struct system_call *call, struct call_route route,
+                                         long result)
 {
     const long *a = call->arguments;
     enum call_shape shape = route.shape;

@@ -12,17 +12,19 @@
 
 typedef long syscall_function(long number, long a, long b, long c, long d, long e, long f);
 
-static OUT_OF_LINE long count(syscall_function *real, struct system_call *call)
+static OUT_OF_LINE long count(syscall_function *real, long number, const long *a)
 {
-    const long *a = call->arguments;
+    struct system_call call;
 
-    system_call_begin(call);
+    call.number = number;
+    memcpy(call.arguments, a, sizeof call.arguments);
+    system_call_begin(&call);
 
     long result = traced_is_so() && !runtime_lets_calls_pass()
-                      ? traced_system_call(call->number, a)
-                      : real(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
+                      ? traced_system_call(number, a)
+                      : real(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 
-    system_call_end(call, result);
+    system_call_end(&call, result);
     return result;
 }
 
@@ -78,8 +80,7 @@ static OUT_OF_LINE bool prepare(long number, long a, long b, long c)
 INTERPOSE(long, syscall, (long number, long a, long b, long c, long d, long e, long f))
 {
     if (is_ours_to_count(system_call_shape(number)))
-        return count(REAL(syscall),
-                     &(struct system_call){.number = number, .arguments = {a, b, c, d, e, f}});
+        return count(REAL(syscall), number, (const long[]){a, b, c, d, e, f});
     if (number == SYS_execve)
         return exec_path((const char *)a, (char *const *)b, (char *const *)c);
     if (number == SYS_execveat)

@@ -289,10 +289,12 @@ def test_a_program_that_is_told_to_count_nothing_is_left_out(traced, iotree, com
     writer = compile_c("int main(int argc, char **argv) { write_file(argv[1], 3); }", "-static")
     job = traced("sh", "-ec", f"""
         IOTREE_DISABLE=yes {writer} disabled; {writer} counted
-        {iotree} run --quiet --log-name inner.darshan --log-dir .. cp counted inners""")
+        {iotree} run --quiet --log-name inner.darshan --log-dir .. \\
+            sh -c 'cp counted inners; {writer} unseen'""")
 
     assert set(job.counters) == {"counted"}
     assert Log("../inner.darshan").counters["inners"]["POSIX_BYTES_WRITTEN"] == 3
+    assert blind_spots("../inner.darshan") == {"unprobed"}
 
 
 # Mappings and rings.

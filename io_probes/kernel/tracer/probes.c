@@ -41,8 +41,8 @@ static void answer(const struct traced_thread *thread, uint64_t start_unix_ns)
     memory_write(thread, IN_PACT(thread, start_unix_ns), &start_unix_ns, sizeof start_unix_ns);
 }
 
-/* Under an emulator such as valgrind, the calls come from its code, and no mark can be found. The
- * probes then count alone. */
+/* Probes that get no answer count alone, as those of an inner job must. So must those under an
+ * emulator such as valgrind, whose code makes their calls, and where no mark can be found. */
 static void meet(struct traced_thread *thread, struct stop *stop)
 {
     struct tracee *process = thread->process;
@@ -50,7 +50,8 @@ static void meet(struct traced_thread *thread, struct stop *stop)
     uintptr_t address = *stop_argument(stop, 1);
     struct pact pact;
 
-    if (!memory_read(thread, address, &pact, sizeof pact) || pact.release != SPOOL_MAGIC)
+    if (!process->is_counted || !memory_read(thread, address, &pact, sizeof pact) ||
+        pact.release != SPOOL_MAGIC)
         return;
 
     bool is_emulated = pact.own.end && !is_within(pact.own, stop_instruction(stop));
