@@ -152,7 +152,7 @@ static bool is_on_descriptor(const struct system_call *call)
 
 /* Before the call. */
 
-static void begin_on_memory(struct system_call *call, enum call_shape shape)
+static OUT_OF_LINE void begin_on_memory(struct system_call *call, enum call_shape shape)
 {
     const long *a = call->arguments;
     void *address = (void *)a[0];
@@ -242,17 +242,19 @@ static struct place take_place(enum naming naming, const long **next)
     return place;
 }
 
-static void end_transfer(const struct system_call *call, struct call_route route, long done)
+static off_t offset_of(const struct system_call *call)
+{
+    return call_routes[call->number].naming == UNPLACED ? AT_POSITION : call->arguments[3];
+}
+
+static OUT_OF_LINE void end_vector(const struct system_call *call, struct call_route route,
+                                   long done)
 {
     const long *a = call->arguments;
-    off_t offset = route.naming == UNPLACED ? AT_POSITION : a[3];
     size_t size = call->on.node && done >= 0 ? (unsigned)a[2] * sizeof(struct iovec) : 0;
 
-    if (route.shape == SHAPE_TRANSFER)
-        posix_count_access(&call->on, route.kind, (const void *)a[1], offset, done);
-    else
-        posix_count_vector(&call->on, route.kind, subject_bytes((const void *)a[1], size),
-                           (int)a[2], offset, route.naming == FLAGGED ? (int)a[5] : 0, done);
+    posix_count_vector(&call->on, route.kind, subject_bytes((const void *)a[1], size), (int)a[2],
+                       offset_of(call), route.naming == FLAGGED ? (int)a[5] : 0, done);
 }
 
 static OUT_OF_LINE void end_copy(const struct system_call *call, bool is_send, long done)
@@ -307,6 +309,14 @@ static OUT_OF_LINE void end_on_name(const struct system_call *call, struct call_
     }
 }
 
+static OUT_OF_LINE void end_on_descriptor(const struct system_call *call, struct call_route route,
+                                          long result)
+{
+    const struct fd_call *on = &call->on;
+
+    breakdown_count_by_record(route.kind, on->start, on->node, on->stamp, result < 0 ? errno : 0);
+}
+
 static OUT_OF_LINE void end_with_success(const struct system_call *call, struct call_route route,
                                          long result)
 {
@@ -336,8 +346,10 @@ void system_call_end(struct system_call *call, long result)
 
     switch ((enum call_shape)route.shape) {
     case SHAPE_TRANSFER:
+        posix_count_access(on, route.kind, (const void *)a[1], offset_of(call), result);
+        break;
     case SHAPE_VECTOR:
-        end_transfer(call, route, result);
+        end_vector(call, route, result);
         break;
     case SHAPE_SEND:
     case SHAPE_COPY:
@@ -360,11 +372,7 @@ void system_call_end(struct system_call *call, long result)
         posix_count_control(on, (int)a[1], a[2], result);
         break;
     case SHAPE_METADATA:
-        if (is_on_descriptor(call))
-            breakdown_count_by_record(route.kind, on->start, on->node, on->stamp,
-                                      result < 0 ? errno : 0);
-        else
-            end_on_name(call, route, result);
+        (is_on_descriptor(call) ? end_on_descriptor : end_on_name)(call, route, result);
         break;
     case SHAPE_OPEN:
     case SHAPE_CREATE:

@@ -63,6 +63,21 @@ def test_a_number_that_one_side_closes_is_not_mistaken_by_the_other(traced, comp
     assert [job[name]["POSIX_BYTES_WRITTEN"] for name in "abcd"] == [1, 40, 300, 8000]
 
 
+def test_an_inline_close_range_is_not_lost_on_the_probes(traced, compile_c):
+    job = traced(compile_c(INLINE + """
+        int main(void)
+        {
+            int fd = create("a");
+
+            put(fd, 1);
+            CHECK(INLINE(close_range, fd, ~0U, 0) == 0);
+            CHECK(INLINE(openat, AT_FDCWD, "b", O_RDWR | O_CREAT, 0600) == fd);
+            put(fd, 20);
+        }"""))
+
+    assert [job[name]["POSIX_BYTES_WRITTEN"] for name in "ab"] == [1, 20]
+
+
 def test_a_handlers_inline_calls_count_while_it_interrupts_libcs(traced, compile_c):
     job = traced(compile_c(INLINE + """
         #include <sys/time.h>
@@ -234,6 +249,36 @@ def test_threads_forks_and_execs_are_followed_across_linkings(traced, compile_c)
     assert posix(job, "child", "OPENS", "BYTES_WRITTEN") == [5, 35]
     assert summary(job)["processes"]["total"] == 6
     assert_nothing_is_missing(job)
+
+
+def test_an_exec_from_a_thread_is_followed_while_the_others_are_busy(traced, compile_c):
+    job = traced(compile_c("""
+        static void *ask(void *unused)
+        {
+            for (;;)
+                access("absent", F_OK);
+        }
+
+        static void *go_on(void *words) { execv(*(char **)words, words); return NULL; }
+
+        int main(int argc, char **argv)
+        {
+            pthread_t thread;
+            char left[16];
+
+            write_file(atoi(argv[1]) % 2 ? "odd" : "even", 1);
+            sprintf(left, "%d", atoi(argv[1]) - 1);
+            if (atoi(left) == 0)
+                return 0;
+
+            for (int i = 0; i < 3; i++)
+                pthread_create(&thread, NULL, ask, NULL);
+            pthread_create(&thread, NULL, go_on, (char *[]){argv[0], left, NULL});
+            ask(NULL);
+        }""", "-static"), 100)
+
+    assert [job[name]["POSIX_WRITES"] for name in ("odd", "even")] == [50, 50]
+    assert job.done.stderr == "" and summary(job)["processes"]["total"] == 1
 
 
 def test_many_processes_at_once_keep_their_own_counts(traced):

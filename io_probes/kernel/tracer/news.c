@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 /* Waking a processor that has gone idle is most of what a stop costs. So after each stop the tracer
@@ -55,19 +56,33 @@ static pid_t await(struct news *news)
     return !timing_wants_sleep() && ask(news, false) != 0 ? news->tid : ask(news, true);
 }
 
+/* An exec gives its thread the id of the process's first, which it has killed. What was fetched of
+ * that one would be taken for the new thread's. */
+static void drop_news_of(pid_t tid)
+{
+    struct news *kept = (struct news *)(queue.bytes + first);
+
+    for (const struct news *news = kept; (const char *)news < queue.bytes + queue.size; news++)
+        if (news->tid != tid)
+            *kept++ = *news;
+    queue.size = (size_t)((char *)kept - queue.bytes);
+}
+
 /* To find that there is no more, the kernel goes through all threads. With thousands that takes
  * long, and is done less often. */
 static void fetch_all(void)
 {
     static uint64_t due_ns;
     uint64_t asked_ns = clock_steady_ns();
-    struct news *room;
+    struct news news;
 
     if (asked_ns < due_ns && first < queue.size)
         return;
 
-    while ((room = (void *)buffer_reserve(&queue, sizeof *room)) && ask(room, false) > 0) {
-        queue.size += sizeof *room;
+    while (buffer_reserve(&queue, sizeof news) && ask(&news, false) > 0) {
+        if (news.status >> 16 == PTRACE_EVENT_EXEC)
+            drop_news_of(news.tid);
+        buffer_add(&queue, &news, sizeof news);
         asked_ns = clock_steady_ns();
     }
     due_ns = quiet_ns + PAUSES_FOR_A_SEARCH * (quiet_ns - MIN(asked_ns, quiet_ns));

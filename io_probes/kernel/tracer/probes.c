@@ -66,7 +66,7 @@ static void meet(struct traced_thread *thread, struct stop *stop)
 bool probes_hear(struct traced_thread *thread, struct stop *stop)
 {
     struct tracee *process = thread->process;
-    enum pact_message message = (enum pact_message) * stop_argument(stop, 2);
+    unsigned long long message = *stop_argument(stop, 2);
 
     if (stop_number(stop) != SYS_lseek || (int)*stop_argument(stop, 0) != PACT_DESCRIPTOR)
         return false;
@@ -116,7 +116,8 @@ static bool is_marked(const struct traced_thread *thread, const struct stop *sto
 }
 
 /* libc also fills, empties and places a stream's buffer outside any wrapper: at exit, for one. The
- * probes count those bytes as the program puts them there. A wide stream's pass through others. */
+ * probes count those bytes as the program puts them there. A wide stream's go through another
+ * buffer. */
 static bool serves_stream(const struct traced_thread *thread, struct stop *stop)
 {
     long number = stop_number(stop);
@@ -213,6 +214,20 @@ static void make_them_forget(const struct traced_thread *thread, int fd)
                      sizeof no_stamp);
 }
 
+/* The kernel's own table tells how high the numbers go. */
+static void make_them_forget_range(const struct traced_thread *thread, unsigned first,
+                                   unsigned last)
+{
+    char status[1024] = "";
+
+    proc_read(NULL, thread_proc_id(thread), "status", status, sizeof status);
+
+    uint64_t end = MIN(proc_value(status, "\nFDSize:", LOW_DESCRIPTORS), (uint64_t)last + 1);
+
+    for (unsigned fd = first; fd < end; fd++)
+        make_them_forget(thread, (int)fd);
+}
+
 void probes_share_positions(struct traced_thread *thread)
 {
     uintptr_t address = (uintptr_t)thread->process->probes.pact.sharing_epoch;
@@ -259,11 +274,8 @@ void probes_before_call(struct traced_thread *thread)
 
     if (shape == SHAPE_CLOSE)
         make_them_forget(thread, (int)a[0]);
-    for (unsigned fd = (unsigned)a[0];
-         shape == SHAPE_CLOSE_RANGE && !(a[2] & CLOSE_RANGE_CLOEXEC) && fd <= (unsigned)a[1] &&
-         fd < LOW_DESCRIPTORS;
-         fd++)
-        make_them_forget(thread, (int)fd);
+    if (shape == SHAPE_CLOSE_RANGE && !(a[2] & CLOSE_RANGE_CLOEXEC))
+        make_them_forget_range(thread, (unsigned)a[0], (unsigned)a[1]);
 }
 
 void probes_after_call(struct traced_thread *thread, long result)
