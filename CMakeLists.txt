@@ -10,15 +10,16 @@ option(IOTREE_FOR_WHEEL "Build only the libraries that the Python wheel holds" O
 option(IOTREE_TOP "Build `iotree top`, which needs ncurses and libcurl" ON)
 option(IOTREE_COLLECT "Build `iotree collect`, which needs libmicrohttpd" ON)
 option(IOTREE_REPORT "Build `iotree report`, which needs Chart.js" ON)
+option(IOTREE_SYSCALLS "Build `iotree run --syscalls`, which needs libseccomp" ON)
 option(IOTREE_FUZZ "Link the programs of test/fuzz with libFuzzer, as the fuzz preset does" OFF)
 option(IOTREE_SANITIZED_COMMANDS "Prepare the commands and their tests for the asan preset" OFF)
 
-# The names of the commands that are left out, as one text.
+# The names of the parts that are left out, as one text.
 set(left_out "")
-foreach(command top collect report)
-    string(TOUPPER IOTREE_${command} option)
+foreach(part top collect report syscalls)
+    string(TOUPPER IOTREE_${part} option)
     if(NOT ${option})
-        string(APPEND left_out " ${command}")
+        string(APPEND left_out " ${part}")
     endif()
 endforeach()
 

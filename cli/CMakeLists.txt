@@ -21,7 +21,7 @@ add_executable(signal-witness witness/main.c)
 target_link_libraries(signal-witness PRIVATE base)
 set_target_properties(signal-witness PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/iotree)
-add_dependencies(iotree iotree-names signal-witness tracer)
+add_dependencies(iotree iotree-names signal-witness)
 install(TARGETS signal-witness DESTINATION lib/iotree)
 
 # The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (command.c). The
@@ -39,6 +39,10 @@ function(add_companion name)
     set_property(GLOBAL APPEND PROPERTY IOTREE_COMPANIONS ${name})
     install(TARGETS ${name} DESTINATION lib/iotree)
 endfunction()
+
+if(IOTREE_SYSCALLS)
+    add_dependencies(iotree tracer)
+endif()
 
 if(IOTREE_TOP)
     add_companion(top job_folder log_writer dump_readers PkgConfig::CURL PkgConfig::CURSES)

@@ -26,7 +26,7 @@ int doctor_command(int argc, char **argv);
 /* Becomes the program lib/iotree/NAME, whose argv[0] is NAME too. */
 int companion_command(int argc, char **argv);
 
-/* Whether the build was told to do without that program. */
+/* Whether the build was told to do without that program, or without "syscalls". */
 bool companion_is_left_out(const char *name);
 
 /* Writes the logs of this user's earlier jobs that died without one, beside the job in `folder`. */

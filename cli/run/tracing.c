@@ -59,6 +59,8 @@ static bool may_trace(void)
 {
     char status[4096] = "";
 
+    if (companion_is_left_out("syscalls"))
+        return !command_error(CANNOT "this installation was built with -DIOTREE_SYSCALLS=OFF");
     if (!proc_is_ours())
         return !command_error(CANNOT "it needs a /proc that shows this process");
 

@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 # Stops with what is missing, and with the option, if there is one, that does without it.
 function(refuse_without what option)
     if(option)
-        set(other_way ", or leave that command out with -D${option}=OFF")
+        set(other_way ", or leave that part out with -D${option}=OFF")
     endif()
     message(FATAL_ERROR "iotree needs ${what}. Install it (contrib/install-packages build names "
                         "the packages)${other_way}.")
@@ -42,7 +42,6 @@ if(IOTREE_FOR_WHEEL)
 endif()
 
 need_package(DW libdw 0.176)
-need_package(SECCOMP libseccomp 2.5)
 need_package(TABLES smartcols 2.32)
 
 find_library(EV_LIBRARY ev)
@@ -61,6 +60,10 @@ endif()
 
 if(IOTREE_COLLECT)
     need_package(HTTP libmicrohttpd 0.9.71 IOTREE_COLLECT)
+endif()
+
+if(IOTREE_SYSCALLS)
+    need_package(SECCOMP libseccomp 2.5 IOTREE_SYSCALLS)
 endif()
 
 if(IOTREE_REPORT)

@@ -1,4 +1,4 @@
-"""A build without `top`, `collect` and `report`, and set-up on a system without apt."""
+"""A build without `top`, `collect`, `report` and the tracer, and set-up on a system without apt."""
 import os
 import re
 import shutil
@@ -9,7 +9,7 @@ import pytest
 from product import REPOSITORY, run
 
 OPTIONAL = ["top", "collect", "report"]
-OFF = [f"-DIOTREE_{command.upper()}=OFF" for command in OPTIONAL]
+OFF = [f"-DIOTREE_{part.upper()}=OFF" for part in [*OPTIONAL, "syscalls"]]
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +59,11 @@ def test_a_command_that_was_left_out_says_so(prefix, command):
     assert f"  {command:9} (left out" in run(iotree, "--help").stdout
     assert command not in run(iotree, "--help=completion").stdout.split()
     assert f"IOTREE {command.upper()}" not in (prefix / "share/man/man1/iotree.1").read_text()
+
+
+def test_without_the_tracer_its_flag_is_refused_before_the_program_starts(prefix):
+    done = run(prefix / "bin/iotree", "run", "--syscalls", "--", "touch", "started", status=1)
+    assert "-DIOTREE_SYSCALLS=OFF" in done.stderr and not Path("started").exists()
 
 
 @pytest.mark.parametrize("manager, line", [("dnf", "sudo dnf install gcc .* libcurl-devel"),

@@ -27,6 +27,10 @@ foreach(source ${sources})
     endif()
 endforeach()
 
+if(NOT IOTREE_SYSCALLS)
+    return()
+endif()
+
 # Under the tracer, each family again; and the POSIX cases as static programs, which only it sees.
 set(run_flags --syscalls)
 foreach(family ${families})

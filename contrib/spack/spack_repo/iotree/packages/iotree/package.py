@@ -23,6 +23,7 @@ class Iotree(CMakePackage):
     variant("top", default=True, description="Build `iotree top`")
     variant("collect", default=True, description="Build `iotree collect`")
     variant("report", default=True, description="Build `iotree report`")
+    variant("syscalls", default=True, description="Build `iotree run --syscalls`")
 
     requires("platform=linux")
     requires("target=x86_64:", "target=aarch64:", policy="one_of")
@@ -38,7 +39,7 @@ class Iotree(CMakePackage):
     depends_on("isa-l@2.29:")
     depends_on("json-c@0.14:")
     depends_on("libev@4:")
-    depends_on("libseccomp@2.5:")
+    depends_on("libseccomp@2.5:", when="+syscalls")
     depends_on("libmicrohttpd@0.9.71:", when="+collect")
     depends_on("ncurses@6.1:", when="+top")
     depends_on("util-linux@2.32:")  # for libsmartcols
@@ -55,6 +56,6 @@ class Iotree(CMakePackage):
         charts = Path(self.stage.source_path, "chart.js")
         return [self.define("BUILD_TESTING", False),
                 *(self.define_from_variant(f"IOTREE_{name.upper()}", name)
-                  for name in ("top", "collect", "report")),
+                  for name in ("top", "collect", "report", "syscalls")),
                 self.define("CHART_JS", str(charts / "dist/chart.min.js")),
                 self.define("CHART_JS_LICENCE", str(charts / "LICENSE.md"))]
