@@ -459,6 +459,29 @@ def test_the_summary_asks_for_the_tracer_and_then_states_its_stops(iotree, profi
     assert "--syscalls" not in profile("cp", "data", "copy", flags=[]).done.stderr
 
 
+@pytest.mark.parametrize("calls, microseconds", [(10000, 0), (2000, 150), (1000, 400)])
+def test_on_one_core_the_stops_fit_the_run_and_leave_its_computing(compile_c, calls, microseconds):
+    program = compile_c(f"""
+        #include <time.h>
+
+        int main(void)
+        {{
+            int fd = create("data");
+
+            for (int i = 0; i < {calls}; i++) {{
+                for (clock_t start = clock(); clock() - start < {microseconds};)
+                    continue;
+                put(fd, 1);
+            }}
+        }}""", "-static")
+    run("taskset", "-c", min(os.sched_getaffinity(0)), BUILD / "bin/iotree", "run", "--syscalls",
+        "--log-dir", ".", "--", program)
+    document = summary(*Path().glob("*.darshan"))
+
+    assert document["tracer"]["stop_time"] < 2 * document["run_time"]
+    assert document["run_time"] - document["tracer"]["delay"] > calls * microseconds / 2e6
+
+
 def test_a_call_that_blocks_keeps_its_time_and_stalls_the_job(compile_c):
     program = compile_c(HELPERS + "int main(void) { await_lock(NULL); }", "-static")
     document = held(program, flags=["--syscalls", "--log-dir", "."])

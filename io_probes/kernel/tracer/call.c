@@ -140,11 +140,9 @@ void call_begins(struct traced_thread *thread, struct stop *stop, struct moment 
         thread->began_ticks = clock_ticks();
         timer_start(&thread->timer, thread->tid, stopped);
     } else if (process->is_counted) {
-        uint64_t ns = timing_held_up(stopped);
-
-        counting_add_stop(thread, ns, is_probes);
         if (is_probes)
-            probes_note_stop(thread, stop, ns);
+            probes_note_stop(thread, stop, stopped);
+        counting_add_stop(thread, timing_held_up(stopped), is_probes);
     }
 }
 

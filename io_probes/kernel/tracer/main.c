@@ -22,7 +22,7 @@ static const long options = PTRACE_O_EXITKILL | PTRACE_O_TRACESECCOMP | PTRACE_O
 
 /* Stops. */
 
-static void on_event(struct traced_thread *thread, int event, struct moment seen)
+static void on_event(struct traced_thread *thread, int event, struct moment stopped)
 {
     unsigned long message = 0;
     struct stop stop;
@@ -35,7 +35,7 @@ static void on_event(struct traced_thread *thread, int event, struct moment seen
     switch (event) {
     case PTRACE_EVENT_SECCOMP:
         if (stop_read(&stop, thread->tid))
-            call_begins(thread, &stop, seen);
+            call_begins(thread, &stop, stopped);
         break;
     case PTRACE_EVENT_CLONE:
     case PTRACE_EVENT_FORK:
@@ -53,7 +53,7 @@ static void on_event(struct traced_thread *thread, int event, struct moment seen
     }
 }
 
-static void on_signal(struct traced_thread *thread, int number, struct moment seen)
+static void on_signal(struct traced_thread *thread, int number, struct moment stopped)
 {
     struct stop stop;
 
@@ -62,9 +62,24 @@ static void on_signal(struct traced_thread *thread, int number, struct moment se
     else if (number != SYSCALL_STOP)
         signal_comes(thread, &stop, number);
     else if (thread->is_in_call)
-        call_ends(thread, &stop, seen);
+        call_ends(thread, &stop, stopped);
     else if (thread->is_restarted)
         signal_follow_restart(thread, &stop);
+}
+
+static void on_stop(struct traced_thread *thread, const struct news *news, int event, int number)
+{
+    struct moment stopped =
+        timer_date_stop(&thread->timer, thread->tid, news->seen, news->quiet_ns);
+
+    if (event)
+        on_event(thread, event, stopped);
+    else
+        on_signal(thread, number, stopped);
+
+    if (event != PTRACE_EVENT_SECCOMP && number != SYSCALL_STOP)
+        counting_add_pause(timing_held_up(stopped));
+    timer_note_resume(&thread->timer);
 }
 
 static void serve(const struct news *news)
@@ -79,13 +94,8 @@ static void serve(const struct news *news)
 
     struct traced_thread *thread = thread_find(news->tid, NULL);
 
-    if (thread && event)
-        on_event(thread, event, news->seen);
-    else if (thread)
-        on_signal(thread, number, news->seen);
-
-    if (event != PTRACE_EVENT_SECCOMP && number != SYSCALL_STOP)
-        counting_add_pause(timing_held_up(news->seen));
+    if (thread)
+        on_stop(thread, news, event, number);
 
     /* After a stop signal it stays stopped, as its parent sees, until SIGCONT. */
     if (event == PTRACE_EVENT_STOP && number != SIGTRAP)

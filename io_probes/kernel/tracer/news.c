@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 /* Waking a processor that has gone idle is most of what a stop costs. So after each stop the tracer
@@ -13,8 +14,9 @@
 #define AWAKE_NS (200 * UINT64_C(1000))
 #define KEPT_NS NS_PER_MS
 #define BUSY_NS (20 * NS_PER_MS)
+#define SHARED_NS (5 * NS_PER_MS)
 
-enum { PAUSES_FOR_A_SEARCH = 4 };
+enum { PAUSES_FOR_A_SEARCH = 4, PREEMPTIONS_IN_A_ROW = 4 };
 
 /* The kernel always tells of the same threads first, and not when they stopped. So all that it has
  * are fetched before each is served. Those from `first` on are still to be. */
@@ -27,21 +29,34 @@ static uint64_t quiet_ns; /* when it last had none */
 static pid_t ask(struct news *news, bool may_sleep)
 {
     news->tid = waitpid(-1, &news->status, __WALL | (may_sleep ? 0 : WNOHANG));
-
-    uint64_t now = clock_steady_ns();
-
-    /* If we were away for long, the thread may have been stopped all that time. */
-    news->seen =
-        (struct moment){may_sleep || now - quiet_ns < AWAKE_NS ? now : quiet_ns, may_sleep};
+    news->seen = (struct moment){clock_steady_ns(), may_sleep};
     if (news->tid == 0 || may_sleep)
-        quiet_ns = now;
+        quiet_ns = news->seen.ns;
+    news->quiet_ns = quiet_ns;
     return news->tid;
+}
+
+/* A fair scheduler gives a tracer that stays awake half of a processor that it shares with the
+ * thread, however often it yields. It knows of that by losing the processor at stop after stop. */
+static bool shares_processor(void)
+{
+    static long preemptions;
+    static uint64_t in_a_row;
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_THREAD, &usage);
+    in_a_row = usage.ru_nivcsw == preemptions ? 0 : in_a_row + 1;
+    preemptions = usage.ru_nivcsw;
+    return in_a_row >= PREEMPTIONS_IN_A_ROW;
 }
 
 static pid_t await(struct news *news)
 {
     static uint64_t busy_until;
     uint64_t start = clock_steady_ns();
+
+    if (shares_processor())
+        busy_until = MAX(busy_until, start + SHARED_NS);
 
     for (uint64_t now = start;
          now >= busy_until && now - start < AWAKE_NS && !timing_wants_sleep();) {

@@ -8,6 +8,7 @@ struct news {
     pid_t tid;
     int status; /* as waitpid gives it */
     struct moment seen;
+    uint64_t quiet_ns; /* when the kernel last had nothing to tell */
 };
 
 /* Waits for the next. False once the job has ended. */

@@ -177,13 +177,17 @@ static uint64_t ticks_of(const struct pact *pact, uint64_t ns)
     return pact->counts_cycles ? (uint64_t)((double)ns / timing_cycle_ns()) : ns;
 }
 
-void probes_note_stop(struct traced_thread *thread, const struct stop *stop, uint64_t ns)
+/* Writing the mark is a part of the stop too, and takes about as long as reading it. */
+void probes_note_stop(struct traced_thread *thread, const struct stop *stop, struct moment stopped)
 {
     uintptr_t address = mark_of(thread, stop);
+    uint64_t before_ns = clock_steady_ns();
     struct pact_mark mark = {0};
 
     if (!memory_read(thread, address, &mark, sizeof mark) || !mark.frame)
         return;
+
+    uint64_t ns = timing_held_up(stopped) + (clock_steady_ns() - before_ns);
 
     mark.stopped_ticks += ticks_of(&thread->process->probes.pact, ns);
     memory_write(thread, address, &mark, sizeof mark);

@@ -12,8 +12,8 @@ bool probes_hear(struct traced_thread *thread, struct stop *stop);
 /* Whether they count the thread's call, or make it for themselves. */
 bool probes_have(struct traced_thread *thread, struct stop *stop);
 
-/* Such a call is let go now, having been held up for so long. */
-void probes_note_stop(struct traced_thread *thread, const struct stop *stop, uint64_t ns);
+/* Such a call is let go now, and its stop is to be kept out of its time. */
+void probes_note_stop(struct traced_thread *thread, const struct stop *stop, struct moment stopped);
 
 /* Before the tracer counts a call, it forgets what the probes' calls may have changed. Before and
  * after that call, it makes them forget what the call changes. */

@@ -13,9 +13,13 @@ enum { SHORTEST_CALL_NS = 100, STEPS = 32 };
 /* A stop that took this many times the usual has lost its processor, and counts as no more. */
 enum { LARGEST_RISE = 4, MOST_STOPS_OWED = 4 };
 
+/* A tracer that has looked within this time has seen a stop as it happened. */
+enum { PROMPT_NS = 200 * 1000 };
+
 /* What a stop costs: the thread's own processor time, and all the time on the clock. */
 static struct stop_cost {
     int64_t running_ns;
+    int64_t relief_ns; /* by which that is less for now */
     int64_t latency_ns;
     size_t trials;
     int64_t tried_running[TRIAL_CALLS];
@@ -47,13 +51,19 @@ static struct schedule read_schedule(struct call_timer *timer, pid_t tid)
 {
     char text[3 * (DECIMAL_ROOM + 1)] = "";
     char *next = text;
-    struct schedule schedule;
+    struct schedule schedule = {.read_ns = clock_steady_ns()};
 
     proc_read(&timer->schedule_fd, (struct proc_id){tid, 0}, "schedstat", text, sizeof text);
     schedule.running_ns = strtoull(next, &next, 10);
     schedule.queued_ns = strtoull(next, &next, 10);
     schedule.turns = strtoull(next, &next, 10);
+    timer->latest = schedule;
     return schedule;
+}
+
+struct call_timer timer_new(void)
+{
+    return (struct call_timer){.schedule_fd = -1, .resumed_ns = clock_steady_ns()};
 }
 
 void timer_free(struct call_timer *timer)
@@ -61,11 +71,33 @@ void timer_free(struct call_timer *timer)
     proc_close(&timer->schedule_fd);
 }
 
+/* While the tracer was away, the thread may have been stopped all that time. Or it may have had the
+ * tracer's processor, which the scheduler tells. */
+struct moment timer_date_stop(struct call_timer *timer, pid_t tid, struct moment seen,
+                              uint64_t quiet_ns)
+{
+    uint64_t earliest_ns = MAX(quiet_ns, timer->resumed_ns);
+
+    if (seen.ns < earliest_ns + PROMPT_NS)
+        return seen;
+
+    struct schedule then = timer->latest;
+    struct schedule now = read_schedule(timer, tid);
+    uint64_t busy_ns = now.running_ns + now.queued_ns - then.running_ns - then.queued_ns;
+
+    seen.ns = MIN(seen.ns, MAX(earliest_ns, then.read_ns + busy_ns));
+    return seen;
+}
+
+void timer_note_resume(struct call_timer *timer)
+{
+    timer->resumed_ns = clock_steady_ns();
+}
+
 void timer_start(struct call_timer *timer, pid_t tid, struct moment stopped)
 {
     timer->stopped = stopped;
     timer->before = read_schedule(timer, tid);
-    timer->resumed_ns = clock_steady_ns();
 }
 
 static struct span span_until(struct call_timer *timer, pid_t tid, struct moment stopped)
@@ -120,7 +152,8 @@ bool timing_wants_sleep(void)
 }
 
 /* Rounding each call up to no time would add up to a bias, so the difference is taken off the next.
- * If it keeps growing, stops have become cheaper. */
+ * If it keeps growing, stops have become cheaper, as they are while the thread has the tracer's
+ * processor. That may end at any time. */
 static int64_t settle(struct call_timer *timer, struct stop_cost *cost, int64_t ns)
 {
     int64_t left = ns - timer->owed_ns;
@@ -128,8 +161,10 @@ static int64_t settle(struct call_timer *timer, struct stop_cost *cost, int64_t 
 
     timer->owed_ns = MAX(SHORTEST_CALL_NS - left, 0);
     if (timer->owed_ns > most) {
-        cost->running_ns -= MIN((timer->owed_ns - most) / STEPS, cost->running_ns);
+        cost->relief_ns += (timer->owed_ns - most) / STEPS;
         timer->owed_ns = most;
+    } else if (timer->owed_ns == 0) {
+        cost->relief_ns -= cost->relief_ns / STEPS;
     }
     return MAX(left, SHORTEST_CALL_NS);
 }
@@ -138,15 +173,16 @@ uint64_t timer_stop(struct call_timer *timer, pid_t tid, struct moment stopped)
 {
     struct span span = span_until(timer, tid, stopped);
     struct stop_cost *cost = cost_of(stopped);
-    int64_t running = span.running_ns - cost->running_ns;
+    int64_t running = span.running_ns - MAX(cost->running_ns - cost->relief_ns, 0);
 
     if (!span.kept_processor)
         return (uint64_t)MAX(MAX(running, span.clock_ns - cost->latency_ns), SHORTEST_CALL_NS);
 
-    int64_t latency = MIN(span.clock_ns - running, LARGEST_RISE * cost->latency_ns + 1);
+    int64_t most = LARGEST_RISE * cost->latency_ns + 1;
+    int64_t latency = MIN(span.clock_ns - running, most);
 
     cost->latency_ns += (MAX(latency, 0) - cost->latency_ns) / STEPS;
-    usual_queued_ns += (span.queued_ns - usual_queued_ns) / STEPS;
+    usual_queued_ns += (MIN(span.queued_ns, most) - usual_queued_ns) / STEPS;
     return (uint64_t)settle(timer, cost, running);
 }
 

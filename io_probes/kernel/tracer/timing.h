@@ -23,6 +23,7 @@ struct schedule {
     uint64_t running_ns;
     uint64_t queued_ns;
     uint64_t turns;
+    uint64_t read_ns; /* on the steady clock */
 };
 
 /* Each thread has one. */
@@ -30,18 +31,22 @@ struct call_timer {
     int schedule_fd;
     struct moment stopped; /* at the start of the call */
     uint64_t resumed_ns;
-    struct schedule before;
+    struct schedule before; /* at the start of the call */
+    struct schedule latest;
     int64_t owed_ns; /* by which earlier calls seemed shorter than no time */
 };
 
-static inline struct call_timer timer_new(void)
-{
-    return (struct call_timer){.schedule_fd = -1};
-}
-
+struct call_timer timer_new(void);
 void timer_free(struct call_timer *timer);
 
-/* Just before the thread is let into its call. */
+/* When a thread stopped, which was after `quiet_ns` and by the time that it was `seen`. */
+struct moment timer_date_stop(struct call_timer *timer, pid_t tid, struct moment seen,
+                              uint64_t quiet_ns);
+
+/* Just before the thread is let go from any stop. */
+void timer_note_resume(struct call_timer *timer);
+
+/* At the start of a call whose end will be seen. */
 void timer_start(struct call_timer *timer, pid_t tid, struct moment stopped);
 
 /* At the call's end. The first gives its own time, and the second is for a trial call. */
