@@ -163,16 +163,20 @@ static bool has_node(struct phase *phase)
 
 /* Times. The first thread to come opens a stretch, and the last to leave closes it. */
 
+/* Two threads can read the same time, since the clock moves in steps and may be read ahead of the
+ * add. A stretch is known by its start, so that is kept later than the end of the one before. */
 static void open_stretch(uint64_t *cells)
 {
     if (__atomic_fetch_add(&cells[PHASE_OPEN], 1, __ATOMIC_ACQ_REL) > 0)
         return;
 
     uint64_t now = clock_ticks();
+    uint64_t last_end = LOAD(cells[PHASE_LAST_END]);
+    uint64_t start = MAX(now, last_end + 1);
 
     if (!LOAD(cells[PHASE_FIRST_BEGIN]))
-        STORE(cells[PHASE_FIRST_BEGIN], now);
-    STORE(cells[PHASE_OPEN_SINCE], now);
+        STORE(cells[PHASE_FIRST_BEGIN], start);
+    STORE(cells[PHASE_OPEN_SINCE], start);
 }
 
 /* Half of the room for traces is kept for calls. */
@@ -193,27 +197,30 @@ static void trace_stretch(const struct phase *phase, uint64_t start, uint64_t en
     stats_lane_leave(lane);
 }
 
-/* The start is read while this thread still keeps any other from opening the next stretch. */
+/* The start is read, and the end stored, while this thread still keeps any other from opening the
+ * next stretch. The start is cleared afterwards, unless the next one's has replaced it. */
 static void close_stretch(const struct phase *phase)
 {
     uint64_t *cells = phase->cells;
     uint64_t threads = FOLLOW(cells[PHASE_OPEN]);
     uint64_t start;
-    uint64_t end;
+    uint64_t end = 0;
 
     do {
         start = LOAD(cells[PHASE_OPEN_SINCE]);
-        end = threads == 1 ? clock_ticks() : 0;
+        if (threads == 1) {
+            end = clock_ticks();
+            end = MAX(end, start);
+            STORE(cells[PHASE_LAST_END], end);
+        }
     } while (!__atomic_compare_exchange_n(&cells[PHASE_OPEN], &threads, threads - 1, false,
                                           __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE));
     if (threads > 1)
         return;
 
-    end = MAX(end, start);
     __atomic_compare_exchange_n(&cells[PHASE_OPEN_SINCE], &(uint64_t){start}, 0, false,
                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     __atomic_fetch_add(&cells[PHASE_TIME], end - start, __ATOMIC_RELAXED);
-    STORE(cells[PHASE_LAST_END], end);
     if (UNLIKELY(runtime_settings.trace.count))
         trace_stretch(phase, start, end);
 }
