@@ -35,6 +35,15 @@ def row(name: str, ns: float, other: str, other_ns: float, has_target: bool = Fa
             f"{ns / other_ns:.3f}", target]
 
 
+def floor(bench: Bench, command: list[object]) -> list[str]:
+    """What the kernel alone takes for a call's two stops."""
+    prefixes = [[], STRACE, [str(bench.build("empty_tracer"))]]
+    rounds = [[plain(bench, prefix, command) for prefix in prefixes]
+              for _ in range(2 * bench.repeats - 1)]
+    bare, straced, empty = map(median, zip(*rounds))
+    return row("the floor: a tracer that does nothing", empty - bare, "strace", straced - bare)
+
+
 def rows(bench: Bench) -> Iterator[list[str]]:
     if not shutil.which("strace"):
         return
@@ -55,3 +64,5 @@ def rows(bench: Bench) -> Iterator[list[str]]:
         yield row(name, ours - bare, "strace", straced - bare, has_target=True)
         if program == static or way == "stream":
             yield row("its time in the log", logged, "without a tracer", bare)
+
+    yield floor(bench, [static, calls, "libc"])
