@@ -29,15 +29,20 @@ void own_mounts_note(const char *type)
     list_served((struct proc_id){getpid(), 0}, &earlier);
 }
 
-/* A container's root has the same name as ours. */
-static bool was_there(const struct traced_thread *thread, const char *point)
+static bool has_our_root(const struct traced_thread *thread)
 {
     struct stat ours = {0};
     struct stat theirs = {0};
 
     stat("/proc/self/ns/mnt", &ours);
     stat(proc_path(thread_proc_id(thread), "ns/mnt", -1).text, &theirs);
-    if (strcmp(point, "/") == 0 && (ours.st_ino != theirs.st_ino || thread->process->root_length))
+    return ours.st_ino == theirs.st_ino && !thread->process->root_length;
+}
+
+/* A container's root has the same name as ours. */
+static bool was_there(const struct traced_thread *thread, const char *point)
+{
+    if (strcmp(point, "/") == 0 && !has_our_root(thread))
         return false;
 
     EACH_STRING (known, &earlier)
