@@ -11,8 +11,9 @@ VERSION = "@@IOTREE_"
 # The libraries whose calls are interposed, and that need not be installed.
 OTHER_LIBRARIES = re.compile(r"P?MPI_|H5[A-Za-z]|ncmpi_|io_(submit|p?getevents)|_*io_uring_")
 
-# glibc has these from release 2.38 on, or had them before 2.33.
 SANITIZERS = {"__asan_default_options", "__lsan_is_turned_off"}
+
+# glibc has these from release 2.38 on, or had them before 2.33.
 OTHER_LIBCS = re.compile(r"__isoc23_|pidfd_spawn|openat2|__f?l?xstat|__xmknod")
 
 # Beside the header's: the names for Fortran and Darshan's, and how libiotree reaches the probes'
