@@ -8,9 +8,9 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-/* Waking a processor that has gone idle is most of what a stop costs. So after each stop the tracer
- * stays awake for a while, and lets anyone have its processor who wants it. If someone then keeps
- * it, the machine is busy, and sleeping is the quicker way for some time. */
+/* Waking a processor that has gone idle can be most of what a stop costs. So after each stop the
+ * tracer stays awake for a while, and lets anyone have its processor who wants it. If someone then
+ * keeps it, the machine is busy, and sleeping is the quicker way for some time. */
 #define AWAKE_NS (200 * UINT64_C(1000))
 #define KEPT_NS NS_PER_MS
 #define BUSY_NS (20 * NS_PER_MS)
