@@ -24,14 +24,14 @@ set_target_properties(signal-witness PROPERTIES
 add_dependencies(iotree iotree-names signal-witness)
 install(TARGETS signal-witness DESTINATION lib/iotree)
 
-# The folder NAME is the program lib/iotree/NAME, which `iotree NAME` becomes (command.c). The
+# The calling folder is the program lib/iotree/NAME, which `iotree NAME` becomes (command.c). The
 # other arguments are its libraries.
 function(add_companion name)
-    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+    file(GLOB sources CONFIGURE_DEPENDS *.c)
     list(FILTER sources EXCLUDE REGEX "/main[.]c$")
     add_library(${name}_parts STATIC ${sources})
     target_link_libraries(${name}_parts PUBLIC command ${ARGN})
-    add_executable(${name} ${name}/main.c)
+    add_executable(${name} main.c)
     target_link_libraries(${name} PRIVATE ${name}_parts)
     set_target_properties(${name} PROPERTIES
                           RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/iotree)
@@ -40,32 +40,15 @@ function(add_companion name)
     install(TARGETS ${name} DESTINATION lib/iotree)
 endfunction()
 
+include(page/page.cmake)
+
 if(IOTREE_SYSCALLS)
     add_dependencies(iotree tracer)
 endif()
 
-if(IOTREE_TOP)
-    add_companion(top job_folder log_writer dump_readers PkgConfig::CURL PkgConfig::CURSES)
-endif()
-
-if(IOTREE_COLLECT)
-    add_companion(collect dump_readers PkgConfig::HTTP Threads::Threads ${EV_LIBRARY})
-    target_include_directories(collect_parts SYSTEM PUBLIC ${EV_INCLUDE_DIR})
-endif()
-
-if(NOT IOTREE_REPORT)
-    return()
-endif()
-
-# The page is put together at build time, around the system's copy of Chart.js 3.
-file(GLOB page_parts CONFIGURE_DEPENDS report/page/*)
-set(page ${CMAKE_CURRENT_BINARY_DIR}/page.html)
-add_custom_command(OUTPUT ${page} DEPENDS report/assemble.cmake ${page_parts} ${CHART_JS}
-                   COMMAND ${CMAKE_COMMAND} -DCHART_JS=${CHART_JS} -DLICENCE=${CHART_JS_LICENCE}
-                           -DOUTPUT=${page} -P ${CMAKE_CURRENT_SOURCE_DIR}/report/assemble.cmake)
-
-# A compiler cache doesn't know what the assembler includes, so the page is linked in as it is.
-add_custom_command(OUTPUT page.o DEPENDS report/page.S ${page}
-                   COMMAND ${CMAKE_C_COMPILER} -c ${CMAKE_CURRENT_SOURCE_DIR}/report/page.S -o page.o)
-add_companion(report commands)
-target_sources(report_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page.o)
+foreach(name top collect report)
+    string(TOUPPER IOTREE_${name} option)
+    if(${option})
+        add_subdirectory(${name})
+    endif()
+endforeach()

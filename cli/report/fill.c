@@ -8,7 +8,7 @@
 
 enum { LARGEST_PAGE = 4900000, MOST_ROWS = 250000 };
 
-extern const char page_template[]; /* page.S */
+extern const char job_page[]; /* from page/ */
 
 static void add_paragraph(struct buffer *page, const char *text)
 {
@@ -66,13 +66,13 @@ static void add_data(struct report *report, struct buffer *page, size_t most_row
 
 void report_make_page(struct report *report, struct buffer *page)
 {
-    const char *verdict_gap = strstr(page_template, VERDICT_GAP);
+    const char *verdict_gap = strstr(job_page, VERDICT_GAP);
     const char *middle = verdict_gap + strlen(VERDICT_GAP);
     const char *data_gap = strstr(middle, DATA_GAP);
     size_t most_rows =
         MIN(MAX(report_longest_list(report), report->analysis.files.entries), MOST_ROWS);
 
-    buffer_add(page, page_template, (size_t)(verdict_gap - page_template));
+    buffer_add(page, job_page, (size_t)(verdict_gap - job_page));
     add_verdict(page, json_get(report->data, "summary"));
     buffer_add(page, middle, (size_t)(data_gap - middle));
 

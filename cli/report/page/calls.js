@@ -1,8 +1,8 @@
 // The sections on metadata calls, latencies and failures.
-import {barChart} from './charts.js';
-import {card, linkButton, make, note, panel} from './dom.js';
-import {seconds, terse} from './format.js';
-import {Table, listTable, numberColumn, pathColumn, textColumn} from './table.js';
+import {barChart} from '../../page/charts.js';
+import {card, linkButton, make, note, panel} from '../../page/dom.js';
+import {seconds, terse} from '../../page/format.js';
+import {Table, listTable, numberColumn, pathColumn, textColumn} from '../../page/table.js';
 
 /**
  * Most time first.
@@ -55,7 +55,10 @@ export function metadataSection(report) {
     ];
 }
 
-/** @param {Latency} latency @param {number[]} floors @returns {import('./charts.js').Bars} */
+/**
+ * @param {Latency} latency @param {number[]} floors
+ * @returns {import('../../page/charts.js').Bars}
+ */
 function latencyBars({bins, kind}, floors) {
     const first = bins.findIndex(Boolean);
     const end = bins.length - bins.slice().reverse().findIndex(Boolean);

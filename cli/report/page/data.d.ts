@@ -1,8 +1,6 @@
-// The JSON that the C files write, and what the page takes from Chart.js and the browser.
+// The JSON that the C files write.
 // Times are seconds, and text is already escaped as for a terminal.
 
-/** `rows` are the heaviest of `total`. */
-interface List<Row> { total: number; rows: Row[] }
 interface Cost { calls: number; time: number }
 interface KindCost extends Cost { kind: string }
 interface Volume { bytes_read: number; bytes_written: number }
@@ -98,17 +96,4 @@ interface Report {
     latencies: List<Latency>; latency_floors: number[];
     processes: List<Process>; epochs: List<Epoch>; unreadable_epochs: number;
     counters: List<{ node: string; name: string; help: string | null; unit: number; value: string }>;
-}
-
-declare class Chart {
-    static defaults: { font: { family: string } };
-    constructor(canvas: HTMLCanvasElement, settings: object);
-    ctx: CanvasRenderingContext2D;
-    destroy(): void;
-    isDatasetVisible(index: number): boolean;
-    getDatasetMeta(index: number): { data: { x: number; y: number }[] };
-}
-
-declare class DecompressionStream extends TransformStream<Uint8Array, Uint8Array> {
-    constructor(format: string);
 }

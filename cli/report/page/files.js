@@ -1,15 +1,15 @@
 // The directory browser, and the table of all files.
 import {kindsTable} from './calls.js';
-import {bar, byId, card, legend, linkButton, make, note, panel} from './dom.js';
-import {bytes, counted, seconds} from './format.js';
-import {Table, numberColumn, pathCell, pathColumn} from './table.js';
+import {bar, byId, card, legend, linkButton, make, note, panel} from '../../page/dom.js';
+import {bytes, counted, seconds} from '../../page/format.js';
+import {Table, numberColumn, pathCell, pathColumn} from '../../page/table.js';
 import {timeByKind} from './tree.js';
 
 /** @typedef {import('./tree.js').Entry} Entry */
 
 /**
  * @param {(entry: Entry) => Traffic} traffic
- * @returns {import('./table.js').Column<Entry>[]}
+ * @returns {import('../../page/table.js').Column<Entry>[]}
  */
 function trafficColumns(traffic) {
     return [

@@ -1,7 +1,7 @@
 // One layer's bytes by time and rank, with the totals of each time above and of each rank beside.
-import {make} from './dom.js';
-import {bytes, count, largest, roundStep, seconds, terse} from './format.js';
-import {colour, onThemeChange} from './theme.js';
+import {make} from '../../page/dom.js';
+import {bytes, count, largest, roundStep, seconds, terse} from '../../page/format.js';
+import {colour, onThemeChange} from '../../page/theme.js';
 
 const MARGIN = {left: 62, top: 54, right: 70, bottom: 62};
 const TOTALS_SIZE = 42;

@@ -1,7 +1,7 @@
 // The sections on the job and its log, and on what is missing.
-import {card, facts, make, note} from './dom.js';
-import {bytes, count, counted, moment, seconds} from './format.js';
-import {Table, numberColumn, textColumn} from './table.js';
+import {card, facts, make, note} from '../../page/dom.js';
+import {bytes, count, counted, moment, seconds} from '../../page/format.js';
+import {Table, numberColumn, textColumn} from '../../page/table.js';
 
 /** @param {Report} report */
 export function jobSection({summary, log}) {

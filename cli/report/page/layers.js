@@ -1,8 +1,8 @@
 // The sections on each layer of the I/O stack, and on mounts.
-import {barChart} from './charts.js';
-import {card, make, note, panel, tiles} from './dom.js';
-import {bytes, count, counterValue, seconds, sum} from './format.js';
-import {Table, listTable, numberColumn, pathColumn, textColumn} from './table.js';
+import {barChart} from '../../page/charts.js';
+import {card, make, note, panel, tiles} from '../../page/dom.js';
+import {bytes, count, counterValue, seconds, sum} from '../../page/format.js';
+import {Table, listTable, numberColumn, pathColumn, textColumn} from '../../page/table.js';
 import {timeByKind} from './tree.js';
 
 const SIZE_LABELS = ['≤ 100 B', '≤ 1 KiB', '≤ 10 KiB', '≤ 100 KiB', '≤ 1 MiB', '≤ 4 MiB',
@@ -120,7 +120,7 @@ function categoriesPanel({name, categories = []}) {
     const rows = categories.map((category, index) => ({name: CATEGORY_NAMES[index], ...category}))
         .filter((row, index) => index < 4 || row.files > 0);
     const size = (/** @type {number} */ offset) => offset > 0 ? bytes(offset + 1) : '–';
-    /** @type {import('./table.js').Column<typeof rows[0]>[]} */
+    /** @type {import('../../page/table.js').Column<typeof rows[0]>[]} */
     const columns = [
         textColumn('Files', row => row.name),
         numberColumn('Count', row => row.files),

@@ -1,11 +1,11 @@
 // Unpacks the data and lays out the sections. The page's body gets data-state "ready" or "failed".
 import {failuresSection, latenciesSection, metadataSection} from './calls.js';
-import {byId, make} from './dom.js';
+import {byId, make} from '../../page/dom.js';
 import {FileBrowser} from './files.js';
 import {jobSection, missingSection, missingThings} from './job.js';
 import {layersSection, mountsSection} from './layers.js';
 import {countersSection, epochsSection, phasesSection, processesSection} from './processes.js';
-import {startTheme} from './theme.js';
+import {startTheme} from '../../page/theme.js';
 import {timelineSection} from './timeline.js';
 import {buildTree} from './tree.js';
 import {pageHeader, programName, verdictSection} from './verdict.js';
@@ -27,7 +27,7 @@ function layOut(report) {
     const entries = buildTree(report.tree);
     const browser = new FileBrowser(entries, report.directories.rows);
     const missing = missingThings(report);
-    /** @type {[string, import('./dom.js').Child[]][]} */
+    /** @type {[string, import('../../page/dom.js').Child[]][]} */
     const sections = [
         ['Verdict', verdictSection(report, missing.length, path => browser.opener(path))],
         ['Phases', phasesSection(report)],

@@ -1,8 +1,8 @@
 // The sections on processes, phases, epochs and the program's own counters.
-import {barChart} from './charts.js';
-import {bar, card, make, note} from './dom.js';
-import {bytes, count, counterValue, largest, seconds} from './format.js';
-import {listTable, numberColumn, pathColumn, textColumn} from './table.js';
+import {barChart} from '../../page/charts.js';
+import {bar, card, make, note} from '../../page/dom.js';
+import {bytes, count, counterValue, largest, seconds} from '../../page/format.js';
+import {listTable, numberColumn, pathColumn, textColumn} from '../../page/table.js';
 
 const MOST_CHARTED_EPOCHS = 200;
 
@@ -12,7 +12,7 @@ function endingWords({ending, status, signal}) {
             'still running', 'MPI_Finalize'][ending === undefined ? 0 : ending] || 'not seen';
 }
 
-/** @param {number} runSeconds @returns {import('./table.js').Column<Process>[]} */
+/** @param {number} runSeconds @returns {import('../../page/table.js').Column<Process>[]} */
 function lifeColumns(runSeconds) {
     const life = (/** @type {Process} */ {start = 0, end}) =>
         bar([[start / runSeconds, ''], [((end || runSeconds) - start) / runSeconds, 'read']],
@@ -32,7 +32,7 @@ function lifeColumns(runSeconds) {
 export function processesSection({processes, summary}) {
     const hasProcesses = summary.processes.total > 0;
     const mostTime = largest(processes.rows.map(row => row.io_time));
-    /** @type {import('./table.js').Column<Process>[]} */
+    /** @type {import('../../page/table.js').Column<Process>[]} */
     const columns = [
         numberColumn('Rank', row => row.rank, rank => rank < 0 ? '–' : `${rank}`),
         ...hasProcesses ? lifeColumns(summary.run_time) : [],

@@ -1,6 +1,6 @@
 // The section with a heatmap for each layer.
-import {card, make, note} from './dom.js';
-import {bytes, seconds, sum} from './format.js';
+import {card, make, note} from '../../page/dom.js';
+import {bytes, seconds, sum} from '../../page/format.js';
 import {HeatmapView} from './heatmap.js';
 
 /** @param {Heatmap} map */

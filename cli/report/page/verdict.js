@@ -1,6 +1,6 @@
 // The top of the page: which job, why its I/O was slow, and what to try.
-import {bar, card, linkButton, make, tiles} from './dom.js';
-import {bytes, count, counted, moment, percent, seconds} from './format.js';
+import {bar, card, linkButton, make, tiles} from '../../page/dom.js';
+import {bytes, count, counted, moment, percent, seconds} from '../../page/format.js';
 
 /** @param {Report} report */
 export function programName({summary}) {

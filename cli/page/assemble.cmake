@@ -1,8 +1,6 @@
-# Puts the style and the scripts into page/page.html, with their digests in its security policy.
-# Usage: cmake -DCHART_JS=FILE -DLICENCE=FILE -DOUTPUT=FILE -P assemble.cmake
+# Puts the style and the scripts into a folder's page.html, with their digests in its security policy.
+# Usage: cmake -DFOLDER=DIR -DCHART_JS=FILE -DLICENCE=FILE -DOUTPUT=FILE -P assemble.cmake
 cmake_minimum_required(VERSION 3.20)
-
-set(folder ${CMAKE_CURRENT_LIST_DIR}/page)
 
 # Sets NAME_digest to the SHA-256 of the variable NAME, in base 64.
 function(set_digest name)
@@ -20,17 +18,19 @@ function(set_digest name)
 endfunction()
 
 # The modules become one, each after those that it imports, so they share their top-level names.
-function(add_module name)
+function(add_module path)
     get_property(added GLOBAL PROPERTY added)
-    if(name IN_LIST added)
+    if(path IN_LIST added)
         return()
     endif()
-    set_property(GLOBAL APPEND PROPERTY added ${name})
+    set_property(GLOBAL APPEND PROPERTY added ${path})
 
-    file(READ ${folder}/${name} text)
-    string(REGEX MATCHALL "'[.]/[a-z_]+[.]js" imports "${text}")
+    file(READ ${path} text)
+    cmake_path(GET path PARENT_PATH folder)
+    string(REGEX MATCHALL "'[./a-z_]+[.]js" imports "${text}")
     foreach(import ${imports})
-        string(REPLACE "'./" "" import ${import})
+        string(REPLACE "'" "" import ${import})
+        cmake_path(ABSOLUTE_PATH import BASE_DIRECTORY ${folder} NORMALIZE)
         add_module(${import})
     endforeach()
 
@@ -38,10 +38,13 @@ function(add_module name)
     set(script "${script}\n${text}" PARENT_SCOPE)
 endfunction()
 
-add_module(main.js)
-file(READ ${folder}/page.css style)
-file(READ ${CHART_JS} library)
-if(EXISTS "${LICENCE}")
+add_module(${FOLDER}/main.js)
+file(READ ${CMAKE_CURRENT_LIST_DIR}/page.css style)
+file(READ ${FOLDER}/page.html page)
+if(page MATCHES @library@)
+    file(READ ${CHART_JS} library)
+endif()
+if(library AND EXISTS "${LICENCE}")
     file(READ ${LICENCE} licence)
     string(PREPEND library "/* The charts are drawn by Chart.js, under these terms:\n\n${licence}*/\n")
 endif()
@@ -53,6 +56,5 @@ foreach(name style library script)
     set_digest(${name})
 endforeach()
 
-file(READ ${folder}/page.html page)
 string(CONFIGURE "${page}" page @ONLY)
 file(WRITE ${OUTPUT} "${page}")

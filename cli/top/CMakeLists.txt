@@ -1,0 +1,1 @@
+add_companion(top job_folder log_writer dump_readers PkgConfig::CURL PkgConfig::CURSES)
