@@ -1,0 +1,106 @@
+#include "config/job_labels.h"
+
+#include "base/buffer.h"
+#include "base/digits.h"
+#include "config/quantity.h"
+#include "config/variables.h"
+
+const char *const job_label_keys[JOB_LABELS] = {
+    [LABEL_USER] = "user",
+    [LABEL_JOB_NAME] = "job_name",
+    [LABEL_ACCOUNT] = "account",
+    [LABEL_PARTITION] = "partition",
+    [LABEL_STEP] = "step",
+    [LABEL_ARRAY_JOB] = "array_job",
+    [LABEL_ARRAY_TASK] = "array_task",
+};
+
+enum { MOST_SOURCES = 4 };
+
+/* Slurm's variables come first, and then those of PBS Pro, Torque and LSF. */
+static const char *const sources[JOB_LABELS][MOST_SOURCES] = {
+    [LABEL_USER] = {"SLURM_JOB_USER", "LOGNAME", "USER"},
+    [LABEL_JOB_NAME] = {"SLURM_JOB_NAME", "PBS_JOBNAME", "LSB_JOBNAME"},
+    [LABEL_ACCOUNT] = {"SLURM_JOB_ACCOUNT", "PBS_ACCOUNT", "LSB_PROJECT_NAME"},
+    [LABEL_PARTITION] = {"SLURM_JOB_PARTITION", "PBS_QUEUE", "LSB_QUEUE"},
+    [LABEL_STEP] = {"SLURM_STEP_ID"},
+    [LABEL_ARRAY_JOB] = {"SLURM_ARRAY_JOB_ID", "PBS_ARRAY_ID"},
+    [LABEL_ARRAY_TASK] = {"SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID"},
+};
+
+static void set_label(char *label, struct span text)
+{
+    size_t length = MIN(text.length, LONGEST_JOB_LABEL);
+
+    while (length > 0 && length < text.length && (text.start[length] & 0xc0) == 0x80)
+        length--;
+    *(char *)mempcpy(label, text.start, length) = '\0';
+}
+
+static struct span take_field(struct span *text, const char *stop)
+{
+    struct span field = {text->start, span_until(*text, stop)};
+
+    *text = span_after(*text, MIN(field.length + 1, text->length));
+    return field;
+}
+
+/* A line is NAME:PASSWORD:UID:... The name is empty if none has the number. */
+static struct span name_in_passwd(struct span lines, uint32_t uid)
+{
+    while (lines.length) {
+        struct span line = take_field(&lines, "\n");
+        struct span name = take_field(&line, ":");
+        uint64_t number;
+
+        take_field(&line, ":");
+        if (quantity_whole(take_field(&line, ":"), UINT32_MAX, &number) && number == uid)
+            return name;
+    }
+    return span_of("");
+}
+
+/* The file comes first, since the variables outlive a change of user. */
+static void learn_user(char *label, uint32_t uid)
+{
+    struct buffer passwd = {0};
+
+    buffer_add_file(&passwd, "/etc/passwd");
+
+    struct span name = name_in_passwd(span_of(buffer_text(&passwd)), uid);
+
+    if (name.length)
+        set_label(label, name);
+    else if (!*label)
+        *put_decimal(label, uid) = '\0';
+    buffer_free(&passwd);
+}
+
+/* Slurm numbers the steps that srun didn't start from 0xfffffffa, with or without a sign, and
+ * before release 26.05 gives a batch script no number. */
+static void name_step(char *label, char *const *variables)
+{
+    static const struct word interactive[] = {{"4294967290", 0}, {"-6", 0}, {0}};
+    uint64_t number;
+
+    if (quantity_whole(span_of(label), INT32_MAX, &number) ||
+        !*variable_among(variables, "SLURM_JOB_ID"))
+        return;
+
+    if (span_find(span_of(label), interactive))
+        set_label(label, span_of("interactive"));
+    else if (*label || span_is(span_of(variable_among(variables, "ENVIRONMENT")), "BATCH"))
+        set_label(label, span_of("batch"));
+}
+
+void job_labels_learn(struct job_labels *labels, char *const *variables, uint32_t uid)
+{
+    *labels = (struct job_labels){0};
+
+    for (int label = 0; label < JOB_LABELS; label++)
+        for (int i = 0; i < MOST_SOURCES && sources[label][i] && !*labels->texts[label]; i++)
+            set_label(labels->texts[label], span_of(variable_among(variables, sources[label][i])));
+
+    learn_user(labels->texts[LABEL_USER], uid);
+    name_step(labels->texts[LABEL_STEP], variables);
+}
