@@ -5,7 +5,7 @@
 #include "cli/summary/text.h"
 #include "cli/table.h"
 #include "joblog/analysis/document.h"
-#include "joblog/read/late.h"
+#include "joblog/read/walk.h"
 
 #include <stdlib.h>
 
@@ -113,6 +113,18 @@ int summary_print(FILE *out, const char *log_path, summary_form *form)
     return summarize(out, log_path, form, NULL);
 }
 
+static bool add_found(void *paths, const struct found_log *log)
+{
+    strings_add(paths, log->path);
+    return true;
+}
+
+static void name_skipped(void *paths, const char *path, const char *problem)
+{
+    (void)paths;
+    command_error("skipped %s: %s", path, problem);
+}
+
 static int add_argument(struct buffer *paths, const char *path)
 {
     size_t before = paths->size;
@@ -122,7 +134,8 @@ static int add_argument(struct buffer *paths, const char *path)
         return EXIT_SUCCESS;
     }
 
-    int error = logs_list_folder(paths, path);
+    int error =
+        logs_walk(path, &(struct log_walk){add_found, name_skipped, paths, .is_in_order = true});
 
     if (error || paths->size == before)
         return command_error("%s: %s", path,
@@ -168,9 +181,10 @@ int summary_command(int argc, char **argv)
     const struct syntax syntax = {
         .name = "summary",
         .usage = "[--full | --json] LOG|FOLDER...",
-        .about = "Tells whether I/O slowed a job down and why, what it read and wrote, and its "
-                 "busiest files. Given several logs or a folder, it ranks the jobs by their I/O "
-                 "time, a line each.",
+        .about =
+            "Tells whether I/O slowed a job down and why, what it read and wrote, and its "
+            "busiest files. Given several logs or a tree of them, it ranks the jobs by their I/O "
+            "time, a line each; `iotree jobs` adds up many.",
         .flags = flags,
         .notes =
             "Times of the verdict, findings, layers and files are seconds of the job's wall time, "

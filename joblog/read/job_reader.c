@@ -388,7 +388,9 @@ bool job_reader_open(struct job_reader *reader, const char *path, enum late_logs
     EACH_STRING (late_path, &reader->late_paths) {
         if (!hold_late_log(reader, late_path)) {
             job_reader_close(reader);
-            return job_reader_open(reader, path, WITHOUT_LATE_LOGS);
+            job_reader_open(reader, path, WITHOUT_LATE_LOGS);
+            reader->lacks_late_logs = true;
+            return !log_failed(&reader->log);
         }
     }
     return check_memory(reader, !reader->late_paths.failed);

@@ -45,6 +45,7 @@ struct job_reader {
     struct log_reader log;
     struct mounts mounts;
     const char *unprobed; /* once the processes are read: why the command had no probes, or NULL */
+    bool lacks_late_logs; /* one of them can't be read */
 
     struct buffer late_paths;
     struct stats_tree held; /* the details of rows, and the memory of all that is held */

@@ -15,7 +15,7 @@
 void late_add_folder(struct buffer *out, const char *log_path)
 {
     buffer_add(out, log_path, log_file_stem_length(log_path));
-    buffer_add_text(out, ".late");
+    buffer_add_text(out, LATE_SUFFIX);
 }
 
 static int is_log(const struct dirent *entry)

@@ -4,6 +4,8 @@
 
 #include "base/buffer.h"
 
+#define LATE_SUFFIX ".late"
+
 void late_add_folder(struct buffer *out, const char *log_path);
 
 /* Both add paths as strings (base/listing.h), in order. The second gives 0 or an error number. */
