@@ -331,6 +331,7 @@ bool analysis_open(struct analysis *analysis, const char *path, const struct pat
     return (is_read && finish_reading(&reading) &&
             use_last_names(&analysis->usage, reading.aliases) && find_losses(analysis) &&
             find_causes(analysis) &&
+            load_find(&analysis->load, &analysis->usage, &analysis->calls) &&
             phases_finish(&analysis->phases, &analysis->ledger,
                           job_info_start_unix_ns(&reader->log.job))) ||
            log_fail(&reader->log, "no memory to add up its records");
@@ -393,6 +394,7 @@ void analysis_close_phase(struct phase_analysis *phase)
 void analysis_close(struct analysis *analysis)
 {
     free_counts(analysis);
+    load_free(&analysis->load);
     phases_free(&analysis->phases);
     waits_free(&analysis->waits);
     ledger_free(&analysis->ledger);

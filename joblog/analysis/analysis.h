@@ -7,7 +7,7 @@
  * wall_time.h finds how long the calls on each file and directory took, and late_ranks.h what of
  * that was only waiting for a rank. ledger.h holds the counts against the kernel's, and waits.h
  * finds the stall time. loss.h shares that among the files and directories, and the rules split
- * each one's part among its causes (findings.h).
+ * each one's part among its causes (findings.h). load.h adds the job up by mount, for a site.
  *
  * phases.h keeps each phase's counts apart. One phase at a time can then be analysed like the job,
  * with its part of the job's stall time (phase_loss.h).
@@ -20,6 +20,7 @@
 #include "joblog/analysis/aliases.h"
 #include "joblog/analysis/directories.h"
 #include "joblog/analysis/findings.h"
+#include "joblog/analysis/load.h"
 #include "joblog/analysis/phases.h"
 
 /* All the rows of one layer. */
@@ -42,6 +43,7 @@ struct analysis {
     struct waits waits;
     struct findings findings;
     struct phases phases;
+    struct job_load load;
     struct layer_total layers[MODULE_IDS];
 
     struct stats_tree files;  /* rolled up; see directories.h */
@@ -61,7 +63,7 @@ struct analysis {
 bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter);
 void analysis_close(struct analysis *analysis);
 
-/* Its `counts` have no reader, aliases, ledger, waits or phases of their own. */
+/* Its `counts` have no reader, aliases, ledger, waits, phases or load of their own. */
 struct phase_analysis {
     const struct phase_total *total;
     struct phase_waits waits;

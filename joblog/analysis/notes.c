@@ -4,6 +4,8 @@
 #include "base/executable.h"
 #include "base/human.h"
 #include "joblog/analysis/document.h"
+#include "stats/missing.h"
+#include "stats/schema/blind_spot.h"
 #include "stats/schema/process.h"
 
 #include <inttypes.h>
@@ -177,19 +179,20 @@ static void put_notes(json_object *notes, const json_object *document,
               json_get(document, "skipped_modules"), false);
 }
 
-/* Whether there may be much I/O that the analysis doesn't have. */
-static bool is_incomplete(const json_object *document, const struct log_reader *log)
+bool notes_log_is_incomplete(const struct analysis *analysis)
 {
-    bool is_partial =
-        json_get(document, "unprobed") || json_get_count(document, "missed_calls") > 0;
+    const struct log_reader *log = &analysis->reader.log;
+    const struct stats_entry *missing =
+        stats_entry_child(analysis->merged.root, &stats_missing_class);
+    bool is_partial = analysis->reader.unprobed || analysis->reader.lacks_late_logs ||
+                      (missing && missing->values[MISSING_CALLS] > 0);
 
     for (unsigned id = 0; id < MODULE_IDS; id++)
         is_partial |= (log_module_is_partial(log, id) && !module_is_trace(&modules[id])) ||
                       (log_module_is_skipped(log, id) && layers[id].cls);
-    for (size_t i = 0; i < COUNT_OF(blind_spots); i++)
+    STATS_EACH_CHILD (entry, analysis->merged.root)
         is_partial |=
-            json_get_count(json_get(json_get(document, "blind_spots"), blind_spots[i].key),
-                           "times") > 0;
+            entry->cls == &blind_spot_class && !row_is_zero(entry->values, blind_spot_class.count);
     return is_partial;
 }
 
@@ -242,7 +245,7 @@ static void put_lacks(json_object *lacks, const json_object *document,
     put_lacks_of_proc(lacks, document, analysis);
     if (json_get_real(json_get(document, "stacks"), "lost_time") > 0)
         json_put_text(lacks, NULL, "Some stacks found no room, so call sites may be missing.");
-    if (is_incomplete(document, log) && !document_is_attached(document))
+    if (notes_log_is_incomplete(analysis) && !document_is_attached(document))
         json_put_text(
             lacks, NULL,
             "The log is incomplete, so a cause may be missing or cost more than it seems.");
@@ -256,6 +259,7 @@ bool notes_add(json_object *document, const struct analysis *analysis)
 
     put_notes(json_put_array(document, "notes"), document, analysis);
     put_lacks(json_put_array(document, "lacks"), document, analysis);
-    return !is_incomplete(document, log) && !is_darshans(log) && !lacks_mapped_bytes(analysis) &&
-           !analysis->ledger.left_mappings && !analysis->ledger.lacks_bytes;
+    return !notes_log_is_incomplete(analysis) && !is_darshans(log) &&
+           !lacks_mapped_bytes(analysis) && !analysis->ledger.left_mappings &&
+           !analysis->ledger.lacks_bytes;
 }

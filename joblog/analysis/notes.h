@@ -12,4 +12,7 @@ bool notes_add(json_object *document, const struct analysis *analysis);
 /* Appends "python3, pid 4711" for a process of a document. */
 void notes_add_process(struct buffer *text, const json_object *process);
 
+/* Whether there may be much I/O that the analysis doesn't have. */
+bool notes_log_is_incomplete(const struct analysis *analysis);
+
 #endif

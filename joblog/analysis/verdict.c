@@ -14,6 +14,9 @@ static const double least_stall = 0.05;
 /* A wait on sockets or other ranks is named from this share of the run on. */
 static const double large_share = 0.25;
 
+/* A small share of a wide job still costs a site this much, and is then named. */
+static const double many_rank_hours = 100;
+
 static void add_share(struct buffer *verdict, const struct usage *usage, double seconds)
 {
     double share = ratio(seconds, usage->own_seconds);
@@ -223,6 +226,9 @@ void verdict_add(json_object *document, const struct analysis *analysis, bool is
         add_share(&verdict, usage, analysis->waits.stall_seconds);
     } else {
         add_all_clear(&verdict, analysis, is_whole);
+        if (analysis->load.total.rank_hours >= many_rank_hours)
+            buffer_format(&verdict, ", though over all ranks that is %s rank-hours",
+                          human_count((uint64_t)analysis->load.total.rank_hours).text);
     }
     buffer_add_char(&verdict, '.');
 
