@@ -14,6 +14,7 @@ static const struct command {
     {"diff", diff_command, "what changed between two runs or epochs"},
     {"show", show_command, "a log's files by directory, or a dump's counters as a tree"},
     {"report", companion_command, "one HTML page on a log, with findings, charts and files"},
+    {"jobs", companion_command, "which users, applications or mounts cost most, over many logs"},
     {"parse", parse_command, "every counter of a log, as darshan-parser prints them"},
     {"merge", merge_command, "join the logs of ranks, nodes or steps into one"},
     {"recover", recover_command, "write the logs of jobs that were killed"},

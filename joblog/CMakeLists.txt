@@ -1,5 +1,5 @@
 # Lowest first: a folder uses only those before it.
-set(folders darshan read names write jobs analysis api)
+set(folders darshan read names write jobs analysis index api)
 if(IOTREE_LIBC_ONLY)
     set(folders jobs)
 elseif(IOTREE_FOR_WHEEL)

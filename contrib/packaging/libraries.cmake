@@ -43,6 +43,7 @@ endif()
 
 need_package(DW libdw 0.176)
 need_package(TABLES smartcols 2.32)
+need_package(SQLITE sqlite3 3.24)
 
 find_library(EV_LIBRARY ev)
 find_path(EV_INCLUDE_DIR ev.h PATH_SUFFIXES libev)

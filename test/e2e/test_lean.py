@@ -16,7 +16,7 @@ OFF = [f"-DIOTREE_{part.upper()}=OFF" for part in [*OPTIONAL, "syscalls"]]
 def few_libraries(tmp_path_factory):
     """An environment in which pkg-config knows only the libraries that every build needs."""
     folder = tmp_path_factory.mktemp("pkgconfig")
-    packages = ["json-c", "libisal", "smartcols", "libdw"]
+    packages = ["json-c", "libisal", "smartcols", "libdw", "sqlite3"]
     for package in packages:
         home = run("pkg-config", "--variable=pcfiledir", package).stdout.strip()
         needs = run("pkg-config", "--print-requires", "--print-requires-private", package).stdout

@@ -42,6 +42,7 @@ class Iotree(CMakePackage):
     depends_on("libseccomp@2.5:", when="+syscalls")
     depends_on("libmicrohttpd@0.9.71:", when="+collect")
     depends_on("ncurses@6.1:", when="+top")
+    depends_on("sqlite@3.24:")
     depends_on("util-linux@2.32:")  # for libsmartcols
 
     # The report's page embeds it, and Spack has no package of it.

@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(log_index STATIC ${sources})
+target_link_libraries(log_index PUBLIC analysis PkgConfig::SQLITE Threads::Threads)
