@@ -23,6 +23,7 @@
 
 struct attachment {
     struct proc_id id;
+    uint32_t uid;
     uint64_t length_ns; /* 0 is until the job ends */
     bool quiet;
     struct settings settings;
@@ -54,6 +55,7 @@ static int check_process(struct attachment *attachment)
 
     proc_read(NULL, attachment->id, "status", text, sizeof text);
     attachment->id.pid = (pid_t)proc_value(text, "\nTgid:", (uint64_t)pid);
+    attachment->uid = (uint32_t)proc_value(text, "\nUid:", getuid());
 
     long error = -proc_read(NULL, attachment->id, "io", text, sizeof text);
 
@@ -69,6 +71,7 @@ static int check_process(struct attachment *attachment)
 static struct manifest_head *begin_job(struct attachment *attachment)
 {
     struct buffer command = {0};
+    struct process_variables variables = {0};
     struct proc_stat stat;
 
     proc_read_stat(NULL, attachment->id, &stat);
@@ -81,6 +84,8 @@ static struct manifest_head *begin_job(struct attachment *attachment)
         .command = command.size ? buffer_text(&command) : stat.name,
         .program = stat.name,
         .unprobed = UNPROBED_BY_ATTACHING,
+        .variables = variables_of_process(&variables, (uint64_t)attachment->id.pid),
+        .uid = attachment->uid,
     };
     struct manifest_head *manifest =
         manifest_begin_job(&attachment->folder, &request, &attachment->settings)
@@ -88,6 +93,7 @@ static struct manifest_head *begin_job(struct attachment *attachment)
             : NULL;
 
     buffer_free(&command);
+    process_variables_free(&variables);
     if (manifest) {
         manifest->life.pid = attachment->id.pid;
         manifest->is_launched = manifest->rank = manifest->size = 0;

@@ -37,6 +37,11 @@ static void set_label(char *label, struct span text)
     *(char *)mempcpy(label, text.start, length) = '\0';
 }
 
+void job_labels_set(struct job_labels *labels, enum job_label label, const char *text)
+{
+    set_label(labels->texts[label], span_of(text));
+}
+
 static struct span take_field(struct span *text, const char *stop)
 {
     struct span field = {text->start, span_until(*text, stop)};

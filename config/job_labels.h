@@ -30,4 +30,6 @@ struct job_labels {
  * or else the one that the variables tell, or else the number. */
 void job_labels_learn(struct job_labels *labels, char *const *variables, uint32_t uid);
 
+void job_labels_set(struct job_labels *labels, enum job_label label, const char *text);
+
 #endif

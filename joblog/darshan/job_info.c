@@ -106,3 +106,24 @@ const char *job_info_value(const struct job_info *job, const char *key)
             return held->value;
     return NULL;
 }
+
+struct job_labels job_info_labels(const struct job_info *job)
+{
+    struct job_labels labels = {0};
+
+    for (int label = 0; label < JOB_LABELS; label++) {
+        const char *text = job_info_value(job, job_label_keys[label]);
+
+        job_labels_set(&labels, label, text ? text : "");
+    }
+    return labels;
+}
+
+void job_info_narrow_labels(const struct job_info *job, struct job_labels *labels)
+{
+    const struct job_labels own = job_info_labels(job);
+
+    for (int label = 0; label < JOB_LABELS; label++)
+        if (strcmp(labels->texts[label], own.texts[label]) != 0)
+            job_labels_set(labels, label, "");
+}

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/cursor.h"
+#include "config/job_labels.h"
 
 #include <ucs/type/status.h>
 
@@ -60,5 +61,11 @@ double job_info_run_seconds(const struct job_info *job);
 
 /* The value of a metadata key, or NULL. */
 const char *job_info_value(const struct job_info *job, const char *key);
+
+/* The labels among the metadata, escaped as the log has them. */
+struct job_labels job_info_labels(const struct job_info *job);
+
+/* Empties those of `labels` that this job doesn't share, for a log that joins it with others. */
+void job_info_narrow_labels(const struct job_info *job, struct job_labels *labels);
 
 #endif

@@ -56,8 +56,10 @@ static int64_t rank_value(const struct stats_entry *node, uint32_t counter)
 static uint64_t key_without_talk(const struct manifest *manifest, int64_t size)
 {
     const char *id = manifest->texts[MANIFEST_JOB_ID];
+    const char *step = manifest->texts[MANIFEST_LABELS + LABEL_STEP];
+    uint64_t key = hash_text((uint64_t)size, id);
 
-    return hash_text((uint64_t)size, id) | 1;
+    return (*step ? hash_text(key, step) : key) | 1;
 }
 
 /* Without a key, a rank that is there already begins the next job. */

@@ -3,6 +3,7 @@
 #include "base/id_table.h"
 #include "base/listing.h"
 #include "base/syscall.h"
+#include "config/quantity.h"
 #include "config/variables.h"
 #include "joblog/jobs/observed.h"
 #include "stats/schema/process.h"
@@ -190,23 +191,26 @@ void job_family_logged(const char *folder, const struct buffer *taken, const cha
 /* What the environment tells of the job. */
 
 /* Not getpwuid, whose result the profiled program may be holding. */
-const char *job_account_name(void)
+void job_facts_name_user(struct job_facts *facts)
 {
     static char text[16 << 10];
     struct passwd account;
     struct passwd *found = NULL;
+    uint64_t number;
 
-    getpwuid_r(getuid(), &account, text, sizeof text, &found);
-    return found ? found->pw_name : NULL;
+    if (quantity_whole(span_of(facts->labels.texts[LABEL_USER]), UINT32_MAX, &number))
+        getpwuid_r((uid_t)facts->uid, &account, text, sizeof text, &found);
+    if (found)
+        job_labels_set(&facts->labels, LABEL_USER, found->pw_name);
 }
 
 void job_facts_from_environment(struct job_facts *facts, const struct settings *settings)
 {
-    const char *user = variable_value("LOGNAME");
     const char *id = job_name_from_scheduler(variables_all(), settings->job_id_variable);
 
-    facts->user = *user ? user : job_account_name();
-    facts->uid = getuid();
+    facts->uid = SYSCALL(getuid);
+    job_labels_learn(&facts->labels, variables_all(), (uint32_t)facts->uid);
+    job_facts_name_user(facts);
     facts->job_id = *id ? id : NULL;
     facts->exact_name = settings->log_name;
     facts->by_date = settings->log_by_date;

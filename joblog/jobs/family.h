@@ -21,10 +21,10 @@ ucs_status_t job_family_gather(const char *folder, struct process_trees *trees,
 /* Once the log is on disk: removes those spools, and notes where the rest of the folder belongs. */
 void job_family_logged(const char *folder, const struct buffer *taken, const char *log_path);
 
-/* The login name of the real user, or NULL. */
-const char *job_account_name(void);
+/* Asks the name service for the user, if the labels have only a number. */
+void job_facts_name_user(struct job_facts *facts);
 
-/* Fills in what the environment and the settings tell: user, uid, job id and the log's naming. */
+/* Fills in what the environment and the settings tell: labels, uid, job id and the log's naming. */
 void job_facts_from_environment(struct job_facts *facts, const struct settings *settings);
 
 #endif

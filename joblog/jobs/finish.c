@@ -431,13 +431,11 @@ static const char *text_or_null(const struct manifest *manifest, enum manifest_t
 static void take_facts(struct finishing *work)
 {
     const struct manifest *manifest = &work->folders[0].manifest;
-    const char *user = text_or_null(manifest, MANIFEST_USER);
     struct job_facts *facts = &work->facts;
 
     *facts = (struct job_facts){
         .command = manifest->texts[MANIFEST_COMMAND],
         .program = manifest->texts[MANIFEST_PROGRAM],
-        .user = user ? user : job_account_name(),
         .job_id = text_or_null(manifest, MANIFEST_JOB_ID),
         .unprobed = text_or_null(manifest, MANIFEST_UNPROBED),
         .uid = manifest->head.uid,
@@ -446,6 +444,10 @@ static void take_facts(struct finishing *work)
         .exact_name = manifest->texts[MANIFEST_LOG_NAME],
         .by_date = manifest->head.by_date,
     };
+
+    for (int label = 0; label < JOB_LABELS; label++)
+        job_labels_set(&facts->labels, label, manifest->texts[MANIFEST_LABELS + label]);
+    job_facts_name_user(facts);
 
     for (size_t i = 0; i < work->count; i++) {
         const struct process_life *life = &work->folders[i].manifest.head.life;

@@ -17,16 +17,22 @@
 /* It changes with the spools', so that no job is finished by a release that can't read them. */
 #define MANIFEST_MAGIC hash_mix(SPOOL_MAGIC, sizeof(struct manifest_head) * MANIFEST_TEXTS)
 
-static void add_head(struct buffer *out, bool owner_is_command, const struct settings *settings)
+static uint32_t user_of(const struct manifest_request *request)
+{
+    return request->variables ? request->uid : (uint32_t)SYSCALL(getuid);
+}
+
+static void add_head(struct buffer *out, const struct manifest_request *request,
+                     const struct settings *settings)
 {
     struct launcher_place place = launcher_place();
     pid_t self = (pid_t)SYSCALL(getpid);
     struct manifest_head head = {
         .magic = MANIFEST_MAGIC,
         .start_steady_ns = clock_steady_ns(),
-        .life = {.pid = owner_is_command ? self : 0, .start_unix_ns = clock_unix_ns()},
+        .life = {.pid = request->owner_is_command ? self : 0, .start_unix_ns = clock_unix_ns()},
         .owner = self,
-        .uid = (uint32_t)SYSCALL(getuid),
+        .uid = user_of(request),
         .is_launched = place.launched,
         .rank = place.rank,
         .size = place.size,
@@ -41,15 +47,20 @@ static void add_head(struct buffer *out, bool owner_is_command, const struct set
 static void add_texts(struct buffer *out, const struct manifest_request *request,
                       const struct settings *settings)
 {
+    char *const *variables = request->variables ? request->variables : variables_all();
+    struct job_labels labels;
     const char *texts[MANIFEST_TEXTS] = {
         [MANIFEST_COMMAND] = request->command,
         [MANIFEST_PROGRAM] = request->program,
         [MANIFEST_UNPROBED] = request->unprobed,
         [MANIFEST_OUTER_JOB] = request->outer_job,
-        [MANIFEST_USER] = variable_value("LOGNAME"),
-        [MANIFEST_JOB_ID] = job_name_from_scheduler(variables_all(), settings->job_id_variable),
+        [MANIFEST_JOB_ID] = job_name_from_scheduler(variables, settings->job_id_variable),
         [MANIFEST_LOG_NAME] = settings->log_name,
     };
+
+    job_labels_learn(&labels, variables, user_of(request));
+    for (int label = 0; label < JOB_LABELS; label++)
+        texts[MANIFEST_LABELS + label] = labels.texts[label];
 
     for (int i = 0; i < MANIFEST_TEXTS; i++) {
         if (i == MANIFEST_LOG_DIR)
@@ -87,7 +98,7 @@ bool manifest_begin_job(struct buffer *folder, const struct manifest_request *re
     bool is_tended = !request->owner_is_command;
     size_t used = 0;
 
-    add_head(&contents, request->owner_is_command, settings);
+    add_head(&contents, request, settings);
     add_texts(&contents, request, settings);
 
     const char *problem = begin_in(folder, places[0], is_tended, &contents);

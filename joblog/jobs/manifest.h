@@ -4,6 +4,7 @@
 #define IOTREE_JOBLOG_JOBS_MANIFEST_H
 
 #include "base/buffer.h"
+#include "config/job_labels.h"
 #include "config/settings.h"
 #include "config/variables.h"
 #include "joblog/jobs/machine.h"
@@ -39,11 +40,11 @@ enum manifest_text {
     MANIFEST_PROGRAM,
     MANIFEST_UNPROBED,
     MANIFEST_OUTER_JOB, /* the name of the folder, on another host, of the job that started this */
-    MANIFEST_USER,
     MANIFEST_JOB_ID,
     MANIFEST_LOG_DIR,
     MANIFEST_LOG_NAME,
-    MANIFEST_TEXTS
+    MANIFEST_LABELS, /* the first of them, in the order of enum job_label */
+    MANIFEST_TEXTS = MANIFEST_LABELS + JOB_LABELS
 };
 
 struct manifest {
@@ -59,6 +60,10 @@ struct manifest_request {
     const char *unprobed;
     const char *outer_job;
     bool owner_is_command;
+
+    /* Those of the command, if the owner didn't start it. Without `variables`, the owner's apply. */
+    char *const *variables;
+    uint32_t uid;
 };
 
 /* Makes a job's folder with its manifest, in the first of job_folder_places that will do, and sets

@@ -4,13 +4,13 @@
 #define IOTREE_JOBLOG_WRITE_JOB_H
 
 #include "base/buffer.h"
+#include "config/job_labels.h"
 #include "joblog/darshan/record.h"
 
 /* What a log says of its job. The strings are borrowed for the call that takes them. */
 struct job_facts {
     const char *command; /* the arguments, joined by spaces */
     const char *program; /* its base name, for the log's name */
-    const char *user;
     const char *job_id;   /* as the scheduler spells it; NULL outside one */
     const char *unprobed; /* why the command itself could not be probed; NULL if it could */
     int64_t uid;
@@ -19,6 +19,7 @@ struct job_facts {
     uint64_t end_unix_ns;
 
     /* All of these may be left out. */
+    struct job_labels labels;
     uint64_t key;        /* the random number in the name, which a job's logs share */
     bool is_partial_job; /* other ranks' logs have the same key, which the metadata gives */
     uint32_t epoch;      /* its number, in an epoch's log */

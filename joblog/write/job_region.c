@@ -113,13 +113,13 @@ void job_tally_add_mount(struct job_tally *tally, const char *path, const char *
         mounts->size = held;
 }
 
-static void add_text_key(struct buffer *out, const char *key, const char *value)
+static void add_text_key(struct buffer *out, const char *key, const char *value, size_t longest)
 {
     if (!value || !*value)
         return;
 
     BUFFER_JOIN(out, key, "=");
-    add_fitted(out, value, LONGEST_METADATA_VALUE);
+    add_fitted(out, value, longest);
     buffer_add_char(out, '\n');
 }
 
@@ -133,23 +133,42 @@ static void add_count_key(struct buffer *out, const char *key, uint64_t count)
     buffer_add_char(out, '\n');
 }
 
-static void add_metadata(const struct job_facts *facts, const struct job_tally *tally,
-                         struct buffer *out)
+static void add_keys(const struct job_facts *facts, const struct job_tally *tally, size_t longest,
+                     struct buffer *out)
 {
-    size_t end = out->size + JOB_METADATA_ROOM;
-
-    add_text_key(out, "lib_ver", DARSHAN_RELEASE);
-    add_text_key(out, JOB_KEY_RELEASE, IOTREE_VERSION);
-    add_text_key(out, JOB_KEY_SPELLED_ID, facts->job_id);
-    add_text_key(out, "unprobed", facts->unprobed);
+    add_text_key(out, "lib_ver", DARSHAN_RELEASE, longest);
+    add_text_key(out, JOB_KEY_RELEASE, IOTREE_VERSION, longest);
+    add_text_key(out, JOB_KEY_SPELLED_ID, facts->job_id, longest);
+    add_text_key(out, "unprobed", facts->unprobed, longest);
     add_count_key(out, JOB_KEY_PARTIAL_JOB, facts->is_partial_job ? facts->key : 0);
     add_count_key(out, JOB_KEY_EPOCH, facts->epoch);
-    add_text_key(out, JOB_KEY_EPOCH_NAME, facts->epoch_name);
-    add_text_key(out, "h", facts->unprobed ? NULL : facts->hints);
+    add_text_key(out, JOB_KEY_EPOCH_NAME, facts->epoch_name, longest);
+    add_text_key(out, "h", facts->unprobed ? NULL : facts->hints, longest);
     add_count_key(out, "missed_calls", tally->missed_calls);
     add_count_key(out, "folded_calls", tally->folded_calls);
     add_count_key(out, JOB_KEY_UNTRACED, tally->untraced_calls);
 
+    /* Escaping may lengthen a label, which must still be one when it is read back. */
+    for (int label = 0; label < JOB_LABELS; label++)
+        add_text_key(out, job_label_keys[label], facts->labels.texts[label], LONGEST_JOB_LABEL);
+}
+
+/* No key is ever left out: the longest values are cut until all fit, with a NUL after them. They
+ * do fit once no value is longer than a label. */
+static void add_metadata(const struct job_facts *facts, const struct job_tally *tally,
+                         struct buffer *out)
+{
+    size_t start = out->size;
+    size_t end = start + JOB_METADATA_ROOM;
+
+    for (size_t longest = LONGEST_METADATA_VALUE; longest >= LONGEST_JOB_LABEL; longest--) {
+        out->size = start;
+        add_keys(facts, tally, longest, out);
+        if (out->size < end)
+            break;
+    }
+
+    out->failed |= out->size >= end;
     while (out->size < end && !out->failed)
         buffer_add_char(out, '\0');
 }

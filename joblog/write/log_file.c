@@ -71,8 +71,8 @@ static void add_darshan_name(struct buffer *name, const struct job_facts *facts)
 {
     struct tm local = local_time(facts->start_unix_ns);
 
-    if (facts->user && *facts->user)
-        add_word(name, facts->user);
+    if (*facts->labels.texts[LABEL_USER])
+        add_word(name, facts->labels.texts[LABEL_USER]);
     else
         buffer_add_signed(name, facts->uid);
     buffer_add_char(name, '_');

@@ -77,6 +77,43 @@ TEST(metadata_tells_darshans_users_what_is_missing)
     log_close(&log);
 }
 
+TEST(no_mix_of_long_values_pushes_a_key_out)
+{
+    static const char *const counts[] = {"part_of", "missed_calls", "folded_calls",
+                                         "untraced_calls"};
+    const struct job_tally tally = {1, UINT64_MAX, UINT64_MAX, UINT64_MAX, {0}};
+    char text[300] = "";
+
+    for (size_t length = 1; length < sizeof text; length++) {
+        struct job_facts facts = {.command = "app", .job_id = text, .unprobed = text};
+        struct buffer region = {0};
+        struct arena memory = {0};
+        struct job_info info;
+
+        text[length - 1] = length % 50 ? 'x' : '\n';
+        facts.epoch = UINT32_MAX;
+        facts.epoch_name = text;
+        facts.key = UINT64_MAX;
+        facts.is_partial_job = true;
+        for (int label = 0; label < JOB_LABELS; label++)
+            job_labels_set(&facts.labels, label, text);
+        job_region_encode(&facts, &tally, &region);
+
+        struct cursor in = cursor_over(region.bytes, region.size);
+
+        REQUIRE(!region.failed && job_info_decode(&in, false, &memory, &info) == UCS_OK);
+        CHECK_TEXT(info.command, "app");
+        CU_ASSERT_PTR_NOT_NULL(job_info_value(&info, "unprobed"));
+        for (size_t i = 0; i < COUNT_OF(counts); i++)
+            CHECK_TEXT(job_info_value(&info, counts[i]), "18446744073709551615");
+        for (int label = 0; label < JOB_LABELS; label++)
+            CHECK_TEXT(job_info_labels(&info).texts[label], job_info_value(&info, "array_task"));
+
+        arena_free(&memory);
+        buffer_free(&region);
+    }
+}
+
 TEST(mounts_are_listed_once_and_end_at_white_space)
 {
     struct sample_job job;

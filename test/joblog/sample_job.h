@@ -37,7 +37,7 @@ static inline void sample_begin(struct sample_job *job)
         .writer = job_writer_create(SAMPLE_START),
         .facts = {.command = "./app -n 3",
                   .program = "app",
-                  .user = "ada",
+                  .labels.texts[LABEL_USER] = "ada",
                   .uid = 1000,
                   .pid = 77,
                   .start_unix_ns = SAMPLE_START,
