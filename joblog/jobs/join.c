@@ -106,6 +106,7 @@ static void take_facts(struct joined_job *job, const struct job_info *info, uint
         .epoch = (uint32_t)number_under(info, JOB_KEY_EPOCH),
         .epoch_name = keep(job, job_info_value(info, JOB_KEY_EPOCH_NAME)),
         .hints = keep(job, job_info_value(info, "h")),
+        .labels = job_info_labels(info),
     };
 }
 
@@ -116,6 +117,7 @@ static void widen_facts(struct job_facts *facts, const struct job_info *info, ui
 
     facts->start_unix_ns = MIN(facts->start_unix_ns, start);
     facts->end_unix_ns = MAX(facts->end_unix_ns, end);
+    job_info_narrow_labels(info, &facts->labels);
     if (key != facts->key || !job_info_value(info, JOB_KEY_PARTIAL_JOB))
         facts->is_partial_job = false;
     if (number_under(info, JOB_KEY_EPOCH) != facts->epoch) {

@@ -1,6 +1,7 @@
 """The one log of a job: where it goes, what it is called, and what it says of the job."""
 import json
 import os
+import pwd
 import re
 import time
 from pathlib import Path
@@ -28,11 +29,12 @@ def test_log_folder_flag_wins_over_the_variable(iotree):
 
 
 def test_log_is_named_as_darshan_names_them(profile):
-    job = profile("/bin/sh", "-c", "echo hi >out", env={"LOGNAME": "ada", "SLURM_JOB_ID": 77})
+    job = profile("/bin/sh", "-c", "echo hi >out", env={"SLURM_JOB_ID": 77})
+    user = pwd.getpwuid(os.getuid()).pw_name
 
     start = time.localtime(int(job.header["start_time"]))
     seconds = start.tm_hour * 3600 + start.tm_min * 60 + start.tm_sec
-    assert re.fullmatch(rf"ada_sh_id77-\d+_{start.tm_mon}-{start.tm_mday}-{seconds}-\d+_\d+"
+    assert re.fullmatch(rf"{user}_sh_id77-\d+_{start.tm_mon}-{start.tm_mday}-{seconds}-\d+_\d+"
                         r"\.darshan", job.log.name)
 
 
