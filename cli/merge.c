@@ -1,3 +1,4 @@
+#include "base/human.h"
 #include "base/listing.h"
 #include "base/warn.h"
 #include "cli/flags.h"
@@ -79,6 +80,11 @@ static int join(const struct merge *merge)
         EACH_STRING (loss, &job.losses)
             WARN(loss);
 
+    if (is_joined && !error && job.overlapping > 0)
+        command_error("%zu log%s ran beside another of the same rank, so that rank's I/O time is "
+                      "too long; without `--ranks keep` they become parallel workers",
+                      job.overlapping, human_plural(job.overlapping, "s"));
+
     join_free(&job);
     return is_joined && !error ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -122,8 +128,9 @@ int merge_command(int argc, char **argv)
         .usage = "-o OUT [--ranks keep|append] LOG...",
         .about = "Joins logs into one. A file that every rank used becomes one shared record.",
         .flags = flags,
-        .notes = "By default, parts and steps of one job keep their ranks, and other logs follow "
-                 "in order. A folder stands for the logs in it, less those of epochs. A log brings "
+        .notes = "By default, parts and steps of one job keep their ranks, unless they overlap in "
+                 "time; other logs follow in order. A folder stands for the logs in it, less those "
+                 "of epochs. A log brings "
                  "along NAME.late/.",
         .operand = "LOG",
     };

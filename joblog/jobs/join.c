@@ -5,6 +5,7 @@
 #include "base/human.h"
 #include "base/listing.h"
 #include "joblog/jobs/import.h"
+#include "joblog/read/late.h"
 #include "joblog/write/log_file.h"
 #include "stats/schema/process.h"
 
@@ -13,20 +14,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* Logs that keep their ranks among each other form a team, which its first log leads. */
-struct input {
-    const char *path;
-    struct input *leader;
-    int64_t ranks; /* in a leader, those of the team */
-    int64_t first_rank;
-};
-
 struct survey {
-    enum join_ranks ranks;
-    struct input *inputs;
+    struct team_log *inputs;
     size_t count;
-    struct id_table leaders; /* by key and by job id */
-    struct id_table seen;    /* by inode */
+    struct id_table seen; /* by inode */
 };
 
 static const char *keep(struct joined_job *job, const char *text)
@@ -41,25 +32,17 @@ static uint64_t number_under(const struct job_info *info, const char *key)
     return text ? strtoull(text, NULL, 10) : 0;
 }
 
-static bool find_key(void *context, const struct stats_entry *process, int64_t rank)
+/* The log of a whole MPI job has its key only in its ranks. */
+static bool note_process(void *context, const struct stats_entry *process, int64_t rank)
 {
-    uint64_t *key = context;
+    struct team_log *input = context;
 
-    (void)rank;
-    if (!*key)
-        *key =
+    if (!input->key)
+        input->key =
             stats_entry_value(stats_entry_child(process, &rank_class), &rank_class, RANK_JOB_KEY);
+    if (rank >= 0)
+        input->lowest_rank = MIN(input->lowest_rank, rank);
     return true;
-}
-
-/* The log of a whole MPI job has it only in its ranks. */
-static uint64_t key_of(struct job_reader *reader)
-{
-    uint64_t key = number_under(&reader->log.job, JOB_KEY_PARTIAL_JOB);
-
-    if (!key)
-        job_read_processes(reader, find_key, &key);
-    return key;
 }
 
 /* 0 if the id is only a pid, which Darshan's logs don't tell. */
@@ -71,25 +54,24 @@ static uint64_t job_id_of(const struct job_info *info)
     return is_known ? hash_pair((uint64_t)info->id + 1, (uint64_t)info->uid + 1) : 0;
 }
 
-static bool find_team(struct survey *survey, struct input *input, const uint64_t marks[2])
+static struct team_log input_of(struct job_reader *reader, const char *path)
 {
-    input->leader = survey->ranks == JOIN_KEEP ? survey->inputs : input;
+    const struct job_info *info = &reader->log.job;
+    struct team_log input = {
+        .path = path,
+        .key = number_under(info, JOB_KEY_PARTIAL_JOB),
+        .job = job_id_of(info),
+        .start_ns = job_info_start_unix_ns(info),
+        .end_ns = (uint64_t)info->end_seconds * NS_PER_SECOND + (uint64_t)info->end_nanoseconds,
+        .lowest_rank = INT64_MAX,
+        .is_late = late_is_path(path),
+        .ranks = info->ranks,
+    };
 
-    for (int i = 0; i < 2 && input->leader == input; i++)
-        if (marks[i] && id_table_get(&survey->leaders, marks[i]).pointer)
-            input->leader = id_table_get(&survey->leaders, marks[i]).pointer;
-
-    for (int i = 0; i < 2; i++) {
-        union id_value *known = marks[i] ? id_table_place(&survey->leaders, marks[i]) : NULL;
-
-        if (marks[i] && !known)
-            return false;
-        if (known && !known->pointer)
-            known->pointer = input->leader;
-    }
-
-    input->leader->ranks = MAX(input->leader->ranks, input->ranks);
-    return true;
+    job_read_processes(reader, note_process, &input);
+    if (input.lowest_rank == INT64_MAX)
+        input.lowest_rank = 0;
+    return input;
 }
 
 static void take_facts(struct joined_job *job, const struct job_info *info, uint64_t key)
@@ -110,15 +92,13 @@ static void take_facts(struct joined_job *job, const struct job_info *info, uint
     };
 }
 
-static void widen_facts(struct job_facts *facts, const struct job_info *info, uint64_t key)
+static void widen_facts(struct job_facts *facts, const struct job_info *info,
+                        const struct team_log *input)
 {
-    uint64_t start = job_info_start_unix_ns(info);
-    uint64_t end = (uint64_t)info->end_seconds * NS_PER_SECOND + (uint64_t)info->end_nanoseconds;
-
-    facts->start_unix_ns = MIN(facts->start_unix_ns, start);
-    facts->end_unix_ns = MAX(facts->end_unix_ns, end);
+    facts->start_unix_ns = MIN(facts->start_unix_ns, input->start_ns);
+    facts->end_unix_ns = MAX(facts->end_unix_ns, input->end_ns);
     job_info_narrow_labels(info, &facts->labels);
-    if (key != facts->key || !job_info_value(info, JOB_KEY_PARTIAL_JOB))
+    if (input->key != facts->key || !job_info_value(info, JOB_KEY_PARTIAL_JOB))
         facts->is_partial_job = false;
     if (number_under(info, JOB_KEY_EPOCH) != facts->epoch) {
         facts->epoch = 0;
@@ -160,22 +140,20 @@ static void survey_log(struct joined_job *job, struct survey *survey, struct job
                        const char *path)
 {
     struct log_reader *log = &reader->log;
-    struct input *input = &survey->inputs[survey->count];
-    uint64_t key = key_of(reader);
-    const uint64_t marks[] = {key, survey->ranks == JOIN_APPEND ? 0 : job_id_of(&log->job)};
+    struct team_log *input = &survey->inputs[survey->count];
 
+    *input = input_of(reader, path);
     if (log->job.ranks < 1 || log->job.ranks > INT32_MAX) {
         log_fail(log, "has an impossible number of ranks: the file is damaged");
         return;
     }
 
     if (survey->count++ == 0)
-        take_facts(job, &log->job, key);
-    widen_facts(&job->facts, &log->job, key);
+        take_facts(job, &log->job, input->key);
+    widen_facts(&job->facts, &log->job, input);
     note_losses(job, log, path);
 
-    *input = (struct input){.path = path, .ranks = log->job.ranks};
-    if (!find_team(survey, input, marks) || !job->facts.command)
+    if (!job->facts.command)
         log_fail(log, "no memory to merge it");
 }
 
@@ -204,7 +182,7 @@ static bool survey_logs(struct joined_job *job, struct survey *survey, const str
 
 static bool import_logs(struct joined_job *job, const struct survey *survey)
 {
-    for (struct input *input = survey->inputs; input < survey->inputs + survey->count; input++) {
+    for (struct team_log *input = survey->inputs; input < survey->inputs + survey->count; input++) {
         if (input->leader == input) {
             input->first_rank = job->roster.size;
             job->roster.size += input->ranks;
@@ -226,7 +204,7 @@ static bool import_logs(struct joined_job *job, const struct survey *survey)
 
 bool join_logs(struct joined_job *job, const struct buffer *paths, enum join_ranks ranks)
 {
-    struct survey survey = {.ranks = ranks};
+    struct survey survey = {0};
     size_t count = 0;
 
     EACH_STRING (path, paths)
@@ -235,11 +213,11 @@ bool join_logs(struct joined_job *job, const struct buffer *paths, enum join_ran
     survey.inputs = paths->failed ? NULL : calloc(count + 1, sizeof *survey.inputs);
     snprintf(job->problem, sizeof job->problem, count ? "no memory for the logs" : "no logs");
 
-    bool is_joined =
-        count && survey.inputs && survey_logs(job, &survey, paths) && import_logs(job, &survey);
+    bool is_joined = count && survey.inputs && survey_logs(job, &survey, paths) &&
+                     teams_form(survey.inputs, survey.count, ranks, &job->overlapping) &&
+                     import_logs(job, &survey);
 
     job->facts.is_partial_job &= job->roster.ranks_present < job->roster.size;
-    id_table_free(&survey.leaders);
     id_table_free(&survey.seen);
     free(survey.inputs);
     return is_joined;

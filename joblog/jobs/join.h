@@ -4,20 +4,16 @@
 
 #include "joblog/darshan/reader.h"
 #include "joblog/jobs/roster.h"
+#include "joblog/jobs/teams.h"
 
 #include <limits.h>
-
-enum join_ranks {
-    JOIN_BY_JOB, /* logs with one key or job id keep their ranks; others follow */
-    JOIN_KEEP,
-    JOIN_APPEND,
-};
 
 /* All zeros is a job without logs. */
 struct joined_job {
     struct roster roster;
     struct job_facts facts; /* those of the first log, over the time of all */
     struct buffer losses;   /* strings, each naming a log and what of it was not carried over */
+    size_t overlapping;     /* logs that were added to a rank which was busy at the time */
     char problem[PATH_MAX + LOG_PROBLEM_ROOM];
 };
 

@@ -18,6 +18,14 @@ void late_add_folder(struct buffer *out, const char *log_path)
     buffer_add_text(out, LATE_SUFFIX);
 }
 
+bool late_is_path(const char *path)
+{
+    const char *name = path_base(path);
+    size_t length = strlen(LATE_SUFFIX "/");
+
+    return (size_t)(name - path) >= length && starts_with(name - length, LATE_SUFFIX "/");
+}
+
 static int is_log(const struct dirent *entry)
 {
     return entry->d_name[0] != '.' && entry->d_name[log_file_stem_length(entry->d_name)];
