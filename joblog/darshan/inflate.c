@@ -3,6 +3,7 @@
 #include <bzlib.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -42,10 +43,11 @@ struct inflater {
 
     struct buffer window;
     size_t consumed; /* of the window */
-    uint8_t input[HISTORY + INPUT_STEP];
-
     bz_stream bzip2;
+
+    /* These are set before they are read. Zeroing them would be a tenth of a small log's cost. */
     struct inflate_state zlib;
+    uint8_t input[HISTORY + INPUT_STEP];
 };
 
 static ucs_status_t plain_step(struct inflater *inflater, struct step *step)
@@ -123,11 +125,13 @@ static const struct decoder decoders[] = {
 
 struct inflater *inflater_create(int fd, const struct log_header *header)
 {
-    struct inflater *inflater = calloc(1, sizeof *inflater);
+    struct inflater *inflater = malloc(sizeof *inflater);
 
     if (!inflater)
         return NULL;
 
+    memset(inflater, 0, offsetof(struct inflater, zlib));
+    memset(inflater->input, 0, HISTORY);
     inflater->fd = fd;
     inflater->swapped = header->swapped;
     inflater->decoder = &decoders[header->compression];
@@ -239,12 +243,21 @@ static void drop_consumed(struct inflater *inflater)
     inflater->consumed = 0;
 }
 
+/* What is left of the window then needn't be moved again for each item that is read from it. */
+static bool has_ended(const struct inflater *inflater)
+{
+    const struct step *step = &inflater->step;
+
+    return inflater->unread.length == 0 && step->in == step->in_end && step->at_boundary;
+}
+
 struct cursor inflater_peek(struct inflater *inflater, size_t wanted)
 {
     const struct buffer *window = &inflater->window;
     struct cursor next = {.swapped = inflater->swapped};
 
-    while (window->size - inflater->consumed < wanted && inflater->status == UCS_OK) {
+    while (window->size - inflater->consumed < wanted && inflater->status == UCS_OK &&
+           !has_ended(inflater)) {
         drop_consumed(inflater);
         if (!inflate_more(inflater))
             break;
