@@ -87,6 +87,11 @@ bool asking_chooses(const struct asking *asking)
     return chooses;
 }
 
+const char *asking_why_none(const struct asking *asking)
+{
+    return asking_chooses(asking) ? "none of its logs is among those chosen" : "has no logs";
+}
+
 /* Progress. A terminal gets one line that is written over, and a file a line now and then. */
 
 static struct {

@@ -27,6 +27,9 @@ void asking_add_flags(struct asking *asking, struct flag *rows);
 /* Whether any of those flags leaves logs out. */
 bool asking_chooses(const struct asking *asking);
 
+/* Why a question got no groups, to follow the folder's name. */
+const char *asking_why_none(const struct asking *asking);
+
 /* Opens and updates the index, and says on stderr what its answers will lack. */
 bool asking_begin(struct asking *asking, const char *folder);
 

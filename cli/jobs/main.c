@@ -124,9 +124,7 @@ static void print_answer(struct asking *asking, group_visitor *form, uint64_t mo
     if (output_finish(&printing.text, stdout) != EXIT_SUCCESS)
         index_fail(&asking->index, "the answer is not whole");
     if (count == 0 && !index_failed(&asking->index))
-        command_error(asking_chooses(asking) ? "no log under %s is among those chosen"
-                                             : "there are no logs under %s",
-                      asking->index.folder);
+        command_error("%s: %s", asking->index.folder, asking_why_none(asking));
 }
 
 static void take_groups(const struct flag *flag, const char *text)

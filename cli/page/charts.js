@@ -1,13 +1,13 @@
 // Bar charts, drawn by Chart.js once they come near the view.
 import {make} from './dom.js';
-import {bytes, count, largest, roundStep, seconds, sum, terse} from './format.js';
+import {bytes, count, hours, largest, roundStep, seconds, sum, terse} from './format.js';
 import {colour, onThemeChange} from './theme.js';
 
 /**
  * @typedef {object} Bars
  * @property {string[]} labels
  * @property {{name: string, colour: string, values: number[]}[]} series
- * @property {'calls' | 'bytes' | 'seconds'} unit
+ * @property {'calls' | 'bytes' | 'seconds' | 'rank-hours'} unit
  * @property {string} [valueTitle] by default the unit
  * @property {string} [labelTitle]
  * @property {boolean} [lies] its bars are horizontal
@@ -19,6 +19,7 @@ const UNIT_FORMATS = {
     calls: {tick: COMPACT.format, tip: (/** @type {number} */ calls) => `${count(calls)} calls`},
     bytes: {tick: bytes, tip: bytes},
     seconds: {tick: seconds, tip: seconds},
+    'rank-hours': {tick: hours, tip: hours},
 };
 const LONGEST_LABEL = 24;
 
@@ -32,7 +33,7 @@ function valueStep(bars) {
     const scale = bars.unit === 'bytes' ? 1024 ** Math.floor(Math.log2(most) / 10) : 1;
     const step = roundStep(most / scale, 5) * scale;
 
-    return bars.unit === 'seconds' ? step : Math.max(step, 1);
+    return bars.unit === 'calls' || bars.unit === 'bytes' ? Math.max(step, 1) : step;
 }
 
 /** @param {Bars} bars */

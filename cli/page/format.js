@@ -40,6 +40,13 @@ export function seconds(value) {
     return value >= 0.9995e-6 ? `${threeDigits(value * 1e6)} µs` : `${Math.round(value * 1e9)} ns`;
 }
 
+const THREE_DIGITS = new Intl.NumberFormat('en-US', {maximumSignificantDigits: 3});
+
+/** @param {number} value */
+export function hours(value) {
+    return value >= 100 ? count(Math.round(value)) : THREE_DIGITS.format(value);
+}
+
 /** @param {number} share */
 export function percent(share) {
     return share > 0 && share < 0.001 ? '<0.1%' : `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;

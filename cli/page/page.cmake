@@ -1,5 +1,6 @@
 # Links into a target the string NAME: one HTML file, made of FOLDER/page.html, FOLDER/main.js, the
 # modules that it imports, and this folder's style. A page with the gap @library@ gets Chart.js.
+# Without a page.html of its own, a folder gets the one here, which is for packed.js.
 function(add_page target name folder)
     set(common ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
     set(page ${CMAKE_CURRENT_BINARY_DIR}/${name}.html)

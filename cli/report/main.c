@@ -1,8 +1,8 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/listing.h"
-#include "cli/flags.h"
 #include "cli/report/report.h"
+#include "cli/report/site.h"
 #include "joblog/write/log_file.h"
 
 #include <errno.h>
@@ -120,35 +120,39 @@ static void release(struct report *report)
     analysis_close(&report->analysis);
 }
 
-static int write_report(const char *log_path, const char *output)
+static int make_job_page(struct buffer *page, const char *path)
 {
     struct report report = {0};
-    struct buffer page = {0};
     int status = EXIT_SUCCESS;
 
-    if (path_is_same_file(log_path, output))
-        return command_error("%s: the report would replace its own log", output);
-
-    if (gather(&report, log_path)) {
-        report_make_page(&report, &page);
-
-        int error = page.failed ? ENOMEM : save_privately(output, &page);
-
-        if (error)
-            status = command_error("can't write %s: %s", output, strerror(error));
-    } else {
-        status = command_error("%s: %s", log_path, report.analysis.reader.log.problem);
-    }
-
-    buffer_free(&page);
+    if (gather(&report, path))
+        report_make_page(&report, page);
+    else
+        status = command_error("%s: %s", path, report.analysis.reader.log.problem);
     release(&report);
     return status;
 }
 
-/* The user didn't choose the name, so it is printed. */
-static int write_under_default_name(const char *log_path)
+static int write_report(struct asking *asking, const char *path, const char *output)
 {
-    const char *base = path_base(log_path);
+    struct buffer page = {0};
+
+    if (path_is_same_file(path, output))
+        return command_error("%s: the report would replace its own log", output);
+
+    int status =
+        path_is_folder(path) ? site_make_page(&page, asking, path) : make_job_page(&page, path);
+    int error = status != EXIT_SUCCESS ? 0 : page.failed ? ENOMEM : save_privately(output, &page);
+
+    buffer_free(&page);
+    return error ? command_error("can't write %s: %s", output, strerror(error)) : status;
+}
+
+/* The user didn't choose the name, so it is printed. A folder may be given as "." or "logs/". */
+static int write_under_default_name(struct asking *asking, const char *path)
+{
+    char real[PATH_MAX];
+    const char *base = path_base(path_is_folder(path) && realpath(path, real) ? real : path);
     struct buffer name = {0};
     struct buffer line = {0};
 
@@ -156,7 +160,7 @@ static int write_under_default_name(const char *log_path)
     buffer_add_text(&name, ".html");
     escape_line(&line, buffer_text(&name));
 
-    int status = write_report(log_path, buffer_text(&name));
+    int status = write_report(asking, path, buffer_text(&name));
 
     if (status == EXIT_SUCCESS)
         puts(buffer_text(&line));
@@ -167,21 +171,26 @@ static int write_under_default_name(const char *log_path)
 
 int main(int argc, char **argv)
 {
+    static struct asking asking;
     const char *output = NULL;
-    const struct flag flags[] = {
+    struct flag flags[1 + ASKING_FLAGS] = {
         {"output", 'o', "FILE", flag_text, &output, "where it goes; - is standard output"},
-        {0},
     };
     const struct syntax syntax = {
         .name = "report",
-        .usage = "LOG [-o FILE]",
+        .usage = "LOG|FOLDER [-o FILE] [FLAG...]",
         .about = "Writes one HTML page on a job: why its I/O was slow, and then its layers, "
-                 "directories, files, processes, epochs and latencies. The page needs no network.",
+                 "directories, files, processes, epochs and latencies. Given a tree of logs, it "
+                 "draws by month what `iotree jobs` tells. The page needs no network.",
         .flags = flags,
-        .notes = "By default it has the log's name with .html, in the current folder. Like the "
-                 "log, it can be read only by its owner.",
+        .notes = "All flags but the first are for a folder. By default the page has the log's or "
+                 "the folder's name with .html, in the current folder. Like a log, it can be read "
+                 "only by its owner.",
         .operand = "LOG",
     };
+
+    asking_add_flags(&asking, flags + 1);
+
     char **operands = flags_read(&syntax, argc, argv);
 
     if (!*operands)
@@ -190,6 +199,8 @@ int main(int argc, char **argv)
         command_refuse("report takes one log; `iotree merge` joins several");
     if (output && !*output)
         command_refuse("-o needs a value");
-    return command_flush(output ? write_report(*operands, output)
-                                : write_under_default_name(*operands));
+    if (asking_chooses(&asking) && !path_is_folder(*operands))
+        command_refuse("logs can be chosen only from a folder, and %s is none", *operands);
+    return command_flush(output ? write_report(&asking, *operands, output)
+                                : write_under_default_name(&asking, *operands));
 }

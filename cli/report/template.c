@@ -1,0 +1,58 @@
+/* The data is JSON, deflated and in base 64, so that no text of a log's ever meets the HTML parser.
+ */
+#include "cli/report/template.h"
+
+#include "joblog/write/deflate.h"
+
+#define VERDICT_GAP "<!--verdict-->"
+#define DATA_GAP "<!--data-->"
+
+void template_begin(struct buffer *page, const char *template)
+{
+    buffer_add(page, template, (size_t)(strstr(template, VERDICT_GAP) - template));
+}
+
+void template_add_paragraph(struct buffer *page, const char *text)
+{
+    buffer_add_text(page, "<p>");
+    for (; text && *text; text++) {
+        if (*text == '<' || *text == '&')
+            buffer_add_text(page, *text == '<' ? "&lt;" : "&amp;");
+        else
+            buffer_add_char(page, *text);
+    }
+    buffer_add_text(page, "</p>\n");
+}
+
+static void add_base64(struct buffer *page, const uint8_t *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+    for (size_t at = 0; at < size; at += 3) {
+        uint32_t group = 0;
+
+        for (size_t i = at; i < at + 3; i++)
+            group = group << 8 | (i < size ? bytes[i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add_char(page, at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
+    }
+}
+
+void template_end(struct buffer *page, const char *template, json_object *data)
+{
+    const char *middle = strstr(template, VERDICT_GAP) + strlen(VERDICT_GAP);
+    const char *gap = strstr(middle, DATA_GAP);
+    struct buffer json = {0};
+    struct buffer packed = {0};
+
+    json_print(&json, json_object_get(data));
+    deflate_add(&packed, &json);
+
+    buffer_add(page, middle, (size_t)(gap - middle));
+    add_base64(page, (const uint8_t *)packed.bytes, packed.size);
+    buffer_add_text(page, gap + strlen(DATA_GAP));
+
+    page->failed |= json.failed || packed.failed;
+    buffer_free(&json);
+    buffer_free(&packed);
+}
