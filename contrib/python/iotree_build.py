@@ -40,6 +40,9 @@ Classifier: Typing :: Typed
 Requires-Python: >=3.9
 Provides-Extra: tables
 Requires-Dist: pandas>=1.5; extra == "tables"
+Provides-Extra: tree
+Requires-Dist: dask[dataframe]>=2022.12; extra == "tree"
+Requires-Dist: pyarrow; extra == "tree"
 """
 
 

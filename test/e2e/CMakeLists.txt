@@ -15,7 +15,7 @@ foreach(source ${sources})
     file(READ ${source} text)
 
     add_pytest(${name} ${source} "not peer and not shared")
-    if(text MATCHES "[(, ](darshan|darshan_serial|later_hdf5|pydarshan|ucx|scorep|ior|pythons|torch)(,|[)]:)")
+    if(text MATCHES "[(, ](darshan|darshan_serial|later_hdf5|pydarshan|ucx|scorep|ior|pythons|torch|parquet)(,|[)]:)")
         add_pytest(${name}.peer ${source} "peer")
     endif()
     if(text MATCHES "[(, ]shared(,|[)]:)")
@@ -27,7 +27,8 @@ endforeach()
 if(IOTREE_SANITIZED_COMMANDS)
     foreach(name attach collect diff doctor epochs findings job launched ledger logs merge mpi_log
                  observer parse parse_versions prometheus recover report run settings show_dumps
-                 signals sites tending top traces udp who live_phases parse_trailer phases ucx)
+                 signals sites tending top traces udp who live_phases parse_trailer phases ucx
+                 index questions site_report)
         add_pytest(sanitized.${name} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                    "not peer and not shared")
         set_tests_properties(sanitized.${name} PROPERTIES LABELS commands

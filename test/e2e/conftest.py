@@ -9,7 +9,7 @@ from product import BUILD, REPOSITORY, SYSCALLS, Iotree, Profile, run
 
 SKIPPED = 77
 PEER_FIXTURES = {"darshan", "darshan_serial", "darshan_hdf5", "later_hdf5",
-                 "pydarshan", "ucx", "scorep", "ior", "pythons", "torch"}
+                 "pydarshan", "ucx", "scorep", "ior", "pythons", "torch", "parquet"}
 JOB_VARIABLES = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID"}
 
 
@@ -30,7 +30,7 @@ def pytest_sessionfinish(session, exitstatus):
 
 @pytest.fixture(autouse=True)
 def work(tmp_path, monkeypatch):
-    """The current folder. The developer's own settings and batch job don't reach the test."""
+    """The current folder. The developer's own settings, batch job and cache are out of reach."""
     for name in list(os.environ):
         setting = name.startswith("IOTREE_") and not name.startswith("IOTREE_PEER_")
         if setting or name in JOB_VARIABLES:
@@ -39,6 +39,7 @@ def work(tmp_path, monkeypatch):
     folder = tmp_path.resolve() / "work"
     folder.mkdir()
     monkeypatch.chdir(folder)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return folder
 
 
@@ -185,3 +186,9 @@ def pythons():
 def torch():
     """An interpreter that has PyTorch."""
     return find_peer("IOTREE_PEER_TORCH", "bin/python") / "bin/python"
+
+
+@pytest.fixture(scope="session")
+def parquet():
+    """An interpreter that has Dask, distributed and pyarrow."""
+    return find_peer("IOTREE_PEER_PARQUET", "bin/python") / "bin/python"

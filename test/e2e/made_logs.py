@@ -1,5 +1,6 @@
 """Writes Darshan logs of any version, byte order and compression, without the product's code."""
 import bz2
+import os
 import struct
 import zlib
 from pathlib import Path
@@ -17,7 +18,7 @@ class MadeLog:
     def __init__(self, version="3.41", order="<", method="zlib", stream_size=1 << 30):
         self.version, self.order, self.method = version, order, method
         self.stream_size, self.start, self.end, self.gap = stream_size, 1000, 1010, 0
-        self.user, self.job_id = 501, 99
+        self.user, self.job_id, self.ranks, self.command, self.labels = 501, 99, 4, "app -x", {}
         self.slots = [name for name in MODULES if name not in LACKING[version]]
         self.names, self.regions, self.partial = [(7, b"/data/a")], {}, 0
 
@@ -42,8 +43,10 @@ class MadeLog:
 
     def job(self):
         times = (self.start, 0, self.end, 0) if self.version == "3.41" else (self.start, self.end)
-        job = self.pack(self.user, *times, 4, self.job_id, b"lib_ver=3.5.0\n".ljust(1024, b"\0"),
-                        b"app -x\next4\t/\nlustre\t/data\0")
+        keys = "".join(f"{key}={text}\n" for key, text in self.labels.items())
+        job = self.pack(self.user, *times, self.ranks, self.job_id,
+                        os.fsencode(f"lib_ver=3.5.0\n{keys}").ljust(1024, b"\0"),
+                        os.fsencode(self.command) + b"\next4\t/\nlustre\t/data\0")
         return job.ljust(4096 + self.gap, b"\0") if self.method == "none" else job
 
     def name(self, record, text):

@@ -7,6 +7,8 @@
     log.summary["verdict"]
     log.files                           # a pandas table
 
+    iotree.read_tree("logs")            # a site's, as a Dask data frame
+
 A profiled program pays for every module that it imports, so the half that reads logs is imported
 at its first use.
 """
@@ -16,11 +18,11 @@ from ._runtime import is_enabled
 
 __version__ = "0.1.0"
 __all__ = ["Counters", "Log", "LogError", "Max", "Min", "Phase", "Sum", "is_enabled", "phase",
-           "read"]
+           "read", "read_tree"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._log import Log, LogError, read
+    from ._log import Log, LogError, read, read_tree
 else:
     def __getattr__(name: str) -> object:
         if name not in __all__:

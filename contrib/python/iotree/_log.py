@@ -13,7 +13,7 @@ from ._source import Source
 if TYPE_CHECKING:
     from pandas import DataFrame  # type: ignore[import]
 
-__all__ = ["Log", "LogError", "read"]
+__all__ = ["Log", "LogError", "read", "read_tree"]
 
 # Looking for damage decodes every row. Up to this size of log the rows are then kept for `files`.
 # Those of a larger one could take gigabytes from a caller who only wants the summary.
@@ -36,6 +36,19 @@ def read(path: str | bytes | os.PathLike[str] | os.PathLike[bytes]) -> Log:
         for line in reader.warnings():
             warnings.warn(line, stacklevel=2)
         return Log(name, Source(reader.files()), tables)
+
+
+def read_tree(folder: str | bytes | os.PathLike[str] | os.PathLike[bytes],
+              table: str = "logs") -> Any:
+    """The logs under a folder as a Dask data frame, which its `to_parquet` can write.
+
+    `table` is "logs" for a row for each log, "mounts" for one for each of its mounts, or a layer
+    such as "POSIX" for the rows of `Log.rows`. A log that can't be read gives one row, which has
+    only `log` and `problem`. The workers must see the folder under the same path.
+    """
+    from ._tree import frame_of_tree
+
+    return frame_of_tree(os.path.abspath(os.fsdecode(folder)), table)
 
 
 class Log:
