@@ -12,6 +12,8 @@
 
 enum { LONGEST_DATE = 80, TM_FIRST_YEAR = 1900, FIRST_YEAR = 1970 };
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum unit { SECOND, MINUTE, HOUR, DAY, WEEK, MONTH, YEAR };
 
 static const char not_a_date[] =
@@ -21,9 +23,11 @@ static const struct form {
     const char *pattern;
     enum unit unit;
 } forms[] = {
-    {"%Y-%m-%d", DAY}, {"%Y/%m/%d", DAY}, {"%Y.%m.%d", DAY}, {"%d.%m.%Y", DAY}, {"%d %b %Y", DAY},
-    {"%d-%b-%Y", DAY}, {"%b %d %Y", DAY}, {"%Y %b %d", DAY}, {"%Y-%b-%d", DAY}, {"%Y-%m", MONTH},
-    {"%Y/%m", MONTH},  {"%m/%Y", MONTH},  {"%b %Y", MONTH},  {"%Y %b", MONTH},  {"%Y", YEAR},
+    {"%Y-%m-%d", DAY}, {"%Y/%m/%d", DAY},    {"%Y.%m.%d", DAY},    {"%d.%m.%Y", DAY},
+    {"%d %b %Y", DAY}, {"%d-%b-%Y", DAY},    {"%b %d %Y", DAY},    {"%Y %b %d", DAY},
+    {"%Y-%b-%d", DAY}, {"%a %d %b %Y", DAY}, {"%a %b %d %Y", DAY}, {"%Y-%m", MONTH},
+    {"%Y/%m", MONTH},  {"%m/%Y", MONTH},     {"%b %Y", MONTH},     {"%Y %b", MONTH},
+    {"%Y", YEAR},
 };
 
 /* It is tried only on eight digits, since it would take 202511 for New Year's Day. */
@@ -59,6 +63,11 @@ static bool simplify(char *plain, struct span text)
         unsigned char c = (unsigned char)text.start[i];
         bool follows_digit = length > 0 && isdigit((unsigned char)plain[length - 1]);
 
+        if (starts_with(text.start + i, NO_BREAK_SPACE)) {
+            c = ' ';
+            i++;
+        }
+
         if (follows_digit && is_ordinal_ending(text.start + i))
             i++;
         else if (!isspace(c) && c != ',')
@@ -66,7 +75,7 @@ static bool simplify(char *plain, struct span text)
         else if (length > 0 && plain[length - 1] != ' ')
             plain[length++] = ' ';
     }
-    plain[length] = '\0';
+    plain[length - (length > 0 && plain[length - 1] == ' ')] = '\0';
     return length < LONGEST_DATE;
 }
 

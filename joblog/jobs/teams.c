@@ -14,6 +14,7 @@ struct booking {
     uint64_t start_ns;
     uint64_t end_ns;
     size_t seat;
+    bool finds_company; /* another had a seat as it began */
 };
 
 struct event {
@@ -48,6 +49,7 @@ static void seat_in_order(const struct buffer *events, size_t *free_seats)
             seats = free_count = 0;
         family = booking->family;
 
+        booking->finds_company |= event->is_start && free_count < seats;
         if (event->is_start)
             booking->seat = free_count > 0 ? free_seats[--free_count] : seats++;
         else
@@ -104,14 +106,14 @@ static bool join_parts(struct team_log *logs, struct booking *bookings, size_t c
 
         bookings[i] = (struct booking){
             key && !log->is_late ? hash_pair(key, (uint64_t)log->lowest_rank) | 1 : 0,
-            log->start_ns, log->end_ns, 0};
+            log->start_ns, log->end_ns, .seat = 0};
     }
 
     bool fits = give_seats(bookings, count);
 
     for (size_t i = 0; fits && i < count; i++) {
         logs[i].leader = keeps ? logs : &logs[i];
-        *overlapping += keeps && bookings[i].seat > 0;
+        *overlapping += keeps && bookings[i].finds_company;
         if (!keeps && logs[i].key)
             fits = follow(&leaders, &logs[i], logs[i].key, bookings[i].seat);
     }

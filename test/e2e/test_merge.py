@@ -1,4 +1,6 @@
 """`iotree merge` joins logs of ranks, steps and unrelated jobs."""
+import os
+import random
 import shutil
 import statistics
 from collections import Counter
@@ -7,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from counting import COUNTED, LINKED
-from jobs import WRITTEN, bytes_by_rank, private_folders, summary
+from jobs import LOGS, WRITTEN, bytes_by_rank, private_folders, summary
 from made_logs import MadeLog, posix
 from product import REPOSITORY, Iotree, Parsed, run
 from ranks import Log
@@ -83,6 +85,47 @@ def test_steps_of_one_job_add_up_by_rank():
     assert bytes_by_rank(log, "a") == {0: 6} and bytes_by_rank(log, "b") == {1: 12}
     assert summary("merged")["processes"]["total"] == 4 and log.header["jobid"] == "7"
     assert bytes_by_rank(merged("--ranks", "append", *steps), "b") == {1: 6, 3: 6}
+
+
+def worker(name, start, end, seconds):
+    """Darshan's log of one process of the job 99."""
+    log = MadeLog().add("POSIX", 4, posix(7, 0, written=5, seconds=seconds))
+    log.ranks, log.start, log.end, log.names = 1, start, end, [(7, b"/data/" + name.encode())]
+    return log.save(name)
+
+
+def test_logs_of_one_job_that_overlap_are_parallel_workers():
+    logs = [worker(f"w{number}", 1000 + number, 1100 + number, 7.0) for number in range(24)]
+
+    assert merged(*logs).header["nprocs"] == "24"
+    assert summary("merged")["io_time"] == pytest.approx(7)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_workers_that_take_turns_share_a_rank_in_any_order(seed):
+    logs = [worker(f"w{turn}{seat}", 1000 + 10 * turn, 1010 + 10 * turn, 2.0)
+            for turn in range(3) for seat in range(4)]
+    random.Random(seed).shuffle(logs)
+
+    assert merged(*logs).header["nprocs"] == "4"
+    assert summary("merged")["io_time"] == pytest.approx(6)
+
+
+def test_keeping_the_ranks_of_overlapping_logs_is_warned_of(iotree):
+    logs = [worker("a", 1000, 1010, 1.0), worker("b", 1005, 1020, 1.0), worker("c", 1020, 1030, 1.0)]
+
+    assert "1 log ran beside" in iotree("merge", "--ranks", "keep", "-o", "out", *logs).stderr
+
+
+def test_single_tasks_that_run_at_once_stay_apart():
+    """Steps of one size have the same key. A named pipe makes the two meet."""
+    os.mkfifo("pipe")
+    run("sh", "-c", 'for way in "echo >pipe; echo a >a" "read x <pipe; echo b >b"; do '
+        '"$0" run --quiet -- sh -c "$way" & done; wait', Iotree.path,
+        env=dict(SLURM_JOB_ID=7, SLURM_PROCID=0, SLURM_NTASKS=1))
+
+    log = merged(LOGS)
+    assert log.ranks("a") | log.ranks("b") == {0, 1}
 
 
 def test_jobs_of_neighbouring_users_and_ids_are_not_steps_of_one():
