@@ -14,7 +14,8 @@ def plant(name, user="u1", job_id=1, day="2024-03-05", hours=1.0, ranks=1, writt
           command="app", **labels):
     """Saves logs/YEAR/MONTH/DAY/NAME.darshan: rank 0 spent `hours` in writing to one file."""
     start = datetime.fromisoformat(day)
-    log = MadeLog().add("POSIX", 4, posix(FILES[mount][0], 0, written=written, seconds=hours * HOUR))
+    record = posix(FILES[mount][0], 0, written=written, seconds=hours * HOUR)
+    log = MadeLog().add("POSIX", 4, record)
     log.names, log.job_id, log.ranks, log.command = list(FILES.values()), job_id, ranks, command
     log.start, log.end = int(start.timestamp()), int(start.timestamp() + 100 * hours * HOUR)
     log.user, log.labels = 60000 + sum(map(ord, user)), {"user": user, **labels}

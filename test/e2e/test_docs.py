@@ -113,6 +113,9 @@ def provide_logs(script, log):
         if name in script and not re.search(f"(-o|--log-name) {re.escape(name)}", script):
             Path(name).parent.mkdir(exist_ok=True)
             shutil.copy(log, name.replace("*", "job"))
+    if "iotree jobs logs" in script:
+        Path("logs").mkdir()
+        shutil.copy(log, "logs")
 
 
 @on_pages([page for page in MANUAL if script_of(page)])
@@ -129,7 +132,7 @@ def test_the_commands_of_a_page_run_in_their_order(page, reader, serial_app, pro
     done = run("bash", "-e", "-o", "pipefail", "-c", script, env=reader)
 
     # A bad setting is only a warning, so each of those must be one that the page shows.
-    complaints = re.findall(r"^iotree: (?!the log is ).*$", done.stderr, re.MULTILINE)
+    complaints = re.findall(r"^iotree: (?!the log is |the index gained ).*$", done.stderr, re.MULTILINE)
     assert [line for line in complaints if line not in page.read_text()] == []
 
 
@@ -179,7 +182,7 @@ def test_the_fortran_example_marks_a_phase(iotree):
 
 def test_the_python_examples_mark_count_and_read(iotree):
     pytest.importorskip("pandas")
-    marking, reading, counting = examples("python", "python.md")
+    marking, reading, counting, _ = examples("python", "python.md")
     python = [sys.executable, "-B", "-c"]
     Path("table").write_text("1\n2\n3\n")
 

@@ -112,7 +112,7 @@ def test_workers_that_take_turns_share_a_rank_in_any_order(seed):
 
 
 def test_keeping_the_ranks_of_overlapping_logs_is_warned_of(iotree):
-    logs = [worker("a", 1000, 1010, 1.0), worker("b", 1005, 1020, 1.0), worker("c", 1020, 1030, 1.0)]
+    logs = [worker("a", 100, 110, 1.0), worker("b", 105, 120, 1.0), worker("c", 120, 130, 1.0)]
 
     assert "1 log ran beside" in iotree("merge", "--ranks", "keep", "-o", "out", *logs).stderr
 

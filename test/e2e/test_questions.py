@@ -133,7 +133,8 @@ def test_a_pid_in_place_of_a_job_id_joins_nothing():
 
 def test_real_jobs_have_the_figures_of_their_summaries(iotree, work):
     Path("logs").mkdir()
-    script = "head -c 70000 /dev/zero >a; ls absent; dd if=a of=/dev/shm/$$ status=none; rm /dev/shm/$$"
+    script = ("head -c 70000 /dev/zero >a; ls absent; "
+              "dd if=a of=/dev/shm/$$ status=none; rm /dev/shm/$$")
     for _ in range(2):
         iotree("run", "--log-dir", "logs", "--log-by-date", "--", "sh", "-c", script)
     documents = [summary(log) for log in Path("logs").rglob("*.darshan")]

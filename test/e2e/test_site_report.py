@@ -40,8 +40,8 @@ def test_months_are_drawn_by_user_with_the_rest_together(iotree, browser):
 def test_choices_and_gaps_are_on_the_first_screen(iotree, browser):
     plant("a", "u1", day="2024-01-01"), plant("b", "u2", day="2025-01-01")
     Path("logs/bad.darshan").touch()
-    iotree("report", "logs", "--since", "2025", "--user", "u*", "-o", "page.html", env={"TZ": "UTC"})
-    page = browser.open("page.html")
+    iotree("report", "logs", "--since", "2025", "--user", "u*", env={"TZ": "UTC"})
+    page = browser.open("logs.html")
 
     assert page.texts("header .note") == ["1 log · since 2025-01-01 00:00:00 UTC · user u*"]
     assert "1 file or folder could not be read" in page.texts("#overview .alarm")[0]
