@@ -127,10 +127,18 @@ static void print_answer(struct asking *asking, group_visitor *form, uint64_t mo
         command_error("%s: %s", asking->index.folder, asking_why_none(asking));
 }
 
+static const char *facet_names(struct buffer *names)
+{
+    for (enum facet_id id = 0; id < FACETS; id++)
+        BUFFER_JOIN(names, id == 0 ? "" : id + 1 < FACETS ? ", " : " or ", facets[id].name);
+    return buffer_text(names);
+}
+
 static void take_groups(const struct flag *flag, const char *text)
 {
     struct span list = span_of(text);
     struct span item;
+    struct buffer names = {0};
 
     if (span_count_items(list) == 0)
         command_refuse("--by needs a value");
@@ -141,7 +149,8 @@ static void take_groups(const struct flag *flag, const char *text)
         while (id < FACETS && !span_is(item, facets[id].name))
             id++;
         if (id == FACETS)
-            command_refuse("--by takes %s, not '%.*s'", flag->value, (int)item.length, item.start);
+            command_refuse("--by takes %s, not '%.*s'", facet_names(&names), (int)item.length,
+                           item.start);
         question_group_by(flag->field, id);
     }
 }
@@ -156,25 +165,21 @@ static void take_most(const struct flag *flag, const char *text)
         command_refuse("--top takes a number from 1, or all, not '%s'", text);
 }
 
-static const char *facet_names(struct buffer *names)
-{
-    for (enum facet_id id = 0; id < FACETS; id++)
-        BUFFER_JOIN(names, id ? "|" : "", facets[id].name);
-    return buffer_text(names);
-}
-
 int main(int argc, char **argv)
 {
     static struct asking asking;
-    static struct buffer names;
+    static struct buffer by_help;
     struct question *question = &asking.question;
     uint64_t most = 0;
     bool is_json = false;
     bool is_csv = false;
+
+    facet_names(&by_help);
+    buffer_add_text(&by_help, "; or several, as in user,month. The default is job, which joins a "
+                              "job's steps and an array's tasks");
+
     struct flag flags[4 + ASKING_FLAGS] = {
-        {"by", 0, facet_names(&names), take_groups, question,
-         "what to add up by; several may be given, as in user,month. The default is job, which "
-         "joins a job's steps and an array's tasks"},
+        {"by", 0, "WHAT", take_groups, question, buffer_text(&by_help)},
         {"top", 0, "COUNT", take_most, &most,
          "print only so many groups, or all; a table has 20 unless it is by month or day"},
         {"json", 0, NULL, flag_switch, &is_json, "one JSON object a group, each on its own line"},
