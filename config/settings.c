@@ -15,7 +15,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-/* The syntax of the file that IOTREE_CONFIG names: KEY=VALUE lines, as a shell would take them. */
+/* The syntax of a config file: KEY=VALUE lines, as a shell would take them. */
 
 /* All zeros before it is loaded. Free `bytes` afterwards. */
 struct settings_file {
@@ -136,6 +136,7 @@ static const char *const reserved[] = {
 struct reading {
     struct settings *settings;
     struct sources *sources;
+    const char *file; /* that the line in hand is from */
 };
 
 static const char *keep(struct reading *reading, struct span text)
@@ -179,7 +180,7 @@ static void warn_once(struct reading *reading, const struct warning *warning)
         return;
 
     if (warning->line) {
-        BUFFER_JOIN(&start, reading->settings->config, ":");
+        BUFFER_JOIN(&start, reading->file, ":");
         buffer_add_unsigned(&start, warning->line);
         buffer_add_text(&start, ": ");
     }
@@ -248,7 +249,7 @@ static void read_entry(struct reading *reading, const struct settings_entry *ent
     const struct setting *setting = setting_find(name);
     const char *problem = entry->problem;
 
-    if (setting && setting->offset == offsetof(struct settings, config))
+    if (setting && setting->type == &file_type)
         problem = "one config file can't name another";
 
     if (problem) {
@@ -259,15 +260,16 @@ static void read_entry(struct reading *reading, const struct settings_entry *ent
 
         if (source->origin <= ORIGIN_FILE)
             *source = (struct source){keep(reading, entry->value),
-                                      entry->value.length ? ORIGIN_FILE : ORIGIN_DEFAULT, line};
+                                      entry->value.length ? ORIGIN_FILE : ORIGIN_DEFAULT, line,
+                                      reading->file};
     } else if (!is_reserved(keep(reading, entry->key))) {
         warn_of_name(reading, line, entry->text, name);
     }
 }
 
-static void read_file(struct reading *reading)
+static void read_file(struct reading *reading, const char *name)
 {
-    const struct setting *setting = setting_find(span_of("CONFIG"));
+    const struct setting *setting = setting_find(span_of(name));
     const struct source *source = &reading->sources->of[setting - setting_table];
     struct settings_file file = {0};
 
@@ -276,7 +278,7 @@ static void read_file(struct reading *reading)
 
     const char *problem = settings_file_load(&file, source->text);
 
-    reading->settings->config = source->text;
+    reading->file = source->text;
     if (problem) {
         warn_once(reading, &(struct warning){0, setting->variable, source->text, problem,
                                              .outcome = {"the file is ignored"}});
@@ -297,6 +299,8 @@ static void parse(struct reading *reading, const struct setting *setting, struct
 
         if (!problem)
             return;
+
+        reading->file = source->file;
         warn_once(reading,
                   &(struct warning){source->line, setting->variable, source->text, problem,
                                     .outcome = {"using the default (",
@@ -309,13 +313,14 @@ static void parse(struct reading *reading, const struct setting *setting, struct
 
 bool settings_read_from(struct settings *settings, struct sources *sources)
 {
-    struct reading reading = {settings, sources};
+    struct reading reading = {settings, sources, NULL};
 
     settings->job = "";
     for (char *const *entry = variables_all(); *entry; entry++)
         if (**entry == 'I' && starts_with(*entry, SETTING_PREFIX))
             read_variable(&reading, *entry);
-    read_file(&reading);
+    read_file(&reading, "SITE_CONFIG");
+    read_file(&reading, "CONFIG");
 
     for (size_t i = 0; i < setting_count; i++)
         parse(&reading, &setting_table[i], &sources->of[i]);
@@ -337,8 +342,8 @@ const char *setting_find_problem(const struct setting *setting, const char *text
     struct settings_file file = {0};
     const char *problem = setting->type->parse(text, setting_field(setting, &trial), &trial.memory);
 
-    if (!problem && trial.config)
-        problem = settings_file_load(&file, trial.config);
+    if (!problem && setting->type == &file_type)
+        problem = settings_file_load(&file, text);
 
     buffer_free(&file.bytes);
     arena_free(&trial.memory);

@@ -1,5 +1,5 @@
-/* The settings, read from IOTREE_ variables and the file that IOTREE_CONFIG names. Reading them
- * uses no malloc, stdio or locale. config/table.c declares each one. */
+/* The settings, read from IOTREE_ variables and the config files. Reading them uses no
+ * malloc, stdio or locale. config/table.c declares each one. */
 #ifndef IOTREE_CONFIG_SETTINGS_H
 #define IOTREE_CONFIG_SETTINGS_H
 
@@ -36,6 +36,7 @@ struct settings {
     const char *spool_dir;
     const char *log_name;
     bool log_by_date;
+    const char *log_group;
     const char *job_id_variable;
     struct text_list include;
     struct text_list exclude;
@@ -47,11 +48,14 @@ struct settings {
     bool call_sites;
     bool ucx;
     bool disable;
+    struct text_list skip; /* patterns of programs */
+    size_t min_ranks;
     bool mpi_reduce;
     bool mpi_shared_records;
     const char *mpi_log_hints;
     bool mpi_timing;
     const char *config;
+    const char *site_config;
 
     const char *job;
     struct arena memory;

@@ -13,6 +13,7 @@ X(SPOOL_DIR,         spool_dir,         folder,       "/dev/shm", "where live co
 X(LOG_NAME,          log_name,          name,         "",
   "the log's exact name, in place of Darshan's naming; within LOG_DIR unless it is absolute")
 X(LOG_BY_DATE,       log_by_date,       switch,       "no",       "put logs in YEAR/MONTH/DAY")
+X(LOG_GROUP,         log_group,         group,        "",         "the group that may read logs")
 X(JOB_ID_VARIABLE,   job_id_variable,   name,         "",         "the variable with the job's id")
 X(MODULES,           modules,           modules,      "all",
   "what is counted: posix, stdio, mpiio, hdf5, pnetcdf, lustre, heatmap or all; ! leaves one out")
@@ -29,6 +30,10 @@ X(CALL_SITES,        call_sites,        switch,       "yes",
 X(UCX,               ucx,               switch,       "no",
   "have iotree run put into the log the counters of a UCX that is built with statistics")
 X(DISABLE,           disable,           switch,       "no",       "count nothing")
+X(SKIP,              skip,              programs,     "",
+  "programs that are not counted, by name or path")
+X(MIN_RANKS,         min_ranks,         count,        "1",
+  "under plain preloading, jobs with fewer ranks are not counted")
 X(MPI_REDUCE,        mpi_reduce,        switch,       "yes",
   "write the job's log in MPI_Finalize; with no, iotree makes no collective call")
 X(MPI_SHARED_RECORDS, mpi_shared_records, switch,     "yes",
@@ -47,6 +52,8 @@ X(STATS_FORMAT,      stats_format,      grouping,     "full",
   "how a dump groups nodes: full, agg or summary")
 X(STATS_FREED_LIMIT, stats_freed_limit, count,        "16384",    "freed nodes kept by name")
 X(CONFIG,            config,            file,         "",         "a file of KEY=VALUE settings")
+X(SITE_CONFIG,       site_config,       file,         "",
+  "another such file, which that of CONFIG beats")
 };
 /* clang-format on */
 

@@ -40,7 +40,7 @@ const struct setting *setting_find(struct span name);
 /* The one that a misspelt name stands for; NULL if none is close. */
 const struct setting *setting_nearest(struct span name);
 
-/* Where each setting's text comes from: a flag, else a variable, else the file, else the table. */
+/* Where each setting's text comes from: a flag, else a variable, else a file, else the table. */
 
 /* Marks of the warnings that `iotree run` gave, so that the job's processes don't repeat them. */
 #define WARNED_VARIABLE "IOTREE_JOB_WARNED"
@@ -54,6 +54,7 @@ struct source {
     const char *text;
     enum origin origin;
     unsigned line; /* in the file */
+    const char *file;
 };
 
 /* All zeros, but for the flags that the caller puts in. */

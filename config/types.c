@@ -15,6 +15,12 @@ static const char *parse_text(const char *text, void *field, struct arena *memor
     return NULL;
 }
 
+static const char *parse_group(const char *text, void *field, struct arena *memory)
+{
+    parse_text(text, field, memory);
+    return strpbrk(text, ",:") ? "expected the name or number of one group" : NULL;
+}
+
 static const char *parse_switch(const char *text, void *field, struct arena *memory)
 {
     static const struct word words[] = {
@@ -88,6 +94,23 @@ static const char *parse_trace_paths(const char *text, void *field, struct arena
     return parse_path_globs(text, field, memory);
 }
 
+/* A list with other separators would be one pattern, which matches nothing. */
+static const char *parse_programs(const char *text, void *field, struct arena *memory)
+{
+    const char *problem = parse_path_globs(text, field, memory);
+    const struct text_list *list = field;
+
+    for (size_t i = 0; !problem && i < list->count; i++) {
+        const char *item = list->items[i];
+
+        if (strpbrk(item, " \t;:|"))
+            problem = "expected commas between programs (for a blank in a name, write ?)";
+        else if (strchr(item, '/') && !strchr("/*", item[0]))
+            problem = "expected a program's name, or a path that starts with / or *";
+    }
+    return problem;
+}
+
 static const char *parse_grouping(const char *text, void *field, struct arena *memory)
 {
     static const struct word words[] = {
@@ -145,6 +168,7 @@ static const char *parse_modules(const char *text, void *field, struct arena *me
 }
 
 const struct setting_type name_type = {parse_text, .placeholder = "NAME"};
+const struct setting_type group_type = {parse_group, .placeholder = "GROUP"};
 const struct setting_type hints_type = {parse_text, .placeholder = "KEY=VALUE;..."};
 const struct setting_type file_type = {parse_text, "FILE", .is_path = true};
 const struct setting_type folder_type = {parse_text, "DIR", .is_path = true};
@@ -156,6 +180,7 @@ const struct setting_type path_globs_type = {parse_path_globs, "GLOB", .is_list 
                                              .has_path_patterns = true};
 const struct setting_type trace_paths_type = {parse_trace_paths, .is_list = true,
                                               .has_path_patterns = true};
+const struct setting_type programs_type = {parse_programs, "GLOB", .is_list = true};
 const struct setting_type grouping_type = {parse_grouping, .placeholder = "FORMAT"};
 const struct setting_type modules_type = {parse_modules, "MODULE", .is_list = true};
 

@@ -19,6 +19,7 @@ struct setting_type {
 };
 
 extern const struct setting_type name_type;         /* const char * */
+extern const struct setting_type group_type;        /* const char * */
 extern const struct setting_type hints_type;        /* const char * */
 extern const struct setting_type file_type;         /* const char * */
 extern const struct setting_type folder_type;       /* const char * */
@@ -28,6 +29,7 @@ extern const struct setting_type bytes_type;        /* size_t, above 0 */
 extern const struct setting_type globs_type;        /* struct text_list */
 extern const struct setting_type path_globs_type;   /* the same, without slashes at the end */
 extern const struct setting_type trace_paths_type;  /* the same, where yes is "*" */
+extern const struct setting_type programs_type;     /* struct text_list */
 extern const struct setting_type grouping_type;     /* enum grouping */
 extern const struct setting_type modules_type;      /* unsigned */
 extern const struct setting_type destinations_type; /* struct destinations */

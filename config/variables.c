@@ -5,6 +5,7 @@
 #include "base/listing.h"
 #include "config/quantity.h"
 
+#include <limits.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -104,18 +105,36 @@ struct launcher_place launcher_place(void)
     return launcher_place_among(variables_all());
 }
 
+static unsigned first_number(const char *const *names, size_t count, unsigned otherwise)
+{
+    uint64_t number;
+
+    for (size_t i = 0; i < count; i++)
+        if (read_number(variables_all(), names[i], &number))
+            return (unsigned)number;
+    return otherwise;
+}
+
 /* Slurm lists a number for each host, so only a step on one host gives a plain one. */
 unsigned launcher_ranks_on_host(void)
 {
     static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
                                         "MV2_COMM_WORLD_LOCAL_SIZE", "PALS_LOCAL_SIZE",
                                         "SLURM_STEP_TASKS_PER_NODE"};
-    uint64_t count;
 
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (read_number(variables_all(), names[i], &count))
-            return (unsigned)count;
-    return 0;
+    return first_number(names, COUNT_OF(names), 0);
+}
+
+/* A Slurm job that asks only for nodes has at least a task on each. */
+unsigned job_size_in_ranks(void)
+{
+    static const char *const names[] = {"SLURM_NTASKS", "SLURM_JOB_NUM_NODES", "PBS_NP",
+                                        "LSB_DJOB_NUMPROC"};
+    struct launcher_place place = launcher_place();
+
+    if (place.launched)
+        return place.size ? place.size : UINT_MAX;
+    return first_number(names, COUNT_OF(names), 1);
 }
 
 static const char *first_set(char *const *variables, const char *const *names)

@@ -39,6 +39,10 @@ struct launcher_place launcher_place_among(char *const *variables);
 /* How many of this job's ranks the launcher has put on this host; 0 if it doesn't tell. */
 unsigned launcher_ranks_on_host(void);
 
+/* The ranks that the launcher started, or UINT_MAX if it doesn't tell. Outside a launcher, the
+ * tasks that the scheduler has granted, or else 1. */
+unsigned job_size_in_ranks(void);
+
 /* The job's id as the scheduler spells it; "" outside one. `first_choice` names a variable, or is
  * "". */
 const char *job_name_from_scheduler(char *const *variables, const char *first_choice);

@@ -5,6 +5,7 @@
 #include "cli/run/log_folder.h"
 #include "config/variables.h"
 #include "joblog/jobs/folder.h"
+#include "joblog/write/log_access.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -201,6 +202,24 @@ void check_spool_folder(const struct settings *settings)
     doctor_advise(other_place);
 }
 
+static void check_log_group(const char *name, const char *folder)
+{
+    struct log_group group = log_group_find(name);
+
+    if (!group.is_set) {
+        doctor_say(HEALTH_FAIL, "logs", "there is no group %s to read them", name);
+        doctor_advise("set IOTREE_LOG_GROUP to a name that `getent group` knows, or to a number");
+    } else if (!log_group_reaches(group, folder)) {
+        doctor_say(HEALTH_WARN, "logs",
+                   "they stay private: you are not in the group %s, and %s "
+                   "doesn't hand it down",
+                   name, folder);
+        doctor_advise("give the log folder that group and the set-group-id bit");
+    } else {
+        doctor_say(HEALTH_OK, "logs", "the group %s can read them", name);
+    }
+}
+
 void check_log_folder(const struct settings *settings)
 {
     struct buffer folder = {0};
@@ -213,5 +232,8 @@ void check_log_folder(const struct settings *settings)
     } else {
         doctor_say(HEALTH_OK, "logs", "they can be written in %s", buffer_text(&folder));
     }
+
+    if (!error && *settings->log_group)
+        check_log_group(settings->log_group, buffer_text(&folder));
     buffer_free(&folder);
 }

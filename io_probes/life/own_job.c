@@ -15,6 +15,7 @@
 #include "io_probes/files/path.h"
 #include "io_probes/interpose.h"
 #include "io_probes/kernel/ledger.h"
+#include "io_probes/life/admission.h"
 #include "io_probes/threads.h"
 #include "io_probes/traced.h"
 #include "joblog/jobs/folder.h"
@@ -27,6 +28,7 @@
 #include <linux/prctl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -343,26 +345,46 @@ static void begin_job(struct settings *settings)
 }
 
 /* Our own commands are no job, and a set-user-id program must not start one for its caller. */
-static bool may_begin_job(void)
+static bool may_begin_job(const struct settings *settings)
 {
-    return !getauxval(AT_SECURE) && strcmp(program_invocation_short_name, "iotree") != 0;
+    return !settings->disable && !getauxval(AT_SECURE) &&
+           strcmp(program_invocation_short_name, "iotree") != 0;
+}
+
+/* All that a large enough job starts is counted. A job that is too small only has nowhere to count:
+ * its ranks still answer the others in MPI_Init, in case those were judged differently. */
+static void begin_job_if_large(struct settings *settings)
+{
+    if (settings->min_ranks > 1 && job_size_in_ranks() < settings->min_ranks) {
+        settings->job = "";
+        settings->stats_dest.count = 0;
+        return;
+    }
+
+    if (settings->min_ranks > 1)
+        environment_set(SETTING_PREFIX "MIN_RANKS", "1");
+    begin_job(settings);
 }
 
 void runtime_hook_configured(struct settings *settings)
 {
     threads_find_marks();
     traced_meet(job_if_tended(settings->job));
+    settings->disable = settings->disable || admission_is_slurm_script();
     if (settings->disable)
         return;
 
+    settings->disable = admission_skips_program(settings);
     if (strcmp(settings->job, NO_JOB_FOLDER) == 0)
         settings->job = "";
     else if (*settings->job && is_ours(settings->job))
         take_charge(settings->job);
-    else if ((!*settings->job || is_elsewhere(settings->job)) && may_begin_job())
-        begin_job(settings);
+    else if ((!*settings->job || is_elsewhere(settings->job)) && may_begin_job(settings))
+        begin_job_if_large(settings);
 
-    environment_anchor_patterns(settings, owner != 0);
+    /* Even a launcher that is skipped must hand us to all of its ranks, or to none. */
+    if (!settings->disable)
+        environment_anchor_patterns(settings, owner != 0);
     environment_reach_remote_ranks();
 }
 
@@ -387,6 +409,22 @@ void runtime_hook_finished(void)
              " were removed while it ran; `iotree run` would have kept them");
     else
         finisher_run(folder, NULL);
+}
+
+void own_job_end_if_skipped(void)
+{
+    static bool has_ended;
+
+    if (runtime_settings.disable && owner && owner == SYSCALL(getpid) &&
+        !__atomic_exchange_n(&has_ended, true, __ATOMIC_RELAXED))
+        finisher_run(runtime_settings.job, NULL);
+}
+
+/* The runtime watches the end of only those processes that it counts. */
+__attribute__((constructor)) static void watch_skipped_owner(void)
+{
+    if (!runtime_start() && owner)
+        atexit(own_job_end_if_skipped);
 }
 
 void own_job_save_node(uint64_t key)

@@ -9,4 +9,8 @@
  * is 0. */
 void own_job_save_node(uint64_t key);
 
+/* For a process that is ending. The job's owner may have become a program that is skipped, and must
+ * still have the log written. */
+void own_job_end_if_skipped(void);
+
 #endif

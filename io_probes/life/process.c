@@ -3,6 +3,7 @@
 #include "io_probes/calls/mapping.h"
 #include "io_probes/calls/pending.h"
 #include "io_probes/kernel/ledger.h"
+#include "io_probes/life/own_job.h"
 #include "io_probes/life/program.h"
 #include "io_probes/ring/ring.h"
 #include "io_probes/stdio/stream.h"
@@ -87,6 +88,7 @@ void runtime_hook_settle_quickly(void)
 void runtime_hook_ending(void)
 {
     mappings_settle();
+    own_job_end_if_skipped();
 }
 
 void runtime_hook_finishing(int status, bool orderly)

@@ -214,4 +214,5 @@ void job_facts_from_environment(struct job_facts *facts, const struct settings *
     facts->job_id = *id ? id : NULL;
     facts->exact_name = settings->log_name;
     facts->by_date = settings->log_by_date;
+    facts->group = log_group_find(settings->log_group);
 }

@@ -251,10 +251,12 @@ static int plan_late(struct finishing *work, struct parallel_job *job)
     output.facts.is_partial_job = true;
     job->roster.keeps_own_rows = true;
 
-    int error = mkdir(output.directory, S_IRWXU) == 0 || errno == EEXIST ? 0 : errno;
+    int error = log_group_make_folder(output.facts.group, output.directory);
 
-    if (!error)
-        error = is_own(output.directory, S_IFDIR) ? plan_ranks(work, &output, false) : EPERM;
+    if (is_own(output.directory, S_IFDIR))
+        error = plan_ranks(work, &output, false);
+    else if (!error || error == EEXIST)
+        error = EPERM;
 
     buffer_free(&folder);
     return error;
@@ -283,6 +285,7 @@ static int plan_rewrite(struct finishing *work, struct parallel_job *job, struct
                         &job->roster.members[i]->trees))
             return ENOMEM;
 
+    facts->group = work->facts.group;
     if (takes_others && work->others.ranks > 0 && work->facts.start_unix_ns < facts->start_unix_ns)
         facts->start_unix_ns = work->facts.start_unix_ns;
     if (work->census.job_count == 1 && work->facts.end_unix_ns > facts->end_unix_ns)
@@ -443,6 +446,7 @@ static void take_facts(struct finishing *work)
         .start_unix_ns = UINT64_MAX,
         .exact_name = manifest->texts[MANIFEST_LOG_NAME],
         .by_date = manifest->head.by_date,
+        .group = log_group_find(manifest->texts[MANIFEST_LOG_GROUP]),
     };
 
     for (int label = 0; label < JOB_LABELS; label++)

@@ -56,6 +56,7 @@ static void add_texts(struct buffer *out, const struct manifest_request *request
         [MANIFEST_OUTER_JOB] = request->outer_job,
         [MANIFEST_JOB_ID] = job_name_from_scheduler(variables, settings->job_id_variable),
         [MANIFEST_LOG_NAME] = settings->log_name,
+        [MANIFEST_LOG_GROUP] = settings->log_group,
     };
 
     job_labels_learn(&labels, variables, user_of(request));

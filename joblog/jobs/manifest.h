@@ -43,6 +43,7 @@ enum manifest_text {
     MANIFEST_JOB_ID,
     MANIFEST_LOG_DIR,
     MANIFEST_LOG_NAME,
+    MANIFEST_LOG_GROUP,
     MANIFEST_LABELS, /* the first of them, in the order of enum job_label */
     MANIFEST_TEXTS = MANIFEST_LABELS + JOB_LABELS
 };
@@ -61,7 +62,8 @@ struct manifest_request {
     const char *outer_job;
     bool owner_is_command;
 
-    /* Those of the command, if the owner didn't start it. Without `variables`, the owner's apply. */
+    /* Those of the command, if the owner didn't start it. Without `variables`, the owner's apply.
+     */
     char *const *variables;
     uint32_t uid;
 };

@@ -6,10 +6,8 @@
 #include <string.h>
 
 static const char *const suffixes[SPOOL_KINDS] = {
-    [SPOOL_COUNTERS] = ".spool",
-    [SPOOL_NOTE] = ".logged",
-    [SPOOL_LOST] = ".lost",
-    [SPOOL_REMOVAL] = ".removal",
+    [SPOOL_COUNTERS] = ".spool",  [SPOOL_NOTE] = ".logged",         [SPOOL_LOST] = ".lost",
+    [SPOOL_REMOVAL] = ".removal", [SPOOL_SKIPPED] = SKIPPED_SUFFIX,
 };
 
 void spool_name_format(const struct spool_name *name, char text[SPOOL_NAME_ROOM])

@@ -13,6 +13,8 @@
 /* The one spool that is no program's. */
 #define OBSERVER_SPOOL_NAME "observed"
 
+#define SKIPPED_SUFFIX ".skipped"
+
 enum { SPOOL_NAME_ROOM = 48 };
 
 enum spool_kind {
@@ -20,6 +22,7 @@ enum spool_kind {
     SPOOL_NOTE,    /* holds the path of the log that a rank has written */
     SPOOL_LOST,    /* a link whose text tells which program could make no spool, and why */
     SPOOL_REMOVAL, /* a link by which `iotree run` tells that spools were removed */
+    SPOOL_SKIPPED, /* a link whose text names a program that was not to be counted */
     SPOOL_KINDS
 };
 

@@ -285,8 +285,8 @@ static bool read_program(struct spool_list *list, struct spool_file *file,
     if (file->name.kind == SPOOL_COUNTERS)
         return read_spool(list, file, process);
     return job_process_add_blind_spot(&process->trees, file->name.pid,
-                                      file->name.kind == SPOOL_LOST ? BLIND_UNPROBED
-                                                                    : BLIND_REMOVAL,
+                                      file->name.kind == SPOOL_REMOVAL ? BLIND_REMOVAL
+                                                                       : BLIND_UNPROBED,
                                       lost_text(list, file, text));
 }
 

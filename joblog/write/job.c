@@ -422,7 +422,7 @@ int job_writer_save(struct job_writer *writer, const struct job_facts *facts, co
     trailer_make_end(&writer->trailer, facts->unprobed, &end);
     fits = fits && job_writer_head(writer, facts, sizes, &head) && !end.stored.failed;
 
-    int error = fits ? log_file_write(path, pieces, PIECES) : ENOMEM;
+    int error = fits ? log_file_write(path, facts->group, pieces, PIECES) : ENOMEM;
 
     buffer_free(&head);
     region_free(&end);

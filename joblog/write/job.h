@@ -6,11 +6,12 @@
 #include "base/buffer.h"
 #include "config/job_labels.h"
 #include "joblog/darshan/record.h"
+#include "joblog/write/log_access.h"
 
 /* What a log says of its job. The strings are borrowed for the call that takes them. */
 struct job_facts {
-    const char *command; /* the arguments, joined by spaces */
-    const char *program; /* its base name, for the log's name */
+    const char *command;  /* the arguments, joined by spaces */
+    const char *program;  /* its base name, for the log's name */
     const char *job_id;   /* as the scheduler spells it; NULL outside one */
     const char *unprobed; /* why the command itself could not be probed; NULL if it could */
     int64_t uid;
@@ -28,6 +29,7 @@ struct job_facts {
     const char *hints;          /* those that the log was written with */
     const char *exact_name;     /* of the log, in place of Darshan's naming */
     bool by_date;               /* it goes into YEAR/MONTH/DAY, made if need be */
+    struct log_group group;     /* may read it */
 };
 
 struct job_writer;

@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -52,18 +51,12 @@ static struct tm local_time(uint64_t unix_ns)
     return local;
 }
 
-/* A site makes its tree with the modes that it wants; one that we make is as the umask says. */
 static void add_date_folders(struct buffer *name, const struct job_facts *facts)
 {
-    struct tm local =
+    struct tm day =
         local_time(facts->job_start_unix_ns ? facts->job_start_unix_ns : facts->start_unix_ns);
-    const int numbers[] = {local.tm_year + 1900, local.tm_mon + 1, local.tm_mday};
 
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        add_number(name, "", numbers[i]);
-        mkdir(buffer_text(name), S_IRWXU | S_IRWXG | S_IRWXO);
-        buffer_add_char(name, '/');
-    }
+    log_add_date_folders(name, &day);
 }
 
 /* USER_PROGRAM_idJOB-PID_MONTH-DAY-SECONDS-RANDOM */
@@ -108,6 +101,15 @@ bool log_file_add_stem(struct buffer *name, const struct job_facts *facts, const
     return *exact && !facts->epoch;
 }
 
+static int create(const char *path, struct log_group group)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    if (fd >= 0)
+        log_group_admit(group, fd);
+    return fd;
+}
+
 int log_file_begin(struct log_file *file, const struct job_facts *facts, const char *directory)
 {
     *file = (struct log_file){.began_ns = clock_steady_ns()};
@@ -120,7 +122,7 @@ int log_file_begin(struct log_file *file, const struct job_facts *facts, const c
 
     errno = file->stem.failed ? ENOMEM : ENAMETOOLONG;
     if (!file->stem.failed && (size_t)length < sizeof file->partial)
-        fd = open(file->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        fd = create(file->partial, facts->group);
     if (fd >= 0)
         return fd;
 
@@ -157,9 +159,10 @@ int log_file_end(struct log_file *file, int error, char *path, size_t path_room)
     return error;
 }
 
-int log_file_write(const char *path, const struct buffer *const *pieces, size_t count)
+int log_file_write(const char *path, struct log_group group, const struct buffer *const *pieces,
+                   size_t count)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = create(path, group);
     int error = 0;
 
     if (fd < 0)

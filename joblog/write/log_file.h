@@ -8,9 +8,10 @@
 
 #include <limits.h>
 
-/* Writes the pieces, in order, to a new file that only its owner can read, and syncs it. Gives 0 or
- * an error number. */
-int log_file_write(const char *path, const struct buffer *const *pieces, size_t count);
+/* Writes the pieces, in order, to a new file that only its owner and that group can read, and syncs
+ * it. Gives 0 or an error number. */
+int log_file_write(const char *path, struct log_group group, const struct buffer *const *pieces,
+                   size_t count);
 
 /* A log that is written under a temporary name, and gets its final one once it is whole. */
 struct log_file {

@@ -174,7 +174,10 @@ static void describe(struct shutdown *work, struct stats_tree *tree, struct buff
     }
 
     ledger_complete(tree->root);
-    job_facts_from_environment(&work->facts, job->settings);
+
+    /* Rank 0 alone names and makes the file, so the others need not ask a name service. */
+    if (job->rank == 0)
+        job_facts_from_environment(&work->facts, job->settings);
     work->facts.command = job->rank == 0 ? own_command_line(command) : program_invocation_name;
     work->facts.program = program_invocation_short_name;
     work->facts.pid = job->first_pid;
