@@ -90,10 +90,10 @@ static int print_counters(bool markdown)
     return output_finish(&text, stdout);
 }
 
-static void add_origin(struct buffer *text, const struct source *source, const char *file)
+static void add_origin(struct buffer *text, const struct source *source)
 {
     if (source->origin == ORIGIN_FILE) {
-        escape_line(text, file);
+        escape_line(text, source->file);
         buffer_format(text, ":%u", source->line);
     } else {
         buffer_add_text(text, source->origin == ORIGIN_FLAG ? "a flag" : "the environment");
@@ -101,7 +101,7 @@ static void add_origin(struct buffer *text, const struct source *source, const c
 }
 
 static void add_setting(struct buffer *text, const struct setting *setting,
-                        const struct source *source, const char *file)
+                        const struct source *source)
 {
     buffer_format(text, "%s=", setting->variable);
     escape_line(text, source->text);
@@ -110,7 +110,7 @@ static void add_setting(struct buffer *text, const struct setting *setting,
         buffer_add_text(text, "  (default)\n");
     } else {
         buffer_add_text(text, "  (from ");
-        add_origin(text, source, file);
+        add_origin(text, source);
         buffer_format(text, "; default: %s)\n", *setting->preset ? setting->preset : "none");
     }
     flags_add_indented(text, setting->help);
@@ -126,7 +126,7 @@ static int print_settings(struct sources *sources)
     bool all_good = settings_read_from(&settings, sources);
 
     for (size_t i = 0; i < setting_count; i++)
-        add_setting(&text, &setting_table[i], &sources->of[i], settings.config);
+        add_setting(&text, &setting_table[i], &sources->of[i]);
 
     int status = output_finish(&text, stdout);
 
