@@ -58,7 +58,7 @@ static void search_other_places(struct recovery *recovery, const char *spool_dir
     buffer_free(&home);
 }
 
-static int recover(const char *spool_dir, bool is_named, const char *log_dir)
+static int recover(const char *spool_dir, bool is_named, const char *log_dir, const char *job_id)
 {
     struct buffer home = {0};
     struct buffer logs = {0};
@@ -70,7 +70,8 @@ static int recover(const char *spool_dir, bool is_named, const char *log_dir)
     path_add_absolute(&logs, log_dir ? log_dir : ".");
 
     struct recovery recovery = {.home = buffer_text(&home),
-                                .log_dir = log_dir ? buffer_text(&logs) : NULL};
+                                .log_dir = log_dir ? buffer_text(&logs) : NULL,
+                                .job_id = job_id};
 
     recovery_run(&recovery);
     if (!is_named)
@@ -89,16 +90,18 @@ int recover_command(int argc, char **argv)
     static struct settings settings;
     const char *spool_dir = NULL;
     const char *log_dir = NULL;
+    const char *job_id = NULL;
     const struct flag flags[] = {
         {"spool-dir", 0, "DIR", flag_text, &spool_dir,
          "where the jobs kept their counters, if not in IOTREE_SPOOL_DIR, TMPDIR or /tmp"},
         {"log-dir", 0, "DIR", flag_text, &log_dir,
          "write the logs there, and not where each job would have"},
+        {"job", 0, "ID", flag_text, &job_id, "only what the scheduler's job with this id has left"},
         {0},
     };
     const struct syntax syntax = {
         .name = "recover",
-        .usage = "[--spool-dir DIR] [--log-dir DIR]",
+        .usage = "[--spool-dir DIR] [--log-dir DIR] [--job ID]",
         .about = "Writes the logs of your jobs on this host that died without one, and prints "
                  "their paths. It leaves alone a job of which any process still runs.",
         .flags = flags,
@@ -107,9 +110,11 @@ int recover_command(int argc, char **argv)
 
     if (*operands)
         command_refuse("recover takes no argument, but got '%s'", *operands);
+    if (job_id && !*job_id)
+        command_refuse("--job needs a job's id");
 
     settings_read(&settings);
-    return recover(spool_dir ? spool_dir : settings.spool_dir, spool_dir != NULL, log_dir);
+    return recover(spool_dir ? spool_dir : settings.spool_dir, spool_dir != NULL, log_dir, job_id);
 }
 
 /* Recovers in the home of the job in `folder`. Each log's path is told after `lead`, if any. */

@@ -15,6 +15,9 @@
 /* A folder has no manifest for a moment after it is made. */
 enum { STILLBORN_SECONDS = 600 };
 
+/* For the last processes of a job that was killed. */
+enum { DYING_LOOKS = 40, DYING_PAUSE_MS = 50 };
+
 struct orphan {
     size_t path; /* where it starts in `paths` */
     uint64_t key;
@@ -92,6 +95,9 @@ static void consider_job(struct search *search, const char *path, const struct m
     struct recovery *recovery = search->recovery;
     bool is_rank = manifest->head.is_launched;
 
+    if (recovery->job_id && strcmp(recovery->job_id, manifest->texts[MANIFEST_JOB_ID]) != 0)
+        return;
+
     if (recovery->key) {
         if (is_rank && census_key_of(path) == recovery->key)
             add_orphan(search, path, recovery->key);
@@ -113,9 +119,9 @@ static void consider(struct search *search, const char *path)
 
     if (!error) {
         consider_job(search, path, &manifest);
-    } else if (error == ENOENT && is_stillborn(path)) {
+    } else if (error == ENOENT && !search->recovery->job_id && is_stillborn(path)) {
         job_folder_remove(path);
-    } else if (error != ENOENT && !search->recovery->key) {
+    } else if (error != ENOENT && !search->recovery->key && !search->recovery->job_id) {
         BUFFER_JOIN(problems, path, ": ");
         strings_add(problems, manifest_error_text(error));
     }
@@ -184,6 +190,19 @@ static void finish_orphans(struct search *search)
     buffer_free(&folders);
 }
 
+static void find_orphans(struct search *search, const struct buffer *names)
+{
+    struct recovery *recovery = search->recovery;
+
+    for (int look = 1;; look++) {
+        search->paths.size = search->orphans.size = recovery->live_jobs = 0;
+        visit_folders(search, names, consider);
+        if (!recovery->job_id || recovery->live_jobs == 0 || look == DYING_LOOKS)
+            return;
+        clock_sleep(DYING_PAUSE_MS * NS_PER_MS);
+    }
+}
+
 static void search_home(struct recovery *recovery, int home)
 {
     struct search search = {.recovery = recovery};
@@ -192,7 +211,7 @@ static void search_home(struct recovery *recovery, int home)
     machine_describe(&search.here);
     listing_read(home, &names);
     visit_folders(&search, &names, clear_up);
-    visit_folders(&search, &names, consider);
+    find_orphans(&search, &names);
     finish_orphans(&search);
 
     buffer_free(&names);

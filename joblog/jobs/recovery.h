@@ -11,6 +11,10 @@ struct recovery {
     /* If not 0, the folders of this MPI job's ranks are taken, alive or not, and no others. */
     uint64_t key;
 
+    /* If not NULL, only the folders of the scheduler's job with this id are taken. That job is
+     * over, so processes that are still dying get a moment. */
+    const char *job_id;
+
     /* It waits for no other recovery, and passes over jobs whose log folder can't be written. */
     bool is_in_passing;
 
