@@ -30,7 +30,10 @@ static long joined_by;                   /* this process; its forked children ar
 
 static mpi_shutdown_function *load_module(void)
 {
-    void *module = runtime_is_counting() ? late_load_beside(MPI_MODULE_FILE) : NULL;
+    if (!runtime_is_counting())
+        return NULL;
+
+    void *module = late_load_beside(MPI_MODULE_FILE);
     void *entry = module ? LIBDL(dlsym)(module, MPI_MODULE_ENTRY) : NULL;
     const char *problem = LIBDL(dlerror)();
 
