@@ -1,9 +1,11 @@
-"""A Slurm of one node on 127.0.0.1, with its own munge, ports and state."""
+"""A Slurm of one node on loopback, with its own munge, ports and state."""
 import os
 import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager
+
+import pytest
 
 from product import PATIENCE, environment, run
 from tools import need
@@ -13,7 +15,7 @@ DAEMON_PATH = f"{os.environ['PATH']}:/usr/sbin"
 
 CONFIG = """
 ClusterName=test
-SlurmctldHost={host}(127.0.0.1)
+SlurmctldHost={host}({address})
 SlurmctldPort={ports[0]}
 SlurmdPort={ports[1]}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
@@ -36,7 +38,7 @@ KillWait=2
 MessageTimeout=60
 TaskProlog={kit}/task-prolog
 Epilog={kit}/epilog
-NodeName=node NodeHostname={host} NodeAddr=127.0.0.1 CPUs=32 State=UNKNOWN
+NodeName=node NodeHostname={host} NodeAddr={address} CPUs=32 State=UNKNOWN
 PartitionName=short Nodes=node Default=YES State=UP
 """
 
@@ -100,9 +102,15 @@ class Cluster:
 @contextmanager
 def running_cluster(folder, kit):
     need("sbatch", "/usr/sbin/munged", "/usr/sbin/slurmctld", "/usr/sbin/slurmd")
+
+    # Slurm listens either everywhere, or on the address of the host's name.
+    address = run("getent", "ahostsv4", socket.gethostname(), status=None).stdout.partition(" ")[0]
+    if not address.startswith("127."):
+        pytest.skip("this host's name doesn't stand for a loopback address")
+
     cluster = Cluster(make_folder(folder, 0o755))
     config, key = folder / "slurm.conf", folder / "munge.key"
-    config.write_text(CONFIG.format(folder=folder, kit=kit, ports=free_ports(2),
+    config.write_text(CONFIG.format(folder=folder, kit=kit, address=address, ports=free_ports(2),
                                     host=socket.gethostname().partition(".")[0]))
     config.chmod(0o644)
     key.touch(0o600)

@@ -140,3 +140,13 @@ def test_preloaded_program_warns_in_plain_text_and_runs(iotree):
 def test_our_other_variables_are_no_mistake(iotree):
     names = "JOB", "PEER_UCX", "TEST_SEED", "BUILD_DIR", "DXT_SEGMENT"
     assert iotree("config", env={f"IOTREE_{name}": "1" for name in names}).stderr == ""
+
+
+def test_users_file_beats_the_sites(iotree):
+    Path("site").write_text("LOG_DIR=site\nSPOOL_DIR=site\nMIN_RANKS=few\n")
+    Path("conf").write_text("LOG_DIR=mine\n")
+    done = iotree("config", "--site-config", "site", "--config", "conf", status=1)
+
+    assert values(done)["LOG_DIR"] == ("mine", "conf:1")
+    assert values(done)["SPOOL_DIR"] == ("site", "site:2")
+    assert done.stderr.startswith("iotree: site:3: IOTREE_MIN_RANKS=few: ")

@@ -1,8 +1,6 @@
 """Two users' jobs on a real Slurm, profiled and recovered by the kit in contrib/slurm."""
 import json
 import os
-import pwd
-import stat
 from collections import defaultdict
 
 import pytest
@@ -11,7 +9,7 @@ from cluster import running_cluster
 from product import REPOSITORY, run
 from ranks import PROGRAMS, Log
 from tools import need
-from users import STAFF, as_user, copy_kit, make_folder, public
+from users import STAFF, access_of, as_user, copy_kit, make_folder, public
 
 __all__ = ["public"]
 
@@ -164,6 +162,6 @@ def test_epilog_recovers_the_killed_and_leaves_the_running(site):
 
 
 def test_logs_belong_to_their_users_and_the_group_can_read_them(site):
-    found = {(name, pwd.getpwuid(status.st_uid).pw_name, status.st_gid, stat.S_IMODE(status.st_mode))
-             for name in JOBS for log in site.logs[name] for status in [log.path.stat()]}
+    found = {(name, log.path.owner(), *access_of(log.path))
+             for name in JOBS for log in site.logs[name]}
     assert found == {(name, job[0], STAFF, 0o640) for name, job in JOBS.items() if job[4]}

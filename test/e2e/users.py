@@ -2,6 +2,7 @@
 import os
 import pwd
 import shutil
+import stat
 import tempfile
 from pathlib import Path
 
@@ -21,6 +22,11 @@ def as_user(name, *groups):
     account = pwd.getpwnam(name)
     return ["setpriv", f"--reuid={account.pw_uid}", f"--regid={account.pw_gid}",
             f"--groups={','.join(map(str, groups))}" if groups else "--clear-groups"]
+
+
+def access_of(path):
+    """Its group and its mode."""
+    return path.stat().st_gid, stat.S_IMODE(path.stat().st_mode)
 
 
 def make_folder(path, mode, group=0):
