@@ -105,6 +105,8 @@ static const char *parse_programs(const char *text, void *field, struct arena *m
 
         if (strpbrk(item, " \t;:|"))
             problem = "expected commas between programs (for a blank in a name, write ?)";
+        else if (strchr("!^", item[0]) || !strchr(item, '[') != !strchr(item, ']'))
+            problem = "expected a plain comma list of programs, without ! or brackets around it";
         else if (strchr(item, '/') && !strchr("/*", item[0]))
             problem = "expected a program's name, or a path that starts with / or *";
     }

@@ -67,6 +67,7 @@ def test_job_that_ends_in_a_skipped_program_gets_its_log(compile_c, ending):
 @pytest.mark.parametrize("flag, value, words", [
     ("--skip", "ls cat", "commas"), ("--skip", "ls;cat", "commas"), ("--skip", "ls:cat", "commas"),
     ("--skip", "bin/ls", "starts with /"), ("--min-ranks", "many", "--min-ranks"),
+    ("--skip", "[ls, cat]", "plain"), ("--skip", "!ls", "plain"),
     ("--log-group", "staff,users", "one group")])
 def test_value_that_would_match_nothing_is_refused(iotree, flag, value, words):
     assert words in iotree("config", flag, value, status=2).stderr
@@ -119,7 +120,7 @@ def test_ranks_that_are_judged_differently_do_not_wait_for_each_other():
     ("prolog_task", "app", True)])
 def test_slurms_scripts_around_a_task_are_not_counted(context, task, is_logged):
     Path(task).symlink_to(shutil.which("sh"))
-    run(f"./{task}", "-c", f"SLURM_TASK_PID=$$ LD_PRELOAD={PRELOADED['LD_PRELOAD']} /bin/true; true",
-        env={"SLURM_SCRIPT_CONTEXT": context})
+    script = f"SLURM_TASK_PID=$$ LD_PRELOAD={PRELOADED['LD_PRELOAD']} /bin/true; true"
+    run(f"./{task}", "-c", script, env={"SLURM_SCRIPT_CONTEXT": context})
 
     assert len(os.listdir(LOGS)) == is_logged

@@ -19,13 +19,15 @@ def copy(size, name):
     return f"dd if=source of={name} bs={size} count=1 status=none"
 
 
-def then_hang(command):
-    return f"{command}; : >$SLURM_JOB_NAME.ready; sleep 600"
+def then_hang(command, hang="sleep 600"):
+    """A shell whose child is killed first may still write its log. After an exec it can't."""
+    return f"{command}; : >$SLURM_JOB_NAME.ready; {hang}"
 
 
 # name: the user, the script, flags, and the bytes that the job reads and writes.
 JOBS = {
-    "late": ("nobody", then_hang(copy(70000, "late")), ["--time=1"], 70000, 70000),
+    "late": ("nobody", then_hang(copy(70000, "late"), "exec sleep 600"), ["--time=1"],
+             70000, 70000),
     "bystander": ("daemon", f"{copy(1, 'a')}; : >bystander.ready; "
                   f"until [ -e go ]; do sleep 0.2; done; {copy(2, 'a')}", [], 3, 3),
     "cancelled": ("daemon", then_hang(copy(5000, "cancelled")), [], 5000, 5000),
@@ -70,15 +72,16 @@ class Site:
                     for name, (user, script, flags, *_) in JOBS.items()}
         cluster.wait_until(lambda: len(list(self.work.glob("*.ready"))) == 4)
 
-        # Slurm looks at the limits every 30 s. If this comes too late, the job's own minute applies.
-        cluster("scontrol", "update", f"JobId={self.ids['late']}", "EndTime=now+3", status=None)
-
         cancelled = self.ids["cancelled"], self.ids["cancelled-step"]
         cluster("scancel", *cancelled)
         cluster.wait_for_end(*cancelled)
         self.state_of_bystander = cluster.state(self.ids["bystander"])
         (self.work / "go").touch()
+        cluster.wait_for_end(*(job for name, job in self.ids.items() if name != "late"))
 
+        # No other job is left to recover it. Slurm looks at limits every 30 s, and if this change
+        # comes too late, the job's own minute applies.
+        cluster("scontrol", "update", f"JobId={self.ids['late']}", "EndTime=now+3", status=None)
         cluster.wait_for_end()
         self.states = {name: cluster.state(job).split()[0] for name, job in self.ids.items()}
         self.state_of_node = cluster("sinfo", "-ho%t")

@@ -87,6 +87,13 @@ def test_task_is_left_alone_while_the_config_has_a_mistake(kit):
     assert after_prolog(kit) == {} and "MIN_RANKS=two" in run(kit / "check", status=1).stderr
 
 
+def test_unknown_group_is_told_and_stops_no_profiling(kit):
+    replace_in(kit / "iotree.conf", "#LOG_GROUP=iotree", "LOG_GROUP=no-such-group")
+
+    assert "LOG_GROUP=no-such-group" in run(kit / "check", status=1).stderr
+    assert after_prolog(kit).keys() == {"LD_PRELOAD", "IOTREE_SITE_CONFIG"}
+
+
 def test_task_starts_although_the_check_never_answers(kit):
     os.mkfifo("answer")
     Path("answer").chmod(0o666)

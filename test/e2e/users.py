@@ -1,4 +1,4 @@
-"""For tests with several users: existing accounts, and an installation that all of them can read."""
+"""For tests with several users: existing accounts, and an installation that all can read."""
 import os
 import pwd
 import shutil
