@@ -62,7 +62,7 @@ static const char *settings_file_load(struct settings_file *file, const char *pa
 
 static struct span take_line(struct settings_file *file)
 {
-    struct span line = {file->rest.start, span_until(file->rest, "\r\n")};
+    struct span line = {file->rest.start, strcspn(file->rest.start, "\r\n")};
     const char *end = line.start + line.length;
     size_t ending = end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0';
 
