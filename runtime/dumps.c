@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "base/pages.h"
+#include "base/syscall.h"
 #include "base/warn.h"
 #include "config/variables.h"
 #include "runtime/runtime.h"
@@ -46,6 +47,9 @@ static void open_sinks(const struct settings *settings)
 
     for (; dumper->sinks && dumper->sink_count < wanted->count; dumper->sink_count++)
         sink_open(&dumper->sinks[dumper->sink_count], &wanted->items[dumper->sink_count], settings);
+    if (dumper_sends_to(dumper, SINK_UDP))
+        job_labels_learn(&dumper->digest.identity.labels, variables_all(),
+                         (uint32_t)SYSCALL(geteuid));
 }
 
 void dumps_start(const struct settings *settings)

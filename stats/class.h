@@ -50,6 +50,7 @@ enum stats_class_flag {
     STATS_ONLY_IN_LOGS = 64,   /* a snapshot for a dump leaves its nodes out, with all under them */
     STATS_ACROSS_PHASES = 128, /* with STATS_BY_PERIOD: only epochs cut it */
     STATS_HOLDS_PHASE = 256,   /* an entry gets the counts of the phase in its first counter */
+    STATS_SUMS_CHILDREN = 512, /* lanes keep the totals of each node's children apart */
 };
 
 enum { STATS_TOP4_VALUES = 8, STATS_TOP4_CELLS = 5, STATS_MOST_COUNTERS = 1 << 16 };

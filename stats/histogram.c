@@ -30,6 +30,30 @@ void histogram_scale(uint64_t bins[HISTOGRAM_BINS], double factor)
     memcpy(bins, scaled, sizeof scaled);
 }
 
+uint64_t histogram_count_under(const uint64_t bins[HISTOGRAM_BINS], double duration)
+{
+    uint64_t count = 0;
+
+    for (unsigned bin = 0; bin < HISTOGRAM_BINS; bin++) {
+        double floor = (double)histogram_floor(bin);
+        double share = (duration - floor) / ((double)histogram_floor(bin + 1) - floor);
+
+        if (!(share >= 1))
+            return count + (share > 0 ? (uint64_t)(share * (double)bins[bin]) : 0);
+        count += bins[bin];
+    }
+    return count;
+}
+
+double histogram_sum(const uint64_t bins[HISTOGRAM_BINS])
+{
+    double sum = 0;
+
+    for (unsigned bin = 0; bin < HISTOGRAM_BINS; bin++)
+        sum += (double)bins[bin] * (double)(histogram_floor(bin) + histogram_floor(bin + 1)) / 2;
+    return sum;
+}
+
 uint64_t histogram_quantile(const uint64_t bins[HISTOGRAM_BINS], double share)
 {
     double left = 0;

@@ -27,7 +27,12 @@ static inline uint64_t histogram_floor(unsigned bin)
 /* Moves the counts to where they fall if every duration is multiplied. Their sum stays. */
 void histogram_scale(uint64_t bins[HISTOGRAM_BINS], double factor);
 
-/* The duration that `share` of those counted don't exceed, taking each bin as evenly filled. */
+/* How many durations are shorter than this one, and what all add up to. Like the next, both take
+ * each bin as evenly filled. */
+uint64_t histogram_count_under(const uint64_t bins[HISTOGRAM_BINS], double duration);
+double histogram_sum(const uint64_t bins[HISTOGRAM_BINS]);
+
+/* The duration that `share` of those counted don't exceed. */
 uint64_t histogram_quantile(const uint64_t bins[HISTOGRAM_BINS], double share);
 
 #endif

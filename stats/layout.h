@@ -34,7 +34,9 @@ struct spool_header {
     uint32_t precedes_probes; /* it is the tracer's, and the probes have one for the same program */
     uint32_t removals;        /* odd while nodes are being taken out of the tree */
 
-    /* Another process writes only these, which are about dumps (transport/dumper.h). */
+    /* Another process writes only these. The first is the observer's (stats/schema/waits.h), and
+     * the rest are about dumps (transport/dumper.h). */
+    uint64_t stall_ns;
     uint32_t dump_requests; /* a futex */
     uint32_t dumps_served;  /* the requests that the latest dump answered */
     uint32_t dump_turn;
@@ -57,14 +59,22 @@ struct spool_class {
     struct spool_place places[];
 };
 
-/* What one lane has added to the summed counters of a class in one phase, over all its nodes. */
+/* What one lane has added to the summed counters of a class in one phase: over the children of
+ * one node with STATS_SUMS_CHILDREN, or over all nodes that have no such parent. */
 struct spool_totals {
     spool_ref next;
-    spool_ref next_of_lane; /* from its totals outside phases on */
+    spool_ref next_of_lane; /* from its first on */
     uint32_t lane;
     uint32_t phase;
+    spool_ref parent;
     uint64_t values[];
 };
+
+/* A lane has these before any others of their class. */
+static inline bool spool_totals_are_first(const struct spool_totals *totals, uint32_t lane)
+{
+    return totals->lane == lane && !totals->phase && !totals->parent;
+}
 
 enum stats_node_flag {
     NODE_REMOVABLE = 1, /* stats/removal.h keeps its first word of state */
@@ -83,7 +93,7 @@ struct stats_node {
     spool_ref next;
     uint16_t name_length;
     uint16_t flags;
-    uint64_t state[4]; /* for the code that counts into the node; no reader looks at it */
+    uint64_t state[4]; /* for the code that counts into the node; no snapshot has it */
     spool_ref link;    /* the same, for a related node */
     spool_ref current; /* the shard that an update tries first */
     char name[];       /* ends with a NUL */

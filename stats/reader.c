@@ -86,8 +86,7 @@ void reader_learn_classes(struct reader *reader)
     reader->newest_class = newest;
 }
 
-/* The class's first if `after` is NULL. It gives NULL at the end, and in a list that loops. */
-static const struct spool_totals *next_totals(struct reader *reader,
+const struct spool_totals *reader_next_totals(struct reader *reader,
                                               const struct reader_class *known,
                                               const struct spool_totals *after, size_t *steps)
 {
@@ -102,7 +101,7 @@ void reader_totals(struct reader *reader, const struct reader_class *known, uint
 {
     const struct spool_totals *lane = NULL;
 
-    for (size_t steps = 0; (lane = next_totals(reader, known, lane, &steps));)
+    for (size_t steps = 0; (lane = reader_next_totals(reader, known, lane, &steps));)
         for (uint32_t i = 0; i < known->cls->count; i++)
             if (known->cls->counters[i].merge == STATS_SUM)
                 row[i] += LOAD(lane->values[i]);
@@ -113,7 +112,7 @@ void reader_phase_totals(struct reader *reader, const struct reader_class *known
 {
     const struct spool_totals *lane = NULL;
 
-    for (size_t steps = 0; (lane = next_totals(reader, known, lane, &steps));)
+    for (size_t steps = 0; (lane = reader_next_totals(reader, known, lane, &steps));)
         by_phase[lane->phase % PHASE_NUMBERS] += LOAD(lane->values[counter]);
 }
 

@@ -60,6 +60,12 @@ const struct stats_class *reader_class_at(struct reader *reader, spool_ref ref);
 /* Puts all the spool's classes in `classes`. */
 void reader_learn_classes(struct reader *reader);
 
+/* Walks the sums that the lanes keep of a class, from an `after` of NULL and `steps` of 0. It gives
+ * NULL at the end, and in a list that loops. */
+const struct spool_totals *reader_next_totals(struct reader *reader,
+                                              const struct reader_class *known,
+                                              const struct spool_totals *after, size_t *steps);
+
 /* Fills a row of zeros with the sums that the lanes keep of a class. The second adds one counter's
  * to an array that has a place for each phase's number. */
 void reader_totals(struct reader *reader, const struct reader_class *known, uint64_t *row);

@@ -46,7 +46,7 @@ struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_re
 
     for (ref = FOLLOW(cls->totals); ref; ref = totals->next) {
         totals = spool_at(ref);
-        if (totals->lane == lane->id && !totals->phase)
+        if (spool_totals_are_first(totals, lane->id))
             break;
     }
     if (!ref) {
@@ -61,27 +61,35 @@ struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_re
     return totals;
 }
 
+static spool_ref summing_parent(const struct stats_node *node)
+{
+    const struct stats_node *parent = stats_parent(node);
+    const struct spool_class *cls = parent ? spool_at(parent->cls) : NULL;
+
+    return cls && (cls->flags & STATS_SUMS_CHILDREN) ? node->parent : 0;
+}
+
 struct spool_totals *stats_totals_for(struct stats_lane *lane, const struct stats_node *node,
                                       uint64_t writer)
 {
     struct spool_class *cls = spool_at(node->cls);
     struct spool_totals *first = stats_totals_of(lane, node->cls);
-    uint32_t phase = stats_writers_phase(writer);
 
-    if (!first || !phase || (cls->flags & STATS_NO_TOTALS) ||
-        (LOAD(node->flags) & NODE_OUTSIDE_PHASES))
+    if (!first || (cls->flags & STATS_NO_TOTALS))
         return first;
 
+    uint32_t phase = LOAD(node->flags) & NODE_OUTSIDE_PHASES ? 0 : stats_writers_phase(writer);
+    spool_ref parent = summing_parent(node);
     struct spool_totals *totals = first;
 
-    while (totals->next_of_lane && totals->phase != phase)
-        totals = spool_at(totals->next_of_lane);
-    if (totals->phase == phase)
+    while (totals && (totals->phase != phase || totals->parent != parent))
+        totals = totals->next_of_lane ? spool_at(totals->next_of_lane) : NULL;
+    if (totals)
         return totals;
 
     totals = make_totals(lane, cls);
     if (totals) {
-        *totals = (struct spool_totals){0, first->next_of_lane, lane->id, phase};
+        *totals = (struct spool_totals){0, first->next_of_lane, lane->id, phase, parent};
         spool_push(&cls->totals, &totals->next, totals);
         PUBLISH(first->next_of_lane, spool_ref_of(totals));
     }

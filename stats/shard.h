@@ -31,7 +31,7 @@ static inline struct stats_shard *stats_shard_at(spool_ref ref)
          shard && stats_writers_epoch(LOAD(shard->writer)) == (epoch);       \
          shard = stats_shard_at(shard->next))
 
-/* The node's shard of SHARED_LANE; the lane's totals of a class outside phases; and those that a
+/* The node's shard of SHARED_LANE; the lane's first totals of a class; and those that a
  * writer's counts of a node go to. NULL when there is no room. */
 struct stats_shard *stats_shard_shared(struct stats_lane *lane, struct stats_node *node);
 struct spool_totals *stats_totals_of(struct stats_lane *lane, spool_ref class_ref);

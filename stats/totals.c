@@ -63,7 +63,7 @@ void stats_totals(const struct stats_kind *kind, const uint32_t *counters, size_
 }
 
 /* `first` may be NULL. */
-static uint64_t over_phases(const struct spool_totals *first, uint32_t counter)
+static uint64_t over_lane(const struct spool_totals *first, uint32_t counter)
 {
     uint64_t total = 0;
 
@@ -76,16 +76,16 @@ static uint64_t total_of_lane(const struct stats_kind *kind, uint32_t id, uint32
 {
     const struct spool_totals *lane = first_totals(kind);
 
-    while (lane && (lane->lane != id || lane->phase))
+    while (lane && !spool_totals_are_first(lane, id))
         lane = totals_at(lane->next);
-    return over_phases(lane, counter);
+    return over_lane(lane, counter);
 }
 
 uint64_t stats_total_of_thread(struct stats_lane *lane, const struct stats_kind *kind,
                                uint32_t counter)
 {
     uint64_t total =
-        over_phases(first_totals(kind) ? stats_totals_of(lane, kind->ref) : NULL, counter);
+        over_lane(first_totals(kind) ? stats_totals_of(lane, kind->ref) : NULL, counter);
 
     for (const struct stats_lane *other = stats_thread_lane; other; other = other->deeper)
         if (other != lane)

@@ -251,6 +251,13 @@ void busy_files_add_mount(struct busy_files *busy, spool_ref mount)
     buffer_add(&busy->mounts, &(struct mount){.ref = mount}, sizeof *mounts);
 }
 
+spool_ref busy_files_mount(const struct busy_files *busy, size_t place)
+{
+    const struct mount *mounts = (const struct mount *)busy->mounts.bytes;
+
+    return place < busy->mounts.size / sizeof *mounts ? mounts[place].ref : 0;
+}
+
 bool busy_files_get(const struct busy_files *busy, size_t place, struct busy_file *file)
 {
     return place < busy->hot_count && read_file(busy, file_at(busy, busy->hot[place]), file);

@@ -35,6 +35,9 @@ struct busy_file {
 /* A mount may be added again. */
 void busy_files_add_mount(struct busy_files *busy, spool_ref mount);
 
+/* The one that was added in this place, from 0; 0 past the last. */
+spool_ref busy_files_mount(const struct busy_files *busy, size_t place);
+
 /* Looks at no more than `allowance` files beside the hot ones. */
 void busy_files_round(struct busy_files *busy, size_t allowance);
 

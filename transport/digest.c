@@ -2,9 +2,9 @@
 
 #include "base/digits.h"
 #include "config/quantity.h"
-#include "stats/class_notes.h"
 #include "stats/filter.h"
 #include "stats/missing.h"
+#include "transport/draft.h"
 #include "transport/live_phases.h"
 
 #include <errno.h>
@@ -19,73 +19,6 @@ enum { ENTRY_BYTES = 4, VALUE_BYTES = 3, COUNTER_BYTES = 6 };
 
 /* How many nodes the search for a program's own may meet. */
 enum { OWN_SEARCH = 256, DEEPEST_OWN = 16 };
-
-/* A digest in the making. Its tree remembers a lack of memory. */
-struct draft {
-    struct digest *digest;
-    struct stats_tree *tree;
-    struct stats_entry *sender;
-    double ns_per_tick;
-    const struct digest_wishes *wishes;
-    struct buffer scratch; /* for the filter */
-    struct class_notes narrowings;
-
-    /* For the program's own nodes: the room that is left, what the search has met, and room for
-     * a whole row. */
-    size_t own_bytes;
-    size_t own_steps;
-    struct buffer row;
-};
-
-/* Without help, and if there is a `row`, with only the counters that it has values for. */
-static const struct stats_class *terse_class(struct draft *draft, const struct stats_class *cls,
-                                             const uint64_t *row)
-{
-    struct stats_class *terse =
-        stats_tree_allocate(draft->tree, sizeof *terse + cls->count * sizeof *cls->counters);
-
-    if (!terse)
-        return NULL;
-
-    struct stats_counter *counters = (struct stats_counter *)(terse + 1);
-
-    *terse = (struct stats_class){.name = cls->name,
-                                  .help = "",
-                                  .counters = counters,
-                                  .flags = cls->flags & (STATS_NAMED_BY_TEXT | STATS_FOREIGN)};
-    for (uint32_t i = 0; i < cls->count; i++) {
-        const struct stats_counter *counter = &cls->counters[i];
-
-        if (!row || row[i])
-            counters[terse->count++] = (struct stats_counter){
-                counter->name, "", counter->unit, counter->merge, .part = STATS_DERIVED};
-    }
-    return terse;
-}
-
-/* Adds an entry whose class is a copy without help. */
-static struct stats_entry *add_terse(struct draft *draft, struct stats_entry *parent,
-                                     const struct stats_class *cls, const char *name, size_t length)
-{
-    const struct stats_class *terse = terse_class(draft, cls, NULL);
-
-    return terse ? stats_tree_add_span(draft->tree, parent, terse, name, length) : NULL;
-}
-
-static struct stats_entry *section(struct draft *draft, const struct stats_class *cls,
-                                   const char *name)
-{
-    STATS_EACH_CHILD (child, draft->sender)
-        if (stats_entry_is(child, cls) && strcmp(child->name, name) == 0)
-            return child;
-    return add_terse(draft, draft->sender, cls, name, strlen(name));
-}
-
-static bool is_selected(struct draft *draft, const struct stats_class *cls, uint32_t counter)
-{
-    return stats_filter_selects(&draft->wishes->filter, cls->name, cls->counters[counter].name,
-                                &draft->scratch);
-}
 
 /* What the filter leaves of a class of files, own nodes or phases. */
 struct narrowing {
@@ -104,23 +37,16 @@ static struct narrowing *add_narrowing(struct draft *draft, const struct stats_c
     return narrowing;
 }
 
-/* Gives an entry of a terse class those values of a whole row that `is_kept` marks. */
-static void fill_terse(struct stats_entry *entry, const uint64_t *is_kept, const uint64_t *row)
-{
-    for (uint32_t i = 0, kept = 0; entry && kept < entry->cls->count; i++)
-        if (is_kept[i])
-            entry->values[kept++] = row[i];
-}
-
 static void add_sums(struct draft *draft, const struct stats_class *heading,
                      const struct stats_class *cls, const uint64_t *row)
 {
-    const struct stats_class *terse = terse_class(draft, cls, row);
+    const struct stats_class *terse = draft_terse_class(draft, cls, row);
     struct stats_entry *entry =
-        terse && terse->count ? stats_tree_add(draft->tree, section(draft, heading, ""), terse, "")
-                              : NULL;
+        terse && terse->count
+            ? stats_tree_add(draft->tree, draft_section(draft, heading, ""), terse, "")
+            : NULL;
 
-    fill_terse(entry, row, row);
+    draft_fill(entry, row, row);
 }
 
 static void sum_system_files(struct digest *digest, const struct reader_class *known, uint64_t *row)
@@ -152,7 +78,7 @@ static void add_class_totals(struct draft *draft, const struct reader_class *kno
     sum_system_files(draft->digest, known, of_system);
 
     for (uint32_t i = 0; i < cls->count; i++) {
-        if (all[i] && !is_selected(draft, cls, i))
+        if (all[i] && !draft_selects(draft, cls, i))
             all[i] = 0;
 
         uint64_t system = all[i] ? of_system[i] : 0;
@@ -177,7 +103,7 @@ static void add_totals(struct draft *draft)
     const struct spool_header *header = (const struct spool_header *)reader->view.base;
     const uint64_t missed[MISSING_COUNTERS_COUNT] = {[MISSING_CALLS] = LOAD(header->missed_calls)};
 
-    section(draft, &live_totals_class, "");
+    draft_section(draft, &live_totals_class, "");
     reader_learn_classes(reader);
     for (const struct reader_class *known = reader->classes; known; known = known->next)
         if (known->cls && !(known->cls->flags & STATS_NO_TOTALS))
@@ -241,7 +167,7 @@ static const struct narrowing *narrow_files(struct draft *draft, const char *lay
 
     for (uint32_t i = 0; i < live_file_class.count; i++)
         narrowing->is_kept[i] = is_selected_in_layer(draft, layer, &live_file_class.counters[i]);
-    narrowing->terse = terse_class(draft, &live_file_class, narrowing->is_kept);
+    narrowing->terse = draft_terse_class(draft, &live_file_class, narrowing->is_kept);
     return narrowing;
 }
 
@@ -258,9 +184,9 @@ static void add_files(struct draft *draft, size_t budget)
         if (!cls || !cls->count || !spend(&budget, length + row_bytes(cls)))
             continue;
 
-        struct stats_entry *layer = section(draft, &live_layer_class, file.layer);
+        struct stats_entry *layer = draft_section(draft, &live_layer_class, file.layer);
 
-        fill_terse(stats_tree_add_span(draft->tree, layer, cls, file.node->name, length),
+        draft_fill(stats_tree_add_span(draft->tree, layer, cls, file.node->name, length),
                    narrowing->is_kept, file.row);
     }
 }
@@ -273,10 +199,10 @@ static const struct narrowing *narrow_own(struct draft *draft, const struct stat
 
     if (!narrowing && (narrowing = add_narrowing(draft, cls, cls->count))) {
         for (uint32_t i = 0; i < cls->count; i++)
-            if ((narrowing->is_kept[i] = is_selected(draft, cls, i)))
+            if ((narrowing->is_kept[i] = draft_selects(draft, cls, i)))
                 bytes += strlen(cls->counters[i].name) + COUNTER_BYTES;
         if (spend(&draft->own_bytes, bytes))
-            narrowing->terse = terse_class(draft, cls, narrowing->is_kept);
+            narrowing->terse = draft_terse_class(draft, cls, narrowing->is_kept);
     }
     return narrowing && narrowing->terse ? narrowing : NULL;
 }
@@ -309,7 +235,7 @@ static void add_own_children(struct draft *draft, const struct stats_node *node,
         if (!narrowing || !spend(&draft->own_bytes, bytes))
             continue;
 
-        struct stats_entry *above = parent ? parent : section(draft, &live_own_class, "");
+        struct stats_entry *above = parent ? parent : draft_section(draft, &live_own_class, "");
         struct stats_entry *before = above ? above->last_child : NULL;
         struct stats_entry *entry =
             stats_tree_add_span(draft->tree, above, narrowing->terse, node->name, length);
@@ -320,7 +246,7 @@ static void add_own_children(struct draft *draft, const struct stats_node *node,
 
         memset(row, 0, stored->count * sizeof *row);
         reader_merge_node(reader, node, stored, row);
-        fill_terse(entry, narrowing->is_kept, row);
+        draft_fill(entry, narrowing->is_kept, row);
         if (depth < DEEPEST_OWN)
             add_own_children(draft, node, entry, depth + 1);
 
@@ -361,7 +287,7 @@ static void copy_phases(struct draft *draft, const struct narrowing *narrowing,
         if (row[PHASE_OPEN_SINCE] && draft->digest->alive_unix_ns > row[PHASE_OPEN_SINCE])
             row[PHASE_TIME] += draft->digest->alive_unix_ns - row[PHASE_OPEN_SINCE];
 
-        fill_terse(copy, narrowing->is_kept, row);
+        draft_fill(copy, narrowing->is_kept, row);
         copy_phases(draft, narrowing, phase, copy);
     }
 }
@@ -376,8 +302,8 @@ static const struct narrowing *narrow_phases(struct draft *draft)
         return NULL;
 
     for (size_t i = 0; i < COUNT_OF(sent); i++)
-        narrowing->is_kept[sent[i]] = is_selected(draft, &phase_class, sent[i]);
-    narrowing->terse = terse_class(draft, &phase_class, narrowing->is_kept);
+        narrowing->is_kept[sent[i]] = draft_selects(draft, &phase_class, sent[i]);
+    narrowing->terse = draft_terse_class(draft, &phase_class, narrowing->is_kept);
     return narrowing->terse && narrowing->terse->count ? narrowing : NULL;
 }
 
@@ -395,7 +321,7 @@ static void add_phases(struct draft *draft, const struct spool_view *view)
 
     draft->tree->failed |= phases_read(view, &all) == UCS_ERR_NO_MEMORY;
 
-    struct stats_entry *top = all.root ? section(draft, &live_phases_class, "") : NULL;
+    struct stats_entry *top = all.root ? draft_section(draft, &live_phases_class, "") : NULL;
 
     if (top) {
         top->values[PHASES_LEFT_OUT] = live_phases_choose(
@@ -470,7 +396,7 @@ static struct stats_entry *add_sender(struct draft *draft, struct stats_entry *h
     const char *command = process ? process->name : is_self ? program_invocation_name : "";
     size_t length = process ? process->name_length : strlen(command);
 
-    return add_terse(draft, host, &live_sender_class, command,
+    return draft_add(draft, host, &live_sender_class, command,
                      length < LONGEST_COMMAND ? length : LONGEST_COMMAND);
 }
 
@@ -480,7 +406,7 @@ static void add_frame(struct draft *draft, const struct stats_node *root, bool i
     static const struct stats_class bare_job = {.name = "job", .flags = STATS_NAMED_BY_TEXT};
     const struct identity *identity = &draft->digest->identity;
     struct stats_entry *top =
-        add_terse(draft, NULL, &stats_root_class, root->name, root->name_length);
+        draft_add(draft, NULL, &stats_root_class, root->name, root->name_length);
     const char *colon = top ? strrchr(top->name, ':') : NULL;
     uint64_t pid = 0;
 
@@ -490,9 +416,9 @@ static void add_frame(struct draft *draft, const struct stats_node *root, bool i
     identify(draft, top->name, pid);
 
     struct stats_entry *job =
-        add_terse(draft, top, &bare_job, identity->job, strlen(identity->job));
+        draft_add(draft, top, &bare_job, identity->job, strlen(identity->job));
     struct stats_entry *host =
-        add_terse(draft, job, &live_host_class, top->name, (size_t)(colon - top->name));
+        draft_add(draft, job, &live_host_class, top->name, (size_t)(colon - top->name));
 
     draft->sender = add_sender(draft, host, is_self);
     if (draft->sender) {
@@ -544,13 +470,16 @@ ucs_status_t digest_take(struct digest *digest, const struct spool_view *view,
     draft.sender->values[SENDER_START] = origin.unix_ns;
     draft.sender->values[SENDER_TIME] = tree->unix_ns = now.unix_ns;
     draft.sender->values[SENDER_INTERVAL] = wishes->interval_ns;
+    draft.sender->values[SENDER_STALL] = LOAD(header->stall_ns);
 
+    live_add_labels(tree, draft.sender, &digest->identity.labels);
     add_totals(&draft);
+    draft_add_loads(&draft);
     add_files(&draft, wishes->file_bytes);
     add_own_children(&draft, root, NULL, 1);
     add_phases(&draft, view);
     if (!stats_filter_is_open(&wishes->filter))
-        section(&draft, &live_filtered_class, "");
+        draft_section(&draft, &live_filtered_class, "");
 
     tree->failed |= draft.scratch.failed || draft.row.failed;
     buffer_free(&draft.row);

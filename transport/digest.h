@@ -1,6 +1,6 @@
-/* A digest: a small tree that says who a program is, its class totals, its busiest files and its
- * phases. It is one branch of the live tree (stats/schema/live.h): root, job, host, sender and what
- * is under that.
+/* A digest: a small tree that says who a program is, its totals by class and by mount, its busiest
+ * files and its phases. It is one branch of the live tree (stats/schema/live.h): root, job, host,
+ * sender and what is under that.
  *
  * Its cost doesn't grow with the spool, which may be this process's or another's and is only read.
  * A digest has one user at a time, who may be a signal handler: nothing calls malloc or stdio. */

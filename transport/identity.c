@@ -1,7 +1,12 @@
 #include "transport/identity.h"
 
+#include "base/file.h"
+#include "base/syscall.h"
 #include "config/settings.h"
 #include "config/variables.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 void identity_name_job(struct identity *identity, const char *prefix, const char *name)
 {
@@ -29,11 +34,23 @@ void identity_learn(struct identity *identity, char *const *variables, const cha
         identity_name_job(identity, "", folder + 1);
 }
 
+/* Ours, if the process is gone. Its folder in /proc is its user's even while its files are root's.
+ */
+static uint32_t user_of(uint64_t pid)
+{
+    struct stat found = {.st_uid = (uid_t)SYSCALL(geteuid)};
+    char path[PROC_PATH_ROOM];
+
+    SYSCALL(newfstatat, AT_FDCWD, file_proc_path(path, pid, ""), &found, 0);
+    return found.st_uid;
+}
+
 void identity_learn_of(struct identity *identity, uint64_t pid)
 {
     struct process_variables memory = {0};
     char *const *variables = variables_of_process(&memory, pid);
 
     identity_learn(identity, variables, variable_among(variables, "IOTREE_JOB_ID_VARIABLE"));
+    job_labels_learn(&identity->labels, variables, user_of(pid));
     process_variables_free(&memory);
 }

@@ -1,9 +1,11 @@
-/* The job and the rank that a process reports under. Nothing here calls malloc or stdio. */
+/* The job, the rank and the labels that a process reports under. Nothing here calls malloc or
+ * stdio. */
 #ifndef IOTREE_TRANSPORT_IDENTITY_H
 #define IOTREE_TRANSPORT_IDENTITY_H
 
+#include "config/job_labels.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 enum { LONGEST_JOB_NAME = 127 };
 
@@ -16,13 +18,15 @@ struct identity {
     bool awaits_key; /* the ranks' key is to replace `job` */
     int32_t rank;    /* the launcher's; -1 without one */
     char job[LONGEST_JOB_NAME + 1];
+    struct job_labels labels; /* they cost a read of /etc/passwd, so identity_learn leaves them */
 };
 
 /* `variables` is as variables_all gives them, and `id_variable` is that setting. Where they name no
  * job, `job` stays as it is, so a caller that has a spool's folder may put its name there first. */
 void identity_learn(struct identity *identity, char *const *variables, const char *id_variable);
 
-/* The same from the environment that a process started with, if that can be read. */
+/* The same from the environment that a process started with, if that can be read. It learns the
+ * labels too. */
 void identity_learn_of(struct identity *identity, uint64_t pid);
 
 /* Sets `job` to the prefix and the name, cut to fit. */

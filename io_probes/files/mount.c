@@ -87,6 +87,18 @@ struct stats_node *mount_find(uint64_t mount)
     return NULL;
 }
 
+static uint64_t mounts_so_far(void)
+{
+    for (spool_ref ref = FOLLOW(stats_root()->first_child); ref && mounts_are_met();) {
+        const struct stats_node *node = spool_at(ref);
+
+        if (node->cls == LOAD(mounts.ref))
+            return node->state[MOUNT_STATE_NUMBER] + 1;
+        ref = FOLLOW(node->next);
+    }
+    return 0;
+}
+
 /* Cuts components off `text` while what remains is on the same mount. */
 static void climb_to_mount_point(char *text, uint64_t mount)
 {
@@ -126,6 +138,7 @@ struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct pat
                          [STATE_IS_LUSTRE] = filesystem.f_type == LUSTRE_MAGIC};
 
     spool_lock();
+    state[MOUNT_STATE_NUMBER] = mounts_so_far();
 
     struct stats_node *node =
         stats_node_find_or_add(lane, &mounts, stats_root(), point, strlen(point), state);

@@ -41,7 +41,8 @@ STATS_DEFINE(epoch_class, EPOCH_COUNTERS, "epoch", STATS_NAMED_BY_TEXT,
 STATS_DEFINE(process_class, PROCESS_COUNTERS, "process", STATS_NAMED_BY_TEXT, "a program's life");
 STATS_DEFINE(signalled_class, SIGNALLED_COUNTERS, "signalled",
              STATS_NAMED_BY_TEXT | STATS_NO_TOTALS, "another process's end");
-STATS_DEFINE(mount_class, MOUNT_COUNTERS, "mount", STATS_NAMED_BY_TEXT, "a mounted file system");
+STATS_DEFINE(mount_class, MOUNT_COUNTERS, "mount", STATS_NAMED_BY_TEXT | STATS_SUMS_CHILDREN,
+             "a mounted file system");
 STATS_DEFINE(blind_spot_class, BLIND_SPOT_COUNTERS, "blind_spot", STATS_NAMED_BY_TEXT,
              "I/O that is not counted");
 

@@ -27,6 +27,10 @@
 /* The last component of the record that takes a mount's new files past the memory limit. */
 #define OVERFLOW_RECORD_NAME "<folded>"
 
+/* What a digest reads of a mount's live node. Its link leads to its latencies, and this word of its
+ * state says how many mounts the program had met before. */
+enum { MOUNT_STATE_NUMBER = 3 };
+
 /* Values of PROCESS_ENDING. */
 enum process_ending {
     PROCESS_UNSEEN, /* it called exec, or a signal that nobody reported ended it */

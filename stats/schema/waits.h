@@ -9,7 +9,9 @@
  *       waited PATH      only what it stalled for
  *
  * Every counter only grows, and the larger of two values wins. So a log may hold the same process
- * twice, as a rank saw it in MPI_Finalize and as it ended, and readers simply merge the two. */
+ * twice, as a rank saw it in MPI_Finalize and as it ended, and readers simply merge the two.
+ *
+ * For live views, a lead's stall is also added to `stall_ns` in the header of its own spool. */
 #ifndef IOTREE_STATS_SCHEMA_WAITS_H
 #define IOTREE_STATS_SCHEMA_WAITS_H
 

@@ -1,5 +1,6 @@
 #include "io_probes/kernel/observer/stall.h"
 
+#include "io_probes/kernel/observer/live_stall.h"
 #include "io_probes/kernel/observer/phases.h"
 
 #define FIRST_BIN_NS (10 * NS_PER_MS)
@@ -209,6 +210,7 @@ static void charge_lead(const struct watch *watch, struct watched *lead, struct 
         waits[WAITS_SCHEDULED] += ns;
     waits[WAITS_OTHER] += unseen_ns;
     waits[WAITS_TOTAL] += ns + unseen_ns;
+    live_stall_add(watch, lead, waits_is_stall(doing.counter) ? ns : 0);
     if (!waits_is_stall(doing.counter)) {
         waits[WAITS_HIDDEN] += lead->helpers.do_io ? ns : 0;
         return;

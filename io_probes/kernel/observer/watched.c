@@ -6,6 +6,7 @@
 #include "config/code_paths.h"
 #include "config/system_paths.h"
 #include "config/variables.h"
+#include "io_probes/kernel/observer/live_stall.h"
 #include "io_probes/kernel/observer/phases.h"
 
 #include <fcntl.h>
@@ -167,6 +168,7 @@ static void free_process(struct watched *process)
     proc_close(&process->io_fd);
     proc_close(&process->schedule_fd);
     watched_phase_free(process);
+    live_stall_free(process);
     id_table_free(&process->files);
     buffer_free(&process->tasks);
     free(process);

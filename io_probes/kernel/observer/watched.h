@@ -54,6 +54,15 @@ struct watched_phases {
     struct stats_node *current; /* NULL outside all phases */
 };
 
+/* For live_stall.c. The view is of the lead's spool, once it has stalled. */
+struct live_stall {
+    struct spool_view view;
+    int spool_fd;
+    uint64_t untold_ns;
+    uint64_t pause_ns; /* between two searches for a spool */
+    uint64_t pause_left_ns;
+};
+
 enum { KNOWN_SOCKETS = 64 };
 
 struct watched {
@@ -95,6 +104,7 @@ struct watched {
     uint64_t earlier[LEDGER_FIGURES]; /* what it had done before we began */
 
     struct watched_phases phases;
+    struct live_stall live_stall;
     struct helpers helpers;
     struct doing doing; /* in its latest round */
     bool has_made_last_round;
