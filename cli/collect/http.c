@@ -1,16 +1,19 @@
 #include "cli/collect/http.h"
 
 #include "base/syscall.h"
-#include "cli/collect/census.h"
-#include "config/quantity.h"
+#include "cli/collect/answers.h"
+#include "cli/collect/rates.h"
+#include "cli/command.h"
+#include "cli/live/token.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_CLIENTS = 256, IDLE_SECONDS = 30, NICENESS = 10 };
+enum { MOST_CLIENTS = 256, IDLE_SECONDS = 30, NICENESS = 10, PEM_ROOM = 64 << 10 };
 
 /* An answer is held whole until its client has read it. */
 enum { MOST_UNSENT_BYTES = 256 << 20, SENT_AT_ONCE = 256 << 10 };
@@ -25,6 +28,7 @@ struct seat {
 };
 
 /* Only the server's thread uses these. */
+static struct token token;
 static size_t unsent_bytes;
 static struct seat seats[MOST_CLIENTS];
 static uint64_t moments;
@@ -94,6 +98,16 @@ static enum MHD_Result reply(struct MHD_Connection *client, unsigned status, con
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, "Accept");
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+
+    /* The page has the rest of its policy in itself, where this part would count for nothing. */
+    MHD_add_response_header(response, "Content-Security-Policy", "frame-ancestors 'none'");
+    if (status == MHD_HTTP_UNAUTHORIZED) {
+        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+                                "Basic realm=\"iotree\", charset=\"UTF-8\"");
+        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+                                "Bearer realm=\"iotree\"");
+    }
 
     enum MHD_Result result = MHD_queue_response(client, status, response);
 
@@ -141,38 +155,42 @@ static enum MHD_Result send_body(struct MHD_Connection *client, const char *type
     return say(client, MHD_HTTP_SERVICE_UNAVAILABLE, "no memory for the answer\n");
 }
 
-static enum MHD_Result serve(struct MHD_Connection *client, struct registry *registry, bool is_tree)
+/* A browser can only send it as a password, with any user name. */
+static bool has_token(struct MHD_Connection *client)
 {
-    const char *job = MHD_lookup_connection_value(client, MHD_GET_ARGUMENT_KIND, "job");
-    const char *depth = MHD_lookup_connection_value(client, MHD_GET_ARGUMENT_KIND, "depth");
-    const char *accepted = MHD_lookup_connection_value(client, MHD_HEADER_KIND, "Accept");
-    bool is_binary = !depth && accepted && strcmp(accepted, LIVE_BINARY_TYPE) == 0;
-    const char *tree_type = is_binary ? LIVE_BINARY_TYPE : "application/json";
-    uint64_t levels = 0;
-    struct census census;
+    static const char scheme[] = "Bearer ";
+    const char *said =
+        MHD_lookup_connection_value(client, MHD_HEADER_KIND, MHD_HTTP_HEADER_AUTHORIZATION);
 
-    if (depth && !quantity_whole(span_of(depth), UINT16_MAX, &levels))
-        return say(client, MHD_HTTP_BAD_REQUEST, "depth is a number of levels\n");
-    if (unsent_bytes > MOST_UNSENT_BYTES && is_tree)
-        return say(client, MHD_HTTP_SERVICE_UNAVAILABLE, "other clients are still reading\n");
+    if (said && strncasecmp(said, scheme, strlen(scheme)) == 0) {
+        said += strlen(scheme);
+        return token_matches(&token, said + strspn(said, " "));
+    }
 
-    const struct dump_form form = {is_binary ? ENCODING_BINARY : ENCODING_JSON,
-                                   .levels = (unsigned)levels};
-    struct buffer *body = calloc(1, sizeof *body);
-    if (!body)
+    char *password = NULL;
+    char *user = MHD_basic_auth_get_username_password(client, &password);
+    bool is_right = user && password && token_matches(&token, password);
+
+    MHD_free(user);
+    MHD_free(password);
+    return is_right;
+}
+
+static enum MHD_Result serve(struct MHD_Connection *client, struct registry *registry,
+                             const char *path)
+{
+    struct answer answer = {.body = calloc(1, sizeof *answer.body)};
+
+    if (!answer.body)
         return MHD_NO;
 
-    if (!census_take(&census, registry, job,
-                     is_tree && (!levels || levels > LEVELS_WITHOUT_SENDERS)))
-        body->failed = true;
-    else if (is_tree)
-        live_tree_write(&census, &form, body);
-    else
-        metrics_write(&census, body);
+    answer_request(&answer, registry, client, path);
+    if (answer.status == MHD_HTTP_OK)
+        return send_body(client, answer.type, answer.body);
 
-    census_free(&census);
-    return send_body(client, is_tree ? tree_type : "text/plain; version=0.0.4; charset=utf-8",
-                     body);
+    buffer_free(answer.body);
+    free(answer.body);
+    return say(client, answer.status, answer.refusal);
 }
 
 /* On a busy machine the thread that receives comes first. Linux keeps a priority for each. */
@@ -185,10 +203,10 @@ static void give_way(void)
     is_done = true;
 }
 
-static enum MHD_Result answer(void *registry, struct MHD_Connection *client, const char *path,
-                              const char *method, const char *version, const char *upload,
-                              size_t *upload_size, // NOLINT(readability-non-const-parameter)
-                              void **state)
+static enum MHD_Result on_request(void *registry, struct MHD_Connection *client, const char *path,
+                                  const char *method, const char *version, const char *upload,
+                                  size_t *upload_size, // NOLINT(readability-non-const-parameter)
+                                  void **state)
 {
     (void)version;
     (void)upload;
@@ -197,26 +215,70 @@ static enum MHD_Result answer(void *registry, struct MHD_Connection *client, con
 
     give_way();
     note_use(client, true);
+    if (*token.text && !has_token(client))
+        return say(client, MHD_HTTP_UNAUTHORIZED,
+                   "this needs the collector's token, as a bearer token or as the password\n");
     if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
         return say(client, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET is served\n");
-    if (strcmp(path, "/metrics") == 0 || strcmp(path, LIVE_TREE_PATH) == 0)
-        return serve(client, registry, strcmp(path, LIVE_TREE_PATH) == 0);
-    return say(client, strcmp(path, "/") == 0 ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND,
-               "iotree collect serves /metrics and " LIVE_TREE_PATH "\n");
+    if (unsent_bytes > MOST_UNSENT_BYTES && strcmp(path, METRICS_PATH) != 0)
+        return say(client, MHD_HTTP_SERVICE_UNAVAILABLE, "other clients are still reading\n");
+    return serve(client, registry, path);
+}
+
+static bool read_pem(const char *path, char text[PEM_ROOM])
+{
+    const char *problem = secret_read(path, text, PEM_ROOM);
+
+    if (problem)
+        command_error("%s: %s", path, problem);
+    return !problem;
+}
+
+static bool read_secrets(const struct http_secrets *files, char *certificate, char *key)
+{
+    if (files->token && !token_read(&token, files->token))
+        return false;
+    if (files->certificate && MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES) {
+        command_error("this system's libmicrohttpd was built without TLS");
+        return false;
+    }
+    return !files->certificate ||
+           (read_pem(files->certificate, certificate) && read_pem(files->key, key));
 }
 
 /* The library's own limit leaves room for those that are being hung up on. */
-struct MHD_Daemon *http_start(int fd, struct registry *registry)
+struct MHD_Daemon *http_start(int fd, struct registry *registry, const struct http_secrets *files)
 {
-    return MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer,
-                            registry, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT,
-                            2U * MOST_CLIENTS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, NULL,
-                            MHD_OPTION_NOTIFY_COMPLETED, on_answered, NULL,
-                            MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+    static char certificate[PEM_ROOM];
+    static char key[PEM_ROOM];
+    struct MHD_OptionItem tls[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, certificate},
+                                   {MHD_OPTION_HTTPS_MEM_KEY, 0, key},
+                                   {MHD_OPTION_END, 0, NULL}};
+
+    if (!read_secrets(files, certificate, key))
+        return NULL;
+    if (!files->certificate)
+        tls[0].option = MHD_OPTION_END;
+
+    struct MHD_Daemon *server = MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC | (files->certificate ? MHD_USE_TLS : 0), 0,
+        NULL, NULL, on_request, registry, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT,
+        2U * MOST_CLIENTS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, NULL,
+        MHD_OPTION_NOTIFY_COMPLETED, on_answered, NULL, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)IDLE_SECONDS, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+
+    if (!server && files->certificate)
+        command_error("can't start the HTTPS server: are %s and %s a certificate and its key, in "
+                      "PEM and without a password?",
+                      files->certificate, files->key);
+    else if (!server)
+        command_error("can't start the HTTP server");
+    return server;
 }
 
 void http_stop(struct MHD_Daemon *server)
 {
     if (server)
         MHD_stop_daemon(server);
+    rates_free();
 }

@@ -107,6 +107,7 @@ static void add_sender(struct stats_tree *tree, struct stats_entry *host,
         [SENDER_TIME] = said ? digest.unix_ns : facts->heard_unix_ns,
         [SENDER_HEARD] = facts->heard_unix_ns,
         [SENDER_INTERVAL] = stats_entry_value(said, &live_sender_class, SENDER_INTERVAL),
+        [SENDER_STALL] = stats_entry_value(said, &live_sender_class, SENDER_STALL),
     };
     struct stats_entry *sender =
         stats_tree_add_row(tree, host, &live_sender_class, said ? said->name : "", row);
@@ -133,13 +134,26 @@ static int by_place(const void *a, const void *b)
     return COMPARE(first->start_ns, second->start_ns);
 }
 
-static void add_job(struct stats_tree *tree, struct census_job *job)
+static void add_loads(struct stats_tree *tree, struct stats_entry *job,
+                      const struct tally_list *loads)
+{
+    struct stats_entry *heading =
+        loads->count ? stats_tree_add(tree, job, &live_mounts_class, "") : NULL;
+
+    for (size_t i = 0; i < loads->count; i++)
+        stats_tree_add_row(tree, heading, &live_load_class, loads->items[i].labels[0],
+                           loads->items[i].values);
+}
+
+struct stats_entry *live_tree_add_job(struct stats_tree *tree, struct census_job *job)
 {
     struct stats_entry *entry =
         stats_tree_add_row(tree, tree->root, &live_job_class, job->name, job->row);
     struct stats_entry *host = NULL;
 
     add_job_totals(tree, entry, job->totals, job->total_count);
+    live_add_labels(tree, entry, &job->labels);
+    add_loads(tree, entry, &job->loads);
     if (job->sender_count > 0)
         qsort(job->senders, job->sender_count, sizeof *job->senders, by_place);
 
@@ -148,6 +162,7 @@ static void add_job(struct stats_tree *tree, struct census_job *job)
             host = stats_tree_add(tree, entry, &live_host_class, job->senders[i].host);
         add_sender(tree, host, &job->senders[i]);
     }
+    return entry;
 }
 
 void live_tree_write(struct census *census, const struct dump_form *form, struct buffer *out)
@@ -157,7 +172,7 @@ void live_tree_write(struct census *census, const struct dump_form *form, struct
 
     stats_tree_add_row(&tree, root, &live_collector_class, "", census->counts);
     for (size_t i = 0; i < census->job_count; i++)
-        add_job(&tree, &census->jobs[i]);
+        live_tree_add_job(&tree, &census->jobs[i]);
 
     out->failed |= tree.failed || !dump_encode(&tree, form, out);
     stats_tree_free(&tree);

@@ -20,6 +20,7 @@ struct options {
     union address listeners[MOST_LISTENERS];
     size_t listener_count;
     union address http; /* all zeros for none */
+    struct http_secrets secrets;
     struct registry_rules rules;
 };
 
@@ -100,7 +101,7 @@ static void announce(const struct options *options)
     }
     if (options->http.any.sa_family) {
         endpoint_spell(&options->http, name);
-        WARN("serving http://", name, "/metrics");
+        WARN("serving ", options->secrets.certificate ? "https://" : "http://", name, "/metrics");
     }
 }
 
@@ -118,10 +119,8 @@ static int collect(struct options *options, struct intake *intake, struct ev_loo
     if (options->http.any.sa_family) {
         int fd = open_endpoint(&options->http, SOCK_STREAM);
 
-        if (fd < 0)
+        if (fd < 0 || !(server = http_start(fd, intake->registry, &options->secrets)))
             return EXIT_FAILURE;
-        if (!(server = http_start(fd, intake->registry)))
-            return command_error("can't start the HTTP server");
     }
 
     watch(loop, intake);
@@ -190,7 +189,13 @@ static void read_options(struct options *options, struct intake *intake, int arg
         {"listen", 0, "ADDRESS:PORT", take_listener, options,
          "where datagrams come in; may be repeated (127.0.0.1:37873). [::] is every address"},
         {"http", 0, "ADDRESS:PORT", take_http, &options->http,
-         "serve /metrics for Prometheus, and /tree for `iotree top` (off; port 37874)"},
+         "serve a live page, /metrics for Prometheus, and /tree for `iotree top` (off; port "
+         "37874)"},
+        {"token-file", 0, "FILE", flag_text, &options->secrets.token,
+         "holds a token that HTTP clients must send, as a bearer token or as a password"},
+        {"tls-cert", 0, "FILE", flag_text, &options->secrets.certificate,
+         "serve HTTPS with this PEM certificate, which its chain may follow"},
+        {"tls-key", 0, "FILE", flag_text, &options->secrets.key, "the certificate's key"},
         {"allow", 0, "ADDRESS/BITS", take_subnet, intake,
          "take datagrams from these sources only; may be repeated"},
         {"record", 0, "FILE", flag_text, &intake->record_path,
@@ -203,6 +208,8 @@ static void read_options(struct options *options, struct intake *intake, int arg
          "how long a job without running senders keeps its totals (1h)"},
         {"max-senders", 0, "COUNT", take_count, &options->rules.most_senders,
          "past it, senders that have ended make room, or new ones are refused (65536)"},
+        {"max-label-sets", 0, "COUNT", take_count, &options->rules.most_tallies,
+         "of each metric by user, host or mount; the rest is summed under <other> (16384)"},
         {0},
     };
     const struct syntax syntax = {
@@ -218,6 +225,10 @@ static void read_options(struct options *options, struct intake *intake, int arg
 
     if (*operands)
         command_refuse("unexpected argument '%s'", *operands);
+    if (!options->secrets.certificate != !options->secrets.key)
+        command_refuse("--tls-cert and --tls-key go together");
+    if ((options->secrets.token || options->secrets.key) && !options->http.any.sa_family)
+        command_refuse("--%s needs --http", options->secrets.token ? "token-file" : "tls-cert");
     if (options->listener_count == 0)
         take_listener(&flags[0], "127.0.0.1");
 }
@@ -229,7 +240,8 @@ int main(int argc, char **argv)
     struct options options = {.rules = {.silence_ns = 10 * NS_PER_SECOND,
                                         .keep_ns = 300 * NS_PER_SECOND,
                                         .keep_jobs_ns = 3600 * NS_PER_SECOND,
-                                        .most_senders = 65536}};
+                                        .most_senders = 65536,
+                                        .most_tallies = 16384}};
     int status;
 
     read_options(&options, &intake, argc, argv);

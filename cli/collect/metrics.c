@@ -1,29 +1,9 @@
 /* A census in Prometheus's text format. */
-#include "base/clock.h"
-#include "cli/collect/census.h"
+#include "cli/collect/exposition.h"
 #include "cli/output.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-
-static void add_family(struct buffer *out, const char *metric, const char *type, const char *help,
-                       const char *more_help)
-{
-    buffer_format(out, "# HELP %s %s%s\n# TYPE %s %s\n", metric, help, more_help, metric, type);
-}
-
-static void add_value(struct buffer *out, uint64_t value, enum stats_unit unit)
-{
-    bool is_time = unit == STATS_DURATION || unit == STATS_TIME;
-
-    buffer_add_char(out, ' ');
-    buffer_add_unsigned(out, is_time ? value / NS_PER_SECOND : value);
-    if (is_time) {
-        buffer_add_char(out, '.');
-        buffer_add_padded(out, value % NS_PER_SECOND, 9);
-    }
-    buffer_add_char(out, '\n');
-}
 
 static void add_labels(struct buffer *out, const char *metric, const char *job, const char *labels)
 {
@@ -59,15 +39,18 @@ static int by_metric(const void *a, const void *b)
 }
 
 /* A job that only UCX has told of gets no zeros, for nobody counts its files. */
-static void list_totals(struct buffer *list, const struct census_job *job)
+static void list_totals(struct buffer *list, const struct census_job *job, bool as_zeros)
 {
     uint32_t standing = series_standing_count();
     bool is_listed[standing + 1];
     bool is_probed = job->total_count == 0;
 
     memset(is_listed, false, sizeof is_listed);
-    buffer_add(list, job->totals, job->total_count * sizeof *job->totals);
     for (size_t i = 0; i < job->total_count; i++) {
+        struct total total = job->totals[i];
+
+        total.value = as_zeros ? 0 : total.value;
+        buffer_add(list, &total, sizeof total);
         is_listed[MIN(job->totals[i].series - series_at(0), standing)] = true;
         is_probed |= job->totals[i].series->scope != SCOPE_UCX;
     }
@@ -77,12 +60,12 @@ static void list_totals(struct buffer *list, const struct census_job *job)
             buffer_add(list, &(struct total){series_at(i), job->name, 0}, sizeof(struct total));
 }
 
-static void add_totals(const struct census *census, struct buffer *out)
+static void add_totals(const struct census *census, uint64_t zeros_after_ns, struct buffer *out)
 {
     struct buffer list = {0};
 
     for (const struct census_job *job = census->jobs; job < census->jobs + census->job_count; job++)
-        list_totals(&list, job);
+        list_totals(&list, job, job->born_ns > zeros_after_ns);
 
     struct total *samples = (struct total *)list.bytes;
     size_t count = list.size / sizeof *samples;
@@ -130,6 +113,45 @@ static void add_job_gauges(const struct census *census, struct buffer *out)
     }
 }
 
+static void add_job_labels(const struct census *census, struct buffer *out)
+{
+    static const char metric[] = "iotree_job_info";
+    struct buffer labels = {0};
+
+    if (census->job_count > 0)
+        add_family(out, metric, "gauge", "1, with the labels of a job", "");
+
+    for (const struct census_job *job = census->jobs; job < census->jobs + census->job_count;
+         job++) {
+        labels.size = 0;
+        for (enum job_label label = 0; label < JOB_LABELS; label++) {
+            if (*job->labels.texts[label]) {
+                BUFFER_JOIN(&labels, ",", job_label_keys[label]);
+                metric_add_label(&labels, "=", job->labels.texts[label]);
+            }
+        }
+        add_labels(out, metric, job->name, buffer_text(&labels));
+        add_value(out, 1, STATS_COUNT);
+    }
+
+    out->failed |= labels.failed;
+    buffer_free(&labels);
+}
+
+static void add_job_stalls(const struct census *census, uint64_t zeros_after_ns, struct buffer *out)
+{
+    static const char metric[] = "iotree_job_stall_seconds_total";
+
+    if (census->job_count > 0)
+        add_family(out, metric, "counter", STALL_HELP, "");
+
+    for (const struct census_job *job = census->jobs; job < census->jobs + census->job_count;
+         job++) {
+        add_labels(out, metric, job->name, "");
+        add_value(out, job->born_ns > zeros_after_ns ? 0 : job->row[JOB_STALL], STATS_DURATION);
+    }
+}
+
 static void add_own_counts(const struct census *census, struct buffer *out)
 {
     static const char refused[] = "iotree_collector_refused_total";
@@ -161,9 +183,12 @@ static void add_own_counts(const struct census *census, struct buffer *out)
     buffer_format(out, "%s %zu\n", senders, census->sender_count);
 }
 
-void metrics_write(const struct census *census, struct buffer *out)
+void metrics_write(const struct census *census, uint64_t zeros_after_ns, struct buffer *out)
 {
     add_own_counts(census, out);
     add_job_gauges(census, out);
-    add_totals(census, out);
+    add_job_labels(census, out);
+    add_job_stalls(census, zeros_after_ns, out);
+    add_totals(census, zeros_after_ns, out);
+    tally_metrics_write(census, zeros_after_ns, out);
 }

@@ -2,39 +2,15 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "cli/collect/census.h"
+#include "cli/collect/members.h"
 
 #include <stdlib.h>
 
 /* How many of the least lately heard jobs are tried when one must go. */
 enum { JOBS_TRIED = 64 };
 
-/* About what a total takes in its table. */
-enum { TOTAL_BYTES = 32 };
-
 /* Half an interval more than the snapshots that may be lost in a row. */
 #define SILENT_INTERVALS 3.5
-
-struct job {
-    ucs_list_link_t link; /* least lately heard first */
-    ucs_list_link_t senders;
-    uint64_t key;
-    uint64_t row[JOB_COUNTERS_COUNT]; /* but for its state; it counts dropped senders too */
-    uint64_t heard_steady_ns;
-    struct id_table totals; /* by series */
-    char name[];
-};
-
-struct sender {
-    ucs_list_link_t in_job;
-    ucs_list_link_t in_state; /* longest in that state first */
-    struct job *job;
-    struct sender_facts facts;
-    uint64_t heard_steady_ns;
-    uint64_t interval_ns;
-    uint64_t serials[FORMATS];
-    struct id_table totals; /* by series */
-};
 
 _Static_assert(JOB_RUNNING + LIVE_SILENT == JOB_SILENT,
                "a job counts its senders in the order of states");
@@ -56,7 +32,7 @@ static void unlist(struct id_table *table, uint64_t key, const void *member)
         id_table_remove(table, key);
 }
 
-static void snapshot_release(struct snapshot *snapshot)
+void snapshot_release(struct snapshot *snapshot)
 {
     if (snapshot && __atomic_sub_fetch(&snapshot->holders, 1, __ATOMIC_ACQ_REL) == 0)
         free(snapshot);
@@ -101,8 +77,7 @@ static void free_sender(struct registry *registry, struct sender *sender)
     ucs_list_del(&sender->in_job);
     ucs_list_del(&sender->in_state);
     registry->sender_count--;
-    registry->held_bytes -= id_table_count(&sender->totals) * TOTAL_BYTES;
-    id_table_free(&sender->totals);
+    totals_free_of_sender(registry, sender);
     free(sender);
 }
 
@@ -161,8 +136,7 @@ static void job_drop(struct registry *registry, struct job *job)
     unlist(&registry->jobs_by_name, job->key, job);
     ucs_list_del(&job->link);
     registry->job_count--;
-    registry->label_sets -= id_table_count(&job->totals);
-    id_table_free(&job->totals);
+    totals_free_of_job(registry, job);
     free(job);
 }
 
@@ -201,6 +175,8 @@ static struct job *job_named(struct registry *registry, const char *name)
     }
 
     job->key = key;
+    job->born_steady_ns = clock_steady_ns();
+    tally_table_start(&job->loads, JOB_LOADS);
     memcpy(job->name, name, size);
     ucs_list_head_init(&job->senders);
     ucs_list_add_tail(&registry->jobs, &job->link);
@@ -236,6 +212,8 @@ bool registry_start(struct registry *registry, struct registry_rules rules)
     ucs_list_head_init(&registry->jobs);
     for (enum live_state state = 0; state < LIVE_STATES; state++)
         ucs_list_head_init(&registry->senders[state]);
+    for (enum family family = 0; family < JOB_LOADS; family++)
+        tally_table_start(&registry->tallies[family], family);
 
     registry->dropped_keys = calloc(REMEMBERED_SENDERS, sizeof *registry->dropped_keys);
     return registry->dropped_keys != NULL;
@@ -248,6 +226,8 @@ void registry_free(struct registry *registry)
 
     ucs_list_for_each_safe (job, next, &registry->jobs, link)
         job_drop(registry, job);
+    for (enum family family = 0; family < JOB_LOADS; family++)
+        tally_table_free(&registry->tallies[family]);
 
     id_table_free(&registry->jobs_by_name);
     id_table_free(&registry->programs);
@@ -283,51 +263,16 @@ static void index_sender(struct registry *registry, struct sender *sender, uint6
         enlist(&registry->processes, process, sender);
 }
 
-static bool add_to_job(struct registry *registry, struct job *job, uint64_t series, uint64_t amount)
-{
-    size_t count = id_table_count(&job->totals);
-    bool has_room =
-        registry->label_sets < MOST_LABEL_SETS || id_table_get(&job->totals, series).number;
-    union id_value *total = has_room ? id_table_place(&job->totals, series) : NULL;
-
-    registry->label_sets += id_table_count(&job->totals) - count;
-    if (total)
-        total->number = total->number + amount < amount ? UINT64_MAX : total->number + amount;
-    else
-        registry->counts[REFUSED_SERIES]++;
-    return total != NULL;
-}
-
-static void raise_totals(struct registry *registry, struct sender *sender,
-                         const struct id_table *reported)
-{
-    size_t count = id_table_count(&sender->totals);
-    uint64_t series;
-    union id_value sum;
-
-    for (size_t at = 0; id_table_next(reported, &at, &series, &sum);) {
-        union id_value *highest = id_table_place(&sender->totals, series);
-
-        if (highest && sum.number > highest->number &&
-            add_to_job(registry, sender->job, series, sum.number - highest->number))
-            *highest = sum;
-    }
-    registry->held_bytes += (id_table_count(&sender->totals) - count) * TOTAL_BYTES;
-}
-
 /* A rank may learn its job's name only in MPI_Init, and brings along what it has counted. */
 static bool join_job(struct registry *registry, struct sender *sender, const char *name)
 {
     struct job *job = job_named(registry, name);
-    uint64_t series;
-    union id_value sum;
 
     if (!job)
         return false;
 
     sender_move(registry, sender, job);
-    for (size_t at = 0; id_table_next(&sender->totals, &at, &series, &sum);)
-        add_to_job(registry, job, series, sum.number);
+    totals_bring_along(registry, sender);
     return true;
 }
 
@@ -361,6 +306,10 @@ static void note_arrival(struct registry *registry, struct sender *sender,
         sender->interval_ns = report->interval_ns;
         if (!job->row[JOB_START] || report->start_ns < job->row[JOB_START])
             job->row[JOB_START] = report->start_ns;
+    }
+    if (!*job->labels.texts[LABEL_USER]) {
+        job->labels = report->labels;
+        *job->labels.texts[LABEL_STEP] = '\0';
     }
     if (report->format == FORMAT_OURS || sender->facts.state != LIVE_FINISHED)
         sender_set_state(registry, sender, report->is_last ? LIVE_FINISHED : LIVE_RUNNING);
@@ -414,7 +363,7 @@ unsigned registry_take(struct registry *registry, const struct report *report)
     *snapshot = (struct snapshot){.holders = 1, .size = report->size};
     memcpy(snapshot->bytes, report->bytes, report->size);
     sender_set_snapshot(registry, sender, report->format, snapshot);
-    raise_totals(registry, sender, &report->totals);
+    totals_take(registry, sender, report);
     note_arrival(registry, sender, report);
     registry->counts[REFUSED_SERIES] += report->refused_totals;
     return ACCEPTED;
@@ -452,95 +401,4 @@ void registry_sweep(struct registry *registry)
         if (!job->row[JOB_RUNNING] && now - job->heard_steady_ns > registry->rules.keep_jobs_ns)
             job_drop(registry, job);
     }
-}
-
-static bool copy_senders(struct census *census, struct job *job, struct census_job *copy)
-{
-    struct sender *sender;
-
-    copy->senders =
-        arena_allocate(&census->memory, ucs_list_length(&job->senders) * sizeof *copy->senders);
-    if (!copy->senders)
-        return false;
-
-    ucs_list_for_each (sender, &job->senders, in_job) {
-        struct snapshot *const *snapshots = sender->facts.snapshots;
-
-        for (enum format format = 0; format < FORMATS; format++)
-            if (snapshots[format])
-                __atomic_fetch_add(&snapshots[format]->holders, 1, __ATOMIC_RELAXED);
-        if (snapshots[FORMAT_OURS] || snapshots[FORMAT_UCX])
-            copy->senders[copy->sender_count++] = sender->facts;
-    }
-    return true;
-}
-
-static bool copy_job(struct census *census, const struct job *job, struct census_job *copy)
-{
-    uint64_t series;
-    union id_value sum;
-
-    memcpy(copy->row, job->row, sizeof job->row);
-    copy->row[JOB_STATE] = job->row[JOB_RUNNING]  ? LIVE_RUNNING
-                           : job->row[JOB_SILENT] ? LIVE_SILENT
-                                                  : LIVE_FINISHED;
-    copy->name = arena_copy_string(&census->memory, job->name);
-    copy->totals =
-        arena_allocate(&census->memory, id_table_count(&job->totals) * sizeof *copy->totals);
-
-    for (size_t at = 0; copy->totals && id_table_next(&job->totals, &at, &series, &sum);)
-        copy->totals[copy->total_count++] =
-            (struct total){series_at((uint32_t)series), copy->name, sum.number};
-    return copy->name && copy->totals;
-}
-
-static bool copy_all(struct census *census, struct registry *registry, const char *name,
-                     bool with_senders)
-{
-    struct job *job;
-
-    memcpy(census->counts, registry->counts, sizeof census->counts);
-    census->sender_count = registry->sender_count;
-    census->jobs = arena_allocate(&census->memory, registry->job_count * sizeof *census->jobs);
-    if (!census->jobs)
-        return false;
-
-    ucs_list_for_each (job, &registry->jobs, link) {
-        if (name && strcmp(name, job->name) != 0)
-            continue;
-
-        struct census_job *copy = &census->jobs[census->job_count++];
-
-        if (!copy_job(census, job, copy) || (with_senders && !copy_senders(census, job, copy)))
-            return false;
-    }
-    return true;
-}
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const struct census_job *)a)->name, ((const struct census_job *)b)->name);
-}
-
-bool census_take(struct census *census, struct registry *registry, const char *job,
-                 bool with_senders)
-{
-    *census = (struct census){0};
-    pthread_mutex_lock(&registry->lock);
-
-    bool is_whole = copy_all(census, registry, job, with_senders);
-
-    pthread_mutex_unlock(&registry->lock);
-    if (is_whole)
-        qsort(census->jobs, census->job_count, sizeof *census->jobs, by_name);
-    return is_whole;
-}
-
-void census_free(struct census *census)
-{
-    for (size_t i = 0; i < census->job_count; i++)
-        for (size_t at = 0; at < census->jobs[i].sender_count; at++)
-            for (enum format format = 0; format < FORMATS; format++)
-                snapshot_release(census->jobs[i].senders[at].snapshots[format]);
-    arena_free(&census->memory);
 }

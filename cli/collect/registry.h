@@ -1,18 +1,21 @@
 /* The jobs and senders that a collector knows. Its users hold `lock`.
  *
- * A sender keeps the highest value that it has reported of each total, and its job is given what a
- * snapshot adds to that. So a job's totals never go down, and stay when the sender is dropped. */
+ * The intake (intake.h) reads each snapshot into a report (report.h), which adds to the totals of
+ * its job and to the tallies (tally.h) of its user, host and mounts. The server (http.h) copies the
+ * registry into a census (census.h), and makes its answers from that. */
 #ifndef IOTREE_CLI_COLLECT_REGISTRY_H
 #define IOTREE_CLI_COLLECT_REGISTRY_H
 
 #include "base/id_table.h"
 #include "cli/collect/report.h"
+#include "cli/collect/tally.h"
 
 #include <pthread.h>
 #include <ucs/datastruct/list.h>
 
 enum {
     MOST_JOBS = 16384,
+    MOST_MOUNTS_OF_JOB = 32,
     MOST_LABEL_SETS = 1 << 20,    /* totals, over all jobs */
     MOST_HELD_BYTES = 256 << 20,  /* senders' latest snapshots and totals */
     REMEMBERED_SENDERS = 1 << 18, /* dropped ones, whose counts must not be added again */
@@ -24,6 +27,8 @@ struct snapshot {
     size_t size;
     char bytes[];
 };
+
+void snapshot_release(struct snapshot *snapshot);
 
 struct sender_facts {
     enum live_state state;
@@ -40,6 +45,7 @@ struct registry_rules {
     uint64_t keep_ns;
     uint64_t keep_jobs_ns;
     uint64_t most_senders;
+    uint64_t most_tallies; /* in each family */
 };
 
 struct registry {
@@ -55,6 +61,7 @@ struct registry {
     struct id_table dropped;
     uint64_t *dropped_keys; /* a ring */
     size_t dropped_count;
+    struct tally_table tallies[JOB_LOADS];
 
     size_t job_count;
     size_t sender_count;

@@ -46,6 +46,77 @@ static bool read_job(struct report *report, const char *name)
     return *buffer_text(&report->job) && report->job.size <= LONGEST_ESCAPED_JOB;
 }
 
+/* Two texts may be escaped alike, and must then be one label set. */
+static const char *label_of(struct report *report, const char *text)
+{
+    char cut[LIVE_LONGEST_MOUNT + 1];
+
+    *(char *)mempcpy(cut, text, strnlen(text, LIVE_LONGEST_MOUNT)) = '\0';
+    report->scratch.size = 0;
+    escape_line(&report->scratch, cut);
+
+    const char *label = arena_copy_string(&report->tree.memory, buffer_text(&report->scratch));
+
+    return label && *label ? label : LIVE_UNKNOWN;
+}
+
+/* NULL if there are too many. */
+static struct report_mount *mount_named(struct report *report, const char *name)
+{
+    BUFFER_EACH (struct report_mount, mount, &report->mounts)
+        if (strcmp(mount->name, name) == 0)
+            return mount;
+
+    size_t count = BUFFER_COUNT(struct report_mount, &report->mounts);
+
+    if (count > LIVE_MOST_MOUNTS)
+        return NULL;
+
+    buffer_add(&report->mounts, &(struct report_mount){.name = name}, sizeof(struct report_mount));
+    return report->mounts.failed ? NULL : (struct report_mount *)report->mounts.bytes + count;
+}
+
+static void add_durations(uint64_t *values, const struct stats_entry *durations)
+{
+    uint64_t calls = 0;
+
+    for (uint32_t i = 0; i <= OVER_10_S; i++) {
+        calls = sum_or_most(calls, stats_entry_value(durations, &live_durations_class, i));
+        values[i] = sum_or_most(values[i], calls);
+    }
+    values[TOOK_ABOUT] += stats_entry_value(durations, &live_durations_class, TOOK_ABOUT);
+}
+
+static void add_load(void *context, const struct live_load *load)
+{
+    struct report *report = context;
+    struct report_mount *mount = mount_named(report, label_of(report, load->mount));
+
+    report->refused_totals += !mount;
+    for (uint32_t i = 0; mount && i < LIVE_LOAD_COUNTERS_COUNT; i++)
+        mount->values[i] += load->values[i];
+    if (!mount || !load->entry)
+        return;
+
+    STATS_EACH_CHILD (child, load->entry)
+        for (enum live_kind kind = 0; kind < LIVE_KINDS; kind++)
+            if (strcmp(child->name, live_kind_words[kind]) == 0)
+                add_durations(&mount->values[durations_at(kind)], child);
+}
+
+static void read_loads(struct report *report, const struct stats_entry *sender)
+{
+    char app[LONGEST_JOB_LABEL + 1];
+
+    live_read_labels(sender, &report->labels);
+    live_name_app(app, sender->name);
+    report->user = label_of(report, report->labels.texts[LABEL_USER]);
+    report->app = label_of(report, app);
+    report->escaped_host = label_of(report, report->host);
+    report->stall_ns = stats_entry_value(sender, &live_sender_class, SENDER_STALL);
+    live_each_load(sender, add_load, report);
+}
+
 static bool read_digest(struct report *report, const struct stats_tree *tree)
 {
     const struct stats_entry *sender = digest_sender(tree);
@@ -59,6 +130,7 @@ static bool read_digest(struct report *report, const struct stats_tree *tree)
     report->rank = (int64_t)stats_entry_value(sender, &live_sender_class, SENDER_RANK);
     add_totals(report, SCOPE_TOTALS, stats_entry_child(sender, &live_totals_class));
     add_totals(report, SCOPE_SYSTEM, stats_entry_child(sender, &system_class));
+    read_loads(report, sender);
     return report->start_ns != 0;
 }
 
@@ -83,8 +155,8 @@ static unsigned read_tree(struct report *report, struct stats_tree *tree)
 
 unsigned report_read(struct report *report, const struct fragment *last, const char *whole)
 {
-    struct stats_tree tree = {0};
-
+    stats_tree_free(&report->tree);
+    report->mounts.size = 0;
     id_table_clear(&report->totals);
     *report = (struct report){.format = last->encoding == ENCODING_UCX ? FORMAT_UCX : FORMAT_OURS,
                               .serial = last->serial,
@@ -92,16 +164,17 @@ unsigned report_read(struct report *report, const struct fragment *last, const c
                               .size = last->total,
                               .job = report->job,
                               .rank = -1,
-                              .totals = report->totals};
-
-    unsigned verdict = read_tree(report, &tree);
-
-    stats_tree_free(&tree);
-    return verdict;
+                              .totals = report->totals,
+                              .mounts = report->mounts,
+                              .scratch = report->scratch};
+    return read_tree(report, &report->tree);
 }
 
 void report_free(struct report *report)
 {
+    stats_tree_free(&report->tree);
+    buffer_free(&report->scratch);
+    buffer_free(&report->mounts);
     buffer_free(&report->job);
     id_table_free(&report->totals);
 }

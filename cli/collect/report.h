@@ -15,6 +15,26 @@ enum { ACCEPTED = COLLECTOR_SNAPSHOTS };
 
 enum format { FORMAT_OURS, FORMAT_UCX, FORMATS };
 
+/* A load, and then each kind's durations. Those are cumulative, as Prometheus has them: a bucket
+ * counts the shorter calls too, and the last counts all. */
+enum { MOUNT_VALUES = LIVE_LOAD_COUNTERS_COUNT + LIVE_KINDS * LIVE_DURATION_COUNTERS_COUNT };
+
+static inline size_t durations_at(enum live_kind kind)
+{
+    return LIVE_LOAD_COUNTERS_COUNT + (size_t)kind * LIVE_DURATION_COUNTERS_COUNT;
+}
+
+/* A total that wrapped round would go down. */
+static inline uint64_t sum_or_most(uint64_t a, uint64_t b)
+{
+    return a + b < b ? UINT64_MAX : a + b;
+}
+
+struct report_mount {
+    const char *name;
+    uint64_t values[MOUNT_VALUES];
+};
+
 /* All zeros is a new one. */
 struct report {
     enum format format;
@@ -32,6 +52,18 @@ struct report {
 
     struct id_table totals; /* by the number of their series */
     size_t refused_totals;
+
+    /* Only ours tell these. The texts but for the labels are escaped, and last until the next read.
+     */
+    struct job_labels labels;
+    const char *user;
+    const char *app;
+    const char *escaped_host;
+    uint64_t stall_ns;
+    struct buffer mounts; /* of struct report_mount, each with another name */
+
+    struct stats_tree tree;
+    struct buffer scratch;
 };
 
 /* `last` is any fragment of the dump. Gives ACCEPTED, or a REFUSED_ counter. */

@@ -42,7 +42,7 @@ void metric_add_label_value(struct buffer *out, const char *text)
     buffer_add_char(out, '"');
 }
 
-static void add_label(struct buffer *out, const char *start, const char *value)
+void metric_add_label(struct buffer *out, const char *start, const char *value)
 {
     struct buffer text = {0};
 
@@ -64,6 +64,18 @@ static void add_unit(struct buffer *metric, const char *unit)
 {
     if (!strstr(buffer_text(metric), unit))
         buffer_add_text(metric, unit);
+}
+
+/* By the collector's own metrics. */
+static bool is_taken(const char *metric)
+{
+    static const char *const starts[] = {"iotree_collector_", "iotree_job_", "iotree_user_",
+                                         "iotree_host_"};
+
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(metric, starts[i]))
+            return true;
+    return false;
 }
 
 /* Adds the series's `metric` and `labels`, from its other members. */
@@ -88,11 +100,11 @@ static void metric_name(const struct series *series, struct buffer *metric, stru
     else if (series->unit == STATS_DURATION)
         add_unit(metric, "_seconds");
     buffer_add_text(metric, "_total");
-    metric->failed |= starts_with(buffer_text(metric), "iotree_collector_"); /* those are taken */
+    metric->failed |= is_taken(buffer_text(metric));
 
     if (series->is_foreign) {
-        add_label(labels, ",class=", series->class_name);
-        add_label(labels, ",counter=", series->counter_name);
+        metric_add_label(labels, ",class=", series->class_name);
+        metric_add_label(labels, ",counter=", series->counter_name);
     }
 }
 

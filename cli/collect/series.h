@@ -37,4 +37,7 @@ const struct series *series_at(uint32_t number);
 /* With its quotes. `text` has been through escape_line. */
 void metric_add_label_value(struct buffer *out, const char *text);
 
+/* Adds `start`, and then the same for any text. */
+void metric_add_label(struct buffer *out, const char *start, const char *value);
+
 #endif

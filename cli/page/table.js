@@ -120,6 +120,22 @@ export class Table {
         this.filter();
     }
 
+    /**
+     * For rows that are newer counts of the same things: the view and the focus stay where they are.
+     * @param {Row[]} rows
+     */
+    refresh(rows) {
+        const top = this.view.scrollTop;
+        const focused = this.body.querySelector('a:focus')?.getAttribute('href');
+
+        this.setRows(rows);
+        this.view.scrollTop = top;
+        this.fill(top);
+        for (const link of Array.from(this.body.querySelectorAll('a')))
+            if (link.getAttribute('href') === focused)
+                link.focus({preventScroll: true});
+    }
+
     /** @param {string} words */
     find(words) {
         this.search.value = words;

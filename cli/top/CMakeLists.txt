@@ -1,1 +1,1 @@
-add_companion(top job_folder log_writer dump_readers PkgConfig::CURL PkgConfig::CURSES)
+add_companion(top live job_folder log_writer dump_readers PkgConfig::CURL PkgConfig::CURSES)

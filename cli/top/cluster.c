@@ -1,5 +1,4 @@
 /* The feed of a collector: it fetches the live tree with libcurl, and reports its senders. */
-#include "base/hash.h"
 #include "cli/output.h"
 #include "cli/top/top.h"
 #include "stats/schema/live.h"
@@ -9,54 +8,22 @@
 #include <curl/curl.h>
 #include <strings.h>
 
-enum { CONNECT_SECONDS = 3, SILENT_SECONDS = 5, ANSWER_SECONDS = 60, HTTP_OK = 200 };
+enum {
+    CONNECT_SECONDS = 3,
+    SILENT_SECONDS = 5,
+    ANSWER_SECONDS = 60,
+};
+enum { HTTP_OK = 200, HTTP_UNAUTHORIZED = 401 };
 enum { LARGEST_ANSWER_MIB = 512, LONGEST_WAIT_MS = 25 };
 
 static struct feed feed = {.when_empty = "The collector knows of no job."};
 
 static CURLM *multi;
 static CURL *easy;
+static bool has_token;
 static int running; /* 1 while an answer is awaited */
 static struct buffer body;
 static char error_text[CURL_ERROR_SIZE];
-
-static uint64_t start_of(const struct stats_entry *sender)
-{
-    return stats_entry_value(sender, &live_sender_class, SENDER_START);
-}
-
-static void report_sender(struct model *model, struct row *job, const struct stats_entry *sender)
-{
-    struct program program = {0};
-
-    program_read(&program, sender);
-    program_report(model, job, hash_mix(identity_of(program.process), start_of(sender)), &program);
-    program_free(&program);
-}
-
-/* A job goes by the command of the earliest of its processes that is still listed. */
-static void report_job(struct model *model, const struct stats_entry *entry)
-{
-    struct row *job = model_report(model, &model->all, identity_of(entry->name));
-    const struct stats_entry *earliest = NULL;
-
-    STATS_EACH_CHILD (host, entry) {
-        if (!stats_entry_is(host, &live_host_class))
-            continue;
-
-        STATS_EACH_CHILD (sender, host) {
-            if (!stats_entry_is(sender, &live_sender_class))
-                continue;
-
-            report_sender(model, job, sender);
-            if (!earliest || start_of(sender) < start_of(earliest))
-                earliest = sender;
-        }
-    }
-
-    row_describe(job, entry->name, earliest ? earliest->name : job->name);
-    live_totals_of(entry, job->reading.totals);
-}
 
 /* Gives why the answer is no collector's tree, or NULL. */
 static const char *take_tree(struct model *model)
@@ -73,7 +40,7 @@ static const char *take_tree(struct model *model)
         model_begin(model);
         STATS_EACH_CHILD (entry, tree.root)
             if (stats_entry_is(entry, &live_job_class))
-                report_job(model, entry);
+                model_report_job(model, entry);
         model_end(model);
     }
 
@@ -109,6 +76,8 @@ static const char *problem_of(CURLcode result)
         return *error_text ? error_text : curl_easy_strerror(result);
     if (status == HTTP_OK)
         return NULL;
+    if (status == HTTP_UNAUTHORIZED)
+        return has_token ? "it refuses the token" : "it needs a token: give --token-file";
 
     snprintf(error_text, sizeof error_text, "it answers with HTTP status %ld", status);
     return error_text;
@@ -164,7 +133,7 @@ static bool is_loopback(CURLU *url)
 }
 
 /* Gives what is wrong with it, or NULL. */
-static const char *parse_address(CURLU *url, const char *address)
+static const char *parse_address(CURLU *url, const char *address, const char *scheme)
 {
     static const char not_http[] = "it is neither http nor https";
     CURLUcode result = curl_url_set(url, CURLUPART_URL, address, CURLU_GUESS_SCHEME);
@@ -182,7 +151,7 @@ static const char *parse_address(CURLU *url, const char *address)
 
     curl_free(port);
     if (!has_scheme)
-        curl_url_set(url, CURLUPART_SCHEME, "http", 0);
+        curl_url_set(url, CURLUPART_SCHEME, scheme, 0);
     if (!part_is(url, CURLUPART_SCHEME, "http") && !part_is(url, CURLUPART_SCHEME, "https"))
         return not_http;
     if (part_is(url, CURLUPART_PATH, "/"))
@@ -200,7 +169,7 @@ static const char *parse_address(CURLU *url, const char *address)
     return NULL;
 }
 
-static void set_options(CURLU *url)
+static void set_options(CURLU *url, const struct collector_request *request)
 {
     static struct curl_slist headers = {.data = "Accept: " LIVE_BINARY_TYPE};
 
@@ -215,9 +184,19 @@ static void set_options(CURLU *url)
     curl_easy_setopt(easy, CURLOPT_TIMEOUT, (long)ANSWER_SECONDS);
     if (is_loopback(url))
         curl_easy_setopt(easy, CURLOPT_PROXY, "");
+
+    if (request->token) {
+        has_token = true;
+        curl_easy_setopt(easy, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(easy, CURLOPT_XOAUTH2_BEARER, request->token);
+    }
+    if (request->ca_file) {
+        curl_easy_setopt(easy, CURLOPT_CAINFO, request->ca_file);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
 }
 
-struct feed *feed_of_collector(const char *address, const char **problem)
+struct feed *feed_of_collector(const struct collector_request *request, const char **problem)
 {
     CURLU *url = needed(curl_url());
 
@@ -225,8 +204,10 @@ struct feed *feed_of_collector(const char *address, const char **problem)
     multi = needed(curl_multi_init());
     feed.sample = sample_cluster;
 
-    *problem = parse_address(url, address);
-    set_options(url);
+    *problem = parse_address(url, request->address, request->ca_file ? "https" : "http");
+    if (!*problem && request->ca_file && !part_is(url, CURLUPART_SCHEME, "https"))
+        *problem = "--ca-file needs https";
+    set_options(url, request);
     curl_url_cleanup(url);
     return *problem ? NULL : &feed;
 }

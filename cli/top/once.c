@@ -1,14 +1,15 @@
-/* Prints the model as plain text, with every level in one table. */
+/* Prints the model as plain text, with a table for each view. */
 #include "base/clock.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/table.h"
 #include "cli/top/top.h"
+#include "stats/schema/live.h"
 
 #include <limits.h>
 #include <time.h>
 
-enum { MOST_FILES = 5, MOST_FINISHED = 5, MOST_PHASE_LINES = 20 };
+enum { MOST_FILES = 5, MOST_SHARES = 5, MOST_FINISHED = 5, MOST_PHASE_LINES = 20 };
 
 static void add_line(struct libscols_table *table, const struct row *row)
 {
@@ -28,6 +29,11 @@ static void add_line(struct libscols_table *table, const struct row *row)
         buffer_add_text(&who, " [");
         cells_add_text(&who, row->phase, INT_MAX, CUT_END);
         buffer_add_char(&who, ']');
+    }
+    if (row->level == LEVEL_JOB && *row_label(row, LABEL_USER)) {
+        buffer_add_text(&who, " by ");
+        cells_add_text(&who, row_label(row, LABEL_USER), INT_MAX, CUT_END);
+        buffer_add_char(&who, ':');
     }
     buffer_add_char(&who, ' ');
     cells_add_text(&who, row->name, INT_MAX, CUT_END);
@@ -89,6 +95,96 @@ static void add_children(struct libscols_table *table, struct row *parent, struc
     }
 }
 
+static void print_jobs(struct buffer *text, struct model *model, struct order order)
+{
+    struct libscols_table *table = TABLE_CREATE(">READ/s", ">WRITE/s", ">CALLS/s", ">READ",
+                                                ">WRITTEN", "STATE", "JOB, PROCESS OR FILE");
+
+    add_children(table, &model->all, order);
+    table_print(text, table, SIZE_MAX);
+}
+
+static void add_sum(struct libscols_table *table, const struct row *row, const char *words)
+{
+    static struct buffer who;
+
+    who.size = 0;
+    cells_add_text(&who, words, INT_MAX, CUT_END);
+    TABLE_ADD(table, table_cell(row, COLUMN_READ_RATE), table_cell(row, COLUMN_WRITE_RATE),
+              table_cell(row, COLUMN_CALL_RATE), table_cell(row, COLUMN_METADATA_RATE),
+              human_count(row->reading.totals[METADATA_CALLS]).text, table_cell(row, COLUMN_STALL),
+              buffer_text(&who));
+}
+
+static void add_group(struct libscols_table *table, struct row *group, struct order order)
+{
+    static struct buffer words;
+
+    words.size = 0;
+    buffer_format(&words, "%s %s (%zu of %zu job%s running)", view_words[group->parent->key],
+                  group->name, group->running, group->count, human_plural(group->count, "s"));
+    add_sum(table, group, buffer_text(&words));
+
+    order_children(group, order);
+    for (size_t i = 0; i < MIN(group->count, MOST_SHARES); i++) {
+        const struct row *share = group->children[i];
+        const char *user = row_label(share, LABEL_USER);
+
+        words.size = 0;
+        add_sum(table, share,
+                BUFFER_JOIN(&words, "  in job ", share->id, *user ? " by " : "", user));
+    }
+}
+
+static void print_groups(struct buffer *text, struct row *view, struct order order)
+{
+    struct libscols_table *table = TABLE_CREATE(">READ/s", ">WRITE/s", ">CALLS/s", ">META/s",
+                                                ">META", ">STALL", table_title(COLUMN_NAME, view));
+
+    order_children(view, order);
+    for (size_t i = 0; i < view->count; i++)
+        add_group(table, view->children[i], order);
+
+    if (text->size && view->count)
+        buffer_add_char(text, '\n');
+    table_print(text, table, SIZE_MAX);
+}
+
+static void print_hotspot(struct buffer *text, const struct model *model)
+{
+    struct buffer words = {0};
+
+    if (table_add_hotspot(&words, model)) {
+        buffer_add_char(text, '\n');
+        cells_add_text(text, buffer_text(&words), INT_MAX, CUT_END);
+        buffer_add_char(text, '\n');
+    }
+    buffer_free(&words);
+}
+
+/* The senders of earlier releases name neither users nor mounts. */
+static bool knows_users(struct model *model)
+{
+    const struct row *users = model_find(model, VIEW_USERS);
+
+    return users->count > 1 ||
+           (users->count && strcmp(users->children[0]->name, LIVE_UNKNOWN) != 0);
+}
+
+static void print_views(struct buffer *text, struct model *model, const struct top_wishes *wishes)
+{
+    if (wishes->view == VIEWS || wishes->view == VIEW_JOBS)
+        print_jobs(text, model, wishes->order);
+    else
+        print_groups(text, model_find(model, wishes->view), wishes->order);
+
+    if (wishes->view == VIEWS && knows_users(model)) {
+        print_groups(text, model_find(model, VIEW_USERS), wishes->order);
+        print_groups(text, model_find(model, VIEW_MOUNTS), wishes->order);
+        print_hotspot(text, model);
+    }
+}
+
 /* False if there is nothing to show. */
 static bool take_sample(struct feed *feed)
 {
@@ -97,10 +193,9 @@ static bool take_sample(struct feed *feed)
     return !feed->failure.size && feed->model.all.count;
 }
 
-int top_print_once(struct feed *feed, uint64_t interval_ns, struct order order)
+int top_print_once(struct feed *feed, const struct top_wishes *wishes)
 {
-    const struct timespec interval = {(time_t)(interval_ns / NS_PER_SECOND),
-                                      (long)(interval_ns % NS_PER_SECOND)};
+    const struct timespec interval = clock_timespec(wishes->interval_ns);
     struct model *model = &feed->model;
     struct buffer text = {0};
 
@@ -117,10 +212,6 @@ int top_print_once(struct feed *feed, uint64_t interval_ns, struct order order)
     if (!model->all.count)
         buffer_format(&text, "%s\n", feed->when_empty);
 
-    struct libscols_table *table = TABLE_CREATE(">READ/s", ">WRITE/s", ">CALLS/s", ">READ",
-                                                ">WRITTEN", "STATE", "JOB, PROCESS OR FILE");
-
-    add_children(table, &model->all, order);
-    table_print(&text, table, SIZE_MAX);
+    print_views(&text, model, wishes);
     return output_finish(&text, stdout);
 }

@@ -7,6 +7,7 @@
 
 #include <curses.h>
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,20 +16,31 @@
 #include <unistd.h>
 
 enum { ESCAPE_DELAY_MS = 25, SUMMARY_WIDTH = 36 };
+
+/* A view, a group, a job and a process. */
+enum { LONGEST_PATH = 4 };
+
 enum { ESCAPE = 27, DELETE = 127, CONTROL_L = 12 };
 
 /* A low terminal gives up the summary, and then the title and the last line. */
 enum { LINES_FOR_SUMMARY = 10, LINES_FOR_FRAME = 4, SUMMARY_LINES = 3 };
 
-static const char help_line[] = "q quit  ? help  Enter open  Esc back  sort: b r w c R W i s n";
+static const char help_line[] =
+    "q quit  ? help  Enter open  Esc back  Tab users, mounts  sort: b r w c M S R W i s n";
+
+/* By view. */
+static const char view_keys[] = "JumaA";
 
 static const char *const help_page[] = {
-    "Enter, Right, l           open a job's processes, or a process's files",
+    "Enter, Right, l           open a group's jobs, a job's processes, or their files",
     "Esc, Backspace, Left, h   go back",
+    "J, u, m, a, A             list jobs, users, mounts, applications, arrays",
+    "Tab                       go on to the next of those lists",
     "p                         list the phases of a job or a process, or go back",
     "Up, Down, k, j            move; also PgUp, PgDn, Home, End, g, G",
     "b                         sort by bytes a second, read and written",
     "r, w, c                   sort by read rate, write rate, calls a second",
+    "M, S                      sort by metadata calls a second, stall",
     "R, W                      sort by total read, total written",
     "i, s, n                   sort by id or rank, state, name",
     "                          the same key again turns the order round",
@@ -41,9 +53,9 @@ static const char *const help_page[] = {
 struct screen {
     struct feed *feed;
     struct order order;
-    enum level level;          /* of the row whose children are listed */
-    uint64_t path[LEVEL_FILE]; /* that row and those above it, by level */
-    uint64_t selected;         /* 0 stays on the first line, whichever row is there */
+    uint64_t path[LONGEST_PATH]; /* from a view to the row whose children are listed */
+    size_t depth;                /* that row's place in the path */
+    uint64_t selected;           /* 0 stays on the first line, whichever row is there */
     size_t cursor;
     size_t first_shown;
     bool shows_phases; /* of that row, in place of its children */
@@ -123,7 +135,9 @@ static void add_place(struct buffer *out, const struct screen *screen, const str
     }
 
     add_place(out, screen, row->parent);
-    if (row->level == LEVEL_JOB)
+    if (row->level == LEVEL_GROUP)
+        buffer_format(out, " > %s %s", view_words[row->parent->key], row->name);
+    else if (row->level == LEVEL_JOB)
         buffer_format(out, " > job %s", row->id);
     else if (row->rank != NO_RANK)
         buffer_format(out, " > rank %lld", (long long)row->rank);
@@ -137,17 +151,21 @@ static void draw_title(const struct screen *screen, const struct row *parent)
 
     words.size = 0;
     add_place(&words, screen, parent);
-    if (parent->parent)
+    if (parent->parent && parent->level != LEVEL_GROUP)
         buffer_format(&words, ": %s", parent->name);
+    if (!parent->parent && screen->feed->model.hotspot.user) {
+        buffer_add_text(&words, ". ");
+        table_add_hotspot(&words, &screen->feed->model);
+    }
     put_text(0, A_BOLD, buffer_text(&words));
 }
 
 static void draw_summary(const struct row *parent)
 {
-    static const char *const labels[AMOUNTS] = {"read", "write", "calls"};
+    static const char *const labels[SUMMARY_LINES] = {"read", "write", "calls"};
     int room = COLS - SUMMARY_WIDTH;
 
-    for (enum amount i = 0; i < AMOUNTS; i++) {
+    for (enum amount i = 0; i <= CALLS; i++) {
         uint64_t total = parent->reading.totals[i];
 
         buffer_format(&line, "%-5s %8s%s  total %8s    ", labels[i],
@@ -171,7 +189,7 @@ static const char *words_for_no_rows(const struct screen *screen)
 {
     if (screen->shows_phases)
         return "It has marked no phases.";
-    if (screen->level > LEVEL_ALL)
+    if (screen->depth > 0 || screen->feed->model.all.count)
         return "Nothing to list here.";
     if (screen->feed->failure.size)
         return "";
@@ -188,7 +206,7 @@ static void draw_table(struct screen *screen, const struct row *parent)
 
     put_line(y, A_REVERSE);
     if (sorted_at >= 0)
-        mvchgat(y, sorted_at, (int)strlen(table_title(sorted, table.level)),
+        mvchgat(y, sorted_at, (int)strlen(table_title(sorted, parent)),
                 A_REVERSE | A_BOLD | A_UNDERLINE, 0, NULL);
     if (!parent->count && page)
         put_text(y + 1, A_NORMAL, words_for_no_rows(screen));
@@ -228,12 +246,13 @@ static struct row *screen_settle(struct screen *screen)
     struct model *model = &screen->feed->model;
     struct row *parent;
 
-    while (!(parent = model_find(model, screen->path[screen->level]))) {
-        screen->level--;
+    while (!(parent = model_find(model, screen->path[screen->depth]))) {
+        screen->depth--;
         screen->shows_phases = false;
     }
 
-    model->opened_key = screen->level == LEVEL_PROCESS ? parent->key : 0;
+    if (parent->level == LEVEL_PROCESS)
+        model_open(model, parent);
     if (screen->shows_phases)
         parent = model_phases_of(parent);
     order_children(parent, screen->order);
@@ -287,24 +306,47 @@ static void go_to_top(struct screen *screen)
 
 static void go_down(struct screen *screen, const struct row *parent)
 {
-    if (screen->level == LEVEL_PROCESS || screen->shows_phases || !parent->count)
+    if (parent->level == LEVEL_PROCESS || screen->shows_phases || !parent->count)
         return;
 
-    screen->path[++screen->level] = parent->children[screen->cursor]->key;
+    const struct row *row = parent->children[screen->cursor];
+
+    screen->path[++screen->depth] = row->job ? row->job->key : row->key;
     go_to_top(screen);
 
     /* The model has no files of a process until a sample is taken with it open. */
-    if (screen->level == LEVEL_PROCESS)
+    if (row->level == LEVEL_PROCESS)
         screen->due_ns = 0;
+}
+
+/* In a group, a job's row is its share. */
+static void go_up(struct screen *screen)
+{
+    uint64_t left = screen->path[screen->depth--];
+    const struct row *parent = screen_settle(screen);
+
+    screen->selected = parent->level == LEVEL_GROUP ? model_key_of(parent, left) : left;
+}
+
+static void show_view(struct screen *screen, uint64_t view)
+{
+    screen->path[0] = view;
+    screen->depth = 0;
+    screen->shows_phases = false;
+    go_to_top(screen);
 }
 
 /* Among the jobs, it takes the selected one's. */
 static void toggle_phases(struct screen *screen, const struct row *parent)
 {
-    if (screen->level == LEVEL_ALL)
+    bool lists_jobs = parent->level == LEVEL_ALL || parent->level == LEVEL_GROUP;
+
+    if (parent->level == LEVEL_VIEW || (lists_jobs && !parent->count))
+        return;
+    if (lists_jobs)
         go_down(screen, parent);
 
-    screen->shows_phases = screen->level > LEVEL_ALL && !screen->shows_phases;
+    screen->shows_phases = !screen->shows_phases;
     go_to_top(screen);
 }
 
@@ -321,6 +363,7 @@ static void sort_by(struct screen *screen, enum column column)
 static void take_key(struct screen *screen, int key)
 {
     const struct row *parent = screen_settle(screen);
+    const char *view = key <= CHAR_MAX ? memchr(view_keys, key, VIEWS) : NULL;
 
     switch (key) {
     case '\n':
@@ -338,8 +381,11 @@ static void take_key(struct screen *screen, int key)
     case 'h':
         if (screen->shows_phases)
             toggle_phases(screen, parent);
-        else if (screen->level > LEVEL_ALL)
-            screen->selected = screen->path[screen->level--];
+        else if (screen->depth > 0)
+            go_up(screen);
+        break;
+    case '\t':
+        show_view(screen, (screen->path[0] + 1) % VIEWS);
         break;
     case 'p':
         toggle_phases(screen, parent);
@@ -371,7 +417,10 @@ static void take_key(struct screen *screen, int key)
         clearok(curscr, true);
         break;
     default:
-        sort_by(screen, order_of_key(key));
+        if (view)
+            show_view(screen, (uint64_t)(view - view_keys));
+        else
+            sort_by(screen, order_of_key(key));
     }
 }
 
@@ -427,9 +476,9 @@ static bool take_event(struct screen *screen, int signals, int keys)
     return true;
 }
 
-int top_watch(struct feed *feed, uint64_t interval_ns, struct order order)
+int top_watch(struct feed *feed, const struct top_wishes *wishes)
 {
-    struct screen screen = {.feed = feed, .order = order};
+    struct screen screen = {.feed = feed, .order = wishes->order, .path = {wishes->view % VIEWS}};
     int keys = isatty(STDIN_FILENO) ? STDIN_FILENO : -1;
     int signals = open_signals();
 
@@ -444,7 +493,7 @@ int top_watch(struct feed *feed, uint64_t interval_ns, struct order order)
     while (take_event(&screen, signals, keys)) {
         if (clock_steady_ns() >= screen.due_ns && feed->sample()) {
             screen_draw(&screen);
-            screen.due_ns = clock_steady_ns() + interval_ns;
+            screen.due_ns = clock_steady_ns() + wishes->interval_ns;
         }
     }
     return EXIT_SUCCESS;

@@ -1,20 +1,22 @@
-/* The feed of this user's jobs on this machine. It follows the spools in each job's folder with
- * digests, and remembers those that have ended or are gone. */
+/* The feed of this machine's jobs. It follows the spools in each job's folder with digests, and
+ * remembers those that have ended or are gone. The folders may be other users' (homes.h), so all
+ * that touches a mapped file is guarded. */
 #include "base/affix.h"
 #include "base/listing.h"
 #include "cli/output.h"
+#include "cli/top/guard.h"
+#include "cli/top/homes.h"
 #include "cli/top/top.h"
 #include "joblog/jobs/folder.h"
-#include "joblog/jobs/manifest.h"
 #include "joblog/jobs/pack.h"
 #include "joblog/jobs/spool_name.h"
 #include "transport/digest.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <ucs/datastruct/list.h>
+#include <unistd.h>
 
 #define LINGER_NS (10 * NS_PER_SECOND)
 
@@ -37,10 +39,12 @@ struct folder {
     ucs_list_link_t link;
     struct folder *leader;
     uint64_t job_key; /* which it shares with the other folders of its job; 0 if it has none */
+    uid_t owner;
+    char user[LONGEST_JOB_LABEL + 1];
     struct manifest manifest;
     bool has_manifest;
     bool has_life;
-    uint64_t listed;   /* the last sample that found it */
+    bool is_listed;    /* since the last sample */
     uint64_t alive_ns; /* when a process of its job was last seen running; 0 is never */
 
     struct followed *spools;
@@ -49,7 +53,18 @@ struct folder {
     struct id_table processes; /* by pid, the first program of each */
     struct pack pack;
     size_t pack_end;
+    bool is_pack_cut;
     char path[];
+};
+
+/* What a guarded function is given, and what it finds. */
+struct attempt {
+    struct folder *folder;
+    struct followed *spool;
+    ucs_status_t status;
+    struct pack_entry entry;
+    struct spool_view view;
+    struct stats_tree tree;
 };
 
 static struct feed feed = {
@@ -105,15 +120,32 @@ static struct followed *add_spool(struct folder *folder, const char *name)
     return spool;
 }
 
+static void read_pack_entry(void *context)
+{
+    struct attempt *attempt = context;
+    const struct pack_entry *entry = pack_next(&attempt->folder->pack, &attempt->folder->pack_end);
+
+    attempt->status = entry ? UCS_OK : UCS_ERR_NO_ELEM;
+    if (entry)
+        attempt->entry = *entry;
+}
+
 static void find_packed(struct folder *folder, int fd)
 {
-    const struct pack_entry *entry;
+    struct attempt attempt = {.folder = folder};
     char name[SPOOL_NAME_ROOM];
 
     pack_refresh(&folder->pack, fd);
-    for (size_t place = folder->pack_end; (entry = pack_next(&folder->pack, &folder->pack_end));
-         place = folder->pack_end) {
-        spool_name_format(&(struct spool_name){entry->start_ns, entry->pid, SPOOL_COUNTERS}, name);
+    while (!folder->is_pack_cut && folder->pack_end < folder->pack.size) {
+        size_t place = folder->pack_end;
+
+        folder->is_pack_cut = guard_call(read_pack_entry, &attempt) != GUARD_DONE;
+        folder->unreadable += folder->is_pack_cut;
+        if (folder->is_pack_cut || attempt.status != UCS_OK)
+            return;
+
+        spool_name_format(
+            &(struct spool_name){attempt.entry.start_ns, attempt.entry.pid, SPOOL_COUNTERS}, name);
 
         struct followed *spool = spool_named(folder, name);
 
@@ -146,11 +178,22 @@ static void stop_following(struct followed *spool)
     spool_view_close(&spool->view);
 }
 
+static void read_digest(void *context)
+{
+    const struct digest_wishes wishes = {
+        .find_class = live_class_named, .file_bytes = FILE_BYTES, .phase_bytes = PHASE_BYTES};
+    struct attempt *attempt = context;
+
+    attempt->status =
+        digest_take(attempt->spool->digest, &attempt->spool->view, &wishes, &attempt->tree);
+}
+
+/* The user is the folder's owner, whatever the process says, and no job has several. */
 static ucs_status_t take_digest(struct folder *folder, struct followed *spool)
 {
     struct identity *identity = &spool->digest->identity;
     const char *folder_name = path_base(folder->path);
-    struct stats_tree tree = {0};
+    struct attempt attempt = {.spool = spool, .status = UCS_ERR_IO_ERROR};
 
     /* The pid of one that has ended may be another process's by now, so /proc isn't asked. */
     if (!identity->is_known) {
@@ -159,28 +202,50 @@ static ucs_status_t take_digest(struct folder *folder, struct followed *spool)
         identity_name_job(identity, "", folder_name);
     }
 
-    const struct digest_wishes wishes = {
-        .find_class = live_class_named, .file_bytes = FILE_BYTES, .phase_bytes = PHASE_BYTES};
-    ucs_status_t status = digest_take(spool->digest, &spool->view, &wishes, &tree);
+    /* It may have been left in the middle of moving its memory, which then can't be freed. */
+    if (guard_call(read_digest, &attempt) == GUARD_LATE) {
+        *spool->digest = (struct digest){0};
+        return UCS_ERR_TIMED_OUT;
+    }
 
-    if (status == UCS_OK)
-        program_read(&spool->program, digest_sender(&tree));
+    if (attempt.status == UCS_OK) {
+        program_read(&spool->program, digest_sender(&attempt.tree));
+        memcpy(spool->program.labels.texts[LABEL_USER], folder->user, sizeof folder->user);
+    }
     if (!folder->job_key && strcmp(identity->job, folder_name) != 0)
-        folder->job_key = identity_of(identity->job);
+        folder->job_key = hash_pair(identity_of(identity->job), folder->owner);
 
-    stats_tree_free(&tree);
-    return status;
+    stats_tree_free(&attempt.tree);
+    return attempt.status;
+}
+
+static void unpack(void *context)
+{
+    struct attempt *attempt = context;
+
+    attempt->status = pack_view(&attempt->folder->pack, attempt->spool->place, &attempt->view);
+}
+
+static ucs_status_t open_packed(struct folder *folder, struct followed *spool,
+                                struct spool_view *view)
+{
+    struct attempt attempt = {folder, spool, .status = UCS_ERR_UNSUPPORTED};
+
+    if (guard_call(unpack, &attempt) != GUARD_DONE)
+        spool_view_close(&attempt.view);
+    *view = attempt.view;
+    return attempt.status;
 }
 
 static void read_spool(struct folder *folder, int fd, struct followed *spool)
 {
     struct spool_view fresh;
-    ucs_status_t status = spool->is_packed ? pack_view(&folder->pack, spool->place, &fresh)
+    ucs_status_t status = spool->is_packed ? open_packed(folder, spool, &fresh)
                                            : spool_view_open(&fresh, fd, spool->name);
 
     /* It is just starting, or was packed a moment ago. */
-    if ((status == UCS_ERR_NO_ELEM && fresh.alive) ||
-        (status == UCS_ERR_IO_ERROR && fd >= 0 && !spool->view.base))
+    if (!spool->view.base &&
+        ((status == UCS_ERR_NO_ELEM && fresh.alive) || (status == UCS_ERR_IO_ERROR && fd >= 0)))
         return;
 
     if (status == UCS_OK) {
@@ -202,7 +267,7 @@ static void read_spool(struct folder *folder, int fd, struct followed *spool)
 /* Reads the spools that are new or still running. An ended one costs only its name. */
 static void update_folder(struct folder *folder)
 {
-    int fd = listing_open(AT_FDCWD, folder->path);
+    int fd = homes_open_folder(folder->path, folder->owner);
 
     if (fd >= 0)
         find_spools(folder, fd);
@@ -211,12 +276,12 @@ static void update_folder(struct folder *folder)
     for (struct followed *spool = folder->spools; spool; spool = spool->next)
         if (spool->digest)
             read_spool(folder, fd, spool);
-    listing_close(fd);
 
     if (!folder->has_manifest && folder->has_life) {
         manifest_free(&folder->manifest);
-        folder->has_manifest = manifest_read(&folder->manifest, folder->path) == 0;
+        folder->has_manifest = homes_read_manifest(&folder->manifest, fd);
     }
+    listing_close(fd);
 }
 
 static void free_folder(struct folder *folder)
@@ -235,27 +300,19 @@ static void free_folder(struct folder *folder)
     free(folder);
 }
 
-static void find_folders(const struct buffer *names)
+static void note_folder(const char *path, uid_t owner)
 {
-    struct buffer path = {0};
+    union id_value *known = needed(id_table_place(&folders_by_path, identity_of(path)));
+    struct folder *folder = known->pointer;
 
-    EACH_STRING (name, names) {
-        path.size = 0;
-        buffer_format(&path, "%s/%s", buffer_text(&home), name);
-        if (!starts_with(name, JOB_FOLDER_PREFIX) || job_folder_distrust(buffer_text(&path)))
-            continue;
-
-        union id_value *known = needed(id_table_place(&folders_by_path, identity_of(path.bytes)));
-        struct folder *folder = known->pointer;
-
-        if (!folder) {
-            known->pointer = folder = needed(calloc(1, sizeof *folder + path.size + 1));
-            memcpy(folder->path, path.bytes, path.size);
-            ucs_list_add_tail(&folders, &folder->link);
-        }
-        folder->listed = feed.model.sample;
+    if (!folder) {
+        known->pointer = folder = needed(calloc(1, sizeof *folder + strlen(path) + 1));
+        stpcpy(folder->path, path);
+        folder->owner = owner;
+        homes_name_owner(folder->user, owner);
+        ucs_list_add_tail(&folders, &folder->link);
     }
-    buffer_free(&path);
+    folder->is_listed = true;
 }
 
 static void update_folders(void)
@@ -304,11 +361,13 @@ static void report_or_forget(void)
     for (ucs_list_link_t *link = folders.prev; link != &folders;) {
         struct folder *folder = ucs_container_of(link, struct folder, link);
         uint64_t alive_ns = folder->leader->alive_ns;
+        bool was_listed = folder->is_listed;
 
         link = link->prev;
+        folder->is_listed = false;
         if (alive_ns && feed.model.sampled_ns - alive_ns < LINGER_NS) {
             report_folder(folder);
-        } else if (folder->listed != feed.model.sample) {
+        } else if (!was_listed) {
             id_table_remove(&folders_by_path, identity_of(folder->path));
             ucs_list_del(&folder->link);
             free_folder(folder);
@@ -316,42 +375,31 @@ static void report_or_forget(void)
     }
 }
 
-/* Until the user's first job there is no such folder, which is no failure. */
-static const char *list_home(const char *path, struct buffer *names)
-{
-    struct stat found;
-
-    if (lstat(path, &found) != 0 && errno == ENOENT)
-        return NULL;
-
-    const char *reason = job_folder_distrust(path);
-    int error = reason ? 0 : listing_read_path(path, names);
-
-    return error ? strerror(error) : reason;
-}
-
 static bool sample_spools(void)
 {
-    struct buffer names = {0};
-    const char *problem = list_home(buffer_text(&home), &names);
+    size_t refused = 0;
+    const char *problem = homes_list(buffer_text(&home), note_folder, &refused);
 
     feed.failure.size = 0;
     if (problem) {
         buffer_format(&feed.failure, "can't read jobs from %s: %s", home.bytes, problem);
-    } else {
-        model_begin(&feed.model);
-        find_folders(&names);
-        update_folders();
-        report_or_forget();
-        model_end(&feed.model);
+        return true;
     }
 
-    buffer_free(&names);
+    model_begin(&feed.model);
+    feed.model.refused_folders = refused;
+    update_folders();
+    report_or_forget();
+    model_end(&feed.model);
     return true;
 }
 
 struct feed *feed_of_spools(const char *spool_dir)
 {
+    if (geteuid() == 0)
+        feed.when_empty = "No job of yours or of another user is running here. Start one with: "
+                          "iotree run -- PROGRAM";
+
     feed.sample = sample_spools;
     job_folder_add_home(&home, spool_dir);
     return &feed;

@@ -1,6 +1,7 @@
 #include "cli/top/table.h"
 
 #include "base/affix.h"
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/human.h"
 #include "cli/output.h"
@@ -14,33 +15,48 @@ enum { LEAST_NAME_WIDTH = 16, MOST_TEXT_WIDTH = 28, BAR_HEIGHTS = 8 };
 
 static const char ellipsis[] = "...";
 
+/* The kinds of table, as bits. */
+enum { JOBS = 1, PROCESSES = 2, FILES = 4, PHASES = 8, GROUPS = 16, SHARES = 32 };
+enum { SUMS = JOBS | PROCESSES | GROUPS | SHARES, ALL_TABLES = SUMS | FILES | PHASES };
+
 static const struct {
-    const char *titles[4]; /* for jobs, processes, files and phases; a level without one lacks it */
-    const char *word;      /* the word and the key that sort by it */
+    const char *title; /* unless `other_titles` has one */
+    unsigned tables;   /* that have it */
+    const char *word;  /* the word and the key that sort by it */
     char key;
     int width; /* of numbers, which are set to the right; 0 follows the text */
     enum amount amount;
 } columns[COLUMNS] = {
-    [COLUMN_ID] = {{"JOB", "RANK", "LAYER"}, "id", 'i', .width = 0},
-    [COLUMN_PLACE] = {.titles = {"PROCS", "HOST:PID"}},
-    [COLUMN_STATE] = {{"STATE", "STATE", NULL, "STATE"}, "state", 's', .width = 0},
-    [COLUMN_PHASE] = {.titles = {"PHASE", "PHASE"}},
-    [COLUMN_TIMES] = {{NULL, NULL, NULL, "COUNT"}, .width = 5},
-    [COLUMN_TIME] = {{NULL, NULL, NULL, "TIME"}, .width = 8},
-    [COLUMN_READ_RATE] = {{"READ/s", "READ/s", "READ/s"}, "read", 'r', 8, BYTES_READ},
-    [COLUMN_WRITE_RATE] = {{"WRITE/s", "WRITE/s", "WRITE/s"}, "write", 'w', 8, BYTES_WRITTEN},
-    [COLUMN_CALL_RATE] = {{"CALLS/s", "CALLS/s", "CALLS/s"}, "calls", 'c', 7, CALLS},
-    [COLUMN_READ] = {{"READ", "READ", "READ", "READ"}, "total-read", 'R', 8, BYTES_READ},
-    [COLUMN_WRITTEN] =
-        {{"WRITTEN", "WRITTEN", "WRITTEN", "WRITTEN"}, "total-written", 'W', 8, BYTES_WRITTEN},
-    [COLUMN_HISTORY] = {{"HISTORY", "HISTORY", "HISTORY"}, "bytes", 'b', .width = 10},
-    [COLUMN_NAME] = {{"COMMAND", "COMMAND", "FILE", "PHASE"}, "name", 'n', .width = 0},
+    [COLUMN_ID] = {"JOB", JOBS | PROCESSES | FILES | SHARES, "id", 'i', .width = 0},
+    [COLUMN_PLACE] = {"PROCS", SUMS, .width = 0},
+    [COLUMN_STATE] = {"STATE", SUMS | PHASES, "state", 's', .width = 0},
+    [COLUMN_PHASE] = {"PHASE", JOBS | PROCESSES, .width = 0},
+    [COLUMN_TIMES] = {"COUNT", PHASES, .width = 5},
+    [COLUMN_TIME] = {"TIME", PHASES, .width = 8},
+    [COLUMN_READ_RATE] = {"READ/s", SUMS | FILES, "read", 'r', 8, BYTES_READ},
+    [COLUMN_WRITE_RATE] = {"WRITE/s", SUMS | FILES, "write", 'w', 8, BYTES_WRITTEN},
+    [COLUMN_CALL_RATE] = {"CALLS/s", SUMS | FILES, "calls", 'c', 7, CALLS},
+    [COLUMN_METADATA_RATE] = {"META/s", SUMS, "metadata", 'M', 6, METADATA_CALLS},
+    [COLUMN_STALL] = {"STALL", SUMS, "stall", 'S', 5, STALL_NS},
+    [COLUMN_READ] = {"READ", ALL_TABLES, "total-read", 'R', 8, BYTES_READ},
+    [COLUMN_WRITTEN] = {"WRITTEN", ALL_TABLES, "total-written", 'W', 8, BYTES_WRITTEN},
+    [COLUMN_USER] = {"USER", JOBS | SHARES, .width = 0},
+    [COLUMN_HISTORY] = {"HISTORY", SUMS | FILES, "bytes", 'b', .width = 10},
+    [COLUMN_NAME] = {"COMMAND", ALL_TABLES, "name", 'n', .width = 0},
+};
+
+static const char *const other_titles[LEVELS][COLUMNS] = {
+    [LEVEL_PROCESS] = {[COLUMN_ID] = "RANK", [COLUMN_PLACE] = "HOST:PID"},
+    [LEVEL_FILE] = {[COLUMN_ID] = "LAYER", [COLUMN_NAME] = "FILE"},
+    [LEVEL_PHASE] = {[COLUMN_NAME] = "PHASE"},
+    [LEVEL_GROUP] = {[COLUMN_PLACE] = "JOBS"},
 };
 
 /* The order in which a narrowing terminal gives them up. */
 static const enum column spared[] = {
-    COLUMN_HISTORY, COLUMN_READ,  COLUMN_WRITTEN, COLUMN_CALL_RATE, COLUMN_PLACE,      COLUMN_STATE,
-    COLUMN_PHASE,   COLUMN_TIMES, COLUMN_ID,      COLUMN_READ_RATE, COLUMN_WRITE_RATE,
+    COLUMN_STALL, COLUMN_CALL_RATE, COLUMN_READ,      COLUMN_HISTORY,       COLUMN_WRITTEN,
+    COLUMN_PLACE, COLUMN_STATE,     COLUMN_PHASE,     COLUMN_METADATA_RATE, COLUMN_USER,
+    COLUMN_TIMES, COLUMN_ID,        COLUMN_READ_RATE, COLUMN_WRITE_RATE,
 };
 
 enum column order_of_key(int key)
@@ -69,6 +85,8 @@ const char *order_word(enum column column)
 /* As unsigned numbers, ranks come before processes that have none. */
 static int by_id(const struct row *a, const struct row *b)
 {
+    if (a->level == LEVEL_GROUP)
+        return strverscmp(a->name, b->name);
     return a->rank != b->rank ? COMPARE((uint64_t)a->rank, (uint64_t)b->rank)
                               : strverscmp(a->id, b->id);
 }
@@ -80,7 +98,7 @@ static int by_column(const struct row *a, const struct row *b, enum column colum
     switch (column) {
     case COLUMN_STATE:
         return COMPARE(a->state, b->state);
-    case COLUMN_READ_RATE ... COLUMN_CALL_RATE:
+    case COLUMN_READ_RATE ... COLUMN_STALL:
         return COMPARE(b->rates[amount], a->rates[amount]);
     case COLUMN_READ ... COLUMN_WRITTEN:
         return COMPARE(b->reading.totals[amount], a->reading.totals[amount]);
@@ -113,6 +131,8 @@ static int compare_rows(const void *left, const void *right, void *context)
         return a->ns != b->ns ? COMPARE(b->ns, a->ns) : strverscmp(a->name, b->name);
     if (a->state != b->state)
         return COMPARE(a->state, b->state);
+    if (a->level >= LEVEL_GROUP && a->rates[METADATA_CALLS] != b->rates[METADATA_CALLS])
+        return COMPARE(b->rates[METADATA_CALLS], a->rates[METADATA_CALLS]);
     if (a->level == LEVEL_FILE && bytes_moved(a) != bytes_moved(b))
         return COMPARE(bytes_moved(b), bytes_moved(a));
 
@@ -238,17 +258,55 @@ void cells_add_history(struct buffer *out, const struct row *row, enum amount fi
     }
 }
 
-const char *table_title(enum column column, enum level level)
+/* The observer doesn't tell on which mount a job stalls. */
+const char *table_title(enum column column, const struct row *parent)
 {
-    return columns[column].titles[MIN(level, LEVEL_PHASES) - LEVEL_JOB];
+    static const unsigned tables[LEVELS] = {
+        [LEVEL_JOB] = JOBS,     [LEVEL_PROCESS] = PROCESSES, [LEVEL_FILE] = FILES,
+        [LEVEL_PHASE] = PHASES, [LEVEL_GROUP] = GROUPS,      [LEVEL_SHARE] = SHARES};
+    static const char *const groups[VIEWS] = {NULL, "USER", "MOUNT", "APPLICATION", "ARRAY"};
+    enum level level = parent->level + 1;
+    uint64_t view = level == LEVEL_SHARE ? parent->parent->key : parent->key;
+
+    if (!(columns[column].tables & tables[level]) ||
+        (column == COLUMN_STALL && view == VIEW_MOUNTS))
+        return NULL;
+    if (level == LEVEL_GROUP && column == COLUMN_NAME)
+        return groups[view];
+    return other_titles[level][column] ? other_titles[level][column] : columns[column].title;
 }
 
 /* A rate under one a second is still told from none. */
+static struct human rate_text(double rate, struct human (*spell)(uint64_t))
+{
+    uint64_t rounded = rate < 0x1p63 ? (uint64_t)(rate + 0.5) : UINT64_MAX;
+
+    if (rounded == 0)
+        return rate > 0 ? (struct human){"<1"} : (struct human){"-"};
+    return spell(rounded);
+}
+
+static struct human percent_text(uint64_t percent)
+{
+    struct human text;
+
+    snprintf(text.text, sizeof text.text, "%.8s%%", human_count(percent).text);
+    return text;
+}
+
+bool table_add_hotspot(struct buffer *out, const struct model *model)
+{
+    const struct hotspot *spot = &model->hotspot;
+
+    if (spot->user)
+        buffer_format(out, "Most metadata calls: %s on %s, %s/s", spot->user, spot->mount,
+                      rate_text(spot->rate, human_count).text);
+    return spot->user != NULL;
+}
+
 static struct human number_in(const struct row *row, enum column column)
 {
     enum amount amount = columns[column].amount;
-    double rate = row->rates[amount];
-    uint64_t rounded = rate < 0x1p63 ? (uint64_t)(rate + 0.5) : UINT64_MAX;
 
     if (column == COLUMN_TIMES)
         return human_count(row->times);
@@ -256,22 +314,24 @@ static struct human number_in(const struct row *row, enum column column)
         return human_ns(row->ns);
     if (column >= COLUMN_READ)
         return human_bytes(row->reading.totals[amount]);
-    if (rounded == 0)
-        return rate > 0 ? (struct human){"<1"} : (struct human){"-"};
-    return amount == CALLS ? human_count(rounded) : human_bytes(rounded);
+    if (column == COLUMN_STALL)
+        return rate_text(100 * row->rates[amount] / NS_PER_SECOND, percent_text);
+    return rate_text(row->rates[amount], amount >= CALLS ? human_count : human_bytes);
 }
 
 const char *table_cell(const struct row *row, enum column column)
 {
-    static const char *const states[] = {"running", "silent", "finished"};
     static struct buffer texts[COLUMNS];
     struct buffer *text = &texts[column];
+    const struct row *whole = row->job ? row->job : row;
     bool is_process = row->level == LEVEL_PROCESS;
 
     if (column == COLUMN_STATE && row->level == LEVEL_PHASE)
         return row->state == ROW_RUNNING ? "open" : "";
     if (column == COLUMN_STATE)
-        return states[row->state];
+        return row_state_words[row->state];
+    if (column == COLUMN_USER)
+        return row_label(row, LABEL_USER);
     if (column == COLUMN_PHASE)
         return row->phase;
     if (column == (is_process ? COLUMN_PLACE : COLUMN_ID))
@@ -279,7 +339,7 @@ const char *table_cell(const struct row *row, enum column column)
 
     text->size = 0;
     if (column == COLUMN_PLACE)
-        buffer_format(text, "%zu/%zu", row->running, row->count);
+        buffer_format(text, "%zu/%zu", whole->running, whole->count);
     else if (column != COLUMN_ID)
         buffer_add_text(text, number_in(row, column).text);
     else if (row->rank == NO_RANK)
@@ -303,7 +363,7 @@ static bool has_phases(const struct row *parent)
 
 static int width_of(const struct row *parent, enum column column)
 {
-    const char *title = table_title(column, parent->level + 1);
+    const char *title = table_title(column, parent);
 
     if (column == COLUMN_PHASE && !has_phases(parent))
         return 0;
@@ -322,7 +382,7 @@ static int width_of(const struct row *parent, enum column column)
 
 struct table table_fit(const struct row *parent, int width, enum column sorted)
 {
-    struct table table = {.level = parent->level + 1};
+    struct table table = {.parent = parent};
 
     for (enum column column = 0; column < COLUMN_NAME; column++) {
         table.widths[column] = width_of(parent, column);
@@ -359,7 +419,7 @@ int table_add_titles(struct buffer *out, const struct table *table, enum column 
     int sorted_at = -1;
 
     for (enum column column = 0; column < COLUMNS; column++) {
-        const char *title = table_title(column, table->level);
+        const char *title = table_title(column, table->parent);
         int width = table->widths[column];
 
         if (!width)
@@ -389,7 +449,7 @@ void table_add_row(struct buffer *out, const struct table *table, const struct r
         buffer_add_char(out, ' ');
     }
 
-    if (row->level >= LEVEL_FILE)
+    if (row->level >= LEVEL_FILE && row->level != LEVEL_SHARE)
         cells_add_text(out, row->name, table->widths[COLUMN_NAME], CUT_START);
     else
         cells_add_text(out, short_command(row->name), table->widths[COLUMN_NAME], CUT_END);

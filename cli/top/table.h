@@ -4,11 +4,11 @@
 #define IOTREE_CLI_TOP_TABLE_H
 
 #include "base/buffer.h"
-#include "cli/top/model.h"
+#include "cli/live/model.h"
 
 enum column {
     COLUMN_ID,
-    COLUMN_PLACE, /* a job's processes, a process's host */
+    COLUMN_PLACE, /* a job's processes, a process's host, a group's jobs */
     COLUMN_STATE,
     COLUMN_PHASE, /* that a job or a process is in */
     COLUMN_TIMES, /* a phase's count */
@@ -16,8 +16,11 @@ enum column {
     COLUMN_READ_RATE,
     COLUMN_WRITE_RATE,
     COLUMN_CALL_RATE,
+    COLUMN_METADATA_RATE,
+    COLUMN_STALL,
     COLUMN_READ,
     COLUMN_WRITTEN,
+    COLUMN_USER,
     COLUMN_HISTORY, /* sorts by bytes a second, in both directions */
     COLUMN_NAME,
     COLUMNS
@@ -52,7 +55,7 @@ void cells_add_history(struct buffer *out, const struct row *row, enum amount fi
 
 /* The columns that fit. The last is the name, which takes the room that is left. */
 struct table {
-    enum level level;
+    const struct row *parent;
     int widths[COLUMNS]; /* 0 for one that is left out */
 };
 
@@ -63,7 +66,11 @@ struct table table_fit(const struct row *parent, int width, enum column sorted);
 int table_add_titles(struct buffer *out, const struct table *table, enum column sorted);
 void table_add_row(struct buffer *out, const struct table *table, const struct row *row);
 
-const char *table_title(enum column column, enum level level);
+/* For the children of `parent`; NULL if they lack the column. */
+const char *table_title(enum column column, const struct row *parent);
+
+/* Appends who makes most metadata calls, and where. False if nobody makes any. */
+bool table_add_hotspot(struct buffer *out, const struct model *model);
 
 /* The text of one cell, but for the history and the name. It may hold users' text, and lasts until
  * the next call for that column. */

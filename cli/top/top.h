@@ -1,9 +1,10 @@
-/* The parts of `top`. A feed takes samples, from this user's spools (spools.c) or from a collector
- * (cluster.c), and reports each program into its model (model.h). The model is drawn
- * on a terminal (screen.c) or printed (once.c), with the columns of table.h. */
+/* The parts of `top`. A feed takes samples, from this machine's spools (spools.c) or from a
+ * collector (cluster.c), and reports each program into its model (cli/live/model.h). The model is
+ * drawn on a terminal (screen.c) or printed (once.c), with the columns of table.h. */
 #ifndef IOTREE_CLI_TOP_TOP_H
 #define IOTREE_CLI_TOP_TOP_H
 
+#include "cli/live/program.h"
 #include "cli/top/table.h"
 
 /* There is one, which lasts until the program ends. */
@@ -20,12 +21,24 @@ struct feed {
 
 struct feed *feed_of_spools(const char *spool_dir);
 
-/* `address` is HOST:PORT or an HTTP URL. NULL, with a `problem`, if it is neither. */
-struct feed *feed_of_collector(const char *address, const char **problem);
+struct collector_request {
+    const char *address; /* HOST:PORT or an HTTP URL */
+    const char *token;   /* these two may be NULL */
+    const char *ca_file;
+};
+
+/* NULL, with a `problem`, if the address is none. */
+struct feed *feed_of_collector(const struct collector_request *request, const char **problem);
+
+struct top_wishes {
+    uint64_t interval_ns;
+    struct order order;
+    enum view view; /* VIEWS if none was asked for */
+};
 
 /* Both give the exit status. The first draws until the user quits, and the second takes two samples
  * and prints the last. */
-int top_watch(struct feed *feed, uint64_t interval_ns, struct order order);
-int top_print_once(struct feed *feed, uint64_t interval_ns, struct order order);
+int top_watch(struct feed *feed, const struct top_wishes *wishes);
+int top_print_once(struct feed *feed, const struct top_wishes *wishes);
 
 #endif

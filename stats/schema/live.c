@@ -1,5 +1,6 @@
 #include "stats/schema/live.h"
 
+#include "base/affix.h"
 #include "base/compiler.h"
 #include "stats/missing.h"
 #include "stats/schema/calls.h"
@@ -51,13 +52,27 @@ void live_add_labels(struct stats_tree *tree, struct stats_entry *owner,
     }
 }
 
-const char *live_label(const struct stats_entry *owner, enum job_label label)
+void live_read_labels(const struct stats_entry *owner, struct job_labels *labels)
 {
-    const struct stats_class cls = {.name = job_label_keys[label]};
     const struct stats_entry *heading = stats_entry_child(owner, &live_labels_class);
-    const struct stats_entry *entry = heading ? stats_entry_child(heading, &cls) : NULL;
 
-    return entry ? entry->name : "";
+    *labels = (struct job_labels){0};
+    for (enum job_label label = 0; heading && label < JOB_LABELS; label++) {
+        const struct stats_entry *entry =
+            stats_entry_child(heading, &(struct stats_class){.name = job_label_keys[label]});
+
+        if (entry)
+            memcpy(labels->texts[label], entry->name, strnlen(entry->name, LONGEST_JOB_LABEL));
+    }
+}
+
+void live_name_app(char app[LONGEST_JOB_LABEL + 1], const char *command)
+{
+    const char *name = command_program(command);
+
+    if (!*name || *name == ' ')
+        name = LIVE_UNKNOWN;
+    *(char *)mempcpy(app, name, MIN(strcspn(name, " "), LONGEST_JOB_LABEL)) = '\0';
 }
 
 const struct stats_class *live_class_named(const char *name)

@@ -68,7 +68,7 @@ enum live_state { LIVE_RUNNING, LIVE_FINISHED, LIVE_SILENT, LIVE_STATES };
     X(SENDER_STALL,    MAIN, DURATION, SUM,         NONE, "time that the observer saw it stall, if it is a lead")
 
 #define LIVE_LOAD_COUNTERS(X) \
-    X(LOAD_OPENS,          MAIN, COUNT,    SUM, OPENS,         "opens that succeeded") \
+    X(LOAD_OPENS,          MAIN, COUNT,    SUM, OPENS,         "opens") \
     X(LOAD_READS,          MAIN, COUNT,    SUM, READ_CALLS,    "reads") \
     X(LOAD_WRITES,         MAIN, COUNT,    SUM, WRITE_CALLS,   "writes") \
     X(LOAD_BYTES_READ,     MAIN, BYTES,    SUM, BYTES_READ,    "bytes read") \
@@ -154,8 +154,11 @@ extern const uint64_t live_bucket_ns[OVER_10_S];
 void live_add_labels(struct stats_tree *tree, struct stats_entry *owner,
                      const struct job_labels *labels);
 
-/* One label of such an entry; "" if it has none. */
-const char *live_label(const struct stats_entry *owner, enum job_label label);
+/* Reads them back. An entry of an earlier release has none. */
+void live_read_labels(const struct stats_entry *owner, struct job_labels *labels);
+
+/* A sender's application is the base name of the first word of its command, or LIVE_UNKNOWN. */
+void live_name_app(char app[LONGEST_JOB_LABEL + 1], const char *command);
 
 /* Gives this release's class of a name, for its roles and help, or NULL. live_class_named knows
  * the layers and the classes beside their files. It links them all, so the runtime has a finder of

@@ -1,4 +1,4 @@
-"""Debian's Chromium, headless, showing a report."""
+"""Debian's Chromium, headless, showing a report or the live page."""
 import os
 import shutil
 from pathlib import Path
@@ -9,7 +9,7 @@ from product import PATIENCE
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
-         "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1280,900"]
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1280,900"]
 
 WAIT_FOR_STATE = """
 const done = arguments[0];
@@ -39,10 +39,13 @@ class Browser:
                                        options=options)
         self.driver.set_script_timeout(PATIENCE)
 
+    def visit(self, url):
+        self.driver.get(url)
+        assert self.driver.execute_async_script(WAIT_FOR_STATE) == "ready", self.console()
+
     def open(self, path):
         """Every chart is drawn, as for printing."""
-        self.driver.get(Path(path).resolve().as_uri())
-        assert self.driver.execute_async_script(WAIT_FOR_STATE) == "ready", self.console()
+        self.visit(Path(path).resolve().as_uri())
         self.script("dispatchEvent(new Event('beforeprint'))")
         self.settle()
         assert self.console() == []

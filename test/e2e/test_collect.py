@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from collecting import (FINISHED, RUNNING, SILENT, below, captured, collecting, fragments, get,
-                        listening, next_dump, total, ucx_dump)
+                        listening, next_dump, sealed, total, ucx_dump)
 from counting import started
 from product import environment, wait_until
 
@@ -132,14 +132,6 @@ def test_bad_datagrams_are_counted_by_cause():
         assert sent(collector) == {"h:1": 5, "h:2": 7}
 
 
-def resealed(dump):
-    low = high = 0
-    for (word,) in struct.iter_unpack("<I", dump[28:] + bytes(-len(dump) % 4)):
-        low += word
-        high += low
-    return dump[:20] + struct.pack("<2I", low % 0xffffffff, high % 0xffffffff) + dump[28:]
-
-
 def test_damaged_snapshots_never_stop_it(snapshots):
     chance = random.Random(1)
     ours = b"".join(datagram[28:] for datagram in snapshots[0])
@@ -149,7 +141,7 @@ def test_damaged_snapshots_never_stop_it(snapshots):
             for serial in range(1 + 40 * batch, 41 + 40 * batch):
                 dump = bytearray(ours if serial % 2 else ucx_dump("h:1", 5, depth=4))
                 dump[chance.randrange(28, len(dump))] = chance.randrange(256)
-                datagrams += (fragments(resealed(dump), serial, b"IOTREEU1") if serial % 2
+                datagrams += (fragments(sealed(dump), serial, b"IOTREEU1") if serial % 2
                               else fragments(dump, serial))
             collector.send(*datagrams)
             assert collector.tree() and collector.metrics()

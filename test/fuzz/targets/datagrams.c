@@ -1,6 +1,7 @@
 /* The input is datagrams, each after its size in two bytes and its source in one. They go through a
  * collector, without its sockets. */
 #include "cli/collect/census.h"
+#include "cli/collect/rates.h"
 #include "stats/codec.h"
 #include "test/fuzz/fuzz.h"
 #include "transport/reassembly.h"
@@ -61,10 +62,12 @@ static void answer(struct registry *registry)
     struct census census = {0};
     struct buffer out = {0};
 
-    if (census_take(&census, registry, NULL, true)) {
-        metrics_write(&census, &out);
+    if (census_take(&census, registry, NULL, WITH_SENDERS | WITH_TALLIES)) {
+        metrics_write(&census, UINT64_MAX, &out);
         live_tree_write(&census, &(struct dump_form){.encoding = ENCODING_JSON}, &out);
     }
+    rates_write(registry, 0, NULL, &out);
+    rates_free();
     buffer_free(&out);
     census_free(&census);
 }
@@ -75,7 +78,8 @@ int fuzz_one(const uint8_t *bytes, size_t size)
     struct cursor in = cursor_over(bytes, size);
 
     INSIST(collector.reassembly &&
-           registry_start(&collector.registry, (struct registry_rules){.most_senders = 3}));
+           registry_start(&collector.registry,
+                          (struct registry_rules){.most_senders = 3, .most_tallies = 2}));
     for (uint64_t now = LIFETIME; in.left > 0 && !in.overrun; now++)
         receive(&collector, &in, now);
 

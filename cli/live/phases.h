@@ -1,9 +1,9 @@
 /* The phases of the model's jobs and processes: which one each is in now, and a row for each phase.
  * A phase goes by its path, such as "train / checkpoint". */
-#ifndef IOTREE_CLI_TOP_PHASES_H
-#define IOTREE_CLI_TOP_PHASES_H
+#ifndef IOTREE_CLI_LIVE_PHASES_H
+#define IOTREE_CLI_LIVE_PHASES_H
 
-#include "cli/top/model.h"
+#include "cli/live/program.h"
 
 /* Reads those of a sender's entry into a program that has none. */
 void phases_read_sender(struct program *program, const struct stats_entry *sender);

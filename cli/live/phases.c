@@ -1,4 +1,4 @@
-#include "cli/top/phases.h"
+#include "cli/live/phases.h"
 
 #include "base/human.h"
 #include "stats/schema/live.h"
@@ -93,7 +93,7 @@ void phases_report(struct model *model, struct row *process, const struct progra
     for (const struct program *program = first; program; program = program->next) {
         for (const struct program_phase *phase = program->phases; phase; phase = phase->next) {
             add_to_row(model, process->parent, program, phase);
-            if (process->key == model->opened_key)
+            if (process->opened_until >= model->sample)
                 add_to_row(model, process, program, phase);
         }
 
