@@ -188,7 +188,7 @@ static void read_digest(void *context)
         digest_take(attempt->spool->digest, &attempt->spool->view, &wishes, &attempt->tree);
 }
 
-/* The user is the folder's owner, whatever the process says, and no job has several. */
+/* The user is the folder's owner, whatever the process says. No job has two owners. */
 static ucs_status_t take_digest(struct folder *folder, struct followed *spool)
 {
     struct identity *identity = &spool->digest->identity;

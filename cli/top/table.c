@@ -117,6 +117,11 @@ static uint64_t bytes_moved(const struct row *row)
     return row->reading.totals[BYTES_READ] + row->reading.totals[BYTES_WRITTEN];
 }
 
+static uint64_t metadata_calls(const struct row *row)
+{
+    return row->reading.totals[METADATA_CALLS];
+}
+
 /* Ties are broken all the way, so that idle rows keep their places. */
 static int compare_rows(const void *left, const void *right, void *context)
 {
@@ -133,6 +138,8 @@ static int compare_rows(const void *left, const void *right, void *context)
         return COMPARE(a->state, b->state);
     if (a->level >= LEVEL_GROUP && a->rates[METADATA_CALLS] != b->rates[METADATA_CALLS])
         return COMPARE(b->rates[METADATA_CALLS], a->rates[METADATA_CALLS]);
+    if (a->level >= LEVEL_GROUP && metadata_calls(a) != metadata_calls(b))
+        return COMPARE(metadata_calls(b), metadata_calls(a));
     if (a->level == LEVEL_FILE && bytes_moved(a) != bytes_moved(b))
         return COMPARE(bytes_moved(b), bytes_moved(a));
 

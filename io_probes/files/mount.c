@@ -143,7 +143,12 @@ struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct pat
     struct stats_node *node =
         stats_node_find_or_add(lane, &mounts, stats_root(), point, strlen(point), state);
 
-    if (node && !FOLLOW(node->shards) && stats_update_begin(&update, lane, node)) {
+    /* It borrows no shard, since the lane may be in the middle of a record's update. */
+    struct stats_shard *shard =
+        node && !FOLLOW(node->shards) ? stats_shard_find_or_add(lane, node) : NULL;
+
+    if (shard) {
+        stats_update_use(&update, lane, node, shard);
         stats_set(&update, MOUNT_BLOCK_SIZE_AT, state[STATE_BLOCK_SIZE]);
         stats_node_add(lane, &filesystems, node, type, strlen(type), NULL);
     }

@@ -471,8 +471,14 @@ struct stats_node *directory_of_record(struct stats_lane *lane, const struct sta
 
     if (node)
         return node;
-    return record_under(lane, LAYER_DIRECTORY, stats_parent(record),
-                        cut_copy(path_scratch(lane)->resolved, path));
+
+    /* The record may be a mount point, or a link to another mount. */
+    struct inode_facts facts = {0};
+
+    path = cut_copy(path_scratch(lane)->resolved, path);
+    if (inode_inspect(AT_FDCWD, path.text, &facts))
+        return record_on_its_mount(lane, LAYER_DIRECTORY, &facts, path, -1);
+    return record_under(lane, LAYER_DIRECTORY, stats_parent(record), path);
 }
 
 static struct stats_node *add_directory(struct stats_lane *lane, struct path path)

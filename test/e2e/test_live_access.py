@@ -85,10 +85,10 @@ def test_top_reaches_a_collector_with_a_token_over_tls(iotree, token):
     with collecting(*token, *make_certificate("own")) as collector:
         collector.headers = bearer(TOKEN)
         collector.context = ssl.create_default_context(cafile="own.pem")
-        collector.send(*digest(labels(user="ann"), mounts({"/a": 1})))
+        collector.send(*digest(labels(user="one"), mounts({"/a": 1})))
         address, trust = collector.url.removeprefix("https://"), ["--ca-file", "own.pem"]
 
-        assert "user ann" in iotree("top", "--interval", "10ms", *token, *trust, address).stdout
+        assert "user one" in iotree("top", "--interval", "10ms", *token, *trust, address).stdout
         assert "give --token-file" in refusal(*trust, collector.url)
         assert "refuses the token" in refusal(*trust, "--token-file", "wrong", address)
         assert "certificate" in refusal(*token, "--ca-file", "other.pem", address)

@@ -16,7 +16,7 @@ from collecting import (FINISHED, below, collecting, digest, entry, labels, list
                         next_dump)
 from counting import LINKED, started
 from product import run, wait_until
-from test_top import home  # noqa: F401
+from test_top import eventually, home  # noqa: F401
 
 PROMETHEUS = {"X-Prometheus-Scrape-Timeout-Seconds": "10"}
 USER = pwd.getpwuid(os.geteuid()).pw_name
@@ -110,6 +110,20 @@ def test_each_mount_has_its_exact_share_whatever_threads_and_phases(busy, profil
             if series.startswith("iotree_posix_bytes_written_total")] == [2400]
 
 
+def test_a_link_to_another_mount_takes_only_its_bytes_there(profile, work, elsewhere):
+    Path("link").symlink_to(elsewhere / "data")
+    with collecting() as collector:
+        profile("sh", "-c", "echo 12345 >link; test -e absent; test -e gone; true",
+                flags=["--dest", collector.dest])
+        collector.ended_job()
+        metrics = collector.metrics()
+
+    calls = by(metrics, "iotree_job_metadata_calls_total", "mount")
+    assert calls[mount_of(work)] >= 3 and calls[mount_of(elsewhere)] == 0
+    assert by(metrics, "iotree_job_bytes_written_total", "mount") == {
+        mount_of(work): 0, mount_of(elsewhere): 6}
+
+
 def test_metadata_calls_are_those_of_the_summary(iotree, profile):
     script = """if True:
         import os
@@ -197,14 +211,15 @@ def test_stall_is_what_the_observer_saw(iotree, is_observed):
                      script):
             wait_until(lambda: stall() > 0.05 or (
                 not is_observed and collector.counts()["COLLECTOR_SNAPSHOTS"] > 10))
-            shown = iotree("top", "--interval", "200ms", "--by", "user").stdout
+            eventually(lambda: iotree("top", "--interval", "200ms", "--by", "user").stdout,
+                       lambda text: f"user {USER}" in text and ("%" in text) == is_observed)
             fcntl.flock(held, fcntl.LOCK_UN)
             collector.ended_job(2)
         metrics = collector.metrics()
 
     sums = {by(metrics, f"iotree_{owner}_stall_seconds_total")[""] > 0.05
             for owner in ("job", "user", "host")}
-    assert sums == {is_observed} and (is_observed or "%" not in shown)
+    assert sums == {is_observed}
 
 
 def test_totals_never_go_down_and_outlast_their_job():
@@ -213,23 +228,33 @@ def test_totals_never_go_down_and_outlast_their_job():
                 for owner in ("user", "host")]
 
     with collecting("--keep-jobs", "1ms") as collector:
-        collector.send(*digest(labels(user="ann"), mounts({"/a": 10, "/b": 5})),
-                       *digest(labels(user="ann"), mounts({"/a": 7})))
+        collector.send(*digest(labels(user="one"), mounts({"/a": 10, "/b": 5})),
+                       *digest(labels(user="one"), mounts({"/a": 7})))
         assert calls() == [15, 15]
 
-        collector.send(*digest(labels(user="ann"), mounts({"/a": 11}), state=FINISHED))
+        collector.send(*digest(labels(user="one"), mounts({"/a": 11}), state=FINISHED))
         wait_until(lambda: not collector.jobs())
         assert calls() == [16, 16]
 
 
+def test_top_tells_apart_two_users_in_one_job(iotree):
+    with collecting() as collector:
+        for pid, user in enumerate(["one", "two"], 1):
+            calls = entry("totals", "", entry("directory", DIRECTORY_STAT_CALLS=pid))
+            collector.send(*digest(labels(user=user), calls, pid=pid))
+        text = iotree("top", "--interval", "10ms", "--by", "user", collector.url).stdout
+
+    assert re.findall(r"(\d+) +- +user (\w+)", text) == [("2", "two"), ("1", "one")]
+
+
 def test_a_rank_that_moves_to_its_job_is_counted_once():
     with collecting() as collector:
-        collector.send(*digest(labels(user="ann"), mounts({"/a": 10}), job="early"),
-                       *digest(labels(user="ann"), mounts({"/a": 12}), job="mpi-1"))
+        collector.send(*digest(labels(user="one"), mounts({"/a": 10}), job="early"),
+                       *digest(labels(user="one"), mounts({"/a": 12}), job="mpi-1"))
         metrics = collector.metrics()
 
     assert by(metrics, "iotree_job_metadata_calls_total", "job_id") == {"mpi-1": 12}
-    assert by(metrics, "iotree_user_metadata_calls_total", "user") == {"ann": 12}
+    assert by(metrics, "iotree_user_metadata_calls_total", "user") == {"one": 12}
 
 
 def test_label_sets_past_the_limit_are_folded_and_counted():

@@ -19,10 +19,10 @@ def browser():
     chromium.driver.quit()
 
 
-def send(collector, second, user="ann"):
+def send(collector, second, user="one"):
     """By its own clock, job 7 makes 100 metadata calls a second on /a and 20 on /b, and job 8 makes
     30 on /b."""
-    for job, who, rates in ("7", user, {"/a": 100, f"/b{user[3:]}": 20}), ("8", "bob", {"/b": 30}):
+    for job, who, rates in ("7", user, {"/a": 100, f"/b{user[3:]}": 20}), ("8", "two", {"/b": 30}):
         calls = entry("directory", DIRECTORY_STAT_CALLS=second * sum(rates.values()))
         files = entry("layer", "posix", entry("file", f"/a/{who}", FILE_BYTES_READ=second * 2048))
         collector.send(*digest(labels(user=who, account="bio"), entry("totals", "", calls), files,
@@ -43,25 +43,25 @@ def follow(browser, table, text):
 
 
 def test_it_lists_users_mounts_and_jobs_and_leads_down_to_files(browser):
-    with collecting() as collector:
+    with collecting("--silence", "1h") as collector:
         send(collector, 1000)
         browser.visit(collector.url)
         send(collector, 2000)
         wait_until(lambda: column(browser, "users", "User", "Metadata/s", "Stall") == [
-            ("ann", "120", "25%"), ("bob", "30", "25%")])
+            ("one", "120", "25%"), ("two", "30", "25%")])
 
-        assert browser.texts(".verdict") == ["Most metadata calls: ann on /a, 100/s"]
+        assert browser.texts(".verdict") == ["Most metadata calls: one on /a, 100/s"]
         assert column(browser, "mounts", "Mount", "Metadata/s") == [("/a", "100"), ("/b", "50")]
-        assert column(browser, "applications", "Application") == [("ann-app",), ("bob-app",)]
+        assert column(browser, "applications", "Application") == [("one-app",), ("two-app",)]
 
         follow(browser, "mounts", "/b")
         wait_until(lambda: column(browser, "jobs", "Job", "User", "Metadata/s") == [
-            ("8", "bob", "30"), ("7", "ann", "20")])
+            ("8", "two", "30"), ("7", "one", "20")])
         follow(browser, "jobs", "7")
         wait_until(lambda: browser.texts("h1") == ["Job 7"])
         assert "bio" in browser.texts(".facts dd")
         follow(browser, "processes", "h:7")
-        wait_until(lambda: column(browser, "files", "File", "Read") == [("/a/ann", "3.91 MiB")])
+        wait_until(lambda: column(browser, "files", "File", "Read") == [("/a/one", "3.91 MiB")])
         assert browser.console() == []
 
     wait_until(lambda: "can't be reached" in browser.texts("#trouble")[0])
@@ -73,10 +73,10 @@ def test_hostile_names_stay_text_under_a_token_in_both_themes(browser):
     Path("token").write_text("hush\n")
     with collecting("--token-file", "token") as collector:
         collector.headers = {"Authorization": "Bearer hush"}
-        send(collector, 1, "ann" + HOSTILE)
+        send(collector, 1, "one" + HOSTILE)
         browser.visit(collector.url.replace("//", "//me:hush@"))
 
-        assert ("ann" + SHOWN,) in column(browser, "users", "User")
+        assert ("one" + SHOWN,) in column(browser, "users", "User")
         assert ("/b" + SHOWN,) in column(browser, "mounts", "Mount")
         assert browser.texts("img") == [] and browser.console() == []
 

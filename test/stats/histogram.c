@@ -60,3 +60,17 @@ TEST(quantiles_of_scaled_durations_are_near_the_true_ones)
     CU_ASSERT_DOUBLE_EQUAL(histogram_quantile(bins, 0.5), 20000, 400);
     CHECK_NUMBER(histogram_bin(histogram_quantile(bins, 0.99)), histogram_bin(39600));
 }
+
+TEST(a_bound_inside_a_bin_takes_its_share_of_it)
+{
+    uint64_t bins[HISTOGRAM_BINS] = {0};
+
+    bins[histogram_bin(100)] = 7;
+    bins[histogram_bin(1024)] = 100;
+
+    CHECK_NUMBER(histogram_count_under(bins, 0), 0);
+    CHECK_NUMBER(histogram_count_under(bins, 1024), 7);
+    CHECK_NUMBER(histogram_count_under(bins, 1024 + 128), 32);
+    CHECK_NUMBER(histogram_count_under(bins, 0x1p63), 107);
+    CHECK_NUMBER((uint64_t)histogram_sum(bins), 7 * 112 + 100 * 1280);
+}
