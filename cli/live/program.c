@@ -251,13 +251,15 @@ static void report_sender(struct model *model, struct row *job, const struct sta
     program_free(&program);
 }
 
-/* The collector's totals have the senders that it no longer lists. */
+/* The collector's totals have the senders that it no longer lists. One of an earlier release has
+ * none by mount. */
 static void raise_mounts(struct model *model, struct row *job, const struct stats_entry *entry)
 {
     static const struct row nothing = {.state = ROW_FINISHED};
     struct program whole = {0};
 
-    live_each_load(entry, read_mount, &whole);
+    if (stats_entry_child(entry, &live_mounts_class))
+        live_each_load(entry, read_mount, &whole);
     for (const struct program_mount *mount = whole.mounts; mount; mount = mount->next) {
         struct row *row = mount_row(model, job, mount);
 

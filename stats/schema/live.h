@@ -177,8 +177,9 @@ void live_load_add(uint64_t load[LIVE_LOAD_COUNTERS_COUNT], const struct stats_c
 /* Sets a load to what a sender's or a job's `totals` say. */
 void live_load_of_totals(uint64_t load[LIVE_LOAD_COUNTERS_COUNT], const struct stats_entry *owner);
 
-/* Calls `take` for each mount of a sender or a job. If it names none, as when its release is older
- * or its filter leaves them out, its totals are those of a mount LIVE_UNKNOWN, without an entry. */
+/* Calls `take` for each mount of a sender or a job. If it has no `mounts`, as when its release is
+ * older or its filter leaves them out, its totals are those of a mount LIVE_UNKNOWN, without an
+ * entry. */
 struct live_load {
     const char *mount;
     const struct stats_entry *entry;

@@ -75,10 +75,13 @@ def test_prometheus_scrapes_a_job_runs_the_dashboard_and_sees_a_first_burst(coll
     Mpi("openmpi").launch(4, iotree, "run", "--quiet", "--dest", collector.dest, "sh", "-c",
                           "echo 12345 >$$")
     panels = json.loads((MONITORING / "grafana-dashboard.json").read_text())["panels"]
+    manual = (REPOSITORY / "docs/prometheus.md").read_text()
 
     with prometheus(collector) as query:
         wait_until(lambda: query('iotree_posix_bytes_written_total{job_id=~"mpi-.*"} == 24'))
         (named,) = query('iotree_stdio_bytes_written_total > 0')
+        for expression in re.findall(r"\| `((?:topk|sum|histogram_quantile).*)` \|", manual):
+            wait_until(lambda: query(expression.replace('mount="/scratch"', 'mount!=""')))
         for panel in panels:
             expression = re.sub(r"\$(job|user|mount)", ".*", panel["targets"][0]["expr"])
             wait_until(lambda: query(expression.replace("$__rate_interval", "1m")))
