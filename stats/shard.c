@@ -69,8 +69,8 @@ static spool_ref summing_parent(const struct stats_node *node)
     return cls && (cls->flags & STATS_SUMS_CHILDREN) ? node->parent : 0;
 }
 
-struct spool_totals *stats_totals_for(struct stats_lane *lane, const struct stats_node *node,
-                                      uint64_t writer)
+static struct spool_totals *find_or_add_totals(struct stats_lane *lane,
+                                               const struct stats_node *node, uint64_t writer)
 {
     struct spool_class *cls = spool_at(node->cls);
     struct spool_totals *first = stats_totals_of(lane, node->cls);
@@ -93,6 +93,24 @@ struct spool_totals *stats_totals_for(struct stats_lane *lane, const struct stat
         spool_push(&cls->totals, &totals->next, totals);
         PUBLISH(first->next_of_lane, spool_ref_of(totals));
     }
+    return totals;
+}
+
+/* A pool of threads comes here for nearly every call, and mostly for the same parent as before. The
+ * key lies inside the class, so it is no other object's. */
+struct spool_totals *stats_totals_for(struct stats_lane *lane, const struct stats_node *node,
+                                      uint64_t writer)
+{
+    spool_ref key = node->cls + 1;
+    spool_ref latest = recall(lane, key);
+    struct spool_totals *totals = spool_at(latest);
+
+    if (latest && totals->parent == node->parent && totals->phase == stats_writers_phase(writer))
+        return totals;
+
+    totals = find_or_add_totals(lane, node, writer);
+    if (totals && totals->parent)
+        remember(lane, key, totals);
     return totals;
 }
 

@@ -73,14 +73,14 @@ static struct tally *find(const struct tally_table *table, const char *const *la
 
 static bool make_room(struct tally_table *table, const struct tally_rules *rules)
 {
-    struct tally *spared = find(table, overflow);
+    uint64_t spared = key_of(&family_forms[table->family], overflow);
     struct tally *tally;
 
-    if (id_table_count(&table->by_key) - (spared != NULL) < rules->most)
+    if (id_table_count(&table->by_key) - (find(table, overflow) != NULL) < rules->most)
         return true;
 
     ucs_list_for_each (tally, &table->tallies, link) {
-        if (tally == spared)
+        if (tally->key == spared)
             continue;
         if (rules->now_ns - tally->heard_ns <= rules->idle_ns)
             return false;

@@ -121,7 +121,7 @@ export class Table {
     }
 
     /**
-     * For rows that are newer counts of the same things: the view and the focus stay where they are.
+     * For rows that are newer counts of the same things: the view and the focus stay.
      * @param {Row[]} rows
      */
     refresh(rows) {

@@ -71,7 +71,7 @@ class Site:
         return eventually(lambda: [path for path in self.home_of(user).glob("job-*/*.spool")
                                    if path.read_bytes()[:8].strip(b"\0")], bool)[0]
 
-    def top(self, user="root"):
+    def once(self, user="root"):
         return run(*self.iotree_of(user), "top", "--interval", "100ms", cwd=self.folder)
 
 
@@ -150,8 +150,9 @@ def test_only_root_sees_the_jobs_of_others(site):
     for user in "root", "nobody":
         site.start(user, site.folder, 1)
 
-    matching(lambda: site.top().stdout, r"user nobody (.*\n)+.*user root|user root (.*\n)+.*user nob")
-    done = site.top("nobody")
+    eventually(lambda: sorted(re.findall(r" user (\w+)", site.once().stdout)),
+               ["nobody", "root"].__eq__)
+    done = site.once("nobody")
     assert "by nobody" in done.stdout and "root" not in done.stdout and done.stderr == ""
 
 
@@ -168,8 +169,8 @@ def test_no_link_of_another_user_is_followed_and_no_pipe_waited_for(site):
     for name in "manifest", "pack", f"1-{1:020}.spool":
         os.mkfifo(planted / name)
 
-    done = eventually(site.top, lambda done: len(re.findall(r"running +\S+:\d+ ", done.stdout)) > 2)
-    assert len(re.findall(r"running +\S+:\d+ .* root$", done.stdout, re.MULTILINE)) == 1
+    done = eventually(site.once, lambda done: len(re.findall(r"running +\S+:\d+ ", done.stdout)) > 2)
+    assert len(re.findall(r"(?m)running +\S+:\d+ .* root$", done.stdout)) == 1
     assert "1 folder of other users" in done.stderr
 
 
@@ -188,7 +189,7 @@ sys.stdin.readline()
 
 def test_a_spool_that_shrinks_is_reported_and_the_rest_shown(site, top):  # noqa: F811
     site.start("root", site.folder, 1)
-    matching(lambda: site.top().stdout, "posix .*/root$")
+    matching(lambda: site.once().stdout, "posix .*/root$")
     ours = site.spool_of("root")
 
     with started(sys.executable, "-c", SHRINKER, ours, planted_folder(site) / ours.name) as holder:

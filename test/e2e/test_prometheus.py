@@ -23,7 +23,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("prometheus"), reason="there is
 
 @contextmanager
 def prometheus(collector, **settings):
-    """Runs one with the shipped files and gives its query function. `settings` join the scrape's."""
+    """Runs one on the shipped files, and gives its query function. `settings` are the scrape's."""
     def query(expression):
         try:
             return json.loads(get(f"http://{address}/api/v1/query?"

@@ -26,6 +26,11 @@ function labelColumn(title, key) {
     return textColumn(title, row => row.labels[key] || '');
 }
 
+/** @param {Amount} amount @returns {LiveColumn} */
+function rateColumn(amount) {
+    return numberColumn(AMOUNTS[amount].column, row => row.rates[amount], AMOUNTS[amount].rate);
+}
+
 /** @returns {LiveColumn} */
 function stateColumn() {
     return {title: 'State', value: row => row.state, style: 'left',
@@ -79,17 +84,16 @@ function leadingColumns(kind, isOverview) {
 export function amountsOf(kind) {
     if (kind === 'file')
         return ['read', 'written', 'calls'];
-    return kind === 'phase' ? [] : AMOUNT_NAMES.filter(name => name !== 'stall' || kind !== 'mount');
+    if (kind === 'phase')
+        return [];
+    return AMOUNT_NAMES.filter(name => name !== 'stall' || kind !== 'mount');
 }
 
 export class LiveList {
     /** @param {Kind} kind @param {LiveRow} owner @param {(amount: Amount) => void} onSort */
     constructor(kind, owner, onSort) {
         const amounts = amountsOf(kind).filter(name => amountsOf(owner.kind).includes(name));
-        /** @type {LiveColumn[]} */
-        const columns = [...leadingColumns(kind, owner.kind === 'all'), ...amounts.map(
-            name => numberColumn(AMOUNTS[name].column, (/** @type {LiveRow} */ row) => row.rates[name],
-                                 AMOUNTS[name].rate))];
+        const columns = [...leadingColumns(kind, owner.kind === 'all'), ...amounts.map(rateColumn)];
 
         this.amount = amounts[0];
         if (kind !== 'job' && kind !== 'process')
@@ -108,7 +112,8 @@ export class LiveList {
 
         // The history is that of the rate by which the table was last sorted.
         this.table.view.addEventListener('click', () => {
-            const sorted = amounts.find(name => AMOUNTS[name].column === this.table.sortedBy?.title);
+            const title = this.table.sortedBy?.title;
+            const sorted = amounts.find(name => AMOUNTS[name].column === title);
 
             if (sorted && sorted !== this.amount)
                 onSort(this.amount = sorted);

@@ -54,6 +54,10 @@ function showResult(result) {
     document.body.dataset.state = hasFailed ? 'failed' : 'ready';
 }
 
+function planTick() {
+    timer = setTimeout(tick, PAUSE_MS);
+}
+
 /** The answer to a request that a later one has overtaken is dropped. */
 async function update() {
     const request = ++latestRequest;
@@ -65,14 +69,14 @@ async function update() {
     if (request !== latestRequest)
         return;
 
-    timer = setTimeout(tick, PAUSE_MS);
+    planTick();
     showResult(result);
 }
 
 /** A page that nobody sees costs the collector nothing. Rows stay put under a pressed button. */
 function tick() {
     if (isPaused || document.hidden || byId('screen').matches(':active'))
-        timer = setTimeout(tick, PAUSE_MS);
+        planTick();
     else
         update();
 }
