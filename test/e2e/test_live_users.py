@@ -169,7 +169,7 @@ def test_no_link_of_another_user_is_followed_and_no_pipe_waited_for(site):
     for name in "manifest", "pack", f"1-{1:020}.spool":
         os.mkfifo(planted / name)
 
-    done = eventually(site.once, lambda done: len(re.findall(r"running +\S+:\d+ ", done.stdout)) > 2)
+    done = eventually(site.once, lambda done: len(re.findall(r"running +\S+:\d", done.stdout)) > 2)
     assert len(re.findall(r"(?m)running +\S+:\d+ .* root$", done.stdout)) == 1
     assert "1 folder of other users" in done.stderr
 
