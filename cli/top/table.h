@@ -1,10 +1,8 @@
-/* The columns of `top`: how rows sort by them, and how rows become lines of text. Text is measured
- * in a terminal's cells, in the locale's encoding: UTF-8, or else ASCII. */
+/* The columns of `top`: how rows sort by them, and how rows become lines of text. */
 #ifndef IOTREE_CLI_TOP_TABLE_H
 #define IOTREE_CLI_TOP_TABLE_H
 
-#include "base/buffer.h"
-#include "cli/live/model.h"
+#include "cli/top/cells.h"
 
 enum column {
     COLUMN_ID,
@@ -38,20 +36,6 @@ enum column order_of_word(const char *word);
 const char *order_word(enum column column);
 
 void order_children(struct row *parent, struct order order);
-
-enum cut { CUT_END, CUT_START };
-
-/* Appends users' text, escaped, in at most `width` cells, and gives how many it took. What doesn't
- * fit becomes "...". */
-int cells_add_text(struct buffer *out, const char *words, int width, enum cut cut);
-
-/* How many bytes of text that was made here fit in `width` cells. */
-size_t cells_fitting(const char *text, int width);
-
-/* Appends `width` cells, newest last, for the sum of the rates from `first` to `last`. The highest
- * of them fills its cell. */
-void cells_add_history(struct buffer *out, const struct row *row, enum amount first,
-                       enum amount last, int width);
 
 /* The columns that fit. The last is the name, which takes the room that is left. */
 struct table {
