@@ -176,6 +176,8 @@ def make_seeds(folder):
         "json": dumps["json"],
         "datagrams": sent,
         "settings": [SETTINGS.encode()],
+        "dates": [b"2025-03-31T12:00:07.5+02:00", b"Mar 5th, 2025 2:00 pm", b"last 2 weeks",
+                  b"now-3days", b"25/3/2025", b"@1743422400", b"python3 -W x -m a.b"],
         "manifest": [manifest],
         "pack": [packed],
     }
