@@ -43,10 +43,10 @@ add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # Lowest first: a folder uses only those before it.
-set(folders base config stats transport runtime joblog io_probes cli cli/jobs
+set(folders base config stats transport runtime joblog io_probes cli
             contrib/darshan-util contrib/scorep contrib/python contrib/packaging)
 if(IOTREE_LIBC_ONLY)
-    list(REMOVE_ITEM folders cli cli/jobs contrib/darshan-util)
+    list(REMOVE_ITEM folders cli contrib/darshan-util)
 elseif(IOTREE_FOR_WHEEL)
     list(FILTER folders EXCLUDE REGEX "^(io_probes|cli|contrib/)")
     set(CMAKE_C_FLAGS_RELEASE -O2)

@@ -46,6 +46,7 @@ if(IOTREE_SYSCALLS)
     add_dependencies(iotree tracer)
 endif()
 
+add_subdirectory(jobs)
 add_subdirectory(live)
 foreach(name top collect report)
     string(TOUPPER IOTREE_${name} option)

@@ -1,7 +1,7 @@
 #include "stats/schema/live.h"
 
-#include "base/affix.h"
 #include "base/compiler.h"
+#include "config/application.h"
 #include "stats/missing.h"
 #include "stats/schema/calls.h"
 #include "stats/schema/layers.h"
@@ -68,11 +68,11 @@ void live_read_labels(const struct stats_entry *owner, struct job_labels *labels
 
 void live_name_app(char app[LONGEST_JOB_LABEL + 1], const char *command)
 {
-    const char *name = command_program(command);
+    struct span name = application_of(command);
 
-    if (!*name || *name == ' ')
-        name = LIVE_UNKNOWN;
-    *(char *)mempcpy(app, name, MIN(strcspn(name, " "), LONGEST_JOB_LABEL)) = '\0';
+    if (name.length == 0)
+        name = span_of(LIVE_UNKNOWN);
+    *(char *)mempcpy(app, name.start, MIN(name.length, LONGEST_JOB_LABEL)) = '\0';
 }
 
 const struct stats_class *live_class_named(const char *name)

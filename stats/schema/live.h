@@ -14,10 +14,12 @@
  *           totals              an unnamed entry for each class: posix, stdio, a program's own...
  *           system              the same for files under system prefixes, which `totals` leaves out
  *           mounts              what `totals` has of POSIX, stdio and directories, by mount
- *             load PATH         the first LIVE_MOST_MOUNTS that it met, and LIVE_OTHERS for the
- * rest durations KIND  of its reads, its writes and its metadata calls layer posix         one for
- * each layer with busy files file PATH         busiest first own                 the newest of the
- * program's own nodes phases              as many as there is room for (stats/schema/phases.h)
+ *             load PATH         its first LIVE_MOST_MOUNTS, and LIVE_OTHERS for the rest
+ *               durations KIND  of its reads, its writes and its metadata calls
+ *           layer posix         one for each layer with busy files
+ *             file PATH         busiest first
+ *           own                 the newest of the program's own nodes
+ *           phases              as many as there is room for (stats/schema/phases.h)
  *             phase NAME        nested; the main thread's is the first of its siblings
  *           filtered            if the sender has a filter, which may have left counters out
  *           ucx                 a collector's only: the tree that UCX sent for this process
@@ -157,7 +159,7 @@ void live_add_labels(struct stats_tree *tree, struct stats_entry *owner,
 /* Reads them back. An entry of an earlier release has none. */
 void live_read_labels(const struct stats_entry *owner, struct job_labels *labels);
 
-/* A sender's application is the base name of the first word of its command, or LIVE_UNKNOWN. */
+/* A sender's application is as in config/application.h, or LIVE_UNKNOWN. */
 void live_name_app(char app[LONGEST_JOB_LABEL + 1], const char *command);
 
 /* Gives this release's class of a name, for its roles and help, or NULL. live_class_named knows

@@ -20,6 +20,7 @@ from test_live_page import browser, column  # noqa: F401
 from test_prometheus import prometheus
 from test_top import eventually, matching, top  # noqa: F401
 from tools import need
+from users import as_user
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can be a second user")
 
@@ -54,9 +55,8 @@ class Site:
         run("chmod", "-R", "a+rX", folder / "bin", folder / "lib")
 
     def iotree_of(self, user):
-        ids = pwd.getpwnam(user)
-        return [need("setpriv"), f"--reuid={ids.pw_uid}", f"--regid={ids.pw_gid}", "--clear-groups",
-                self.folder / "bin/iotree"]
+        need("setpriv")
+        return [*as_user(user), self.folder / "bin/iotree"]
 
     def start(self, user, place, calls, *flags):
         self.jobs.append(subprocess.Popen(
