@@ -153,6 +153,18 @@ static void name_skipped(void *context, const char *path, const char *problem)
         command_error("skipped %s/%s: %s", asking->index.folder, path, problem);
 }
 
+/* NULL if there is none, as for a service without a home. */
+static const char *place_in_cache(struct asking *asking, const char *folder)
+{
+    int error = index_add_cache_path(&asking->cache_path, folder);
+
+    if (error)
+        command_error("can't keep an index in %s: %s; all logs are read each time, unless --index "
+                      "names a file",
+                      buffer_text(&asking->cache_path), strerror(error));
+    return error ? NULL : buffer_text(&asking->cache_path);
+}
+
 bool asking_begin(struct asking *asking, const char *folder)
 {
     const struct question *question = &asking->question;
@@ -164,18 +176,13 @@ bool asking_begin(struct asking *asking, const char *folder)
     if (path && !*path)
         command_refuse("--index needs a value");
 
-    int error = path ? 0 : index_add_cache_path(&asking->cache_path, folder);
-
-    if (error)
-        return index_fail(index, "can't keep an index in %s: %s (choose a file with --index)",
-                          buffer_text(&asking->cache_path), strerror(error));
-    if (index_open(index, path ? path : buffer_text(&asking->cache_path), folder) &&
+    if (index_open(index, path ? path : place_in_cache(asking, folder), folder) &&
         !asking->skips_update)
         update(asking);
 
     index_list_skipped(index, name_skipped, asking);
     if (asking->skipped > MOST_NAMED)
-        command_error("skipped %" PRIu64 " more; the table `skipped` in %s has them all",
+        command_error("skipped %" PRIu64 " more; the table `skipped` of the index %s has them all",
                       asking->skipped - MOST_NAMED, index->path);
 
     asking->is_whole = index_is_whole(index);

@@ -120,7 +120,8 @@ int index_add_cache_path(struct buffer *path, const char *folder)
         BUFFER_JOIN(path, account ? account->pw_dir : home ? home : "", "/.cache");
 
     mkdir(buffer_text(path), S_IRWXU);
-    if (mkdir(BUFFER_JOIN(path, "/iotree"), S_IRWXU) != 0 && errno != EEXIST)
+    if ((mkdir(BUFFER_JOIN(path, "/iotree"), S_IRWXU) != 0 && errno != EEXIST) ||
+        access(buffer_text(path), W_OK | X_OK) != 0)
         return errno;
 
     buffer_format(path, "/jobs-%016" PRIx64 ".sqlite",
@@ -142,21 +143,27 @@ static int wait_for_other(void *context, int steps)
 }
 
 /* It holds what only some may read of the logs, so it starts as private as they do. SQLite would
- * take a name such as ":memory:" or "file:x" for no file's, so it gets the whole path. */
-static bool open_database(struct log_index *index)
+ * take a name such as ":memory:" or "file:x" for no file's, so `real` gets the whole path. */
+static bool make_file(struct log_index *index, char real[PATH_MAX])
 {
     int fd = open(index->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    char real[PATH_MAX];
     struct stat status;
 
     if (fd >= 0)
         close(fd);
     if ((fd < 0 && errno != EEXIST) || !realpath(index->path, real) || stat(real, &status) != 0)
         return index_fail(index, "can't make the index %s: %s", index->path, strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return index_fail(index, "the index %s is not a regular file", index->path);
+    return S_ISREG(status.st_mode) ||
+           index_fail(index, "the index %s is not a regular file", index->path);
+}
 
-    return check(index, sqlite3_open_v2(real, &index->database,
+/* For an empty name, SQLite makes a temporary file. */
+static bool open_database(struct log_index *index, bool is_kept)
+{
+    char real[PATH_MAX] = "";
+
+    return (!is_kept || make_file(index, real)) &&
+           check(index, sqlite3_open_v2(real, &index->database,
                                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)) &&
            check(index, sqlite3_busy_handler(index->database, wait_for_other, index)) &&
            index_execute(index, "PRAGMA foreign_keys = ON");
@@ -205,13 +212,13 @@ static void check_folder(struct log_index *index)
 
 bool index_open(struct log_index *index, const char *path, const char *folder)
 {
-    *index = (struct log_index){.path = path};
+    *index = (struct log_index){.path = path ? path : "of this run"};
     if (!realpath(folder, index->folder))
         return index_fail(index, "%s: %s", folder, strerror(errno));
     if (!path_is_folder(folder))
         return index_fail(index, "%s: is not a folder", folder);
 
-    if (open_database(index) && needs_tables(index))
+    if (open_database(index, path != NULL) && needs_tables(index))
         make_tables(index);
     check_folder(index);
     return !index_failed(index);

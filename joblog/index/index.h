@@ -27,7 +27,8 @@ struct log_index {
 int index_add_cache_path(struct buffer *path, const char *folder);
 
 /* Makes the file if need be. One that is no index of this tree is refused, and left as it is.
- * `path` is borrowed, and the caller closes the index whatever the result. */
+ * `path` is borrowed; with NULL the index lasts until it is closed. The caller closes it whatever
+ * the result. */
 bool index_open(struct log_index *index, const char *path, const char *folder);
 void index_close(struct log_index *index);
 

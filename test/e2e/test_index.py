@@ -112,11 +112,13 @@ def test_each_tree_has_a_private_index_in_the_cache(work):
     assert [stat.S_IMODE(index.stat().st_mode) for index in indexes] == [0o600] * 2
 
 
-def test_without_a_cache_folder_the_home_is_used_or_the_flag_is_named(iotree, work):
+def test_without_a_cache_folder_the_home_is_used_or_else_no_index_is_kept(iotree, work):
     plant("a")
     iotree("jobs", "logs", env={"XDG_CACHE_HOME": "", "HOME": work})
     assert len(list(Path(".cache/iotree").glob("*.sqlite"))) == 1
-    assert "--index" in iotree("jobs", "logs", env={"XDG_CACHE_HOME": "/proc/x"}, status=1).stderr
+
+    done = iotree("jobs", "logs", "--json", env={"XDG_CACHE_HOME": "/proc/x"})
+    assert "unless --index" in done.stderr and '"bytes_written": 1,' in done.stdout
 
 
 def test_a_file_that_is_no_index_of_the_tree_is_refused_and_left_alone(iotree):
