@@ -20,7 +20,7 @@ export const AMOUNTS = {
     calls: {column: 'Calls/s', title: 'Opens, reads and writes', colour: 'other',
             rate: calls, total: calls},
     stall: {column: 'Stall', title: 'Stall', colour: 'alarm',
-            rate: value => value ? percent(value) : '0%', total: seconds},
+            rate: value => value ? percent(value) : '–', total: seconds},
 };
 
 export const AMOUNT_NAMES = /** @type {Amount[]} */ (Object.keys(AMOUNTS));
@@ -43,10 +43,15 @@ export function sparkline(row, amount) {
     return line;
 }
 
-/** @param {LiveRow} row @param {Amount} amount */
+/**
+ * A job without an observer sends no stall, which must not read as a job that has none.
+ * @param {LiveRow} row @param {Amount} amount
+ */
 export function meter(row, amount) {
     const {rate, total} = AMOUNTS[amount];
+    const sum = amount === 'stall' && !row.totals.stall ? 'none seen; it takes iotree run' :
+        `${total(row.totals[amount])} in all`;
 
     return make('div', '', `${rate(row.rates[amount])}${amount === 'stall' ? '' : '/s'}`,
-                sparkline(row, amount), make('div', 'note', `${total(row.totals[amount])} in all`));
+                sparkline(row, amount), make('div', 'note', sum));
 }
