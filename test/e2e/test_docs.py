@@ -132,7 +132,7 @@ def test_the_commands_of_a_page_run_in_their_order(page, reader, serial_app, pro
     done = run("bash", "-e", "-o", "pipefail", "-c", script, env=reader)
 
     # A bad setting is only a warning, so each of those must be one that the page shows.
-    complaints = re.findall(r"^iotree: (?!the log is |the index gained ).*$", done.stderr, re.MULTILINE)
+    complaints = re.findall(r"^iotree: (?!the log is |the index gained ).*$", done.stderr, re.M)
     assert [line for line in complaints if line not in page.read_text()] == []
 
 

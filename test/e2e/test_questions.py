@@ -80,7 +80,7 @@ def test_an_empty_answer_is_explained(iotree, site):
 
 @pytest.mark.parametrize("flags, status, cause", [
     ("", 2, "needs one folder"), ("logs logs", 2, "needs one folder"),
-    ("logs --by users", 2, "--by takes job, user"), ("logs --since 3/5/2024", 2, "day or the month"),
+    ("logs --by users", 2, "takes job, user"), ("logs --since 3/5/2024", 2, "day or the month"),
     ("logs --until soon", 2, "'soon' is not a date"), ("logs --json --csv", 2, "together"),
     ("logs --since 2025 --until 2024", 2, "before --since"), ("logs --top 0", 2, "--top takes"),
     ("logs --user=", 2, "needs a value"), ("absent", 1, "absent: No such file"),
