@@ -117,7 +117,7 @@ def test_the_screen_lists_the_phases_of_a_job_and_of_a_process(trainer, top):  #
         terminal = top()
         terminal.shows(r"STATE +PHASE .*\n.*running +train / wait (.*\n)+.*p phases")
         terminal.press("p")
-        assert re.search(r"^ +3 .* 3\.00 KiB train / save$", terminal.shows(table), re.MULTILINE)
+        terminal.shows(rf"{table}(.*\n)* +3 .* 3\.00 KiB train / save$")
         terminal.press("Escape")
         terminal.shows(r"^RANK .* PHASE .*\n.*running +train / wait ")
         terminal.press("Enter", "p")

@@ -81,6 +81,8 @@ class Terminal:
         return self.tmux("capture-pane", "-p")
 
     def shows(self, pattern):
+        """The screen may be caught in the middle of a frame, so the pattern must have all that the
+        test expects below its start."""
         return matching(self.screen, pattern)
 
     def press(self, *keys):
