@@ -1,13 +1,12 @@
-/* Draws one level of the model with ncurses, and moves through it by keys. */
+#include "cli/top/screen.h"
+
 #include "base/clock.h"
 #include "base/human.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/top/top.h"
 
 #include <curses.h>
 #include <errno.h>
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -17,19 +16,11 @@
 
 enum { ESCAPE_DELAY_MS = 25, SUMMARY_WIDTH = 36 };
 
-/* A view, a group, a job and a process. */
-enum { LONGEST_PATH = 4 };
-
-enum { ESCAPE = 27, DELETE = 127, CONTROL_L = 12 };
-
 /* A low terminal gives up the summary, and then the title and the last line. */
 enum { LINES_FOR_SUMMARY = 10, LINES_FOR_FRAME = 4, SUMMARY_LINES = 3 };
 
 static const char help_line[] =
     "q quit  ? help  Enter open  Esc back  Tab users, mounts  sort: b r w c M S R W i s n";
-
-/* By view. */
-static const char view_keys[] = "JumaA";
 
 static const char *const help_page[] = {
     "Enter, Right, l           open a group's jobs, a job's processes, or their files",
@@ -47,20 +38,6 @@ static const char *const help_page[] = {
     "q, Ctrl-C                 quit",
     "",
     "Any other key closes this page.",
-};
-
-/* Rows are held by key, since any sample may drop them. */
-struct screen {
-    struct feed *feed;
-    struct order order;
-    uint64_t path[LONGEST_PATH]; /* from a view to the row whose children are listed */
-    size_t depth;                /* that row's place in the path */
-    uint64_t selected;           /* 0 stays on the first line, whichever row is there */
-    size_t cursor;
-    size_t first_shown;
-    bool shows_phases; /* of that row, in place of its children */
-    bool shows_help;
-    uint64_t due_ns; /* of the next sample, on the steady clock */
 };
 
 static struct buffer line;
@@ -106,7 +83,7 @@ static int titles_line(void)
 }
 
 /* How many rows fit. */
-static size_t screen_page(void)
+size_t screen_page(void)
 {
     return (size_t)(LINES - titles_line() - 1 - (LINES >= LINES_FOR_FRAME));
 }
@@ -240,8 +217,7 @@ static void draw_last_line(const struct screen *screen, const struct row *parent
     }
 }
 
-/* The row whose children are listed, with them in order and the cursor on the selected one. */
-static struct row *screen_settle(struct screen *screen)
+struct row *screen_settle(struct screen *screen)
 {
     struct model *model = &screen->feed->model;
     struct row *parent;
@@ -286,158 +262,6 @@ static void screen_draw(struct screen *screen)
     refresh();
 }
 
-static void move_cursor(struct screen *screen, const struct row *parent, long lines)
-{
-    long last = (long)parent->count - 1;
-    long cursor = (long)screen->cursor + lines;
-
-    if (last < 0)
-        return;
-
-    screen->cursor = (size_t)(cursor < 0 ? 0 : cursor > last ? last : cursor);
-    screen->selected = parent->children[screen->cursor]->key;
-}
-
-static void go_to_top(struct screen *screen)
-{
-    screen->selected = 0;
-    screen->cursor = 0;
-}
-
-static void go_down(struct screen *screen, const struct row *parent)
-{
-    if (parent->level == LEVEL_PROCESS || screen->shows_phases || !parent->count)
-        return;
-
-    const struct row *row = parent->children[screen->cursor];
-
-    screen->path[++screen->depth] = row->job ? row->job->key : row->key;
-    go_to_top(screen);
-
-    /* The model has no files of a process until a sample is taken with it open. */
-    if (row->level == LEVEL_PROCESS)
-        screen->due_ns = 0;
-}
-
-/* In a group, a job's row is its share. */
-static void go_up(struct screen *screen)
-{
-    uint64_t left = screen->path[screen->depth--];
-    const struct row *parent = screen_settle(screen);
-
-    screen->selected = parent->level == LEVEL_GROUP ? model_key_of(parent, left) : left;
-}
-
-static void show_view(struct screen *screen, uint64_t view)
-{
-    screen->path[0] = view;
-    screen->depth = 0;
-    screen->shows_phases = false;
-    go_to_top(screen);
-}
-
-/* Among the jobs, it takes the selected one's. */
-static void toggle_phases(struct screen *screen, const struct row *parent)
-{
-    bool lists_jobs = parent->level == LEVEL_ALL || parent->level == LEVEL_GROUP;
-
-    if (parent->level == LEVEL_VIEW || (lists_jobs && !parent->count))
-        return;
-    if (lists_jobs)
-        go_down(screen, parent);
-
-    screen->shows_phases = !screen->shows_phases;
-    go_to_top(screen);
-}
-
-static void sort_by(struct screen *screen, enum column column)
-{
-    if (column == COLUMNS)
-        return;
-
-    screen->order.is_reversed = column == screen->order.column && !screen->order.is_reversed;
-    screen->order.column = column;
-    go_to_top(screen);
-}
-
-static void take_key(struct screen *screen, int key)
-{
-    const struct row *parent = screen_settle(screen);
-    const char *view = key <= CHAR_MAX ? memchr(view_keys, key, VIEWS) : NULL;
-
-    switch (key) {
-    case '\n':
-    case '\r':
-    case KEY_ENTER:
-    case KEY_RIGHT:
-    case 'l':
-        go_down(screen, parent);
-        break;
-    case ESCAPE:
-    case DELETE:
-    case '\b':
-    case KEY_BACKSPACE:
-    case KEY_LEFT:
-    case 'h':
-        if (screen->shows_phases)
-            toggle_phases(screen, parent);
-        else if (screen->depth > 0)
-            go_up(screen);
-        break;
-    case '\t':
-        show_view(screen, (screen->path[0] + 1) % VIEWS);
-        break;
-    case 'p':
-        toggle_phases(screen, parent);
-        break;
-    case KEY_UP:
-    case 'k':
-        move_cursor(screen, parent, -1);
-        break;
-    case KEY_DOWN:
-    case 'j':
-        move_cursor(screen, parent, 1);
-        break;
-    case KEY_PPAGE:
-    case KEY_NPAGE:
-        move_cursor(screen, parent, (key == KEY_PPAGE ? -1 : 1) * (long)screen_page());
-        break;
-    case KEY_END:
-    case 'G':
-        move_cursor(screen, parent, (long)parent->count);
-        break;
-    case KEY_HOME:
-    case 'g':
-        go_to_top(screen);
-        break;
-    case '?':
-        screen->shows_help = true;
-        break;
-    case CONTROL_L:
-        clearok(curscr, true);
-        break;
-    default:
-        if (view)
-            show_view(screen, (uint64_t)(view - view_keys));
-        else
-            sort_by(screen, order_of_key(key));
-    }
-}
-
-/* Acts on all the keys that wait. False if the user quits. */
-static bool take_keys(struct screen *screen)
-{
-    int key;
-
-    while ((key = getch()) != ERR && key != 'q') {
-        if (screen->shows_help)
-            screen->shows_help = key == KEY_RESIZE;
-        else
-            take_key(screen, key);
-    }
-    return key != 'q';
-}
-
 /* The signals are blocked, so that ncurses's own handlers of them never run. */
 static int open_signals(void)
 {
@@ -464,7 +288,7 @@ static bool take_event(struct screen *screen, int signals, int keys)
         return true;
 
     /* A terminal that is gone stays readable for ever, and SIGHUP doesn't always come. */
-    if ((sources[0].revents & ~POLLIN) || (sources[0].revents && !take_keys(screen)))
+    if ((sources[0].revents & ~POLLIN) || (sources[0].revents && !screen_take_keys(screen)))
         return false;
 
     if (read(signals, &signal, sizeof signal) > 0) {
