@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HOME_PREFIX "iotree-"
-
 /* It holds a command line. */
 enum { LARGEST_MANIFEST = 8 << 20 };
 

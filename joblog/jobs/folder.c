@@ -39,7 +39,7 @@ void job_folder_add_home(struct buffer *path, const char *spool_dir)
     path_add_absolute(path, spool_dir);
     while (path->size > 0 && path->bytes[path->size - 1] == '/')
         path->size--;
-    buffer_add_text(path, "/iotree-");
+    buffer_add_text(path, "/" HOME_PREFIX);
     buffer_add_unsigned(path, user_id());
 }
 

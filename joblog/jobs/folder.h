@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#define HOME_PREFIX "iotree-"
 #define JOB_FOLDER_PREFIX "job-"
 
 /* Of a folder that is being removed. */
