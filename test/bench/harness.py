@@ -51,6 +51,10 @@ class Outcome:
     end_ns: int
 
 
+def verdict(target: object, is_met: bool) -> str:
+    return f"{target}: {'met' if is_met else 'MISSED'}"
+
+
 def output_of(command: Sequence[object], variables: Mapping[str, str] | None = None) -> str:
     """The user's own settings for us or a peer don't reach the command."""
     inherited = {name: value for name, value in os.environ.items()

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.parse import E3SM, PEER
-from harness import Bench, Miscount, output_of
+from harness import Bench, Miscount, output_of, verdict
 
 HEADINGS = ["measure", "iotree", "darshan-parser", "ratio", "target"]
 
@@ -68,10 +68,6 @@ def ask(bench: Bench, top: Path, *flags: str) -> tuple[list[dict], float, float,
     wall = time.monotonic() - start
     user, system, kib = map(float, done.stderr.split()[-3:])
     return [json.loads(line) for line in done.stdout.splitlines()], wall, user + system, kib / 1024
-
-
-def verdict(target: str, is_met: bool) -> str:
-    return f"{target}: {'met' if is_met else 'MISSED'}"
 
 
 def beside(name: str, ours: float, theirs: float | None, has_target: bool) -> list[str]:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness import PROGRAMS, Bench, Miscount, execute, output_of, seconds_of
+from harness import PROGRAMS, Bench, Miscount, execute, output_of, seconds_of, verdict
 
 HEADINGS = ["phases", "cost", "beside", "its cost", "ratio", "target"]
 CALLS = 2000
@@ -25,13 +25,13 @@ def profiled(bench: Bench, command: Sequence[object], marks: int, bytes_read: in
 
 
 def timing(name: str, ns: float, other: str, other_ns: float, limit: int = 0) -> list[str]:
-    target = f"{limit:,} ns: {'met' if ns < limit else 'MISSED'}" if limit else "-"
+    target = verdict(f"{limit:,} ns", ns < limit) if limit else "-"
     return [name, f"{ns:,.0f} ns", other, f"{other_ns:,.0f} ns", f"{ns / other_ns:.2f}", target]
 
 
 def growth(language: str, marks: int, kib: float) -> list[str]:
     return [f"memory grown over {marks:,} in {language}, with ten names", f"{kib:,.0f} KiB",
-            "-", "-", "-", f"0: {'MISSED' if kib else 'met'}"]
+            "-", "-", "-", verdict(0, not kib)]
 
 
 def linked(bench: Bench, name: str) -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from harness import Bench, Miscount, execute, output_of
+from harness import Bench, Miscount, execute, output_of, verdict
 
 HEADINGS = ["added by `--syscalls` to", "cost", "beside", "its cost", "ratio", "target"]
 STRACE = ["strace", "-f", "-c", "--seccomp-bpf", "-e", "trace=%file,%desc", "-o", "/dev/null"]
@@ -30,7 +30,7 @@ def plain(bench: Bench, prefix: list[str], command: list[object]) -> float:
 
 
 def row(name: str, ns: float, other: str, other_ns: float, has_target: bool = False) -> list[str]:
-    target = f"1/2: {'met' if 2 * ns <= other_ns else 'MISSED'}" if has_target else "-"
+    target = verdict("1/2", 2 * ns <= other_ns) if has_target else "-"
     return [name, f"{ns / 1000:,.2f} µs", other, f"{other_ns / 1000:,.2f} µs",
             f"{ns / other_ns:.3f}", target]
 
