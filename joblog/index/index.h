@@ -52,7 +52,9 @@ bool index_is_whole(struct log_index *index);
 typedef void skip_visitor(void *context, const char *path, const char *problem);
 bool index_list_skipped(struct log_index *index, skip_visitor *visit, void *context);
 
-/* The rest is for this folder's files. The first two give false. */
+/* The rest is for this folder's files. */
+
+/* Sets `problem` unless it is set already. Gives false. */
 bool index_fail(struct log_index *index, const char *format, ...) PRINTF_LIKE(2, 3);
 
 static inline bool index_failed(const struct log_index *index)

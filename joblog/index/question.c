@@ -53,25 +53,25 @@ void question_free(struct question *question)
 
 enum { MOST_RULES = 64, RULE_ROOM = 32 };
 
-struct tally {
+struct vote {
     char rule[RULE_ROOM];
     uint64_t rows;
     double weight;
 };
 
-static void tally_row(sqlite3_context *context, int count, sqlite3_value **values)
+static void count_vote(sqlite3_context *context, int count, sqlite3_value **values)
 {
     const char *rule = (const char *)sqlite3_value_text(values[0]);
-    struct tally *tallies =
-        rule ? sqlite3_aggregate_context(context, MOST_RULES * sizeof *tallies) : NULL;
+    struct vote *votes =
+        rule ? sqlite3_aggregate_context(context, MOST_RULES * sizeof *votes) : NULL;
 
     (void)count;
-    for (struct tally *tally = tallies; tally && tally < tallies + MOST_RULES; tally++) {
-        if (tally->rows == 0)
-            snprintf(tally->rule, sizeof tally->rule, "%s", rule);
-        if (strcmp(tally->rule, rule) == 0) {
-            tally->rows++;
-            tally->weight += sqlite3_value_double(values[1]);
+    for (struct vote *vote = votes; vote && vote < votes + MOST_RULES; vote++) {
+        if (vote->rows == 0)
+            snprintf(vote->rule, sizeof vote->rule, "%s", rule);
+        if (strcmp(vote->rule, rule) == 0) {
+            vote->rows++;
+            vote->weight += sqlite3_value_double(values[1]);
             return;
         }
     }
@@ -79,15 +79,15 @@ static void tally_row(sqlite3_context *context, int count, sqlite3_value **value
 
 static void give_commonest(sqlite3_context *context)
 {
-    const struct tally *tallies = sqlite3_aggregate_context(context, 0);
-    const struct tally *best = tallies;
+    const struct vote *votes = sqlite3_aggregate_context(context, 0);
+    const struct vote *best = votes;
 
-    if (!tallies)
+    if (!votes)
         return;
 
-    for (const struct tally *tally = tallies; tally < tallies + MOST_RULES && tally->rows; tally++)
-        if (tally->rows > best->rows || (tally->rows == best->rows && tally->weight > best->weight))
-            best = tally;
+    for (const struct vote *vote = votes; vote < votes + MOST_RULES && vote->rows; vote++)
+        if (vote->rows > best->rows || (vote->rows == best->rows && vote->weight > best->weight))
+            best = vote;
     sqlite3_result_text(context, best->rule, -1, SQLITE_TRANSIENT);
 }
 
@@ -178,7 +178,7 @@ static sqlite3_stmt *prepare(struct log_index *index, const struct question *que
     add_grouping(&sql, question);
 
     if (sql.failed || sqlite3_create_function(index->database, "commonest", 2, SQLITE_UTF8, NULL,
-                                              NULL, tally_row, give_commonest) != SQLITE_OK)
+                                              NULL, count_vote, give_commonest) != SQLITE_OK)
         index_fail(index, "no memory for the question");
 
     sqlite3_stmt *statement = index_prepare(index, buffer_text(&sql));
