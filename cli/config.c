@@ -12,6 +12,7 @@
 #include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 #include "stats/schema/stacks.h"
+#include "stats/schema/time_bins.h"
 #include "stats/schema/tracer.h"
 #include "stats/schema/waits.h"
 #include "transport/encode.h"
@@ -29,14 +30,14 @@ static const struct stats_class *const other_classes[] = {
     &mount_class,       &process_class,       &rank_class,      &rank_spread_class, &epoch_class,
     &blind_spot_class,  &stats_missing_class, &signalled_class, &ledger_class,      &watched_class,
     &waited_class,      &waits_class,         &stacks_class,    &sample_class,      &phase_class,
-    &stretch_class,     &waited_phase_class,  &tracer_class,
+    &stretch_class,     &waited_phase_class,  &tracer_class,    &time_bins_class,
 };
 
 /* The bins of a histogram have no help of their own. */
 static const char *help_of(const struct stats_counter *counter)
 {
     return *counter->help                    ? counter->help
-           : counter->unit == STATS_DURATION ? "stall in this bin"
+           : counter->unit == STATS_DURATION ? "time in this bin"
                                              : "calls in this bin";
 }
 

@@ -9,6 +9,7 @@
 #include "stats/schema/phases.h"
 #include "stats/schema/process.h"
 #include "stats/schema/stacks.h"
+#include "stats/schema/time_bins.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,10 +24,11 @@ struct building {
     struct id_table processes; /* by rank */
 };
 
-/* Stacks are for `--by site`, and a phase's files would count twice in a group. */
+/* Stacks are for `--by site` and bins for the report, and a phase's files would count twice in a
+ * group. */
 static bool is_left_out(const struct stats_entry *entry)
 {
-    return stats_entry_is(entry, &stacks_class) ||
+    return stats_entry_is(entry, &stacks_class) || stats_entry_is(entry, &time_bins_class) ||
            ((stats_entry_is(entry->parent, &phase_class) ||
              stats_entry_is(entry->parent, &phases_class)) &&
             !stats_entry_is(entry, &phase_class));

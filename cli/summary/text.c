@@ -1,7 +1,6 @@
 #include "cli/summary/text.h"
 
 #include "base/human.h"
-#include "base/names.h"
 #include "cli/summary/kernel.h"
 #include "cli/summary/marked.h"
 #include "cli/table.h"
@@ -53,37 +52,16 @@ static void print_job(struct buffer *text, const json_object *document)
                   SECONDS(document, "run_time"), processes, human_plural(processes, "es"));
 }
 
-static void print_outcome(struct buffer *text, const json_object *document, const char *outcome,
-                          const char *what)
+static void print_endings(struct buffer *text, const json_object *document, bool has_dismissed)
 {
-    const json_object *example = json_get(json_get(document, "process_examples"), outcome);
-    uint64_t count = json_get_count(json_get(document, "processes"), outcome);
-    int status = (int)json_get_number(example, "status");
+    static const char *const outcomes[] = {"failed", "killed", "unseen", "dismissed"};
 
-    if (strcmp(outcome, "killed") == 0)
-        count -= json_get_count(json_get(document, "processes"), "dismissed");
+    for (size_t i = 0; i < COUNT_OF(outcomes) - !has_dismissed; i++) {
+        const char *sentence = json_get_text(json_get(document, "endings"), outcomes[i]);
 
-    if (count == 0)
-        return;
-
-    buffer_format(text, "%" PRIu64 " process%s %s (%s", count, human_plural(count, "es"), what,
-                  count > 1 ? "one is " : "");
-    notes_add_process(text, example);
-    if (strcmp(outcome, "failed") == 0)
-        buffer_format(text, ", status %d", status);
-    else if (status && signal_name(status))
-        buffer_format(text, ", SIG%s", signal_name(status));
-    else if (status)
-        buffer_format(text, ", signal %d", status);
-    buffer_add_text(text, ").\n");
-}
-
-static void print_bad_endings(struct buffer *text, const json_object *document)
-{
-    print_outcome(text, document, "failed", "exited with an error");
-    print_outcome(text, document, "killed", "died of a signal");
-    if (!document_is_attached(document))
-        print_outcome(text, document, "unseen", "died or went on without probes");
+        if (sentence)
+            buffer_format(text, "%s\n", sentence);
+    }
 }
 
 static void print_busiest_process(struct buffer *text, const json_object *document)
@@ -322,9 +300,7 @@ static void print_screen(struct buffer *text, json_object *document, struct deta
 
     print_job(text, document);
     summary_epoch_line(text, document);
-    print_bad_endings(text, document);
-    if (detail.has_calls)
-        print_outcome(text, document, "dismissed", "got a signal to end from within the job");
+    print_endings(text, document, detail.has_calls);
     summary_kernel_lines(text, document);
     print_layers(text, document);
     end_section(text);
@@ -399,6 +375,6 @@ void summary_as_brief(struct buffer *text, json_object *document)
     print_layers(text, document);
     summary_phases(text, document, brief.phases);
     print_paths(text, document, brief);
-    print_bad_endings(text, document);
+    print_endings(text, document, false);
     summary_notes(text, document);
 }

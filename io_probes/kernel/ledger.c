@@ -5,11 +5,14 @@
 #include "io_probes/subject.h"
 #include "io_probes/threads.h"
 #include "stats/schema/calls.h"
+#include "stats/schema/time_bins.h"
 #include "stats/totals.h"
 
 static PER_PROCESS struct stats_kind ledgers = {.cls = &ledger_class};
+static PER_PROCESS struct stats_kind time_bins = {.cls = &time_bins_class};
 
-/* The cells of the one shard, and the spool that they are in. */
+/* The node, the cells of its one shard, and the spool that they are in. */
+static PER_PROCESS struct stats_node *ledger;
 static PER_PROCESS uint64_t *cells;
 static PER_PROCESS uint64_t cells_stamp;
 
@@ -25,6 +28,7 @@ void ledger_start(struct stats_lane *lane, struct stats_node *process)
         return;
 
     shard->cells[LEDGER_BIRTH] = spool_header()->birth;
+    ledger = node;
     cells = shard->cells;
     PUBLISH(cells_stamp, current_stamp());
 }
@@ -73,6 +77,29 @@ void ledger_add_other(enum direction direction, uint64_t bytes)
 void ledger_add_unbooked(enum direction direction, uint64_t bytes)
 {
     ledger_add(LEDGER_UNBOOKED_READ + direction, bytes);
+}
+
+void ledger_place_time(struct stats_lane *lane, enum placed_time kind, uint64_t ns)
+{
+    if (FOLLOW(cells_stamp) != ~lane->generation || LOAD(spool.crowded))
+        return;
+
+    struct stats_node *node = stats_node_child(lane, &time_bins, ledger, placed_time_names[kind]);
+    struct stats_shard *shard = node ? stats_shard_shared(lane, node) : NULL;
+
+    if (shard)
+        time_bins_add(shard->cells, clock_unix_ns(), ns);
+}
+
+void ledger_add_message_time(uint64_t ns)
+{
+    struct stats_lane *lane = enter();
+
+    if (lane) {
+        add(LEDGER_MESSAGE_TIME, ns);
+        ledger_place_time(lane, PLACED_MESSAGES, ns);
+        stats_lane_leave(lane);
+    }
 }
 
 void ledger_set(unsigned counter, uint64_t value)

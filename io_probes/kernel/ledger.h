@@ -20,6 +20,11 @@ void ledger_add_unbooked(enum direction direction, uint64_t bytes);
 void ledger_add(unsigned counter, uint64_t amount);
 void ledger_set(unsigned counter, uint64_t value);
 
+/* These note that so much time has just been spent. The first needs the lane held, and each kind of
+ * time has one caller at a time. The second is for the main thread, and adds to the total too. */
+void ledger_place_time(struct stats_lane *lane, enum placed_time kind, uint64_t ns);
+void ledger_add_message_time(uint64_t ns);
+
 /* Enters what we have read and written ourselves since the last time. */
 void ledger_add_own_bytes(void);
 

@@ -7,7 +7,7 @@
 void messages_add_time(uint64_t ns)
 {
     if (SYSCALL(gettid) == SYSCALL(getpid))
-        ledger_add(LEDGER_MESSAGE_TIME, ns);
+        ledger_add_message_time(ns);
 }
 
 /* Every argument of these is a word or less, so one list serves all that have at most as many. */

@@ -2,6 +2,7 @@
 
 #include "base/digits.h"
 #include "io_probes/files/record.h"
+#include "io_probes/kernel/ledger.h"
 #include "io_probes/stacks/unwind.h"
 #include "io_probes/subject.h"
 #include "stats/schema/families.h"
@@ -239,6 +240,17 @@ static uint64_t *begin_stack(struct stats_lane *lane)
     return cells_of(lane, work.top);
 }
 
+/* In whole numbers, since the program may look at its floating-point flags. */
+static uint64_t rough_ns_of(uint64_t ticks, uint64_t now_ticks)
+{
+    enum { FRACTION = 256 };
+    const struct clock_reading *origin = &spool_header()->origin;
+    uint64_t ticks_in_a_while =
+        (now_ticks - origin->ticks) / ((clock_steady_ns() - origin->steady_ns) / FRACTION + 1);
+
+    return ticks_in_a_while ? ticks * FRACTION / ticks_in_a_while : 0;
+}
+
 static void take_stack(struct stats_lane *lane, const struct stats_node *place, unsigned kind,
                        uint64_t amount, uint64_t ticks)
 {
@@ -250,6 +262,8 @@ static void take_stack(struct stats_lane *lane, const struct stats_node *place, 
     if (!totals)
         return;
 
+    ledger_place_time(lane, is_main ? PLACED_MAIN_CALLS : PLACED_THREAD_CALLS,
+                      rough_ns_of(ticks, start));
     walk();
 
     struct stats_node *frame = innermost_frame(lane);

@@ -20,6 +20,8 @@ struct reading {
     const struct path_filter *filter;
     struct aliases *aliases;        /* the job's */
     struct id_table layers_by_name; /* the last layer that had a row of each id */
+    counted_row_visitor *visit;     /* may be NULL */
+    void *context;
 };
 
 static bool add_child_of_process(const struct reading *reading, const struct stats_entry *child)
@@ -113,6 +115,19 @@ static bool is_chosen(const struct reading *reading, const char *name)
            filter_accepts(reading->filter, aliases_last_name(reading->aliases, name));
 }
 
+/* The row's portion is the latest. */
+static bool pass_on(const struct reading *reading, const struct job_row *row,
+                    const uint64_t *totals)
+{
+    const struct analysis *analysis = reading->analysis;
+    const struct buffer *portions = &analysis->usage.portions;
+    const struct portion *portion = (const struct portion *)(portions->bytes + portions->size) - 1;
+    const struct counted_row counted = {row, &analysis->layers[row->layer].columns, totals,
+                                        portion->use};
+
+    return !reading->visit || !portion->use || reading->visit(reading->context, &counted);
+}
+
 static bool add_row(void *context, const struct job_row *row)
 {
     struct reading *reading = context;
@@ -143,7 +158,7 @@ static bool add_row(void *context, const struct job_row *row)
     /* BG/Q's row is of the machine, and not of a file. */
     return row->layer == LAYER_BGQ ||
            (add_common_sizes(layer, row->values) &&
-            usage_add_row(usage, row, totals, &layer->columns) &&
+            usage_add_row(usage, row, totals, &layer->columns) && pass_on(reading, row, totals) &&
             (!layers[row->layer].part_of || datasets_add_row(usage, row, totals, &layer->columns)));
 }
 
@@ -315,11 +330,13 @@ static bool find_causes(struct analysis *analysis)
     return findings_make(&analysis->findings, usage);
 }
 
-bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter)
+static bool analyse(struct reading reading, const char *path)
 {
+    struct analysis *analysis = reading.analysis;
+    const struct path_filter *filter = reading.filter;
     struct job_reader *reader = &analysis->reader;
-    struct reading reading = {analysis, filter, .aliases = &analysis->aliases};
 
+    reading.aliases = &analysis->aliases;
     *analysis = (struct analysis){.path = path, .filter = filter};
 
     bool is_read = start(analysis, reader) && (!filter || read_aliases(&reading, path)) &&
@@ -335,6 +352,17 @@ bool analysis_open(struct analysis *analysis, const char *path, const struct pat
             phases_finish(&analysis->phases, &analysis->ledger,
                           job_info_start_unix_ns(&reader->log.job))) ||
            log_fail(&reader->log, "no memory to add up its records");
+}
+
+bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter)
+{
+    return analyse((struct reading){analysis, .filter = filter}, path);
+}
+
+bool analysis_open_visiting(struct analysis *analysis, const char *path, counted_row_visitor *visit,
+                            void *context)
+{
+    return analyse((struct reading){analysis, .visit = visit, .context = context}, path);
 }
 
 static bool read_phase(struct reading *reading, const struct phase_total *total)

@@ -6,8 +6,9 @@
  *
  * wall_time.h finds how long the calls on each file and directory took, and late_ranks.h what of
  * that was only waiting for a rank. ledger.h holds the counts against the kernel's, and waits.h
- * finds the stall time. loss.h shares that among the files and directories, and the rules split
- * each one's part among its causes (findings.h). load.h adds the job up by mount, for a site.
+ * finds the stall time, which wait_timeline.h places in the run. loss.h shares that among the files
+ * and directories, and the rules split each one's part among its causes (findings.h). load.h adds
+ * the job up by mount, for a site.
  *
  * phases.h keeps each phase's counts apart. One phase at a time can then be analysed like the job,
  * with its part of the job's stall time (phase_loss.h).
@@ -62,6 +63,21 @@ struct analysis {
  * result. */
 bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter);
 void analysis_close(struct analysis *analysis);
+
+/* A row of a file, or of one of its datasets, with its totals by role. */
+struct counted_row {
+    const struct job_row *row;
+    const struct role_columns *columns;
+    const uint64_t *totals;
+    const struct use *use;
+};
+
+/* For a view that wants more of the rows than a usage keeps. False when memory runs out. */
+typedef bool counted_row_visitor(void *context, const struct counted_row *counted);
+
+/* As analysis_open without a filter, and it passes on each row once that is counted. */
+bool analysis_open_visiting(struct analysis *analysis, const char *path, counted_row_visitor *visit,
+                            void *context);
 
 /* Its `counts` have no reader, aliases, ledger, waits, phases or load of their own. */
 struct phase_analysis {

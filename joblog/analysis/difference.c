@@ -123,21 +123,6 @@ static void add_use(struct change_side *side, const struct use *use, double seco
     side->bytes += roles_bytes(use->totals);
 }
 
-/* Those that no file's row has. */
-static uint64_t calls_in(const struct folder *folder)
-{
-    const struct directory_calls *calls = folder->calls;
-
-    if (!calls || folder->is_system)
-        return folder->is_system ? roles_calls(folder->totals) : 0;
-
-    uint64_t in_rows = folder->totals[ROLE_STATS] + folder->totals[ROLE_SYNCS] +
-                       calls_that_found(calls, CALL_OPEN) + calls->kinds[CALL_CLOSE].calls +
-                       calls->kinds[CALL_RENAME].calls;
-
-    return calls->total.calls > in_rows ? calls->total.calls - in_rows : 0;
-}
-
 static void add_layers(struct change *changes, const struct usage *usage, unsigned side)
 {
     BUFFER_EACH (struct file *, file, &usage->files) {
@@ -153,9 +138,9 @@ static void add_layers(struct change *changes, const struct usage *usage, unsign
             &changes[folder->is_system ? IN_SYSTEM : IN_DIRECTORIES].sides[side];
 
         if (folder->wall > 0)
-            *sum =
-                (struct change_side){folder->is_system ? "system" : "directories",
-                                     sum->seconds + folder->wall, sum->calls + calls_in(folder), 0};
+            *sum = (struct change_side){folder->is_system ? "system" : "directories",
+                                        sum->seconds + folder->wall,
+                                        sum->calls + folder_own_calls(folder), 0};
     }
 }
 
@@ -224,7 +209,7 @@ static void add_items(struct buffer *items, struct arena *memory, const struct u
         if ((*at)->wall > 0)
             add_item(items, memory, side,
                      (struct change_side){with_slash(memory, (*at)->path), (*at)->wall,
-                                          calls_in(*at), 0});
+                                          folder_own_calls(*at), 0});
 }
 
 static void compare_files(struct difference *difference, const struct analysis runs[SIDES])

@@ -244,7 +244,7 @@ static bool is_of_its_calls(const struct account *account, const struct sample *
 }
 
 /* A mapping took no time itself, and stands for its file's page faults. */
-static double weight_for(const struct sample *sample, const void *account)
+double finding_weight_of(const struct sample *sample, const void *account)
 {
     if (!sample->folder || !is_of_its_calls(account, sample))
         return 0;
@@ -253,11 +253,16 @@ static double weight_for(const struct sample *sample, const void *account)
     return sample_lost_seconds(sample);
 }
 
+double finding_sited_seconds(const struct account *account)
+{
+    return account->total.seconds - account->siteless_seconds;
+}
+
 void finding_list_sites(struct buffer *list, const struct account *account,
                         const struct sites *sites)
 {
-    double weight = sites_rank(list, sites, weight_for, account);
+    double weight = sites_rank(list, sites, finding_weight_of, account);
 
     BUFFER_EACH (struct site, site, list)
-        site->weight *= (account->total.seconds - account->siteless_seconds) / weight;
+        site->weight *= finding_sited_seconds(account) / weight;
 }

@@ -26,6 +26,11 @@ void finding_add_evidence(struct buffer *out, const struct account *account);
 
 const char *finding_advice(const struct account *account);
 
+/* How much a sample has to do with the finding whose account is the context, and the seconds
+ * that all such samples stand for. */
+sample_weight finding_weight_of;
+double finding_sited_seconds(const struct account *account);
+
 /* Lists its call sites, costliest first, each weighing its part of the finding's seconds. The
  * caller frees the buffer. */
 void finding_list_sites(struct buffer *list, const struct account *account,

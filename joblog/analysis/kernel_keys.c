@@ -1,5 +1,6 @@
 #include "joblog/analysis/kernel_keys.h"
 
+#include "joblog/analysis/wait_timeline.h"
 #include "stats/schema/posix.h"
 
 #include <stdlib.h>
@@ -157,16 +158,38 @@ static void put_unexplained_programs(json_object *list, const struct ledger *led
     buffer_free(&ranked);
 }
 
-static void put_waits(json_object *document, const struct analysis *analysis)
+void kernel_keys_put_bins(json_object *parent, const char *key, const double *bins)
 {
-    const struct waits *waits = &analysis->waits;
+    json_object *list = json_put_array(parent, key);
+
+    for (size_t i = 0; i < RUN_BINS; i++)
+        json_put_real(list, NULL, bins[i]);
+}
+
+static void put_waits(json_object *document, const struct waits *waits)
+{
     json_object *kinds = json_put_object(document, "waits");
-    json_object *timeline = json_put_array(document, "stall_timeline");
 
     for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
         json_put_real(kinds, wait_words[kind].key, waits->seconds[kind]);
-    for (size_t i = 0; i < TIMELINE_BINS; i++)
-        json_put_real(timeline, NULL, waits->timeline[i]);
+    kernel_keys_put_bins(document, "stall_timeline", waits->timeline);
+}
+
+static void put_wait_timeline(json_object *document, const struct analysis *analysis)
+{
+    struct wait_timeline timeline;
+
+    if (!analysis->waits.is_observed ||
+        !wait_timeline_make(&timeline, &analysis->waits, &analysis->ledger, &analysis->usage)) {
+        json_put_text(document, "wait_timeline", NULL);
+        return;
+    }
+
+    json_object *kinds = json_put_object(document, "wait_timeline");
+
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
+        kernel_keys_put_bins(kinds, wait_words[kind].key, timeline.seconds[kind]);
+    kernel_keys_put_bins(kinds, "hidden", timeline.hidden);
 }
 
 static int most_touched_first(const void *a, const void *b)
@@ -242,11 +265,12 @@ void kernel_keys_add(json_object *document, const struct analysis *analysis)
     json_put_real(document, "late_rank_time", analysis->usage.lateness.seconds);
     json_put_number(document, "late_rank", analysis->usage.lateness.rank);
     if (waits->is_observed) {
-        put_waits(document, analysis);
+        put_waits(document, waits);
     } else {
         json_put_text(document, "waits", NULL);
         json_put_array(document, "stall_timeline");
     }
+    put_wait_timeline(document, analysis);
     kernel_keys_put_paths(json_put_array(document, "waited_files"), &waits->paths, MOST_PATHS);
 
     json_object *refused = json_put_array(document, "refused_programs");

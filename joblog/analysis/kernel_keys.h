@@ -14,6 +14,9 @@ extern const struct wait_words {
 
 void kernel_keys_add(json_object *document, const struct analysis *analysis);
 
+/* Puts RUN_BINS values as an array. */
+void kernel_keys_put_bins(json_object *parent, const char *key, const double *bins);
+
 /* Puts the first of a list of struct waited_path into an array. */
 void kernel_keys_put_paths(json_object *list, const struct buffer *paths, size_t most);
 

@@ -3,6 +3,7 @@
 #include "base/affix.h"
 #include "base/clock.h"
 #include "stats/schema/process.h"
+#include "stats/schema/time_bins.h"
 #include "stats/schema/waits.h"
 
 #include <limits.h>
@@ -85,6 +86,29 @@ static void add_values(struct process_ledger *process, const struct stats_entry 
     }
 }
 
+static uint64_t start_of(const struct stats_entry *time_bins)
+{
+    return stats_entry_value(time_bins, &time_bins_class, BINS_START);
+}
+
+/* A late log has a later state of the same bins, which takes the place of the earlier. */
+static bool add_placed(struct ledger *ledger, struct process_ledger *process, enum placed_time kind,
+                       const struct stats_entry *time_bins)
+{
+    struct stats_tree *tree = &ledger->placed;
+    struct placed *placed = process->placed;
+
+    while (placed && (placed->kind != kind || start_of(placed->time_bins) != start_of(time_bins)))
+        placed = placed->next;
+    if (!placed && (placed = stats_tree_allocate(tree, sizeof *placed))) {
+        *placed = (struct placed){process->placed, .kind = kind};
+        process->placed = placed;
+    }
+
+    return placed &&
+           (placed->time_bins = stats_tree_copy(tree, stats_tree_root(tree, ""), time_bins));
+}
+
 /* If the program had probes too, they have a ledger of their own. */
 static void add_tracer(struct ledger *ledger, struct process_ledger *process,
                        const struct stats_entry *program)
@@ -134,6 +158,12 @@ static bool add_program(struct ledger *ledger, uint64_t host, const struct stats
     /* A program has counted its mappings before it calls exec. */
     process->values[LEDGER_MAPPINGS] = 0;
     add_values(process, entry);
+
+    STATS_EACH_CHILD (child, entry)
+        for (enum placed_time kind = 0; kind < PLACED_TIMES; kind++)
+            if (strcmp(child->name, placed_time_names[kind]) == 0 &&
+                !add_placed(ledger, process, kind, child))
+                return false;
     return process->program != NULL;
 }
 
@@ -390,6 +420,7 @@ void ledger_free(struct ledger *ledger)
     id_table_free(&ledger->by_identity);
     id_table_free(&ledger->by_pid);
     stats_tree_free(&ledger->watched);
+    stats_tree_free(&ledger->placed);
 }
 
 bool ledger_bytes_matter(const struct ledger *ledger, uint64_t mapped)

@@ -7,6 +7,13 @@
 #include "stats/schema/ledger.h"
 #include "stats/schema/tracer.h"
 
+/* When one program spent one kind of its time. */
+struct placed {
+    struct placed *next;
+    enum placed_time kind;
+    const struct stats_entry *time_bins;
+};
+
 /* One process, as its probes and the observer knew it. */
 struct process_ledger {
     uint64_t host; /* a hash of its name */
@@ -21,6 +28,7 @@ struct process_ledger {
     bool is_mpi_rank;
     uint64_t values[LEDGER_COUNTERS_COUNT]; /* the probes' are added up over its programs */
     uint64_t stopped_ns;                    /* by the tracer */
+    struct placed *placed;
 
     /* ledger_finish sets the rest. */
     struct process_ledger *parent; /* NULL if none is known */
@@ -53,6 +61,7 @@ struct ledger {
     uint64_t left_mappings;     /* processes that ended without counting theirs */
 
     struct stats_tree watched; /* by host */
+    struct stats_tree placed;
     struct id_table by_identity;
     struct id_table by_pid;
 };

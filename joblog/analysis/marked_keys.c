@@ -36,7 +36,19 @@ static void put_files(json_object *list, const struct analysis *counts)
     }
 }
 
-static json_object *make_phase(const struct phase_analysis *phase)
+static void put_timeline(json_object *item, const struct phase_total *total,
+                         const struct usage *job)
+{
+    struct phase_timeline timeline;
+
+    phases_find_timeline(&timeline, total, job);
+    json_put_real(item, "start", fmin(timeline.span.start, timeline.span.end));
+    json_put_real(item, "end", timeline.span.end);
+    json_put_flag(item, "is_placed", timeline.is_placed);
+    kernel_keys_put_bins(item, "timeline", timeline.seconds);
+}
+
+static json_object *make_phase(const struct phase_analysis *phase, const struct usage *job)
 {
     json_object *item = json_put_object(NULL, NULL);
 
@@ -45,6 +57,7 @@ static json_object *make_phase(const struct phase_analysis *phase)
     json_put_count(item, "count", phase->total->count);
     json_put_real(item, "time", phase->total->seconds);
     json_put_real(item, "stall_time", phase->stall_seconds);
+    put_timeline(item, phase->total, job);
     put_traffic(item, phase->counts.files.root->values);
     put_files(json_put_array(item, "busiest_files"), &phase->counts);
     kernel_keys_put_paths(json_put_array(item, "waited_files"), &phase->waits.paths,
@@ -59,7 +72,7 @@ size_t list_phases(const struct analysis *analysis, item_visitor *visit, void *c
 
     BUFFER_EACH (const struct phase_total *, total, &analysis->phases.totals) {
         bool fits = analysis_open_phase(&phase, analysis, *total);
-        bool wants_more = fits && visit(context, make_phase(&phase));
+        bool wants_more = fits && visit(context, make_phase(&phase, &analysis->usage));
 
         analysis_close_phase(&phase);
         if (!fits)

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/executable.h"
 #include "base/human.h"
+#include "base/names.h"
 #include "joblog/analysis/document.h"
 #include "stats/missing.h"
 #include "stats/schema/blind_spot.h"
@@ -253,10 +254,47 @@ static void put_lacks(json_object *lacks, const json_object *document,
         json_put_text(lacks, NULL, "The log has no run time, so I/O's share of it is unknown.");
 }
 
+static void put_ending(json_object *endings, const json_object *document, const char *outcome,
+                       const char *what)
+{
+    const json_object *example = json_get(json_get(document, "process_examples"), outcome);
+    uint64_t count = json_get_count(json_get(document, "processes"), outcome);
+    int status = (int)json_get_number(example, "status");
+    struct buffer text = {0};
+
+    if (strcmp(outcome, "killed") == 0)
+        count -= json_get_count(json_get(document, "processes"), "dismissed");
+    if (count == 0)
+        return;
+
+    buffer_format(&text, "%" PRIu64 " process%s %s (%s", count, human_plural(count, "es"), what,
+                  count > 1 ? "one is " : "");
+    notes_add_process(&text, example);
+    if (strcmp(outcome, "failed") == 0)
+        buffer_format(&text, ", status %d", status);
+    else if (status && signal_name(status))
+        buffer_format(&text, ", SIG%s", signal_name(status));
+    else if (status)
+        buffer_format(&text, ", signal %d", status);
+    buffer_add_text(&text, ").");
+    json_take_text(endings, outcome, &text);
+}
+
+/* A sentence for each way in which processes did not end in order. */
+static void put_endings(json_object *endings, const json_object *document)
+{
+    put_ending(endings, document, "failed", "exited with an error");
+    put_ending(endings, document, "killed", "died of a signal");
+    if (!document_is_attached(document))
+        put_ending(endings, document, "unseen", "died or went on without probes");
+    put_ending(endings, document, "dismissed", "got a signal to end from within the job");
+}
+
 bool notes_add(json_object *document, const struct analysis *analysis)
 {
     const struct log_reader *log = &analysis->reader.log;
 
+    put_endings(json_put_object(document, "endings"), document);
     put_notes(json_put_array(document, "notes"), document, analysis);
     put_lacks(json_put_array(document, "lacks"), document, analysis);
     return !notes_log_is_incomplete(analysis) && !is_darshans(log) &&

@@ -5,8 +5,8 @@
 #include "base/json.h"
 #include "joblog/analysis/analysis.h"
 
-/* Adds `notes` and `lacks` to a document that has all other keys but the verdict. The log's text in
- * them is escaped as a line is. Gives whether no I/O is known to be missing. */
+/* Adds `endings`, `notes` and `lacks` to a document that has all other keys but the verdict. The
+ * log's text in them is escaped as a line is. Gives whether no I/O is known to be missing. */
 bool notes_add(json_object *document, const struct analysis *analysis);
 
 /* Appends "python3, pid 4711" for a process of a document. */

@@ -4,7 +4,9 @@
 #include "joblog/analysis/wall_time.h"
 #include "stats/schema/phases.h"
 #include "stats/schema/process.h"
+#include "stats/schema/time_bins.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* The process that is being added. Functions give false or NULL when memory runs out. */
@@ -273,4 +275,53 @@ bool phases_find_waits(struct phase_waits *waits, const struct phase_total *phas
 
     buffer_free(&holders);
     return fits;
+}
+
+/* A phase that is open for all but this share of its span has no gaps to speak of. */
+static const double negligible_gaps = 0.02;
+
+/* With the time of the phases inside it. */
+static void add_sighting(double *bins, const struct usage *usage, const struct stats_entry *top)
+{
+    STATS_EACH_BELOW (entry, top)
+        if (stats_entry_is(entry, &time_bins_class))
+            run_bins_add(bins, usage, entry, 1);
+}
+
+/* The probes know when a phase first began and last ended, and the observer saw the gaps. */
+void phases_find_timeline(struct phase_timeline *timeline, const struct phase_total *phase,
+                          const struct usage *usage)
+{
+    double sampled[RUN_BINS] = {0};
+    bool has_gaps = false;
+
+    *timeline = (struct phase_timeline){.span = {usage->run_seconds, 0}};
+    for (const struct phase_part *part = phase->parts; part; part = part->next) {
+        struct interval span = {usage_seconds_at(usage, part->first_unix_ns),
+                                usage_seconds_at(usage, part->last_unix_ns)};
+        double seconds = (double)part->ns / NS_PER_SECOND;
+
+        if (!part->first_unix_ns)
+            continue;
+
+        timeline->span.start = fmin(timeline->span.start, span.start);
+        timeline->span.end = fmax(timeline->span.end, span.end);
+        run_bins_spread(timeline->seconds, usage, span, seconds);
+        has_gaps |= seconds < (1 - negligible_gaps) * (span.end - span.start);
+    }
+
+    for (const struct phase_sighting *each = phase->sightings; has_gaps && each; each = each->next)
+        add_sighting(sampled, usage, each->entry);
+
+    /* The observer sees only leads, and may miss a brief phase. */
+    bool is_sampled = has_gaps && run_bins_sum(sampled) >= phase->seconds / 2;
+
+    if (is_sampled)
+        memcpy(timeline->seconds, sampled, sizeof sampled);
+    timeline->is_placed = is_sampled || !has_gaps;
+
+    double scale = ratio(phase->seconds, run_bins_sum(timeline->seconds));
+
+    for (size_t i = 0; i < RUN_BINS; i++)
+        timeline->seconds[i] = fmin(timeline->seconds[i] * scale, usage->run_seconds / RUN_BINS);
 }

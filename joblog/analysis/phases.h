@@ -69,4 +69,14 @@ struct phase_waits {
 /* False when memory runs out. The caller frees the paths whatever the result. */
 bool phases_find_waits(struct phase_waits *waits, const struct phase_total *phase);
 
+/* When a phase was open. */
+struct phase_timeline {
+    struct interval span;     /* from its first begin to its last end */
+    bool is_placed;           /* else its time is only spread evenly over each process's span */
+    double seconds[RUN_BINS]; /* processes side by side count once */
+};
+
+void phases_find_timeline(struct phase_timeline *timeline, const struct phase_total *phase,
+                          const struct usage *usage);
+
 #endif

@@ -85,19 +85,18 @@ static bool add_portion(struct usage *usage, struct portion portion, const uint6
     return !usage->portions.failed;
 }
 
-static double seconds_into(const struct usage *usage, uint64_t unix_ns)
+double usage_seconds_at(const struct usage *usage, uint64_t unix_ns)
 {
-    uint64_t start = job_info_start_unix_ns(&usage->reader->log.job);
-
-    return unix_ns > start ? (double)(unix_ns - start) / NS_PER_SECOND : 0;
+    return (double)(int64_t)(unix_ns - job_info_start_unix_ns(&usage->reader->log.job)) /
+           NS_PER_SECOND;
 }
 
 /* Outside MPI, a team is the children of one parent that run the same program. */
 static void add_life(const struct usage *usage, struct worker *worker, struct process *process,
                      bool is_mpi_rank)
 {
-    double start = seconds_into(usage, process->start_unix_ns);
-    double end = process->end_unix_ns ? seconds_into(usage, process->end_unix_ns) : INFINITY;
+    double start = fmax(usage_seconds_at(usage, process->start_unix_ns), 0);
+    double end = process->end_unix_ns ? usage_seconds_at(usage, process->end_unix_ns) : INFINITY;
 
     worker->start = worker->process ? fmin(worker->start, start) : start;
     worker->end = fmax(worker->end, end);
@@ -414,6 +413,20 @@ double use_own_seconds(const struct use *use, enum use_seconds kind)
         if (layer_is_above(use->layer, lower->layer))
             beneath = fmax(beneath, kind == WALL ? lower->wall : lower->needed);
     return fmax((kind == WALL ? use->wall : use->needed) - beneath, 0);
+}
+
+uint64_t folder_own_calls(const struct folder *folder)
+{
+    const struct directory_calls *calls = folder->calls;
+
+    if (!calls || folder->is_system)
+        return folder->is_system ? roles_calls(folder->totals) : 0;
+
+    uint64_t in_rows = folder->totals[ROLE_STATS] + folder->totals[ROLE_SYNCS] +
+                       calls_that_found(calls, CALL_OPEN) + calls->kinds[CALL_CLOSE].calls +
+                       calls->kinds[CALL_RENAME].calls;
+
+    return calls->total.calls > in_rows ? calls->total.calls - in_rows : 0;
 }
 
 /* Of a layout in several parts, the part that holds the middle of the file stands for all. */

@@ -202,6 +202,9 @@ bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_
 bool usage_finish(struct usage *usage, const struct call_profile *calls);
 void usage_free(struct usage *usage);
 
+/* From the job's start; negative before it. */
+double usage_seconds_at(const struct usage *usage, uint64_t unix_ns);
+
 /* A zeroed item, which is added to a list of pointers. NULL when memory runs out. */
 void *usage_add_item(struct usage *usage, struct buffer *list, size_t size);
 
@@ -218,6 +221,9 @@ static inline bool folder_is_the_jobs(const struct folder *folder)
 {
     return !folder->is_system || folder->path[0] != '<';
 }
+
+/* The calls in a folder that no file's row has, such as listings and failed look-ups. */
+uint64_t folder_own_calls(const struct folder *folder);
 
 #define EACH_USE(each, file) for (struct use *each = (file)->uses; each; each = each->next)
 

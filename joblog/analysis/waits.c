@@ -24,9 +24,19 @@ static double seconds_of(uint64_t ns)
     return (double)ns / NS_PER_SECOND;
 }
 
-static const struct stats_entry *waits_of(const struct process_ledger *process)
+const struct stats_entry *waits_of(const struct process_ledger *process)
 {
     return process->watched ? stats_entry_child(process->watched, &waits_class) : NULL;
+}
+
+enum wait_kind waits_kind_of(unsigned counter)
+{
+    static const uint8_t kinds[] = {
+        [WAITS_FILE_CALLS] = WAIT_FILE_CALLS, [WAITS_PAGE_FAULTS] = WAIT_PAGE_FAULTS,
+        [WAITS_HELPERS_IO] = WAIT_HELPERS_IO, [WAITS_SOCKETS] = WAIT_SOCKETS,
+        [WAITS_SLEEP] = WAIT_SLEEP,           [WAITS_OTHER] = WAIT_OTHER};
+
+    return kinds[counter];
 }
 
 static uint64_t value_of(const struct stats_entry *waits, unsigned counter)
@@ -95,12 +105,6 @@ static double share_in_io(const struct threads *threads)
 
 /* Leads. */
 
-/* Seconds from the job's start. */
-struct life {
-    double start;
-    double end;
-};
-
 /* The command, or several in a merged log; or the ranks. */
 struct leads {
     double seconds[WAIT_KINDS];
@@ -118,40 +122,16 @@ struct finding_waits {
     double corrected_stall;
 };
 
-static double seconds_into(const struct usage *usage, uint64_t unix_ns)
-{
-    return (double)(int64_t)(unix_ns - job_info_start_unix_ns(&usage->reader->log.job)) /
-           NS_PER_SECOND;
-}
-
-/* Spreads seconds evenly over a stretch of the run. */
-static void spread(double *timeline, const struct usage *usage, struct life stretch, double seconds)
-{
-    double width = usage->run_seconds / TIMELINE_BINS;
-
-    for (size_t i = 0; seconds > 0 && i < TIMELINE_BINS; i++) {
-        double start = fmax(stretch.start, (double)i * width);
-        double end = fmin(stretch.end, (double)(i + 1) * width);
-
-        timeline[i] += seconds * ratio(fmax(end - start, 0), stretch.end - stretch.start);
-    }
-}
-
 /* Ranks wait for the slowest, so in each part of the run the job loses what that one does. */
 static void add_to_timeline(struct finding_waits *work, const struct stats_entry *entry,
-                            struct life life, double unblocked, double correction)
+                            struct interval life, double unblocked, double correction)
 {
-    double timeline[TIMELINE_BINS] = {0};
-    double width = seconds_of(value_of(entry, WAITS_BIN_WIDTH));
+    double timeline[RUN_BINS] = {0};
 
-    spread(timeline, work->usage, life, unblocked);
-    for (unsigned bin = 0; bin < STALL_BINS; bin++) {
-        double start = life.start + bin * width;
-
-        spread(timeline, work->usage, (struct life){start, fmin(start + width, life.end)},
-               correction * seconds_of(value_of(entry, WAITS_STALL_00 + bin)));
-    }
-    for (size_t i = 0; i < TIMELINE_BINS; i++)
+    run_bins_spread(timeline, work->usage, life, unblocked);
+    for (unsigned counter = WAITS_FILE_CALLS; waits_is_stall(counter); counter++)
+        run_bins_add_waits(timeline, work->usage, entry, counter, correction);
+    for (size_t i = 0; i < RUN_BINS; i++)
         work->waits->timeline[i] = fmax(work->waits->timeline[i], timeline[i]);
 }
 
@@ -170,14 +150,11 @@ static double correction_of(const struct stats_entry *entry)
 
 static void add_lead(struct finding_waits *work, const struct process_ledger *process)
 {
-    static const uint8_t kinds[] = {
-        [WAITS_FILE_CALLS] = WAIT_FILE_CALLS, [WAITS_PAGE_FAULTS] = WAIT_PAGE_FAULTS,
-        [WAITS_HELPERS_IO] = WAIT_HELPERS_IO, [WAITS_SOCKETS] = WAIT_SOCKETS,
-        [WAITS_SLEEP] = WAIT_SLEEP,           [WAITS_OTHER] = WAIT_OTHER};
     const struct stats_entry *entry = waits_of(process);
     struct leads *leads = value_of(entry, WAITS_IS_RANK) ? &work->ranks : &work->commands;
-    struct life life = {seconds_into(work->usage, value_of(entry, WAITS_START)),
-                        seconds_into(work->usage, ledger_watched(process, WATCHED_LAST_SEEN))};
+    struct interval life = {
+        usage_seconds_at(work->usage, value_of(entry, WAITS_START)),
+        usage_seconds_at(work->usage, ledger_watched(process, WATCHED_LAST_SEEN))};
     struct threads own = {0};
     double correction = correction_of(entry);
     double running = seconds_of(value_of(entry, WAITS_TOTAL));
@@ -185,7 +162,7 @@ static void add_lead(struct finding_waits *work, const struct process_ledger *pr
     for (unsigned counter = WAITS_CHILD_RUNNING; counter <= WAITS_OTHER; counter++) {
         double sampled = seconds_of(value_of(entry, counter));
 
-        leads->seconds[kinds[counter]] += correction * sampled;
+        leads->seconds[waits_kind_of(counter)] += correction * sampled;
         running -= correction * sampled;
         work->sampled_stall += waits_is_stall(counter) ? sampled : 0;
         work->corrected_stall += waits_is_stall(counter) ? correction * sampled : 0;
@@ -248,7 +225,7 @@ static void set_stops_apart(struct waits *waits, const struct ledger *ledger, si
 
 static int by_start(const void *a, const void *b)
 {
-    return COMPARE(((const struct life *)a)->start, ((const struct life *)b)->start);
+    return COMPARE(((const struct interval *)a)->start, ((const struct interval *)b)->start);
 }
 
 /* Leads that ran side by side count as their mean, and those that took turns add up. */
@@ -258,8 +235,8 @@ static bool add_leads(struct waits *waits, struct leads *leads)
     double end = -INFINITY;
     double total = 0;
 
-    BUFFER_SORT(struct life, &leads->lives, by_start);
-    BUFFER_EACH (const struct life, life, &leads->lives) {
+    BUFFER_SORT(struct interval, &leads->lives, by_start);
+    BUFFER_EACH (const struct interval, life, &leads->lives) {
         covered += fmax(life->end - fmax(life->start, end), 0);
         end = fmax(end, life->end);
     }
@@ -328,7 +305,8 @@ static void add_collectives(struct waits *waits, const struct usage *usage)
     *computing -= waits->library_seconds;
     waits->seconds[WAIT_FILE_CALLS] += waits->library_seconds;
     waits->stall_seconds += waits->library_seconds;
-    spread(waits->timeline, usage, (struct life){0, usage->run_seconds}, waits->library_seconds);
+    run_bins_spread(waits->timeline, usage, (struct interval){0, usage->run_seconds},
+                    waits->library_seconds);
 
     double waiting = fmin(usage->lateness.mean_seconds, *computing);
 
@@ -338,14 +316,10 @@ static void add_collectives(struct waits *waits, const struct usage *usage)
 
 static void find_stall(struct waits *waits, const struct ledger *ledger, const struct usage *usage)
 {
-    double over_time = 0;
-
     for (enum wait_kind kind = WAIT_FILE_CALLS; kind <= WAIT_HELPERS_IO; kind++)
         waits->stall_seconds += waits->seconds[kind];
-    for (size_t i = 0; i < TIMELINE_BINS; i++)
-        over_time += waits->timeline[i];
 
-    waits->stall_seconds = fmax(waits->stall_seconds, over_time);
+    waits->stall_seconds = fmax(waits->stall_seconds, run_bins_sum(waits->timeline));
     waits->job_weight = fmin(ratio(waits->stall_seconds, waits->summed_seconds), 1);
     if (usage->has_collectives)
         add_collectives(waits, usage);
@@ -382,7 +356,7 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
             add_lead(&work, *each);
 
     /* Ranks on other hosts have no observer, unless each is started by `iotree run`. */
-    size_t rank_leads = BUFFER_COUNT(struct life, &work.ranks.lives);
+    size_t rank_leads = BUFFER_COUNT(struct interval, &work.ranks.lives);
 
     waits->is_observed = rank_leads > 0 || work.commands.lives.size > 0;
     waits->is_whole = waits->is_observed && !was_refused && mpi_ranks <= MAX(rank_leads, 1);

@@ -7,6 +7,7 @@
 #define IOTREE_JOBLOG_ANALYSIS_WAITS_H
 
 #include "joblog/analysis/ledger.h"
+#include "joblog/analysis/run_bins.h"
 #include "stats/schema/waits.h"
 
 /* The second to the fourth are stalls. */
@@ -23,8 +24,6 @@ enum wait_kind {
     WAIT_KINDS
 };
 
-enum { TIMELINE_BINS = 50 };
-
 /* One name's waits, added up over processes. */
 struct waited_path {
     const char *path; /* the ledger owns it */
@@ -37,11 +36,11 @@ struct waits {
     bool is_measured;           /* and the stall time is better than the probes' time as a guess */
     double seconds[WAIT_KINDS]; /* of ranks, their mean */
     double stall_seconds;
-    double stopped_seconds;         /* at most, by which the tracer made the run longer */
-    double hidden_seconds;          /* at most, in which helpers did I/O and no lead stalled */
-    double uncounted_seconds;       /* of all threads, in page faults and in calls without probes */
-    double timeline[TIMELINE_BINS]; /* the stall in each equal part of the run */
-    struct buffer paths;            /* of struct waited_path, most waited for first */
+    double stopped_seconds;    /* at most, by which the tracer made the run longer */
+    double hidden_seconds;     /* at most, in which helpers did I/O and no lead stalled */
+    double uncounted_seconds;  /* of all threads, in page faults and in calls without probes */
+    double timeline[RUN_BINS]; /* the stall in each equal part of the run */
+    struct buffer paths;       /* of struct waited_path, most waited for first */
 
     /* For joblog/analysis/loss.h. The first two are summed over the leads, as the paths are. */
     double summed_seconds;     /* of stall, without those of the next but one */
@@ -66,6 +65,12 @@ bool waits_list_paths(struct buffer *paths, const struct ledger *ledger,
 bool waits_list_paths_under(struct buffer *paths, const struct buffer *holders);
 
 void waits_free(struct waits *waits);
+
+/* The `waits` entry of a lead; NULL for any other process. */
+const struct stats_entry *waits_of(const struct process_ledger *process);
+
+/* What the time of a counter from WAITS_RUNNING to WAITS_OTHER looks like to the observer. */
+enum wait_kind waits_kind_of(unsigned counter);
 
 /* Whether /proc hid a process's calls for more than a moment, as it does while one ends. */
 bool waits_were_refused(const struct process_ledger *process);

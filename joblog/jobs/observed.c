@@ -56,7 +56,8 @@ bool observed_read(struct observed *observed, struct spool_list *spools)
 
     *observed = (struct observed){0};
     if (status == UCS_OK)
-        status = stats_snapshot(&view, &observed->tree);
+        status = stats_snapshot_of(&view, (struct stats_scope){.last_epoch = STATS_LATE_EPOCH},
+                                   &observed->tree);
     spool_view_close(&view);
     if (!observed->tree.root)
         return status != UCS_ERR_NO_MEMORY;
@@ -164,7 +165,8 @@ bool observed_add_lead(struct observed *observed, struct stats_tree *process, pi
 
     struct stats_entry *copy = stats_tree_copy(process, process->root, lead->entry);
 
-    return copy && stats_tree_copy(process, copy, stats_entry_child(lead->entry, &waits_class));
+    return copy &&
+           stats_tree_copy_branch(process, copy, stats_entry_child(lead->entry, &waits_class));
 }
 
 bool observed_describe(const struct stats_entry *watched, struct process_trees *process)

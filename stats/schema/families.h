@@ -86,12 +86,12 @@ enum { SIZE_BINS = 10 };
 
 #define TIMESTAMP_COUNTERS(X, P) \
     X(P##_F_OPEN_START_TIMESTAMP,  MAIN,  TIME, MIN_NONZERO, NONE, "when the first open began") \
-    X(P##_F_READ_START_TIMESTAMP,  READ,  TIME, MIN_NONZERO, NONE, "when the first read began") \
-    X(P##_F_WRITE_START_TIMESTAMP, WRITE, TIME, MIN_NONZERO, NONE, "when the first write began") \
+    X(P##_F_READ_START_TIMESTAMP,  READ,  TIME, MIN_NONZERO, FIRST_READ, "when the first read began") \
+    X(P##_F_WRITE_START_TIMESTAMP, WRITE, TIME, MIN_NONZERO, FIRST_WRITE, "when the first write began") \
     X(P##_F_CLOSE_START_TIMESTAMP, MAIN,  TIME, MIN_NONZERO, NONE, "when the first close began") \
     X(P##_F_OPEN_END_TIMESTAMP,    MAIN,  TIME, MAX,         LAST_OPEN, "when the last open ended") \
-    X(P##_F_READ_END_TIMESTAMP,    READ,  TIME, MAX,         NONE, "when the last read ended") \
-    X(P##_F_WRITE_END_TIMESTAMP,   WRITE, TIME, MAX,         NONE, "when the last write ended") \
+    X(P##_F_READ_END_TIMESTAMP,    READ,  TIME, MAX,         LAST_READ, "when the last read ended") \
+    X(P##_F_WRITE_END_TIMESTAMP,   WRITE, TIME, MAX,         LAST_WRITE, "when the last write ended") \
     X(P##_F_CLOSE_END_TIMESTAMP,   MAIN,  TIME, MAX,         NONE, "when the last close ended")
 
 #define TIMER_COUNTERS(X, P) \

@@ -13,6 +13,8 @@ STATS_DEFINE(ledger_class, LEDGER_COUNTERS, "ledger", STATS_NO_TOTALS,
 STATS_DEFINE(tracer_class, TRACER_COUNTERS, "tracer", STATS_NO_TOTALS,
              "what `iotree run --syscalls` did to a program");
 
+const char *const placed_time_names[PLACED_TIMES] = {"main_calls", "thread_calls", "messages"};
+
 struct stats_entry *ledger_of_tracer(const struct stats_entry *program)
 {
     const struct stats_entry *tracer = stats_entry_child(program, &tracer_class);

@@ -3,7 +3,10 @@
  * (stats/schema/waits.h).
  *
  * The kernel's figures run from the fork, through every exec, and include the children that the
- * process has reaped. joblog/analysis/ledger.h takes those out again. */
+ * process has reaped. joblog/analysis/ledger.h takes those out again.
+ *
+ * The probes' ledger has a `time_bins` child (stats/schema/time_bins.h) for each kind of its time
+ * that was placed in the run. Calls are placed as stacks are taken, so only roughly. */
 #ifndef IOTREE_STATS_SCHEMA_LEDGER_H
 #define IOTREE_STATS_SCHEMA_LEDGER_H
 
@@ -38,6 +41,11 @@
 /* clang-format on */
 
 STATS_DECLARE(ledger_class, LEDGER_COUNTERS);
+
+/* Those kinds, and the names of their bins. */
+enum placed_time { PLACED_MAIN_CALLS, PLACED_THREAD_CALLS, PLACED_MESSAGES, PLACED_TIMES };
+
+extern const char *const placed_time_names[PLACED_TIMES];
 
 /* The counters before this one are the kernel's figures. */
 enum { LEDGER_FIGURES = LEDGER_TAKEN };

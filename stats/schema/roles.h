@@ -66,6 +66,10 @@ enum role {
     ROLE_RENAMED_TO,
     ROLE_LAST_RENAME,
     ROLE_LAST_OPEN,
+    ROLE_FIRST_READ, /* when that began */
+    ROLE_FIRST_WRITE,
+    ROLE_LAST_READ, /* when that ended */
+    ROLE_LAST_WRITE,
     ROLE_FASTEST_RANK,
     ROLE_SLOWEST_RANK,
     ROLE_FASTEST_BYTES,

@@ -23,12 +23,12 @@
     X(STDIO_F_READ_TIME,             MAIN, DURATION, SUM,         READ_TIME,         "time in reads that filled the buffer") \
     X(STDIO_F_OPEN_START_TIMESTAMP,  MAIN, TIME,     MIN_NONZERO, NONE,              "when the first open began") \
     X(STDIO_F_CLOSE_START_TIMESTAMP, MAIN, TIME,     MIN_NONZERO, NONE,              "when the first close began") \
-    X(STDIO_F_WRITE_START_TIMESTAMP, MAIN, TIME,     MIN_NONZERO, NONE,              "when the first write began") \
-    X(STDIO_F_READ_START_TIMESTAMP,  MAIN, TIME,     MIN_NONZERO, NONE,              "when the first read began") \
+    X(STDIO_F_WRITE_START_TIMESTAMP, MAIN, TIME,     MIN_NONZERO, FIRST_WRITE,       "when the first write began") \
+    X(STDIO_F_READ_START_TIMESTAMP,  MAIN, TIME,     MIN_NONZERO, FIRST_READ,        "when the first read began") \
     X(STDIO_F_OPEN_END_TIMESTAMP,    MAIN, TIME,     MAX,         NONE,              "when the last open ended") \
     X(STDIO_F_CLOSE_END_TIMESTAMP,   MAIN, TIME,     MAX,         NONE,              "when the last close ended") \
-    X(STDIO_F_WRITE_END_TIMESTAMP,   MAIN, TIME,     MAX,         NONE,              "when the buffer was last emptied") \
-    X(STDIO_F_READ_END_TIMESTAMP,    MAIN, TIME,     MAX,         NONE,              "when the buffer was last filled") \
+    X(STDIO_F_WRITE_END_TIMESTAMP,   MAIN, TIME,     MAX,         LAST_WRITE,        "when the buffer was last emptied") \
+    X(STDIO_F_READ_END_TIMESTAMP,    MAIN, TIME,     MAX,         LAST_READ,         "when the buffer was last filled") \
     RANK_TIME_COUNTERS(X, STDIO) \
     SHARING_COUNTERS(X, STDIO) \
     X(STDIO_REREAD_TIME,             MAIN, DURATION, SUM,         REREAD_TIME,       "time in reads after as many bytes as the highest offset")

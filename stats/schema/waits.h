@@ -4,9 +4,11 @@
  *     program NAME       one for each that it was seen to run, in order
  *     ledger             stats/schema/ledger.h
  *     waits              only for a lead: the command, or a rank
+ *       time_bins COUNTER  when the time of that counter was spent (stats/schema/time_bins.h)
  *     waited PATH        a file or a directory; "" for waits that name none
  *     waited_phase NAME  nested as its phases are, if it stands for a lead; each without the others
  *       waited PATH      only what it stalled for
+ *       time_bins        when it was the innermost
  *
  * Every counter only grows, and the larger of two values wins. So a log may hold the same process
  * twice, as a rank saw it in MPI_Finalize and as it ended, and readers simply merge the two.
@@ -20,8 +22,6 @@
 
 /* The name that stands for all files with an executable mapping. */
 #define WAITED_LIBRARIES "<libraries>"
-
-enum { STALL_BINS = 64 };
 
 /* clang-format off */
 #define WATCHED_COUNTERS(X) \
@@ -58,14 +58,8 @@ enum { STALL_BINS = 64 };
     X(PHASE_THREAD_RUNNING, MAIN, DURATION, MAX, NONE, "that it waited while another thread ran") \
     X(PHASE_NO_STALL,       MAIN, DURATION, MAX, NONE, "that it did anything else")
 
-#define STALL_BIN(X, n) X(WAITS_STALL_##n, MAIN, DURATION, FOLLOWS, NONE, "")
-#define EIGHT_STALL_BINS(X, n) \
-    STALL_BIN(X, n##0) STALL_BIN(X, n##1) STALL_BIN(X, n##2) STALL_BIN(X, n##3) \
-    STALL_BIN(X, n##4) STALL_BIN(X, n##5) STALL_BIN(X, n##6) STALL_BIN(X, n##7)
-
-/* The bins are numbered in octal. Their width doubles when the lead outlives them. */
 #define WAITS_COUNTERS(X) \
-    X(WAITS_TOTAL, MAIN, DURATION, ARG_MAX(WAITS_RUNNING, WAITS_STALL_77 - WAITS_TOTAL), NONE, "the lead's time, which the next nine divide") \
+    X(WAITS_TOTAL, MAIN, DURATION, ARG_MAX(WAITS_RUNNING, WAITS_START - WAITS_TOTAL), NONE, "the lead's time, which the next nine divide") \
     X(WAITS_RUNNING,        MAIN, DURATION, FOLLOWS, NONE, "it ran, or waited for a processor") \
     X(WAITS_CHILD_RUNNING,  MAIN, DURATION, FOLLOWS, NONE, "it waited while the main thread of a descendant ran") \
     X(WAITS_THREAD_RUNNING, MAIN, DURATION, FOLLOWS, NONE, "it waited while another thread ran") \
@@ -78,10 +72,7 @@ enum { STALL_BINS = 64 };
     X(WAITS_SCHEDULED,      MAIN, DURATION, FOLLOWS, NONE, "WAITS_RUNNING by the scheduler's own count, which is exact") \
     X(WAITS_HIDDEN,         MAIN, DURATION, FOLLOWS, NONE, "time in which a helper was blocked in I/O, and it did not stall") \
     X(WAITS_IS_RANK,        MAIN, NUMBER,   FOLLOWS, NONE, "1 if a launcher started it") \
-    X(WAITS_START,          MAIN, TIME,     FOLLOWS, NONE, "when the first bin begins") \
-    X(WAITS_BIN_WIDTH,      MAIN, DURATION, FOLLOWS, NONE, "the length of each bin, which holds the stall in it") \
-    EIGHT_STALL_BINS(X, 0) EIGHT_STALL_BINS(X, 1) EIGHT_STALL_BINS(X, 2) EIGHT_STALL_BINS(X, 3) \
-    EIGHT_STALL_BINS(X, 4) EIGHT_STALL_BINS(X, 5) EIGHT_STALL_BINS(X, 6) EIGHT_STALL_BINS(X, 7)
+    X(WAITS_START,          MAIN, TIME,     FOLLOWS, NONE, "when its time began")
 /* clang-format on */
 
 STATS_DECLARE(watched_class, WATCHED_COUNTERS);

@@ -124,6 +124,7 @@ void watched_phase_charge(struct watch *watch, struct watched *process)
         return;
 
     cells[counter_for(doing)] += watch->round_ns;
+    watch_place_round(watch, phase, "", 0);
     if (!doing.file || spool.crowded)
         return;
 

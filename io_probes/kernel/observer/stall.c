@@ -3,8 +3,6 @@
 #include "io_probes/kernel/observer/live_stall.h"
 #include "io_probes/kernel/observer/phases.h"
 
-#define FIRST_BIN_NS (10 * NS_PER_MS)
-
 /* How far helpers can get ahead of whoever waits for them. */
 #define LONGEST_CREDIT_NS NS_PER_SECOND
 
@@ -172,38 +170,21 @@ static struct doing decide(struct watch *watch, struct watched *process)
 
 /* Leads. */
 
-static void widen_bins(uint64_t *waits)
+/* All of a lead's bins begin together, so that they add up. */
+static void add_to_waits(struct watch *watch, struct watched *lead, unsigned counter)
 {
-    uint64_t *bins = &waits[WAITS_STALL_00];
-
-    for (size_t i = 0; i < STALL_BINS; i++)
-        bins[i] = i < STALL_BINS / 2 ? bins[2 * i] + bins[2 * i + 1] : 0;
-    waits[WAITS_BIN_WIDTH] *= 2;
+    lead->waits[counter] += watch->round_ns;
+    watch_place_round(watch, lead->waits_node, waits_class.counters[counter].name,
+                      lead->waits[WAITS_START]);
 }
 
-static void add_to_bins(uint64_t *waits, uint64_t end_unix_ns, uint64_t ns)
-{
-    uint64_t end = MAX(end_unix_ns, waits[WAITS_START] + ns) - waits[WAITS_START];
-
-    waits[WAITS_BIN_WIDTH] = MAX(waits[WAITS_BIN_WIDTH], FIRST_BIN_NS);
-    while (end > STALL_BINS * waits[WAITS_BIN_WIDTH])
-        widen_bins(waits);
-
-    for (uint64_t width = waits[WAITS_BIN_WIDTH], at = end - ns; at < end;) {
-        uint64_t part = MIN(end - at, width - at % width);
-
-        waits[WAITS_STALL_00 + at / width] += part;
-        at += part;
-    }
-}
-
-static void charge_lead(const struct watch *watch, struct watched *lead, struct doing doing,
+static void charge_lead(struct watch *watch, struct watched *lead, struct doing doing,
                         uint64_t unseen_ns)
 {
     uint64_t *waits = lead->waits;
     uint64_t ns = watch->round_ns;
 
-    waits[doing.counter] += ns;
+    add_to_waits(watch, lead, doing.counter);
     if (lead->newly_scheduled_ns >= 0)
         waits[WAITS_SCHEDULED] += (uint64_t)lead->newly_scheduled_ns;
     else if (doing.counter == WAITS_RUNNING)
@@ -212,11 +193,11 @@ static void charge_lead(const struct watch *watch, struct watched *lead, struct 
     waits[WAITS_TOTAL] += ns + unseen_ns;
     live_stall_add(watch, lead, waits_is_stall(doing.counter) ? ns : 0);
     if (!waits_is_stall(doing.counter)) {
-        waits[WAITS_HIDDEN] += lead->helpers.do_io ? ns : 0;
+        if (lead->helpers.do_io)
+            add_to_waits(watch, lead, WAITS_HIDDEN);
         return;
     }
 
-    add_to_bins(waits, watch->unix_ns, ns);
     if (doing.file)
         doing.file[doing.is_fault ? WAITED_FAULT_STALL : WAITED_CALL_STALL] += ns;
     if (doing.file && doing.is_loading)

@@ -8,6 +8,7 @@
 #include "config/variables.h"
 #include "io_probes/kernel/observer/live_stall.h"
 #include "io_probes/kernel/observer/phases.h"
+#include "stats/schema/time_bins.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -22,6 +23,7 @@ static struct stats_kind watched_kind = {.cls = &watched_class};
 static struct stats_kind program_kind = {.cls = &program_class};
 static struct stats_kind ledger_kind = {.cls = &ledger_class};
 static struct stats_kind waits_kind = {.cls = &waits_class};
+static struct stats_kind time_bins_kind = {.cls = &time_bins_class};
 struct stats_kind waited_kind = {.cls = &waited_class};
 
 static struct proc_id id_of(const struct watched *process)
@@ -44,6 +46,21 @@ uint64_t *watch_cells_of(struct watch *watch, struct stats_node *node)
     struct stats_shard *shard = node ? stats_shard_shared(watch->lane, node) : NULL;
 
     return shard ? shard->cells : NULL;
+}
+
+void watch_place_round(struct watch *watch, struct stats_node *parent, const char *name,
+                       uint64_t start_unix_ns)
+{
+    struct stats_node *node =
+        spool.crowded ? NULL : stats_node_child(watch->lane, &time_bins_kind, parent, name);
+    uint64_t *cells = watch_cells_of(watch, node);
+
+    if (!cells)
+        return;
+
+    if (!cells[BINS_START])
+        cells[BINS_START] = start_unix_ns;
+    time_bins_add(cells, watch->unix_ns, watch->round_ns);
 }
 
 struct waited_file *watched_file(struct watch *watch, struct watched *process, const char *path)
@@ -88,8 +105,10 @@ static bool is_launched(const struct watched *process)
 
 static void make_lead(struct watch *watch, struct watched *process)
 {
-    if (!process->waits)
-        process->waits = watch_cells_of(watch, add_node(watch, &waits_kind, process->node, ""));
+    if (!process->waits_node)
+        process->waits_node = add_node(watch, &waits_kind, process->node, "");
+
+    process->waits = watch_cells_of(watch, process->waits_node);
     if (!process->waits)
         return;
 

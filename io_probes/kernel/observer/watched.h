@@ -74,6 +74,7 @@ struct watched {
     uint64_t *cells;
     uint64_t *ledger;
     uint64_t *waits;
+    struct stats_node *waits_node;
     struct id_table files; /* by the hash of their paths */
 
     struct buffer tasks; /* the main thread first */
@@ -167,6 +168,11 @@ extern struct stats_kind waited_kind;
 
 /* Those of a node's one shard. NULL without a node, and when there is no room. */
 uint64_t *watch_cells_of(struct watch *watch, struct stats_node *node);
+
+/* Adds this round to the `time_bins` of this name under a node, if there is room. They begin
+ * at `start_unix_ns`, or with 0 at their first round. */
+void watch_place_round(struct watch *watch, struct stats_node *parent, const char *name,
+                       uint64_t start_unix_ns);
 
 /* The node of a path, made if need be; NULL when there is no room. */
 struct waited_file *watched_file(struct watch *watch, struct watched *process, const char *path);
