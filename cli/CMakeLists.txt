@@ -7,7 +7,7 @@ add_library(command STATIC command.c flags.c output.c table.c)
 target_link_libraries(command PUBLIC config json PkgConfig::TABLES m)
 set_source_files_properties(command.c PROPERTIES COMPILE_DEFINITIONS "IOTREE_LEFT_OUT=\"${left_out}\"")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c doctor/*.c parse/*.c run/*.c show/*.c summary/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c diff/*.c doctor/*.c page/*.c parse/*.c run/*.c show/*.c summary/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/(main|command|flags|output|table)[.]c$")
 add_library(commands STATIC ${sources})
 target_link_libraries(commands PUBLIC command analysis jobs dump_readers mpi_abi observer
@@ -41,6 +41,7 @@ function(add_companion name)
 endfunction()
 
 include(page/page.cmake)
+add_page(commands diff_page diff/page)
 
 if(IOTREE_SYSCALLS)
     add_dependencies(iotree tracer)

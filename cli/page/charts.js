@@ -1,7 +1,7 @@
 // Bar charts, drawn by Chart.js once they come near the view.
 import {make} from './dom.js';
 import {bytes, count, hours, largest, roundStep, seconds, sum, terse} from './format.js';
-import {colour, onThemeChange} from './theme.js';
+import {colour, isPrinting, onThemeChange} from './theme.js';
 
 /**
  * @typedef {object} Bars
@@ -170,8 +170,7 @@ export function barChart(bars) {
         if (!chart && changes.some(change => change.isIntersecting))
             draw();
     }, {rootMargin: '1000px'}).observe(element);
-    addEventListener('beforeprint', draw);
-    onThemeChange(() => show(bars));
+    onThemeChange(() => element.isConnected && (chart || isPrinting()) && draw());
     show(bars);
     return Object.assign(element, {show});
 }

@@ -76,10 +76,10 @@ export function bar(parts, title = '') {
 
 /** @param {[string, string][]} keys each a label and a colour's name */
 export function legend(keys) {
-    return make('span', 'note', ...keys.flatMap(([label, name]) => {
+    return make('span', 'note', ...keys.map(([label, name]) => {
         const key = make('span', 'key');
 
         key.style.background = `var(--${name})`;
-        return [key, label];
+        return make('span', 'keyed', key, label);
     }));
 }

@@ -1,12 +1,12 @@
 # Links into a target the string NAME: one HTML file, made of FOLDER/page.html, FOLDER/main.js, the
-# modules that it imports, and this folder's style. A page with the gap @library@ gets Chart.js.
+# modules that it imports, and this folder's style. A page that draws with Chart.js gets that too.
 # Without a page.html of its own, a folder gets the one here, which is for packed.js.
 function(add_page target name folder)
     set(common ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
     set(page ${CMAKE_CURRENT_BINARY_DIR}/${name}.html)
     cmake_path(ABSOLUTE_PATH folder)
 
-    file(GLOB parts CONFIGURE_DEPENDS ${common}/* ${folder}/*)
+    file(GLOB parts CONFIGURE_DEPENDS ${common}/*.* ${folder}/*)
     if(EXISTS "${CHART_JS}")
         list(APPEND parts ${CHART_JS})
     endif()

@@ -1,6 +1,9 @@
-// A table that sorts and searches, and has elements only for the rows that are near the view.
+// A table that sorts and searches, and has elements only for the rows that are near the view. Its
+// order and its search are choices of the address, named after its label.
+import {choose, chooseTyped, follow, slug} from './address.js';
 import {make} from './dom.js';
 import {count} from './format.js';
+import {isPrinting} from './theme.js';
 
 /**
  * @template Row
@@ -11,9 +14,20 @@ import {count} from './format.js';
  * @property {string} style its cells' class
  */
 
+/**
+ * @template Row
+ * @typedef {object} TableOptions
+ * @property {string} [sort] the title of the column that it is sorted by at first
+ * @property {boolean} [ascends]
+ * @property {boolean} [searches]
+ * @property {(text: string) => ((row: Row) => boolean) | undefined} [search] for special texts
+ * @property {string} [hint] in the empty search field
+ */
+
 const ROW_HEIGHT = 30; // as --row
 const ROWS_HELD = 80;
 const ROWS_BEFORE = 30;
+const ROWS_PRINTED = 200;
 
 /**
  * @template Row
@@ -56,10 +70,12 @@ export class Table {
      * @param {string} label
      * @param {Row[]} rows
      * @param {Column<Row>[]} columns
-     * @param {{sort?: string, ascends?: boolean, searches?: boolean}} options `sort` is a title
+     * @param {TableOptions<Row>} options
      */
     constructor(label, rows, columns, options = {}) {
+        this.key = slug(label);
         this.columns = columns;
+        this.specialSearch = options.search;
         this.sortedBy = columns.find(column => column.title === options.sort);
         this.ascends = Boolean(options.ascends);
         this.rows = rows;
@@ -74,16 +90,48 @@ export class Table {
                           make('thead', '', make('tr', '', ...this.headings)),
                           this.spacers[0], this.body, this.spacers[1]);
         this.view = make('div', {class: 'table', tabindex: '0'}, this.table);
-        this.search = make('input', {type: 'search', placeholder: 'Search',
+        this.search = make('input', {type: 'search', placeholder: options.hint || 'Search',
                                      'aria-label': `Search ${label}`});
         this.status = make('span', {class: 'note', role: 'status'});
+        this.printNotice = make('p', 'note alarm in-print');
         this.element = make('div', '',
                             options.searches && make('div', 'controls', this.search, this.status),
-                            this.view);
+                            this.view, this.printNotice);
 
         this.view.addEventListener('scroll', () => this.fill(this.view.scrollTop));
-        this.search.addEventListener('input', () => this.filter());
+        this.view.addEventListener('refill', () => this.fill(this.view.scrollTop));
+        this.search.addEventListener('input', () => {
+            this.filter();
+            chooseTyped(this.search, `${this.key}.search`);
+        });
         this.setRows(rows);
+        this.followAddress();
+    }
+
+    /** As the address has it: a title, after a minus sign if it descends. */
+    order() {
+        return this.sortedBy ? `${this.ascends ? '' : '-'}${this.sortedBy.title}` : '';
+    }
+
+    followAddress() {
+        const usual = this.order();
+        const unsorted = this.rows;
+
+        follow(`${this.key}.sort`, chosenOrder => {
+            const order = chosenOrder || usual;
+
+            if (order !== this.order()) {
+                this.ascends = !order.startsWith('-');
+                this.sortedBy = this.columns.find(each => each.title === order.replace(/^-/, ''));
+                this.setRows(order ? this.rows : unsorted);
+            }
+        });
+        follow(`${this.key}.search`, words => {
+            if (words !== this.search.value && this.element.contains(this.search)) {
+                this.search.value = words;
+                this.filter();
+            }
+        });
     }
 
     /** @param {Column<Row>} column */
@@ -94,6 +142,7 @@ export class Table {
             this.ascends = column === this.sortedBy ? !this.ascends : column.style !== '';
             this.sortedBy = column;
             this.setRows(this.rows);
+            choose(button, {[`${this.key}.sort`]: this.order()});
         });
         return make('th', {scope: 'col', class: column.style}, button);
     }
@@ -136,23 +185,21 @@ export class Table {
                 link.focus({preventScroll: true});
     }
 
-    /** @param {string} words */
-    find(words) {
-        this.search.value = words;
-        this.filter();
-    }
-
     /** A row matches if each word is in one of its texts. */
     filter() {
         const words = this.search.value.toLowerCase().split(' ').filter(Boolean);
         const texts = this.columns.filter(column => column.style !== '');
-
-        this.matches = words.length === 0 ? this.rows : this.rows.filter(row => {
+        const hasWords = (/** @type {Row} */ row) => {
             const text = texts.map(column => column.value(row)).join(' ').toLowerCase();
 
             return words.every(word => text.includes(word));
-        });
+        };
 
+        this.matches = words.length === 0 ? this.rows :
+            this.rows.filter(this.specialSearch?.(this.search.value) || hasWords);
+        this.printNotice.textContent = this.matches.length > ROWS_PRINTED ?
+            `Only the first ${ROWS_PRINTED} of ${count(this.matches.length)} rows are printed.` :
+            '';
         this.status.textContent = `${count(this.matches.length)} of ${count(this.rows.length)}`;
         this.table.setAttribute('aria-rowcount', `${this.matches.length + 1}`);
         this.body.replaceChildren();
@@ -172,9 +219,9 @@ export class Table {
      */
     fill(top) {
         const total = this.matches.length;
-        const first = Math.max(Math.min(Math.floor(top / ROW_HEIGHT) - ROWS_BEFORE,
-                                        total - ROWS_HELD), 0);
-        const end = Math.min(first + ROWS_HELD, total);
+        const first = isPrinting() ? 0 :
+            Math.max(Math.min(Math.floor(top / ROW_HEIGHT) - ROWS_BEFORE, total - ROWS_HELD), 0);
+        const end = Math.min(first + (isPrinting() ? ROWS_PRINTED : ROWS_HELD), total);
         const held = this.body.children;
 
         for (; held.length > 0 && this.first < first; this.first++)
@@ -195,11 +242,16 @@ export class Table {
     }
 }
 
+/** For when printing begins or ends, or hidden tables are back and have lost their scroll. */
+export function refillTables() {
+    document.querySelectorAll('.table').forEach(view => view.dispatchEvent(new Event('refill')));
+}
+
 /**
  * The table of a list that may have been cut to fit the page.
  * @template Row
  * @param {string} label @param {List<Row>} list @param {Column<Row>[]} columns
- * @param {{sort?: string, ascends?: boolean, searches?: boolean}} options
+ * @param {TableOptions<Row>} options
  */
 export function listTable(label, list, columns, options = {}) {
     const {element} = new Table(label, list.rows, columns,

@@ -1,5 +1,8 @@
 /* Bytes by time and rank for each layer, from the log's heatmaps or else from its traces. All
- * layers get the same grid, whatever bins their records have. */
+ * layers get the same grid, whatever bins their records have.
+ *
+ * A short run has only a few of the log's bins, or part of one. Its grid is finer than they are,
+ * and a bin's bytes go to that part of it which lies between the rank's first and last call. */
 #include "base/clock.h"
 #include "cli/report/report.h"
 
@@ -7,15 +10,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ROWS = 512, MOST_BINS = 256, TRACE_BINS = 200, MOST_LAYERS = 8 };
+enum { MOST_GRID_ROWS = 512, MOST_BINS = 256, FINE_BINS = 200, MOST_LAYERS = 8 };
 
 /* Longer times are damage, and would squeeze all else into one bin. */
 static const double LONGEST_SECONDS = 1e9;
 
+static const double short_run_seconds = 0.5;
+
 struct grid {
+    const struct report *report;
     bool is_measured; /* timelines are read twice: for the grid's size, and then for its bytes */
     bool is_traced;
-    uint64_t start_unix_ns;
+    bool is_narrowed; /* as for a short run */
+    double clock_lead;
+    double log_bin_seconds;
+    double latest_start;
     double span;
     double bin_seconds;
     uint64_t ranks;
@@ -51,11 +60,11 @@ static struct heat_layer *layer_of(struct grid *grid, const struct job_timeline 
 }
 
 /* Shares the bytes among the bins of a row that they overlap. */
-static void spread(const struct grid *grid, double *cells, double start, double end, double bytes)
+static void spread(const struct grid *grid, double *cells, struct interval time, double bytes)
 {
     const double slack = 1e-6; /* edges that meet may differ in their last bits */
-    double from = start / grid->bin_seconds;
-    double to = end / grid->bin_seconds;
+    double from = time.start / grid->bin_seconds;
+    double to = fmin(time.end, grid->span) / grid->bin_seconds;
     size_t first = (size_t)fmin(from + slack, (double)grid->bins - 1);
     size_t last = (size_t)fmin(fmax(to - slack, (double)first), (double)grid->bins - 1);
 
@@ -67,6 +76,31 @@ static void spread(const struct grid *grid, double *cells, double start, double 
     }
 }
 
+static struct window window_of(const struct grid *grid, const struct heat_layer *layer,
+                               int64_t rank)
+{
+    EACH_LAYER (id)
+        if (grid->is_narrowed && strcmp(layers[id].title, layer->name) == 0)
+            return uses_window_of(&grid->report->uses, id, rank);
+    return (struct window){0};
+}
+
+/* The reader ends a last bin with the run, though on a clock that is ahead its calls come later. */
+static struct interval time_of(const struct grid *grid, const struct stats_event *event,
+                               uint64_t bin_ns, const struct window *window)
+{
+    const struct usage *usage = &grid->report->analysis.usage;
+    uint64_t start = MAX(event->start, window->first[event->is_write]);
+    uint64_t end = MIN(event->start + bin_ns, window->last[event->is_write]);
+
+    if (start > end) {
+        start = event->start;
+        end = event->end;
+    }
+    return (struct interval){fmax(usage_seconds_at(usage, start) - grid->clock_lead, 0),
+                             fmax(usage_seconds_at(usage, end) - grid->clock_lead, 0)};
+}
+
 static bool add_timeline(void *context, const struct job_timeline *timeline)
 {
     struct grid *grid = context;
@@ -76,22 +110,25 @@ static bool add_timeline(void *context, const struct job_timeline *timeline)
     if (!layer || timeline->rank < 0 || (!timeline->traced && timeline->bin_ns == 0))
         return true;
 
+    struct window window = window_of(grid, layer, timeline->rank);
+
     for (const struct stats_event *at = timeline->events; at < timeline->events + timeline->count;
          at++) {
-        double start = fmax((double)(int64_t)(at->start - grid->start_unix_ns) / NS_PER_SECOND, 0);
-        double end = (double)(int64_t)(at->end - grid->start_unix_ns) / NS_PER_SECOND;
+        struct interval time = time_of(grid, at, timeline->bin_ns, &window);
 
-        if (at->bytes == 0 || end < start || end >= LONGEST_SECONDS)
+        if (at->bytes == 0 || at->end < at->start || time.end >= LONGEST_SECONDS)
             continue;
 
         if (!grid->is_measured) {
-            grid->span = fmax(grid->span, end);
+            grid->span = fmax(grid->span, time.end);
+            grid->latest_start = fmax(grid->latest_start, time.start);
             grid->ranks = rank < grid->ranks ? grid->ranks : rank + 1;
-            grid->bin_seconds = fmax(grid->bin_seconds, (double)timeline->bin_ns / NS_PER_SECOND);
+            grid->log_bin_seconds =
+                fmax(grid->log_bin_seconds, (double)timeline->bin_ns / NS_PER_SECOND);
         } else if (rank < grid->ranks) {
             size_t row = at->is_write * grid->rows + rank / grid->ranks_per_row;
 
-            spread(grid, layer->cells + row * grid->bins, start, end, (double)at->bytes);
+            spread(grid, layer->cells + row * grid->bins, time, (double)at->bytes);
         }
     }
     return true;
@@ -110,17 +147,21 @@ static bool lay_out(struct grid *grid, const struct job_info *job)
 {
     double run_seconds = job_info_run_seconds(job);
 
-    if (run_seconds < LONGEST_SECONDS)
-        grid->span = fmax(grid->span, run_seconds);
+    /* A last bin reaches past the end of the run, and Darshan's may begin just after it. */
+    if (run_seconds > 0 && run_seconds < LONGEST_SECONDS)
+        grid->span = !grid->is_traced && grid->latest_start < run_seconds + grid->log_bin_seconds
+                         ? run_seconds
+                         : fmax(grid->span, run_seconds);
     if (job->ranks > 0 && (uint64_t)job->ranks > grid->ranks)
         grid->ranks = (uint64_t)job->ranks;
-    if (grid->bin_seconds == 0)
-        grid->bin_seconds = fmax(grid->span / TRACE_BINS, 1e-9);
+
+    grid->bin_seconds = grid->is_traced || grid->is_narrowed ? fmax(grid->span / FINE_BINS, 1e-9)
+                                                             : grid->log_bin_seconds;
     while (grid->span / grid->bin_seconds > MOST_BINS)
         grid->bin_seconds *= 2;
 
     grid->bins = (size_t)fmax(ceil(grid->span / grid->bin_seconds - 1e-6), 1);
-    grid->ranks_per_row = (grid->ranks - 1) / MOST_ROWS + 1;
+    grid->ranks_per_row = (grid->ranks - 1) / MOST_GRID_ROWS + 1;
     grid->rows = (grid->ranks - 1) / grid->ranks_per_row + 1;
     grid->is_measured = true;
 
@@ -132,36 +173,49 @@ static bool lay_out(struct grid *grid, const struct job_info *job)
     return true;
 }
 
+/* What a cell has of less than a byte goes on to the next that has any, so that none is lost. */
+static void put_cells(json_object *map, const char *key, const double *cells, size_t count)
+{
+    struct buffer column = {0};
+    double rest = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        double bytes = cells[i] > 0 ? fmax(floor(cells[i] + rest + 0.5), 0) : 0;
+
+        rest += cells[i] - bytes;
+        cell_add_rounded(json_column_next(&column), (uint64_t)fmin(bytes, 0x1p63), 0);
+    }
+    json_put_column(map, key, &column);
+}
+
 static void put_layer(json_object *map, const struct grid *grid, const struct heat_layer *layer)
 {
     size_t count = grid->rows * grid->bins;
 
     json_put_text(map, "layer", layer->name);
     json_put_flag(map, "is_traced", grid->is_traced);
+    json_put_real(map, "span", grid->span);
+    json_put_real(map, "log_bin_seconds", grid->log_bin_seconds);
     json_put_real(map, "bin_seconds", grid->bin_seconds);
     json_put_count(map, "bins", grid->bins);
     json_put_count(map, "rows", grid->rows);
     json_put_count(map, "ranks", grid->ranks);
     json_put_count(map, "ranks_per_row", grid->ranks_per_row);
 
-    for (enum direction way = 0; way < DIRECTIONS; way++) {
-        struct buffer column = {0};
-
-        for (size_t i = 0; i < count; i++)
-            column_add_rounded(&column, (uint64_t)fmin(layer->cells[way * count + i] + 0.5, 0x1p63),
-                               0);
-        json_put_column(map, way == READING ? "read" : "written", &column);
-    }
+    put_cells(map, "read", layer->cells, count);
+    put_cells(map, "written", layer->cells + count, count);
 }
 
 void report_add_heatmaps(struct report *report)
 {
     struct job_reader *reader = &report->analysis.reader;
     json_object *maps = json_put_array(report->data, "heatmaps");
-    struct grid grid = {
-        .is_traced = !log_can_decode_module(&reader->log, MODULE_HEATMAP),
-        .start_unix_ns = job_info_start_unix_ns(&reader->log.job),
-    };
+    double run_seconds = job_info_run_seconds(&reader->log.job);
+    struct grid grid = {report, .is_traced = !log_can_decode_module(&reader->log, MODULE_HEATMAP)};
+
+    grid.is_narrowed = !grid.is_traced && run_seconds > 0 && run_seconds < short_run_seconds;
+    if (grid.is_traced || grid.is_narrowed)
+        grid.clock_lead = uses_clock_lead(&report->uses, &report->analysis.usage);
 
     add_timelines(&grid, reader);
     if (grid.ranks > 0 && !lay_out(&grid, &reader->log.job)) {

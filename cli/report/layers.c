@@ -127,7 +127,9 @@ static void put_layer(struct report *report, json_object *item, enum layer_id la
     EACH_LAYER (lower)
         height += layer_is_above(layer, lower);
 
+    json_put_count(item, "whole", layer_whole(layer));
     json_put_text(item, "key", cls->name);
+    json_put_text(item, "title", layers[layer_whole(layer)].title);
     json_put_text(item, "name", modules[layer].name);
     json_put_text(item, "help", cls->help);
     json_put_count(item, "height", height);

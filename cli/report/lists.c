@@ -1,12 +1,10 @@
-/* The long lists: metadata calls, failures, latencies, processes and the program's own counters. */
+/* The long lists: metadata calls, failures, latencies, datasets and the program's own counters. */
 #include "cli/report/report.h"
 
-#include "base/clock.h"
 #include "base/human.h"
-#include "base/names.h"
+#include "joblog/analysis/listings.h"
 #include "joblog/analysis/marked_keys.h"
 #include "stats/histogram.h"
-#include "stats/schema/process.h"
 
 #include <inttypes.h>
 
@@ -33,44 +31,10 @@ static void list_calls(struct report *report, const struct call_profile *calls)
     }
 }
 
-/* To the microsecond, since the last digits would not compress. */
-static void put_rounded(json_object *row, const char *key, int64_t ns)
+static bool list_dataset(void *report, json_object *row)
 {
-    int64_t microseconds = (ns + 500) / 1000;
-
-    json_put_real(row, key, (double)microseconds / 1e6);
-}
-
-static void put_life(json_object *row, const struct process *process, uint64_t job_start)
-{
-    json_put_text(row, "name", process->name);
-    json_put_text(row, "command", process->command);
-    json_put_number(row, "parent", process->parent);
-    json_put_count(row, "ending", process->ending);
-    json_put_number(row, "status", process->status);
-
-    if (process->start_unix_ns)
-        put_rounded(row, "start", (int64_t)(process->start_unix_ns - job_start));
-    if (process->end_unix_ns)
-        put_rounded(row, "end", (int64_t)(process->end_unix_ns - job_start));
-    if (process->ending == PROCESS_KILLED)
-        json_put_text(row, "signal", signal_name((int)process->status));
-}
-
-/* Either may be NULL. If the list is cut, processes that ended badly stay. */
-static void list_process(struct report *report, const struct process *process,
-                         const struct worker *worker)
-{
-    json_object *row = json_put_object(NULL, NULL);
-    uint64_t ns = worker ? record_ns_of(worker->io_seconds) : 0;
-
-    json_put_number(row, "rank", process ? process->rank : worker->rank);
-    json_put_count(row, "bytes_read", worker ? worker->bytes[READING] : 0);
-    json_put_count(row, "bytes_written", worker ? worker->bytes[WRITING] : 0);
-    put_rounded(row, "io_time", (int64_t)ns);
-    if (process)
-        put_life(row, process, job_info_start_unix_ns(&report->analysis.reader.log.job));
-    report_add_row(report, LIST_PROCESSES, process && process->status ? UINT64_MAX : ns, row);
+    report_add_row(report, LIST_DATASETS, record_ns_of(json_get_real(row, "call_time")), row);
+    return true;
 }
 
 /* The value is text, since the page's numbers would lose its last digits. */
@@ -97,12 +61,7 @@ void report_add_lists(struct report *report)
     const struct analysis *analysis = &report->analysis;
 
     list_calls(report, &analysis->calls);
-
-    BUFFER_EACH (struct process *, process, &analysis->usage.processes)
-        list_process(report, *process, (*process)->worker);
-    BUFFER_EACH (struct worker *, worker, &analysis->usage.workers)
-        if (!(*worker)->process)
-            list_process(report, NULL, *worker);
+    report->row_text.failed |= list_datasets(analysis, list_dataset, report) == SIZE_MAX;
 
     STATS_EACH_BELOW (node, analysis->merged.root)
         for (uint32_t i = 0; (node->cls->flags & STATS_FOREIGN) && i < node->cls->count; i++)

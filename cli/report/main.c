@@ -1,16 +1,12 @@
-#include "base/escape.h"
-#include "base/file.h"
 #include "base/listing.h"
+#include "cli/page/save.h"
+#include "cli/page/template.h"
 #include "cli/report/report.h"
 #include "cli/report/site.h"
 #include "joblog/write/log_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
+#include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static void put_modules(json_object *list, const struct log_reader *log)
 {
@@ -55,50 +51,17 @@ static void report_add_summary(struct report *report)
     }
 }
 
-static int write_and_close(int fd, const struct buffer *contents)
+static bool add_row(void *context, const struct counted_row *counted)
 {
-    return fd < 0 ? errno : log_file_close(fd, file_write_all(fd, contents->bytes, contents->size));
-}
+    struct report *report = context;
 
-static int replace(const char *path, const struct buffer *contents)
-{
-    char draft[PATH_MAX];
-    int folder_length = (int)(path_base(path) - path);
-
-    if (snprintf(draft, sizeof draft, "%.*s.report-XXXXXX", folder_length, path) >= PATH_MAX)
-        return ENAMETOOLONG;
-
-    int fd = mkostemp(draft, O_CLOEXEC);
-    int error = write_and_close(fd, contents);
-
-    if (!error && rename(draft, path) != 0)
-        error = errno;
-    if (error && fd >= 0)
-        unlink(draft);
-    return error;
-}
-
-/* Makes or replaces a file that only its owner can read, and that has its name only once it is
- * whole. "-", a pipe and a device are written in place. Gives 0 or an error number. */
-static int save_privately(const char *path, const struct buffer *contents)
-{
-    char target[PATH_MAX];
-    struct stat status;
-
-    if (strcmp(path, "-") == 0)
-        return file_write_all(STDOUT_FILENO, contents->bytes, contents->size);
-    if (stat(path, &status) != 0)
-        return replace(path, contents);
-
-    /* A link stays a link. One to a file without a name, as in /dev/fd, has no real path. */
-    if (S_ISREG(status.st_mode) && realpath(path, target))
-        return replace(target, contents);
-    return write_and_close(open(path, O_WRONLY | O_TRUNC | O_CLOEXEC), contents);
+    return uses_add_row(&report->uses, counted) &&
+           (counted->row->rank != RANK_SHARED || report_add_shared_row(report, counted));
 }
 
 static bool gather(struct report *report, const char *path)
 {
-    if (!analysis_open(&report->analysis, path, NULL))
+    if (!analysis_open_visiting(&report->analysis, path, add_row, report))
         return false;
 
     report->data = json_put_object(NULL, NULL);
@@ -106,8 +69,10 @@ static bool gather(struct report *report, const char *path)
     report_add_layers(report);
     report_add_heatmaps(report);
     report_add_lists(report);
+    report_add_ranks(report);
     report_add_epochs(report);
-    report_escape(report->data);
+    uses_add_traces(&report->uses, &report->analysis);
+    template_escape(report->data);
     return !log_failed(&report->analysis.reader.log);
 }
 
@@ -116,6 +81,9 @@ static void release(struct report *report)
     for (size_t i = 0; i < REPORT_LISTS; i++)
         buffer_free(&report->lists[i]);
     buffer_free(&report->row_text);
+    buffer_free(&report->shared_rows);
+    id_table_free(&report->tree_rows);
+    uses_free(&report->uses);
     json_object_put(report->data);
     analysis_close(&report->analysis);
 }
@@ -133,38 +101,34 @@ static int make_job_page(struct buffer *page, const char *path)
     return status;
 }
 
-static int write_report(struct asking *asking, const char *path, const char *output)
-{
-    struct buffer page = {0};
-
-    if (path_is_same_file(path, output))
-        return command_error("%s: the report would replace its own log", output);
-
-    int status =
-        path_is_folder(path) ? site_make_page(&page, asking, path) : make_job_page(&page, path);
-    int error = status != EXIT_SUCCESS ? 0 : page.failed ? ENOMEM : save_privately(output, &page);
-
-    buffer_free(&page);
-    return error ? command_error("can't write %s: %s", output, strerror(error)) : status;
-}
-
-/* The user didn't choose the name, so it is printed. A folder may be given as "." or "logs/". */
-static int write_under_default_name(struct asking *asking, const char *path)
+/* A folder may be given as "." or "logs/". */
+static const char *default_name(struct buffer *name, const char *path)
 {
     char real[PATH_MAX];
     const char *base = path_base(path_is_folder(path) && realpath(path, real) ? real : path);
+
+    buffer_add(name, base, log_file_stem_length(base));
+    return BUFFER_JOIN(name, ".html");
+}
+
+/* `output` is NULL if the user chose no name. */
+static int write_report(struct asking *asking, const char *path, const char *output)
+{
+    struct buffer page = {0};
     struct buffer name = {0};
-    struct buffer line = {0};
+    const char *target = output ? output : default_name(&name, path);
+    int status;
 
-    buffer_add(&name, base, log_file_stem_length(base));
-    buffer_add_text(&name, ".html");
-    escape_line(&line, buffer_text(&name));
-
-    int status = write_report(asking, path, buffer_text(&name));
+    if (path_is_same_file(path, target))
+        status = command_error("%s: the report would replace its own log", target);
+    else if (path_is_folder(path))
+        status = site_make_page(&page, asking, path);
+    else
+        status = make_job_page(&page, path);
 
     if (status == EXIT_SUCCESS)
-        puts(buffer_text(&line));
-    buffer_free(&line);
+        status = output ? page_save(&page, target) : page_save_and_tell(&page, target);
+    buffer_free(&page);
     buffer_free(&name);
     return status;
 }
@@ -179,9 +143,10 @@ int main(int argc, char **argv)
     const struct syntax syntax = {
         .name = "report",
         .usage = "LOG|FOLDER [-o FILE] [FLAG...]",
-        .about = "Writes one HTML page on a job: why its I/O was slow, and then its layers, "
-                 "directories, files, processes, epochs and latencies. Given a tree of logs, it "
-                 "draws by month what `iotree jobs` tells. The page needs no network.",
+        .about =
+            "Writes one HTML page on a job: why its I/O was slow and where its time went, and "
+            "then its call sites, layers, files, processes and latencies. Given a tree of logs, it "
+            "draws by month what `iotree jobs` tells. The page needs no network.",
         .flags = flags,
         .notes = "All flags but the first are for a folder. By default the page has the log's or "
                  "the folder's name with .html, in the current folder. Like a log, it can be read "
@@ -201,6 +166,5 @@ int main(int argc, char **argv)
         command_refuse("-o needs a value");
     if (asking_chooses(&asking) && !path_is_folder(*operands))
         command_refuse("logs can be chosen only from a folder, and %s is none", *operands);
-    return command_flush(output ? write_report(&asking, *operands, output)
-                                : write_under_default_name(&asking, *operands));
+    return command_flush(write_report(&asking, *operands, output));
 }

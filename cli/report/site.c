@@ -2,8 +2,7 @@
 
 #include "base/human.h"
 #include "base/listing.h"
-#include "cli/report/report.h"
-#include "cli/report/template.h"
+#include "cli/page/template.h"
 
 #include <stdlib.h>
 
@@ -97,7 +96,7 @@ static void gather(json_object *data, struct asking *asking)
         (struct gathering){.rows = json_put_array(data, "months")});
     for (size_t i = 0; i < COUNT_OF(ranked); i++)
         put_ranking(rankings, asking, ranked[i]);
-    report_escape(data);
+    template_escape(data);
 }
 
 int site_make_page(struct buffer *page, struct asking *asking, const char *folder)

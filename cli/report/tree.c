@@ -1,17 +1,24 @@
-/* The tree of files, as columns with parents first: like values compress best side by side. */
-#include "base/escape.h"
+/* The tree of files, as columns with parents first. */
 #include "cli/report/report.h"
 
 #include <stdlib.h>
 
-struct columns {
+/* Beside its traffic, a row has the calls of a directory that no file has, and some of all. */
+enum { DIRECTORY_CALLS = TRAFFIC_COUNTERS_COUNT, LISTINGS, FAILED_CALLS, ROW_VALUES };
+
+static const char *const directory_keys[] = {"directory_calls", "listings", "failed_calls"};
+
+struct cutting {
     uint64_t least_ns; /* of an entry that is kept */
     size_t ties;       /* how many more with just that time are kept */
     uint64_t merged_files;
+    bool has_failed;
 
-    struct buffer names;
-    struct buffer depths;
-    struct buffer values[TRAFFIC_COUNTERS_COUNT];
+    struct id_table directories; /* their values from DIRECTORY_CALLS on, by entry */
+    struct arena memory;
+    struct id_table *rows;
+    size_t row_count;
+    struct columns columns;
 };
 
 static int longest_first(const void *a, const void *b)
@@ -23,11 +30,11 @@ static int longest_first(const void *a, const void *b)
 }
 
 /* A directory's time is at least that of each entry, so those that are kept still form a tree. */
-static bool choose_entries(struct columns *columns, const struct stats_tree *files, size_t most)
+static bool choose_entries(struct cutting *work, const struct stats_tree *files, size_t most)
 {
     size_t count = 0;
 
-    columns->ties = most;
+    work->ties = most;
     if (files->entries <= most)
         return true;
 
@@ -39,82 +46,136 @@ static bool choose_entries(struct columns *columns, const struct stats_tree *fil
         times[count++] = entry->values[TRAFFIC_IO_TIME];
     qsort(times, count, sizeof *times, longest_first);
 
-    columns->least_ns = times[most];
-    for (size_t i = 0; times[i] > columns->least_ns; i++)
-        columns->ties--;
+    work->least_ns = times[most];
+    for (size_t i = 0; times[i] > work->least_ns; i++)
+        work->ties--;
     free(times);
     return true;
 }
 
-static bool keeps(struct columns *columns, const struct stats_entry *entry)
+static bool keeps(struct cutting *work, const struct stats_entry *entry)
 {
     uint64_t ns = entry->values[TRAFFIC_IO_TIME];
 
-    if (ns != columns->least_ns || columns->ties == 0)
-        return ns > columns->least_ns;
+    if (ns != work->least_ns || work->ties == 0)
+        return ns > work->least_ns;
 
-    columns->ties--;
+    work->ties--;
     return true;
 }
 
-static void add_row(struct columns *columns, const char *name, unsigned depth,
-                    const uint64_t *traffic)
+static void count_in(struct cutting *work, const struct folder *folder, unsigned value,
+                     uint64_t calls)
 {
-    static struct buffer line;
+    if (!folder || !folder->entry || folder->is_system || calls == 0)
+        return;
 
-    line.size = 0;
-    escape_line(&line, name ? name : "");
-    if (name)
-        escape_json(json_column_next(&columns->names), buffer_text(&line));
+    union id_value *known = id_table_place(&work->directories, (uintptr_t)folder->entry);
+
+    if (known && !known->pointer)
+        known->pointer = arena_allocate(&work->memory, ROW_VALUES * sizeof(uint64_t));
+    if (known && known->pointer)
+        ((uint64_t *)known->pointer)[value] += calls;
     else
-        buffer_add_text(json_column_next(&columns->names), "null");
-    buffer_add_unsigned(json_column_next(&columns->depths), depth);
+        work->has_failed = true;
+}
 
-    for (size_t i = 0; i < TRAFFIC_COUNTERS_COUNT; i++) {
-        if (traffic_class.counters[i].unit == STATS_DURATION)
-            column_add_rounded(&columns->values[i], traffic[i], -9);
-        else
-            buffer_add_unsigned(json_column_next(&columns->values[i]), traffic[i]);
+static void count_directories(struct cutting *work, const struct analysis *analysis)
+{
+    BUFFER_EACH (struct folder *, each, &analysis->usage.folders) {
+        const struct directory_calls *calls = (*each)->calls;
+
+        count_in(work, *each, DIRECTORY_CALLS, folder_own_calls(*each));
+        count_in(work, *each, LISTINGS, calls ? calls->kinds[CALL_LISTING].calls : 0);
     }
+
+    BUFFER_EACH (const struct failed_calls, failure, &analysis->calls.failures)
+        if (!failure->is_system)
+            count_in(work, usage_find_folder(&analysis->usage, failure->directory), FAILED_CALLS,
+                     failure->cost.calls);
+}
+
+static void add_directory(uint64_t *row, const struct cutting *work,
+                          const struct stats_entry *entry)
+{
+    const uint64_t *values = id_table_get(&work->directories, (uintptr_t)entry).pointer;
+
+    for (size_t i = DIRECTORY_CALLS; values && i < ROW_VALUES; i++)
+        row[i] += values[i];
+}
+
+static void add_row(struct cutting *work, const char *name, unsigned depth, const uint64_t *row)
+{
+    struct columns *columns = &work->columns;
+    bool is_first = work->row_count++ == 0;
+
+    cell_add_text(columns_first(columns, "names"), name);
+    buffer_add_unsigned(columns_next(columns, "depths"), depth);
+
+    for (uint32_t i = 0; i < TRAFFIC_COUNTERS_COUNT; i++) {
+        struct buffer *cell = columns_next(columns, is_first ? document_traffic_key(i) : "");
+
+        if (traffic_class.counters[i].unit == STATS_DURATION)
+            cell_add_rounded(cell, row[i], -9);
+        else
+            buffer_add_unsigned(cell, row[i]);
+    }
+    for (size_t i = DIRECTORY_CALLS; i < ROW_VALUES; i++)
+        buffer_add_unsigned(columns_next(columns, directory_keys[i - DIRECTORY_CALLS]), row[i]);
 }
 
 /* A row has only the entry's own counts, and the page adds them up again. */
-static void add_entry(struct columns *columns, const struct stats_entry *entry, unsigned depth)
+static void add_entry(struct cutting *work, const struct stats_entry *entry, unsigned depth)
 {
-    uint64_t own[TRAFFIC_COUNTERS_COUNT];
-    uint64_t rest[TRAFFIC_COUNTERS_COUNT] = {0};
+    union id_value *row = id_table_place(work->rows, (uintptr_t)entry);
+    uint64_t own[ROW_VALUES] = {0};
+    uint64_t rest[ROW_VALUES] = {0};
     bool has_rest = false;
 
-    memcpy(own, entry->values, sizeof own);
+    work->has_failed |= !row;
+    if (row)
+        row->number = work->row_count;
+
+    memcpy(own, entry->values, TRAFFIC_COUNTERS_COUNT * sizeof *own);
     STATS_EACH_CHILD (child, entry)
         for (size_t i = 0; i < TRAFFIC_COUNTERS_COUNT; i++)
             own[i] -= child->values[i];
-    add_row(columns, entry->name, depth, own);
+    add_directory(own, work, entry);
+    add_row(work, entry->name, depth, own);
 
     STATS_EACH_CHILD (child, entry) {
-        if (keeps(columns, child)) {
-            add_entry(columns, child, depth + 1);
-        } else {
-            stats_merge(&traffic_class, rest, child->values);
-            has_rest = true;
+        if (keeps(work, child)) {
+            add_entry(work, child, depth + 1);
+            continue;
         }
+
+        has_rest = true;
+        stats_merge(&traffic_class, rest, child->values);
+        add_directory(rest, work, child);
+        STATS_EACH_BELOW (below, child)
+            add_directory(rest, work, below);
     }
 
-    columns->merged_files += rest[TRAFFIC_FILES];
+    work->merged_files += rest[TRAFFIC_FILES];
     if (has_rest)
-        add_row(columns, NULL, depth + 1, rest);
+        add_row(work, NULL, depth + 1, rest);
 }
 
-void report_put_tree(json_object *tree, const struct stats_tree *files, size_t most)
+void report_put_tree(struct report *report, size_t most)
 {
-    struct columns columns = {0};
+    const struct stats_tree *files = &report->analysis.files;
+    json_object *tree = json_put_object(report->data, "tree");
+    struct cutting work = {.rows = &report->tree_rows};
 
-    columns.names.failed = !choose_entries(&columns, files, most);
-    add_entry(&columns, files->root, 0);
+    id_table_clear(work.rows);
+    work.has_failed = !choose_entries(&work, files, most);
+    count_directories(&work, &report->analysis);
+    add_entry(&work, files->root, 0);
 
-    json_put_count(tree, "merged_files", columns.merged_files);
-    json_put_column(tree, "names", &columns.names);
-    json_put_column(tree, "depths", &columns.depths);
-    for (uint32_t i = 0; i < TRAFFIC_COUNTERS_COUNT; i++)
-        json_put_column(tree, document_traffic_key(i), &columns.values[i]);
+    json_put_count(tree, "merged_files", work.merged_files);
+    columns_put(tree, &work.columns);
+
+    report->row_text.failed |= work.has_failed;
+    id_table_free(&work.directories);
+    arena_free(&work.memory);
 }

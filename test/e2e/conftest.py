@@ -7,6 +7,8 @@ import pytest
 
 from product import BUILD, REPOSITORY, SYSCALLS, Iotree, Profile, run
 
+pytest_plugins = ["pages"]
+
 SKIPPED = 77
 PEER_FIXTURES = {"darshan", "darshan_serial", "darshan_hdf5", "later_hdf5",
                  "pydarshan", "ucx", "scorep", "ior", "pythons", "torch", "parquet"}

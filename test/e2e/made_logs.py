@@ -18,6 +18,7 @@ class MadeLog:
     def __init__(self, version="3.41", order="<", method="zlib", stream_size=1 << 30):
         self.version, self.order, self.method = version, order, method
         self.stream_size, self.start, self.end, self.gap = stream_size, 1000, 1010, 0
+        self.end_ns = 0
         self.user, self.job_id, self.ranks, self.command, self.labels = 501, 99, 4, "app -x", {}
         self.slots = [name for name in MODULES if name not in LACKING[version]]
         self.names, self.regions, self.partial = [(7, b"/data/a")], {}, 0
@@ -42,7 +43,8 @@ class MadeLog:
                         for at in range(0, len(content), self.stream_size))
 
     def job(self):
-        times = (self.start, 0, self.end, 0) if self.version == "3.41" else (self.start, self.end)
+        is_new = self.version == "3.41"
+        times = (self.start, 0, self.end, self.end_ns) if is_new else (self.start, self.end)
         keys = "".join(f"{key}={text}\n" for key, text in self.labels.items())
         job = self.pack(self.user, *times, self.ranks, self.job_id,
                         os.fsencode(f"lib_ver=3.5.0\n{keys}").ljust(1024, b"\0"),
@@ -79,11 +81,15 @@ def counting(integers, reals):
     return [*range(100, 100 + integers), *(place + 0.5 for place in range(reals))]
 
 
-def posix(record, rank, read=0, written=0, seconds=0.0):
-    """A record of version 4. It spent `seconds` in writes, as did its slowest rank."""
+def posix(record, rank, read=0, written=0, seconds=0.0, writing=(0.0, 0.0), slowest=None,
+          fastest=(0, 0, 0.0)):
+    """A record of version 4. It spent `seconds` in writes, between the two moments of `writing`.
+    The extremes each have a rank, its bytes and its seconds; by default the slowest has all."""
     integers, reals = [0] * 69, [0.0] * 17
     integers[0], integers[14:18] = 1, (read, written, max(read - 1, 0), max(written - 1, 0))
-    reals[9] = reals[14] = seconds
+    integers[65], integers[66], reals[13] = fastest
+    integers[67], integers[68], reals[14] = slowest or (0, 0, seconds)
+    reals[2], reals[6], reals[9] = *writing, seconds
     return record, rank, *integers, *reals
 
 

@@ -4,19 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from browser import Browser
 from collecting import collecting, digest, entry, labels, mounts
 from product import wait_until
 
 HOSTILE = "<img src=x onerror=alert(1)></script>\x1b\udcff"
 SHOWN = "<img src=x onerror=alert(1)></script>\\x1b\\xff"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = Browser()
-    yield chromium
-    chromium.driver.quit()
 
 
 def send(collector, second, user="one"):

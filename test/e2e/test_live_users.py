@@ -16,7 +16,7 @@ from counting import started
 from product import BUILD, PATIENCE, REPOSITORY, environment, run, wait_until
 from test_live_access import make_certificate
 from test_live_loads import elsewhere, mount_of  # noqa: F401
-from test_live_page import browser, column  # noqa: F401
+from test_live_page import column
 from test_prometheus import prometheus
 from test_top import eventually, matching, top  # noqa: F401
 from tools import need

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pytest
 
-from browser import Browser
 from counting import LINKED
 from made_logs import MadeLog, posix, trace
+from pages import add_heatmaps, column, heatmap, log_of
 from product import Parsed, run
 
 HOSTILE = {
@@ -76,56 +76,10 @@ int main(void)
 """
 
 
-@pytest.fixture(scope="module")
-def browser():
-    browser = Browser()
-    yield browser
-    browser.driver.quit()
-
-
-@pytest.fixture
-def show(iotree, browser):
-    """show(log) gives the browser with its report, which must log nothing to the console."""
-    def shown(log):
-        iotree("report", log, "-o", "report.html")
-        return browser.open("report.html")
-
-    yield shown
-    assert browser.console() == []
-
-
 def data_of(iotree, log):
     page = iotree("report", log, "-o", "-").stdout
     assert len(page.encode()) < 5_000_000
     return json.loads(zlib.decompress(base64.b64decode(re.search('id="data".*?>(.*?)<', page)[1])))
-
-
-def log_of(files):
-    """`files` gives each name's bytes written and seconds."""
-    log = MadeLog()
-    log.names = list(enumerate((name.encode() for name in files), 1))
-    return log.add("POSIX", 4, *(posix(record, 0, written=written, seconds=seconds)
-                                 for record, (written, seconds) in enumerate(files.values(), 1)))
-
-
-def heatmap(rank, width, written, read):
-    return 9, rank, width, len(read), 0, 0, *written, *read
-
-
-def with_heatmaps(*records):
-    log = MadeLog().add("HEATMAP", 1, *records)
-    log.names.append((9, b"heatmap:POSIX"))
-    return log.save()
-
-
-@pytest.fixture
-def small():
-    return log_of({"/data/in/a": (10, 1.0), "/data/in/deep/er/b": (3000, 2.0),
-                   "/data/out/c": (200, 4.0), "/home/d": (1, 0.5)}).save()
-
-
-def column(rows, heading):
-    return [row[heading] for row in rows]
 
 
 def test_default_name_is_the_logs_and_only_the_owner_reads_it(iotree, work):
@@ -174,8 +128,8 @@ def test_late_logs_are_included(iotree, small):
 
 
 def test_heatmaps_of_unlike_bins_share_one_grid(iotree):
-    log = with_heatmaps(heatmap(0, 2.5, [1, 2, 4, 8], [0, 0, 0, 9]),
-                        heatmap(3, 5.0, [0, 7], [6, 0]), heatmap(1, float("nan"), [5], [5]))
+    log = add_heatmaps(MadeLog(), heatmap(0, 2.5, [1, 2, 4, 8], [0, 0, 0, 9]),
+                       heatmap(3, 5.0, [0, 7], [6, 0]), heatmap(1, float("nan"), [5], [5]))
     (grid,) = data_of(iotree, log)["heatmaps"]
 
     assert (grid["layer"], grid["bin_seconds"], grid["rows"]) == ("POSIX", 5, 4)
@@ -226,8 +180,8 @@ def test_files_sort_search_and_drill_by_keyboard(show, small):
 
 
 def test_heatmap_tells_its_cells_by_keyboard(show):
-    page = show(with_heatmaps(heatmap(1, 5.0, [0, 2048], [0, 3])))
-    page.element(".heatmap canvas").send_keys(page.keys.RIGHT, page.keys.RIGHT, page.keys.DOWN)
+    page = show(add_heatmaps(MadeLog(), heatmap(1, 5.0, [0, 2048], [0, 3])))
+    page.element(".plot canvas").send_keys(page.keys.RIGHT, page.keys.RIGHT, page.keys.DOWN)
 
     assert page.texts(".tip")[0].startswith("rank 1, 5.00 s to 10.0 s\nread 3 B, wrote 2.00 KiB")
 
@@ -249,7 +203,6 @@ def test_page_follows_the_theme_and_fits_a_narrow_window(show, small):
 
     page.press("#theme", "Light")
     assert page.each("body", "getComputedStyle(it).backgroundColor") != dark
-    page.emulate()
 
 
 def test_policy_refuses_fetches_and_markup(show, small):

@@ -2,17 +2,7 @@
 import stat
 from pathlib import Path
 
-import pytest
-
-from browser import Browser
 from site_logs import plant
-
-
-@pytest.fixture(scope="module")
-def browser():
-    browser = Browser()
-    yield browser
-    browser.driver.quit()
 
 
 def test_months_are_drawn_by_user_with_the_rest_together(iotree, browser):

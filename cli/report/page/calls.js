@@ -1,7 +1,8 @@
 // The sections on metadata calls, latencies and failures.
+import {choose, follow} from '../../page/address.js';
 import {barChart} from '../../page/charts.js';
 import {card, linkButton, make, note, panel} from '../../page/dom.js';
-import {seconds, terse} from '../../page/format.js';
+import {count, seconds, sum, terse} from '../../page/format.js';
 import {Table, listTable, numberColumn, pathColumn, textColumn} from '../../page/table.js';
 
 /**
@@ -13,9 +14,9 @@ function kindRows(kinds) {
         .sort((a, b) => b.time - a.time);
 }
 
-/** @param {Record<string, Cost>} kinds */
-export function kindsTable(kinds) {
-    return new Table('metadata calls by kind', kindRows(kinds), [
+/** @param {string} label @param {Record<string, Cost>} kinds */
+export function kindsTable(label, kinds) {
+    return new Table(label, kindRows(kinds), [
         textColumn('Kind', row => row.kind),
         numberColumn('Calls', row => row.calls),
         numberColumn('Time', row => row.time, seconds),
@@ -42,7 +43,7 @@ export function metadataSection(report) {
             labels: kinds.map(row => row.kind), unit: 'seconds', lies: true,
             valueTitle: 'time, summed over processes',
             series: [{name: 'time', colour: 'meta', values: kinds.map(row => row.time)}],
-        }), kindsTable(report.summary.metadata))),
+        }), kindsTable('metadata calls by kind', report.summary.metadata))),
         report.directories.total > 0 && card('By directory', listTable(
             'metadata calls by directory', report.directories, [
                 pathColumn('Directory', placeName),
@@ -72,28 +73,55 @@ function latencyBars({bins, kind}, floors) {
     };
 }
 
+/**
+ * What is timed of a listing is each of its several calls.
+ * @param {Latency} latency
+ */
+function timedKind({kind}) {
+    return kind === 'listing' ? 'calls within listings' : kind;
+}
+
+/** @param {Latency} latency */
+function latencyName(latency) {
+    return `${timedKind(latency)} on ${latency.mount}`;
+}
+
 /** @param {Report} report */
-export function latenciesSection({latencies, latency_floors}) {
+function listingsNote({latencies, summary: {metadata: {listing}}}) {
+    const within = sum(latencies.rows.filter(
+        row => row.kind === 'listing' && row.mount !== 'system').map(row => row.calls));
+
+    return listing && note('A listing opens a directory, reads it and closes it: the ' +
+        `${count(listing.calls)} listings under Metadata made ${count(within)} calls.`);
+}
+
+/** @param {Report} report */
+export function latenciesSection(report) {
+    const {latencies, latency_floors} = report;
+
     if (latencies.rows.length === 0)
         return [];
 
     const chart = barChart(latencyBars(latencies.rows[0], latency_floors));
     const figure = panel('', chart);
-    const choose = (/** @type {Latency} */ row) => {
-        figure.children[0].textContent = `${row.kind} on ${row.mount}`;
-        chart.show(latencyBars(row, latency_floors));
-    };
 
-    choose(latencies.rows[0]);
+    follow('latency', name => {
+        const row = latencies.rows.find(each => latencyName(each) === name) || latencies.rows[0];
+
+        figure.children[0].textContent = latencyName(row);
+        chart.show(latencyBars(row, latency_floors));
+    });
+
     return [card('', make('div', 'grid', make('div', '', listTable('latencies', latencies, [
-        {title: 'Kind', style: 'left', value: row => row.kind,
-         show: row => linkButton(row.kind, () => choose(row))},
+        {title: 'Kind', style: 'left', value: timedKind,
+         show: row => linkButton(timedKind(row),
+                                 () => choose(figure, {latency: latencyName(row)}))},
         textColumn('Mount', row => row.mount),
         numberColumn('Calls', row => row.calls),
         numberColumn('Median', row => row.median, seconds),
         numberColumn('99%', row => row.p99, seconds),
         numberColumn('Slowest', row => row.max, seconds),
-    ], {sort: 'Calls'}), note('Choose a kind for its histogram.')), figure))];
+    ], {sort: 'Calls'}), note('Choose a kind for its histogram.'), listingsNote(report)), figure))];
 }
 
 /** @param {Report} report */

@@ -1,24 +1,24 @@
 // The directory browser, and the table of all files.
+import {choose, follow} from '../../page/address.js';
 import {kindsTable} from './calls.js';
-import {bar, byId, card, legend, linkButton, make, note, panel} from '../../page/dom.js';
+import {bar, card, legend, linkButton, make, note, panel} from '../../page/dom.js';
 import {bytes, counted, seconds} from '../../page/format.js';
-import {Table, numberColumn, pathCell, pathColumn} from '../../page/table.js';
+import {Table, numberColumn, pathCell, textColumn} from '../../page/table.js';
 import {timeByKind} from './tree.js';
 
 /** @typedef {import('./tree.js').Entry} Entry */
+/** @typedef {import('./tree.js').FileTree} FileTree */
 
 /**
  * @param {(entry: Entry) => Traffic} traffic
  * @returns {import('../../page/table.js').Column<Entry>[]}
  */
-function trafficColumns(traffic) {
+function transferColumns(traffic) {
     return [
-        numberColumn('Opens', entry => traffic(entry).opens),
         numberColumn('Reads', entry => traffic(entry).reads),
         numberColumn('Read', entry => traffic(entry).bytes_read, bytes),
         numberColumn('Writes', entry => traffic(entry).writes),
         numberColumn('Written', entry => traffic(entry).bytes_written, bytes),
-        numberColumn('Other calls', entry => traffic(entry).other_calls),
     ];
 }
 
@@ -28,6 +28,11 @@ function timeBar(traffic, whole) {
 
     return bar([[read / whole, 'read'], [write / whole, 'write'], [meta / whole, 'meta']],
                `read ${seconds(read)}, write ${seconds(write)}, metadata ${seconds(meta)}`);
+}
+
+/** @param {Entry} entry */
+function allCalls({all}) {
+    return all.opens + all.reads + all.writes + all.other_calls + all.directory_calls;
 }
 
 /**
@@ -45,44 +50,40 @@ function timeLegend() {
     return legend([['read', 'read'], ['write', 'write'], ['metadata', 'meta']]);
 }
 
-export class FileBrowser {
-    /** @param {Entry[]} entries @param {Directory[]} directories */
-    constructor(entries, directories) {
-        const files = entries.filter(entry => entry.own.files > 0);
+const LONGEST_NAMES = 300;
 
-        this.entries = entries;
-        this.calls = new Map(directories.filter(each => !each.is_system)
-            .map(each => [each.path, each]));
-        this.current = entries[0];
+/** The top has no path, and the address can't hold an empty one. */
+const TOP_NAME = 'top';
+
+class DirectoryBrowser {
+    /** @param {FileTree} tree */
+    constructor(tree) {
+        const [top] = tree.entries;
+
+        this.tree = tree;
+        this.current = top;
         this.crumbs = make('div', {class: 'controls path', tabindex: '-1', role: 'navigation',
                                    'aria-label': 'Current directory'});
         this.details = make('div', 'grid');
 
-        this.listing = new Table('this directory', entries[0].children, [
+        this.listing = new Table('this directory', /** @type {Entry[]} */ ([]), [
             {title: 'Name', style: 'wide', value: entry => entry.name || '',
              show: entry => this.nameCell(entry)},
             numberColumn('Time', entry => entry.all.io_time, seconds),
             {title: 'Share of time', style: '', value: entry => entry.all.io_time,
              show: entry => timeBar(entry.all, this.current.all.io_time)},
             numberColumn('Files', entry => entry.all.files),
-            ...trafficColumns(entry => entry.all),
+            numberColumn('Calls', allCalls),
+            ...tree.calls.size > 0 ? [
+                numberColumn('Listings', (/** @type {Entry} */ entry) => entry.all.listings),
+                numberColumn('Failed', (/** @type {Entry} */ entry) => entry.all.failed_calls),
+            ] : [],
+            numberColumn('Opens', entry => entry.all.opens),
+            ...transferColumns(entry => entry.all),
         ], {sort: 'Time'});
 
-        this.files = new Table('files', files, [
-            pathColumn('Path', entry => entry.path),
-            numberColumn('Time', entry => entry.own.io_time, seconds),
-            {title: 'Spent on', style: '',
-             value: entry => timeByKind(entry.own)[2] / entry.own.io_time || 0,
-             show: entry => timeBar(entry.own, entry.own.io_time)},
-            ...trafficColumns(entry => entry.own),
-        ], {sort: 'Time', searches: true});
-
-        this.enter(busiestDirectory(entries[0]));
-    }
-
-    /** @param {Entry} entry */
-    isDirectory(entry) {
-        return entry.children.length > 0 || this.calls.has(entry.path);
+        follow('directory', path => this.enter(
+            path === TOP_NAME ? top : path && tree.find(path) || busiestDirectory(top)));
     }
 
     /**
@@ -90,10 +91,21 @@ export class FileBrowser {
      * @param {Entry} entry
      */
     skipChain(entry) {
-        while (entry.children.length === 1 && this.isDirectory(entry.children[0]) &&
+        while (entry.children.length === 1 && this.tree.isDirectory(entry.children[0]) &&
                entry.own.io_time === 0)
             entry = entry.children[0];
         return entry;
+    }
+
+    /**
+     * The button is gone once it is pressed, so the focus needs a new place.
+     * @param {Entry} entry @param {import('../../page/dom.js').Child} label
+     */
+    buttonTo(entry, label) {
+        return linkButton(label, () => {
+            choose(this.crumbs, {directory: entry.path || TOP_NAME});
+            this.crumbs.focus({preventScroll: true});
+        });
     }
 
     /** @param {Entry} entry */
@@ -102,75 +114,93 @@ export class FileBrowser {
         const name = target.path.slice(this.current.path.length).replace(/^\//, start =>
             this.current.parent ? '' : start);
 
-        if (!this.isDirectory(entry))
-            return pathCell(name);
+        if (!this.tree.isDirectory(entry))
+            return this.tree.linkTo(entry, pathCell(name));
 
-        const button = linkButton(pathCell(name === '/' ? name : `${name}/`),
-                                  () => this.visit(target));
+        const button = this.buttonTo(target, pathCell(name === '/' ? name : `${name}/`));
 
         button.classList.add('cut');
         return button;
     }
 
     /** @param {Entry} entry */
+    totalWords(entry) {
+        const {files, io_time, listings, failed_calls} = entry.all;
+        const among = this.tree.calls.size > 0 ?
+            ` (${counted(listings, 'listing')}, ${counted(failed_calls, 'failure')})` : '';
+
+        return `${counted(files, 'file')}, ${counted(allCalls(entry), 'call')}${among}, ${
+            seconds(io_time)}`;
+    }
+
+    /** @param {Entry} entry */
     enter(entry) {
-        const calls = this.calls.get(entry.path);
+        const calls = this.tree.calls.get(entry.path);
 
         this.current = entry;
         this.listing.setRows(entry.children);
         this.listing.element.hidden = entry.children.length === 0;
 
-        this.crumbs.replaceChildren(make('strong', '', entry.name || 'top'), make('span', 'note',
-            `${counted(entry.all.files, 'file')}, ${seconds(entry.all.io_time)}`));
-        for (let above = entry.parent; above; above = above.parent) {
-            const target = above;
-
-            this.crumbs.prepend(linkButton(above.name || 'top', () => this.visit(target)), '›');
-        }
+        this.crumbs.replaceChildren(make('strong', '', entry.name || TOP_NAME),
+                                    make('span', 'note', this.totalWords(entry)));
+        for (let above = entry.parent; above; above = above.parent)
+            this.crumbs.prepend(this.buttonTo(above, above.name || TOP_NAME), '›');
 
         this.details.replaceChildren(...calls ? [panel(
-            'Metadata calls on this directory and its own entries', kindsTable(calls.kinds))] : []);
+            'Metadata calls on this directory and its own entries',
+            kindsTable('directory calls by kind', calls.kinds))] : []);
     }
+}
 
-    /**
-     * The button that led here is gone, so the focus needs a new place.
-     * @param {Entry} entry
-     */
-    visit(entry) {
-        this.enter(entry);
-        this.crumbs.focus({preventScroll: true});
-    }
+/** @param {FileTree} tree */
+export function directoriesSection(tree) {
+    if (tree.entries.length <= 1)
+        return [];
 
-    /**
-     * What shows this path, if the tree has it.
-     * @param {string} path
-     */
-    opener(path) {
-        const entry = this.entries.find(each => each.path === path);
+    const browser = new DirectoryBrowser(tree);
 
-        return entry && (() => {
-            if (this.isDirectory(entry)) {
-                this.visit(entry);
-            } else {
-                this.files.find(path);
-                this.files.search.focus({preventScroll: true});
-            }
-            byId(this.isDirectory(entry) ? 'directories' : 'files').scrollIntoView();
-        });
-    }
+    return [card('', browser.crumbs, browser.listing.element,
+                 make('p', 'note', "Times are the job's wall time. A directory has all that is " +
+                      `under it${tree.calls.size > 0 ? ', with listings and failed calls' : ''}. ` +
+                      'Closes are not among its calls.', timeLegend()),
+                 browser.details)];
+}
 
-    directoriesSection() {
-        return [this.entries.length > 1 && card('', this.crumbs, this.listing.element,
-            make('p', 'note', "Times are the job's wall time. A directory has all that is " +
-                 'under it, with listings and failed calls.', timeLegend()), this.details)];
-    }
+/**
+ * With it, a search finds a file by what it holds.
+ * @param {Dataset[]} datasets @returns {import('../../page/table.js').Column<Entry>}
+ */
+function datasetNamesColumn(datasets) {
+    /** @type {Map<string | null, string>} */
+    const names = new Map();
 
-    filesSection() {
-        const merged = this.entries.some(entry => entry.name === null);
+    for (const {path, name} of datasets)
+        names.set(path, names.has(path) ? `${names.get(path)}, ${name}` : name);
 
-        return [this.files.rows.length > 0 && card('', this.files.element,
-            make('p', 'note', "Times are the job's wall time. Calls and bytes are summed over " +
-                 'ranks, and those that pass through several layers count once.', timeLegend()),
-            merged && note('To keep the page small, the files that took least time are merged.'))];
-    }
+    const value = (/** @type {Entry} */ entry) => names.get(entry.path) || '';
+
+    return {...textColumn('Datasets', entry => value(entry).slice(0, LONGEST_NAMES)), value};
+}
+
+/** @param {Report} report @param {FileTree} tree */
+export function filesSection({datasets}, tree) {
+    const files = tree.entries.filter(entry => entry.own.files > 0);
+
+    return [files.length > 0 && card('',
+        new Table('files', files, [
+            {title: 'Path', style: 'wide', value: entry => entry.path,
+             show: entry => tree.linkToFile(entry, pathCell(entry.path))},
+            ...datasets.total > 0 ? [datasetNamesColumn(datasets.rows)] : [],
+            numberColumn('Time', entry => entry.own.io_time, seconds),
+            {title: 'Spent on', style: '',
+             value: entry => timeByKind(entry.own)[2] / entry.own.io_time || 0,
+             show: entry => timeBar(entry.own, entry.own.io_time)},
+            numberColumn('Opens', entry => entry.own.opens),
+            ...transferColumns(entry => entry.own),
+            numberColumn('Other calls', entry => entry.own.other_calls),
+        ], {sort: 'Time', searches: true}).element,
+        make('p', 'note', "Times are the job's wall time. Calls and bytes are summed over " +
+             'ranks, and those that pass through several layers count once.', timeLegend()),
+        files.some(entry => entry.name === null) &&
+            note('To keep the page small, the files that took least time are merged.'))];
 }

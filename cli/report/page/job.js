@@ -28,30 +28,55 @@ export function jobSection({summary, log}) {
              log.modules.length > 0 && modules.element))];
 }
 
+/** @param {Report} report */
+function lackedByTheLog({summary, log, unreadable_epochs}) {
+    const {killed, unseen} = summary.endings;
+
+    return [
+        killed && `${killed} What it counted until then is here, but its work is unfinished.`,
+        unseen && `${unseen} Its end was not seen, so any later I/O of its is missing.`,
+        ...summary.notes, ...summary.lacks,
+        log.end_time === 0 && 'The log has no end time, as when a process is killed.',
+        unreadable_epochs > 0 && `${counted(unreadable_epochs, 'epoch log')} could not be read.`,
+    ];
+}
+
+/** @param {Report} report */
+function leftOutOfThePage(report) {
+    const {tree, heatmaps, file_pages: pages, stacks, summary} = report;
+    /** @type {[string, List<unknown>][]} */
+    const lists = [
+        ['directories', report.directories], ['failures', report.failures],
+        ['latencies', report.latencies], ['mounts', report.mounts],
+        ['processes', report.processes], ['shared files', report.shared],
+        ['datasets', report.datasets], ['counters', report.counters], ['epochs', report.epochs],
+        ['phases', {rows: summary.phases, total: summary.phase_count}]];
+    const forSize = [
+        tree.names.includes(null) && `the ${count(tree.merged_files)} files that took least time ` +
+            'are merged into a row for each directory. Totals include them.',
+        pages.left_out > 0 && `the pages of ${count(pages.left_out)} files that took little time ` +
+            'have only their totals.',
+        stacks.left_out > 0 && `the flame graph lacks ${count(stacks.left_out)} light samples.`,
+        ...lists.map(([name, {rows, total}]) => rows.length < total &&
+            `only the main ${count(rows.length)} of ${count(total)} ${name} are listed.`)];
+
+    return [
+        heatmaps[0]?.ranks_per_row > 1 &&
+            `Each row of a heatmap adds ${heatmaps[0].ranks_per_row} ranks together.`,
+        pages.drawn_calls < pages.traced_calls && `The pages of files draw ${
+            count(pages.drawn_calls)} of the trace's ${counted(pages.traced_calls, 'call')}. ` +
+            'The others have no offset, no record of their file, or no room; iotree parse has all.',
+        ...forSize.map(words => words && `To keep the page small, ${words}`),
+    ];
+}
+
 /**
  * All that the log lacks or the page leaves out, as sentences.
  * @param {Report} report
  */
 export function missingThings(report) {
-    const {tree, heatmaps, unreadable_epochs} = report;
-    const lists = /** @type {const} */ (
-        ['directories', 'failures', 'latencies', 'mounts', 'processes', 'counters', 'epochs']);
-    const things = [...report.summary.notes, ...report.summary.lacks];
-
-    if (report.log.end_time === 0)
-        things.push('The log has no end time, as when a process is killed.');
-    if (unreadable_epochs > 0)
-        things.push(`${counted(unreadable_epochs, 'epoch log')} could not be read.`);
-    if (heatmaps.length > 0 && heatmaps[0].ranks_per_row > 1)
-        things.push(`Each row of a heatmap adds ${heatmaps[0].ranks_per_row} ranks together.`);
-    if (tree.names.includes(null))
-        things.push(`To keep the page small, the ${count(tree.merged_files)} files that took ` +
-                    'least time are merged into a row for each directory. Totals include them.');
-
-    for (const name of lists.filter(key => report[key].rows.length < report[key].total))
-        things.push(`To keep the page small, only the main ${count(report[name].rows.length)} of ${
-            count(report[name].total)} ${name} are listed.`);
-    return things.map(text => text[0].toUpperCase() + text.slice(1));
+    return [...lackedByTheLog(report), ...leftOutOfThePage(report)]
+        .flatMap(text => text ? [text[0].toUpperCase() + text.slice(1)] : []);
 }
 
 /** @param {string[]} things */

@@ -3,10 +3,9 @@ import {barChart} from '../../page/charts.js';
 import {card, make, note, panel, tiles} from '../../page/dom.js';
 import {bytes, count, counterValue, seconds, sum} from '../../page/format.js';
 import {Table, listTable, numberColumn, pathColumn, textColumn} from '../../page/table.js';
+import {patternPanel, readAndWrite, sizesPanel} from './access.js';
 import {timeByKind} from './tree.js';
 
-const SIZE_LABELS = ['≤ 100 B', '≤ 1 KiB', '≤ 10 KiB', '≤ 100 KiB', '≤ 1 MiB', '≤ 4 MiB',
-                     '≤ 10 MiB', '≤ 100 MiB', '≤ 1 GiB', '> 1 GiB'];
 const CATEGORY_NAMES = ['all', 'only read', 'only written', 'read and written', 'of one rank',
                         'of all ranks', 'of some ranks'];
 
@@ -42,15 +41,14 @@ function total(layer, name) {
     return counter ? counter.value : 0;
 }
 
-/** @param {number[]} reads @param {number[]} writes */
-function readAndWrite(reads, writes) {
-    return [{name: 'read', colour: 'read', values: reads},
-            {name: 'write', colour: 'write', values: writes}];
-}
-
-/** @param {Summary} summary */
-function timeByLayer({stack, directory_time}) {
-    const rows = stack.map(level => ({name: level.name, times: timeByKind(level)}));
+/**
+ * Each layer stands above those that it calls.
+ * @param {Summary} summary @param {Layer[]} layers
+ */
+function timeByLayer({stack, directory_time}, layers) {
+    const heights = new Map(layers.map(layer => [layer.title, layer.height]));
+    const rows = stack.map(level => ({name: level.name, times: timeByKind(level)}))
+        .sort((a, b) => (heights.get(b.name) || 0) - (heights.get(a.name) || 0));
 
     if (directory_time > 0)
         rows.push({name: 'listings, failures, …', times: [0, 0, directory_time]});
@@ -83,23 +81,19 @@ function operationsPanel(layer) {
 }
 
 /** @param {CountedLayer} layer */
-function sizesPanel(layer) {
+function layerSizes(layer) {
     const [reads, writes] = ['SIZE_READ_', 'SIZE_WRITE_'].map(start => layer.counters
         .filter(counter => counter.name.startsWith(start)).map(counter => counter.value));
 
-    return sum(reads) + sum(writes) > 0 && panel('Access sizes', barChart(
-        {labels: SIZE_LABELS, unit: 'calls', series: readAndWrite(reads, writes)}));
+    return sizesPanel('Access sizes', reads, writes);
 }
 
 /** @param {CountedLayer} layer */
-function patternPanel(layer) {
+function layerPattern(layer) {
     const [reads, writes] = ['READS', 'WRITES'].map(
         calls => ['', 'SEQ_', 'CONSEC_'].map(kind => total(layer, kind + calls)));
 
-    return layer.name === 'POSIX' && reads[0] + writes[0] > 0 && panel('Access pattern',
-        barChart({labels: ['all', 'sequential', 'consecutive'], unit: 'calls', lies: true,
-                  series: readAndWrite(reads, writes)}),
-        note('A consecutive call begins where the last ended; a sequential one there or later.'));
+    return layer.name === 'POSIX' && patternPanel('Access pattern', reads, writes);
 }
 
 /** @param {CountedLayer} layer */
@@ -158,9 +152,9 @@ function layerCard(layer, {log}) {
                        ['Written', movesBytes && bytes(total(layer, 'BYTES_WRITTEN'))],
                        ['Bandwidth', layer.bandwidth > 0 && `${bytes(layer.bandwidth)}/s`]]),
                 ...layer.common_sizes.length > 0 ?
-                    [row(operationsPanel(layer), sizesPanel(layer), patternPanel(layer)),
+                    [row(operationsPanel(layer), layerSizes(layer), layerPattern(layer)),
                      row(categoriesPanel(layer), commonSizesPanel(layer))] :
-                    [row(operationsPanel(layer), sizesPanel(layer), categoriesPanel(layer))],
+                    [row(operationsPanel(layer), layerSizes(layer), categoriesPanel(layer))],
                 allCounters(layer));
 }
 
@@ -169,7 +163,7 @@ export function layersSection(report) {
     const layers = report.layers.map(layer => withTotals(layer, report.summary))
         .sort((a, b) => b.height - a.height);
 
-    return [layers.length > 0 && timeByLayer(report.summary),
+    return [layers.length > 0 && timeByLayer(report.summary, report.layers),
             ...layers.map(layer => layerCard(layer, report))];
 }
 

@@ -1,59 +1,13 @@
-// The sections on processes, phases, epochs and the program's own counters.
+// The sections on what the program marked: phases, epochs and its own counters.
 import {barChart} from '../../page/charts.js';
-import {bar, card, make, note} from '../../page/dom.js';
-import {bytes, count, counterValue, largest, seconds} from '../../page/format.js';
-import {listTable, numberColumn, pathColumn, textColumn} from '../../page/table.js';
+import {card, make, note} from '../../page/dom.js';
+import {bytes, count, counterValue, seconds} from '../../page/format.js';
+import {listTable, numberColumn, textColumn} from '../../page/table.js';
 
 const MOST_CHARTED_EPOCHS = 200;
 
-/** @param {Process} process */
-function endingWords({ending, status, signal}) {
-    return ['not seen', `exit ${status}`, signal ? `SIG${signal}` : `signal ${status}`,
-            'still running', 'MPI_Finalize'][ending === undefined ? 0 : ending] || 'not seen';
-}
-
-/** @param {number} runSeconds @returns {import('../../page/table.js').Column<Process>[]} */
-function lifeColumns(runSeconds) {
-    const life = (/** @type {Process} */ {start = 0, end}) =>
-        bar([[start / runSeconds, ''], [((end || runSeconds) - start) / runSeconds, 'read']],
-            `from ${seconds(start)} to ${end ? seconds(end) : 'an unknown time'}`);
-
-    return [
-        textColumn('Process', row => row.name || ''),
-        numberColumn('Parent', row => row.parent || 0, pid => pid ? `${pid}` : '–'),
-        textColumn('Command', row => row.command || '', 'wide'),
-        {title: 'Ended', style: 'left', value: endingWords,
-         show: row => make('span', row.status ? 'alarm' : '', endingWords(row))},
-        {title: 'Life', style: '', value: row => row.start || 0, show: life},
-    ];
-}
-
-/** @param {Report} report */
-export function processesSection({processes, summary}) {
-    const hasProcesses = summary.processes.total > 0;
-    const mostTime = largest(processes.rows.map(row => row.io_time));
-    /** @type {import('../../page/table.js').Column<Process>[]} */
-    const columns = [
-        numberColumn('Rank', row => row.rank, rank => rank < 0 ? '–' : `${rank}`),
-        ...hasProcesses ? lifeColumns(summary.run_time) : [],
-        numberColumn('Read', row => row.bytes_read, bytes),
-        numberColumn('Written', row => row.bytes_written, bytes),
-        numberColumn('I/O time', row => row.io_time, seconds),
-    ];
-
-    if (!hasProcesses)
-        columns.push({title: 'Beside the slowest', style: '', value: row => row.io_time,
-                      show: row => bar([[row.io_time / mostTime, 'meta']])});
-
-    return [processes.total > 0 && card('',
-        listTable('processes', processes, columns,
-                  {sort: 'I/O time', searches: summary.processes.total > 15}),
-        summary.ranks > 1 && note('Files that were merged over all ranks are in no row.' +
-            (hasProcesses ? '' : ' The log does not say how its ranks ended.')))];
-}
-
-/** @param {Report} report */
-export function phasesSection({summary: {phases, phase_count}}) {
+/** @param {Report} report @param {import('./tree.js').FileTree} tree */
+export function phasesSection({summary: {phases, phase_count}}, tree) {
     return [phase_count > 0 && card('', listTable('phases', {total: phase_count, rows: phases}, [
         textColumn('Phase', row => row.name),
         textColumn('Within', row => row.within || ''),
@@ -63,8 +17,7 @@ export function phasesSection({summary: {phases, phase_count}}) {
         numberColumn('Read', row => row.bytes_read, bytes),
         numberColumn('Written', row => row.bytes_written, bytes),
         textColumn('First finding', row => row.findings.length ? row.findings[0].message : ''),
-        pathColumn('Busiest file',
-                   row => row.busiest_files.length ? row.busiest_files[0].path : ''),
+        tree.pathColumn('Busiest file', row => row.busiest_files[0]?.path || ''),
     ], {sort: 'Time'}), note('Each includes the phases inside it.'))];
 }
 

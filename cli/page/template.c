@@ -1,11 +1,32 @@
 /* The data is JSON, deflated and in base 64, so that no text of a log's ever meets the HTML parser.
  */
-#include "cli/report/template.h"
+#include "cli/page/template.h"
 
+#include "base/escape.h"
 #include "joblog/write/deflate.h"
+
+#include <json-c/linkhash.h>
 
 #define VERDICT_GAP "<!--verdict-->"
 #define DATA_GAP "<!--data-->"
+
+void template_escape(json_object *value)
+{
+    static struct buffer line;
+
+    JSON_EACH (item, value)
+        template_escape(item);
+
+    if (json_object_is_type(value, json_type_object))
+        for (struct lh_entry *at = json_object_get_object(value)->head; at; at = at->next)
+            template_escape(lh_entry_v(at));
+
+    if (json_object_is_type(value, json_type_string)) {
+        line.size = 0;
+        escape_line(&line, json_object_get_string(value));
+        json_object_set_string(value, buffer_text(&line));
+    }
+}
 
 void template_begin(struct buffer *page, const char *template)
 {
