@@ -48,9 +48,13 @@ void buffer_add_padded(struct buffer *buffer, uint64_t value, unsigned width)
         buffer->size += (size_t)(put_digits(text, value, length < width ? width : length) - text);
 }
 
+/* Most numbers in a long table are 0 or 1. */
 void buffer_add_unsigned(struct buffer *buffer, uint64_t value)
 {
-    buffer_add_padded(buffer, value, 1);
+    if (value < 10)
+        buffer_add_char(buffer, (char)('0' + value));
+    else
+        buffer_add_padded(buffer, value, 1);
 }
 
 void buffer_add_signed(struct buffer *buffer, int64_t value)

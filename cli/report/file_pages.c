@@ -99,9 +99,9 @@ static void add_sizes(struct buffer *cell, const uint64_t *sizes)
     buffer_add_char(cell, ']');
 }
 
-static void add_use(struct tables *tables, const struct use_details *details, uint64_t row)
+static void add_use(struct tables *tables, const struct use *use, uint64_t row)
 {
-    const struct use *use = details->use;
+    const struct use_details *details = use->details;
     struct columns *uses = &tables->uses;
     size_t users = take_room(tables, details->user_count);
     size_t calls = take_room(tables, details->call_count);
@@ -147,7 +147,7 @@ static void add_file(struct tables *tables, const struct file *file)
     }
 
     EACH_USE (use, file)
-        add_use(tables, uses_details(&tables->report->uses, use), row);
+        add_use(tables, use, row);
 }
 
 static int costliest_first(const void *a, const void *b)
@@ -160,14 +160,14 @@ static int costliest_first(const void *a, const void *b)
 
 size_t report_rows_of_file_pages(const struct report *report)
 {
-    union id_value each;
     size_t rows = 0;
-    uint64_t key;
 
-    for (size_t at = 0; id_table_next(&report->uses.details, &at, &key, &each);) {
-        const struct use_details *details = each.pointer;
+    BUFFER_EACH (struct file *, file, &report->analysis.usage.files) {
+        EACH_USE (use, *file) {
+            const struct use_details *details = use->details;
 
-        rows += ROWS_OF_A_USE + details->user_count + details->call_count;
+            rows += ROWS_OF_A_USE + details->user_count + details->call_count;
+        }
     }
     return rows;
 }

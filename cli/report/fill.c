@@ -3,7 +3,7 @@
 #include "cli/report/report.h"
 
 /* The files' own pages give up their rows before anything else does, but for the last few. */
-enum { MOST_DETAILS = 200000, SPARED_DETAILS = 20000, MOST_FRAMES = 40000 };
+enum { MOST_DETAILS = 500000, SPARED_DETAILS = 20000, MOST_FRAMES = 40000 };
 
 extern const char job_page[]; /* from page/ */
 

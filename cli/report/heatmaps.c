@@ -13,7 +13,7 @@
 enum { MOST_GRID_ROWS = 512, MOST_BINS = 256, FINE_BINS = 200, MOST_LAYERS = 8 };
 
 /* Longer times are damage, and would squeeze all else into one bin. */
-static const double LONGEST_SECONDS = 1e9;
+enum { LONGEST_SECONDS = 1000000000 };
 
 static const double short_run_seconds = 0.5;
 
@@ -21,8 +21,8 @@ struct grid {
     const struct report *report;
     bool is_measured; /* timelines are read twice: for the grid's size, and then for its bytes */
     bool is_traced;
-    bool is_narrowed; /* as for a short run */
-    double clock_lead;
+    bool is_narrowed;       /* as for a short run */
+    uint64_t start_unix_ns; /* of the run, by the rows' clock */
     double log_bin_seconds;
     double latest_start;
     double span;
@@ -59,20 +59,57 @@ static struct heat_layer *layer_of(struct grid *grid, const struct job_timeline 
     return &grid->layers[grid->layer_count++];
 }
 
-/* Shares the bytes among the bins of a row that they overlap. */
-static void spread(const struct grid *grid, double *cells, struct interval time, double bytes)
+static double seconds_at(const struct grid *grid, uint64_t unix_ns)
+{
+    return unix_ns > grid->start_unix_ns ? (double)(unix_ns - grid->start_unix_ns) * 1e-9 : 0;
+}
+
+static bool is_drawn(const struct grid *grid, const struct stats_event *event)
+{
+    return event->bytes > 0 && event->start <= event->end &&
+           event->end < grid->start_unix_ns + LONGEST_SECONDS * NS_PER_SECOND;
+}
+
+static void measure(struct grid *grid, const struct job_timeline *timeline)
+{
+    uint64_t latest_start = 0;
+    uint64_t latest_end = 0;
+
+    for (size_t i = 0; i < timeline->count; i++) {
+        if (is_drawn(grid, &timeline->events[i])) {
+            latest_start = MAX(latest_start, timeline->events[i].start);
+            latest_end = MAX(latest_end, timeline->events[i].end);
+        }
+    }
+    if (!latest_end)
+        return;
+
+    grid->span = fmax(grid->span, seconds_at(grid, latest_end));
+    grid->latest_start = fmax(grid->latest_start, seconds_at(grid, latest_start));
+    grid->ranks = MAX(grid->ranks, (uint64_t)timeline->rank + 1);
+    grid->log_bin_seconds = fmax(grid->log_bin_seconds, (double)timeline->bin_ns / NS_PER_SECOND);
+}
+
+/* Shares an event's bytes among the bins of a row that it overlaps. */
+static void spread(const struct grid *grid, double *cells, const struct stats_event *event)
 {
     const double slack = 1e-6; /* edges that meet may differ in their last bits */
-    double from = time.start / grid->bin_seconds;
-    double to = fmin(time.end, grid->span) / grid->bin_seconds;
-    size_t first = (size_t)fmin(from + slack, (double)grid->bins - 1);
-    size_t last = (size_t)fmin(fmax(to - slack, (double)first), (double)grid->bins - 1);
+    double end = seconds_at(grid, event->end);
+    double from = seconds_at(grid, event->start) / grid->bin_seconds;
+    double to = MIN(end, grid->span) / grid->bin_seconds;
+    size_t last = to > slack ? MIN((size_t)(to - slack), grid->bins - 1) : 0;
+    size_t first = (size_t)MIN(from + slack, (double)grid->bins - 1);
+
+    if (last <= first) {
+        cells[first] += (double)event->bytes;
+        return;
+    }
 
     for (size_t bin = first; bin <= last; bin++) {
         double left = bin == first ? from : (double)bin;
         double right = bin == last ? to : (double)bin + 1;
 
-        cells[bin] += bytes * (first == last ? 1 : (right - left) / (to - from));
+        cells[bin] += (double)event->bytes * (right - left) / (to - from);
     }
 }
 
@@ -86,51 +123,45 @@ static struct window window_of(const struct grid *grid, const struct heat_layer 
 }
 
 /* The reader ends a last bin with the run, though on a clock that is ahead its calls come later. */
-static struct interval time_of(const struct grid *grid, const struct stats_event *event,
-                               uint64_t bin_ns, const struct window *window)
+static void narrow(struct stats_event *bin, uint64_t bin_ns, const struct window *window)
 {
-    const struct usage *usage = &grid->report->analysis.usage;
-    uint64_t start = MAX(event->start, window->first[event->is_write]);
-    uint64_t end = MIN(event->start + bin_ns, window->last[event->is_write]);
+    uint64_t start = MAX(bin->start, window->first[bin->is_write]);
+    uint64_t end = MIN(bin->start + bin_ns, window->last[bin->is_write]);
 
-    if (start > end) {
-        start = event->start;
-        end = event->end;
+    if (start <= end) {
+        bin->start = start;
+        bin->end = end;
     }
-    return (struct interval){fmax(usage_seconds_at(usage, start) - grid->clock_lead, 0),
-                             fmax(usage_seconds_at(usage, end) - grid->clock_lead, 0)};
+}
+
+static void add_bytes(const struct grid *grid, const struct heat_layer *layer,
+                      const struct job_timeline *timeline)
+{
+    struct window window = window_of(grid, layer, timeline->rank);
+    size_t row = (uint64_t)timeline->rank / grid->ranks_per_row;
+
+    for (size_t i = 0; i < timeline->count && row < grid->rows; i++) {
+        struct stats_event event = timeline->events[i];
+
+        if (grid->is_narrowed)
+            narrow(&event, timeline->bin_ns, &window);
+        if (is_drawn(grid, &event))
+            spread(grid, layer->cells + (event.is_write * grid->rows + row) * grid->bins, &event);
+    }
 }
 
 static bool add_timeline(void *context, const struct job_timeline *timeline)
 {
     struct grid *grid = context;
-    struct heat_layer *layer = layer_of(grid, timeline);
-    uint64_t rank = (uint64_t)timeline->rank;
+    const struct heat_layer *layer = layer_of(grid, timeline);
 
     if (!layer || timeline->rank < 0 || (!timeline->traced && timeline->bin_ns == 0))
         return true;
 
-    struct window window = window_of(grid, layer, timeline->rank);
-
-    for (const struct stats_event *at = timeline->events; at < timeline->events + timeline->count;
-         at++) {
-        struct interval time = time_of(grid, at, timeline->bin_ns, &window);
-
-        if (at->bytes == 0 || at->end < at->start || time.end >= LONGEST_SECONDS)
-            continue;
-
-        if (!grid->is_measured) {
-            grid->span = fmax(grid->span, time.end);
-            grid->latest_start = fmax(grid->latest_start, time.start);
-            grid->ranks = rank < grid->ranks ? grid->ranks : rank + 1;
-            grid->log_bin_seconds =
-                fmax(grid->log_bin_seconds, (double)timeline->bin_ns / NS_PER_SECOND);
-        } else if (rank < grid->ranks) {
-            size_t row = at->is_write * grid->rows + rank / grid->ranks_per_row;
-
-            spread(grid, layer->cells + row * grid->bins, time, (double)at->bytes);
-        }
-    }
+    if (grid->is_measured)
+        add_bytes(grid, layer, timeline);
+    else
+        measure(grid, timeline);
     return true;
 }
 
@@ -214,8 +245,9 @@ void report_add_heatmaps(struct report *report)
     struct grid grid = {report, .is_traced = !log_can_decode_module(&reader->log, MODULE_HEATMAP)};
 
     grid.is_narrowed = !grid.is_traced && run_seconds > 0 && run_seconds < short_run_seconds;
+    grid.start_unix_ns = job_info_start_unix_ns(&reader->log.job);
     if (grid.is_traced || grid.is_narrowed)
-        grid.clock_lead = uses_clock_lead(&report->uses, &report->analysis.usage);
+        grid.start_unix_ns += record_ns_of(uses_clock_lead(&report->uses, &report->analysis.usage));
 
     add_timelines(&grid, reader);
     if (grid.ranks > 0 && !lay_out(&grid, &reader->log.job)) {

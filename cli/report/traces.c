@@ -16,8 +16,9 @@ struct choosing {
 static struct use_details *details_of(const struct choosing *work, const struct job_timeline *trace)
 {
     const struct file *file = id_table_get(&work->usage->files_by_id, trace->id).pointer;
+    const struct use *use = file ? file_use(file, trace->traced) : NULL;
 
-    return file ? uses_details(work->uses, file_use(file, trace->traced)) : NULL;
+    return use ? use->details : NULL;
 }
 
 static bool count_calls(void *context, const struct job_timeline *trace)

@@ -72,13 +72,12 @@ static bool add_user(struct uses *uses, struct use_details *details,
 /* The bins of reads and of writes each begin with their first small one. */
 bool uses_add_row(struct uses *uses, const struct counted_row *counted)
 {
-    struct use_details *details =
-        item_of(uses, &uses->details, (uintptr_t)counted->use, sizeof *details);
+    struct use_details *details = counted->use->details;
 
-    if (!details)
+    if (!details &&
+        !(details = counted->use->details = arena_allocate(&uses->memory, sizeof *details)))
         return false;
 
-    details->use = counted->use;
     for (enum direction way = 0; way < DIRECTIONS; way++) {
         int first = counted->columns->of[ROLE_SMALL_READS + way];
 
@@ -92,7 +91,6 @@ bool uses_add_row(struct uses *uses, const struct counted_row *counted)
 
 void uses_free(struct uses *uses)
 {
-    id_table_free(&uses->details);
     id_table_free(&uses->users);
     id_table_free(&uses->windows);
     arena_free(&uses->memory);

@@ -26,8 +26,8 @@ struct traced_call {
     struct stats_event event;
 };
 
+/* Each use of the analysis points to one. */
 struct use_details {
-    const struct use *use;
     uint64_t sizes[DIRECTIONS][SIZE_BINS];
     struct window window;
     struct user *users;
@@ -42,7 +42,6 @@ struct use_details {
 
 /* All zeros is none. */
 struct uses {
-    struct id_table details; /* by use */
     struct id_table users;   /* of libraries, which have a row for each dataset */
     struct id_table windows; /* over all files, by layer and rank */
     struct window whole;     /* and over all of those */
@@ -56,11 +55,6 @@ void uses_free(struct uses *uses);
 
 /* Once all rows are in. It keeps a sample of the calls if there are many. */
 void uses_add_traces(struct uses *uses, struct analysis *analysis);
-
-static inline struct use_details *uses_details(const struct uses *uses, const struct use *use)
-{
-    return id_table_get(&uses->details, (uintptr_t)use).pointer;
-}
 
 /* With the rows that the rank shares with all others. */
 struct window uses_window_of(const struct uses *uses, enum layer_id layer, int64_t rank);

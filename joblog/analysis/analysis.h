@@ -69,7 +69,7 @@ struct counted_row {
     const struct job_row *row;
     const struct role_columns *columns;
     const uint64_t *totals;
-    const struct use *use;
+    struct use *use;
 };
 
 /* For a view that wants more of the rows than a usage keeps. False when memory runs out. */

@@ -36,6 +36,7 @@ struct use {
     double reachable_bytes; /* for the rule on amplification */
     double wall;            /* its seconds of the job's I/O time, with the layers beneath */
     double needed;          /* those that were no waiting for a late rank */
+    void *details;          /* for a view's own use */
 };
 
 /* What the calls on a file, or in a folder, cost the job (joblog/analysis/loss.h). */

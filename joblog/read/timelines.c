@@ -11,16 +11,18 @@ static void add_bins(struct buffer *events, const struct heatmap_tail *map,
     const struct job_info *job = &log->job;
     uint64_t job_end = job_info_start_unix_ns(job) + record_ns_of(job_info_run_seconds(job));
     uint64_t width = record_ns_of(map->bin_seconds);
+    struct stats_event *next = (void *)buffer_reserve(events, 2 * (size_t)map->bins * sizeof *next);
 
-    for (int64_t i = 0; i < 2 * map->bins; i++) {
+    for (int64_t i = 0; next && i < 2 * map->bins; i++) {
         if (map->bytes[i] <= 0)
             continue;
 
-        uint64_t start = log->origin_unix_ns + (uint64_t)(i % map->bins) * width;
+        bool is_write = i < map->bins;
+        uint64_t start = log->origin_unix_ns + (uint64_t)(is_write ? i : i - map->bins) * width;
         uint64_t end = start < job_end && job_end < start + width ? job_end : start + width;
-        const struct stats_event event = {start, end, 0, (uint64_t)map->bytes[i], i < map->bins};
 
-        buffer_add(events, &event, sizeof event);
+        *next++ = (struct stats_event){start, end, 0, (uint64_t)map->bytes[i], is_write};
+        events->size += sizeof *next;
     }
 }
 

@@ -28,7 +28,7 @@ if(IOTREE_SANITIZED_COMMANDS)
     foreach(name attach collect diff doctor epochs findings job launched ledger logs merge mpi_log
                  observer parse parse_versions prometheus recover report run settings show_dumps
                  signals sites tending top traces udp who live_phases parse_trailer phases ucx
-                 index questions site_report live_loads live_access live_page)
+                 index questions site_report live_loads live_access live_page diff_page)
         add_pytest(sanitized.${name} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                    "not peer and not shared")
         set_tests_properties(sanitized.${name} PROPERTIES LABELS commands

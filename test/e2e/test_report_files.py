@@ -121,10 +121,10 @@ def test_a_trace_that_isnt_wholly_shown_is_named(show):
 def test_files_lose_their_pages_before_their_rows(show):
     random.seed(3)
     page = show(log_of({f"/data/{at}": (at + 1, (at + random.random()) / 1e10)
-                        for at in range(120_000)}).save(), "#file?file=/data/119999")
+                        for at in range(130_000)}).save(), "#file?file=/data/129999")
 
     assert os.path.getsize("report.html") < 5_000_000 and len(page.rows("file layers")) == 1
-    assert page.texts("#files [role=status]") == ["120,000 of 120,000"]
+    assert page.texts("#files [role=status]") == ["130,000 of 130,000"]
     assert "files that took little time have only their totals" in page.texts("#missing")[0]
     assert "have only totals" in show("report.html", "#file?file=/data/5").texts("#file")[0]
 

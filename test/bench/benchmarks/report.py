@@ -39,5 +39,5 @@ def measure(bench: Bench) -> Iterator[Measure]:
 
     if b"</html>" not in text:
         raise Miscount(f"the page on {E3SM.name} is not whole")
-    yield Measure("a report on E3SM's log of 512 ranks", "ms", seconds * 1e3, Fraction(1, 50))
+    yield Measure("a report on E3SM's log of 512 ranks", "ms", seconds * 1e3, Fraction(1, 100))
     yield Measure("its size", "kB", len(text) / 1e3)
