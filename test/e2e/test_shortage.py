@@ -164,7 +164,9 @@ def test_file_size_below_a_spools_is_named(launcher):
 
 @pytest.mark.parametrize("limit", [("fsize", 1 << 16), ("as", 24 << 20), ("nofile", 12)], ids=str)
 def test_tight_limit_costs_nothing(launcher, limit):
-    assert complaints(*limited(*limit), *launcher, script=f"sleep 0.2; {SCRIPT}") == []
+    """Each folder that the shell searches takes room, so the developer's PATH mustn't decide."""
+    assert complaints(*limited(*limit), *launcher, script=f"sleep 0.2; {SCRIPT}",
+                      env={"PATH": "/usr/bin:/bin"}) == []
     assert_all_counted()
 
 
