@@ -59,6 +59,9 @@ bool report_add_shared_row(struct report *report, const struct counted_row *coun
                              role_get(columns, values, ROLE_FASTEST_BYTES + end),
                              role_get(columns, values, ROLE_FASTEST_TIME + end)};
 
+    if (row.ns == 0 && roles_bytes(counted->totals) == 0)
+        return true;
+
     /* Some layers have no such counters, and some of Darshan's releases stored them wrongly. */
     row.has_extremes = row.extremes[SLOWEST].ns > 0 && row.extremes[SLOWEST].rank >= 0 &&
                        row.extremes[SLOWEST].ns <= row.ns + row.ns / 100;

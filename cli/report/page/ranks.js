@@ -96,13 +96,12 @@ function estimateColumn(title, value, format, isEstimate) {
 function processColumns({processes, shared, summary}) {
     const hasProcesses = summary.processes.total > 0;
     const mostTime = largest(processes.rows.map(allTime));
-    const own = shared.total > 0 ? ', own files' : '';
 
     return [
         rankColumn(),
         ...hasProcesses ? lifeColumns(summary.run_time) : [],
-        numberColumn(`Read${own}`, row => row.bytes_read, bytes),
-        numberColumn(`Written${own}`, row => row.bytes_written, bytes),
+        numberColumn('Read', row => row.bytes_read, bytes),
+        numberColumn('Written', row => row.bytes_written, bytes),
         ...shared.total > 0 ? [
             estimateColumn('Shared bytes', row => row.shared_bytes || 0, bytes,
                            row => row.are_bytes_estimated),
@@ -131,8 +130,10 @@ export function processesSection(report, tree) {
             listTable('processes', processes, processColumns(report),
                       {sort: 'I/O time', searches: isMany, search: rankSearch,
                        hint: 'Search, or a rank: 5, 0-7'}),
-            shared.total > 0 && note('Where a shared file does not name a rank, that is given ' +
-                                     'the mean of the unnamed ones, and marked ≈.'),
+            shared.total > 0 && note(
+                "Read and Written are of a rank's own records, and its shared bytes come on top. " +
+                'Where a shared record does not name it, it is given the mean of the unnamed ' +
+                'ranks, marked ≈.'),
             summary.ranks > 1 && summary.processes.total === 0 &&
                 note('The log does not say how its ranks ended.')),
     ];
