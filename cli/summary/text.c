@@ -144,6 +144,14 @@ static void end_section(struct buffer *text)
         buffer_add_char(text, '\n');
 }
 
+/* What is timed of a listing is each of its several calls. */
+static const char *timed_kind(const json_object *latency)
+{
+    const char *kind = json_get_text(latency, "kind");
+
+    return strcmp(kind, call_kind_words[CALL_LISTING]) == 0 ? "calls within listings" : kind;
+}
+
 static void print_calls(struct buffer *text, const json_object *document)
 {
     struct libscols_table *kinds = TABLE_CREATE("metadata", ">calls", ">time", "most in");
@@ -163,7 +171,7 @@ static void print_calls(struct buffer *text, const json_object *document)
             TABLE_ADD(failures, json_get_text(failure, "what"), COUNT(failure, "calls"),
                       SECONDS(failure, "time"), json_get_text(failure, "directory"));
     JSON_EACH (latency, json_get(document, "latencies"))
-        TABLE_ADD(latencies, json_get_text(latency, "kind"), COUNT(latency, "calls"),
+        TABLE_ADD(latencies, timed_kind(latency), COUNT(latency, "calls"),
                   SECONDS(latency, "median"), SECONDS(latency, "p99"), SECONDS(latency, "max"),
                   json_get_text(latency, "mount"));
 

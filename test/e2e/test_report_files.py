@@ -168,8 +168,10 @@ def test_iors_libraries_have_one_bar_and_their_datasets(show, shared, name, libr
     assert column(page.rows("datasets"), "Name") == [dataset]
 
 
-def test_a_directorys_calls_have_listings_and_failures_and_all_sections_agree(show, profile, work):
-    page = show(python(profile, LISTING), f"#directories?directory={work}/top")
+def test_a_directorys_calls_have_listings_and_failures_and_all_views_agree(
+        iotree, show, profile, work):
+    log = python(profile, LISTING)
+    page = show(log, f"#directories?directory={work}/top")
     (row,) = page.rows("this directory")
     listings = {row["Kind"]: row["Calls"] for row in page.rows("metadata calls by kind")}["listing"]
 
@@ -181,6 +183,7 @@ def test_a_directorys_calls_have_listings_and_failures_and_all_sections_agree(sh
     assert "listing" not in column(page.rows("latencies"), "Kind")
     assert "calls within listings" in column(page.rows("latencies"), "Kind")
     assert f"the {listings} listings under Metadata made" in page.texts("#latencies")[0]
+    assert "\ncalls within listings " in iotree("summary", "--full", log).stdout
 
 
 def test_processes_have_every_rank_with_its_part_of_shared_files(show_anywhere):
