@@ -31,6 +31,15 @@ union id_value *id_table_place(struct id_table *table, uint64_t id)
     return &kh_val(table->ids, at);
 }
 
+void *id_table_item(struct id_table *table, uint64_t id, struct arena *memory, size_t size)
+{
+    union id_value *known = id_table_place(table, id);
+
+    if (known && !known->pointer)
+        known->pointer = arena_allocate(memory, size);
+    return known ? known->pointer : NULL;
+}
+
 void id_table_remove(struct id_table *table, uint64_t id)
 {
     if (table->ids)

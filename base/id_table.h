@@ -3,6 +3,8 @@
 #ifndef IOTREE_BASE_ID_TABLE_H
 #define IOTREE_BASE_ID_TABLE_H
 
+#include "base/arena.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -23,6 +25,10 @@ union id_value id_table_get(const struct id_table *table, uint64_t id);
 /* The id's value, which starts as zero, to be changed before the next call. NULL when memory runs
  * out. */
 union id_value *id_table_place(struct id_table *table, uint64_t id);
+
+/* What the id's value points to: `size` bytes of the arena, which start as zeros. NULL when memory
+ * runs out. */
+void *id_table_item(struct id_table *table, uint64_t id, struct arena *memory, size_t size);
 
 void id_table_remove(struct id_table *table, uint64_t id);
 size_t id_table_count(const struct id_table *table);

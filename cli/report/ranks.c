@@ -110,16 +110,15 @@ static void share_out(struct shares *shares, const struct shared_row *row, doubl
     add_share(&shares->common, &mean, 1);
     for (const struct extreme *each = named; each < row->extremes + EXTREMES; each++) {
         struct share own = share_of(row, (double)each->bytes, (double)each->ns, false);
-        union id_value *known = id_table_place(&shares->by_rank, (uint64_t)each->rank);
+        struct share *sum =
+            id_table_item(&shares->by_rank, (uint64_t)each->rank, &shares->memory, sizeof *sum);
 
-        if (known && !known->pointer)
-            known->pointer = arena_allocate(&shares->memory, sizeof own);
-        shares->has_failed |= !known || !known->pointer;
+        shares->has_failed |= !sum;
         if (shares->has_failed)
             return;
 
-        add_share(known->pointer, &own, 1);
-        add_share(known->pointer, &mean, -1);
+        add_share(sum, &own, 1);
+        add_share(sum, &mean, -1);
     }
 }
 

@@ -70,12 +70,11 @@ static void count_in(struct cutting *work, const struct folder *folder, unsigned
     if (!folder || !folder->entry || folder->is_system || calls == 0)
         return;
 
-    union id_value *known = id_table_place(&work->directories, (uintptr_t)folder->entry);
+    uint64_t *values = id_table_item(&work->directories, (uintptr_t)folder->entry, &work->memory,
+                                     ROW_VALUES * sizeof *values);
 
-    if (known && !known->pointer)
-        known->pointer = arena_allocate(&work->memory, ROW_VALUES * sizeof(uint64_t));
-    if (known && known->pointer)
-        ((uint64_t *)known->pointer)[value] += calls;
+    if (values)
+        values[value] += calls;
     else
         work->has_failed = true;
 }

@@ -4,16 +4,6 @@
 
 #include <math.h>
 
-/* The value of a key, which starts as zeros. NULL when memory runs out. */
-static void *item_of(struct uses *uses, struct id_table *table, uint64_t key, size_t size)
-{
-    union id_value *known = id_table_place(table, key);
-
-    if (known && !known->pointer)
-        known->pointer = arena_allocate(&uses->memory, size);
-    return known ? known->pointer : NULL;
-}
-
 static void widen(struct window *window, const struct window *other)
 {
     for (enum direction way = 0; other && way < DIRECTIONS; way++) {
@@ -27,8 +17,8 @@ static bool add_window(struct uses *uses, struct use_details *details,
                        const struct counted_row *counted)
 {
     const struct job_row *row = counted->row;
-    struct window *of_rank =
-        item_of(uses, &uses->windows, hash_pair(row->layer, (uint64_t)row->rank), sizeof *of_rank);
+    struct window *of_rank = id_table_item(
+        &uses->windows, hash_pair(row->layer, (uint64_t)row->rank), &uses->memory, sizeof *of_rank);
     struct window window;
 
     if (!of_rank)
@@ -48,9 +38,9 @@ static bool add_user(struct uses *uses, struct use_details *details,
                      const struct counted_row *counted)
 {
     int64_t rank = counted->row->rank;
+    uint64_t key = hash_pair((uintptr_t)details, (uint64_t)rank);
     struct user *user = layer_has_parts(counted->use->layer)
-                            ? item_of(uses, &uses->users,
-                                      hash_pair((uintptr_t)details, (uint64_t)rank), sizeof *user)
+                            ? id_table_item(&uses->users, key, &uses->memory, sizeof *user)
                             : arena_allocate(&uses->memory, sizeof *user);
 
     if (!user)

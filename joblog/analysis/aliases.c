@@ -14,11 +14,8 @@ struct alias {
 
 static struct alias *alias_of(struct aliases *aliases, const char *name)
 {
-    union id_value *known = id_table_place(&aliases->by_name, hash_text(0, name));
-
-    if (known && !known->pointer)
-        known->pointer = arena_allocate(&aliases->memory, sizeof(struct alias));
-    return known ? known->pointer : NULL;
+    return id_table_item(&aliases->by_name, hash_text(0, name), &aliases->memory,
+                         sizeof(struct alias));
 }
 
 static bool add_link(struct aliases *aliases, const char *name, const char *target)

@@ -46,17 +46,16 @@ static uint64_t key_of_signal(const char *owner, uint64_t pid)
 
 bool processes_add_signal(struct usage *usage, const struct stats_entry *entry)
 {
-    union id_value *known = id_table_place(
-        &usage->signals, key_of_signal(entry->parent->name, strtoull(entry->name, NULL, 10)));
+    uint64_t key = key_of_signal(entry->parent->name, strtoull(entry->name, NULL, 10));
     uint64_t row[SIGNALLED_COUNTERS_COUNT];
+    uint64_t *known = id_table_item(&usage->signals, key, &usage->memory, sizeof row);
 
-    if (!known ||
-        (!known->pointer && !(known->pointer = arena_allocate(&usage->memory, sizeof row))))
+    if (!known)
         return false;
 
     for (uint32_t i = 0; i < signalled_class.count; i++)
         row[i] = stats_entry_value(entry, &signalled_class, i);
-    stats_merge(&signalled_class, known->pointer, row);
+    stats_merge(&signalled_class, known, row);
     return true;
 }
 

@@ -126,12 +126,8 @@ static void add_to_targets(struct usage *usage, struct id_table *targets,
                            const struct timed_file *file)
 {
     for (int64_t i = 0; i < file->layout->target_count; i++) {
-        union id_value *known = id_table_place(targets, (uint64_t)lustre_targets(file->layout)[i]);
-
-        if (known && !known->pointer)
-            known->pointer = arena_allocate(&usage->memory, sizeof(struct target));
-
-        struct target *target = known ? known->pointer : NULL;
+        struct target *target = id_table_item(targets, (uint64_t)lustre_targets(file->layout)[i],
+                                              &usage->memory, sizeof *target);
 
         if (target && target->files++ == 0)
             target->best_pace = file->pace;
