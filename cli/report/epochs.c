@@ -1,5 +1,4 @@
 /* The logs of the job's epochs, which lie beside its own as STEM_epochN_SECONDS.darshan. */
-#include "base/clock.h"
 #include "base/listing.h"
 #include "base/warn.h"
 #include "cli/report/report.h"
@@ -66,14 +65,13 @@ static void list_epoch(struct report *report, const struct analysis *epoch)
     const struct job_info *job = &epoch->reader.log.job;
     const struct account *const *costliest = (const void *)epoch->findings.told.bytes;
     uint64_t number = strtoull(job_info_value(job, JOB_KEY_EPOCH), NULL, 10);
-    uint64_t start_ns =
-        job_info_start_unix_ns(job) - job_info_start_unix_ns(&report->analysis.reader.log.job);
     json_object *row = json_put_object(NULL, NULL);
 
     json_put_count(row, "number", number);
     json_put_text(row, "name", job_info_value(job, JOB_KEY_EPOCH_NAME));
     json_put_text(row, "log", path_base(epoch->path));
-    json_put_real(row, "start", (double)(int64_t)start_ns / NS_PER_SECOND);
+    json_put_real(row, "start",
+                  usage_seconds_at(&report->analysis.usage, job_info_start_unix_ns(job)));
     json_put_real(row, "run_time", job_info_run_seconds(job));
     json_put_real(row, "io_time", epoch->usage.io_seconds);
     document_put_traffic(json_put_object(row, "total"), epoch->files.root->values);

@@ -62,9 +62,8 @@ bool report_add_shared_row(struct report *report, const struct counted_row *coun
     if (row.ns == 0 && roles_bytes(counted->totals) == 0)
         return true;
 
-    /* Some layers have no such counters, and some of Darshan's releases stored them wrongly. */
-    row.has_extremes = row.extremes[SLOWEST].ns > 0 && row.extremes[SLOWEST].rank >= 0 &&
-                       row.extremes[SLOWEST].ns <= row.ns + row.ns / 100;
+    row.has_extremes =
+        row.extremes[SLOWEST].rank >= 0 && slowest_is_told(row.extremes[SLOWEST].ns, row.ns);
     buffer_add(&report->shared_rows, &row, sizeof row);
     return !report->shared_rows.failed;
 }

@@ -349,8 +349,7 @@ static bool analyse(struct reading reading, const char *path)
             use_last_names(&analysis->usage, reading.aliases) && find_losses(analysis) &&
             find_causes(analysis) &&
             load_find(&analysis->load, &analysis->usage, &analysis->calls) &&
-            phases_finish(&analysis->phases, &analysis->ledger,
-                          job_info_start_unix_ns(&reader->log.job))) ||
+            phases_finish(&analysis->phases, &analysis->ledger, &analysis->usage)) ||
            log_fail(&reader->log, "no memory to add up its records");
 }
 

@@ -106,7 +106,6 @@ static void put_epochs(json_object *document, const struct analysis *analysis)
     const char *own_number = job_info_value(job, JOB_KEY_EPOCH);
     const struct buffer *epochs = own_number ? &(struct buffer){0} : &analysis->phases.epochs;
     json_object *list = json_put_array(document, "epochs");
-    uint64_t origin = job_info_start_unix_ns(job);
 
     json_put_count(document, "epoch_number", own_number ? strtoull(own_number, NULL, 10) : 0);
     json_put_count(document, "epoch_count", BUFFER_COUNT(struct epoch_total *, epochs));
@@ -116,7 +115,7 @@ static void put_epochs(json_object *document, const struct analysis *analysis)
 
         const struct epoch_total *epoch = *each;
         json_object *item = json_put_object(list, NULL);
-        double start = (double)(int64_t)(epoch->start_unix_ns - origin) / NS_PER_SECOND;
+        double start = usage_seconds_at(&analysis->usage, epoch->start_unix_ns);
         double length = (double)(epoch->end_unix_ns - epoch->start_unix_ns) / NS_PER_SECOND;
 
         json_put_count(item, "number", epoch->number);

@@ -185,7 +185,7 @@ static bool add_sightings(struct phases *phases, const struct stats_entry *watch
 
 /* Processes that have a phase open side by side count once, and those that take turns add up. A
  * process that began the phase then lives, within it, only from its first begin to its last end. */
-static bool find_time(struct phases *phases, struct phase_total *total, uint64_t origin)
+static bool find_time(struct phases *phases, struct phase_total *total, const struct usage *usage)
 {
     struct buffer workers = {0};
 
@@ -196,8 +196,8 @@ static bool find_time(struct phases *phases, struct phase_total *total, uint64_t
         if (!worker || !part->ns)
             continue;
 
-        worker->start = (double)(int64_t)(part->first_unix_ns - origin) / NS_PER_SECOND;
-        worker->end = (double)(int64_t)(part->last_unix_ns - origin) / NS_PER_SECOND;
+        worker->start = usage_seconds_at(usage, part->first_unix_ns);
+        worker->end = usage_seconds_at(usage, part->last_unix_ns);
         worker->seconds = (double)part->ns / NS_PER_SECOND;
         buffer_add(&workers, &worker, sizeof(struct worker *));
 
@@ -227,13 +227,13 @@ static int by_number(const void *a, const void *b)
                    (*(struct epoch_total *const *)b)->number);
 }
 
-bool phases_finish(struct phases *phases, const struct ledger *ledger, uint64_t start_unix_ns)
+bool phases_finish(struct phases *phases, const struct ledger *ledger, const struct usage *usage)
 {
     EACH_LEDGER (each, ledger)
         if (phases->totals.size && (*each)->watched && !add_sightings(phases, (*each)->watched))
             return false;
     BUFFER_EACH (struct phase_total *, total, &phases->totals)
-        if (!find_time(phases, *total, start_unix_ns))
+        if (!find_time(phases, *total, usage))
             return false;
 
     BUFFER_SORT(struct phase_total *, &phases->totals, longest_first);

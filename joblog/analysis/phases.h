@@ -54,9 +54,9 @@ struct phases {
 };
 
 /* Both give false when memory runs out. The first takes a process as the reader gives it. The
- * second takes the job's start, and borrows the observer's entries from the ledger. */
+ * second borrows the observer's entries from the ledger. */
 bool phases_add_process(struct phases *phases, const struct stats_entry *process, int64_t rank);
-bool phases_finish(struct phases *phases, const struct ledger *ledger, uint64_t start_unix_ns);
+bool phases_finish(struct phases *phases, const struct ledger *ledger, const struct usage *usage);
 void phases_free(struct phases *phases);
 
 /* What the observer saw of a phase, over the leads that were in it. */

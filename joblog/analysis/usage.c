@@ -219,11 +219,10 @@ static struct use *use_of(struct usage *usage, struct file *file, enum layer_id 
     return use;
 }
 
-/* Of a shared row. If it doesn't say, or says more than rounding explains, all ranks took as long.
- */
+/* Of a shared row. If it doesn't say, all ranks took as long. */
 static uint64_t slowest_ns_of(uint64_t said, uint64_t ns, uint64_t ranks)
 {
-    if (said == 0 || said > ns + ns / 100)
+    if (!slowest_is_told(said, ns))
         return ns / ranks;
     return said < ns ? said : ns;
 }

@@ -255,6 +255,13 @@ static inline uint64_t use_extent(const struct use *use)
     return (read > written ? read : written) + 1;
 }
 
+/* Whether a shared row tells its slowest rank's time: it may have none, or more than all ranks'
+ * `ns` and their rounding explain. */
+static inline bool slowest_is_told(uint64_t said, uint64_t ns)
+{
+    return said > 0 && said <= ns + ns / 100;
+}
+
 static inline double ratio(double part, double whole)
 {
     return whole > 0 ? part / whole : 0;
