@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "cli/report/report.h"
+#include "joblog/analysis/datasets.h"
 #include "stats/schema/process.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ enum { FASTEST, SLOWEST, EXTREMES };
 
 struct shared_row {
     const struct use *use;
-    const char *name;
+    uint64_t id;
     enum layer_id layer;
     uint64_t bytes[DIRECTIONS];
     uint64_t moving_ranks[DIRECTIONS]; /* 0 if the log doesn't say */
@@ -46,7 +47,7 @@ bool report_add_shared_row(struct report *report, const struct counted_row *coun
 {
     const struct role_columns *columns = counted->columns;
     const uint64_t *values = counted->row->values;
-    struct shared_row row = {counted->use, counted->row->name, counted->row->layer,
+    struct shared_row row = {counted->use, counted->row->id, counted->row->layer,
                              .ns = roles_ns(counted->totals)};
 
     for (enum direction way = 0; way < DIRECTIONS; way++) {
@@ -125,13 +126,14 @@ static void list_shared_row(struct report *report, const struct shared_row *shar
 {
     static const char *const extreme_keys[EXTREMES] = {"fastest", "slowest"};
     json_object *row = json_put_object(NULL, NULL);
-    const char *colon = shared->name ? strrchr(shared->name, ':') : NULL;
+    const struct dataset *dataset =
+        datasets_find(&report->analysis.usage, shared->id, shared->layer);
     struct buffer path = {0};
 
     directories_add_path(&path, shared->use->file->entry, NULL);
     json_take_text(row, "path", &path);
     json_put_text(row, "layer", layers[shared->use->layer].title);
-    json_put_text(row, "dataset", layers[shared->layer].part_of && colon ? colon + 1 : "");
+    json_put_text(row, "dataset", dataset ? dataset->name : "");
     json_put_count(row, "bytes_read", shared->bytes[READING]);
     json_put_count(row, "bytes_written", shared->bytes[WRITING]);
     json_put_count(row, "readers", shared->moving_ranks[READING]);

@@ -64,6 +64,11 @@ bool datasets_add_row(struct usage *usage, const struct job_row *row, const uint
     return true;
 }
 
+const struct dataset *datasets_find(const struct usage *usage, uint64_t id, enum layer_id layer)
+{
+    return id_table_get(&usage->datasets_by_id, hash_pair(id, layer)).pointer;
+}
+
 void shape_add_text(struct buffer *out, const struct shape *shape)
 {
     for (size_t i = 0; i < shape->count; i++) {

@@ -28,6 +28,9 @@ struct dataset {
 bool datasets_add_row(struct usage *usage, const struct job_row *row, const uint64_t *totals,
                       const struct role_columns *columns);
 
+/* That of the rows with this id; NULL if there is none. */
+const struct dataset *datasets_find(const struct usage *usage, uint64_t id, enum layer_id layer);
+
 /* Appends a shape, such as 1 x 360 x 360. */
 void shape_add_text(struct buffer *out, const struct shape *shape);
 

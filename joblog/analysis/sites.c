@@ -53,8 +53,7 @@ static void find_place(const struct usage *usage, struct sample *sample)
         return;
 
     EACH_LAYER (layer) {
-        const struct dataset *dataset =
-            file ? NULL : id_table_get(&usage->datasets_by_id, hash_pair(id, layer)).pointer;
+        const struct dataset *dataset = file ? NULL : datasets_find(usage, id, layer);
 
         file = dataset ? (struct file *)dataset->file : file;
     }
