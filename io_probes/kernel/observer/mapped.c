@@ -5,6 +5,7 @@
 #include "config/code_paths.h"
 #include "config/system_paths.h"
 #include "io_probes/kernel/counts.h"
+#include "io_probes/kernel/observer/nodes.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "io_probes/kernel/observer/phases.h"
 
 #include "base/syscall.h"
+#include "io_probes/kernel/observer/nodes.h"
 #include "stats/reader.h"
 #include "stats/schema/phases.h"
 

@@ -1,6 +1,7 @@
 #include "io_probes/kernel/observer/stall.h"
 
 #include "io_probes/kernel/observer/live_stall.h"
+#include "io_probes/kernel/observer/nodes.h"
 #include "io_probes/kernel/observer/phases.h"
 
 /* How far helpers can get ahead of whoever waits for them. */

@@ -4,91 +4,27 @@
 #include "base/listing.h"
 #include "base/syscall.h"
 #include "config/code_paths.h"
-#include "config/system_paths.h"
 #include "config/variables.h"
 #include "io_probes/kernel/observer/live_stall.h"
+#include "io_probes/kernel/observer/nodes.h"
 #include "io_probes/kernel/observer/phases.h"
-#include "stats/schema/time_bins.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* A process's threads past the first number take turns. Its ledger is read in its first rounds, and
- * then once in so many. Past the last two, its files count as their directories, then as none. */
+ * then once in so many. */
 enum { TASKS_IN_A_ROUND = 32, YOUNG_ROUNDS = 3, ROUNDS_FOR_A_LEDGER = 3 };
-enum { MOST_FILES = 256, MOST_PLACES = 512 };
 
 static struct stats_kind watched_kind = {.cls = &watched_class};
 static struct stats_kind program_kind = {.cls = &program_class};
 static struct stats_kind ledger_kind = {.cls = &ledger_class};
 static struct stats_kind waits_kind = {.cls = &waits_class};
-static struct stats_kind time_bins_kind = {.cls = &time_bins_class};
-struct stats_kind waited_kind = {.cls = &waited_class};
 
 static struct proc_id id_of(const struct watched *process)
 {
     return (struct proc_id){process->pid, 0};
-}
-
-/* Nodes. Each has one shard, whose cells are written directly. */
-
-static struct stats_node *add_node(struct watch *watch, struct stats_kind *kind,
-                                   struct stats_node *parent, const char *name)
-{
-    if (!parent || !watch->lane || spool.crowded)
-        return NULL;
-    return stats_node_add(watch->lane, kind, parent, name, strlen(name), NULL);
-}
-
-uint64_t *watch_cells_of(struct watch *watch, struct stats_node *node)
-{
-    struct stats_shard *shard = node ? stats_shard_shared(watch->lane, node) : NULL;
-
-    return shard ? shard->cells : NULL;
-}
-
-void watch_place_round(struct watch *watch, struct stats_node *parent, const char *name,
-                       uint64_t start_unix_ns)
-{
-    struct stats_node *node =
-        spool.crowded ? NULL : stats_node_child(watch->lane, &time_bins_kind, parent, name);
-    uint64_t *cells = watch_cells_of(watch, node);
-
-    if (!cells)
-        return;
-
-    if (!cells[BINS_START])
-        cells[BINS_START] = start_unix_ns;
-    time_bins_add(cells, watch->unix_ns, watch->round_ns);
-}
-
-struct waited_file *watched_file(struct watch *watch, struct watched *process, const char *path)
-{
-    const char *prefix = system_prefix_of(path, watch->settings, watch->first_directory);
-    const char *name = prefix ? prefix : path;
-    struct waited_file *file = id_table_get(&process->files, hash_text(0, name)).pointer;
-    size_t count = id_table_count(&process->files);
-    char directory[PATH_MAX];
-
-    if (!file && count >= MOST_FILES && !prefix && *name == '/') {
-        snprintf(directory, sizeof directory, "%.*s", (int)(path_base(name) - name - 1), name);
-        name = directory;
-        file = id_table_get(&process->files, hash_text(0, name)).pointer;
-    }
-    if (file || (count >= MOST_PLACES && *name))
-        return file ? file : watched_file(watch, process, "");
-
-    struct stats_node *node = add_node(watch, &waited_kind, process->node, name);
-    uint64_t *cells = watch_cells_of(watch, node);
-    union id_value *place = cells ? id_table_place(&process->files, hash_text(0, name)) : NULL;
-
-    if (place && (file = calloc(1, sizeof *file))) {
-        file->cells = cells;
-        file->path = node->name;
-        place->pointer = file;
-    }
-    return file;
 }
 
 /* Programs. */
@@ -106,7 +42,7 @@ static bool is_launched(const struct watched *process)
 static void make_lead(struct watch *watch, struct watched *process)
 {
     if (!process->waits_node)
-        process->waits_node = add_node(watch, &waits_kind, process->node, "");
+        process->waits_node = watch_add_node(watch, &waits_kind, process->node, "");
 
     process->waits = watch_cells_of(watch, process->waits_node);
     if (!process->waits)
@@ -199,9 +135,9 @@ static bool add_nodes(struct watch *watch, struct watched *process, uint64_t bir
     char name[WATCHED_NAME_ROOM];
 
     watched_name(name, id, birth);
-    process->node = add_node(watch, &watched_kind, stats_root(), name);
+    process->node = watch_add_node(watch, &watched_kind, stats_root(), name);
     process->cells = watch_cells_of(watch, process->node);
-    process->ledger = watch_cells_of(watch, add_node(watch, &ledger_kind, process->node, ""));
+    process->ledger = watch_cells_of(watch, watch_add_node(watch, &ledger_kind, process->node, ""));
     if (!process->cells || !process->ledger)
         return false;
 

@@ -1,5 +1,5 @@
-/* The processes and threads of the job that the observer watches, and their nodes in its spool.
- * Only the observer's thread uses them. */
+/* The processes and threads of the job that the observer watches. nodes.h makes their nodes in its
+ * spool. Only the observer's thread uses them. */
 #ifndef IOTREE_IO_PROBES_KERNEL_OBSERVER_WATCHED_H
 #define IOTREE_IO_PROBES_KERNEL_OBSERVER_WATCHED_H
 
@@ -163,19 +163,6 @@ void watch_look(struct watch *watch, bool is_last);
 
 /* Frees all but the spool. */
 void watch_end(struct watch *watch);
-
-extern struct stats_kind waited_kind;
-
-/* Those of a node's one shard. NULL without a node, and when there is no room. */
-uint64_t *watch_cells_of(struct watch *watch, struct stats_node *node);
-
-/* Adds this round to the `time_bins` of this name under a node, if there is room. They begin
- * at `start_unix_ns`, or with 0 at their first round. */
-void watch_place_round(struct watch *watch, struct stats_node *parent, const char *name,
-                       uint64_t start_unix_ns);
-
-/* The node of a path, made if need be; NULL when there is no room. */
-struct waited_file *watched_file(struct watch *watch, struct watched *process, const char *path);
 
 /* A number below `end`, which isn't 0. */
 static inline uint64_t watch_random(struct watch *watch, uint64_t end)
