@@ -4,7 +4,7 @@ import {make} from './dom.js';
 import {roundStep, seconds, terse} from './format.js';
 import {colour, onThemeChange} from './theme.js';
 
-export const PLOT_MARGIN = {left: 62, right: 70};
+const PLOT_MARGIN = {left: 62, right: 70};
 
 /** @typedef {{column: number, row: number}} Cell */
 

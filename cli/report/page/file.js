@@ -5,7 +5,7 @@ import {bytes, count, counted, largest, percent, seconds, sum} from '../../page/
 import {Table, numberColumn, textColumn} from '../../page/table.js';
 import {patternPanel, sizesPanel} from './access.js';
 import {datasetColumns} from './datasets.js';
-import {rankColumn, rankSearch, sharedColumns} from './ranks.js';
+import {RANK_SEARCH, rankColumn, sharedColumns} from './ranks.js';
 import {traceCard} from './trace.js';
 
 /**
@@ -103,8 +103,7 @@ function usersTable({processes}, uses) {
         numberColumn('Written', row => row.bytes_written, bytes),
         numberColumn('Read', row => row.bytes_read, bytes),
         numberColumn('Time', row => row.time, seconds),
-    ], {sort: 'Time', searches: rows.length > 15, search: rankSearch,
-        hint: 'Search, or a rank: 5, 0-7'}).element;
+    ], {sort: 'Time', searches: rows.length > 15, ...RANK_SEARCH}).element;
 }
 
 /**

@@ -127,21 +127,23 @@ class FlameGraph {
         ], {sort: 'Time', searches: stacks.places.line.length > 15});
 
         this.controls = make('div', 'controls',
-            menu('flame', 'Widths are', measures, value => {
-                this.measure = measures.findIndex(measure => measure[0] === value);
-                this.rebuild();
-            }),
-            menu('frames', 'Frames', [['', "without the runtime's"], ['all', 'all']], value => {
-                this.hasRuntime = Boolean(value);
-                this.rebuild();
-            }));
+            menu('flame', 'Widths are', measures, value => this.rebuild(
+                measures.findIndex(measure => measure[0] === value), this.hasRuntime)),
+            menu('frames', 'Frames', [['', "without the runtime's"], ['all', 'all']],
+                 value => this.rebuild(this.measure, Boolean(value))));
         follow('flame-zoom', value => {
             this.zoom = value;
             this.draw();
         });
     }
 
-    rebuild() {
+    /** @param {number} measure @param {boolean} hasRuntime */
+    rebuild(measure, hasRuntime) {
+        if (measure === this.measure && hasRuntime === this.hasRuntime)
+            return;
+
+        this.measure = measure;
+        this.hasRuntime = hasRuntime;
         this.top = buildBoxes(this.stacks, this.measure, this.hasRuntime);
         this.sites.setRows(siteRows(this.stacks, this.measure));
         this.draw();

@@ -28,6 +28,11 @@ export function jobSection({summary, log}) {
              log.modules.length > 0 && modules.element))];
 }
 
+/** @param {Report['log']} log */
+export function unendedWords({end_time}) {
+    return end_time === 0 && 'The log has no end time, as when a process is killed.';
+}
+
 /** @param {Report} report */
 function lackedByTheLog({summary, log, unreadable_epochs}) {
     const {killed, unseen} = summary.endings;
@@ -36,7 +41,7 @@ function lackedByTheLog({summary, log, unreadable_epochs}) {
         killed && `${killed} What it counted until then is here, but its work is unfinished.`,
         unseen && `${unseen} Its end was not seen, so any later I/O of its is missing.`,
         ...summary.notes, ...summary.lacks,
-        log.end_time === 0 && 'The log has no end time, as when a process is killed.',
+        unendedWords(log),
         unreadable_epochs > 0 && `${counted(unreadable_epochs, 'epoch log')} could not be read.`,
     ];
 }

@@ -18,12 +18,15 @@ export function rankTest(text) {
  * A number finds a rank, or the process with that id.
  * @param {string} text
  */
-export function rankSearch(text) {
+function rankSearch(text) {
     const hasRank = rankTest(text);
 
     return hasRank && ((/** @type {{rank: number, name?: string}} */ {rank, name = ''}) =>
         hasRank(rank) || name.endsWith(`:${text.trim()}`));
 }
+
+/** Options of a table. */
+export const RANK_SEARCH = {search: rankSearch, hint: 'Search, or a rank: 5, 0-7'};
 
 /** @template {{rank: number}} Row @returns {import('../../page/table.js').Column<Row>} */
 export function rankColumn() {
@@ -128,8 +131,7 @@ export function processesSection(report, tree) {
                  "only the slowest and the fastest. A layer's time includes the lower ones'.")),
         processes.total > 0 && card(shared.total > 0 ? 'Each rank' : '',
             listTable('processes', processes, processColumns(report),
-                      {sort: 'I/O time', searches: isMany, search: rankSearch,
-                       hint: 'Search, or a rank: 5, 0-7'}),
+                      {sort: 'I/O time', searches: isMany, ...RANK_SEARCH}),
             shared.total > 0 && note(
                 "Read and Written are of a rank's own records, and its shared bytes come on top. " +
                 'Where a shared record does not name it, it is given the mean of the unnamed ' +

@@ -5,6 +5,7 @@ import {counted, moment} from '../../page/format.js';
 import {endingLines, findingCard, programName, runTiles} from '../../page/run.js';
 import {wallTimeBar} from '../../page/wall_time.js';
 import {flameLink} from './flame.js';
+import {unendedWords} from './job.js';
 
 /** @param {Report} report */
 export function pageHeader({summary, log}) {
@@ -25,12 +26,12 @@ export function pageHeader({summary, log}) {
  */
 export function verdictSection({summary, log}, gaps, tree) {
     const [caveat] = summary.notes;
+    const unended = unendedWords(log);
     const links = {toPath: tree.linkToPath.bind(tree), toSites: flameLink};
 
     return [
         card('', make('p', 'verdict', summary.verdict), ...endingLines(summary),
-             log.end_time === 0 &&
-                 make('p', 'alarm ending', 'The log has no end time, as when a process is killed.'),
+             unended && make('p', 'alarm ending', unended),
              runTiles(summary), wallTimeBar(summary),
              gaps > 0 && make('p', 'note', caveat && make('span', 'alarm', `Note: ${caveat} `),
                               link('missing', {}, `${counted(gaps, 'note')} on what is missing`))),
