@@ -9,7 +9,9 @@ import pytest
 
 from made_logs import MadeLog, posix, trace
 from pages import column, log_of
+from ranks import Mpi
 from summaries import summary
+from test_hdf5 import need_h5py
 
 # A child writes the file from its start, and the parent reads it from its end.
 HANDED_ON = """
@@ -142,6 +144,17 @@ def test_datasets_are_found_by_name(show_anywhere, profile, work):
     page.element("#datasets a").click()
     assert sorted(column(page.rows("file datasets"), "Name")) == ["/group/wind", "/rain"]
     assert column(page.rows("file layers"), "Layer") == ["HDF5", "POSIX"]
+
+
+def test_a_shared_dataset_keeps_a_colon_in_its_name(show):
+    need_h5py("mpi")
+    log = Mpi("openmpi").log_of(2, sys.executable, "-c", """if True:
+        from mpi4py import MPI
+        import h5py
+        with h5py.File("data.h5", "w", driver="mpio", comm=MPI.COMM_WORLD) as file:
+            file.create_dataset("at 12:00", (2,), "f8")[MPI.COMM_WORLD.rank] = 1""")
+
+    assert "HDF5 /at 12:00" in column(show(log.path).rows("shared files"), "Layer")
 
 
 def layer_bars(page):
