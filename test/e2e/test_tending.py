@@ -2,6 +2,7 @@
 import os
 import shutil
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -122,16 +123,13 @@ def test_chromium_renders_under_a_timer_and_the_collector_has_its_bytes(work):
     assert Log(only_log())["page.html"]["POSIX_BYTES_READ"] >= page.stat().st_size
 
 
-def wait_until_held(process, count):
-    """Until `run` has that many spools open."""
-    def held():
-        try:
-            return sum(os.readlink(link).endswith(".spool")
-                       for link in Path(f"/proc/{process.pid}/fd").iterdir())
-        except FileNotFoundError:
-            return 0
-
-    wait_until(lambda: held() >= count)
+def held_by(process):
+    """The names of the files that it has open. It may close some while we look."""
+    names = set()
+    for link in Path(f"/proc/{process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            names.add(link.readlink().name)
+    return names
 
 
 @pytest.mark.parametrize("removed", ["*", "*/*", "*/*/*"])
@@ -140,7 +138,7 @@ def test_counts_outlast_the_removal_of_their_spools(removed):
               "dd if=/dev/zero of=later count=2 status=none")
 
     with started(*RUN, "sh", "-c", script) as process:
-        wait_until_held(process, 1)
+        wait_until(lambda: any(name.endswith(".spool") for name in held_by(process)))
         for path in SPOOLS.glob(removed):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
@@ -155,8 +153,7 @@ def test_packed_spools_outlast_it_too():
     with started(*RUN, "sh", "-c", f"{many}; echo ready; read line; {many}") as process:
         def is_all_held():
             names = {path.name for path in job_folders()[0].iterdir()}
-            links = Path(f"/proc/{process.pid}/fd").iterdir()
-            return len(names) < 64 and names <= {link.resolve().name for link in links}
+            return len(names) < 64 and names <= held_by(process)
 
         wait_until(is_all_held)
         shutil.rmtree(job_folders()[0].parent)
