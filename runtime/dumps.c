@@ -115,9 +115,15 @@ void dumps_before_exec(void)
     if (!dumper_sends_to(&own_dumper, SINK_UDP) || !mutex_take(&spool.life->dumping))
         return;
 
+    STORE(spool_header()->is_in_exec, true);
     if (!is_finished && last_dump_is_due())
         send_own(DUMP_BEFORE_EXEC);
     mutex_release(&spool.life->dumping);
+}
+
+void dumps_exec_failed(void)
+{
+    STORE(spool_header()->is_in_exec, false);
 }
 
 /* exit is about to do this, but the dump is not to land in the middle of the program's output. */

@@ -23,8 +23,9 @@ void dumps_order(struct buffer *spool_path);
 /* UCS_ERR_BUSY in a signal handler that interrupted a dump. */
 ucs_status_t dumps_make(void);
 
-/* Tells collectors this program's final counts. */
+/* The first tells collectors this program's final counts. The second says that it goes on. */
 void dumps_before_exec(void);
+void dumps_exec_failed(void);
 
 /* Waits for a dump under way, makes the last if one is due, and allows no more. */
 void dumps_finish(bool orderly);

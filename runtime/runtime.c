@@ -257,6 +257,12 @@ void runtime_before_exec(void)
         dumps_before_exec();
 }
 
+void runtime_exec_failed(void)
+{
+    if (runtime_is_counting())
+        dumps_exec_failed();
+}
+
 bool runtime_insist(void)
 {
     if (!runtime_start() && spool_prepare()) {

@@ -84,8 +84,9 @@ void runtime_link_spool(const char *suffix);
 /* Counts nothing more in this process, and makes no more system calls for it. */
 void runtime_stop(void);
 
-/* Tells collectors this program's final counts. */
+/* The first tells collectors this program's final counts. The second says that it goes on. */
 void runtime_before_exec(void);
+void runtime_exec_failed(void);
 
 /* The library that holds the runtime defines the rest. This one is false if another library's copy
  * of the runtime is the one in use. */

@@ -33,15 +33,22 @@ struct round {
     struct material digest;
 };
 
+static struct spool_header *header_of(const struct spool_view *view)
+{
+    return (struct spool_header *)view->base;
+}
+
+/* A timer may fire while an exec is under way, and must not bring the program back to life. */
 static bool take_digest(const struct round *round, struct stats_tree *tree)
 {
     const struct triggers *triggers = &round->dumper->triggers;
+    bool is_last = round->occasion != DUMP_RUNNING || LOAD(header_of(round->view)->is_in_exec);
     struct digest_wishes wishes = {.find_class = round->dumper->find_class,
                                    .file_bytes = FILE_BYTES,
                                    .own_bytes = OWN_BYTES,
                                    .phase_bytes = PHASE_BYTES,
                                    .filter = round->dumper->form.filter,
-                                   .is_last = round->occasion != DUMP_RUNNING};
+                                   .is_last = is_last};
 
     for (size_t i = 0; i < triggers->timer_count; i++)
         if (!wishes.interval_ns || triggers->timers_ns[i] < wishes.interval_ns)
@@ -97,11 +104,6 @@ static void free_material(struct material *material)
 {
     buffer_free(&material->dump);
     stats_tree_free(&material->tree);
-}
-
-static struct spool_header *header_of(const struct spool_view *view)
-{
-    return (struct spool_header *)view->base;
 }
 
 /* UCX's receiver tells senders apart by their ports, so both dumpers use the same. */

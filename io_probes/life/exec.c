@@ -130,6 +130,7 @@ static int replace_program(const struct launch *launch)
     mappings_settle();
     runtime_before_exec();
     errno = launch_program(launch);
+    runtime_exec_failed();
     return -1;
 }
 

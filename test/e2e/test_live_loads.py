@@ -222,6 +222,28 @@ def test_stall_is_what_the_observer_saw(iotree, is_observed):
     assert sums == {is_observed}
 
 
+def test_timer_that_fires_during_an_exec_does_not_revive_the_old_program(profile):
+    """Each search of this PATH takes many ticks of the timer."""
+    path = "absent:" * 15_000 + os.environ["PATH"]
+    with collecting() as collector:
+        profile("env", f"PATH={path}", "env", "env", "true",
+                flags=["--dest", collector.dest, "--trigger", "timer:5ms"])
+        assert collector.ended_job(4)["counters"]["JOB_RUNNING"] == 0
+
+
+def test_program_whose_exec_failed_is_running_again(iotree):
+    script = """if True:
+        import os, sys
+        try:
+            os.execv("absent", ["absent"])
+        except OSError:
+            open("after", "w").write("12345"), print("ready", flush=True), sys.stdin.read()"""
+    with collecting() as collector, started(iotree, "run", "--quiet", "--dest", collector.dest,
+                                            "--trigger", "timer:20ms", sys.executable, "-c", script):
+        wait_until(lambda: by(collector.metrics(), "iotree_job_bytes_written_total") == {"": 5})
+        assert [job["counters"]["JOB_RUNNING"] for job in collector.jobs().values()] == [1]
+
+
 def test_totals_never_go_down_and_outlast_their_job():
     def calls():
         return [by(collector.metrics(), f"iotree_{owner}_metadata_calls_total").get("")
