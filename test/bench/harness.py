@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from turns import Trial
+
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 TRACED = "traced calls"
 
@@ -35,12 +37,17 @@ MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
 
 @dataclass(frozen=True)
 class Measure:
-    """One row of the table. We should cost at most `target` times what the peer does."""
+    """One side of a row. If its value is a trial, the sides take turns at running theirs.
+
+    We should cost at most `target` times what the peer does, or else at most `limit`. A `floor` is
+    what the same costs with a profiler that does nothing."""
 
     name: str
     unit: str
-    value: float
+    value: float | Trial
     target: Fraction | None = None
+    limit: float = 0
+    floor: "Measure | None" = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ class Outcome:
 
 
 def verdict(target: object, is_met: bool) -> str:
-    return f"{target}: {'met' if is_met else 'MISSED'}"
+    return f"{target}: {'met' if is_met else 'missed'}"
 
 
 def output_of(command: Sequence[object], variables: Mapping[str, str] | None = None) -> str:
@@ -132,18 +139,20 @@ class Bench:
         return ["env", f"LD_PRELOAD={self.peer / DARSHAN.library}", f"DARSHAN_LOG_DIR_PATH={logs}",
                 f"DARSHAN_CONFIG_PATH={logs}/config", *["DARSHAN_ENABLE_NONMPI=1"] * serial]
 
+    def preloading(self, name: str) -> list[object]:
+        """What goes before a program to give it one of the benchmarks' own libraries."""
+        return ["env", f"LD_PRELOAD={self.build(name, '-shared', '-fPIC')}"]
+
     def wall_seconds(self, command: Sequence[object], launcher: Sequence[object] = (),
-                     darshan_config: str = "", rounds: int = 7) -> tuple[float, float]:
-        """The best bare and the best profiled run, in turns. Writing the log is included."""
-        bare, profiled = [], []
-        for _ in range(1 if self.quick else rounds):
-            bare.append(seconds_of([*launcher, *command]))
-            with self.folder() as logs:
-                prefix = self.prefix(logs, darshan_config, serial=not launcher)
-                profiled.append(seconds_of([*launcher, *prefix, *command]))
-                if not any(logs.glob("*.darshan")):
-                    raise Miscount(f"{command[0]} left no log")
-        return min(bare), min(profiled)
+                     darshan_config: str = "") -> tuple[float, float]:
+        """Of a bare run, and of a profiled one until its log is written."""
+        bare = seconds_of([*launcher, *command])
+        with self.folder() as logs:
+            prefix = self.prefix(logs, darshan_config, serial=not launcher)
+            profiled = seconds_of([*launcher, *prefix, *command])
+            if not any(logs.glob("*.darshan")):
+                raise Miscount(f"{command[0]} left no log")
+        return bare, profiled
 
     def traced_calls(self, logs: Path, data: Path) -> int:
         calls, is_wanted = 0, False

@@ -56,4 +56,4 @@ def test_benchmarks_say_when_there_is_no_peer():
 def test_benchmarks_compare_with_the_peer(darshan_serial):
     heading, *rows = table(run(*BENCH, "callcost", "manyfiles").stdout)
     assert heading == ["measure", "iotree", "peer", "its cost", "ratio", "target"]
-    assert sum(row[-1].endswith(("met", "MISSED")) for row in rows) >= 6
+    assert sum(": met" in row[-1] or ": missed" in row[-1] for row in rows) >= 6

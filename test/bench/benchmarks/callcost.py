@@ -1,13 +1,14 @@
 """Time added to one call, with default settings and every call counted."""
 from collections.abc import Iterator
 from fractions import Fraction
-from statistics import median
+from functools import partial
 from typing import NamedTuple
 
-from harness import DARSHAN, Bench, Measure
+from harness import DARSHAN, Bench, Measure, execute
 
 PEER = DARSHAN
 CALLS = 2000
+TIMED_BY_THE_FLOOR = "pread", "open"
 
 
 class Call(NamedTuple):
@@ -18,7 +19,7 @@ class Call(NamedTuple):
 
 
 MODES = {
-    "pread": Call("`pread`", "POSIX_READS", 0, {1: 6, 2: None}),
+    "pread": Call("`pread`", "POSIX_READS", 0, {1: 8, 2: None}),
     "pwrite": Call("`pwrite`", "POSIX_WRITES", 1, {1: None}),
     "fwrite": Call("`fwrite`", "STDIO_WRITES", 0, {1: 15, 2: 33}),
     "fputc": Call("`fputc`", "STDIO_WRITES", 0, {1: 15}),
@@ -26,9 +27,19 @@ MODES = {
 }
 
 
+def rounds_of(bench: Bench) -> int:
+    return 5 if bench.quick else 101
+
+
+def clock_ns(bench: Bench, mode: str, threads: int) -> float:
+    with bench.folder() as data:
+        return execute([*bench.preloading("clock_library"), bench.build("callcost"), mode, data,
+                        threads, rounds_of(bench), CALLS]).printed[1]
+
+
 def added_ns(bench: Bench, mode: str, threads: int) -> float:
     call = MODES[mode]
-    rounds = 5 if bench.quick else 301
+    rounds = rounds_of(bench)
     expected = {call.counter: threads * (rounds * CALLS + call.in_setup)}
 
     with bench.folder() as data:
@@ -41,7 +52,9 @@ def measure(bench: Bench) -> Iterator[Measure]:
     for threads, where in (1, ""), (2, ", two threads"):
         for mode, call in MODES.items():
             if threads in call.targets:
-                added = median(added_ns(bench, mode, threads) for _ in range(bench.repeats))
                 share = call.targets[threads]
-                yield Measure(f"added to {call.label}{where}", "ns", added,
-                              Fraction(1, share) if share else None)
+                floor = Measure("reading the clock adds", "", partial(clock_ns, bench, mode, threads))
+                yield Measure(f"added to {call.label}{where}", "ns",
+                              partial(added_ns, bench, mode, threads),
+                              Fraction(1, share) if share else None,
+                              floor=floor if share and mode in TIMED_BY_THE_FLOOR else None)

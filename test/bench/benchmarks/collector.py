@@ -156,13 +156,15 @@ def measure(bench: Bench) -> Iterator[Measure]:
     senders, seconds = (200, 1) if bench.quick else (10_000, 10)
 
     whole = trial(bench, senders, seconds, 0)
-    yield Measure(f"collecting from {senders:,} senders", "% of a core", 100 * whole.core_share)
+    yield Measure(f"collecting from {senders:,} senders, one snapshot a second", "% of a core",
+                  100 * whole.core_share, limit=50)
     yield Measure("its memory", "MiB", whole.peak_mib)
     yield Measure("a snapshot", "datagrams", whole.datagrams_each)
     yield Measure("lost meanwhile", "datagrams", whole.lost)
 
     watched = trial(bench, senders, seconds, 0, is_watched=True)
-    yield Measure("collecting while the page is open", "% of a core", 100 * watched.core_share)
+    yield Measure("collecting while the page is open", "% of a core", 100 * watched.core_share,
+                  limit=50)
     yield Measure("lost while the page is open", "datagrams", watched.lost)
 
     lossy = trial(bench, senders, seconds, 0.05)

@@ -2,6 +2,8 @@
 import shutil
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
+from pathlib import Path
 
 from benchmarks.manyfiles import darshan_limits
 from harness import DARSHAN_MPI, MPIRUN, Bench, Measure, Miscount, execute
@@ -9,32 +11,27 @@ from harness import DARSHAN_MPI, MPIRUN, Bench, Measure, Miscount, execute
 PEER = DARSHAN_MPI
 
 
-def added_ms(bench: Bench, ranks: int, files: int, repeats: int) -> float:
-    """The best profiled run less the best bare one."""
-    program = bench.build("finalize", compiler="mpicc.openmpi")
+def added_ms(bench: Bench, data: Path, ranks: int, files: int) -> float:
+    """A profiled run less a bare one."""
     launcher = [*MPIRUN, "-n", ranks]
+    command = [bench.build("finalize", compiler="mpicc.openmpi"), data, files]
     expected = {"POSIX_BYTES_WRITTEN": 100 * files * ranks}
-    bare, profiled = [], []
+    bare_ns, _ = execute([*launcher, *command]).printed
 
-    with bench.folder() as data:
-        for _ in range(repeats):
-            bare.append(execute([*launcher, program, data, files]).printed[0])
-            with bench.folder() as logs:
-                command = [*launcher, *bench.prefix(logs, darshan_limits(files)), program, data,
-                           files]
-                profiled.append(execute(command).printed[0])
-                if len(profiled) == 1 and (got := bench.totals(logs, data, expected)) != expected:
-                    raise Miscount(f"the log of {ranks} ranks has {dict(got)}, not {expected}")
-    return (min(profiled) - min(bare)) / 1e6
+    with bench.folder() as logs:
+        ns, _ = execute([*launcher, *bench.prefix(logs, darshan_limits(files)), *command]).printed
+        if (got := bench.totals(logs, data, expected)) != expected:
+            raise Miscount(f"the log of {ranks} ranks has {dict(got)}, not {expected}")
+    return (ns - bare_ns) / 1e6
 
 
 def measure(bench: Bench) -> Iterator[Measure]:
     if not (shutil.which(MPIRUN[0]) and shutil.which("mpicc.openmpi")):
         return
 
-    cases = [(2, 500, 1)] if bench.quick else [(2, 20_000, 7), (2, 1000, 3), (4, 1000, 3),
-                                               (8, 1000, 3), (16, 1000, 3), (32, 1000, 3)]
-    for ranks, files, repeats in cases:
-        yield Measure(f"added to MPI_Finalize, {files:,} shared files on {ranks} ranks", "ms",
-                      added_ms(bench, ranks, files, repeats),
-                      Fraction(1, 2) if files == 20_000 else None)
+    cases = [(2, 500, None)] if bench.quick else [(2, 20_000, Fraction(1, 2)), (2, 1000, None),
+                                                  (16, 1000, Fraction(2, 3))]
+    for ranks, files, target in cases:
+        with bench.folder() as data:
+            yield Measure(f"added to `MPI_Finalize`, {files:,} shared files on {ranks} ranks", "ms",
+                          partial(added_ms, bench, data, ranks, files), target)

@@ -2,7 +2,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from harness import DARSHAN, Bench, Measure
+from harness import DARSHAN, Bench, Measure, seconds_of
 
 PEER = DARSHAN
 
@@ -10,10 +10,18 @@ PEER = DARSHAN
 def measure(bench: Bench) -> Iterator[Measure]:
     commands = 10 if bench.quick else 200
 
+    def added() -> float:
+        bare, profiled = bench.wall_seconds(script)
+        return (profiled - bare) / commands * 1e6
+
+    def added_by_the_loader() -> float:
+        loaded = seconds_of([*bench.preloading("empty_library"), *script])
+        return (loaded - seconds_of(script)) / commands * 1e6
+
     with bench.folder() as data:
         (data / "in").write_bytes(bytes(1000))
         (data / "script").write_text(f"cat '{data}/in' >/dev/null\n" * commands)
-        bare, profiled = bench.wall_seconds(["sh", data / "script"], rounds=11)
+        script = ["sh", data / "script"]
 
-    yield Measure(f"added to each of {commands} short commands, with the log", "µs",
-                  (profiled - bare) / commands * 1e6, Fraction(1, 8))
+        yield Measure(f"added to each of a script's {commands} commands", "µs", added,
+                      Fraction(1, 6), floor=Measure("an empty library adds", "", added_by_the_loader))

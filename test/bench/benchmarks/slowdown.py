@@ -2,6 +2,7 @@
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from benchmarks.manyfiles import darshan_limits
 from harness import DARSHAN, PROGRAMS, Bench, Measure, output_of
@@ -12,20 +13,23 @@ PEER = DARSHAN
 def slowdown(bench: Bench, name: str, command: Sequence[object], launcher: Sequence[object] = (),
              files: int = 10_000) -> Measure:
     """Darshan's limits are raised so that it too keeps every file."""
-    bare, profiled = bench.wall_seconds(command, launcher, darshan_limits(files))
-    return Measure(f"slowdown of {name}", "%", 100 * (profiled / bare - 1))
+    def percent() -> float:
+        bare, profiled = bench.wall_seconds(command, launcher, darshan_limits(files))
+        return 100 * (profiled / bare - 1)
+
+    return Measure(f"slowdown of {name}", "%", percent, Fraction(1, 2), limit=3)
 
 
 def measure(bench: Bench) -> Iterator[Measure]:
     with bench.folder() as data:
-        for threads, where in (1, "one thread"), (2, "two threads"):
-            fio = ["fio", "--name=small", f"--directory={data}", "--thread", f"--numjobs={threads}",
-                   "--rw=randread", "--bs=512", "--size=8m", "--invalidate=0", "--ioengine=psync",
-                   f"--loops={1 if bench.quick else 40}"]
-            if shutil.which("fio"):
-                yield slowdown(bench, f"`fio`, cached 512-byte reads, {where}", fio)
-
         loader = [sys.executable, PROGRAMS / "loader.py"]
         samples = 250 if bench.quick else 5000
         output_of([*loader, "make", data, samples])
         yield slowdown(bench, "a Python data loader", [*loader, "run", data, samples])
+
+        for threads, where in (1, "one thread"), (2, "two threads"):
+            fio = ["fio", "--name=small", f"--directory={data}", "--thread", f"--numjobs={threads}",
+                   "--rw=randread", "--bs=512", "--size=8m", "--invalidate=0", "--ioengine=psync",
+                   f"--loops={1 if bench.quick else 20}"]
+            if shutil.which("fio"):
+                yield slowdown(bench, f"`fio`, cached 512-byte reads, {where}", fio)

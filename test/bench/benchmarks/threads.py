@@ -34,4 +34,4 @@ def measure(bench: Bench) -> Iterator[Measure]:
     files = 500 if bench.quick else 20_000
     alone, many = (added(bench, "open", threads, files, 64 * files, KIB) for threads in (1, 32))
     yield Measure(f"memory of 32 threads that open {files:,} files", "MiB", many / 1024)
-    yield Measure("the same over one thread's (the target is 1.5)", "times", many / max(alone, 1))
+    yield Measure("the same over one thread's", "times", many / max(alone, 1), limit=1.5)

@@ -1,9 +1,9 @@
 """Time added to one call with tracing on, and every call in the trace."""
 from collections.abc import Iterator
 from fractions import Fraction
-from statistics import median
+from functools import partial
 
-from benchmarks.callcost import CALLS, MODES
+from benchmarks.callcost import CALLS, MODES, rounds_of
 from harness import DARSHAN, Bench, Measure
 
 PEER = DARSHAN
@@ -14,7 +14,7 @@ DARSHAN_LIMITS = "MAX_RECORDS 200000 DXT_POSIX\nMODMEM 512\n"
 
 def added_ns(bench: Bench, mode: str) -> float:
     call = MODES[mode]
-    rounds = 5 if bench.quick else 301
+    rounds = rounds_of(bench)
     expected = {call.counter: rounds * CALLS + call.in_setup}
 
     with bench.folder() as data:
@@ -26,5 +26,5 @@ def added_ns(bench: Bench, mode: str) -> float:
 
 def measure(bench: Bench) -> Iterator[Measure]:
     for mode in "pread", "pwrite":
-        added = median(added_ns(bench, mode) for _ in range(bench.repeats))
-        yield Measure(f"added to {MODES[mode].label}, traced", "ns", added, Fraction(1, 3))
+        yield Measure(f"added to {MODES[mode].label}, traced", "ns", partial(added_ns, bench, mode),
+                      Fraction(1, 3))

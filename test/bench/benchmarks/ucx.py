@@ -7,7 +7,7 @@ from harness import Bench, Measure, Miscount, Peer, execute
 
 PEER = Peer("UCX", "IOTREE_PEER_UCX", "lib/libucs.so.0")
 ALIGNED = "-falign-loops=64"
-NS_IN = {"ns": 1, "us": 1e3, "ms": 1e6}
+NS_IN = {"ns": 1, "µs": 1e3, "ms": 1e6}
 
 
 class Workload(NamedTuple):
@@ -26,7 +26,7 @@ WORKLOADS = [
     Workload("creating and freeing a node", "ns", Fraction(1, 2), "churn", 20_000, 20),
     Workload("text dump of {:,} nodes", "ms", Fraction(1, 3), "dump", 100_000, 5),
     Workload("binary dump of {:,} nodes", "ms", Fraction(1), "dump", 100_000, 5, ":bin"),
-    Workload("aggregate of {:,} nodes", "us", Fraction(1, 1000), "aggregate", 100_000, 10),
+    Workload("aggregate of {:,} nodes", "µs", Fraction(1, 1000), "aggregate", 100_000, 10),
 ]
 
 
