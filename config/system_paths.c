@@ -9,10 +9,11 @@ static const char *const system_prefixes[] = {"/usr", "/proc",  "/sys", "/etc", 
 /* Places for users' data, though they lie under those. The last is Cray's burst buffer. */
 static const char *const scratch_folders[] = {"/dev/shm", "/var/tmp", "/var/opt/cray/dws/mounts"};
 
+/* Every call by name comes here, and an absolute path's first letter rules out most folders. */
 static const char *first_holder(const char *const *folders, size_t count, const char *path)
 {
     for (size_t i = 0; i < count; i++)
-        if (path_is_within(path, folders[i]))
+        if (path[1] == folders[i][1] && path_is_within(path, folders[i]))
             return folders[i];
     return NULL;
 }

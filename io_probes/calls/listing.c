@@ -2,62 +2,42 @@
 
 #include <dirent.h>
 
-/* The directory that this thread listed last, by its descriptor's record. */
-static THREAD_LOCAL struct {
-    const struct stats_node *record;
-    struct stats_node *directory;
-    uint64_t stamp;
-} last;
-
-static struct stats_node *directory_of(struct stats_lane *lane, const struct stats_node *record)
+struct listing listing_find(int fd)
 {
-    /* A signal handler, which has a deeper lane, leaves what it interrupted alone. */
-    if (lane != stats_thread_lane)
-        return directory_behind_record(lane, record);
-
-    if (last.record != record || last.stamp != current_stamp()) {
-        last.directory = directory_behind_record(lane, record);
-        last.record = record;
-        last.stamp = current_stamp();
-    }
-    return last.directory;
-}
-
-static struct stats_node *record_of(int fd)
-{
-    const struct descriptor *descriptor = descriptor_at(fd);
-
-    return descriptor_is_known(descriptor) ? LOAD(descriptor->node) : record_adopt(fd);
-}
-
-void listing_count_of(const struct stats_node *record, uint64_t stamp, uint64_t start,
-                      uint64_t listings, uint64_t entries)
-{
-    uint64_t ticks = start ? ticks_between(start, call_end(start)) : 0;
+    const struct descriptor *known = descriptor_at(fd);
+    const struct stats_node *record =
+        descriptor_is_known(known) ? LOAD(known->node) : record_adopt(fd);
+    struct listing listing = {.stamp = current_stamp()};
     struct stats_lane *lane = record ? runtime_enter() : NULL;
-    struct stats_update update;
 
     if (!lane)
-        return;
+        return listing;
 
-    struct stats_node *directory = stamp == ~lane->generation ? directory_of(lane, record) : NULL;
+    struct stats_node *directory =
+        listing.stamp == ~lane->generation ? directory_behind_record(lane, record) : NULL;
 
-    if (is_record(directory) && stats_update_begin(&update, lane, directory)) {
-        stats_add(&update, DIRECTORY_LISTED_ENTRIES_AT, entries);
-        if (start) {
-            breakdown_add_to_directory(&update, CALL_LISTING, listings, ticks);
-            stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
-            stacks_charge(&update, CALL_LISTING, 0, ticks);
-        }
+    if (is_record(directory)) {
+        listing.directory = directory;
+        if (descriptor_is_known(descriptor_at(fd)))
+            STORE(descriptor_at(fd)->listed, directory);
     }
     stats_lane_leave(lane);
+    return listing;
 }
 
-void listing_count_on(int fd, uint64_t start, uint64_t listings, uint64_t entries)
+void listing_count_call(struct listing listing, uint64_t start, uint64_t listings, uint64_t entries)
 {
-    const struct stats_node *record = record_of(fd);
+    uint64_t ticks = ticks_between(start, call_end(start));
+    struct stats_update update;
 
-    listing_count_of(record, current_stamp(), start, listings, entries);
+    if (!listing.directory || !record_update_begin(&update, listing.directory, listing.stamp))
+        return;
+
+    stats_add(&update, DIRECTORY_LISTED_ENTRIES_AT, entries);
+    stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
+    breakdown_add_to_directory(&update, CALL_LISTING, listings, ticks);
+    stacks_charge(&update, CALL_LISTING, 0, ticks);
+    record_update_end(&update);
 }
 
 void listing_count_entries(uint64_t start, int fd, const void *entries, ssize_t size)
@@ -72,5 +52,5 @@ void listing_count_entries(uint64_t start, int fd, const void *entries, ssize_t 
         at += length ? length : size;
     }
     if (size >= 0)
-        listing_count_on(fd, start, size == 0, names);
+        listing_count_call(listing_on(fd), start, size == 0, names);
 }

@@ -83,6 +83,7 @@ void descriptor_bind(int fd, struct stats_node *node, struct description descrip
     STORE(descriptor->named_at, path_asked_at);
     STORE(descriptor->description, &descriptor->own);
     STORE(descriptor->node, node);
+    STORE(descriptor->listed, NULL);
     PUBLISH(descriptor->stamp, is_trusted ? current_stamp() : 0);
 }
 
@@ -131,6 +132,7 @@ void descriptor_copy(int fd, int copy)
     if (shared) {
         STORE(to->description, shared);
         STORE(to->node, from->node);
+        STORE(to->listed, NULL);
         PUBLISH(to->stamp, current_stamp());
     } else {
         STORE(from->own.epoch, ASK_THE_KERNEL);

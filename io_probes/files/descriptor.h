@@ -44,6 +44,7 @@ struct descriptor {
     struct description *description;
     struct description own; /* until the descriptor is copied */
     struct stream stream;
+    struct stats_node *listed; /* a directory's own node, once it has been listed */
     uint64_t named_at; /* in ticks: when a directory's record was last known to have its name */
 };
 

@@ -45,7 +45,10 @@ INTERPOSE(DIR *, opendir, (const char *path))
     uint64_t end = clock_ticks();
 
     name_descriptor(dirfd(stream), path);
-    listing_count_on(dirfd(stream), start + (clock_ticks() - end), 1, 0);
+
+    struct listing listing = listing_on(dirfd(stream));
+
+    listing_count_call(listing, start + (clock_ticks() - end), 1, 0);
     return stream;
 }
 
@@ -55,7 +58,7 @@ INTERPOSE(DIR *, fdopendir, (int fd))
     DIR *stream = COUNTED(fdopendir)(fd);
 
     if (stream)
-        listing_count_on(fd, start, 1, 0);
+        listing_count_call(listing_on(fd), start, 1, 0);
     return stream;
 }
 
@@ -63,23 +66,33 @@ INTERPOSE(DIR *, fdopendir, (int fd))
 INTERPOSE(int, closedir, (DIR * stream))
 {
     int fd = stream ? dirfd(stream) : -1;
-    struct fd_call call = {0};
+    struct listing listing = descriptor_is_known(descriptor_at(fd)) ? listing_on(fd) : (struct listing){0};
 
-    if (descriptor_is_known(descriptor_at(fd)))
-        call = fd_call_begin(fd);
     descriptor_forget(fd);
 
+    uint64_t start = clock_ticks();
     int result = COUNTED(closedir)(stream);
 
-    listing_count_of(call.node, call.stamp, call.start, 0, 0);
+    listing_count_call(listing, start, 0, 0);
     return result;
 }
 
-static uint64_t clock_if_empty(const DIR *stream)
+/* 0 if the next entry is in libc's buffer, so that the call isn't worth timing. */
+HOT_INLINE uint64_t clock_if_empty(const DIR *stream)
 {
     const struct directory_stream *inside = (const void *)stream;
 
-    return LOAD(inside->used) < LOAD(inside->held) ? 0 : record_clock();
+    return LIKELY(LOAD(inside->used) < LOAD(inside->held)) ? 0 : record_clock();
+}
+
+HOT_INLINE void count_entry(DIR *stream, uint64_t start, bool has_entry)
+{
+    struct listing listing = listing_on(dirfd(stream));
+
+    if (UNLIKELY(start))
+        listing_count_call(listing, start, 0, has_entry);
+    else if (LIKELY(has_entry))
+        listing_count_buffered(listing);
 }
 
 #define READS_ENTRY(name)                                              \
@@ -87,16 +100,16 @@ static uint64_t clock_if_empty(const DIR *stream)
     {                                                                  \
         uint64_t start = clock_if_empty(stream);                       \
         void *entry = COUNTED(name)(stream);                           \
-                                                                       \
-        listing_count_on(dirfd(stream), start, 0, entry != NULL);      \
+\
+        count_entry(stream, start, entry != NULL);      \
         return entry;                                                  \
     }                                                                  \
     INTERPOSE(int, name##_r, (DIR * stream, void *room, void **entry)) \
     {                                                                  \
         uint64_t start = clock_if_empty(stream);                       \
         int error = COUNTED(name##_r)(stream, room, entry);            \
-                                                                       \
-        listing_count_on(dirfd(stream), start, 0, !error && *entry);   \
+\
+        count_entry(stream, start, !error && *entry);   \
         return error;                                                  \
     }
 
