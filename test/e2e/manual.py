@@ -1,7 +1,8 @@
 """Reads the Markdown pages: their fenced blocks, links and anchors.
 
 A block of commands has the language `sh`, or `console` if it has prompts and output. One that a
-test can't run has the line `<!-- not run: WHY -->` right before it.
+test can't run has the line `<!-- not run: WHY -->` right before it. A block of the language
+`diff` is an edit that the reader is to make, and its command is `patch`.
 """
 import re
 import shlex
@@ -26,6 +27,8 @@ def commands(block):
     """Its shell text, without prompts and output. Other kinds of block have none."""
     if block.language == "console":
         return "".join(re.findall(r"^\w*\$ (.*\n)", block.text, re.MULTILINE))
+    if block.language == "diff":
+        return f"patch -p0 --fuzz=0 <<'END_OF_PATCH'\n{block.text}END_OF_PATCH\n"
     return block.text if block.language == "sh" else ""
 
 

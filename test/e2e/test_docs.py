@@ -53,6 +53,9 @@ int main(void)
 
 AROUND_FORTRAN = "program example\n%send program\n"
 
+# Each walk-through's edit must remove nearly all the calls of this row of `diff`.
+MENDED = {"tutorial-ml.md": "directories", "tutorial-mpi.md": "MPI-IO"}
+
 # A block with one of these would change the machine or reach beyond it.
 NEVER_RUN = re.compile(r"\b(sudo|apt|apt-get|curl|udp:|iotree collect|iotree recover)")
 
@@ -93,7 +96,10 @@ def reader(work):
     for folder in [BUILD / "bin", BUILD / "lib", REPOSITORY / "include"]:
         (prefix / folder.name).symlink_to(folder)
 
-    return ANYWHERE | {"PREFIX": prefix, "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+    # The pages' python3 is the one that has the tests' packages.
+    (prefix / "python3").symlink_to(sys.executable)
+
+    return ANYWHERE | {"PREFIX": prefix, "PATH": f"{prefix}/bin:{prefix}:{os.environ['PATH']}",
                        "IOTREE_SPOOL_DIR": spools, "TMPDIR": spools}
 
 
@@ -118,10 +124,12 @@ def provide_logs(script, log):
         shutil.copy(log, "logs")
 
 
-@on_pages([page for page in MANUAL if script_of(page)])
-def test_the_commands_of_a_page_run_in_their_order(page, reader, serial_app, profile):
+def follow(page, reader, serial_app, profile):
+    """Runs the page's commands in the current folder, as its reader would."""
     script = script_of(page)
     assert not NEVER_RUN.search(script), "mark that block with <!-- not run: WHY -->"
+    if "import h5py" in script:
+        pytest.importorskip("h5py")
 
     provide_logs(script, profile(serial_app, env=reader).log)
     provide_app(script, serial_app)
@@ -134,6 +142,23 @@ def test_the_commands_of_a_page_run_in_their_order(page, reader, serial_app, pro
     # A bad setting is only a warning, so each of those must be one that the page shows.
     complaints = re.findall(r"^iotree: (?!the log is |the index gained ).*$", done.stderr, re.M)
     assert [line for line in complaints if line not in page.read_text()] == []
+
+
+@on_pages([page for page in MANUAL if script_of(page) and page.name not in MENDED])
+def test_the_commands_of_a_page_run_in_their_order(page, reader, serial_app, profile):
+    follow(page, reader, serial_app, profile)
+
+
+@on_pages([REPOSITORY / "docs" / name for name in MENDED])
+def test_a_walk_through_mends_the_line_that_it_shows(page, reader, serial_app, profile, iotree):
+    follow(page, reader, serial_app, profile)
+
+    shown = re.search(r"at: .*/([\w.]+:\d+)\)", page.read_text())[1]
+    assert f"/{shown}\n" in iotree("show", "--by", "site", "before.darshan").stdout
+
+    difference = json.loads(iotree("diff", "--json", "before.darshan", "after.darshan").stdout)
+    layer, = [layer for layer in difference["layers"] if layer["name"] == MENDED[page.name]]
+    assert layer["a"]["calls"] > 10 * layer["b"]["calls"]
 
 
 @on_pages(MANUAL)

@@ -1,4 +1,5 @@
 """contrib/quickstart, test/platform and test/bench/run, on the build under test."""
+import re
 import sys
 
 import pytest
@@ -21,9 +22,14 @@ def quickstart(tmp_path_factory):
     return start
 
 
-def test_quickstart_summarizes_its_example(quickstart):
+def test_quickstart_names_the_cause_seconds_and_line_that_the_readme_shows(quickstart, work):
+    site = re.search(r"at: (\S+) .*/(loader.py:\d+)", (REPOSITORY / "README.md").read_text())
+
     text = quickstart().stdout
-    assert "sort-and-pack.sh" in text and "\nPOSIX " in text and "\nSTDIO " in text
+
+    assert re.search(r"\d m?s  Listing directories \(directory-listing\)\n", text)
+    assert re.search(rf"at: {site[1]} .*/{site[2]}\)", text)
+    assert list(work.iterdir()) == []
 
 
 def test_quickstart_profiles_a_program_with_its_input_and_status(quickstart, work):
