@@ -33,7 +33,7 @@ typedef enum {
     DARSHAN_DAOS_MOD
 } darshan_module_id;
 
-/* The least room that a caller's own buffer has: for the command, and for a record. */
+/* A buffer that the caller passes for the command, or for a record, must have this much room. */
 enum { DARSHAN_EXE_ROOM = 4096, DARSHAN_RECORD_ROOM = 81920 };
 
 typedef uint64_t darshan_record_id;
@@ -187,7 +187,7 @@ int darshan_log_get_job(darshan_fd log, struct darshan_job *job);
 int darshan_log_get_job_runtime(darshan_fd log, struct darshan_job job, double *seconds);
 int darshan_log_get_exe(darshan_fd log, char *command);
 
-/* Each gives an array to free. So is each name of a name record, but not a module's. */
+/* The caller frees each of these arrays, and the name in each name record, but no module's name. */
 int darshan_log_get_mounts(darshan_fd log, struct darshan_mnt_info **mounts, int *count);
 void darshan_log_get_modules(darshan_fd log, struct darshan_mod_info **infos, int *count);
 void darshan_log_get_name_records(darshan_fd log, struct darshan_name_record_info **names,
@@ -199,7 +199,8 @@ void darshan_log_get_filtered_name_records(darshan_fd log, struct darshan_name_r
  * Each module keeps its own place. If `*record` is NULL, it is set to one block to free. */
 int darshan_log_get_record(darshan_fd log, int module, void **record);
 
-/* For POSIX, MPI-IO, STDIO, DFS and DAOS. `records` are packed, and `summary` gets one more. */
+/* An accumulator adds up records of POSIX, MPI-IO, STDIO, DFS or DAOS. `records` lie back to back,
+ * and `summary` gets their total as one record of the same module. */
 int darshan_accumulator_create(darshan_module_id module, int64_t nprocs, darshan_accumulator *made);
 int darshan_accumulator_inject(darshan_accumulator accumulator, const void *records, int count);
 int darshan_accumulator_emit(darshan_accumulator accumulator,

@@ -222,7 +222,7 @@ void darshan_log_get_filtered_name_records(darshan_fd handle,
     id_table_free(&wanted);
 }
 
-/* As the log has it, but with room for two pointers. */
+/* A Lustre record is handed out as the log has it, plus two pointers that set_pointers fills in. */
 static void encode_layout(const struct record *record, struct buffer *block)
 {
     const struct lustre_tail *layout = record->tail;

@@ -30,7 +30,7 @@ _iotree_value_of() {
     done <<<"$flags"
 }
 
-# A name in capitals stands for something; any other is the value itself.
+# Completes a value from its name in the help: a placeholder such as DIR, or choices such as a|b.
 _iotree_complete_value() {
     case $1 in
     DIR) _iotree_offer_paths -d ;;

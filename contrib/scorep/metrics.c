@@ -132,7 +132,7 @@ static char *make_name(const char *full_name)
     return strdup(full_name);
 }
 
-/* Unless a negation takes it away, or an earlier token has brought it. */
+/* Adds the counter to the metrics, unless a negation takes it away or it is there already. */
 static void choose(struct choosing *choosing, const char *class_name, const char *counter_name,
                    size_t offset)
 {
@@ -167,6 +167,7 @@ static void choose(struct choosing *choosing, const char *class_name, const char
     metrics[metric_count++] = metric;
 }
 
+/* Chooses a counter whose class is not registered yet. */
 static void choose_ahead(struct choosing *choosing, const char *full_name)
 {
     char *class_name = strndup(full_name, strcspn(full_name, "."));

@@ -61,7 +61,8 @@ static void exclude(const char *folder, const char *name)
     buffer_free(&pattern);
 }
 
-/* As the probes spell it: links are followed up to the last component, which needn't exist. */
+/* Excludes a path as the probes name it: with the links among its folders resolved. Its last
+ * component need not exist. */
 static void exclude_entry(const char *path)
 {
     char for_folder[PATH_MAX];
@@ -170,7 +171,7 @@ static int32_t next_id(void)
     return blocks[block] ? ++last_id : NO_READING;
 }
 
-/* Unlike a pthread_t, it is never used again. */
+/* A number for the calling thread. Unlike a pthread_t, it never goes to a later thread. */
 static uint64_t this_thread(void)
 {
     static uint64_t threads;
@@ -181,8 +182,9 @@ static uint64_t this_thread(void)
     return number;
 }
 
-/* A thread's first look at any total settles whose memory it takes over. Put off until a class
- * appears, that could be the memory of a thread that has counted into the class, and ended. */
+/* A new thread takes over the counters of an ended one when it first reads any total, so read one
+ * now. If that waited until a metric's class is registered, the thread could take over counts of
+ * that class, and they would look like its own. */
 static void settle_thread_memory(void)
 {
     static const iotree_counter_t unused = {"unused", IOTREE_COUNT, IOTREE_SUM, "always 0"};

@@ -113,9 +113,9 @@ IOTREE_API iotree_status_t iotree_node_vcreate(iotree_node_t **node, iotree_clas
                                                iotree_node_t *parent, const char *format,
                                                va_list list) __attribute__((format(printf, 4, 0)));
 
-/* No thread may be updating it. Its counts stay in every dump and total, and its children live on.
- * Past IOTREE_STATS_FREED_LIMIT, freed nodes merge into one "-<freed>" for each parent and class.
- */
+/* No thread may be updating the node. Its counts stay in every dump and total, and its children
+ * live on. Past IOTREE_STATS_FREED_LIMIT, freed nodes merge into one "-<freed>" for each parent and
+ * class. */
 IOTREE_API iotree_status_t iotree_node_free(iotree_node_t *node);
 
 /* The updates. `counter` is its place in the class. Adding needs IOTREE_SUM, iotree_max needs
@@ -125,7 +125,8 @@ static inline iotree_status_t iotree_set(iotree_node_t *node, unsigned counter, 
 static inline iotree_status_t iotree_max(iotree_node_t *node, unsigned counter, uint64_t value);
 static inline iotree_status_t iotree_min(iotree_node_t *node, unsigned counter, uint64_t value);
 
-/* Steady nanoseconds, and adding those that have passed since `start`. */
+/* iotree_now gives the nanoseconds of a steady clock. iotree_add_time adds to a counter those that
+ * have passed since `start`, an earlier result of iotree_now. */
 IOTREE_API uint64_t iotree_now(void);
 static inline iotree_status_t iotree_add_time(iotree_node_t *node, unsigned counter,
                                               uint64_t start);
@@ -140,7 +141,7 @@ IOTREE_API iotree_status_t iotree_walk(iotree_visitor_t *visitor, void *argument
  * Fills up to `room` totals and gives how many there are. Its cost doesn't depend on the tree. */
 IOTREE_API size_t iotree_aggregate(uint64_t *totals, size_t room);
 
-/* What stands at an offset; NULL past the end. */
+/* The class and counter whose total stands at an offset of the aggregate; NULL past the end. */
 IOTREE_API const iotree_total_t *iotree_aggregate_index(size_t offset);
 
 /* The calling thread's part of one total. Use differences: it may start above zero, because a new

@@ -13,7 +13,7 @@
  *         fprintf(stderr, "%s\n", iotree_log_error(log));
  *     iotree_log_close(log);
  *
- * A log has one user at a time, and threads may use different logs at once. All that a log gives
+ * One thread at a time may use a log, and threads may use different logs at once. What a log gives
  * out belongs to it, and lasts until it is closed, unless a comment says otherwise. The library
  * prints nothing. Times are seconds, and moments count from the job's start.
  *

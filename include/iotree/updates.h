@@ -15,7 +15,7 @@ struct iotree_shard_ {
  * shard. The kernel zeroes the table in a forked child. */
 extern IOTREE_API __thread uintptr_t *iotree_shards_ __attribute__((tls_model("initial-exec")));
 
-/* The node's shard only if it says so itself. */
+/* The shard in the node's slot. Nodes share slots, so the caller must check its member `node`. */
 static inline struct iotree_shard_ *iotree_likely_shard_(const iotree_node_t *node)
 {
     const uintptr_t *table = iotree_shards_;

@@ -1,7 +1,7 @@
 """The program's own counters.
 
-Every mistake is found here and not by the library, so that a program raises the same errors
-whether it is profiled or not. What only the library can refuse, for want of memory, isn't counted.
+This module checks the arguments itself, so that a program raises the same errors whether it is
+profiled or not. If the library refuses a class or a node for want of memory, it isn't counted.
 """
 from __future__ import annotations
 

@@ -29,7 +29,7 @@ def is_enabled() -> bool:
 
 
 def c_text(text: str, what: str) -> bytes:
-    """Encodes text for the library. What C can't hold is refused, whether or not it is there."""
+    """Encodes text for the library. What a C string can't hold is refused even without it."""
     if not isinstance(text, str):
         raise TypeError(f"{what} must be a str, not {type(text).__name__}")
     if "\0" in text:

@@ -40,7 +40,7 @@ MOST_LOGS, MOST_BYTES, LEAST_PARTS = 1000, 16 << 20, 32
 
 
 def _find_logs(top: str) -> Iterator[str]:
-    """Those that `iotree jobs` finds."""
+    """The paths of the logs under `top`, by the rules that `iotree jobs` follows."""
     def refuse(error: OSError) -> None:
         if error.filename == top:
             raise error
@@ -91,7 +91,8 @@ def _user_of(summary: dict[str, Any]) -> Any:
 
 
 def _rows_of(log: Log, table: str) -> list[dict[str, Any]]:
-    """For a layer, one row with what its own rows lack. An epoch's counts are its job's too."""
+    """The log's rows in `table`. For a layer that is one row, whose IDENTITY `_layer_frame` adds to
+    the layer's rows. An epoch's log has none, since its job's log has the same counts."""
     summary = log.summary
     job = {**summary, "user": _user_of(summary)}
 
@@ -113,7 +114,7 @@ def _layer_frame(log: Log, layer: str, job: dict[str, Any]) -> Any:
 
 
 def _read_part(paths: list[str], table: str, types: dict[str, Any]) -> Any:
-    """Dask would take an argument named `columns` for one by which it may choose some."""
+    """`types` is not named `columns`, because Dask would pass its own choice of columns there."""
     rows, frames = [], []
 
     for path in paths:
