@@ -29,11 +29,19 @@ static bool add_block(struct arena *arena, size_t needed)
     /* Blocks fill from end to end, and faults on small pages would be most of the cost. */
     if (size >= HUGE_PAGE)
         SYSCALL(madvise, block, size, MADV_HUGEPAGE);
+    else if (size > PAGES_BLOCK)
+        SYSCALL(madvise, block, size, MADV_POPULATE_WRITE);
 
     *block = (struct arena_block){.older = arena->newest, .size = size};
     arena->newest = block;
     arena->used = sizeof *block;
     return true;
+}
+
+void arena_expect(struct arena *arena, size_t size)
+{
+    if (size >= HUGE_PAGE / 2 && !arena->newest)
+        add_block(arena, HUGE_PAGE - sizeof(struct arena_block));
 }
 
 void *arena_allocate(struct arena *arena, size_t size)

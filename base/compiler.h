@@ -21,6 +21,10 @@
  * such variables as it turns from one to the next (io_probes/subject.h). */
 #define PER_PROCESS __attribute__((section("per_process")))
 
+/* For a variable of a page or more. The linker sorts by alignment, so the small variables come to
+ * lie together, and a process that starts takes fewer page faults. */
+#define BULKY __attribute__((aligned(4096)))
+
 /* Plain moves that another thread, or a signal handler, may race with. */
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)

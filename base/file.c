@@ -101,6 +101,9 @@ int file_write_all(int fd, const void *bytes, size_t size)
     uint64_t mask = 0;
     uint64_t pending = 0;
 
+    if (size == 0)
+        return 0;
+
     SYSCALL(rt_sigprocmask, SIG_BLOCK, &raised_by_writes, &mask, sizeof mask);
     SYSCALL(rt_sigpending, &pending, sizeof pending);
 

@@ -6,10 +6,6 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
-
 enum { SMALLEST_PAGE = 4096 };
 
 /* Addresses that one thread gives up may go to another. The kernel orders the two, but

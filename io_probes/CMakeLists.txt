@@ -31,7 +31,10 @@ foreach(target counting iotree-preload)
     target_compile_options(${target} PRIVATE -fno-plt -U_FORTIFY_SOURCE
                            $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 endforeach()
-target_link_options(iotree-preload PRIVATE LINKER:-z,defs)
+
+# Every process pays for each segment that is mapped and each page that is touched (base/compiler.h).
+target_link_options(iotree-preload PRIVATE LINKER:-z,defs LINKER:-z,noseparate-code
+                    LINKER:--sort-section=alignment)
 if(NOT IOTREE_LIBC_ONLY)
     add_library(proc STATIC kernel/proc.c)
     target_link_libraries(proc PUBLIC kernel_counts)

@@ -10,7 +10,7 @@
 #include <link.h>
 
 /* Stands for the copy of a caller that links none. */
-static struct library_copy unlinked;
+static BULKY struct library_copy unlinked;
 
 static THREAD_LOCAL struct {
     const struct library *library;

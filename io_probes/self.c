@@ -19,7 +19,7 @@ const char *subject_program(void)
 /* It is first asked for as the tree starts, and a forked child keeps its parent's. */
 const char *subject_first_directory(void)
 {
-    static char path[PATH_MAX];
+    static BULKY char path[PATH_MAX];
     static bool is_known;
 
     if (!is_known)

@@ -17,7 +17,7 @@ static bool is_known;
 bool traced_has_tracer;
 
 /* What each stub calls: an address, above a bit for `is_wide`. */
-static uintptr_t targets[TRACED_STUBS];
+static BULKY uintptr_t targets[TRACED_STUBS];
 
 /* Meeting. */
 

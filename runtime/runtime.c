@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "base/buffer.h"
+#include "base/digits.h"
 #include "base/names.h"
 #include "base/syscall.h"
 #include "base/warn.h"
@@ -95,16 +96,17 @@ static bool open_spool(struct buffer *text)
            spool_open_anonymous(spool_limit(), ROOM_FOR_THREADS) == 0;
 }
 
-static bool plant_root(struct buffer *name)
+static bool plant_root(void)
 {
     static struct utsname system;
+    char name[sizeof system.nodename + 1 + DECIMAL_ROOM];
 
     SYSCALL(uname, &system);
-    name->size = 0;
-    buffer_add(name, system.nodename, strcspn(system.nodename, "."));
-    buffer_add_char(name, ':');
-    buffer_add_signed(name, owner);
-    return stats_plant_root(buffer_text(name));
+
+    char *end = mempcpy(name, system.nodename, strcspn(system.nodename, "."));
+
+    *put_decimal(stpcpy(end, ":"), (uint64_t)owner) = '\0';
+    return stats_plant_root(name);
 }
 
 void runtime_configure(void)
@@ -120,7 +122,6 @@ void runtime_configure(void)
 static bool start_tree(void)
 {
     struct buffer path = {0};
-    struct buffer name = {0};
 
     if (!configured)
         runtime_configure();
@@ -128,9 +129,13 @@ static bool start_tree(void)
     owner = runtime_other ? runtime_other->id : SYSCALL(getpid);
     named_ns = runtime_other ? runtime_other->start_ns : clock_steady_ns();
 
-    bool started = !runtime_settings.disable && open_spool(&path) && plant_root(&name);
+    bool started = !runtime_settings.disable && open_spool(&path);
 
     STORE(is_outside_job, path.size == 0);
+
+    /* What follows takes the same page for its own buffers. */
+    buffer_free(&path);
+    started = started && plant_root();
     if (started && runtime_other) {
         spool_header()->parent_id = runtime_other->parent_id;
         spool_header()->birth = runtime_other->birth;
@@ -141,11 +146,9 @@ static bool start_tree(void)
         runtime_hook_started();
         phases_resume();
     }
-    if (started && path.size && !runtime_other)
-        dumps_order(&path);
+    if (started && !is_outside_job && !runtime_other)
+        runtime_order_dumps();
 
-    buffer_free(&path);
-    buffer_free(&name);
     return started;
 }
 

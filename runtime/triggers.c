@@ -25,7 +25,7 @@ enum { LONELINESS_CHECK_NS = 50 * 1000 * 1000 };
 enum { SIGNALS = 64 };
 
 static uint64_t our_signals;
-static struct sigaction programs[SIGNALS + 1]; /* guarded by the spool's lock */
+static BULKY struct sigaction programs[SIGNALS + 1]; /* guarded by the spool's lock */
 
 static pthread_key_t first_thread;
 static bool is_told_to_end;

@@ -33,7 +33,7 @@ static uint64_t writer_in_epoch(const struct stats_lane *lane)
 
 static struct stats_lane *make_lane(void)
 {
-    struct stats_lane *lane = pages_keep(sizeof *lane);
+    struct stats_lane *lane = pages_keep(sizeof *lane + LANE_SCRATCH_SIZE);
 
     if (lane) {
         lane->generation = spool_generation();

@@ -62,7 +62,7 @@ struct stats_lane {
         spool_ref found;
     } cache[LANE_CACHE_SLOTS]; /* a node's shard, or a class's totals */
 
-    char scratch[LANE_SCRATCH_SIZE]; /* for the holder, whose stack may be tiny */
+    char scratch[]; /* LANE_SCRATCH_SIZE bytes for the holder, whose stack may be tiny */
 };
 
 extern INTERNAL THREAD_LOCAL struct stats_lane *stats_thread_lane;

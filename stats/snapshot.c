@@ -529,6 +529,10 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope 
 
     walk.ns_per_tick = clock_tick_length(walk.origin, now);
     tree->unix_ns = now.unix_ns;
+
+    /* A row has all of a class's counters, and takes about twice its shard's room. */
+    if (!scope.top)
+        arena_expect(&tree->memory, 2 * LOAD(header->reserved));
     walk.series_words_left = 2 * (view->size / SPOOL_WORD);
 
     if (buffer_reserve(&walk.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))

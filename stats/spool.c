@@ -52,6 +52,9 @@ bool spool_prepare(void)
     if (!page)
         return false;
 
+    /* If the page were read first, it would fault twice. */
+    STORE(page->generation, 0);
+
     /* Before Linux 4.14 this fails, and only the forks that reach spool_forked are seen. */
     SYSCALL(madvise, page, sizeof *page, MADV_WIPEONFORK);
     if (!__atomic_compare_exchange_n(&spool.life, &expected, page, false, __ATOMIC_ACQ_REL,

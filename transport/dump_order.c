@@ -117,7 +117,7 @@ int dump_order_load(struct dump_order *order, int folder, const char *name)
     cursor_copy(&in, timers, head.timer_count * sizeof *timers);
     for (size_t i = 0; i < head.pattern_count; i++)
         patterns[i] = take_text(&in);
-    for (size_t i = 0; i < head.sink_count; i++)
+    for (size_t i = 0; i < head.sink_count && !in.overrun; i++)
         take_sink(&in, &sinks[i], &destinations[i]);
 
     order->pid = head.pid;

@@ -13,8 +13,8 @@ struct shared_description {
     struct shared_description *next_spare;
 };
 
-struct descriptor low_descriptors[LOW_DESCRIPTORS];
-struct descriptor *descriptor_chunks[INT_MAX / DESCRIPTORS_IN_A_CHUNK + 1];
+BULKY struct descriptor low_descriptors[LOW_DESCRIPTORS];
+BULKY struct descriptor *descriptor_chunks[INT_MAX / DESCRIPTORS_IN_A_CHUNK + 1];
 PER_PROCESS uint32_t sharing_epoch = 1;
 PER_PROCESS bool descriptors_are_distrusted;
 

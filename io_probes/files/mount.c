@@ -11,7 +11,7 @@
 #include <sys/statfs.h>
 #include <sys/sysmacros.h>
 
-enum { STATE_MOUNT, STATE_BLOCK_SIZE, STATE_IS_LUSTRE };
+enum { STATE_MOUNT, STATE_BLOCK_SIZE, STATE_TYPE };
 enum { USUAL_BLOCK_SIZE = 4096, USUAL_LUSTRE_STRIPE = 1 << 20 };
 
 static PER_PROCESS struct stats_kind mounts = {.cls = &mount_class};
@@ -135,7 +135,7 @@ struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct pat
     const char *type = type_name((uint32_t)filesystem.f_type);
     uint64_t state[4] = {[STATE_MOUNT] = mount,
                          [STATE_BLOCK_SIZE] = block_size_of(&filesystem),
-                         [STATE_IS_LUSTRE] = filesystem.f_type == LUSTRE_MAGIC};
+                         [STATE_TYPE] = (uint64_t)filesystem.f_type};
 
     spool_lock();
     state[MOUNT_STATE_NUMBER] = mounts_so_far();
@@ -167,7 +167,12 @@ bool mounts_are_met(void)
 
 bool mount_is_lustre(const struct stats_node *mount)
 {
-    return mount->state[STATE_IS_LUSTRE];
+    return mount->state[STATE_TYPE] == LUSTRE_MAGIC;
+}
+
+bool mount_is_local(const struct stats_node *mount)
+{
+    return filesystem_is_local((long)mount->state[STATE_TYPE]);
 }
 
 uint64_t mount_block_size(const struct stats_node *mount)

@@ -23,6 +23,7 @@ struct stats_node *mount_add(struct stats_lane *lane, uint64_t mount, struct pat
 bool mounts_are_met(void);
 
 bool mount_is_lustre(const struct stats_node *mount);
+bool mount_is_local(const struct stats_node *mount);
 uint64_t mount_block_size(const struct stats_node *mount);
 
 #endif

@@ -101,7 +101,7 @@ struct entry {
 };
 
 /* Lists that only grow, under the spool's lock. */
-static struct entry *buckets[BUCKETS];
+static BULKY struct entry *buckets[BUCKETS];
 static struct arena memory;
 
 static struct entry **bucket_of(struct object_key key)

@@ -95,6 +95,14 @@ static bool exists(const char *name)
     return SYSCALL(faccessat, place.at, place.name, F_OK) == 0;
 }
 
+bool path_is_no_link(const char *name)
+{
+    struct place place = subject_place(AT_FDCWD, name);
+    char first;
+
+    return SYSCALL(readlinkat, place.at, place.name, &first, 1) == -EINVAL;
+}
+
 /* The kernel calls an unlinked file "NAME (deleted)", and one that never had a name "#INODE". */
 static void restore_unlinked_name(char *text, size_t length)
 {

@@ -18,10 +18,11 @@ struct path {
     size_t length;
 };
 
+/* `joined` is filled from its end, so in this order short paths touch two pages of a lane. */
 struct path_scratch {
+    char from_kernel[PATH_MAX];
     char joined[2 * PATH_MAX];
     char resolved[PATH_MAX];
-    char from_kernel[PATH_MAX];
 };
 
 _Static_assert(sizeof(struct path_scratch) <= LANE_SCRATCH_SIZE, "it fits in a lane");
@@ -47,6 +48,9 @@ bool path_resolve(struct stats_lane *lane, struct path *path);
 
 /* The same for a directory, whose own name may be a link. Here the text needn't end with a NUL. */
 bool path_resolve_directory(struct stats_lane *lane, struct path *path);
+
+/* Whether there is a file of this name, and its last component is no link. Needs no lane. */
+bool path_is_no_link(const char *name);
 
 /* To MPI-IO "ufs:data" is the file "data", unless it took the whole for a name. Needs no lane. */
 const char *path_without_driver(const char *name);

@@ -163,7 +163,7 @@ static struct stats_node *mount_of(struct stats_lane *lane, const struct inode_f
         return mount;
 
     /* The last component may be a link to another mount. */
-    if (fd >= 0 && path.text != path_scratch(lane)->from_kernel)
+    if (fd >= 0 && path.text != path_scratch(lane)->from_kernel && !path_is_no_link(path.text))
         path_of_descriptor(lane, fd, &path);
     return mount_add(lane, facts->mount, path);
 }

@@ -492,7 +492,7 @@ static void count(const struct hdf5_call *call, unsigned kind)
 
 intptr_t hdf5_enter(const struct stub_call *entered)
 {
-    static struct library_copies copies;
+    static BULKY struct library_copies copies;
     static const struct library library = {"H5",      "H5get_libversion", sizeof(struct hdf5),
                                            LAYER_H5F, hdf5_load,          &copies};
     const uint8_t *traits = entered->stub->traits;

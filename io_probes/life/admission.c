@@ -63,7 +63,7 @@ static void leave_note(const char *folder, const char *program)
 /* A script is started by its own path, and the file that runs is its interpreter. */
 bool admission_skips_program(const struct settings *settings)
 {
-    static char running[PATH_MAX];
+    static BULKY char running[PATH_MAX];
 
     if (settings->skip.count == 0)
         return false;

@@ -216,7 +216,7 @@ INTERNAL int mpi_enter_transfer(struct stub_call *call);
 
 int mpi_enter_transfer(struct stub_call *call)
 {
-    static struct binding bindings[MOST_STUBS];
+    static BULKY struct binding bindings[MOST_STUBS];
     const struct stub *stub = call->stub;
     struct binding *binding = &bindings[stub->number];
     uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();

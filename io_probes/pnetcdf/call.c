@@ -469,7 +469,7 @@ static void count_close(const struct pnetcdf_call *call, const struct closing *c
 
 intptr_t pnetcdf_enter(const struct stub_call *entered)
 {
-    static struct library_copies copies;
+    static BULKY struct library_copies copies;
     static const struct library library = {
         "ncmpi_",           "ncmpi_inq_libvers", sizeof(struct pnetcdf),
         LAYER_PNETCDF_FILE, pnetcdf_load,        &copies};

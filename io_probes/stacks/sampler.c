@@ -62,7 +62,7 @@ static struct work {
     char name[2 * PATH_MAX];
     struct unwinder unwinder;
     struct loaded_objects loaded;
-} work;
+} work BULKY;
 
 /* Walking. */
 

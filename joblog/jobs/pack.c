@@ -1,6 +1,7 @@
 #include "joblog/jobs/pack.h"
 
 #include "base/file.h"
+#include "base/filesystems.h"
 #include "base/hash.h"
 #include "base/listing.h"
 #include "base/pages.h"
@@ -10,7 +11,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -283,9 +283,7 @@ static bool is_local(int folder)
     struct statfs system = {0};
 
     SYSCALL(fstatfs, folder, &system);
-    return system.f_type == TMPFS_MAGIC || system.f_type == EXT4_SUPER_MAGIC ||
-           system.f_type == XFS_SUPER_MAGIC || system.f_type == BTRFS_SUPER_MAGIC ||
-           system.f_type == OVERLAYFS_SUPER_MAGIC;
+    return filesystem_is_local(system.f_type);
 }
 
 static long open_pack(struct packer *packer, int folder)

@@ -25,7 +25,7 @@ enum { CHUNK = 1 << 14, CHUNKS = 1 << 14, SERIAL_BITS = 24 };
 /* The word of a node's state that points back at its handle. */
 enum { NODE_HANDLE = 1 };
 
-static struct handle **chunks[CHUNKS];
+static BULKY struct handle **chunks[CHUNKS];
 static uint32_t last_place;
 static struct arena memory;
 

@@ -11,7 +11,7 @@ _Static_assert(offsetof(struct stats_shard, cells) - offsetof(struct stats_shard
                    sizeof(struct iotree_shard_),
                "a shard's state is what the inline update reads");
 
-static uintptr_t empty_table[SHARD_TABLE_SLOTS];
+static BULKY uintptr_t empty_table[SHARD_TABLE_SLOTS];
 
 THREAD_LOCAL uintptr_t *iotree_shards_ = empty_table;
 
