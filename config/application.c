@@ -1,17 +1,16 @@
 #include "config/application.h"
 
 #include "base/compiler.h"
+#include "config/code_paths.h"
 
 static const struct interpreter {
     const char *name;    /* which a version may follow */
     const char *inlines; /* the letters of its flags that take code in place of a script */
     const char *valued;  /* those of the others that take the next word */
-    bool is_shell;
 } interpreters[] = {
-    {"python", "c", "WX", false}, {"pypy", "c", "WX", false},   {"perl", "eE", "I", false},
-    {"Rscript", "e", "", false},  {"julia", "eE", "pt", false}, {"sh", "cs", "o", true},
-    {"bash", "cs", "oO", true},   {"dash", "cs", "o", true},    {"zsh", "cs", "o", true},
-    {"ksh", "cs", "o", true},     {"csh", "cs", "", true},      {"tcsh", "cs", "", true},
+    {"python", "c", "WX"}, {"pypy", "c", "WX"}, {"perl", "eE", "I"},  {"Rscript", "e", ""},
+    {"julia", "eE", "pt"}, {"sh", "cs", "o"},   {"bash", "cs", "oO"}, {"dash", "cs", "o"},
+    {"zsh", "cs", "o"},    {"ksh", "cs", "o"},  {"csh", "cs", ""},    {"tcsh", "cs", ""},
 };
 
 static const struct word starters[] = {
@@ -79,5 +78,5 @@ bool application_only_starts_others(struct span name)
 {
     const struct interpreter *interpreter = interpreter_named(name);
 
-    return interpreter ? interpreter->is_shell : span_find(name, starters) != NULL;
+    return interpreter ? program_is_shell(interpreter->name) : span_find(name, starters) != NULL;
 }

@@ -16,8 +16,10 @@ bool path_is_in_environment(const char *path);
 /* Whether it is code that came with the system or with an environment. */
 bool path_is_installed(const char *path);
 
-/* These take a program's base name. The second is of tools that copy, search or pack any file. */
+/* This and the next take a program's base name. */
 bool program_is_shell(const char *program);
+
+/* Whether it is a tool that copies, searches or packs any file. */
 bool program_takes_code_as_data(const char *program);
 
 #endif

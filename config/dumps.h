@@ -30,11 +30,19 @@ struct destinations {
     size_t count;
 };
 
+enum { LAST_SIGNAL = 64 };
+
+/* A signal's bit in a set, as the kernel has them too. */
+static inline uint64_t signal_bit(int number)
+{
+    return UINT64_C(1) << (number - 1);
+}
+
 struct triggers {
     bool exit;
     const uint64_t *timers_ns; /* each above 0 */
     size_t timer_count;
-    uint64_t signals; /* bit N - 1 for signal N */
+    uint64_t signals; /* made of signal_bit */
 };
 
 static inline bool triggers_fire_before_exit(const struct triggers *triggers)

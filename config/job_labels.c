@@ -15,10 +15,10 @@ const char *const job_label_keys[JOB_LABELS] = {
     [LABEL_ARRAY_TASK] = "array_task",
 };
 
-enum { MOST_SOURCES = 4 };
+enum { MOST_SOURCES = 3 };
 
 /* Slurm's variables come first, and then those of PBS Pro, Torque and LSF. */
-static const char *const sources[JOB_LABELS][MOST_SOURCES] = {
+static const char *const sources[JOB_LABELS][MOST_SOURCES + 1] = {
     [LABEL_USER] = {"SLURM_JOB_USER", "LOGNAME", "USER"},
     [LABEL_JOB_NAME] = {"SLURM_JOB_NAME", "PBS_JOBNAME", "LSB_JOBNAME"},
     [LABEL_ACCOUNT] = {"SLURM_JOB_ACCOUNT", "PBS_ACCOUNT", "LSB_PROJECT_NAME"},
@@ -81,30 +81,21 @@ static void learn_user(char *label, uint32_t uid)
     buffer_free(&passwd);
 }
 
-/* Slurm numbers the steps that srun didn't start from 0xfffffffa, with or without a sign, and
- * before release 26.05 gives a batch script no number. */
+/* Of the steps that srun didn't start, salloc's shell is 0xfffffffa, with or without a sign. */
 static void name_step(char *label, char *const *variables)
 {
     static const struct word interactive[] = {{"4294967290", 0}, {"-6", 0}, {0}};
-    uint64_t number;
 
-    if (quantity_whole(span_of(label), INT32_MAX, &number) ||
-        !*variable_among(variables, "SLURM_JOB_ID"))
-        return;
-
-    if (span_find(span_of(label), interactive))
-        set_label(label, span_of("interactive"));
-    else if (*label || span_is(span_of(variable_among(variables, "ENVIRONMENT")), "BATCH"))
-        set_label(label, span_of("batch"));
+    if (*variable_among(variables, "SLURM_JOB_ID") && !slurm_started_a_task(variables))
+        set_label(label, span_of(span_find(span_of(label), interactive) ? "interactive" : "batch"));
 }
 
 void job_labels_learn(struct job_labels *labels, char *const *variables, uint32_t uid)
 {
     *labels = (struct job_labels){0};
 
-    for (int label = 0; label < JOB_LABELS; label++)
-        for (int i = 0; i < MOST_SOURCES && sources[label][i] && !*labels->texts[label]; i++)
-            set_label(labels->texts[label], span_of(variable_among(variables, sources[label][i])));
+    for (enum job_label label = 0; label < JOB_LABELS; label++)
+        job_labels_set(labels, label, variable_first_among(variables, sources[label]));
 
     learn_user(labels->texts[LABEL_USER], uid);
     name_step(labels->texts[LABEL_STEP], variables);

@@ -119,7 +119,7 @@ const char *quantity_interval(struct span text, uint64_t *ns)
     struct span name = number.unit;
     const struct word *unit = span_find(name, time_units);
 
-    if (!unit && span_fold(name.start[name.length - 1]) == 'S')
+    if (!unit && span_plain_letter(name.start[name.length - 1]) == 'S')
         unit = span_find((struct span){name.start, name.length - 1}, time_units);
     return scale(&number, unit, ns, "expected an interval such as 500ms, 1.5s, 10min or 1h");
 }

@@ -46,29 +46,29 @@ struct span span_bare(struct span text)
     return (struct span){text.start + 1, text.length - 2};
 }
 
-char span_fold(char c)
+char span_plain_letter(char c)
 {
     if (c == '-')
         return '_';
     return (char)(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
 }
 
-static bool starts_with(struct span text, const char *word)
+static bool starts_with_word(struct span text, const char *word)
 {
     for (size_t i = 0; word[i]; i++)
-        if (i == text.length || span_fold(text.start[i]) != span_fold(word[i]))
+        if (i == text.length || span_plain_letter(text.start[i]) != span_plain_letter(word[i]))
             return false;
     return true;
 }
 
 bool span_is(struct span text, const char *word)
 {
-    return starts_with(text, word) && text.length == strlen(word);
+    return starts_with_word(text, word) && text.length == strlen(word);
 }
 
 bool span_take(struct span *text, const char *prefix)
 {
-    if (!starts_with(*text, prefix))
+    if (!starts_with_word(*text, prefix))
         return false;
 
     *text = span_trim(span_after(*text, strlen(prefix)));

@@ -31,8 +31,8 @@ struct span span_trim(struct span text);
 /* Trimmed, and without a pair of quotes that encloses all of it. */
 struct span span_bare(struct span text);
 
-/* Words are equal if their letters fold alike: case doesn't matter, and '-' is '_'. */
-char span_fold(char c);
+/* Words are equal if their plain letters are: those are in upper case, with '_' for '-'. */
+char span_plain_letter(char c);
 bool span_is(struct span text, const char *word);
 
 /* Removes `prefix` and the blanks after it, if the text starts with that word. */

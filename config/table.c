@@ -79,11 +79,6 @@ const struct setting *setting_find(struct span name)
     return NULL;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The fewest letters to add, drop or change. */
 static size_t edit_distance(struct span typed, const char *name)
 {
@@ -97,10 +92,11 @@ static size_t edit_distance(struct span typed, const char *name)
         size_t diagonal = row[0]++;
 
         for (size_t j = 1; j <= length; j++) {
-            size_t changed = diagonal + (span_fold(typed.start[i]) != name[j - 1]);
+            size_t changed = diagonal + (span_plain_letter(typed.start[i]) != name[j - 1]);
+            size_t added_or_dropped = MIN(row[j], row[j - 1]) + 1;
 
             diagonal = row[j];
-            row[j] = smaller(changed, smaller(row[j], row[j - 1]) + 1);
+            row[j] = MIN(changed, added_or_dropped);
         }
     }
     return row[length];
@@ -114,9 +110,9 @@ const struct setting *setting_nearest(struct span name)
     for (size_t i = 0; i < setting_count && name.length <= LONGEST_SETTING_NAME; i++) {
         const char *alias = setting_alias(&setting_table[i]);
         size_t distance = edit_distance(name, setting_name(&setting_table[i]));
+        size_t to_alias = alias ? edit_distance(name, alias) : SIZE_MAX;
 
-        if (alias)
-            distance = smaller(distance, edit_distance(name, alias));
+        distance = MIN(distance, to_alias);
         if (distance < least) {
             least = distance;
             nearest = &setting_table[i];

@@ -36,22 +36,14 @@ static const char *parse_switch(const char *text, void *field, struct arena *mem
 
 static const char *parse_count(const char *text, void *field, struct arena *memory)
 {
-    uint64_t count = 0;
-    const char *problem = quantity_count(span_of(text), &count);
-
     (void)memory;
-    *(size_t *)field = count;
-    return problem;
+    return quantity_count(span_of(text), (size_t *)field);
 }
 
 static const char *parse_bytes(const char *text, void *field, struct arena *memory)
 {
-    uint64_t bytes = 0;
-    const char *problem = quantity_bytes(span_of(text), &bytes);
-
     (void)memory;
-    *(size_t *)field = bytes;
-    return problem;
+    return quantity_bytes(span_of(text), (size_t *)field);
 }
 
 static const char *parse_list(const char *text, struct text_list *list, struct arena *memory,
@@ -370,7 +362,7 @@ void destinations_spell(struct buffer *out, const struct destinations *list, con
 
 /* The grammar of IOTREE_STATS_TRIGGER. */
 
-enum { LAST_CLASSIC_SIGNAL = 31, LAST_SIGNAL = 64 };
+enum { LAST_CLASSIC_SIGNAL = 31 };
 
 /* What follows RTMIN or RTMAX: nothing, or a sign and a distance. Gives 0 if it is neither. */
 static int realtime_signal(struct span text, int base, const char *sign, int direction)
@@ -421,7 +413,7 @@ static const char *add_signal(struct triggers *triggers, struct span text)
     if (number > LAST_CLASSIC_SIGNAL && number < SIGRTMIN)
         return "the C library keeps that signal for itself: choose one such as USR1 or RTMIN";
 
-    triggers->signals |= UINT64_C(1) << (number - 1);
+    triggers->signals |= signal_bit(number);
     return NULL;
 }
 

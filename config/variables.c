@@ -33,6 +33,15 @@ const char *variable_value(const char *name)
     return variable_among(variables_all(), name);
 }
 
+const char *variable_first_among(char *const *variables, const char *const *names)
+{
+    const char *value = "";
+
+    for (; !*value && *names; names++)
+        value = **names ? variable_among(variables, *names) : "";
+    return value;
+}
+
 static bool read_number(char *const *variables, const char *name, uint64_t *number)
 {
     return name && quantity_whole(span_of(variable_among(variables, name)), INT32_MAX, number);
@@ -46,7 +55,7 @@ static bool is_of_torchrun(char *const *variables)
 /* Slurm gives a batch script and salloc's shell the variables of task 0, though they are no tasks.
  * Their steps' numbers are 0xfffffffa and above, printed with or without a sign. Before Slurm
  * 26.05, a batch script has no step's number. */
-static bool is_slurm_task(char *const *variables)
+bool slurm_started_a_task(char *const *variables)
 {
     uint64_t step;
 
@@ -71,7 +80,7 @@ static const struct launcher {
     {"PALS_RANKID", NULL, false, NULL},
     {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", false, NULL},
     {"RANK", "WORLD_SIZE", true, NULL},
-    {"SLURM_PROCID", "SLURM_NTASKS", false, is_slurm_task},
+    {"SLURM_PROCID", "SLURM_NTASKS", false, slurm_started_a_task},
 };
 
 struct launcher_place launcher_place_among(char *const *variables)
@@ -137,22 +146,13 @@ unsigned job_size_in_ranks(void)
     return first_number(names, COUNT_OF(names), 1);
 }
 
-static const char *first_set(char *const *variables, const char *const *names)
-{
-    const char *value = "";
-
-    for (; !*value && *names; names++)
-        value = **names ? variable_among(variables, *names) : "";
-    return value;
-}
-
 const char *job_name_from_scheduler(char *const *variables, const char *first_choice)
 {
     const char *const names[] = {
         first_choice, "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "COBALT_JOBID", NULL,
     };
 
-    return first_set(variables, names);
+    return variable_first_among(variables, names);
 }
 
 const char *job_name_from_launcher(char *const *variables)
@@ -161,7 +161,7 @@ const char *job_name_from_launcher(char *const *variables)
         "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PALS_APID", "PMI_JOBID", "PMI_KVSNAME", NULL,
     };
 
-    return first_set(variables, names);
+    return variable_first_among(variables, names);
 }
 
 char *const *variables_of_process(struct process_variables *memory, uint64_t pid)

@@ -14,6 +14,9 @@ char *const *variables_all(void);
 const char *variable_value(const char *name);
 const char *variable_among(char *const *variables, const char *name);
 
+/* The first value that isn't empty, of a list of names that ends with NULL; or "". */
+const char *variable_first_among(char *const *variables, const char *const *names);
+
 /* Those that another process started with; none if they can't be read. All zeros is a new one. */
 struct process_variables {
     struct buffer text;
@@ -35,6 +38,9 @@ struct launcher_place launcher_place(void);
 
 /* The same for any list of NAME=VALUE entries. */
 struct launcher_place launcher_place_among(char *const *variables);
+
+/* Whether Slurm's variables are those of a task that srun started, if there are any. */
+bool slurm_started_a_task(char *const *variables);
 
 /* How many of this job's ranks the launcher has put on this host; 0 if it doesn't tell. */
 unsigned launcher_ranks_on_host(void);

@@ -20,12 +20,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* How often an heir (see `watch`) asks whether it is the last thread. */
 enum { LONELINESS_CHECK_NS = 50 * 1000 * 1000 };
 
-enum { SIGNALS = 64 };
-
 static uint64_t our_signals;
-static struct sigaction programs[SIGNALS + 1]; /* guarded by the spool's lock */
+static struct sigaction programs[LAST_SIGNAL + 1]; /* guarded by the spool's lock */
 
 static pthread_key_t first_thread;
 static bool is_told_to_end;
@@ -36,6 +35,8 @@ static struct mutex changing;
 static pthread_t watcher;
 static long watched_process; /* 0 if there is no watcher */
 static bool is_heir;
+
+/* The handler. */
 
 static bool is_function(const struct sigaction *action)
 {
@@ -77,7 +78,7 @@ static struct sigaction in_front_of(const struct sigaction *action)
 
 bool trigger_signal_is_ours(int number)
 {
-    return number >= 1 && number <= SIGNALS && (LOAD(our_signals) >> (number - 1) & 1) &&
+    return number >= 1 && number <= LAST_SIGNAL && (LOAD(our_signals) & signal_bit(number)) &&
            !runtime_in_vfork_child();
 }
 
@@ -108,8 +109,8 @@ int trigger_signal_swap(sigaction_function *real_sigaction, int number,
 
 static void install_signals(void)
 {
-    for (int number = 1; number <= SIGNALS; number++) {
-        uint64_t bit = UINT64_C(1) << (number - 1);
+    for (int number = 1; number <= LAST_SIGNAL; number++) {
+        uint64_t bit = signal_bit(number);
         struct sigaction found;
 
         if ((runtime_settings.stats_trigger.signals & bit) &&
@@ -118,6 +119,8 @@ static void install_signals(void)
             STORE(our_signals, our_signals | bit);
     }
 }
+
+/* The thread. */
 
 /* The program's stream, under its usual number in our own table. It is ours only for one dump, or
  * its reader would never see the end of a pipe that the program has closed. */
@@ -167,8 +170,8 @@ static bool is_last_thread(void)
 }
 
 /* A process lives while any thread does. So once the one that started us has ended, ours hands
- * over to one that ends when it is the last, and that shares the program's descriptors because it
- * then runs the exit handlers. */
+ * over to an heir, which ends when it is the last. The heir shares the program's descriptors,
+ * because it then runs the exit handlers. */
 static void *watch(void *unused)
 {
     size_t size = (runtime_settings.stats_trigger.timer_count + 1) * sizeof(uint64_t);
@@ -183,7 +186,7 @@ static void *watch(void *unused)
            !(is_heir && is_last_thread())) {
         uint64_t soon = clock_steady_ns() + LONELINESS_CHECK_NS;
 
-        sleep_until(is_heir && soon < next ? soon : next);
+        sleep_until(is_heir ? MIN(soon, next) : next);
         if (clock_steady_ns() >= next || spool_dump_is_asked(spool_header())) {
             dump(has_own_descriptors);
             next = dumper_next_deadline(&own_dumper, deadlines, clock_steady_ns());
