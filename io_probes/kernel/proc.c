@@ -33,8 +33,13 @@ struct proc_path proc_path(struct proc_id id, const char *name, long number)
     return path;
 }
 
+int proc_open(struct proc_id id, const char *name)
+{
+    return (int)SYSCALL(openat, AT_FDCWD, proc_path(id, name, -1).text, O_RDONLY | O_CLOEXEC);
+}
+
 /* The job's spools need descriptors too. */
-static bool may_keep(long fd)
+static bool may_keep(int fd)
 {
     static struct rlimit limit;
 
@@ -45,13 +50,11 @@ static bool may_keep(long fd)
 
 long proc_read(int *kept, struct proc_id id, const char *name, char *text, size_t room)
 {
-    long fd = kept && *kept >= 0
-                  ? *kept
-                  : SYSCALL(openat, AT_FDCWD, proc_path(id, name, -1).text, O_RDONLY | O_CLOEXEC);
+    int fd = kept && *kept >= 0 ? *kept : proc_open(id, name);
     long length = fd < 0 ? fd : SYSCALL(pread64, fd, text, room - 1, 0);
 
     if (kept && may_keep(fd))
-        *kept = (int)fd;
+        *kept = fd;
     else if (fd >= 0)
         SYSCALL(close, fd);
 
@@ -64,6 +67,14 @@ void proc_close(int *kept)
     if (*kept >= 0)
         SYSCALL(close, *kept);
     *kept = -1;
+}
+
+long proc_read_fdinfo(struct proc_id id, int fd, char *text, size_t room)
+{
+    char name[sizeof "fdinfo/" + DECIMAL_ROOM];
+
+    *put_decimal(stpcpy(name, "fdinfo/"), (uint32_t)fd) = '\0';
+    return proc_read(NULL, id, name, text, room);
 }
 
 const char *proc_load(struct buffer *contents, struct proc_id id, const char *name, long number)
@@ -85,20 +96,46 @@ const char *proc_link(struct buffer *target, struct proc_id id, const char *name
     return buffer_text(target);
 }
 
-uint64_t proc_value(const char *text, const char *key, uint64_t otherwise)
+uint64_t proc_value_in_base(const char *text, const char *key, int base, uint64_t otherwise)
 {
     const char *found = strstr(text, key);
 
-    return found ? strtoull(found + strlen(key), NULL, 10) : otherwise;
+    return found ? strtoull(found + strlen(key), NULL, base) : otherwise;
+}
+
+uint64_t proc_value(const char *text, const char *key, uint64_t otherwise)
+{
+    return proc_value_in_base(text, key, 10, otherwise);
+}
+
+struct proc_call proc_parse_call(const char *line)
+{
+    char *next;
+    struct proc_call call = {.number = strtol(line, &next, 10)};
+
+    for (size_t i = 0; call.number >= 0 && i < COUNT_OF(call.arguments); i++)
+        call.arguments[i] = strtoull(next, &next, 16);
+    (void)strtoull(next, &next, 16); /* the stack pointer */
+    call.instruction = strtoull(next, NULL, 16);
+    return call;
+}
+
+struct proc_schedule proc_read_schedule(int *kept, struct proc_id id)
+{
+    char text[3 * (DECIMAL_ROOM + 1)] = "";
+    char *next = text;
+    struct proc_schedule schedule;
+
+    proc_read(kept, id, "schedstat", text, sizeof text);
+    schedule.running_ns = strtoull(next, &next, 10);
+    schedule.queued_ns = strtoull(next, &next, 10);
+    schedule.turns = strtoull(next, NULL, 10);
+    return schedule;
 }
 
 /* The name may hold anything, brackets too. */
-bool proc_read_stat(int *kept, struct proc_id id, struct proc_stat *stat)
+bool proc_parse_stat(const char *text, struct proc_stat *stat)
 {
-    char text[1024] = "";
-
-    proc_read(kept, id, "stat", text, sizeof text);
-
     const char *name = strchr(text, '(');
     char *rest = strrchr(text, ')');
 
@@ -112,6 +149,14 @@ bool proc_read_stat(int *kept, struct proc_id id, struct proc_stat *stat)
     for (enum stat_field field = STAT_STATE + 1; field < STAT_FIELDS; field++)
         stat->fields[field] = strtoull(rest, &rest, 10);
     return true;
+}
+
+bool proc_read_stat(int *kept, struct proc_id id, struct proc_stat *stat)
+{
+    char text[1024] = "";
+
+    proc_read(kept, id, "stat", text, sizeof text);
+    return proc_parse_stat(text, stat);
 }
 
 void proc_read_ledger(int *kept, struct proc_id id, const struct proc_stat *stat, uint64_t *figures)

@@ -9,6 +9,4 @@
  * for the next program that has one. */
 void live_stall_add(const struct watch *watch, struct watched *lead, uint64_t ns);
 
-void live_stall_free(struct watched *process);
-
 #endif

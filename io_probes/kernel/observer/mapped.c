@@ -1,13 +1,11 @@
 #include "io_probes/kernel/observer/mapped.h"
 
-#include "base/listing.h"
-#include "base/syscall.h"
+#include "base/affix.h"
 #include "config/code_paths.h"
 #include "config/system_paths.h"
 #include "io_probes/kernel/counts.h"
 #include "io_probes/kernel/observer/nodes.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 
 /* A younger process may be a child of vfork, which shows its parent's mappings. */
@@ -62,9 +60,7 @@ static void list_regions(const struct watch *watch, char *text, struct buffer *r
 
 static void count_regions(struct watch *watch, struct watched *process, struct buffer *regions)
 {
-    long pagemap =
-        SYSCALL(openat, AT_FDCWD, proc_path((struct proc_id){process->pid, 0}, "pagemap", -1).text,
-                O_RDONLY | O_CLOEXEC);
+    int pagemap = proc_open((struct proc_id){process->pid, 0}, "pagemap");
     struct id_table uses = {0};
 
     BUFFER_EACH (const struct region, region, regions) {
@@ -78,7 +74,7 @@ static void count_regions(struct watch *watch, struct watched *process, struct b
         bool has_data =
             is_data(watch, region->path, id_table_get(&uses, hash_text(0, region->path)).number);
         int64_t present =
-            kernel_present_bytes((int)pagemap, region->start,
+            kernel_present_bytes(pagemap, region->start,
                                  kernel_end_within_file(region->path, region->start, region->end));
         struct waited_file *file =
             present > 0 ? watched_file(watch, process, has_data ? region->path : WAITED_LIBRARIES)
@@ -91,7 +87,7 @@ static void count_regions(struct watch *watch, struct watched *process, struct b
     }
 
     id_table_free(&uses);
-    listing_close((int)pagemap);
+    proc_close(&pagemap);
 }
 
 /* Code is mostly in the page cache, and at the first look all of it is new. So data comes before

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Past these, a process's files count as their directories, and then as none. */
+/* Past MOST_FILES, a process's new files count as their directories. Past MOST_PLACES, they count
+ * under the empty name. */
 enum { MOST_FILES = 256, MOST_PLACES = 512 };
 
 static struct stats_kind time_bins_kind = {.cls = &time_bins_class};
@@ -57,8 +58,10 @@ struct waited_file *watched_file(struct watch *watch, struct watched *process, c
         name = directory;
         file = id_table_get(&process->files, hash_text(0, name)).pointer;
     }
-    if (file || (count >= MOST_PLACES && *name))
-        return file ? file : watched_file(watch, process, "");
+    if (file)
+        return file;
+    if (count >= MOST_PLACES && *name)
+        return watched_file(watch, process, "");
 
     struct stats_node *node = watch_add_node(watch, &waited_kind, process->node, name);
     uint64_t *cells = watch_cells_of(watch, node);

@@ -18,9 +18,9 @@
 #define USUAL_PAUSE_NS (10 * NS_PER_MS)
 #define LONGEST_STOP_NS NS_PER_SECOND
 
-/* Our whole process may use one part in so many of a core, and of that, looks at mappings may take
- * the second part. What was saved up lets a short job be watched at the usual rate. A debt is paid
- * off over some rounds. */
+/* Our whole process may use one part in PARTS_OF_A_CORE, and looks at mappings one part in
+ * PARTS_FOR_MAPPINGS. What was saved up lets a short job be watched at the usual rate. A debt is
+ * paid off over some rounds. */
 enum { PARTS_OF_A_CORE = 120, PARTS_FOR_MAPPINGS = 500, MOST_SAVED_NS = 3000000, INSTALMENTS = 8 };
 
 /* The other threads' work counts only up to so many times the round's, or packing the spools of a
@@ -28,7 +28,9 @@ enum { PARTS_OF_A_CORE = 120, PARTS_FOR_MAPPINGS = 500, MOST_SAVED_NS = 3000000,
 enum { MOST_FOR_OTHERS = 3 };
 
 /* A round counts for at most this many pauses. After more, we were stopped along with the job. */
-enum { LATEST_ROUND = 20, SPOOL_LIMIT = 64 << 20 };
+enum { LATEST_ROUND = 20 };
+
+enum { SPOOL_LIMIT = 64 << 20 };
 
 static struct observer {
     struct observer_request request;
@@ -41,7 +43,7 @@ static struct observer {
     ev_io timer;
     ev_async stop;
 
-    uint64_t round_ns; /* when the last one began */
+    uint64_t began_ns; /* when the last round began */
     uint64_t pause_ns;
     int64_t cost_ns;     /* of a round, as a moving mean */
     int64_t saved_ns;    /* of the processor time that we may use */
@@ -81,9 +83,9 @@ static void make_round(bool is_last)
 {
     struct watch *watch = &observer.watch;
     uint64_t now = clock_steady_ns();
-    uint64_t passed = now - observer.round_ns;
+    uint64_t passed = now - observer.began_ns;
 
-    observer.round_ns = now;
+    observer.began_ns = now;
     watch->unix_ns = clock_unix_ns();
     watch->round_ns = MIN(passed, LATEST_ROUND * observer.pause_ns);
     watch_look(watch, is_last);
@@ -112,10 +114,10 @@ static void on_timer(struct ev_loop *loop, ev_io *timer, int events)
 
     uint64_t own = used_by_thread();
 
-    if (mapped_look_at_one(&observer.watch, observer.round_ns >= observer.mappings_due_ns)) {
+    if (mapped_look_at_one(&observer.watch, observer.began_ns >= observer.mappings_due_ns)) {
         uint64_t cost = used_by_thread();
 
-        observer.mappings_due_ns = observer.round_ns + PARTS_FOR_MAPPINGS * cost;
+        observer.mappings_due_ns = observer.began_ns + PARTS_FOR_MAPPINGS * cost;
         own += cost;
     }
 
@@ -146,7 +148,7 @@ static void *observe(void *unused)
         watch_look(watch, false);
         mapped_look_at_all(watch);
         watch->is_under_way = false;
-        observer.round_ns = clock_steady_ns();
+        observer.began_ns = clock_steady_ns();
     }
 
     used_by_thread();
@@ -163,13 +165,15 @@ static void *observe(void *unused)
 static int open_spool(const char *folder)
 {
     struct buffer path = {0};
-    int error = spool_prepare() ? 0 : ENOMEM;
 
-    if (error)
-        return error;
+    if (!spool_prepare())
+        return ENOMEM;
 
+    BUFFER_JOIN(&path, folder, "/" OBSERVER_SPOOL_NAME);
     spool_lock();
-    error = spool_open_file(BUFFER_JOIN(&path, folder, "/" OBSERVER_SPOOL_NAME), SPOOL_LIMIT, 0);
+
+    int error = spool_open_file(buffer_text(&path), SPOOL_LIMIT, 0);
+
     if (!error && !stats_plant_root(""))
         error = ENOSPC;
     if (!error)
@@ -210,7 +214,7 @@ int observer_start(const struct observer_request *request)
     observer.watch.settings = request->settings;
     observer.watch.is_traced = request->is_traced;
     observer.watch.folder = request->folder;
-    observer.round_ns = clock_steady_ns();
+    observer.began_ns = clock_steady_ns();
 
     int error = proc_is_ours() ? make_loop() : ENOENT;
 
@@ -264,13 +268,7 @@ int observer_reap(pid_t command)
     kernel_parse_io(text, figures);
     kernel_add_usage(&usage, figures);
 
-    uint64_t *ledger = FOLLOW(observer.is_done) ? observer.watch.commands_ledger : NULL;
-
-    for (size_t i = 0; ledger && i < LEDGER_FIGURES; i++)
-        ledger[i] = figures[i] - MIN(before[i], figures[i]);
-    if (ledger) {
-        ledger[LEDGER_HAS_BYTES] |= figures[LEDGER_HAS_BYTES];
-        ledger[LEDGER_TAKEN] = clock_unix_ns();
-    }
+    if (FOLLOW(observer.is_done) && observer.watch.commands_ledger)
+        watched_set_ledger(observer.watch.commands_ledger, figures, before, clock_unix_ns());
     return status;
 }

@@ -29,9 +29,10 @@ struct observer_request {
 /* Gives 0 or an error number. The request's pointers must last, and all signals be blocked. */
 int observer_start(const struct observer_request *request);
 
-/* Has a last round made, and waits a while for that. Both do their other work without an observer.
- * The second then reaps the command, our child, and gives its wait status. */
+/* Has a last round made, and waits a while for that. It does nothing if no observer runs. */
 void observer_stop(void);
+
+/* Stops any observer, reaps the command, which is our child, and gives its wait status. */
 int observer_reap(pid_t command);
 
 #endif

@@ -15,16 +15,14 @@ void watched_phase_free(struct watched *process)
 {
     struct watched_phases *phases = &process->phases;
 
-    if (phases->view.base)
-        SYSCALL(close, phases->spool_fd);
-    spool_view_close(&phases->view);
+    joined_close(&phases->spool);
     id_table_free(&phases->nodes);
     phases->current = NULL;
 }
 
 void watched_phase_check(struct watched *process)
 {
-    if (process->phases.view.base && !spool_is_in_use(process->phases.spool_fd))
+    if (joined_has_ended(&process->phases.spool))
         watched_phase_free(process);
 }
 
@@ -54,22 +52,24 @@ static void follow_link(const struct watch *watch, struct watched *process)
         return;
 
     process->phases.followed = hash_bytes(0, target, (size_t)length);
-    process->phases.spool_fd = spool_view_join(&process->phases.view, AT_FDCWD, target);
+    process->phases.spool.fd = spool_view_join(&process->phases.spool.view, AT_FDCWD, target);
     watched_phase_check(process);
 }
 
-/* Ours for a phase's node in the process's spool. NULL without room, or if that is damaged. */
+/* Our node for the phase that is at `ref` in the process's spool. NULL without room, or if that
+ * spool is damaged. */
 static struct stats_node *node_for(struct watch *watch, struct watched *process, spool_ref ref,
                                    unsigned levels)
 {
     struct watched_phases *phases = &process->phases;
-    const struct spool_header *header = (const struct spool_header *)phases->view.base;
+    const struct spool_header *header = joined_header(&phases->spool);
     struct stats_node *known = id_table_get(&phases->nodes, ref).pointer;
 
     if (known || ref == LOAD(header->phases))
         return known ? known : process->node;
 
-    const struct stats_node *theirs = reader_node_at(&(struct reader){.view = phases->view}, ref);
+    struct reader reader = {.view = phases->spool.view};
+    const struct stats_node *theirs = reader_node_at(&reader, ref);
     struct stats_node *outer =
         theirs && levels > 0 ? node_for(watch, process, theirs->parent, levels - 1) : NULL;
     union id_value *place = outer && !spool.crowded ? id_table_place(&phases->nodes, ref) : NULL;
@@ -86,12 +86,12 @@ void watched_phase_look(struct watch *watch, struct watched *process)
 {
     struct watched_phases *phases = &process->phases;
 
-    if (process->has_run && !phases->view.base && stands_for_a_lead(process))
+    if (process->has_run && !joined_header(&phases->spool) && stands_for_a_lead(process))
         follow_link(watch, process);
-    if (!phases->view.base)
+    if (!joined_header(&phases->spool))
         return;
 
-    spool_ref ref = FOLLOW(((const struct spool_header *)phases->view.base)->phase);
+    spool_ref ref = FOLLOW(joined_header(&phases->spool)->phase);
 
     phases->current = ref ? node_for(watch, process, ref, DEEPEST_PHASE) : NULL;
 }

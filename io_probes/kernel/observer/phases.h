@@ -11,8 +11,9 @@ void watched_phase_look(struct watch *watch, struct watched *process);
 /* Once it is known what the process was doing in this round. */
 void watched_phase_charge(struct watch *watch, struct watched *process);
 
-/* When it has gone on to another program; and when it is gone. */
+/* When the process may have gone on to another program: lets go of a spool that has ended. */
 void watched_phase_check(struct watched *process);
+
 void watched_phase_free(struct watched *process);
 
 #endif

@@ -1,7 +1,6 @@
 #include "io_probes/kernel/observer/task.h"
 
 #include "base/affix.h"
-#include "base/digits.h"
 #include "base/hash.h"
 #include "base/syscall.h"
 #include "io_probes/ring/abi.h"
@@ -242,11 +241,9 @@ static enum activity in_select(const struct task *task, const uint64_t *words,
 static enum activity in_epoll(const struct task *task, int fd, struct buffer *scratch)
 {
     static const char key[] = "tfd:";
-    char name[sizeof "fdinfo/" + DECIMAL_ROOM];
     char text[MOST_POLLED * 100] = "";
 
-    *put_decimal(stpcpy(name, "fdinfo/"), (uint32_t)fd) = '\0';
-    proc_read(NULL, task->id, name, text, sizeof text);
+    proc_read_fdinfo(task->id, fd, text, sizeof text);
     for (const char *line = text; (line = strstr(line, key)); line++)
         if (is_on_network(task, (int)proc_value(line, key, 0), scratch))
             return ON_NETWORK;
@@ -269,7 +266,9 @@ static enum activity in_ring(const struct task *task, const uint64_t *words, str
         (int32_t)(proc_value(text, "SqHead:", 1) - proc_value(text, "\nCqTail:", 0));
 
     scratch->size = 0;
-    return in_flight > polls ? IN_FILE_CALL : polls ? ON_LOCAL_SOCKET : BLOCKED;
+    if (in_flight > polls)
+        return IN_FILE_CALL;
+    return polls ? ON_LOCAL_SOCKET : BLOCKED;
 }
 
 /* Names. */
@@ -375,29 +374,21 @@ static bool is_in_loader(const struct task *task, uint64_t address)
     return false;
 }
 
-/* The line has the call's number and six arguments, or -1 outside any call; and then the stack
- * pointer and the place in the program. Those are 0 for a thread that has ended, and for one that
- * the kernel made to work for a ring. */
-static enum activity by_line(struct task *task, char *line, struct buffer *path)
+static enum activity by_call(struct task *task, struct proc_call call, struct buffer *path)
 {
-    long number = strtol(line, &line, 10);
-    uint64_t words[8] = {0};
-
-    for (size_t i = number < 0 ? 6 : 0; i < COUNT_OF(words); i++)
-        words[i] = strtoull(line, &line, 16);
-
-    if (!words[7])
+    if (!call.instruction)
         return by_state(task);
-    if (number < 0)
-        return in_call(task, (struct route){ON_MEMORY}, words, path);
+    if (call.number < 0)
+        return in_call(task, (struct route){ON_MEMORY}, call.arguments, path);
+    if ((size_t)call.number >= COUNT_OF(routes))
+        return BLOCKED;
 
-    enum activity activity =
-        (size_t)number < COUNT_OF(routes) ? in_call(task, routes[number], words, path) : BLOCKED;
+    enum activity activity = in_call(task, routes[call.number], call.arguments, path);
 
-    if (activity == IN_FILE_CALL && words[7] != task->caller) {
-        task->caller = words[7];
-        task->is_loading =
-            number == SYS_execve || number == SYS_execveat || is_in_loader(task, words[7]);
+    if (activity == IN_FILE_CALL && call.instruction != task->caller) {
+        task->caller = call.instruction;
+        task->is_loading = call.number == SYS_execve || call.number == SYS_execveat ||
+                           is_in_loader(task, call.instruction);
     }
     return activity;
 }
@@ -409,6 +400,13 @@ static bool is_held(const struct task *task)
     char state = (char)(task->is_traced ? state_of(task) : 0);
 
     return state == 't' || state == 'R';
+}
+
+static bool is_stopped(const struct task *task)
+{
+    char state = state_of(task);
+
+    return state == 'T' || state == 't';
 }
 
 void task_look(struct task *task, bool has_run, struct buffer *path)
@@ -436,10 +434,10 @@ void task_look(struct task *task, bool has_run, struct buffer *path)
     else if (is_held(task))
         task->activity = HELD;
     else if (activity_is_io(before) || before == HELD || task->repeats % REPEATS_TRUSTED == 0)
-        task->activity = by_line(task, line, path);
+        task->activity = by_call(task, proc_parse_call(line), path);
     task->is_hidden = length <= 0 && task->activity != ENDED;
 
     /* A thread that was stopped still shows the call that it was in. */
-    if (activity_is_io(task->activity) && !has_run && (state_of(task) | ' ') == 't')
+    if (activity_is_io(task->activity) && !has_run && is_stopped(task))
         task->activity = BLOCKED;
 }

@@ -5,7 +5,6 @@
 #include "base/syscall.h"
 #include "config/code_paths.h"
 #include "config/variables.h"
-#include "io_probes/kernel/observer/live_stall.h"
 #include "io_probes/kernel/observer/nodes.h"
 #include "io_probes/kernel/observer/phases.h"
 
@@ -13,9 +12,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A process's threads past the first number take turns. Its ledger is read in its first rounds, and
- * then once in so many. */
-enum { TASKS_IN_A_ROUND = 32, YOUNG_ROUNDS = 3, ROUNDS_FOR_A_LEDGER = 3 };
+/* If a process has more threads than this, they take turns. */
+enum { TASKS_IN_A_ROUND = 32 };
+
+/* A process's ledger is read in each of its first rounds, and then once in so many. */
+enum { YOUNG_ROUNDS = 3, ROUNDS_FOR_A_LEDGER = 3 };
 
 static struct stats_kind watched_kind = {.cls = &watched_class};
 static struct stats_kind program_kind = {.cls = &program_class};
@@ -77,25 +78,30 @@ static void note_program(struct watch *watch, struct watched *process, const str
 
 /* Ledgers. */
 
+void watched_set_ledger(uint64_t *ledger, const uint64_t *figures, const uint64_t *earlier,
+                        uint64_t unix_ns)
+{
+    for (size_t i = figures[LEDGER_HAS_BYTES] ? 0 : LEDGER_MAJOR_FAULTS; i < LEDGER_FIGURES; i++)
+        ledger[i] = figures[i] - MIN(earlier[i], figures[i]);
+    ledger[LEDGER_HAS_BYTES] |= figures[LEDGER_HAS_BYTES];
+    ledger[LEDGER_TAKEN] = unix_ns;
+}
+
 static void read_ledger(struct watch *watch, struct watched *process)
 {
     uint64_t figures[LEDGER_COUNTERS_COUNT] = {0};
-    uint64_t *ledger = process->ledger;
     struct proc_stat stat;
 
     if (!proc_read_stat(&process->stat_fd, id_of(process), &stat) ||
-        stat.fields[STAT_START] + 1 != process->cells[WATCHED_BIRTH])
+        proc_birth(&stat) != process->cells[WATCHED_BIRTH])
         return;
 
     proc_read_ledger(&process->io_fd, id_of(process), &stat, figures);
     if (watch->is_under_way)
         memcpy(process->earlier, figures, sizeof process->earlier);
 
-    for (size_t i = figures[LEDGER_HAS_BYTES] ? 0 : LEDGER_MAJOR_FAULTS; i < LEDGER_FIGURES; i++)
-        ledger[i] = figures[i] - MIN(process->earlier[i], figures[i]);
-    ledger[LEDGER_HAS_BYTES] |= figures[LEDGER_HAS_BYTES];
-    ledger[LEDGER_HAS_REAPED] = figures[LEDGER_HAS_REAPED];
-    ledger[LEDGER_TAKEN] = watch->unix_ns;
+    watched_set_ledger(process->ledger, figures, process->earlier, watch->unix_ns);
+    process->ledger[LEDGER_HAS_REAPED] = figures[LEDGER_HAS_REAPED];
     process->ledger_round = process->rounds;
     note_program(watch, process, &stat);
 }
@@ -123,7 +129,7 @@ static void free_process(struct watched *process)
     proc_close(&process->io_fd);
     proc_close(&process->schedule_fd);
     watched_phase_free(process);
-    live_stall_free(process);
+    joined_close(&process->live_stall.spool);
     id_table_free(&process->files);
     buffer_free(&process->tasks);
     free(process);
@@ -172,7 +178,7 @@ static struct watched *add_process(struct watch *watch, pid_t pid, struct watche
 
     bool is_made = clock_getcpuclockid(pid, &process->clock) == 0 && !process->tasks.failed &&
                    proc_read_stat(&process->stat_fd, id_of(process), &stat) &&
-                   add_nodes(watch, process, stat.fields[STAT_START] + 1) &&
+                   add_nodes(watch, process, proc_birth(&stat)) &&
                    buffer_reserve(&watch->processes, sizeof(struct watched *));
     union id_value *known = is_made ? id_table_place(&watch->by_pid, (uint64_t)pid) : NULL;
 
@@ -365,16 +371,10 @@ static void look_at_tasks(struct watch *watch, struct watched *process)
     drop_ended_threads(process);
 }
 
-/* The file is missing, or has zeros, if the kernel keeps no such counts. */
 static void read_schedule(struct watched *lead)
 {
-    char text[3 * (DECIMAL_ROOM + 1)] = "";
-    char *next = text;
-
-    proc_read(&lead->schedule_fd, id_of(lead), "schedstat", text, sizeof text);
-
-    uint64_t running = strtoull(next, &next, 10);
-    uint64_t all = running + strtoull(next, NULL, 10);
+    struct proc_schedule schedule = proc_read_schedule(&lead->schedule_fd, id_of(lead));
+    uint64_t all = schedule.running_ns + schedule.queued_ns;
 
     lead->newly_scheduled_ns = lead->scheduled_ns ? (int64_t)(all - lead->scheduled_ns) : -1;
     lead->scheduled_ns = all;
@@ -437,9 +437,11 @@ void watch_begin(struct watch *watch, pid_t command, bool is_under_way)
     watch->lists_children = SYSCALL(faccessat, AT_FDCWD, "/proc/thread-self/children", F_OK) == 0;
     watch->newest_fd =
         (int)SYSCALL(openat, AT_FDCWD, "/proc/sys/kernel/ns_last_pid", O_RDONLY | O_CLOEXEC);
-    snprintf(
-        watch->first_directory, sizeof watch->first_directory, "%s",
-        proc_link(&watch->text, (struct proc_id){is_under_way ? command : getpid(), 0}, "cwd", -1));
+
+    const struct proc_id starter = {is_under_way ? command : getpid(), 0};
+
+    snprintf(watch->first_directory, sizeof watch->first_directory, "%s",
+             proc_link(&watch->text, starter, "cwd", -1));
 
     struct watched *process = add_process(watch, command, NULL);
 

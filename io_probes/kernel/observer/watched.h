@@ -4,6 +4,7 @@
 #define IOTREE_IO_PROBES_KERNEL_OBSERVER_WATCHED_H
 
 #include "base/id_table.h"
+#include "base/syscall.h"
 #include "config/settings.h"
 #include "io_probes/kernel/observer/task.h"
 #include "stats/schema/ledger.h"
@@ -45,19 +46,41 @@ struct helpers {
     bool sleep;
 };
 
-/* For phases.c. The view has a base once the process has begun a phase. */
-struct watched_phases {
+/* A program's own spool, with the descriptor that spool_view_join gave. All zeros is none. */
+struct joined_spool {
     struct spool_view view;
-    int spool_fd;
+    int fd;
+};
+
+/* NULL if there is none. */
+static inline struct spool_header *joined_header(const struct joined_spool *joined)
+{
+    return (struct spool_header *)joined->view.base;
+}
+
+static inline bool joined_has_ended(const struct joined_spool *joined)
+{
+    return joined_header(joined) && !spool_is_in_use(joined->fd);
+}
+
+static inline void joined_close(struct joined_spool *joined)
+{
+    if (joined_header(joined))
+        SYSCALL(close, joined->fd);
+    spool_view_close(&joined->view);
+}
+
+/* For phases.c. The spool is joined once the process has begun a phase. */
+struct watched_phases {
+    struct joined_spool spool;
     uint64_t followed;          /* the hash of the last link's target */
     struct id_table nodes;      /* ours, by the references of theirs */
     struct stats_node *current; /* NULL outside all phases */
 };
 
-/* For live_stall.c. The view is of the lead's spool, once it has stalled. */
+/* For live_stall.c. The spool is joined once the lead has stalled. */
 struct live_stall {
-    struct spool_view view;
-    int spool_fd;
+    struct joined_spool spool;
     uint64_t untold_ns;
     uint64_t pause_ns; /* between two searches for a spool */
     uint64_t pause_left_ns;
@@ -69,7 +92,7 @@ struct watched {
     pid_t pid;
     struct watched *parent; /* its nearest ancestor that lives; NULL for the command */
 
-    /* The cells of its nodes. Only a lead has the third. */
+    /* Its nodes and their cells. Only a lead has `waits`. */
     struct stats_node *node;
     uint64_t *cells;
     uint64_t *ledger;
@@ -125,7 +148,7 @@ struct watched {
     uint64_t used_ns_when_mapped;
 };
 
-/* All zeros but for the first two and `is_traced` is a new one. */
+/* A new one has `settings`, `folder` and `is_traced` set, and is otherwise zeros. */
 struct watch {
     const struct settings *settings;
     const char *folder;
@@ -154,6 +177,11 @@ struct watch {
 };
 
 #define EACH_WATCHED(each, watch) BUFFER_EACH (struct watched *, each, &(watch)->processes)
+
+/* Sets a ledger to what the kernel's `figures` have grown by since the `earlier` ones. If they lack
+ * the bytes, those stay as they were. */
+void watched_set_ledger(uint64_t *ledger, const uint64_t *figures, const uint64_t *earlier,
+                        uint64_t unix_ns);
 
 /* Begins with the command, on the observer's thread. */
 void watch_begin(struct watch *watch, pid_t command, bool is_under_way);

@@ -74,7 +74,7 @@ static bool concerns_us_too(struct traced_thread *thread, enum call_shape shape)
     return shape_is_on_memory(shape);
 }
 
-/* A stop less makes a call half as dear. */
+/* A call that needs no second stop costs half as much. */
 static bool needs_its_end(const struct system_call *call, enum call_shape shape)
 {
     switch (shape) {
@@ -174,8 +174,8 @@ static void end(struct traced_thread *thread, long result)
     probes_after_call(thread, result);
 }
 
-/* The counting charges each call's time to its lane, for the stacks that the tracer doesn't take.
- */
+/* Each counted call takes its time off its lane's countdown to the next stack (stacks/sampler.h).
+ * The tracer takes no stacks, so the countdown starts at INT64_MAX and tells the sum. */
 static uint64_t time_in_counted_calls(void)
 {
     return spool_generation() ? (uint64_t)(INT64_MAX - stats_thread_lane->call_time.left) : 0;

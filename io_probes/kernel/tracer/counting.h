@@ -37,10 +37,11 @@ void counting_add_stop(struct traced_thread *thread, uint64_t ns, bool is_probes
 /* The same for a stop that is at no call, such as a fork's. It goes with the next that is. */
 void counting_add_pause(uint64_t ns);
 
-/* These take any thread. Its process's spool is closed, and a later call opens another. The first
- * is for the last thread as it ends, whose memory can still be read. */
-void counting_finish(struct traced_thread *thread, int wait_status);
+/* Closes the spool of any thread's process. A later call opens another. */
 void counting_close(struct traced_thread *thread);
+
+/* The same for a process's last thread as it ends, while its memory can still be read. */
+void counting_finish(struct traced_thread *thread, int wait_status);
 
 /* Before the thread is freed. */
 void counting_forget(const struct traced_thread *thread);

@@ -25,8 +25,7 @@ static bool is_left_out(const struct tracee *process)
     bool is_elsewhere = *job && strcmp(job, runtime_settings.job) != 0;
     bool is_disabled = false;
 
-    if (*variable_among(variables, "IOTREE_DISABLE"))
-        switch_type.parse(variable_among(variables, "IOTREE_DISABLE"), &is_disabled, NULL);
+    switch_type.parse(variable_among(variables, "IOTREE_DISABLE"), &is_disabled, NULL);
     process_variables_free(&memory);
     return is_elsewhere || is_disabled;
 }
@@ -45,8 +44,7 @@ static void warn_of_privileges(const struct traced_thread *thread)
              "those privileges");
 }
 
-/* Overwrites the library's path in an entry for LD_PRELOAD, which is at `address`, with separators.
- */
+/* Overwrites our path with separators, in an entry for LD_PRELOAD that is at `address`. */
 static void blank_out_probes(const struct traced_thread *thread, const char *entry,
                              uintptr_t address)
 {
@@ -65,8 +63,8 @@ static void blank_out_probes(const struct traced_thread *thread, const char *ent
     memory_write(thread, address + (size_t)(start - entry), memset(separators, ':', size), size);
 }
 
-/* Some loaders give up on the probes. Those keep themselves from such a program, but its parent may
- * have had none. */
+/* Some loaders give up on the probes. A parent with probes takes them out of such a program's
+ * environment, but this one's parent may have had none. */
 static void withhold_probes(const struct traced_thread *thread)
 {
     struct proc_id id = thread_proc_id(thread);

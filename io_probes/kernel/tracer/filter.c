@@ -70,7 +70,9 @@ static int export_to(struct tracer_reply *reply, scmp_filter_ctx filter)
 
     close(fd);
     reply->length = (uint16_t)(size / (ssize_t)sizeof *reply->filter);
-    return error ? error : size <= 0 || size == sizeof reply->filter ? -E2BIG : 0;
+    if (!error && (size <= 0 || size == sizeof reply->filter))
+        error = -E2BIG;
+    return error;
 }
 
 int filter_make(struct tracer_reply *reply)

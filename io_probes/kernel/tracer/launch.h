@@ -12,7 +12,7 @@
 
 #define TRACER_FILE "/lib/iotree/tracer"
 
-/* The tracer is awake for the first half of them, and asleep for the rest. */
+/* The tracer is awake for the first half of those calls, and asleep for the rest. */
 enum { TRIAL_CALLS = 48 };
 
 struct tracer_reply {

@@ -98,12 +98,15 @@ static void serve(const struct news *news)
         on_stop(thread, news, event, number);
 
     /* After a stop signal it stays stopped, as its parent sees, until SIGCONT. */
-    if (event == PTRACE_EVENT_STOP && number != SIGTRAP)
+    if (event == PTRACE_EVENT_STOP && number != SIGTRAP) {
         ptrace(PTRACE_LISTEN, news->tid, NULL, NULL);
-    else
-        ptrace(thread && (thread->is_in_call || thread->is_restarted) ? PTRACE_SYSCALL
-                                                                      : PTRACE_CONT,
-               news->tid, NULL, (long)(event || number == SYSCALL_STOP ? 0 : number));
+        return;
+    }
+
+    bool stops_at_call = thread && (thread->is_in_call || thread->is_restarted);
+    long delivered = event || number == SYSCALL_STOP ? 0 : number;
+
+    ptrace(stops_at_call ? PTRACE_SYSCALL : PTRACE_CONT, news->tid, NULL, delivered);
 }
 
 /* The start. */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 static bool has_any;
-static struct buffer earlier; /* strings: what `list_served` gave before the first */
+static struct buffer earlier; /* strings: what `list_served` gave before the job's first mount */
 
 /* An overlay may have FUSE beneath it, as a container's image has. */
 static void list_served(struct proc_id id, struct buffer *points)

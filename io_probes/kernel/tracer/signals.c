@@ -1,8 +1,9 @@
 #include "io_probes/kernel/tracer/signals.h"
 
+#include "config/dumps.h"
+
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 
 enum { PASS_ARGUMENT = 5 };
 
@@ -13,9 +14,7 @@ enum { RESTART_WITHOUT_HANDLER = 514, TIMEOUT_ARGUMENT = 3 };
 
 static bool has_signal(const char *status, const char *key, int number)
 {
-    const char *found = strstr(status, key);
-
-    return found && strtoull(found + strlen(key), NULL, 16) >> (number - 1) & 1;
+    return proc_value_in_base(status, key, 16, 0) & signal_bit(number);
 }
 
 /* SIGCONT is left out, since after a stop these calls fail without a tracer too. */

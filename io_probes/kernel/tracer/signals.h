@@ -1,5 +1,4 @@
-/* Keeps a signal that passes through the tracer from having any effect that it wouldn't have had.
- */
+/* Keeps a signal that passes through the tracer from having effects that it would not have. */
 #ifndef IOTREE_IO_PROBES_KERNEL_TRACER_SIGNALS_H
 #define IOTREE_IO_PROBES_KERNEL_TRACER_SIGNALS_H
 

@@ -1,4 +1,4 @@
-/* The registers of a stopped thread. This is all that differs between processors. */
+/* The registers of a stopped thread, under names that are the same on every processor. */
 #ifndef IOTREE_IO_PROBES_KERNEL_TRACER_STOP_H
 #define IOTREE_IO_PROBES_KERNEL_TRACER_STOP_H
 
@@ -12,8 +12,10 @@ struct stop {
     struct user_regs_struct registers;
 };
 
-/* False if it is gone, or runs a program of another architecture. The second tells only that. */
+/* False if the thread is gone, or runs a program of another architecture. */
 bool stop_read(struct stop *stop, pid_t tid);
+
+/* False only for a program of another architecture. */
 bool stop_is_native(pid_t tid);
 
 /* Gives it the registers as they are now. */

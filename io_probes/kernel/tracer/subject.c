@@ -3,7 +3,6 @@
 #include "io_probes/subject.h"
 
 #include "base/affix.h"
-#include "base/digits.h"
 #include "io_probes/kernel/tracer/counting.h"
 #include "io_probes/kernel/tracer/memory.h"
 #include "io_probes/kernel/tracer/own_mounts.h"
@@ -11,7 +10,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { SMALLEST_PAGE = 4096, LONGEST_NAME = PATH_MAX + 1 };
 
@@ -113,28 +111,23 @@ long subject_descriptor_link(int fd, char *text, size_t room)
     return fd < 0 ? -EBADF : read_link(path_of("fd", fd).text, text, room);
 }
 
-static long description_has(int fd, const char *key, int base)
+static long fdinfo_value(int fd, const char *key, int base)
 {
-    char name[sizeof "fdinfo/" + DECIMAL_ROOM];
     char text[128] = "";
-
-    snprintf(name, sizeof name, "fdinfo/%d", fd);
-
     long length =
-        noting_refusal(proc_read(NULL, thread_proc_id(turn.thread), name, text, sizeof text));
-    const char *found = strstr(text, key);
+        noting_refusal(proc_read_fdinfo(thread_proc_id(turn.thread), fd, text, sizeof text));
 
-    return length < 0 ? length : found ? strtol(found + strlen(key), NULL, base) : -EBADF;
+    return length < 0 ? length : (long)proc_value_in_base(text, key, base, (uint64_t)-EBADF);
 }
 
 long subject_position(int fd)
 {
-    return description_has(fd, "pos:", 10);
+    return fdinfo_value(fd, "pos:", 10);
 }
 
 long subject_flags(int fd)
 {
-    return description_has(fd, "flags:", 8);
+    return fdinfo_value(fd, "flags:", 8);
 }
 
 /* The kernel knows the size of a file that was just written, and needn't ask a server. */
@@ -155,7 +148,7 @@ long subject_attribute(int fd, const char *name, void *value, size_t room)
 
 int subject_open_pagemap(void)
 {
-    return (int)SYSCALL(openat, AT_FDCWD, path_of("pagemap", -1).text, O_RDONLY | O_CLOEXEC);
+    return proc_open(thread_proc_id(turn.thread), "pagemap");
 }
 
 /* Memory. errno is the call's own, and stays so. */

@@ -1,14 +1,15 @@
 #include "io_probes/kernel/tracer/timing.h"
 
 #include "base/clock.h"
-#include "base/digits.h"
-#include "io_probes/kernel/proc.h"
 #include "io_probes/kernel/tracer/launch.h"
 
 #include <stdlib.h>
 
-/* No system call is quicker than the first. The second is the weight of a moving mean. */
-enum { SHORTEST_CALL_NS = 100, STEPS = 32 };
+/* No system call is quicker. */
+enum { SHORTEST_CALL_NS = 100 };
+
+/* A moving mean goes one part in so many towards each new value. */
+enum { STEPS = 32 };
 
 /* A stop that took this many times the usual has lost its processor, and counts as no more. */
 enum { LARGEST_RISE = 4, MOST_STOPS_OWED = 4 };
@@ -47,18 +48,11 @@ static struct stop_cost *cost_of(struct moment stopped)
     return &costs[costs[stopped.was_asleep].trials ? stopped.was_asleep : !stopped.was_asleep];
 }
 
-static struct schedule read_schedule(struct call_timer *timer, pid_t tid)
+static struct proc_schedule read_schedule(struct call_timer *timer, pid_t tid)
 {
-    char text[3 * (DECIMAL_ROOM + 1)] = "";
-    char *next = text;
-    struct schedule schedule = {.read_ns = clock_steady_ns()};
-
-    proc_read(&timer->schedule_fd, (struct proc_id){tid, 0}, "schedstat", text, sizeof text);
-    schedule.running_ns = strtoull(next, &next, 10);
-    schedule.queued_ns = strtoull(next, &next, 10);
-    schedule.turns = strtoull(next, &next, 10);
-    timer->latest = schedule;
-    return schedule;
+    timer->latest_ns = clock_steady_ns();
+    timer->latest = proc_read_schedule(&timer->schedule_fd, (struct proc_id){tid, 0});
+    return timer->latest;
 }
 
 struct call_timer timer_new(void)
@@ -81,11 +75,12 @@ struct moment timer_date_stop(struct call_timer *timer, pid_t tid, struct moment
     if (seen.ns < earliest_ns + PROMPT_NS)
         return seen;
 
-    struct schedule then = timer->latest;
-    struct schedule now = read_schedule(timer, tid);
+    uint64_t then_ns = timer->latest_ns;
+    struct proc_schedule then = timer->latest;
+    struct proc_schedule now = read_schedule(timer, tid);
     uint64_t busy_ns = now.running_ns + now.queued_ns - then.running_ns - then.queued_ns;
 
-    seen.ns = MIN(seen.ns, MAX(earliest_ns, then.read_ns + busy_ns));
+    seen.ns = MIN(seen.ns, MAX(earliest_ns, then_ns + busy_ns));
     return seen;
 }
 
@@ -102,7 +97,7 @@ void timer_start(struct call_timer *timer, pid_t tid, struct moment stopped)
 
 static struct span span_until(struct call_timer *timer, pid_t tid, struct moment stopped)
 {
-    struct schedule after = read_schedule(timer, tid);
+    struct proc_schedule after = read_schedule(timer, tid);
     int64_t queued = after.turns ? (int64_t)(after.queued_ns - timer->before.queued_ns) : 0;
 
     return (struct span){

@@ -8,9 +8,7 @@
 #ifndef IOTREE_IO_PROBES_KERNEL_TRACER_TIMING_H
 #define IOTREE_IO_PROBES_KERNEL_TRACER_TIMING_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include "io_probes/kernel/proc.h"
 
 /* When a thread was found stopped, on the steady clock, and whether the tracer had to be woken. */
 struct moment {
@@ -18,22 +16,15 @@ struct moment {
     bool was_asleep;
 };
 
-/* As /proc/PID/schedstat has them: zeros if the kernel keeps no such counts. */
-struct schedule {
-    uint64_t running_ns;
-    uint64_t queued_ns;
-    uint64_t turns;
-    uint64_t read_ns; /* on the steady clock */
-};
-
 /* Each thread has one. */
 struct call_timer {
     int schedule_fd;
     struct moment stopped; /* at the start of the call */
     uint64_t resumed_ns;
-    struct schedule before; /* at the start of the call */
-    struct schedule latest;
-    int64_t owed_ns; /* by which earlier calls seemed shorter than no time */
+    struct proc_schedule before; /* at the start of the call */
+    struct proc_schedule latest;
+    uint64_t latest_ns; /* when that was read */
+    int64_t owed_ns;    /* by which earlier calls seemed shorter than no time */
 };
 
 struct call_timer timer_new(void);
@@ -49,8 +40,10 @@ void timer_note_resume(struct call_timer *timer);
 /* At the start of a call whose end will be seen. */
 void timer_start(struct call_timer *timer, pid_t tid, struct moment stopped);
 
-/* At the call's end. The first gives its own time, and the second is for a trial call. */
+/* At the call's end: gives its own time. */
 uint64_t timer_stop(struct call_timer *timer, pid_t tid, struct moment stopped);
+
+/* At the end of a trial call (launch.h): learns what a stop costs. */
 void timer_learn(struct call_timer *timer, pid_t tid, struct moment stopped);
 
 /* Whether the next trial call is to find the tracer asleep. */

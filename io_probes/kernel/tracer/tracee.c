@@ -65,20 +65,19 @@ void thread_began_program(struct traced_thread *thread, pid_t former_tid)
 static uint64_t flags_of_clone(const struct traced_thread *thread)
 {
     char line[256] = "";
-    char *rest = line;
 
     proc_read(NULL, thread_proc_id(thread), "syscall", line, sizeof line);
 
-    long number = strtol(line, &rest, 10);
-    uint64_t flags = strtoull(rest, NULL, 16);
+    struct proc_call call = proc_parse_call(line);
+    uint64_t flags = call.arguments[0];
 
-    if (number == SYS_clone3)
+    if (call.number == SYS_clone3)
         return memory_read(thread, flags, &flags, sizeof flags) ? flags : 0;
 #ifdef __x86_64__
-    if (number == SYS_vfork)
+    if (call.number == SYS_vfork)
         return CLONE_VM | CLONE_VFORK;
 #endif
-    return number == SYS_clone ? flags : 0;
+    return call.number == SYS_clone ? flags : 0;
 }
 
 static void inherit(struct traced_thread *child, struct traced_thread *maker, uint64_t flags)
@@ -116,7 +115,7 @@ static struct tracee *add_process(pid_t pid, const char *status)
     process->identity =
         (struct runtime_other){.id = (int32_t)proc_own_id(status, pid),
                                .parent_id = (int32_t)proc_value(status, "\nPPid:", 0),
-                               .birth = stat.fields[STAT_START] + 1,
+                               .birth = proc_birth(&stat),
                                .program = process->program};
     process->is_on_trial = threads_count() == 0;
     process->is_counted = !process->is_on_trial;

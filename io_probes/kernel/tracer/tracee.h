@@ -78,8 +78,8 @@ static inline struct proc_id thread_proc_id(const struct traced_thread *thread)
     return (struct proc_id){thread->tid, 0};
 }
 
-/* The thread of this id, which is stopped unless its `maker` is given, and then that is. A new
- * one is entered, and so is its process. NULL if it is gone, or without memory. */
+/* The thread of this id. A new one is entered, and so is its process. Either `maker` is the stopped
+ * thread that has just made it, or it is stopped itself. NULL if it is gone, or without memory. */
 struct traced_thread *thread_find(pid_t tid, struct traced_thread *maker);
 
 size_t threads_count(void);
@@ -87,7 +87,7 @@ size_t threads_count(void);
 /* The thread has called exec, and has its process's id since. */
 void thread_began_program(struct traced_thread *thread, pid_t former_tid);
 
-/* It is about to end with this wait status; and it has ended. */
+/* Just before a thread's end, and after it. `status` is as waitpid gives it. */
 void thread_is_ending(struct traced_thread *thread, int status);
 void thread_has_ended(pid_t tid, int status);
 
