@@ -92,8 +92,8 @@ struct hdf5_errors {
     int number;
 };
 
-/* Every query stands between these two. Any would clear the error stack, and a failing one print
- * it. */
+/* Our queries stand between these two, since any query would clear the error stack, and a failing
+ * one would print it. */
 struct hdf5_errors hdf5_set_errors_aside(const struct hdf5 *hdf5);
 void hdf5_restore_errors(const struct hdf5 *hdf5, const struct hdf5_errors *errors);
 

@@ -1,12 +1,12 @@
-/* Where every call into HDF5 enters, and how it is counted. */
+/* Where every call into HDF5 enters, and how it is counted. A call that has succeeded is counted
+ * afterwards, with HDF5's errors set aside, so that HDF5 can be asked about its ids. */
 #include "io_probes/files/object.h"
 #include "io_probes/files/path.h"
 #include "io_probes/hdf5/abi.h"
 #include "io_probes/hdf5/kinds.h"
 #include "stats/schema/hdf5.h"
 
-/* The files and datasets that HDF5's ids stand for. Those that query it need its errors set aside.
- * All give false if there is nothing to count. */
+/* The files and datasets that ids stand for. Functions give false if there is nothing to count. */
 
 /* HDF5 finds the name of a dataset that was opened by address by walking the whole file. So that a
  * program with many of those stays fast, each opening of a file allows only a few walks. */
@@ -49,7 +49,7 @@ static struct object_key key_of_opening(const struct hdf5 *hdf5, uint64_t openin
     return (struct object_key){hdf5, {opening, UINT64_MAX}};
 }
 
-/* One that was entered. It makes no query. */
+/* Finds an id that was entered, without asking HDF5. */
 static bool hdf5_find(const struct hdf5 *hdf5, hdf5_id id, struct object *object)
 {
     return object_find(key_of_id(hdf5, id), object);
@@ -187,19 +187,20 @@ static bool hdf5_dataset_of(const struct hdf5 *hdf5, hdf5_id id, struct object *
     return hdf5_enter_dataset(hdf5, id, 0, dataset);
 }
 
-/* As record_update_begin, for a dataset. */
-static bool hdf5_update_begin(struct stats_update *update, const struct object *dataset)
+/* As record_update_begin. */
+static bool begin_update(struct stats_update *update, const struct object *object)
 {
-    if (!object_update_begin(update, dataset, &hdf5_places))
+    if (!object->is_dataset)
+        return record_update_begin(update, object->node, object->stamp);
+    if (!object_update_begin(update, object, &hdf5_places))
         return false;
 
     for (unsigned d = 0; d < SHAPE_DIMENSIONS; d++)
-        stats_max(update, H5D_CHUNK_SIZE_D1_AT + d * STATS_PLACE_STEP, dataset->chunk[d]);
+        stats_max(update, H5D_CHUNK_SIZE_D1_AT + d * STATS_PLACE_STEP, object->chunk[d]);
     return true;
 }
 
-/* A call into HDF5 that has succeeded. It is counted afterwards, with HDF5's errors set aside. */
-
+/* A call that has succeeded. */
 struct hdf5_call {
     const struct hdf5 *hdf5;
     const uintptr_t *words; /* those of the plain form, if it is an asynchronous one */
@@ -208,9 +209,6 @@ struct hdf5_call {
     uint64_t start;
     uint64_t end;
 };
-
-/* Where every stub of stubs.S leads. */
-INTERNAL intptr_t hdf5_enter(const struct stub_call *entered);
 
 /* Reads and writes of datasets. Their bytes are the selected elements at their stored size. */
 
@@ -276,7 +274,7 @@ static void add_access(const struct object *dataset, const struct object_access 
 {
     struct stats_update update;
 
-    if (!hdf5_update_begin(&update, dataset))
+    if (!begin_update(&update, dataset))
         return;
 
     if (object_add_access(&update, &hdf5_places, access))
@@ -316,14 +314,14 @@ static void count_datasets(const struct hdf5_call *call, size_t count, const hdf
     }
 }
 
-static void hdf5_count_transfer(const struct hdf5_call *call)
+static void count_transfer(const struct hdf5_call *call)
 {
     const hdf5_id *ids = (const hdf5_id *)call->words;
 
     count_datasets(call, 1, &ids[0], &ids[2], &ids[3], ids[4]);
 }
 
-static void hdf5_count_transfers(const struct hdf5_call *call)
+static void count_transfers(const struct hdf5_call *call)
 {
     const uintptr_t *words = call->words;
 
@@ -332,7 +330,7 @@ static void hdf5_count_transfers(const struct hdf5_call *call)
 }
 
 /* A chunk passes no filter, so its bytes are those that it has in the file. */
-static void hdf5_count_chunk(const struct hdf5_call *call)
+static void count_chunk(const struct hdf5_call *call)
 {
     const struct hdf5 *hdf5 = call->hdf5;
     hdf5_id id = (hdf5_id)call->words[0];
@@ -352,6 +350,15 @@ static void hdf5_count_chunk(const struct hdf5_call *call)
 
 /* Calls that move no data, and the entry of every call. */
 
+/* Ends the update for an open or a close. */
+HOT_INLINE void end_span(const struct stats_update *update, const struct hdf5_call *call,
+                         unsigned timer, unsigned first_start, unsigned last_end)
+{
+    record_span(update, BUSY_OTHERWISE, timer, first_start, last_end, call->start, call->end);
+    stacks_charge_library(update, ABOVE_MPIIO, call->start, call->end);
+    record_update_end(update);
+}
+
 static void count_file_open(const struct hdf5_call *call)
 {
     const struct hdf5 *hdf5 = call->hdf5;
@@ -362,15 +369,13 @@ static void count_file_open(const struct hdf5_call *call)
     struct object file;
 
     if (!hdf5_enter_file(hdf5, call->result, (const char *)call->words[0], uses_mpi, &file) ||
-        !record_update_begin(&update, file.node, file.stamp))
+        !begin_update(&update, &file))
         return;
 
     stats_add(&update, H5F_OPENS_AT, 1);
     stats_max(&update, H5F_USE_MPIIO_AT, uses_mpi);
-    record_span(&update, BUSY_OTHERWISE, H5F_F_META_TIME_AT, H5F_F_OPEN_START_TIMESTAMP_AT,
-                H5F_F_OPEN_END_TIMESTAMP_AT, call->start, call->end);
-    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
-    record_update_end(&update);
+    end_span(&update, call, H5F_F_META_TIME_AT, H5F_F_OPEN_START_TIMESTAMP_AT,
+             H5F_F_OPEN_END_TIMESTAMP_AT);
 }
 
 static void count_dataset_open(const struct hdf5_call *call)
@@ -379,15 +384,13 @@ static void count_dataset_open(const struct hdf5_call *call)
     struct object dataset;
 
     if (!hdf5_enter_dataset(call->hdf5, call->result, call->detail, &dataset) ||
-        !hdf5_update_begin(&update, &dataset))
+        !begin_update(&update, &dataset))
         return;
 
     stats_add(&update, H5D_OPENS_AT, 1);
     stats_max(&update, H5D_USE_DEPRECATED_AT, (call->detail & HDF5_IS_DEPRECATED) != 0);
-    record_span(&update, BUSY_OTHERWISE, H5D_F_META_TIME_AT, H5D_F_OPEN_START_TIMESTAMP_AT,
-                H5D_F_OPEN_END_TIMESTAMP_AT, call->start, call->end);
-    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
-    record_update_end(&update);
+    end_span(&update, call, H5D_F_META_TIME_AT, H5D_F_OPEN_START_TIMESTAMP_AT,
+             H5D_F_OPEN_END_TIMESTAMP_AT);
 }
 
 /* An anonymous dataset counts under its name from now on. */
@@ -400,34 +403,35 @@ static void note_link(const struct hdf5_call *call)
         hdf5_enter_dataset(call->hdf5, id, 0, &dataset);
 }
 
-static void add_flush(const struct stats_update *update, const struct hdf5_call *call,
-                      unsigned flushes, unsigned timer)
+static void add_flush(const struct hdf5_call *call, const struct object *object, unsigned flushes,
+                      unsigned timer)
 {
-    stats_add(update, flushes, 1);
-    stats_add_busy_time(update, timer, &update->node->state[BUSY_OTHERWISE], call->start,
+    struct stats_update update;
+
+    if (!begin_update(&update, object))
+        return;
+
+    stats_add(&update, flushes, 1);
+    stats_add_busy_time(&update, timer, &update.node->state[BUSY_OTHERWISE], call->start,
                         call->end);
-    stacks_charge_library(update, ABOVE_MPIIO, call->start, call->end);
-    record_update_end(update);
+    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
+    record_update_end(&update);
 }
 
 static void count_file_flush(const struct hdf5_call *call)
 {
-    struct stats_update update;
     struct object file;
 
-    if (hdf5_file_holding(call->hdf5, (hdf5_id)call->words[0], &file) &&
-        record_update_begin(&update, file.node, file.stamp))
-        add_flush(&update, call, H5F_FLUSHES_AT, H5F_F_META_TIME_AT);
+    if (hdf5_file_holding(call->hdf5, (hdf5_id)call->words[0], &file))
+        add_flush(call, &file, H5F_FLUSHES_AT, H5F_F_META_TIME_AT);
 }
 
 static void count_dataset_flush(const struct hdf5_call *call)
 {
-    struct stats_update update;
     struct object dataset;
 
-    if (hdf5_dataset_of(call->hdf5, (hdf5_id)call->words[0], &dataset) &&
-        hdf5_update_begin(&update, &dataset))
-        add_flush(&update, call, H5D_FLUSHES_AT, H5D_F_META_TIME_AT);
+    if (hdf5_dataset_of(call->hdf5, (hdf5_id)call->words[0], &dataset))
+        add_flush(call, &dataset, H5D_FLUSHES_AT, H5D_F_META_TIME_AT);
 }
 
 /* An id that has other references stays open. */
@@ -441,18 +445,15 @@ static void count_close(const struct hdf5_call *call)
         return;
 
     hdf5_forget(call->hdf5, id, &object);
-    if (object.is_dataset ? !hdf5_update_begin(&update, &object)
-                          : !record_update_begin(&update, object.node, object.stamp))
+    if (!begin_update(&update, &object))
         return;
 
     if (object.is_dataset)
-        record_span(&update, BUSY_OTHERWISE, H5D_F_META_TIME_AT, H5D_F_CLOSE_START_TIMESTAMP_AT,
-                    H5D_F_CLOSE_END_TIMESTAMP_AT, call->start, call->end);
+        end_span(&update, call, H5D_F_META_TIME_AT, H5D_F_CLOSE_START_TIMESTAMP_AT,
+                 H5D_F_CLOSE_END_TIMESTAMP_AT);
     else
-        record_span(&update, BUSY_OTHERWISE, H5F_F_META_TIME_AT, H5F_F_CLOSE_START_TIMESTAMP_AT,
-                    H5F_F_CLOSE_END_TIMESTAMP_AT, call->start, call->end);
-    stacks_charge_library(&update, ABOVE_MPIIO, call->start, call->end);
-    record_update_end(&update);
+        end_span(&update, call, H5F_F_META_TIME_AT, H5F_F_CLOSE_START_TIMESTAMP_AT,
+                 H5F_F_CLOSE_END_TIMESTAMP_AT);
 }
 
 static void count(const struct hdf5_call *call, unsigned kind)
@@ -479,24 +480,28 @@ static void count(const struct hdf5_call *call, unsigned kind)
         count_close(call);
         break;
     case HDF5_TRANSFER:
-        hdf5_count_transfer(call);
+        count_transfer(call);
         break;
     case HDF5_TRANSFER_MANY:
-        hdf5_count_transfers(call);
+        count_transfers(call);
         break;
     default:
-        hdf5_count_chunk(call);
+        count_chunk(call);
     }
     hdf5_restore_errors(call->hdf5, &errors);
 }
+
+/* Where every stub of stubs.S leads. */
+INTERNAL intptr_t hdf5_enter(const struct stub_call *entered);
 
 intptr_t hdf5_enter(const struct stub_call *entered)
 {
     static struct library_copies copies;
     static const struct library library = {"H5",      "H5get_libversion", sizeof(struct hdf5),
                                            LAYER_H5F, hdf5_load,          &copies};
+    enum { KIND, DETAIL, EXTRA_WORDS, MEASURING };
     const uint8_t *traits = entered->stub->traits;
-    unsigned kind = traits[0];
+    unsigned kind = traits[KIND];
     struct library_copy *copy;
     stub_function *next = library_bind(&library, entered, &copy);
 
@@ -506,14 +511,15 @@ intptr_t hdf5_enter(const struct stub_call *entered)
         return stub_forward(entered, next);
 
     struct hdf5 *hdf5 = (struct hdf5 *)copy;
-    struct hdf5_call call = {hdf5, entered->words + traits[2], .detail = traits[1]};
+    struct hdf5_call call = {hdf5, entered->words + traits[EXTRA_WORDS], .detail = traits[DETAIL]};
     struct object known;
 
     /* Most ids that are released are of other things, and HDF5 releases its own as it ends. */
     if (kind == HDF5_CLOSE && !hdf5_find(hdf5, (hdf5_id)call.words[0], &known))
         return stub_forward(entered, next);
 
-    const size_t *room = traits[3] == HDF5_MAY_ONLY_MEASURE ? (const size_t *)call.words[5] : NULL;
+    const size_t *room =
+        traits[MEASURING] == HDF5_MAY_ONLY_MEASURE ? (const size_t *)call.words[5] : NULL;
     size_t room_given = room && call.words[4] ? *room : 0;
 
     call.start = record_clock();

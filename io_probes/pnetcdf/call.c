@@ -159,19 +159,17 @@ static bool pnetcdf_variable_of(const struct pnetcdf *pnetcdf, int file_id, int 
     return true;
 }
 
-/* A call into PnetCDF that has returned, and is to be counted. */
-
+/* A call that has returned, and is to be counted. */
 struct pnetcdf_call {
     const struct pnetcdf *pnetcdf;
-    const uint8_t *traits;
+    unsigned kind; /* these three are the stub's traits (kinds.h) */
+    unsigned form;
+    unsigned flags;
     const uintptr_t *words;
     int result;
     uint64_t start;
     uint64_t end;
 };
-
-/* Where every stub of stubs.S leads. */
-INTERNAL intptr_t pnetcdf_enter(const struct stub_call *entered);
 
 /* Calls on variables. Their bytes are the elements asked for, at their stored size. A nonblocking
  * call counts when it is posted. */
@@ -197,9 +195,10 @@ static bool begin_update(struct stats_update *update, const struct object *varia
     return true;
 }
 
-static void pnetcdf_count_naming(const struct pnetcdf_call *call)
+/* The call's `form` tells which argument gets the variable's id. */
+static void count_naming(const struct pnetcdf_call *call)
 {
-    const int *id = (const int *)call->words[call->traits[1]];
+    const int *id = (const int *)call->words[call->form];
     struct stats_update update;
     struct object variable;
 
@@ -269,15 +268,15 @@ static uint64_t size_of_type(uintptr_t word)
 /* PnetCDF accepts a flexible call with an empty buffer whatever it selects, and moves nothing. */
 static bool has_empty_buffer(const struct pnetcdf_call *call, const uintptr_t *words)
 {
-    unsigned at = buffer_count_at[call->traits[1]];
+    unsigned at = buffer_count_at[call->form];
 
-    return (call->traits[2] & PNETCDF_IS_FLEXIBLE) && words[at] == 0 && is_type(words[at + 1]);
+    return (call->flags & PNETCDF_IS_FLEXIBLE) && words[at] == 0 && is_type(words[at + 1]);
 }
 
 static void measure(struct object_access *access, const struct pnetcdf_call *call,
                     const uintptr_t *words, const struct object *variable)
 {
-    unsigned form = call->traits[1];
+    unsigned form = call->form;
     uint64_t points = 1;
 
     if (form == PNETCDF_FILE_TYPE) {
@@ -300,9 +299,9 @@ static void measure(struct object_access *access, const struct pnetcdf_call *cal
 
 static unsigned place_of_manner(const struct pnetcdf_call *call, enum direction direction)
 {
-    if (call->traits[0] > PNETCDF_GET)
+    if (call->kind > PNETCDF_GET)
         return BY_DIRECTION(direction, PNETCDF_VAR_NB_READS_AT, PNETCDF_VAR_NB_WRITES_AT);
-    if (call->traits[2] & PNETCDF_IS_COLLECTIVE)
+    if (call->flags & PNETCDF_IS_COLLECTIVE)
         return BY_DIRECTION(direction, PNETCDF_VAR_COLL_READS_AT, PNETCDF_VAR_COLL_WRITES_AT);
     return BY_DIRECTION(direction, PNETCDF_VAR_INDEP_READS_AT, PNETCDF_VAR_INDEP_WRITES_AT);
 }
@@ -316,9 +315,8 @@ static void count_variable(const struct pnetcdf_call *call, const uintptr_t *wor
                                      [PNETCDF_IPUT] = PNETCDF_VAR_IPUT_VAR_AT,
                                      [PNETCDF_IGET] = PNETCDF_VAR_IGET_VAR_AT,
                                      [PNETCDF_BPUT] = PNETCDF_VAR_BPUT_VAR_AT};
-    unsigned verb = call->traits[0];
     struct object_access access = {
-        .direction = verb == PNETCDF_GET || verb == PNETCDF_IGET ? IO_READ : IO_WRITE};
+        .direction = call->kind == PNETCDF_GET || call->kind == PNETCDF_IGET ? IO_READ : IO_WRITE};
     struct stats_update update;
     struct object variable;
 
@@ -333,7 +331,7 @@ static void count_variable(const struct pnetcdf_call *call, const uintptr_t *wor
 
     if (object_add_access(&update, &places, &access)) {
         stats_add(&update, place_of_manner(call, access.direction), 1);
-        stats_add_after(&update, forms[verb], call->traits[1], 1);
+        stats_add_after(&update, forms[call->kind], call->form, 1);
     }
     record_update_end(&update);
 }
@@ -342,8 +340,8 @@ static void count_variable(const struct pnetcdf_call *call, const uintptr_t *wor
 static void count_many(const struct pnetcdf_call *call)
 {
     const uintptr_t *arrays = call->words + 2;
-    unsigned buffer_count = buffer_count_at[call->traits[1]];
-    unsigned last = call->traits[2] & PNETCDF_IS_FLEXIBLE ? buffer_count : buffer_count - 1;
+    unsigned buffer_count = buffer_count_at[call->form];
+    unsigned last = call->flags & PNETCDF_IS_FLEXIBLE ? buffer_count : buffer_count - 1;
     int count = (int)call->words[1];
 
     for (int i = 0; i < count; i++) {
@@ -358,12 +356,12 @@ static void count_many(const struct pnetcdf_call *call)
     }
 }
 
-static void pnetcdf_count_transfer(const struct pnetcdf_call *call)
+static void count_transfer(const struct pnetcdf_call *call)
 {
     if (call->result != PNETCDF_OK && call->result != PNETCDF_OUT_OF_RANGE)
         return;
 
-    if (call->traits[2] & PNETCDF_IS_OF_MANY)
+    if (call->flags & PNETCDF_IS_OF_MANY)
         count_many(call);
     else
         count_variable(call, call->words + 1, 0, 1);
@@ -393,8 +391,7 @@ static void count_open(const struct pnetcdf_call *call)
         return;
 
     stats_add(&update,
-              call->traits[0] == PNETCDF_CREATE ? PNETCDF_FILE_CREATES_AT : PNETCDF_FILE_OPENS_AT,
-              1);
+              call->kind == PNETCDF_CREATE ? PNETCDF_FILE_CREATES_AT : PNETCDF_FILE_OPENS_AT, 1);
     record_span(&update, BUSY_OTHERWISE, PNETCDF_FILE_F_META_TIME_AT,
                 PNETCDF_FILE_F_OPEN_START_TIMESTAMP_AT, PNETCDF_FILE_F_OPEN_END_TIMESTAMP_AT,
                 call->start, call->end);
@@ -406,7 +403,7 @@ static void add_wait(const struct stats_update *update, const struct pnetcdf_cal
 {
     if (call->result != PNETCDF_OK)
         stats_add(update, PNETCDF_FILE_WAIT_FAILURES_AT, 1);
-    else if (call->traits[0] == PNETCDF_WAIT)
+    else if (call->kind == PNETCDF_WAIT)
         stats_add(update, PNETCDF_FILE_INDEP_WAITS_AT, 1);
     else
         stats_add(update, PNETCDF_FILE_COLL_WAITS_AT, 1);
@@ -418,7 +415,7 @@ static void add_wait(const struct stats_update *update, const struct pnetcdf_cal
 
 static void count_on_file(const struct pnetcdf_call *call)
 {
-    unsigned kind = call->traits[0];
+    unsigned kind = call->kind;
     struct stats_update update;
     struct object file;
 
@@ -467,6 +464,9 @@ static void count_close(const struct pnetcdf_call *call, const struct closing *c
     record_update_end(&update);
 }
 
+/* Where every stub of stubs.S leads. */
+INTERNAL intptr_t pnetcdf_enter(const struct stub_call *entered);
+
 intptr_t pnetcdf_enter(const struct stub_call *entered)
 {
     static struct library_copies copies;
@@ -481,9 +481,10 @@ intptr_t pnetcdf_enter(const struct stub_call *entered)
     if (!copy->is_counted)
         return stub_forward(entered, next);
 
-    struct pnetcdf_call call = {(const struct pnetcdf *)copy, entered->stub->traits,
+    const uint8_t *traits = entered->stub->traits;
+    unsigned kind = traits[0];
+    struct pnetcdf_call call = {(const struct pnetcdf *)copy, kind, traits[1], traits[2],
                                 .words = entered->words};
-    unsigned kind = call.traits[0];
     struct closing closing;
     bool closes = kind == PNETCDF_CLOSE && begin_close(call.pnetcdf, (int)call.words[0], &closing);
 
@@ -494,9 +495,9 @@ intptr_t pnetcdf_enter(const struct stub_call *entered)
     int program_errno = errno;
 
     if (kind < PNETCDF_NAME_VARIABLE)
-        pnetcdf_count_transfer(&call);
+        count_transfer(&call);
     else if (kind == PNETCDF_NAME_VARIABLE)
-        pnetcdf_count_naming(&call);
+        count_naming(&call);
     else if (kind == PNETCDF_CREATE || kind == PNETCDF_OPEN)
         count_open(&call);
     else if (closes)
