@@ -1,7 +1,7 @@
 #include "io_probes/late_binding.h"
 
-#include "base/buffer.h"
 #include "base/glibc.h"
+#include "base/listing.h"
 #include "base/symbols.h"
 #include "io_probes/interpose.h"
 
@@ -108,7 +108,7 @@ static void *find_in(void *library, const char *name)
 static int add_name(struct dl_phdr_info *object, size_t size, void *names)
 {
     (void)size;
-    buffer_add(names, object->dlpi_name, strlen(object->dlpi_name) + 1);
+    strings_add(names, object->dlpi_name);
     return 0;
 }
 
@@ -119,8 +119,9 @@ static void *find_anywhere(const char *name)
     void *function = NULL;
 
     dl_iterate_phdr(add_name, &names);
-    for (size_t at = 0; !function && at < names.size; at += strlen(names.bytes + at) + 1)
-        function = find_in(open_loaded(names.bytes + at), name);
+    EACH_STRING (file, &names)
+        if ((function = find_in(open_loaded(file), name)))
+            break;
 
     buffer_free(&names);
     return function;
@@ -174,7 +175,7 @@ void *late_load_beside(const char *path)
     char *own_path = realpath(own_object_path(), NULL);
 
     if (own_path)
-        buffer_add(&full, own_path, (size_t)(strrchr(own_path, '/') + 1 - own_path));
+        buffer_add(&full, own_path, (size_t)(path_base(own_path) - own_path));
     buffer_add_text(&full, path);
 
     void *library = LIBDL(dlopen)(buffer_text(&full), RTLD_NOW | RTLD_LOCAL);

@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-/* From traced_stubs.S, which calls the third. */
+/* traced_stubs.S has the first two, and its stubs call traced_enter. */
 extern const char traced_stubs[TRACED_STUBS][TRACED_STUB_SIZE];
 long traced_call_with_pass(long a, long b, long c, long d, long e, word_function *function);
 long traced_enter(long a, long b, long c, long d, long e, long f, unsigned stub);

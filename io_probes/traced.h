@@ -35,8 +35,8 @@ uint64_t traced_start_unix_ns(void);
 /* The rest is for a program that is traced. A `function` takes and gives only words. */
 typedef long word_function(long a, long b, long c, long d, long e, long f);
 
-/* Makes a call that the caller counts. It gets the pass unless it `is_wide`, and has six arguments.
- */
+/* Makes a call that the caller counts. It gets the pass in its sixth argument, unless it `is_wide`
+ * and needs all six. */
 long traced_call(word_function *function, const long *arguments, bool is_wide);
 
 /* A function that does the same with its own arguments. */

@@ -15,7 +15,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* The first is the kernel's usual limit. */
+/* MOST_MAPPINGS is the kernel's usual limit. */
 enum { MOST_MAPPINGS = 1 << 16, NAME_ROOM = 464 };
 
 struct mapping {
@@ -82,6 +82,14 @@ static size_t first_below(uint64_t end)
             low = middle + 1;
     }
     return low;
+}
+
+/* The mapping that starts below an address and ends above it, or NULL. */
+static struct mapping *mapping_across(uint64_t address)
+{
+    size_t at = first_below(address);
+
+    return at < count && mappings[at]->end > address ? mappings[at] : NULL;
 }
 
 static struct mapping *copy_of(const struct mapping *original)
@@ -206,12 +214,11 @@ static uint64_t count_pages(struct mapping *mapping, uint64_t start, uint64_t en
 /* Makes `address` the border between two mappings, if it lies inside one. */
 static void split_at(uint64_t address)
 {
-    size_t at = first_below(address);
+    struct mapping *lower = mapping_across(address);
 
-    if (at == count || mappings[at]->end <= address)
+    if (!lower)
         return;
 
-    struct mapping *lower = mappings[at];
     struct mapping *upper = copy_of(lower);
 
     lower->end = address;
@@ -235,26 +242,28 @@ static void settle(struct mapping *mapping)
 static void cut_at(uint64_t address)
 {
     uint64_t huge = getauxval(AT_PAGESZ) / sizeof(uint64_t) * getauxval(AT_PAGESZ);
-    size_t at = first_below(address);
+    const struct mapping *mapping = mapping_across(address);
 
-    if (at == count || mappings[at]->end <= address)
+    if (!mapping)
         return;
 
-    uint64_t start = MAX(address / huge * huge, mappings[at]->start);
-    uint64_t end = MIN((address + huge - 1) / huge * huge, mappings[at]->end);
+    uint64_t start = MAX(address / huge * huge, mapping->start);
+    uint64_t end = MIN((address + huge - 1) / huge * huge, mapping->end);
 
     split_at(start);
     split_at(address);
     split_at(end);
-    for (at = first_below(end); at < count && mappings[at]->start >= start; at++)
+    for (size_t at = first_below(end); at < count && mappings[at]->start >= start; at++)
         settle(mappings[at]);
 }
 
 /* With `is_lost`, they were unmapped where we couldn't see. */
 static void remove_range(uint64_t start, uint64_t end, bool is_lost)
 {
-    (is_lost ? split_at : cut_at)(start);
-    (is_lost ? split_at : cut_at)(end);
+    void (*divide_at)(uint64_t address) = is_lost ? split_at : cut_at;
+
+    divide_at(start);
+    divide_at(end);
     for (size_t at = first_below(end); at < count && mappings[at]->start >= start;) {
         struct mapping *mapping = take_out(at);
 

@@ -33,7 +33,7 @@ void mappings_forked(void);
 void mappings_started(void);
 
 /* For the tracer, whose tables no fork copies: the parent's mappings go into a buffer, and from
- * there into the child's table. The third frees the table. */
+ * there into the child's table. The tracer outlives its tables, so it also frees them. */
 void mappings_bequeath(struct buffer *copies);
 void mappings_inherit(const struct buffer *copies);
 void mappings_free(void);

@@ -110,15 +110,17 @@ static void finish(const void *request, ssize_t result, bool is_booked)
     if (!take(request, &entry) || result < 0)
         return;
 
-    if (!is_booked && entry.kind <= REQUEST_WRITE)
-        ledger_add_unbooked((enum direction)entry.kind, (uint64_t)result);
-
-    if (entry.kind == REQUEST_READ || entry.kind == REQUEST_WRITE)
-        posix_count_access(&entry.call, (enum direction)entry.kind, entry.buffer, entry.offset,
-                           result);
-    else
+    if (entry.kind == REQUEST_FSYNC || entry.kind == REQUEST_FDSYNC) {
         posix_count_sync(&entry.call,
                          entry.kind == REQUEST_FSYNC ? POSIX_FSYNCS_AT : POSIX_FDSYNCS_AT, 0);
+        return;
+    }
+
+    enum direction direction = (enum direction)entry.kind;
+
+    if (!is_booked)
+        ledger_add_unbooked(direction, (uint64_t)result);
+    posix_count_access(&entry.call, direction, entry.buffer, entry.offset, result);
 }
 
 void pending_finish(const void *request, ssize_t result)

@@ -263,8 +263,10 @@ static OUT_OF_LINE void end_copy(const struct system_call *call, bool is_send, l
     const off_t *from = subject_bytes((const void *)a[is_send ? 2 : 1], sizeof *from);
     const off_t *to = is_send ? NULL : subject_bytes((const void *)a[3], sizeof *to);
 
-    (call->number == SYS_splice ? posix_count_splice : posix_count_copy)(&call->on, from,
-                                                                         &call->target, to, done);
+    if (call->number == SYS_splice)
+        posix_count_splice(&call->on, from, &call->target, to, done);
+    else
+        posix_count_copy(&call->on, from, &call->target, to, done);
 }
 
 static mode_t mode_in(enum call_shape shape, const long *rest)
@@ -329,9 +331,12 @@ static OUT_OF_LINE void end_with_success(const struct system_call *call, struct 
         kernel_aio_reaped((const struct io_event *)a[3], result);
     if (shape == SHAPE_MAKES_ONE || shape == SHAPE_MAKES_RING)
         descriptor_forget((int)result);
-    for (int end = 0; shape == SHAPE_MAKES_TWO && end < 2; end++)
-        descriptor_forget(
-            ((const int *)subject_bytes((void *)a[route.first], 2 * sizeof(int)))[end]);
+    if (shape == SHAPE_MAKES_TWO) {
+        const int *ends = subject_bytes((void *)a[route.first], 2 * sizeof *ends);
+
+        descriptor_forget(ends[0]);
+        descriptor_forget(ends[1]);
+    }
     if (shape == SHAPE_MAKES_RING)
         ring_after_setup((int)result, (const void *)a[1]);
     if (shape == SHAPE_MOVES_ABOUT)
@@ -372,7 +377,10 @@ void system_call_end(struct system_call *call, long result)
         posix_count_control(on, (int)a[1], a[2], result);
         break;
     case SHAPE_METADATA:
-        (is_on_descriptor(call) ? end_on_descriptor : end_on_name)(call, route, result);
+        if (is_on_descriptor(call))
+            end_on_descriptor(call, route, result);
+        else
+            end_on_name(call, route, result);
         break;
     case SHAPE_OPEN:
     case SHAPE_CREATE:

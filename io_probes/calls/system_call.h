@@ -68,7 +68,7 @@ static inline bool shape_is_on_ring(enum call_shape shape)
     return shape >= SHAPE_MAKES_RING && shape <= SHAPE_REGISTERS;
 }
 
-/* The caller sets the first two, for a call that is counted. */
+/* The caller sets `number` and `arguments`, for a call that is counted. */
 struct system_call {
     long number;
     long arguments[6];

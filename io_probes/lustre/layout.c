@@ -50,7 +50,7 @@ static void add_layout(struct stats_lane *lane, struct stats_node *record,
     const struct lustre_component *list = (const void *)components->bytes;
     struct buffer name = {0};
 
-    for (size_t i = 0, first = 0; i < components->size / sizeof *list; i++) {
+    for (size_t i = 0, first = 0; i < BUFFER_COUNT(struct lustre_component, components); i++) {
         lustre_name_component(&name, i + 1, &list[i], targets ? targets + first : NULL);
         add_component(lane, record, &name, &list[i]);
         first += (size_t)list[i].counters[LUSTRE_COMP_STRIPE_COUNT];

@@ -53,9 +53,12 @@ static struct ring *adopt(const struct liburing *theirs)
 
     /* The library takes the submissions in their order, and may fill its array only later. */
     if (ring) {
-        ring->memory = (struct ring_memory){
-            theirs->sq.head, theirs->sq.tail,       NULL, theirs->sq.submissions, theirs->cq.head,
-            theirs->cq.tail, theirs->cq.completions};
+        ring->memory = (struct ring_memory){.sq_head = theirs->sq.head,
+                                            .sq_tail = theirs->sq.tail,
+                                            .submissions = theirs->sq.submissions,
+                                            .cq_head = theirs->cq.head,
+                                            .cq_tail = theirs->cq.tail,
+                                            .completions = theirs->cq.completions};
         ring_start(ring);
     }
     return ring;

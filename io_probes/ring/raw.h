@@ -9,7 +9,8 @@
 void ring_after_setup(int fd, const struct ring_parameters *parameters);
 void ring_after_map(int fd, const char *address, long offset);
 
-/* These give the ring, which is not held, or NULL. ring_after_call follows the first. */
+/* The calls before give the ring, which is not held, or NULL. After an io_uring_enter it goes to
+ * ring_after_call. */
 struct ring *ring_before_enter(int fd, unsigned count, unsigned flags);
 struct ring *ring_before_register(int fd, unsigned operation);
 void ring_after_register(struct ring *ring, unsigned operation, const void *argument,

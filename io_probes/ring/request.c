@@ -6,10 +6,13 @@
 
 #include <fcntl.h>
 
-/* The kernel's limit; and the file_index by which it is asked to choose a slot. */
+/* The kernel's limit. */
 enum { MOST_SLOTS = 1 << 20 };
+
+/* The file_index by which the kernel is asked to choose a slot. */
 #define ANY_SLOT UINT32_MAX
 
+/* Those from TRANSFER to SPLICE work on a descriptor or a slot. */
 enum shape {
     UNCOUNTED,
     TRANSFER,
@@ -101,7 +104,6 @@ void fixed_files_set(struct fixed_files *files, uint32_t first, const int *fds, 
 void fixed_files_free(struct fixed_files *files)
 {
     buffer_free(&files->slots);
-    *files = (struct fixed_files){0};
 }
 
 /* The slot that a request works on, or ANY_SLOT if it names a descriptor. */

@@ -10,6 +10,7 @@
 /* A holder that siglongjmp took away never comes back, so nobody waits for ever. */
 #define LONGEST_WAIT_NS NS_PER_SECOND
 
+/* The descriptors that are searched at exit for rings that we never saw. */
 enum { FIRST_TRIED = 3, TRIED = 32 };
 
 /* Oldest first. */
@@ -372,7 +373,6 @@ void ring_end(struct ring *ring)
         pages_unmap(ring->pending, size_of_lists(ring));
     arena_free(&ring->requests);
     fixed_files_free(&ring->files);
-    ring->requests = (struct arena){0};
     ring->memory = (struct ring_memory){0};
     ring->pending = NULL;
     ring->spares = NULL;

@@ -5,7 +5,7 @@
  * may have taken them already, but they stay in place until the queue has gone round. Nothing in
  * the ring is ever written. liburing.c and raw.c are the two ways to a ring, and request.c counts.
  *
- * Under a tracer, the probes follow only the rings that liburing sets up, and name no strangers.
+ * Under a tracer, the probes follow only the rings that liburing sets up, and leave it the rest.
  *
  * What can't be followed is noted as a blind spot, once for each ring. Any thread or signal handler
  * may call these; errno is kept. */
@@ -68,9 +68,9 @@ void ring_release(struct ring *ring);
 /* After the program's call on a ring that is not held, and may be NULL. */
 void ring_after_call(struct ring *ring);
 
-/* The rest need the ring held. */
+/* These need the ring held. */
 
-/* Its `memory` is whole. */
+/* Begins to follow a ring, once all of its `memory` is known. */
 void ring_start(struct ring *ring);
 
 /* Counts the results that have come. With `is_fresh`, they came during the call that has just
@@ -86,12 +86,17 @@ void ring_name_as_blind(struct ring *ring);
 /* Before its memory goes. It releases the ring. */
 void ring_end(struct ring *ring);
 
-/* These take each ring. The first ends those that have memory in a range, the second counts what
- * has come, and the third ends all. The last also looks for rings that this process has and we
- * never saw. */
+/* From here on no ring need be held. */
+
+/* Ends the rings that have memory in a range. */
 void rings_end_within(const void *address, size_t size);
+
+/* Counts the results that have come on any ring. */
 void rings_settle(void);
+
 void rings_end(void);
+
+/* At exit: ends all rings, and looks for any that this process has and we never saw. */
 void rings_finish(void);
 
 /* Notes a blind spot for a ring that has no entry, once in each spool. */

@@ -80,10 +80,9 @@ static const struct link_map *find_in_library(struct loaded_object *object, uint
     const Elf64_Phdr *segments = (const void *)((const char *)header + header->e_phoff);
 
     *object = (struct loaded_object){.bias = link->l_addr};
-    return reach_has(&reach, segments, header->e_phnum * sizeof *segments) &&
-                   read_segments(object, segments, header->e_phnum, address)
-               ? link
-               : NULL;
+    if (!reach_has(&reach, segments, header->e_phnum * sizeof *segments))
+        return NULL;
+    return read_segments(object, segments, header->e_phnum, address) ? link : NULL;
 }
 
 /* The loader keeps a library's path as it was asked for, and none of the program's. */

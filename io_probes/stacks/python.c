@@ -167,7 +167,7 @@ bool python_read_frame(const struct python *python, uintptr_t *next, struct pyth
 
 /* Strings and tables, which are read a piece at a time. */
 
-struct stream {
+struct piecewise {
     uintptr_t next;
     size_t left;
     size_t at;
@@ -175,13 +175,13 @@ struct stream {
     uint8_t piece[PIECE];
 };
 
-static bool has_more(const struct stream *in)
+static bool has_more(const struct piecewise *in)
 {
     return in->left > 0 || in->at < in->size;
 }
 
 /* 0 past the end. */
-static uint8_t next_byte(struct stream *in)
+static uint8_t next_byte(struct piecewise *in)
 {
     if (in->at == in->size) {
         in->size = copy(in->piece, in->left ? in->next : 0, MIN(in->left, PIECE));
@@ -213,7 +213,7 @@ char *python_put_text(const struct python *python, uintptr_t string, char *text,
         word_at(type + TO_CONTENTS) >> (python->is_free_threaded && python->minor > 13 ? 8 : 2);
     size_t width = MIN(state & 7, WIDEST);
     size_t length = word_at(type + TO_LENGTH);
-    struct stream in = {string + python->at.ascii_size, .left = MIN(length, room) * width};
+    struct piecewise in = {string + python->at.ascii_size, .left = MIN(length, room) * width};
 
     if (!(state & IS_ASCII))
         in.next += python->minor < 12 ? OLD_WIDE_HEADER : WIDE_HEADER;
@@ -230,7 +230,7 @@ char *python_put_text(const struct python *python, uintptr_t string, char *text,
 
 /* In 3.9 a pair of bytes says how far on the line changes, and by how much. In 3.10 it gives the
  * length of a range, and the change at its start. */
-static int64_t lines_by_pairs(struct stream *in, int32_t offset, bool has_ranges)
+static int64_t lines_by_pairs(struct piecewise *in, int32_t offset, bool has_ranges)
 {
     enum { NO_LINE = -128 };
     int64_t lines = 0;
@@ -248,7 +248,7 @@ static int64_t lines_by_pairs(struct stream *in, int32_t offset, bool has_ranges
 }
 
 /* Six bits a byte, lowest first; the lowest of all is the sign. */
-static int64_t signed_number(struct stream *in)
+static int64_t signed_number(struct piecewise *in)
 {
     enum { MORE = 64, LONGEST = 30 };
     int64_t value = 0;
@@ -263,7 +263,7 @@ static int64_t signed_number(struct stream *in)
 
 /* From 3.11 on, only the first byte of an entry has its highest bit set. It holds the entry's form,
  * and the number of two-byte units that it covers. */
-static int64_t lines_by_locations(struct stream *in, int32_t offset)
+static int64_t lines_by_locations(struct piecewise *in, int32_t offset)
 {
     enum { SAME_LINE = 10, NO_COLUMNS = 13, LONG_FORM = 14, FIRST_BYTE = 128 };
     int64_t lines = 0;
@@ -289,7 +289,7 @@ uint32_t python_line(const struct python *python, const struct python_frame *fra
     enum { LONGEST_TABLE = 1 << 20 };
     uintptr_t type = frame->lines + python->at.type;
     size_t length = word_at(type + TO_LENGTH);
-    struct stream in = {type + TO_CONTENTS, .left = MIN(length, LONGEST_TABLE)};
+    struct piecewise in = {type + TO_CONTENTS, .left = MIN(length, LONGEST_TABLE)};
     int64_t line = frame->first_line +
                    (python->minor < 11 ? lines_by_pairs(&in, frame->offset, python->minor == 10)
                                        : lines_by_locations(&in, frame->offset));

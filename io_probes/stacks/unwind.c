@@ -88,10 +88,12 @@ static const uint8_t *search_index(struct reach *reach, const uint8_t *index, ui
 
         if (!reach_has(reach, pair, 2 * sizeof *pair))
             return NULL;
-        if ((uintptr_t)(index + pair[0]) <= address)
-            found = pair, low = middle + 1;
-        else
+        if ((uintptr_t)(index + pair[0]) <= address) {
+            found = pair;
+            low = middle + 1;
+        } else {
             high = middle;
+        }
     }
 
     *function = found ? (uintptr_t)(index + found[0]) : 0;

@@ -134,15 +134,15 @@ void stream_count_timed(const struct stream_call *call, enum direction direction
         return;
 
     breakdown_add_transfer(&update, direction, bytes, call->start, end);
-    if (direction == IO_READ)
+    if (direction == IO_READ) {
         record_add_reread(&update, STDIO_BYTES_READ_AT, STDIO_MAX_BYTE_READ_AT,
                           STDIO_REREAD_TIME_AT, ticks_between(call->start, end));
-    if (direction == IO_READ)
         record_span(&update, BUSY_READING, STDIO_F_READ_TIME_AT, STDIO_F_READ_START_TIMESTAMP_AT,
                     STDIO_F_READ_END_TIMESTAMP_AT, call->start, end);
-    else
+    } else {
         record_span(&update, BUSY_WRITING, STDIO_F_WRITE_TIME_AT, STDIO_F_WRITE_START_TIMESTAMP_AT,
                     STDIO_F_WRITE_END_TIMESTAMP_AT, call->start, end);
+    }
     record_update_end(&update);
 }
 
