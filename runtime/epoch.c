@@ -69,10 +69,12 @@ static ucs_status_t begin(const char *name)
         return UCS_ERR_INVALID_PARAM;
 
     leave_for(STATS_NO_EPOCH);
+    if (last_number == STATS_LATE_EPOCH - 1)
+        return UCS_ERR_NO_MEMORY;
 
     /* A number is used up either way, so that the ranks' later epochs still match. */
-    if (last_number == STATS_LATE_EPOCH - 1 || (++last_number && LOAD(spool.crowded)) ||
-        !add_node(last_number, name))
+    last_number++;
+    if (LOAD(spool.crowded) || !add_node(last_number, name))
         return UCS_ERR_NO_MEMORY;
 
     stats_epoch_change(last_number);

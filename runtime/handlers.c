@@ -1,5 +1,4 @@
-/* Ties the runtime to the process: its constructor, its exit and fork handlers, and the triggers.
- */
+/* Ties the runtime to the process: its constructor, exit and fork handlers, and triggers. */
 #include "runtime/dumps.h"
 #include "runtime/runtime.h"
 #include "runtime/triggers.h"

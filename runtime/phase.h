@@ -11,8 +11,8 @@
 
 #include "stats/schema/phases.h"
 
-/* The first four never change. */
 struct phase {
+    /* These never change. */
     struct phase *outer; /* NULL at the top */
     uint16_t number;
     uint8_t depth; /* from 1 */

@@ -62,12 +62,12 @@ static void add_mount_facts(struct process_trees *trees, struct stats_entry *mou
 }
 
 static void complete(struct process_trees *trees, struct stats_entry *process,
-                     const struct buffer *frame)
+                     const struct buffer *common)
 {
     STATS_EACH_CHILD (child, process)
         if (stats_entry_is(child, &mount_class))
             add_mount_facts(trees, child);
-    BUFFER_EACH (const struct stats_entry *, entry, frame)
+    BUFFER_EACH (const struct stats_entry *, entry, common)
         stats_tree_copy(&trees->epochs, process, *entry);
 
     if (!stats_entry_child(process, &epoch_class))
@@ -79,7 +79,7 @@ static void complete(struct process_trees *trees, struct stats_entry *process,
 bool job_epochs_complete(struct process_trees *trees)
 {
     struct stats_tree *epochs = &trees->epochs;
-    struct buffer frame = {0};
+    struct buffer common = {0};
 
     if (!trees->whole.root)
         return true;
@@ -88,13 +88,13 @@ bool job_epochs_complete(struct process_trees *trees)
         if (number_of_entry(child))
             stats_tree_copy(epochs, stats_epoch_root(epochs, number_of_entry(child)), child);
         if (stats_entry_is(child, &process_class) || stats_entry_is(child, &rank_class))
-            buffer_add(&frame, &child, sizeof(struct stats_entry *));
+            buffer_add(&common, &child, sizeof(struct stats_entry *));
     }
     JOB_EACH_EPOCH (process, trees)
-        complete(trees, process, &frame);
+        complete(trees, process, &common);
 
-    bool fits = !frame.failed && !epochs->failed && !trees->whole.failed;
+    bool fits = !common.failed && !epochs->failed && !trees->whole.failed;
 
-    buffer_free(&frame);
+    buffer_free(&common);
     return fits;
 }

@@ -54,11 +54,11 @@ static bool take(struct gathering *gathering, struct spooled_process *process)
 
 static bool set_relative(struct gathering *gathering, pid_t pid)
 {
-    union id_value *is_relative = id_table_place(&gathering->relatives, (uint64_t)pid);
+    union id_value *place = id_table_place(&gathering->relatives, (uint64_t)pid);
 
-    if (is_relative)
-        is_relative->number = 1;
-    return is_relative != NULL;
+    if (place)
+        place->number = true;
+    return place != NULL;
 }
 
 static bool is_relative(const struct gathering *gathering, pid_t pid)

@@ -5,11 +5,12 @@
 #include "stats/schema/process.h"
 #include "stats/schema/waits.h"
 
+/* A process that the observer saw, with its `watched` entry. */
 struct sighting {
     const struct stats_entry *entry;
     struct sighting *parent;
     struct sighting *keeper; /* itself if it has a spool, or else its nearest ancestor that has */
-    struct sighting *next_kept; /* from a keeper on, all that it takes */
+    struct sighting *next_kept; /* the list of those that a keeper takes, from itself on */
 };
 
 static uint64_t value_of(const struct stats_entry *watched, unsigned counter)

@@ -15,7 +15,7 @@
 /* A folder has no manifest for a moment after it is made. */
 enum { STILLBORN_SECONDS = 600 };
 
-/* For the last processes of a job that was killed. */
+/* How long we wait for the last processes of a job that was killed. */
 enum { DYING_LOOKS = 40, DYING_PAUSE_MS = 50 };
 
 struct orphan {
@@ -85,6 +85,12 @@ static void add_orphan(struct search *search, const char *path, uint64_t key)
     buffer_add(&search->orphans, &orphan, sizeof orphan);
 }
 
+static void add_problem(struct recovery *recovery, const char *path, const char *reason)
+{
+    BUFFER_JOIN(&recovery->problems, path, ": ");
+    strings_add(&recovery->problems, reason);
+}
+
 static bool can_be_logged(const struct manifest *manifest)
 {
     return manifest->head.by_date || access(manifest->texts[MANIFEST_LOG_DIR], W_OK) == 0;
@@ -113,17 +119,16 @@ static void consider_job(struct search *search, const char *path, const struct m
 
 static void consider(struct search *search, const char *path)
 {
-    struct buffer *problems = &search->recovery->problems;
+    struct recovery *recovery = search->recovery;
     struct manifest manifest;
     int error = manifest_read(&manifest, path);
 
     if (!error) {
         consider_job(search, path, &manifest);
-    } else if (error == ENOENT && !search->recovery->job_id && is_stillborn(path)) {
+    } else if (error == ENOENT && !recovery->job_id && is_stillborn(path)) {
         job_folder_remove(path);
-    } else if (error != ENOENT && !search->recovery->key && !search->recovery->job_id) {
-        BUFFER_JOIN(problems, path, ": ");
-        strings_add(problems, manifest_error_text(error));
+    } else if (error != ENOENT && !recovery->key && !recovery->job_id) {
+        add_problem(recovery, path, manifest_error_text(error));
     }
     manifest_free(&manifest);
 }
@@ -167,7 +172,7 @@ static void visit_folders(struct search *search, const struct buffer *names,
 static void finish_orphans(struct search *search)
 {
     struct orphan *orphans = (struct orphan *)search->orphans.bytes;
-    size_t count = search->paths.failed ? 0 : search->orphans.size / sizeof *orphans;
+    size_t count = search->paths.failed ? 0 : BUFFER_COUNT(struct orphan, &search->orphans);
     struct buffer folders = {0};
 
     for (size_t first = 0; first < count; first++) {
@@ -227,8 +232,7 @@ void recovery_run(struct recovery *recovery)
     const char *reason = job_folder_distrust(recovery->home);
 
     if (reason) {
-        BUFFER_JOIN(&recovery->problems, recovery->home, ": ");
-        strings_add(&recovery->problems, reason);
+        add_problem(recovery, recovery->home, reason);
         return;
     }
 

@@ -60,8 +60,10 @@ static struct file *file_of(struct reduction *reduction, const struct module *mo
     union id_value *known = id_table_place(
         &reduction->by_name, hash_bytes(module_id(module), buffer_text(text), text->size));
 
-    if (!known || text->failed || known->pointer)
-        return known && !text->failed ? known->pointer : NULL;
+    if (!known || text->failed)
+        return NULL;
+    if (known->pointer)
+        return known->pointer;
 
     struct file *file = arena_allocate(&reduction->memory, sizeof *file);
     if (!file)

@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* The time for which a log, or a team so far, needs ranks. Bookings of one `family` that overlap
+/* The time for which a log, or a team so far, needs ranks. Bookings of one `group` that overlap
  * get different seats, which are numbered from 0. */
 struct booking {
-    uint64_t family;
+    uint64_t group;
     uint64_t start_ns;
     uint64_t end_ns;
     size_t seat;
@@ -24,13 +24,13 @@ struct event {
 };
 
 /* A seat that is left at some moment is free for whoever comes at that moment. */
-static int by_family_and_time(const void *a, const void *b)
+static int by_group_and_time(const void *a, const void *b)
 {
     const struct event *x = a;
     const struct event *y = b;
 
-    if (x->booking->family != y->booking->family)
-        return COMPARE(x->booking->family, y->booking->family);
+    if (x->booking->group != y->booking->group)
+        return COMPARE(x->booking->group, y->booking->group);
     if (x->ns != y->ns)
         return COMPARE(x->ns, y->ns);
     return x->is_start != y->is_start ? x->is_start - y->is_start : COMPARE(x->booking, y->booking);
@@ -38,16 +38,16 @@ static int by_family_and_time(const void *a, const void *b)
 
 static void seat_in_order(const struct buffer *events, size_t *free_seats)
 {
-    uint64_t family = 0;
+    uint64_t group = 0;
     size_t seats = 0;
     size_t free_count = 0;
 
     BUFFER_EACH (const struct event, event, events) {
         struct booking *booking = event->booking;
 
-        if (booking->family != family)
+        if (booking->group != group)
             seats = free_count = 0;
-        family = booking->family;
+        group = booking->group;
 
         booking->finds_company |= event->is_start && free_count < seats;
         if (event->is_start)
@@ -57,7 +57,7 @@ static void seat_in_order(const struct buffer *events, size_t *free_seats)
     }
 }
 
-/* Those of family 0 keep their seats. */
+/* Those of group 0 keep their seats. */
 static bool give_seats(struct booking *bookings, size_t count)
 {
     struct buffer events = {0};
@@ -67,14 +67,14 @@ static bool give_seats(struct booking *bookings, size_t count)
         const struct event ends[] = {{booking, booking->start_ns, true},
                                      {booking, MAX(booking->end_ns, booking->start_ns + 1), false}};
 
-        if (booking->family && ends[0].ns < ends[1].ns)
+        if (booking->group && ends[0].ns < ends[1].ns)
             buffer_add(&events, ends, sizeof ends);
     }
 
     bool fits = free_seats && !events.failed;
 
     if (fits) {
-        BUFFER_SORT(struct event, &events, by_family_and_time);
+        BUFFER_SORT(struct event, &events, by_group_and_time);
         seat_in_order(&events, free_seats);
     }
     buffer_free(&events);
@@ -138,7 +138,7 @@ static bool join_steps(struct team_log *logs, struct booking *bookings, size_t c
     bool fits = give_seats(bookings, count);
 
     for (size_t i = 0; fits && i < count; i++) {
-        if (bookings[i].family)
+        if (bookings[i].group)
             fits = follow(&leaders, &logs[i], logs[i].job, bookings[i].seat);
         else
             logs[i].leader = logs[i].leader->leader;

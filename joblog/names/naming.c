@@ -13,8 +13,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-/* Inlined functions get frames only up to this depth, which leaves room for those that were taken.
- */
+/* Inlined functions get frames only up to this depth, which leaves room for the sampled ones. */
 enum { DEEPEST_INLINED = STATS_DEEPEST / 2 };
 
 /* Each open object holds a descriptor, so after this many all are closed. */
@@ -73,16 +72,20 @@ static void *object_of(struct naming *naming, const char *const *fields)
     if (!naming->has_tried_loading)
         naming->reader = load_reader();
     naming->has_tried_loading = true;
-    if (!naming->reader || id_table_get(&naming->objects, id).pointer)
-        return id_table_get(&naming->objects, id).pointer;
+
+    void *object = id_table_get(&naming->objects, id).pointer;
+
+    if (object || !naming->reader)
+        return object;
 
     if (id_table_count(&naming->objects) == MOST_OPEN)
         close_objects(naming);
 
     union id_value *known = id_table_place(&naming->objects, id);
 
-    return known ? known->pointer = open_object(naming, fields[FRAME_OBJECT], fields[FRAME_MARK])
-                 : NULL;
+    if (known)
+        known->pointer = open_object(naming, fields[FRAME_OBJECT], fields[FRAME_MARK]);
+    return known ? known->pointer : NULL;
 }
 
 static void add_field(struct buffer *names, const char *text)

@@ -5,7 +5,7 @@
 #include "runtime/runtime.h"
 #include "stats/totals.h"
 
-/* Of files that a tool has asked to keep out of it. */
+/* A pattern of files that a tool has asked to keep out of the aggregate. */
 struct pattern {
     const struct pattern *next;
     char text[];
@@ -20,8 +20,7 @@ size_t api_aggregate(uint64_t *totals, size_t room)
 
     for (const struct iotree_class *cls = classes_first(); cls; cls = FOLLOW(cls->next)) {
         if (totals && count < room)
-            stats_totals(cls->kind, cls->total_counters,
-                         cls->total_count < room - count ? cls->total_count : room - count,
+            stats_totals(cls->kind, cls->total_counters, MIN(cls->total_count, room - count),
                          totals + count);
         count += cls->total_count;
     }

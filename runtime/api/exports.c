@@ -104,7 +104,7 @@ static void begin_in_fortran(iotree_status_t (*begin)(const char *), const char 
 {
     char text[256];
 
-    length = (uint32_t)length < sizeof text ? (uint32_t)length : sizeof text - 1;
+    length = MIN((uint32_t)length, sizeof text - 1);
     while (length > 0 && name[length - 1] == ' ')
         length--;
     memcpy(text, name, length);

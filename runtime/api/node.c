@@ -73,6 +73,11 @@ static bool is_bound(const struct stats_lane *lane, const struct handle *handle)
     return FOLLOW(handle->generation) == lane->generation;
 }
 
+static void mark_freed(const struct handle *handle)
+{
+    STORE(handle->node->flags, NODE_REMOVABLE | NODE_FREED);
+}
+
 /* A node that the handle had in this spool before is used again, with its shards. */
 static bool bind(struct stats_lane *lane, struct handle *handle)
 {
@@ -98,7 +103,7 @@ struct stats_node *handle_node(struct stats_lane *lane, struct handle *handle)
 
     spool_lock();
     if (!is_bound(lane, handle) && bind(lane, handle) && !LOAD(handle->given))
-        STORE(handle->node->flags, NODE_REMOVABLE | NODE_FREED);
+        mark_freed(handle);
     spool_unlock();
     return is_bound(lane, handle) ? handle->node : NULL;
 }
@@ -164,7 +169,7 @@ static void before_fork(void)
     is_held_for_fork = mutex_take(&spool.life->naming);
 }
 
-/* The child's is open already, like all that is in spool.life. */
+/* The child's mutex is open already, since a fork zeroes all that is in spool.life. */
 static void after_fork_in_parent(void)
 {
     if (is_held_for_fork)
@@ -276,7 +281,7 @@ static struct handle *heap_for(struct stats_lane *lane, struct iotree_class *cls
 
     heap = handle_take(lane, cls, parent, HEAP_NAME, strlen(HEAP_NAME));
     if (heap) {
-        STORE(heap->node->flags, NODE_REMOVABLE | NODE_FREED);
+        mark_freed(heap);
         heap->next = *first;
         *first = heap;
     }
@@ -297,7 +302,7 @@ static void unlist_heap(const struct handle *handle)
  * rest stays where it is, and nothing is lost. */
 static bool merge_away(struct stats_lane *lane, struct handle *handle, struct handle *parent)
 {
-    if (handle->generation == lane->generation) {
+    if (is_bound(lane, handle)) {
         struct handle *heap = heap_for(lane, handle->cls, parent);
         struct stats_node *into = heap ? handle_node(lane, heap) : NULL;
         struct stats_shard *shard = into ? stats_shard_shared(lane, into) : NULL;
@@ -339,7 +344,7 @@ static void retire(const struct stats_lane *lane, struct handle *handle)
         kept = 0;
     }
 
-    if (handle->generation == lane->generation && kept < runtime_settings.stats_freed_limit &&
+    if (is_bound(lane, handle) && kept < runtime_settings.stats_freed_limit &&
         !LOAD(spool.crowded)) {
         handle->is_kept = true;
         kept++;
@@ -358,8 +363,8 @@ static iotree_status_t free_node(struct stats_lane *lane, const iotree_node_t *n
         return IOTREE_ERR_INVALID;
 
     STORE(handle->given, NULL);
-    if (handle->generation == lane->generation) {
-        STORE(handle->node->flags, NODE_REMOVABLE | NODE_FREED);
+    if (is_bound(lane, handle)) {
+        mark_freed(handle);
         STATS_EACH_SHARD (shard, handle->node)
             STORE(((struct iotree_shard_ *)shard->state)->node, NULL);
     }
