@@ -63,6 +63,11 @@ IOTREE_TRACE=yes
 log_by_date = no
 """
 
+SYMBOLS = [b"unsigned long Store<Row<3> >::put<char>(char (*)(int)) [clone .cold]",
+           b"(anonymous namespace)::run(int)::{lambda()#2}::operator()() const",
+           b"Log& operator<< <int>(Log&, int)", b"__output_MOD_write_grid"]
+SYSCALL_LINE = b"0 0x3 0x7ffd10 0x1000 0x0 0x0 0x0 0x7ffd08 0x7f1230\n"
+
 
 def inflate(stored):
     streams = b""
@@ -149,6 +154,29 @@ def pack(work):
     return (work / "p").read_bytes()
 
 
+def layouts():
+    """Values of lustre.lov: a plain one, and a composite whose one component is in a pool."""
+    targets = struct.pack("<20xI20xI", 4, 5)
+    plain = struct.pack("<II16xIH2x", 0x0bd10bd0, 1, 1 << 20, 2) + targets
+    pooled = struct.pack("<II16xIH2x16s", 0x0bd30bd0, 1, 1 << 20, 2, b"flash") + targets
+    head = struct.pack("<I10xH16x", 0x0bd60bd0, 1)
+    entry = struct.Struct("<IIQqII16x")
+    return [plain, head + entry.pack(1, 0x10, 0, -1, len(head) + entry.size, len(pooled)) + pooled]
+
+
+def dump_order(work):
+    profile(work, "--dest", "file:dump:json,file:other", "--trigger", "timer:1h,signal:USR1",
+            "--filter", "*BYTES*", "--", "sh", "-c", "cat $IOTREE_JOB/$$-*.dumps > order || exit")
+    return (work / "order").read_bytes()
+
+
+def small_inputs(work):
+    """Each starts with the number of its parser in targets/small_parsers.c."""
+    proc = [Path("/proc/self", name).read_bytes() for name in ("io", "stat", "status")]
+    by_parser = [[*proc, SYSCALL_LINE], SYMBOLS, layouts(), [dump_order(work)]]
+    return [bytes([parser]) + seed for parser, seeds in enumerate(by_parser) for seed in seeds]
+
+
 def make_seeds(folder):
     """Fills FOLDER/TARGET/, also with the inputs that once found a fault."""
     with tempfile.TemporaryDirectory() as name:
@@ -165,6 +193,7 @@ def make_seeds(folder):
             dumps[encoding] = [(work / "dump").read_bytes(),
                                (FIXTURES / f"dump-0.1.0.{encoding}").read_bytes()]
         packed = pack(work)
+        small = small_inputs(work)
         spools, manifest = job_files(work)
 
     seeds = {
@@ -180,6 +209,7 @@ def make_seeds(folder):
                   b"now-3days", b"25/3/2025", b"@1743422400", b"python3 -W x -m a.b"],
         "manifest": [manifest],
         "pack": [packed],
+        "small_parsers": small,
     }
     for target, inputs in seeds.items():
         os.makedirs(folder / target, exist_ok=True)
