@@ -34,8 +34,8 @@ struct spool_header {
     uint32_t precedes_probes; /* it is the tracer's, and the probes have one for the same program */
     uint32_t removals;        /* odd while nodes are being taken out of the tree */
 
-    /* Another process writes none but these. The first is the observer's (stats/schema/waits.h), and
-     * the rest are about dumps (transport/dumper.h). */
+    /* Another process writes none but these. The first is the observer's (stats/schema/waits.h),
+     * and the rest are about dumps (transport/dumper.h). */
     uint64_t stall_ns;
     uint32_t dump_requests; /* a futex */
     uint32_t dumps_served;  /* the requests that the latest dump answered */

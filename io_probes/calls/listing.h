@@ -18,7 +18,8 @@ HOT_INLINE struct listing listing_on(int fd)
 {
     const struct descriptor *descriptor = descriptor_at(fd);
     uint64_t stamp = current_stamp();
-    struct stats_node *directory = FOLLOW(descriptor->stamp) == stamp ? LOAD(descriptor->listed) : NULL;
+    struct stats_node *directory =
+        FOLLOW(descriptor->stamp) == stamp ? LOAD(descriptor->listed) : NULL;
 
     return LIKELY(directory) ? (struct listing){directory, stamp} : listing_find(fd);
 }

@@ -25,7 +25,8 @@ void link_note_target(struct stats_lane *lane, struct stats_node *record, int fd
     if (LOAD(plain_files) >= MOST_PLAIN_FILES || subject_may_forbid_calls())
         return;
 
-    if (may_be_link(record) && path_of_descriptor(lane, fd, &target) && strcmp(target.text, record->name) != 0) {
+    if (may_be_link(record) && path_of_descriptor(lane, fd, &target) &&
+        strcmp(target.text, record->name) != 0) {
         STORE(plain_files, 0);
         stats_node_child(lane, &targets, record, target.text);
     } else {

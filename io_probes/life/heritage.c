@@ -26,7 +26,7 @@
 static const char separators[] = " :";
 
 /* Constant once `is_kept` is set. */
-static struct buffer library;
+static const char *library;
 static struct buffer own_variables;
 static bool is_kept;
 
@@ -60,7 +60,7 @@ static bool is_library(const char *path, size_t length)
 {
     const char *slash = memrchr(path, '/', length);
     const char *name = slash ? slash + 1 : path;
-    const char *ours = path_base(library.bytes);
+    const char *ours = path_base(library);
 
     return (size_t)(path + length - name) == strlen(ours) && starts_with(name, ours);
 }
@@ -135,7 +135,7 @@ static void add_without_library(struct builder *builder, const char *preload)
 static void add_with_library(struct builder *builder, const char *preload)
 {
     begin_entry(builder, PRELOAD);
-    add_text(builder, library.bytes);
+    add_text(builder, library);
     if (preload) {
         add_text(builder, ":");
         add_text(builder, preload + strlen(PRELOAD));
@@ -213,7 +213,7 @@ static bool needs(char *const *variables, struct heritage heritage)
 
     if (heritage.change == HERITAGE_WITHHOLD)
         return is_listed;
-    if (runtime_settings.disable || strpbrk(library.bytes, separators))
+    if (runtime_settings.disable || strpbrk(library, separators))
         return false;
     return heritage.phase || !is_listed ||
            (*runtime_settings.job && !find(variables, JOB_VARIABLE "="));
@@ -246,7 +246,7 @@ static bool is_out_of_reach(long result)
 /* faccessat judges by the real ids and without capabilities, as a new program will be judged. */
 bool heritage_library_is_in_reach(void)
 {
-    return !FOLLOW(is_kept) || !is_out_of_reach(SYSCALL(faccessat, AT_FDCWD, library.bytes, R_OK));
+    return !FOLLOW(is_kept) || !is_out_of_reach(SYSCALL(faccessat, AT_FDCWD, library, R_OK));
 }
 
 int heritage_job_obstacle(bool after_exec)
@@ -265,18 +265,31 @@ int heritage_job_obstacle(bool after_exec)
     return is_out_of_reach(result) || result == -EROFS ? (int)-result : 0;
 }
 
+/* Both are kept beside the settings, so that they take no pages of their own. */
 static void keep(void)
 {
+    struct buffer texts = {0};
+
     if (*own_object_path())
-        path_add_absolute(&library, own_object_path());
+        path_add_absolute(&texts, own_object_path());
+    buffer_add_char(&texts, '\0');
+
+    size_t library_size = texts.size;
 
     for (char *const *entry = variables_all(); *entry; entry++)
         if (starts_with(*entry, SETTING_PREFIX) && !starts_with(*entry, MARKER) &&
             strchr(*entry, '='))
-            strings_add(&own_variables, *entry);
+            strings_add(&texts, *entry);
 
-    if (*buffer_text(&library) && !own_variables.failed && runtime_settings.job)
+    char *kept =
+        texts.failed ? NULL : arena_copy_text(&runtime_settings.memory, texts.bytes, texts.size);
+
+    if (kept && *kept && runtime_settings.job) {
+        library = kept;
+        own_variables = (struct buffer){kept + library_size, texts.size - library_size};
         PUBLISH(is_kept, true);
+    }
+    buffer_free(&texts);
 }
 
 static bool is_among(const char *names, const char *entry)

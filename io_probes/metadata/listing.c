@@ -66,7 +66,8 @@ INTERPOSE(DIR *, fdopendir, (int fd))
 INTERPOSE(int, closedir, (DIR * stream))
 {
     int fd = stream ? dirfd(stream) : -1;
-    struct listing listing = descriptor_is_known(descriptor_at(fd)) ? listing_on(fd) : (struct listing){0};
+    struct listing listing =
+        descriptor_is_known(descriptor_at(fd)) ? listing_on(fd) : (struct listing){0};
 
     descriptor_forget(fd);
 
@@ -100,16 +101,16 @@ HOT_INLINE void count_entry(DIR *stream, uint64_t start, bool has_entry)
     {                                                                  \
         uint64_t start = clock_if_empty(stream);                       \
         void *entry = COUNTED(name)(stream);                           \
-\
-        count_entry(stream, start, entry != NULL);      \
+                                                                       \
+        count_entry(stream, start, entry != NULL);                     \
         return entry;                                                  \
     }                                                                  \
     INTERPOSE(int, name##_r, (DIR * stream, void *room, void **entry)) \
     {                                                                  \
         uint64_t start = clock_if_empty(stream);                       \
         int error = COUNTED(name##_r)(stream, room, entry);            \
-\
-        count_entry(stream, start, !error && *entry);   \
+                                                                       \
+        count_entry(stream, start, !error && *entry);                  \
         return error;                                                  \
     }
 

@@ -1,8 +1,9 @@
 """The log that ranks write together: shared records, a site's settings, and failure."""
+import csv
 import re
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import pvariance
 
@@ -102,6 +103,22 @@ def test_a_log_folder_with_a_colon_is_no_file_system(library):
     mpi = Mpi(library)
     log = mpi.log_of(2, mpi.build("uneven.c"), logs="../nfs:logs")
     assert log["shared"]["MPIIO_BYTES_WRITTEN"] == 300
+
+
+@on_both
+@pytest.mark.parametrize("logs", ["../logs", "../nfs:logs"])
+def test_ranks_write_a_log_that_is_too_large_for_rank_0_alone(iotree, library, logs):
+    mpi = Mpi(library)
+    done = mpi.profile(3, mpi.build("many.c"), logs=logs,
+                       env={"IOTREE_MPI_LOG_HINTS": "cb_nodes=2;junk;=;a="})
+    (log,) = Path(logs).iterdir()
+    records = Counter((row["layer"], row["rank"], row["bytes_written"]) for row in csv.DictReader(
+        iotree("parse", "--csv", log).stdout.splitlines()))
+
+    assert done.stderr == "" and log.stat().st_size > 1 << 20
+    assert records == {("posix", "-1", "3"): 2499, ("stdio", "-1", "3"): 250,
+                       ("posix", "0", "1"): 6001, ("posix", "1", "1"): 6001,
+                       ("posix", "2", "1"): 6000}
 
 
 @on_both

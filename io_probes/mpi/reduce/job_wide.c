@@ -8,7 +8,6 @@
 #include "stats/schema/stacks.h"
 
 #include <errno.h>
-#include <limits.h>
 
 static bool is_job_wide(const struct stats_entry *entry)
 {
@@ -69,62 +68,26 @@ static bool take_from(struct stats_entry *from, struct stats_tree *tree, struct 
     return true;
 }
 
-static void send_tree(struct team *team, const struct stats_tree *tree, int to)
+static void pack_tree(void *tree, struct buffer *out)
 {
-    const struct mpi *mpi = team->mpi;
-    struct buffer bytes = {0};
-
-    if (tree->root)
-        stats_encode(tree, &bytes);
-    if (bytes.failed || bytes.size > INT_MAX)
-        team_fail(team, ENOMEM);
-
-    int64_t size = team->error ? 0 : (int64_t)bytes.size;
-
-    team_check(team, mpi->Send(&size, 1, mpi->int64, to, 0, team->comm));
-    team_check(team, mpi->Send(bytes.bytes, (int)size, mpi->byte, to, 0, team->comm));
-    buffer_free(&bytes);
+    stats_encode(tree, out);
 }
 
-/* Without room the message is still taken, and reported as cut. */
-static void receive_tree(struct team *team, struct stats_tree *tree, int from)
+static bool absorb_tree(void *context, struct cursor in)
 {
-    const struct mpi *mpi = team->mpi;
+    struct stats_tree *tree = context;
     struct stats_tree theirs = {0};
-    struct buffer bytes = {0};
-    int64_t size = 0;
-
-    team_check(team, mpi->Recv(&size, 1, mpi->int64, from, 0, team->comm, mpi->no_status));
-
-    char *room = buffer_reserve(&bytes, (size_t)size);
-    struct cursor in = cursor_over(room, (size_t)size);
-
-    team_check(team, mpi->Recv(room, room ? (int)size : 0, mpi->byte, from, 0, team->comm,
-                               mpi->no_status));
-    if (size > 0 && !team->error &&
-        (stats_decode(&in, &theirs) != UCS_OK ||
-         stats_tree_merge(tree, tree->root, theirs.root) != UCS_OK))
-        team_fail(team, ENOMEM);
+    bool fits = stats_decode(&in, &theirs) == UCS_OK &&
+                stats_tree_merge(tree, tree->root, theirs.root) == UCS_OK;
 
     stats_tree_free(&theirs);
-    buffer_free(&bytes);
+    return fits;
 }
 
 void job_wide_reduce(struct team *team, struct stats_entry *process, struct stats_tree *tree)
 {
-    int64_t rank = team->job->rank;
-
     if (!stats_tree_root(tree, "") || (process && !take_from(process, tree, tree->root)) ||
         !calls_add_rank_spread(tree, tree->root))
         team_fail(team, ENOMEM);
-
-    /* Trees differ in size, which MPI_Reduce can't serve: this is its binomial tree by hand. */
-    for (int64_t step = 1; step < team->job->size; step *= 2) {
-        if (rank & step) {
-            send_tree(team, tree, (int)(rank - step));
-            return;
-        }
-        if (rank + step < team->job->size)
-            receive_tree(team, tree, (int)(rank + step));
-    }
+    team_gather(team, &(struct gathering){pack_tree, absorb_tree, tree});
 }

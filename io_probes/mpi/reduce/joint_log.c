@@ -7,11 +7,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <isa-l/crc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Open MPI refuses longer keys, and would tell the program's error handler. */
 enum { LONGEST_HINT_KEY = 35, LONGEST_HINT_VALUE = 255 };
+
+/* Up to this size, sending a log to rank 0 takes less than opening it on every rank. */
+enum { LARGEST_GATHERED = 1 << 20 };
 
 struct layout {
     const struct buffer *pieces[JOB_PARTS];
@@ -19,6 +23,14 @@ struct layout {
     int64_t offsets[JOB_PARTS]; /* of this rank's pieces: at first within their parts */
     int64_t end;                /* of the last part */
     int64_t checksum;           /* of the trailer */
+};
+
+/* A log until it has its name. Only rank 0 uses the writer, the facts and the file. */
+struct draft {
+    struct job_writer *writer;
+    const struct job_facts *facts;
+    struct layout layout;
+    struct log_file file;
 };
 
 /* A CRC-32 is a polynomial with its highest bit as the constant term. These are x to the power of
@@ -39,13 +51,18 @@ static uint32_t crc_multiply(uint32_t a, uint32_t b)
     return product;
 }
 
+static uint32_t checksum_of(const struct buffer *piece)
+{
+    return crc32_gzip_refl(0, (const uint8_t *)piece->bytes, piece->size);
+}
+
 /* A CRC is linear: each rank shifts its own past the bytes that follow, and all are XORed. */
 static void add_up_checksum(struct team *team, struct layout *layout)
 {
     const struct buffer *piece = layout->pieces[JOB_PART_TRAILER];
     int64_t after =
         layout->sizes[JOB_PART_TRAILER] - layout->offsets[JOB_PART_TRAILER] - (int64_t)piece->size;
-    uint32_t own = crc32_gzip_refl(0, (const uint8_t *)piece->bytes, piece->size);
+    uint32_t own = checksum_of(piece);
 
     for (uint32_t shift = CRC_BYTE; after > 0; after /= 2, shift = crc_multiply(shift, shift))
         if (after % 2)
@@ -55,22 +72,33 @@ static void add_up_checksum(struct team *team, struct layout *layout)
     team_combine(team, team->mpi->bit_xor, &layout->checksum, 1);
 }
 
-static void measure(struct team *team, struct layout *layout)
+/* False, on all ranks, if any has failed. */
+static bool measure(struct team *team, struct layout *layout)
 {
-    const struct mpi *mpi = team->mpi;
+    int64_t sums[JOB_PARTS + 1] = {0};
 
-    for (unsigned part = 0; part < JOB_PARTS; part++) {
-        layout->sizes[part] = (int64_t)layout->pieces[part]->size;
-        if (layout->sizes[part] > INT_MAX)
+    for (unsigned part = 0; !team->error && part < JOB_PARTS; part++) {
+        sums[part] = (int64_t)layout->pieces[part]->size;
+        if (sums[part] > INT_MAX)
             team_fail(team, EFBIG);
     }
+    sums[JOB_PARTS] = team->error != 0;
+    team_combine(team, team->mpi->sum, sums, COUNT_OF(sums));
 
-    team_check(team, mpi->Scan(layout->sizes, layout->offsets, JOB_PARTS, mpi->int64, mpi->sum,
-                               team->comm));
+    memcpy(layout->sizes, sums, sizeof layout->sizes);
+    return sums[JOB_PARTS] == 0 || team_agrees(team);
+}
+
+static void find_offsets(struct team *team, struct layout *layout)
+{
+    const struct mpi *mpi = team->mpi;
+    int64_t own[JOB_PARTS];
+
     for (unsigned part = 0; part < JOB_PARTS; part++)
-        layout->offsets[part] -= layout->sizes[part];
-    team_combine(team, mpi->sum, layout->sizes, JOB_PARTS);
-    add_up_checksum(team, layout);
+        own[part] = (int64_t)layout->pieces[part]->size;
+    team_check(team, mpi->Scan(own, layout->offsets, JOB_PARTS, mpi->int64, mpi->sum, team->comm));
+    for (unsigned part = 0; part < JOB_PARTS; part++)
+        layout->offsets[part] -= own[part];
 }
 
 static void place_after(struct layout *layout, int64_t head_size)
@@ -181,14 +209,13 @@ static void write_pieces(struct team *team, const struct layout *layout, const c
 }
 
 /* Rank 0's part. Gives the size of the head. */
-static int64_t begin_file(struct team *team, struct job_writer *writer,
-                          const struct job_facts *facts, struct layout *layout,
-                          struct log_file *file)
+static int64_t begin_file(struct team *team, struct draft *draft)
 {
+    struct layout *layout = &draft->layout;
     struct buffer head = {0};
-    int fd = log_file_begin(file, facts, team->job->settings->log_dir);
+    int fd = log_file_begin(&draft->file, draft->facts, team->job->settings->log_dir);
 
-    job_writer_head(writer, facts, (const uint64_t *)layout->sizes, &head);
+    job_writer_head(draft->writer, draft->facts, (const uint64_t *)layout->sizes, &head);
 
     int64_t head_size = (int64_t)head.size;
 
@@ -211,37 +238,113 @@ static void set_path(struct buffer *path, const char *name)
     free(absolute);
 }
 
+/* Each rank writes its own pieces. */
+static void write_together(struct team *team, struct draft *draft, struct buffer *path)
+{
+    struct layout *layout = &draft->layout;
+    int64_t head_size = 0;
+
+    find_offsets(team, layout);
+    add_up_checksum(team, layout);
+    if (team->job->rank == 0) {
+        head_size = begin_file(team, draft);
+        set_path(path, draft->file.partial);
+    }
+
+    team_combine(team, team->mpi->max, &head_size, 1);
+    if (team->job->rank != 0)
+        place_after(layout, head_size);
+    if (team_broadcast(team, path, 0))
+        write_pieces(team, layout, buffer_text(path));
+    team_agrees(team);
+}
+
+static void pack_parts(void *context, struct buffer *out)
+{
+    const struct buffer *parts = context;
+
+    for (unsigned part = 0; part < JOB_PARTS; part++) {
+        buffer_add_varint(out, parts[part].size);
+        buffer_add(out, parts[part].bytes, parts[part].size);
+        out->failed |= parts[part].failed;
+    }
+}
+
+static bool absorb_parts(void *context, struct cursor in)
+{
+    struct buffer *parts = context;
+
+    for (unsigned part = 0; part < JOB_PARTS; part++) {
+        uint64_t size = cursor_varint(&in);
+        const void *bytes = cursor_take(&in, size);
+
+        if (bytes && size)
+            buffer_add(&parts[part], bytes, size);
+    }
+    return !in.overrun;
+}
+
+/* Rank 0 gets the whole of each part, and writes alone. */
+static void write_gathered(struct team *team, struct draft *draft)
+{
+    struct layout *layout = &draft->layout;
+    struct buffer parts[JOB_PARTS] = {0};
+
+    for (unsigned part = 0; part < JOB_PARTS; part++) {
+        if (layout->pieces[part]->size)
+            buffer_add(&parts[part], layout->pieces[part]->bytes, layout->pieces[part]->size);
+        layout->pieces[part] = &parts[part];
+    }
+    team_gather(team, &(struct gathering){pack_parts, absorb_parts, parts});
+
+    if (team->job->rank == 0) {
+        layout->checksum = checksum_of(&parts[JOB_PART_TRAILER]);
+        begin_file(team, draft);
+        if (!team->error)
+            write_separately(team, layout, draft->file.partial);
+    }
+    for (unsigned part = 0; part < JOB_PARTS; part++)
+        buffer_free(&parts[part]);
+}
+
+/* Rank 0 names the log or removes it, and tells the others in one step. */
+static bool end_file(struct team *team, struct draft *draft, struct buffer *path)
+{
+    struct {
+        int error;
+        char path[PATH_MAX];
+    } outcome = {0};
+
+    if (team->job->rank == 0) {
+        outcome.error = log_file_end(&draft->file, team->error, outcome.path, sizeof outcome.path);
+        set_path(path, outcome.path);
+        snprintf(outcome.path, sizeof outcome.path, "%s", buffer_text(path));
+    }
+
+    team->error = 0;
+    team_check(team, team->mpi->Bcast(&outcome, sizeof outcome, team->mpi->byte, 0, team->comm));
+    team_fail(team, outcome.error);
+    path->size = 0;
+    buffer_add_text(path, outcome.path);
+    return !team->error;
+}
+
 bool joint_log_write(struct team *team, struct job_writer *writer, const struct job_facts *facts,
                      struct buffer *path)
 {
-    bool is_first = team->job->rank == 0;
-    struct layout layout = {0};
-    struct log_file file;
-    int64_t head_size = 0;
+    struct draft draft = {writer, facts};
+    int64_t size = 0;
 
-    if (!writer || !job_writer_finish(writer, facts->end_unix_ns, layout.pieces))
+    if (!writer || !job_writer_finish(writer, facts->end_unix_ns, draft.layout.pieces))
         team_fail(team, ENOMEM);
-    if (!team_agrees(team) || !writer)
+    if (!measure(team, &draft.layout) || !writer)
         return false;
 
-    measure(team, &layout);
-    if (is_first) {
-        head_size = begin_file(team, writer, facts, &layout, &file);
-        set_path(path, file.partial);
-    }
-    team_combine(team, team->mpi->max, &head_size, 1);
-    if (!is_first)
-        place_after(&layout, head_size);
-
-    if (team_broadcast(team, path, 0))
-        write_pieces(team, &layout, buffer_text(path));
-    team_agrees(team);
-
-    if (is_first) {
-        char name[PATH_MAX] = "";
-
-        team_fail(team, log_file_end(&file, team->error, name, sizeof name));
-        set_path(path, name);
-    }
-    return team_broadcast(team, path, 0);
+    for (unsigned part = 0; part < JOB_PARTS; part++)
+        size += draft.layout.sizes[part];
+    if (size <= LARGEST_GATHERED)
+        write_gathered(team, &draft);
+    else
+        write_together(team, &draft, path);
+    return end_file(team, &draft, path);
 }

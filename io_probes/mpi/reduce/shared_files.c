@@ -9,24 +9,29 @@
 #include <errno.h>
 
 /* Rows in one reduction: they stay in the processor's cache. */
-enum { BATCH = 256 };
+enum { BATCH = 128 };
 
-/* The files that this rank used. */
-struct files {
-    struct id_table by_key;
-    struct buffer keys;               /* rank 0's, once they are broadcast */
-    struct buffer shared[MODULE_IDS]; /* pointers to entries, in the same order on every rank */
+/* Rank 0 offers its files in lots of a fixed size, so that no rank has to find room in between. */
+enum { LOT = 1024 };
+
+struct lot {
+    uint64_t left; /* files, with this lot's */
+    uint64_t keys[LOT];
 };
 
 struct reduction {
     struct team *team;
+    struct id_table by_key; /* the files that this rank used */
+    struct buffer keys;     /* of the same, in their order */
+    mpi_handle op;
+    int64_t batches; /* so far, of all modules */
+    char *lifted;    /* the rows of a batch; NULL without memory */
+    char *merged;
+
+    /* Of the module being reduced. */
     struct role_columns columns;
     size_t row_size;
     mpi_handle type;
-    mpi_handle op;
-    char *lifted;
-    char *merged;
-    int64_t batches; /* so far, of all modules */
 };
 
 /* An MPI operation has no argument to say what its rows are. */
@@ -40,7 +45,7 @@ static bool is_used(const struct stats_entry *file)
     return false;
 }
 
-static void list_mount(struct team *team, struct files *files, struct stats_entry *mount)
+static void list_mount(struct reduction *work, struct stats_entry *mount)
 {
     STATS_EACH_CHILD (file, mount) {
         const struct module *module = module_of_entry(file);
@@ -48,52 +53,17 @@ static void list_mount(struct team *team, struct files *files, struct stats_entr
         if (!module || file->cls->count != module->cls->count || !is_used(file))
             continue;
 
-        uint64_t key = hash_text(module_id(module), file->name);
-        union id_value *place = id_table_place(&files->by_key, key);
+        /* Equal keys must be of one module, on every rank. */
+        uint64_t key = hash_text(0, file->name) / MODULE_IDS * MODULE_IDS + module_id(module);
+        union id_value *place = id_table_place(&work->by_key, key);
 
         if (!place) {
-            team_fail(team, ENOMEM);
+            team_fail(work->team, ENOMEM);
         } else if (!place->pointer) {
             place->pointer = file;
-            buffer_add(&files->keys, &key, sizeof key);
+            buffer_add(&work->keys, &key, sizeof key);
         }
     }
-}
-
-/* What all ranks used is among rank 0's files, so nobody needs more than its own and those. */
-static void find_shared(struct team *team, struct files *files)
-{
-    const struct mpi *mpi = team->mpi;
-
-    if (!team_broadcast(team, &files->keys, 0))
-        return;
-
-    const uint64_t *keys = (const void *)files->keys.bytes;
-    size_t count = files->keys.size / sizeof *keys;
-    size_t size = count / 8 + 1;
-    struct buffer bits = {0};
-    uint8_t *own = (uint8_t *)buffer_reserve(&bits, 2 * size);
-
-    if (!own)
-        team_fail(team, ENOMEM);
-    if (team_agrees(team) && own) {
-        uint8_t *common = own + size;
-
-        memset(own, 0, size);
-        for (size_t i = 0; i < count; i++)
-            own[i / 8] |= (uint8_t)((id_table_get(&files->by_key, keys[i]).number != 0) << i % 8);
-        team_check(team,
-                   mpi->Allreduce(own, common, (int)size, mpi->byte, mpi->bit_and, team->comm));
-
-        for (size_t i = 0; i < count; i++) {
-            void *file =
-                common[i / 8] >> i % 8 & 1 ? id_table_get(&files->by_key, keys[i]).pointer : NULL;
-
-            if (file)
-                buffer_add(&files->shared[module_id(module_of_entry(file))], &file, sizeof file);
-        }
-    }
-    buffer_free(&bits);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature. */
@@ -128,13 +98,20 @@ static void reduce_batch(struct reduction *work, struct stats_entry *const *file
     }
 }
 
+/* Those of the lot's files that belong to one module, and that all ranks have. */
 static void reduce_module(struct reduction *work, const struct module *module,
-                          const struct buffer *list)
+                          const struct lot *lot, const uint8_t *is_common)
 {
     struct team *team = work->team;
     const struct mpi *mpi = team->mpi;
-    struct stats_entry *const *files = (const void *)list->bytes;
-    size_t count = list->size / sizeof(struct stats_entry *);
+    struct stats_entry *files[LOT];
+    size_t count = 0;
+
+    for (size_t i = 0; i < MIN(lot->left, LOT); i++)
+        if (is_common[i] && lot->keys[i] % MODULE_IDS == module_id(module))
+            files[count++] = id_table_get(&work->by_key, lot->keys[i]).pointer;
+    if (count == 0)
+        return;
 
     class_being_reduced = module->cls;
     work->columns = role_columns_of(module->cls);
@@ -144,47 +121,58 @@ static void reduce_module(struct reduction *work, const struct module *module,
     team_check(team, mpi->Type_commit(&work->type));
 
     for (size_t done = 0; done < count; done += BATCH)
-        reduce_batch(work, files + done, count - done < BATCH ? count - done : BATCH);
+        reduce_batch(work, files + done, MIN(count - done, BATCH));
     mpi->Type_free(&work->type);
 }
 
-static void reduce_all(struct team *team, const struct files *files)
+/* What all ranks used is among rank 0's files. A rank that has failed says that it has none. False
+ * after the last lot. */
+static bool reduce_lot(struct reduction *work, size_t first)
 {
-    const size_t room =
-        BATCH * (sizeof(struct ranked_row) + LAYER_MOST_COUNTERS * sizeof(uint64_t));
-    struct reduction work = {.team = team};
-    struct buffer rows = {0};
+    struct team *team = work->team;
+    const struct mpi *mpi = team->mpi;
+    struct lot lot = {0};
+    uint8_t is_own[LOT] = {0};
+    uint8_t is_common[LOT] = {0};
 
-    work.lifted = buffer_reserve(&rows, 2 * room);
+    if (team->job->rank == 0 && !team->error)
+        lot.left = BUFFER_COUNT(uint64_t, &work->keys) - first;
+    if (lot.left)
+        memcpy(lot.keys, (uint64_t *)work->keys.bytes + first,
+               MIN(lot.left, LOT) * sizeof *lot.keys);
+    team_check(team, mpi->Bcast(&lot, sizeof lot, mpi->byte, 0, team->comm));
+
+    for (size_t i = 0; !team->error && i < MIN(lot.left, LOT); i++)
+        is_own[i] = id_table_get(&work->by_key, lot.keys[i]).pointer != NULL;
+    team_check(team, mpi->Allreduce(is_own, is_common, LOT, mpi->byte, mpi->bit_and, team->comm));
+
     for (unsigned id = 0; id < MODULE_IDS; id++)
-        if (rows.failed || files->shared[id].failed)
-            team_fail(team, ENOMEM);
-
-    if (team_agrees(team)) {
-        work.merged = work.lifted + room;
-        team_check(team, team->mpi->Op_create(merge_rows, true, &work.op));
-        for (unsigned id = 0; id < MODULE_IDS; id++)
-            if (files->shared[id].size)
-                reduce_module(&work, &modules[id], &files->shared[id]);
-        team->mpi->Op_free(&work.op);
-    }
-    buffer_free(&rows);
+        reduce_module(work, &modules[id], &lot, is_common);
+    return lot.left > LOT;
 }
 
 void shared_files_reduce(struct team *team, struct stats_entry *process)
 {
-    struct files files = {0};
+    const size_t room =
+        BATCH * (sizeof(struct ranked_row) + LAYER_MOST_COUNTERS * sizeof(uint64_t));
+    struct buffer rows = {0};
+    struct reduction work = {.team = team, .lifted = buffer_reserve(&rows, 2 * room)};
 
     if (process)
         STATS_EACH_CHILD (child, process)
             if (stats_entry_is(child, &mount_class))
-                list_mount(team, &files, child);
+                list_mount(&work, child);
+    if (!work.lifted || work.keys.failed)
+        team_fail(team, ENOMEM);
+    else
+        work.merged = work.lifted + room;
 
-    find_shared(team, &files);
-    reduce_all(team, &files);
+    team_check(team, team->mpi->Op_create(merge_rows, true, &work.op));
+    for (size_t first = 0; reduce_lot(&work, first);)
+        first += LOT;
+    team->mpi->Op_free(&work.op);
 
-    id_table_free(&files.by_key);
-    buffer_free(&files.keys);
-    for (unsigned id = 0; id < MODULE_IDS; id++)
-        buffer_free(&files.shared[id]);
+    id_table_free(&work.by_key);
+    buffer_free(&work.keys);
+    buffer_free(&rows);
 }

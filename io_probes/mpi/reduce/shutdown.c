@@ -151,11 +151,10 @@ static bool write_logs(struct shutdown *work, struct process_trees *trees)
 
     if (own_epochs && !list_epochs(&epochs, trees))
         team_fail(&work->team, ENOMEM);
-    team_combine(&work->team, work->team.mpi->max, largest, COUNT_OF(largest));
+
+    bool is_written = team_agrees_on(&work->team, largest, COUNT_OF(largest));
+
     work->facts.end_unix_ns = (uint64_t)largest[1];
-
-    bool is_written = team_agrees(&work->team);
-
     for (uint32_t number = 1; is_written && number <= largest[0]; number++)
         is_written = write_epoch(work, id_table_get(&epochs, number).pointer, number);
     id_table_free(&epochs);

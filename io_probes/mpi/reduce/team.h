@@ -1,10 +1,12 @@
 /* The ranks while they write a log. shutdown.c leads them through its steps: shared_files.c and
  * job_wide.c reduce the counts, and joint_log.c writes. Every function here is collective.
  *
- * A rank that fails notes it and goes on with the collectives, so that nobody waits for it. */
+ * A rank that fails notes it and goes on with the collectives, so that nobody waits for it. Each
+ * collective makes all ranks wait for the slowest, so there are as few as can be. */
 #ifndef IOTREE_IO_PROBES_MPI_REDUCE_TEAM_H
 #define IOTREE_IO_PROBES_MPI_REDUCE_TEAM_H
 
+#include "base/cursor.h"
 #include "io_probes/mpi/reduce/shutdown.h"
 
 struct team {
@@ -18,14 +20,26 @@ struct team {
 void team_fail(struct team *team, int error);
 void team_check(struct team *team, int result);
 
-/* Whether no rank has failed. If one has, all have its error from now on. */
+/* Whether no rank has failed. If one has, all have its error from now on. In the same step, the
+ * second makes each value the largest that any rank has in that place. */
 bool team_agrees(struct team *team);
+bool team_agrees_on(struct team *team, int64_t *largest, size_t count);
 
 /* Each value becomes the largest, or the sum, that any rank has in that place. */
 void team_combine(struct team *team, mpi_handle op, int64_t *values, size_t count);
 
 /* Gives every rank the bytes that `root` has. False, on all ranks, if any has failed. */
 bool team_broadcast(struct team *team, struct buffer *bytes, int root);
+
+/* What a rank holds, as bytes, and how it takes in those of the ranks that follow it. */
+struct gathering {
+    void (*pack)(void *context, struct buffer *out);
+    bool (*absorb)(void *context, struct cursor in); /* false without memory */
+    void *context;
+};
+
+/* Brings all to rank 0, in the order of the ranks. That one also learns of any rank's failure. */
+void team_gather(struct team *team, const struct gathering *gathering);
 
 /* Reduces the files that every rank used. For each of them, one rank is left with the merged row
  * and the others with zeros, and the ranks take turns at being that one. `process` may be NULL. */
