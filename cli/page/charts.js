@@ -1,6 +1,7 @@
 // Bar charts, drawn by Chart.js once they come near the view.
 import {make} from './dom.js';
-import {bytes, count, hours, largest, roundStep, seconds, sum, terse} from './format.js';
+import {bytes, count, hours, largest, roundBytesStep, roundStep, seconds, sum,
+        terse} from './format.js';
 import {colour, isPrinting, onThemeChange} from './theme.js';
 
 /**
@@ -23,17 +24,13 @@ const UNIT_FORMATS = {
 };
 const LONGEST_LABEL = 24;
 
-/**
- * Steps are round in the unit that labels them, such as GiB.
- * @param {Bars} bars
- */
+/** @param {Bars} bars */
 function valueStep(bars) {
     const most = largest(bars.labels.map((_, index) =>
         (bars.stacks ? sum : largest)(bars.series.map(series => series.values[index])))) || 1;
-    const scale = bars.unit === 'bytes' ? 1024 ** Math.floor(Math.log2(most) / 10) : 1;
-    const step = roundStep(most / scale, 5) * scale;
+    const step = (bars.unit === 'bytes' ? roundBytesStep : roundStep)(most, 5);
 
-    return bars.unit === 'calls' || bars.unit === 'bytes' ? Math.max(step, 1) : step;
+    return bars.unit === 'calls' ? Math.max(step, 1) : step;
 }
 
 /** @param {Bars} bars */

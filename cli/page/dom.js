@@ -1,4 +1,5 @@
 // Builds elements. Strings become text nodes; the security policy refuses all parsing of HTML.
+import {clamp} from './format.js';
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
@@ -37,6 +38,11 @@ export function card(title, ...children) {
     return make('div', 'card', title && make('h3', '', title), ...children);
 }
 
+/** @param {string} title @param {string} remark which follows it in small print */
+export function remarkedTitle(title, remark) {
+    return make('h3', '', `${title} `, make('span', 'note', remark));
+}
+
 /** @param {string} title @param {Child[]} children */
 export function panel(title, ...children) {
     return make('div', '', make('h4', '', title), ...children);
@@ -67,7 +73,7 @@ export function bar(parts, title = '') {
     return make('div', {class: 'bar', title}, ...parts.map(([share, name]) => {
         const part = make('span', '');
 
-        part.style.width = `${100 * Math.min(Math.max(share, 0), 1) || 0}%`;
+        part.style.width = `${100 * clamp(share, 0, 1) || 0}%`;
         part.style.minWidth = name && share > 0 ? '1px' : '';
         part.style.background = name && `var(--${name})`;
         return part;

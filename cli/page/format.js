@@ -95,6 +95,21 @@ export function roundStep(span, steps) {
     return power * ([1, 2, 5].find(factor => factor * power * steps >= span) || 10);
 }
 
+/**
+ * The same for bytes: the step is round in the unit that labels it, such as GiB, and at least 1.
+ * @param {number} span @param {number} steps
+ */
+export function roundBytesStep(span, steps) {
+    const unit = 1024 ** Math.floor(Math.log2(span) / 10);
+
+    return Math.max(roundStep(span / unit, steps) * unit, 1);
+}
+
+/** @param {number} value @param {number} least @param {number} most */
+export function clamp(value, least, most) {
+    return Math.min(Math.max(value, least), most);
+}
+
 /** @param {number[]} values */
 export function sum(values) {
     return values.reduce((total, value) => total + value, 0);

@@ -1,7 +1,7 @@
 // A canvas with time along its bottom, whose cells tell their numbers to the pointer and to the
 // arrow keys. All have the same margins, so that plots of one run share an axis.
 import {make} from './dom.js';
-import {roundStep, seconds, terse} from './format.js';
+import {clamp, roundStep, seconds, terse} from './format.js';
 import {colour, onThemeChange} from './theme.js';
 
 const PLOT_MARGIN = {left: 62, right: 70};
@@ -85,7 +85,7 @@ export class Plot {
     drawTimeAxis() {
         const {start, end} = this.time;
         const step = roundStep(end - start, Math.max(this.width / 90, 2));
-        const decimals = Math.min(Math.max(-Math.floor(Math.log10(step)), 0), 9);
+        const decimals = clamp(-Math.floor(Math.log10(step)), 0, 9);
 
         for (let tick = Math.ceil(start / step); tick * step <= end + step / 1e3; tick++) {
             const time = tick * step;
@@ -145,13 +145,11 @@ export class Plot {
         const moves = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]};
         const move = moves[event.key];
         const size = this.tip.hidden ? 0 : event.shiftKey ? 10 : 1;
-        const within = (/** @type {number} */ at, /** @type {number} */ end) =>
-            Math.min(Math.max(at, 0), end - 1);
 
         if (move && !event.altKey) {
             event.preventDefault();
-            this.showTip({column: within(this.cursor.column + size * move[0], this.columns),
-                          row: within(this.cursor.row + size * move[1], this.rows)});
+            this.showTip({column: clamp(this.cursor.column + size * move[0], 0, this.columns - 1),
+                          row: clamp(this.cursor.row + size * move[1], 0, this.rows - 1)});
         }
     }
 

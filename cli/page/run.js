@@ -1,5 +1,5 @@
 // What a page says first of a run: its verdict, its totals, how it ended, and its findings.
-import {bar, make, tiles} from './dom.js';
+import {bar, make, note, remarkedTitle, tiles} from './dom.js';
 import {bytes, count, percent, seconds} from './format.js';
 
 /** @param {Summary} summary */
@@ -7,11 +7,14 @@ export function programName({command}) {
     return command.split(' ')[0].replace(/.*\/(?=.)/, '') || 'Unnamed program';
 }
 
+/** @param {{file: string, line: number}} site */
+export function sitePlace({file, line}) {
+    return line ? `${file}:${line}` : file;
+}
+
 /** @param {{function: string, file: string, line: number}} site */
 export function siteWords(site) {
-    const place = site.line ? `${site.file}:${site.line}` : site.file;
-
-    return place ? `${site.function} (${place})` : site.function;
+    return sitePlace(site) ? `${site.function} (${sitePlace(site)})` : site.function;
 }
 
 /** @param {Summary} summary */
@@ -35,7 +38,7 @@ export function runTiles({run_time, io_time, stall_time, waits, total, processes
 export function endingLines({endings: {killed, failed, unseen}}) {
     const others = [failed, unseen].filter(Boolean).join(' ');
 
-    return [killed && make('p', 'alarm ending', killed), others && make('p', 'note', others)];
+    return [killed && make('p', 'alarm ending', killed), others && note(others)];
 }
 
 /**
@@ -66,12 +69,11 @@ export function findingCard(finding, {run_time}, links) {
     });
 
     return make('article', 'card finding',
-                make('div', '', finding.is_upper_bound && make('p', 'note', 'up to'),
+                make('div', '', finding.is_upper_bound && note('up to'),
                      make('div', 'cost', seconds(finding.seconds)),
                      share > 0 && bar([[share, 'alarm']]),
-                     share > 0 && make('p', 'note', `${percent(share)} of the run`)),
-                make('div', '',
-                     make('h3', '', `${finding.message} `, make('span', 'note', finding.rule)),
+                     share > 0 && note(`${percent(share)} of the run`)),
+                make('div', '', remarkedTitle(finding.message, finding.rule),
                      make('p', '', finding.evidence), ...sites, links?.toSites(finding),
                      make('p', 'advice', make('strong', '', 'Try: '), finding.advice)),
                 places.length > 0 && make('ul', '', ...places));

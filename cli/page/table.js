@@ -2,7 +2,7 @@
 // order and its search are choices of the address, named after its label.
 import {choose, chooseTyped, follow, slug} from './address.js';
 import {make} from './dom.js';
-import {count} from './format.js';
+import {bytes, count} from './format.js';
 import {isPrinting} from './theme.js';
 
 /**
@@ -23,6 +23,9 @@ import {isPrinting} from './theme.js';
  * @property {(text: string) => ((row: Row) => boolean) | undefined} [search] for special texts
  * @property {string} [hint] in the empty search field
  */
+
+/** A list of at most so many rows needs no search. */
+export const FEW_ROWS = 15;
 
 const ROW_HEIGHT = 30; // as --row
 const ROWS_HELD = 80;
@@ -62,6 +65,12 @@ export function pathCell(path) {
  */
 export function pathColumn(title, value) {
     return {title, value, style: 'wide', show: row => pathCell(value(row))};
+}
+
+/** @returns {Column<Volume>[]} */
+export function volumeColumns() {
+    return [numberColumn('Read', row => row.bytes_read, bytes),
+            numberColumn('Written', row => row.bytes_written, bytes)];
 }
 
 /** @template Row */
@@ -255,7 +264,7 @@ export function refillTables() {
  */
 export function listTable(label, list, columns, options = {}) {
     const {element} = new Table(label, list.rows, columns,
-                                {searches: list.rows.length > 15, ...options});
+                                {searches: list.rows.length > FEW_ROWS, ...options});
 
     if (list.rows.length < list.total)
         element.append(make('p', 'note alarm', `To keep the page small, only the main ${

@@ -1,7 +1,8 @@
-// Charts of how calls moved their bytes, for a layer or for one file in it.
+// Charts and columns of how calls moved their bytes, for a layer or for one file in it.
 import {barChart} from '../../page/charts.js';
 import {note, panel} from '../../page/dom.js';
-import {sum} from '../../page/format.js';
+import {bytes, sum} from '../../page/format.js';
+import {numberColumn} from '../../page/table.js';
 
 const SIZE_LABELS = ['≤ 100 B', '≤ 1 KiB', '≤ 10 KiB', '≤ 100 KiB', '≤ 1 MiB', '≤ 4 MiB',
                      '≤ 10 MiB', '≤ 100 MiB', '≤ 1 GiB', '> 1 GiB'];
@@ -10,6 +11,20 @@ const SIZE_LABELS = ['≤ 100 B', '≤ 1 KiB', '≤ 10 KiB', '≤ 100 KiB', '≤
 export function readAndWrite(reads, writes) {
     return [{name: 'read', colour: 'read', values: reads},
             {name: 'write', colour: 'write', values: writes}];
+}
+
+/**
+ * @template Row
+ * @param {(row: Row) => Volume & {reads: number, writes: number}} traffic
+ * @returns {import('../../page/table.js').Column<Row>[]}
+ */
+export function transferColumns(traffic) {
+    return [
+        numberColumn('Reads', row => traffic(row).reads),
+        numberColumn('Read', row => traffic(row).bytes_read, bytes),
+        numberColumn('Writes', row => traffic(row).writes),
+        numberColumn('Written', row => traffic(row).bytes_written, bytes),
+    ];
 }
 
 /**

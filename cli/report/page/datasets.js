@@ -1,7 +1,8 @@
 // The datasets of HDF5 and the variables of PnetCDF.
 import {card, note} from '../../page/dom.js';
-import {bytes, count, seconds} from '../../page/format.js';
+import {count, seconds} from '../../page/format.js';
 import {listTable, numberColumn, pathColumn, textColumn} from '../../page/table.js';
+import {transferColumns} from './access.js';
 
 /** @param {number[]} lengths */
 function shapeWords(lengths) {
@@ -13,10 +14,7 @@ export function datasetColumns() {
     return [
         pathColumn('Name', dataset => dataset.name),
         numberColumn('Time', dataset => dataset.call_time, seconds),
-        numberColumn('Reads', dataset => dataset.reads),
-        numberColumn('Read', dataset => dataset.bytes_read, bytes),
-        numberColumn('Writes', dataset => dataset.writes),
-        numberColumn('Written', dataset => dataset.bytes_written, bytes),
+        ...transferColumns((/** @type {Dataset} */ dataset) => dataset),
         textColumn('Chunks', dataset => shapeWords(dataset.chunk_shape)),
         textColumn('Usual access', dataset => shapeWords(dataset.access_shape)),
     ];

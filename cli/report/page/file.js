@@ -2,8 +2,8 @@
 import {follow, link} from '../../page/address.js';
 import {card, make, note, tiles} from '../../page/dom.js';
 import {bytes, count, counted, largest, percent, seconds, sum} from '../../page/format.js';
-import {Table, numberColumn, textColumn} from '../../page/table.js';
-import {patternPanel, sizesPanel} from './access.js';
+import {FEW_ROWS, Table, numberColumn, textColumn} from '../../page/table.js';
+import {patternPanel, sizesPanel, transferColumns} from './access.js';
 import {datasetColumns} from './datasets.js';
 import {RANK_SEARCH, rankColumn, sharedColumns} from './ranks.js';
 import {traceCard} from './trace.js';
@@ -69,10 +69,7 @@ function fileLayersCard(uses) {
         textColumn('Layer', use => use.title),
         numberColumn('Time', use => use.io_time, seconds),
         numberColumn('Opens', use => use.opens),
-        numberColumn('Reads', use => use.reads),
-        numberColumn('Read', use => use.bytes_read, bytes),
-        numberColumn('Writes', use => use.writes),
-        numberColumn('Written', use => use.bytes_written, bytes),
+        ...transferColumns((/** @type {Use} */ use) => use),
         numberColumn('Other calls', use => use.other_calls),
         ...uses.some(collective) ? [numberColumn('Collective', collective, percent)] : [],
         windowColumn('Writing', use => [use.first_write_us, use.last_write_us]),
@@ -103,7 +100,7 @@ function usersTable({processes}, uses) {
         numberColumn('Written', row => row.bytes_written, bytes),
         numberColumn('Read', row => row.bytes_read, bytes),
         numberColumn('Time', row => row.time, seconds),
-    ], {sort: 'Time', searches: rows.length > 15, ...RANK_SEARCH}).element;
+    ], {sort: 'Time', searches: rows.length > FEW_ROWS, ...RANK_SEARCH}).element;
 }
 
 /**
@@ -180,7 +177,7 @@ function fileContents(report, tree, path) {
             [note('To keep the page small, files that took so little time have only totals.')],
         datasets.length > 0 && card('Datasets and variables', new Table(
             'file datasets', datasets, datasetColumns(),
-            {sort: 'Time', searches: datasets.length > 15}).element),
+            {sort: 'Time', searches: datasets.length > FEW_ROWS}).element),
     ];
 }
 

@@ -1,26 +1,14 @@
 // The directory browser, and the table of all files.
 import {choose, follow} from '../../page/address.js';
+import {transferColumns} from './access.js';
 import {kindsTable} from './calls.js';
 import {bar, card, legend, linkButton, make, note, panel} from '../../page/dom.js';
-import {bytes, counted, seconds} from '../../page/format.js';
+import {counted, seconds} from '../../page/format.js';
 import {Table, numberColumn, pathCell, textColumn} from '../../page/table.js';
-import {timeByKind} from './tree.js';
+import {TIME_KINDS, fileCalls, timeByKind} from './tree.js';
 
 /** @typedef {import('./tree.js').Entry} Entry */
 /** @typedef {import('./tree.js').FileTree} FileTree */
-
-/**
- * @param {(entry: Entry) => Traffic} traffic
- * @returns {import('../../page/table.js').Column<Entry>[]}
- */
-function transferColumns(traffic) {
-    return [
-        numberColumn('Reads', entry => traffic(entry).reads),
-        numberColumn('Read', entry => traffic(entry).bytes_read, bytes),
-        numberColumn('Writes', entry => traffic(entry).writes),
-        numberColumn('Written', entry => traffic(entry).bytes_written, bytes),
-    ];
-}
 
 /** @param {Traffic} traffic @param {number} whole */
 function timeBar(traffic, whole) {
@@ -32,7 +20,7 @@ function timeBar(traffic, whole) {
 
 /** @param {Entry} entry */
 function allCalls({all}) {
-    return all.opens + all.reads + all.writes + all.other_calls + all.directory_calls;
+    return fileCalls(all) + all.directory_calls;
 }
 
 /**
@@ -44,10 +32,6 @@ function busiestDirectory(top, least = 0.95 * top.all.io_time) {
         child => child.children.length > 0 && child.all.io_time >= least);
 
     return next ? busiestDirectory(next, least) : top;
-}
-
-function timeLegend() {
-    return legend([['read', 'read'], ['write', 'write'], ['metadata', 'meta']]);
 }
 
 const LONGEST_NAMES = 300;
@@ -79,7 +63,7 @@ class DirectoryBrowser {
                 numberColumn('Failed', (/** @type {Entry} */ entry) => entry.all.failed_calls),
             ] : [],
             numberColumn('Opens', entry => entry.all.opens),
-            ...transferColumns(entry => entry.all),
+            ...transferColumns((/** @type {Entry} */ entry) => entry.all),
         ], {sort: 'Time'});
 
         follow('directory', path => this.enter(
@@ -162,7 +146,7 @@ export function directoriesSection(tree) {
     return [card('', browser.crumbs, browser.listing.element,
                  make('p', 'note', "Times are the job's wall time. A directory has all that is " +
                       `under it${tree.calls.size > 0 ? ', with listings and failed calls' : ''}. ` +
-                      'Closes are not among its calls.', timeLegend()),
+                      'Closes are not among its calls.', legend(TIME_KINDS)),
                  browser.details)];
 }
 
@@ -196,11 +180,11 @@ export function filesSection({datasets}, tree) {
              value: entry => timeByKind(entry.own)[2] / entry.own.io_time || 0,
              show: entry => timeBar(entry.own, entry.own.io_time)},
             numberColumn('Opens', entry => entry.own.opens),
-            ...transferColumns(entry => entry.own),
+            ...transferColumns((/** @type {Entry} */ entry) => entry.own),
             numberColumn('Other calls', entry => entry.own.other_calls),
         ], {sort: 'Time', searches: true}).element,
         make('p', 'note', "Times are the job's wall time. Calls and bytes are summed over " +
-             'ranks, and those that pass through several layers count once.', timeLegend()),
+             'ranks, and those that pass through several layers count once.', legend(TIME_KINDS)),
         files.some(entry => entry.name === null) &&
             note('To keep the page small, the files that took least time are merged.'))];
 }

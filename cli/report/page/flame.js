@@ -2,8 +2,8 @@
 import {choose, follow, link, menu} from '../../page/address.js';
 import {card, legend, make, note} from '../../page/dom.js';
 import {percent, seconds, sum} from '../../page/format.js';
-import {siteWords} from '../../page/run.js';
-import {Table, numberColumn, pathColumn, textColumn} from '../../page/table.js';
+import {sitePlace, siteWords} from '../../page/run.js';
+import {FEW_ROWS, Table, numberColumn, pathColumn, textColumn} from '../../page/table.js';
 
 /** By enum ownership. */
 const OWNER_COLOURS = ['runtime', 'package', 'program'];
@@ -121,10 +121,10 @@ class FlameGraph {
         this.graph = make('div', {class: 'flame', role: 'group', 'aria-label': 'Flame graph'});
         this.sites = new Table('call sites', siteRows(stacks, 0), [
             textColumn('Function', site => site.function),
-            pathColumn('File', site => site.line ? `${site.file}:${site.line}` : site.file),
+            pathColumn('File', sitePlace),
             numberColumn('Time', site => site.time, seconds),
             numberColumn('Share', site => site.time / this.top.time, percent),
-        ], {sort: 'Time', searches: stacks.places.line.length > 15});
+        ], {sort: 'Time', searches: stacks.places.line.length > FEW_ROWS});
 
         this.controls = make('div', 'controls',
             menu('flame', 'Widths are', measures, value => this.rebuild(

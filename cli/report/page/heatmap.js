@@ -1,5 +1,5 @@
 // One layer's bytes by time and rank, with the totals of each time above and of each rank beside.
-import {bytes, count, largest, roundStep, seconds} from '../../page/format.js';
+import {bytes, clamp, count, largest, roundStep, seconds} from '../../page/format.js';
 import {Plot} from '../../page/plot.js';
 import {colour} from '../../page/theme.js';
 
@@ -33,7 +33,7 @@ function heatColours() {
 function rowHeight(rows) {
     const {least, most, alone, together} = ROW_HEIGHTS;
 
-    return rows === 1 ? alone : Math.min(Math.max(Math.floor(together / rows), least), most);
+    return rows === 1 ? alone : clamp(Math.floor(together / rows), least, most);
 }
 
 export class HeatmapView extends Plot {
@@ -146,7 +146,7 @@ export class HeatmapView extends Plot {
         if (x > this.width || y < -POINTER_SLACK || y >= height + POINTER_SLACK)
             return undefined;
         return {column: Math.floor(x / this.xOf(this.map.bin_seconds)),
-                row: Math.floor(Math.min(Math.max(y, 0), height - 1) / rowHeight(this.rows))};
+                row: Math.floor(clamp(y, 0, height - 1) / rowHeight(this.rows))};
     }
 
     /** @param {import('../../page/plot.js').Cell} cell */

@@ -1,10 +1,11 @@
 // The sections on each layer of the I/O stack, and on mounts.
 import {barChart} from '../../page/charts.js';
-import {card, make, note, panel, tiles} from '../../page/dom.js';
+import {card, make, note, panel, remarkedTitle, tiles} from '../../page/dom.js';
 import {bytes, count, counterValue, seconds, sum} from '../../page/format.js';
-import {Table, listTable, numberColumn, pathColumn, textColumn} from '../../page/table.js';
+import {Table, listTable, numberColumn, pathColumn, textColumn,
+        volumeColumns} from '../../page/table.js';
 import {patternPanel, readAndWrite, sizesPanel} from './access.js';
-import {timeByKind} from './tree.js';
+import {TIME_KINDS, fileCalls, timeByKind} from './tree.js';
 
 const CATEGORY_NAMES = ['all', 'only read', 'only written', 'read and written', 'of one rank',
                         'of all ranks', 'of some ranks'];
@@ -53,7 +54,7 @@ function timeByLayer({stack, directory_time}, layers) {
     if (directory_time > 0)
         rows.push({name: 'listings, failures, …', times: [0, 0, directory_time]});
 
-    const series = [['read', 'read'], ['write', 'write'], ['metadata', 'meta']].map(
+    const series = TIME_KINDS.map(
         ([name, colour], kind) => ({name, colour, values: rows.map(row => row.times[kind])}));
 
     return card('Time by layer',
@@ -145,7 +146,7 @@ function layerCard(layer, {log}) {
     const row = (/** @type {(HTMLElement | false)[]} */ ...panels) =>
         panels.some(Boolean) && make('div', 'grid', ...panels);
 
-    return card('', make('h3', '', `${layer.name} `, make('span', 'note', layer.help)),
+    return card('', remarkedTitle(layer.name, layer.help),
                 isPartial && make('p', 'note alarm', 'Records were dropped, so these are too low.'),
                 tiles([[RECORD_NOUNS[layer.name] || 'Files', count(layer.files)],
                        ['Read', movesBytes && bytes(total(layer, 'BYTES_READ'))],
@@ -181,8 +182,7 @@ export function mountsSection({mounts, prefixes}) {
             pathColumn('Mount or stream', mount => mount.path),
             textColumn('Type', mount => mount.type),
             textColumn('Layer', mount => mount.layer),
-            numberColumn('Read', mount => mount.bytes_read, bytes),
-            numberColumn('Written', mount => mount.bytes_written, bytes),
+            ...volumeColumns(),
             numberColumn('Files read', mount => mount.files_read),
             numberColumn('Files written', mount => mount.files_written),
         ])),
@@ -190,10 +190,8 @@ export function mountsSection({mounts, prefixes}) {
             note('Files under these are counted together, and are in no layer or directory here.'),
             new Table('system prefixes', prefixes, [
                 pathColumn('Prefix', prefix => prefix.path),
-                numberColumn('Calls', prefix => prefix.opens + prefix.reads + prefix.writes +
-                    prefix.other_calls),
-                numberColumn('Read', prefix => prefix.bytes_read, bytes),
-                numberColumn('Written', prefix => prefix.bytes_written, bytes),
+                numberColumn('Calls', fileCalls),
+                ...volumeColumns(),
                 numberColumn('Time', prefix => prefix.io_time, seconds),
             ], {sort: 'Time'}).element),
     ];

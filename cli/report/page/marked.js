@@ -2,7 +2,7 @@
 import {barChart} from '../../page/charts.js';
 import {card, make, note} from '../../page/dom.js';
 import {bytes, count, counterValue, seconds} from '../../page/format.js';
-import {listTable, numberColumn, textColumn} from '../../page/table.js';
+import {listTable, numberColumn, textColumn, volumeColumns} from '../../page/table.js';
 
 const MOST_CHARTED_EPOCHS = 200;
 
@@ -14,8 +14,7 @@ export function phasesSection({summary: {phases, phase_count}}, tree) {
         numberColumn('Count', row => row.count),
         numberColumn('Time', row => row.time, seconds),
         numberColumn('Stall', row => row.stall_time, seconds),
-        numberColumn('Read', row => row.bytes_read, bytes),
-        numberColumn('Written', row => row.bytes_written, bytes),
+        ...volumeColumns(),
         textColumn('First finding', row => row.findings.length ? row.findings[0].message : ''),
         tree.pathColumn('Busiest file', row => row.busiest_files[0]?.path || ''),
     ], {sort: 'Time'}), note('Each includes the phases inside it.'))];

@@ -1,7 +1,7 @@
 // The section on processes and ranks, with the files that all ranks share.
 import {bar, card, make, note} from '../../page/dom.js';
 import {bytes, count, largest, seconds} from '../../page/format.js';
-import {listTable, numberColumn, textColumn} from '../../page/table.js';
+import {FEW_ROWS, listTable, numberColumn, textColumn, volumeColumns} from '../../page/table.js';
 
 /**
  * For a text such as 5, rank 5 or 0-7; undefined for any other.
@@ -103,8 +103,7 @@ function processColumns({processes, shared, summary}) {
     return [
         rankColumn(),
         ...hasProcesses ? lifeColumns(summary.run_time) : [],
-        numberColumn('Read', row => row.bytes_read, bytes),
-        numberColumn('Written', row => row.bytes_written, bytes),
+        ...volumeColumns(),
         ...shared.total > 0 ? [
             estimateColumn('Shared bytes', row => row.shared_bytes || 0, bytes,
                            row => row.are_bytes_estimated),
@@ -120,7 +119,7 @@ function processColumns({processes, shared, summary}) {
 /** @param {Report} report @param {import('./tree.js').FileTree} tree */
 export function processesSection(report, tree) {
     const {processes, shared, summary} = report;
-    const isMany = processes.total > 15 || summary.ranks > 1;
+    const isMany = processes.total > FEW_ROWS || summary.ranks > 1;
 
     return [
         shared.total > 0 && card('On the files that all ranks share',

@@ -1,14 +1,14 @@
 // The section on the run over time: its waits and phases, and a heatmap for each layer.
 import {menu} from '../../page/address.js';
-import {card, make, note} from '../../page/dom.js';
+import {card, make, note, remarkedTitle} from '../../page/dom.js';
 import {bytes, seconds, sum} from '../../page/format.js';
 import {wallTimePlot} from '../../page/wall_time.js';
 import {HeatmapView} from './heatmap.js';
 
 /** @param {Heatmap} map */
 function heatmapTitle(map) {
-    return make('h3', '', `${map.layer} `, make('span', 'note',
-        `${bytes(sum(map.read))} read, ${bytes(sum(map.written))} written`));
+    return remarkedTitle(map.layer,
+                         `${bytes(sum(map.read))} read, ${bytes(sum(map.written))} written`);
 }
 
 /** @param {Heatmap} map */

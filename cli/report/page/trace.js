@@ -1,7 +1,7 @@
 // A file's traced calls: their offsets against time, coloured by rank.
 import {chooseTyped, follow} from '../../page/address.js';
 import {card, make, note} from '../../page/dom.js';
-import {bytes, count, counted, largest, roundStep, seconds, terse} from '../../page/format.js';
+import {bytes, count, counted, largest, roundBytesStep, seconds, terse} from '../../page/format.js';
 import {Plot} from '../../page/plot.js';
 import {colour} from '../../page/theme.js';
 import {rankTest} from './ranks.js';
@@ -49,8 +49,7 @@ class TracePlot extends Plot {
 
     paint() {
         const {pen, extent, frame, lastRank} = this;
-        const unit = 1024 ** Math.floor(Math.log2(extent) / 10);
-        const step = Math.max(roundStep(extent / unit, 6) * unit, 1);
+        const step = roundBytesStep(extent, 6);
 
         pen.fillStyle = colour('page');
         pen.fillRect(0, 0, this.width, frame.height);

@@ -34,6 +34,14 @@ function trafficAt(columns, index) {
     };
 }
 
+/** @param {Traffic} traffic */
+export function fileCalls({opens, reads, writes, other_calls}) {
+    return opens + reads + writes + other_calls;
+}
+
+/** @type {[string, string][]} the words and colours for what timeByKind gives */
+export const TIME_KINDS = [['read', 'read'], ['write', 'write'], ['metadata', 'meta']];
+
 /**
  * Its wall time in reads, writes and metadata calls, split as its time inside calls is.
  * @param {Traffic} traffic

@@ -3,7 +3,7 @@ import {barChart} from '../../page/charts.js';
 import {card, make, note, tiles} from '../../page/dom.js';
 import {bytes, count, counted, hours, moment, percent, sum} from '../../page/format.js';
 import {showPacked, showSections} from '../../page/packed.js';
-import {listTable, numberColumn, textColumn} from '../../page/table.js';
+import {listTable, numberColumn, textColumn, volumeColumns} from '../../page/table.js';
 
 const GROUP_COLOURS = ['read', 'write', 'meta', 'alarm'];
 const MOST_MONTHS = 360;
@@ -40,14 +40,13 @@ function rankHours(group) {
     return group.io_rank_hours;
 }
 
-/** @param {Facet[]} facets @param {string} [title] of the first */
+/** @param {(Facet | 'month')[]} facets @param {string} [title] of the first */
 function groupColumns(facets, title) {
     /** @type {import('../../page/table.js').Column<Group>[]} */
     const figures = [
         numberColumn('Rank-hours', rankHours, hours),
         numberColumn('Jobs', group => group.jobs),
-        numberColumn('Read', group => group.bytes_read, bytes),
-        numberColumn('Written', group => group.bytes_written, bytes),
+        ...volumeColumns(),
         numberColumn('Metadata calls', group => group.metadata_calls),
         numberColumn('Incomplete logs', group => group.incomplete_logs),
     ];
@@ -94,7 +93,6 @@ function monthsSection(report) {
     /** @param {string} name @param {string} colour @param {(group: Group) => number} figure */
     const series = (name, colour, figure) =>
         ({name, colour, values: byMonth(labels, report.months, figure)});
-    const columns = groupColumns([]);
 
     return [
         make('div', 'grid',
@@ -104,8 +102,7 @@ function monthsSection(report) {
              card('Metadata calls', barChart({labels, unit: 'calls', series: [
                  series('metadata', 'meta', group => group.metadata_calls)]}))),
         card('', listTable('Months', {rows: report.months, total: report.months.length},
-                           [textColumn('Month', group => nameOf(group, 'month')), ...columns],
-                           {sort: 'Month'})),
+                           groupColumns(['month']), {sort: 'Month'})),
     ];
 }
 
