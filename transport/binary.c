@@ -15,7 +15,7 @@ static uint64_t checksum_of(const char *bytes, size_t size)
     uint32_t word;
 
     while (size >= sizeof word) {
-        size_t words = size / sizeof word < WORDS_IN_BLOCK ? size / sizeof word : WORDS_IN_BLOCK;
+        size_t words = MIN(size / sizeof word, WORDS_IN_BLOCK);
 
         for (size -= words * sizeof word; words > 0; words--, bytes += sizeof word) {
             memcpy(&word, bytes, sizeof word);

@@ -19,7 +19,8 @@ struct mount {
     spool_ref newest_child; /* that is listed, or in the backlog */
 };
 
-struct stretch {
+/* Children of a mount that are still to be listed: from `next` up to, but without, `end`. */
+struct siblings {
     spool_ref next;
     spool_ref end;
 };
@@ -40,7 +41,7 @@ static struct file *file_at(const struct busy_files *busy, size_t place)
 
 static size_t file_count(const struct busy_files *busy)
 {
-    return busy->files.size / sizeof(struct file);
+    return BUFFER_COUNT(struct file, &busy->files);
 }
 
 /* The counter of a live file that has this one's role, or a wider one; -1 for none. Each layer
@@ -130,7 +131,7 @@ static void measure(struct busy_files *busy, struct file *file)
     uint64_t weight =
         calls * CALL_WEIGHT + read.row[FILE_BYTES_READ] + read.row[FILE_BYTES_WRITTEN];
 
-    file->heat /= (float)(UINT64_C(1) << (age < LONGEST_COOLING ? age : LONGEST_COOLING));
+    file->heat /= (float)(UINT64_C(1) << MIN(age, LONGEST_COOLING));
     file->heat += (float)(weight - file->weight) / (float)age;
     file->weight = weight;
     file->round = busy->round;
@@ -177,15 +178,13 @@ HOT_INLINE void prefetch_file(const struct busy_files *busy, spool_ref ref)
 
 static void note_new_children(struct busy_files *busy)
 {
-    struct mount *mounts = (struct mount *)busy->mounts.bytes;
-
-    for (size_t i = 0; i < busy->mounts.size / sizeof *mounts; i++) {
-        const struct stats_node *node = reader_node_at(busy->reader, mounts[i].ref);
-        struct stretch fresh = {node ? FOLLOW(node->first_child) : 0, mounts[i].newest_child};
+    BUFFER_EACH (struct mount, mount, &busy->mounts) {
+        const struct stats_node *node = reader_node_at(busy->reader, mount->ref);
+        struct siblings fresh = {node ? FOLLOW(node->first_child) : 0, mount->newest_child};
 
         if (fresh.next != fresh.end)
             buffer_add(&busy->backlog, &fresh, sizeof fresh);
-        mounts[i].newest_child = fresh.next;
+        mount->newest_child = fresh.next;
     }
 }
 
@@ -196,20 +195,21 @@ static size_t list_new_files(struct busy_files *busy, size_t allowance)
     size_t met = 0;
 
     while (busy->backlog.size > 0 && met < allowance && file_count(busy) < room) {
-        struct stretch *stretch = (struct stretch *)(busy->backlog.bytes + busy->backlog.size) - 1;
-        struct file file = {.ref = stretch->next, .round = busy->round - 1};
+        struct siblings *unlisted =
+            (struct siblings *)(busy->backlog.bytes + busy->backlog.size) - 1;
+        struct file file = {.ref = unlisted->next, .round = busy->round - 1};
         const struct stats_node *node =
-            file.ref == stretch->end ? NULL : reader_node_at(busy->reader, file.ref);
+            file.ref == unlisted->end ? NULL : reader_node_at(busy->reader, file.ref);
 
         if (!node) {
-            busy->backlog.size -= sizeof *stretch;
+            busy->backlog.size -= sizeof *unlisted;
             continue;
         }
 
         int cls = class_of(busy, node);
 
-        stretch->next = FOLLOW(node->next);
-        prefetch_file(busy, file.ref + FILES_AHEAD * (stretch->next - file.ref));
+        unlisted->next = FOLLOW(node->next);
+        prefetch_file(busy, file.ref + FILES_AHEAD * (unlisted->next - file.ref));
         met++;
         if (cls >= 0 && buffer_reserve(&busy->files, sizeof file)) {
             file.cls = (uint8_t)cls;
@@ -243,19 +243,17 @@ void busy_files_round(struct busy_files *busy, size_t allowance)
 
 void busy_files_add_mount(struct busy_files *busy, spool_ref mount)
 {
-    const struct mount *mounts = (const struct mount *)busy->mounts.bytes;
-
-    for (size_t i = 0; i < busy->mounts.size / sizeof *mounts; i++)
-        if (mounts[i].ref == mount)
+    BUFFER_EACH (const struct mount, known, &busy->mounts)
+        if (known->ref == mount)
             return;
-    buffer_add(&busy->mounts, &(struct mount){.ref = mount}, sizeof *mounts);
+    buffer_add(&busy->mounts, &(struct mount){.ref = mount}, sizeof(struct mount));
 }
 
 spool_ref busy_files_mount(const struct busy_files *busy, size_t place)
 {
     const struct mount *mounts = (const struct mount *)busy->mounts.bytes;
 
-    return place < busy->mounts.size / sizeof *mounts ? mounts[place].ref : 0;
+    return place < BUFFER_COUNT(struct mount, &busy->mounts) ? mounts[place].ref : 0;
 }
 
 bool busy_files_get(const struct busy_files *busy, size_t place, struct busy_file *file)

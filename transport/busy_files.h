@@ -1,5 +1,5 @@
 /* Follows which files of a spool are busy, at a bounded cost. Each round looks at the files that
- * are hot, at new ones, and at the next stretch of the rest. It has one user at a time. */
+ * are hot, at new ones, and at the next few of the rest. It has one user at a time. */
 #ifndef IOTREE_TRANSPORT_BUSY_FILES_H
 #define IOTREE_TRANSPORT_BUSY_FILES_H
 
@@ -14,7 +14,7 @@ struct busy_files {
     live_class_finder *find_class;
 
     struct buffer mounts;
-    struct buffer backlog; /* stretches of mounts' children that are still to be listed */
+    struct buffer backlog; /* mounts' children that are still to be listed */
     struct buffer files;
     size_t next_file;
     uint32_t round;

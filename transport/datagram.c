@@ -19,7 +19,7 @@ static void write_header(const struct fragment *fragment, char header[DATAGRAM_H
     uint64_t serial = is_ours ? htole64(fragment->serial) : fragment->serial;
     uint32_t place[] = {fragment->total, fragment->offset, fragment->size};
 
-    for (size_t i = 0; is_ours && i < sizeof place / sizeof *place; i++)
+    for (size_t i = 0; is_ours && i < COUNT_OF(place); i++)
         place[i] = htole32(place[i]);
 
     header = mempcpy(header, is_ours ? our_magic : ucx_magic, MAGIC_SIZE);
@@ -39,7 +39,7 @@ static void read_fields(struct cursor in, bool swapped, struct fragment *fragmen
 
 enum datagram_fault datagram_read(const char *bytes, size_t size, struct fragment *fragment)
 {
-    struct cursor in = cursor_over(bytes, size < LONGEST_DATAGRAM ? size : LONGEST_DATAGRAM);
+    struct cursor in = cursor_over(bytes, MIN(size, LONGEST_DATAGRAM));
     const char *magic = cursor_take(&in, MAGIC_SIZE);
     bool is_ours = magic && memcmp(magic, our_magic, MAGIC_SIZE) == 0;
 
@@ -113,14 +113,12 @@ int udp_send(struct udp_sender *sender, enum encoding encoding, const struct buf
     struct fragment fragment = {.encoding = encoding, .total = (uint32_t)dump->size};
     long sent = 0;
 
-    fragment.serial = sender->serial = now > sender->serial ? now : sender->serial + 1;
+    fragment.serial = sender->serial = MAX(now, sender->serial + 1);
     if (encoding == ENCODING_UCX)
         return_to_port(sender, fd);
 
     for (; sent >= 0 && fragment.offset < fragment.total; fragment.offset += fragment.size) {
-        uint32_t left = fragment.total - fragment.offset;
-
-        fragment.size = left < LONGEST_FRAGMENT ? left : LONGEST_FRAGMENT;
+        fragment.size = MIN(fragment.total - fragment.offset, LONGEST_FRAGMENT);
         fragment.bytes = dump->bytes + fragment.offset;
         sent = send_fragment(sender, fd, &fragment);
     }

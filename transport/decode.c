@@ -2,7 +2,7 @@
 
 static bool starts_like(struct cursor in, const char *start, size_t size)
 {
-    return in.left > 0 && memcmp(in.next, start, in.left < size ? in.left : size) == 0;
+    return in.left > 0 && memcmp(in.next, start, MIN(in.left, size)) == 0;
 }
 
 /* HOST:PID: */

@@ -335,7 +335,7 @@ static size_t allowance_at(const struct digest *digest, uint64_t steady_ns)
 {
     uint64_t nodes = (steady_ns - digest->steady_ns) / NS_PER_NODE;
 
-    return nodes < FEWEST_NODES ? FEWEST_NODES : nodes > MOST_NODES ? MOST_NODES : nodes;
+    return MIN(MAX(nodes, FEWEST_NODES), MOST_NODES);
 }
 
 static bool is_class(const struct stats_class *stored, const struct stats_class *cls)
@@ -343,7 +343,8 @@ static bool is_class(const struct stats_class *stored, const struct stats_class 
     return stored && !(stored->flags & STATS_FOREIGN) && strcmp(stored->name, cls->name) == 0;
 }
 
-/* A program's own nodes hang there too, so there may be many, and they may be taken away. */
+/* Finds the mounts and a few other nodes among the root's children, going on where the last digest
+ * stopped. A program's own nodes hang there too, so there may be many, and they may go away. */
 static void search_root(struct digest *digest, spool_ref root, size_t allowance)
 {
     struct reader *reader = &digest->reader;
@@ -396,8 +397,7 @@ static struct stats_entry *add_sender(struct draft *draft, struct stats_entry *h
     const char *command = process ? process->name : is_self ? program_invocation_name : "";
     size_t length = process ? process->name_length : strlen(command);
 
-    return draft_add(draft, host, &live_sender_class, command,
-                     length < LONGEST_COMMAND ? length : LONGEST_COMMAND);
+    return draft_add(draft, host, &live_sender_class, command, MIN(length, LONGEST_COMMAND));
 }
 
 /* The root is named HOST:PID. */

@@ -34,8 +34,8 @@ void identity_learn(struct identity *identity, char *const *variables, const cha
         identity_name_job(identity, "", folder + 1);
 }
 
-/* Ours, if the process is gone. Its folder in /proc is its user's even while its files are root's.
- */
+/* A process's folder in /proc belongs to its user even while the files in it are root's. For a
+ * process that is gone, this gives our own user. */
 static uint32_t user_of(uint64_t pid)
 {
     struct stat found = {.st_uid = (uid_t)SYSCALL(geteuid)};

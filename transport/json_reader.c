@@ -87,7 +87,7 @@ static size_t plain_length(struct json_reader *reader, const char *text, size_t 
                 break;
         }
     }
-    return at < size ? at : size;
+    return MIN(at, size);
 }
 
 /* Gives json-c the next piece, and moves the cursor past what it used. */

@@ -5,7 +5,7 @@
 
 #include "transport/datagram.h"
 
-enum { MOST_PIECES = 128 }; /* separate stretches of one unfinished dump */
+enum { MOST_PIECES = 128 }; /* separate runs of bytes in one unfinished dump */
 
 enum reassembly_result {
     FRAGMENT_KEPT,
