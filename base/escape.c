@@ -74,11 +74,21 @@ void escape_line(struct buffer *out, const char *text)
         text = add_character(out, text);
 }
 
+const char *escaped_line(struct buffer *room, const char *text)
+{
+    room->size = 0;
+    escape_line(room, text);
+    return buffer_text(room);
+}
+
 void escape_csv(struct buffer *out, const char *text)
 {
     const char *quote = strpbrk(text, ",\"") ? "\"" : "";
 
     buffer_add_text(out, quote);
+    if (*text && strchr("=+-@", *text))
+        buffer_add_char(out, '\'');
+
     for (text = add_plain_run(out, text); *text; text = add_plain_run(out, text)) {
         if (*text == '"')
             buffer_add_char(out, '"');

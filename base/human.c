@@ -1,9 +1,10 @@
 #include "base/human.h"
 
+#include "base/clock.h"
 #include "base/escape.h"
 
-#include "base/clock.h"
-
+#include <inttypes.h>
+#include <pwd.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -68,6 +69,26 @@ struct human human_seconds(double seconds)
 struct human human_ns(uint64_t ns)
 {
     return human_seconds((double)ns / NS_PER_SECOND);
+}
+
+struct human human_moment(int64_t unix_seconds, const char *format, const char *unknown)
+{
+    struct human human;
+    struct tm local;
+
+    if (!localtime_r(&(time_t){unix_seconds}, &local) ||
+        !strftime(human.text, sizeof human.text, format, &local))
+        snprintf(human.text, sizeof human.text, "%s", unknown);
+    return human;
+}
+
+const char *human_user(int64_t uid)
+{
+    static struct human number;
+    const struct passwd *account = uid == (uid_t)uid ? getpwuid((uid_t)uid) : NULL;
+
+    snprintf(number.text, sizeof number.text, "%" PRId64, uid);
+    return account ? account->pw_name : number.text;
 }
 
 const char *human_plural(uint64_t count, const char *ending)

@@ -16,6 +16,13 @@ struct human human_rate(double bytes_per_second); /* 312 MiB/s; "-" for 0 */
 struct human human_seconds(double seconds);       /* 45.0 us, 1.20 s, 3h 07m */
 struct human human_ns(uint64_t ns);
 
+/* A local time as strftime spells it, or `unknown` if the calendar has no such time. */
+struct human human_moment(int64_t unix_seconds, const char *format, const char *unknown);
+
+/* The name that this machine has for a user, or else the number. It lasts until the next call, so
+ * only one thread at a time may ask. */
+const char *human_user(int64_t uid);
+
 /* "" for one, else `ending`. */
 const char *human_plural(uint64_t count, const char *ending);
 

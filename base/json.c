@@ -128,6 +128,11 @@ size_t json_length(const json_object *array)
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
+json_object *json_first(const json_object *array)
+{
+    return json_length(array) ? json_object_array_get_idx(array, 0) : NULL;
+}
+
 void json_fail(void)
 {
     has_failed = true;

@@ -41,9 +41,13 @@ void json_put_column(json_object *parent, const char *key, struct buffer *column
 #define json_get_count(object, key) json_object_get_uint64(json_get(object, key))
 #define json_get_number(object, key) json_object_get_int64(json_get(object, key))
 #define json_get_real(object, key) json_object_get_double(json_get(object, key))
+#define json_get_flag(object, key) json_object_get_boolean(json_get(object, key))
 
 /* 0 for anything but an array. */
 size_t json_length(const json_object *array);
+
+/* An array's first element, or NULL if it has none. */
+json_object *json_first(const json_object *array);
 
 /* Over the elements of an array that are not null. A `break` only goes on to the next. */
 #define JSON_EACH(item, array)                                              \

@@ -8,8 +8,7 @@
 /* It runs in the child, and writes its answer to `fd`. Gives whether it has one. */
 typedef bool aside_work(const void *question, int fd);
 
-/* Appends what the work wrote. True if it succeeded before the steady clock reached the deadline.
- */
+/* Appends what the work wrote. True if it succeeded before the deadline, on the steady clock. */
 bool aside_ask(aside_work *work, const void *question, uint64_t deadline_ns, struct buffer *answer);
 
 #endif

@@ -30,14 +30,6 @@ struct attachment {
     struct buffer folder;
 };
 
-static void take_length(const struct flag *flag, const char *text)
-{
-    const char *right = quantity_interval(span_of(text), flag->field);
-
-    if (right)
-        command_refuse("--for %s: %s", text, right);
-}
-
 /* A thread's id stands for its process. */
 static int check_process(struct attachment *attachment)
 {
@@ -188,7 +180,7 @@ int attach_command(int argc, char **argv)
     const char *log_dir = NULL;
     const char *log_name = NULL;
     const struct flag flags[] = {
-        {"for", 0, "TIME", take_length, &attachment.length_ns,
+        {"for", 0, "TIME", flag_interval, &attachment.length_ns,
          "how long to watch, such as 30s or 5m"},
         {"log-dir", 0, "FOLDER", flag_text, &log_dir,
          "where the log goes, in place of IOTREE_LOG_DIR"},

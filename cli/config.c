@@ -60,8 +60,7 @@ static void add_columns(struct buffer *text, const struct stats_class *cls)
     size_t width = 0;
 
     for (uint32_t i = 0; i < cls->count; i++)
-        if (strlen(cls->counters[i].name) > width)
-            width = strlen(cls->counters[i].name);
+        width = MAX(width, strlen(cls->counters[i].name));
 
     buffer_format(text, "%s: %s\n", cls->name, cls->help);
     for (uint32_t i = 0; i < cls->count; i++) {

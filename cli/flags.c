@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include "cli/output.h"
+#include "config/quantity.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -219,6 +220,17 @@ void flag_switch(const struct flag *flag, const char *text)
 void flag_text(const struct flag *flag, const char *text)
 {
     *(const char **)flag->field = text;
+}
+
+void flag_interval(const struct flag *flag, const char *text)
+{
+    flag_judge(flag, text, quantity_interval(span_of(text), flag->field));
+}
+
+void flag_judge(const struct flag *flag, const char *text, const char *problem)
+{
+    if (problem)
+        command_refuse("--%s %s: %s", flag->name, text, problem);
 }
 
 static void take_setting(const struct syntax *syntax, size_t index, const char *text)

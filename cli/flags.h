@@ -18,9 +18,14 @@ struct flag {
     const char *help;
 };
 
-/* The two usual ways to take a flag: setting a bool, and keeping its value in a const char *. */
+/* The usual ways to take a flag: setting a bool, keeping its value in a const char *, and keeping
+ * a time such as 30s as nanoseconds in a uint64_t. */
 void flag_switch(const struct flag *flag, const char *text);
 void flag_text(const struct flag *flag, const char *text);
+void flag_interval(const struct flag *flag, const char *text);
+
+/* Refuses a flag's value with `problem` as the reason, unless that is NULL. */
+void flag_judge(const struct flag *flag, const char *text, const char *problem);
 
 /* Texts are wrapped as they are printed. In `about` and `notes`, a newline starts a paragraph. */
 struct syntax {

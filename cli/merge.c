@@ -1,3 +1,4 @@
+/* `iotree merge`: finds the logs that its arguments stand for, and joins them. */
 #include "base/human.h"
 #include "base/listing.h"
 #include "base/warn.h"
@@ -130,8 +131,7 @@ int merge_command(int argc, char **argv)
         .flags = flags,
         .notes = "By default, parts and steps of one job keep their ranks, unless they overlap in "
                  "time; other logs follow in order. A folder stands for the logs in it, less those "
-                 "of epochs. A log brings "
-                 "along NAME.late/.",
+                 "of epochs. A log brings along NAME.late/.",
         .operand = "LOG",
     };
     char **operands = flags_read(&syntax, argc, argv);

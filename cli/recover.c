@@ -1,3 +1,5 @@
+/* Writes logs from the folders of jobs that have ended: for `iotree recover`, for `iotree finish`,
+ * which the preloaded library runs, and in passing after another job. */
 #include "base/escape.h"
 #include "base/warn.h"
 #include "cli/flags.h"

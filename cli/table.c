@@ -33,11 +33,8 @@ void table_add(struct libscols_table *table, const char *const *cells)
     struct libscols_line *line = scols_table_new_line(table, NULL);
 
     has_failed |= !line;
-    for (size_t i = 0; line && i < scols_table_get_ncols(table); i++) {
-        cell.size = 0;
-        escape_line(&cell, cells[i]);
-        has_failed |= scols_line_set_data(line, i, buffer_text(&cell)) || cell.failed;
-    }
+    for (size_t i = 0; line && i < scols_table_get_ncols(table); i++)
+        has_failed |= scols_line_set_data(line, i, escaped_line(&cell, cells[i])) || cell.failed;
 }
 
 /* The cells are escaped already, and are UTF-8 whatever the user's locale. libsmartcols never ends

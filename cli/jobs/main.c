@@ -26,22 +26,16 @@ static void print_json(void *context, json_object *group)
     output_drain(&printing->text, stdout);
 }
 
-/* A spreadsheet would run a job's name that starts as a formula does. */
 static void add_csv_line(struct buffer *text, json_object *group, bool of_keys)
 {
     const char *comma = "";
-    struct buffer cell = {0};
 
     json_object_object_foreach (group, key, value) {
-        const char *words = of_keys ? key : value ? json_object_get_string(value) : "";
-
-        cell.size = 0;
         buffer_add_text(text, comma);
-        escape_csv(text, BUFFER_JOIN(&cell, *words && strchr("=+-@", *words) ? "'" : "", words));
+        escape_csv(text, of_keys ? key : value ? json_object_get_string(value) : "");
         comma = ",";
     }
     buffer_add_char(text, '\n');
-    buffer_free(&cell);
 }
 
 static void print_csv(void *context, json_object *group)
@@ -72,23 +66,22 @@ static struct human human_hours(double hours)
 static void add_to_table(void *context, json_object *group)
 {
     struct printing *printing = context;
-    bool is_incomplete = json_get_count(group, "incomplete_logs") > 0;
+    uint64_t incomplete = json_get_count(group, "incomplete_logs");
     const struct human figures[] = {
         human_hours(json_get_real(group, "io_rank_hours")),
         human_count(json_get_count(group, "jobs")),
         human_bytes(json_get_count(group, "bytes_read")),
         human_bytes(json_get_count(group, "bytes_written")),
         human_count(json_get_count(group, "metadata_calls")),
+        incomplete ? human_count(incomplete) : (struct human){"-"},
     };
-    const char *headings[COUNT_OF(figures) + FACETS + 2] = {
+    const char *headings[COUNT_OF(figures) + FACETS + 1] = {
         ">I/O rank-hours", ">jobs", ">read", ">written", ">metadata calls", ">incomplete"};
     const char *cells[COUNT_OF(headings)];
-    const struct human incomplete = human_count(json_get_count(group, "incomplete_logs"));
     size_t count = 0;
 
     for (; count < COUNT_OF(figures); count++)
         cells[count] = figures[count].text;
-    cells[count++] = is_incomplete ? incomplete.text : "-";
 
     /* The finding comes first, and a path last, where its length moves no other column. */
     static const enum facet_id order[] = {BY_FINDING, BY_MONTH,     BY_DAY, BY_USER,

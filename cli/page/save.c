@@ -66,9 +66,8 @@ int page_save_and_tell(const struct buffer *page, const char *path)
     struct buffer line = {0};
     int status = page_save(page, path);
 
-    escape_line(&line, path);
     if (status == EXIT_SUCCESS)
-        puts(buffer_text(&line));
+        puts(escaped_line(&line, path));
     buffer_free(&line);
     return status;
 }

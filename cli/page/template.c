@@ -1,5 +1,4 @@
-/* The data is JSON, deflated and in base 64, so that no text of a log's ever meets the HTML parser.
- */
+/* The data is JSON, deflated and in base 64, so that a log's text never meets the HTML parser. */
 #include "cli/page/template.h"
 
 #include "base/escape.h"
@@ -21,11 +20,8 @@ void template_escape(json_object *value)
         for (struct lh_entry *at = json_object_get_object(value)->head; at; at = at->next)
             template_escape(lh_entry_v(at));
 
-    if (json_object_is_type(value, json_type_string)) {
-        line.size = 0;
-        escape_line(&line, json_object_get_string(value));
-        json_object_set_string(value, buffer_text(&line));
-    }
+    if (json_object_is_type(value, json_type_string))
+        json_object_set_string(value, escaped_line(&line, json_object_get_string(value)));
 }
 
 void template_begin(struct buffer *page, const char *template)

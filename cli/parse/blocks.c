@@ -7,19 +7,13 @@
 #include "joblog/darshan/reader.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #define RULE "# -------------------------------------------------------\n"
 
 static void print_time(struct buffer *text, const char *key, int64_t seconds)
 {
-    time_t moment = seconds;
-    struct tm local;
-    char spelled[64] = "unknown";
-
-    if (localtime_r(&moment, &local))
-        strftime(spelled, sizeof spelled, "%a %b %e %H:%M:%S %Y", &local);
-    buffer_format(text, "# %s: %" PRId64 "\n# %s_asci: %s\n", key, seconds, key, spelled);
+    buffer_format(text, "# %s: %" PRId64 "\n# %s_asci: %s\n", key, seconds, key,
+                  human_moment(seconds, "%a %b %e %H:%M:%S %Y", "unknown").text);
 }
 
 static void print_facts(struct buffer *text, const struct job_info *job)

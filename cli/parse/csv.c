@@ -20,18 +20,10 @@ struct csv {
     uint32_t extras_before[MODULE_IDS + 1];
 };
 
-/* A spreadsheet would take a cell that starts with one of these for a formula. */
 static void add_text_cell(struct buffer *text, const char *content)
 {
-    struct buffer marked = {0};
-
-    if (*content && strchr("=+-@", *content))
-        content = BUFFER_JOIN(&marked, "'", content);
-
     buffer_add_char(text, ',');
     escape_csv(text, content);
-    text->failed |= marked.failed;
-    buffer_free(&marked);
 }
 
 static bool note_process(void *context, const struct stats_entry *process, int64_t rank)

@@ -1,3 +1,4 @@
+/* The comments `# extra:` and `# own:`, with the counters that only the trailer holds. */
 #include "base/escape.h"
 #include "cli/output.h"
 #include "cli/parse/parts.h"

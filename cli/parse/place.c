@@ -1,3 +1,4 @@
+/* The name, mount and file system that a record's rows show, by darshan-parser's rules. */
 #include "cli/parse/parts.h"
 #include "joblog/darshan/record.h"
 

@@ -1,3 +1,4 @@
+/* The rows of darshan-parser: one for each counter of each record. */
 #include "cli/parse/parts.h"
 
 #include "base/digits.h"

@@ -1,3 +1,4 @@
+/* The rows of darshan-dxt-parser: one for each traced call. */
 #include "base/escape.h"
 #include "cli/output.h"
 #include "cli/parse/parts.h"
@@ -63,12 +64,8 @@ static size_t count_threads(const struct record *record, int64_t segments)
     if (!record->threads)
         return 1;
 
-    for (int64_t i = 0; i < segments; i++) {
-        union id_value *thread = id_table_place(&seen, record->threads[i]);
-
-        if (thread)
-            thread->number = 1;
-    }
+    for (int64_t i = 0; i < segments; i++)
+        id_table_place(&seen, record->threads[i]);
 
     size_t count = id_table_count(&seen);
 
@@ -124,8 +121,8 @@ static void print_stripes(struct buffer *text, const int64_t *counters, const in
     if (size == 0 || last < start || first >= end)
         return;
 
-    uint64_t first_stripe = ((first > start ? first : start) - start) / size;
-    uint64_t last_stripe = ((last < end ? last : end - 1) - start) / size;
+    uint64_t first_stripe = (MAX(first, start) - start) / size;
+    uint64_t last_stripe = (MIN(last, end - 1) - start) / size;
 
     for (uint64_t i = 0; i < count && first_stripe + i <= last_stripe; i++) {
         buffer_add_text(text, " [");

@@ -76,7 +76,8 @@ static void enter_rank(struct timeline *timeline, int64_t rank, const char *host
     print_label(timeline, "process_name", timeline->process);
 }
 
-static uint64_t free_thread(struct timeline *timeline, uint64_t start, uint64_t end)
+/* Gives a call the first of the record's threads that is idle when it starts. */
+static uint64_t choose_thread(struct timeline *timeline, uint64_t start, uint64_t end)
 {
     size_t track = 0;
 
@@ -86,9 +87,7 @@ static uint64_t free_thread(struct timeline *timeline, uint64_t start, uint64_t 
 
     if (track == timeline->tracks) {
         timeline->tracks++;
-        buffer_add_text(&timeline->label, timeline->layer);
-        buffer_add_char(&timeline->label, ' ');
-        buffer_add_text(&timeline->label, timeline->name);
+        BUFFER_JOIN(&timeline->label, timeline->layer, " ", timeline->name);
         print_label(timeline, "thread_name", timeline->next_thread++);
     }
     timeline->busy_until[track] = end;
@@ -108,12 +107,9 @@ static void print_call(struct timeline *timeline, const struct trace_segment *se
 {
     struct buffer *text = &timeline->parsing->text;
     uint64_t start = record_ns_of(segment->start);
-    uint64_t end = record_ns_of(segment->end);
+    uint64_t end = MAX(record_ns_of(segment->end), start);
 
-    if (end < start)
-        end = start;
-
-    begin_event(timeline, is_write ? "write" : "read", 'X', free_thread(timeline, start, end));
+    begin_event(timeline, is_write ? "write" : "read", 'X', choose_thread(timeline, start, end));
     add_microseconds(text, ",\"ts\":", start);
     add_microseconds(text, ",\"dur\":", end - start);
     buffer_add_text(text, ",\"cat\":\"");

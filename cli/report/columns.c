@@ -44,13 +44,9 @@ void cell_add_text(struct buffer *cell, const char *text)
 {
     static struct buffer line;
 
-    if (!text) {
+    if (text)
+        escape_json(cell, escaped_line(&line, text));
+    else
         buffer_add_text(cell, "null");
-        return;
-    }
-
-    line.size = 0;
-    escape_line(&line, text);
-    escape_json(cell, buffer_text(&line));
     cell->failed |= line.failed;
 }

@@ -34,8 +34,7 @@ size_t report_longest_list(const struct report *report)
     size_t longest = 0;
 
     for (size_t i = 0; i < REPORT_LISTS; i++)
-        if (BUFFER_COUNT(struct row, &report->lists[i]) > longest)
-            longest = BUFFER_COUNT(struct row, &report->lists[i]);
+        longest = MAX(longest, BUFFER_COUNT(struct row, &report->lists[i]));
     return longest;
 }
 
@@ -44,9 +43,7 @@ static int heaviest_first(const void *a, const void *b)
     const struct row *x = a;
     const struct row *y = b;
 
-    if (x->weight != y->weight)
-        return x->weight > y->weight ? -1 : 1;
-    return x->start < y->start ? -1 : 1;
+    return x->weight != y->weight ? COMPARE(y->weight, x->weight) : COMPARE(x->start, y->start);
 }
 
 void report_put_lists(struct report *report, size_t most)

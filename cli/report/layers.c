@@ -57,7 +57,7 @@ static void add_to_shares(struct buffer *shares, const struct use *use)
 {
     const struct file *file = use->file;
     struct share fresh = {"<unknown>", .type = ""};
-    struct share *share = NULL;
+    struct share *share = &fresh;
 
     if (starts_with(file->path, "<STD"))
         fresh.path = file->path;
@@ -69,10 +69,10 @@ static void add_to_shares(struct buffer *shares, const struct use *use)
             share = each;
 
     for (enum direction way = 0; way < DIRECTIONS; way++) {
-        (share ? share : &fresh)->bytes[way] += use->totals[ROLE_BYTES_READ + way];
-        (share ? share : &fresh)->files[way] += use->totals[ROLE_BYTES_READ + way] > 0;
+        share->bytes[way] += use->totals[ROLE_BYTES_READ + way];
+        share->files[way] += use->totals[ROLE_BYTES_READ + way] > 0;
     }
-    if (!share)
+    if (share == &fresh)
         buffer_add(shares, &fresh, sizeof fresh);
 }
 

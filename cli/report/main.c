@@ -24,7 +24,7 @@ static void put_modules(json_object *list, const struct log_reader *log)
 }
 
 /* The analysis's document, and the facts of the log itself. */
-static void report_add_summary(struct report *report)
+static void add_summary(struct report *report)
 {
     const struct log_reader *log = &report->analysis.reader.log;
     json_object *summary = json_put(report->data, "summary", document_make(&report->analysis));
@@ -34,7 +34,7 @@ static void report_add_summary(struct report *report)
     /* The page may be sent on, and needn't say where the log lies. */
     json_put_text(summary, "log", path_base(report->analysis.path));
 
-    /* It has lists of these that it can cut to size. */
+    /* These two are emptied, since the page has lists of them that can be cut to size. */
     json_put_array(summary, "own_counters");
     json_put_array(summary, "epochs");
 
@@ -65,7 +65,7 @@ static bool gather(struct report *report, const char *path)
         return false;
 
     report->data = json_put_object(NULL, NULL);
-    report_add_summary(report);
+    add_summary(report);
     report_add_layers(report);
     report_add_heatmaps(report);
     report_add_lists(report);

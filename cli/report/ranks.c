@@ -35,7 +35,7 @@ struct share {
     double estimated_seconds;
 };
 
-/* All ranks have the first, and those that a row names differ from it by their own. */
+/* Every rank has the common share. For a rank that some row names, `by_rank` adds a correction. */
 struct shares {
     struct share common;
     struct id_table by_rank;
@@ -69,7 +69,7 @@ bool report_add_shared_row(struct report *report, const struct counted_row *coun
     return !report->shared_rows.failed;
 }
 
-/* How many of its extremes are different ranks, from the last. */
+/* How many ranks a row names: none, only the slowest if that is the fastest too, or both. */
 static unsigned named_ranks(const struct shared_row *row)
 {
     return row->has_extremes ? 1 + (row->extremes[FASTEST].rank != row->extremes[SLOWEST].rank) : 0;

@@ -1,5 +1,4 @@
-/* The page on a tree of logs. It shows the answers of the index, which site_page/data.d.ts lists.
- */
+/* The page on a tree of logs. It shows the index's answers, which site_page/data.d.ts lists. */
 #ifndef IOTREE_CLI_REPORT_SITE_H
 #define IOTREE_CLI_REPORT_SITE_H
 

@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-/* Beside its traffic, a row has the calls of a directory that no file has, and some of all. */
+/* Beside its traffic, a directory's row has the calls that no file has. It also tells how many of
+ * all its calls were listings, and how many failed. */
 enum { DIRECTORY_CALLS = TRAFFIC_COUNTERS_COUNT, LISTINGS, FAILED_CALLS, ROW_VALUES };
 
 static const char *const directory_keys[] = {"directory_calls", "listings", "failed_calls"};

@@ -4,11 +4,9 @@
 
 #include "base/escape.h"
 #include "cli/output.h"
-#include "cli/summary/kernel.h"
+#include "cli/summary/figures.h"
 #include "cli/summary/marked.h"
-#include "cli/summary/text.h"
 #include "cli/table.h"
-#include "joblog/analysis/document.h"
 #include "joblog/analysis/marked_keys.h"
 
 #include <inttypes.h>
@@ -37,7 +35,7 @@ static struct human number_or_dash(const json_object *item, const char *key, int
 
 static void add_process(struct libscols_table *table, const json_object *item)
 {
-    bool is_shared = json_object_get_boolean(json_get(item, "is_shared"));
+    bool is_shared = json_get_flag(item, "is_shared");
 
     TABLE_ADD(table, is_shared ? "all" : number_or_dash(item, "rank", 0).text,
               number_or_dash(item, "pid", 1).text, number_or_dash(item, "parent_pid", 1).text,
@@ -200,7 +198,6 @@ int show_view_as_table(const struct analysis *analysis, const struct show_option
     struct printing printing = {view, .table = table_create(view->headings)};
     struct buffer *text = &printing.text;
     size_t count = view->list(analysis, add_line, &printing);
-    json_object *document = document_make(analysis);
 
     table_print(text, printing.table, SIZE_MAX);
     if (count == 0)
@@ -208,11 +205,9 @@ int show_view_as_table(const struct analysis *analysis, const struct show_option
                       options->filter ? "Nothing matches the filter." : view->if_empty);
     else if (count > printing.lines)
         buffer_format(text, "and %zu more, which --format json shows\n", count - printing.lines);
-    summary_notes(text, document);
 
-    text->failed |= count == SIZE_MAX || json_has_failed();
-    json_object_put(document);
-    return output_finish(text, stdout);
+    text->failed |= count == SIZE_MAX;
+    return show_finish_with_notes(text, analysis);
 }
 
 /* Folded stacks: on each line the frames from the outermost on, and then the microseconds. */
@@ -224,7 +219,8 @@ static void add_folded(struct buffer *text, const char *words)
 
     escape_line(text, words);
     for (size_t at = start; at < text->size; at++)
-        text->bytes[at] = (char)(text->bytes[at] == ';' ? ':' : text->bytes[at]);
+        if (text->bytes[at] == ';')
+            text->bytes[at] = ':';
 }
 
 static void add_frames(struct buffer *text, const struct frame *frame)

@@ -93,8 +93,7 @@ int show_command(int argc, char **argv)
     const struct flag flags[] = {
         {"by", 0, "WHAT", take_view, &chosen.view,
          "of a job log, a line for each process, file, phase, dataset or site (the function and "
-         "line that "
-         "calls come from), most time first"},
+         "line that calls come from), most time first"},
         {"format", 0, "FORMAT", take_format, &format,
          "full (every node; a dump's default), agg (a group for each path of classes), summary "
          "(one for each class), json, parser (as ucs_stats_parser prints), or folded (a log's "

@@ -1,3 +1,4 @@
+/* Prints the dumps of a file or a stream, each as soon as it is whole. */
 #include "cli/show/show.h"
 
 #include "cli/command.h"

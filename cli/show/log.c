@@ -1,3 +1,4 @@
+/* Analyses a job log for `iotree show`, and prints its files by directory. */
 #include "cli/show/show.h"
 
 #include "base/escape.h"
@@ -42,7 +43,7 @@ static int largest_first(const void *first, const void *second)
     const struct stats_entry *b = *(const struct stats_entry *const *)second;
 
     if (traffic_bytes(a->values) != traffic_bytes(b->values))
-        return traffic_bytes(a->values) > traffic_bytes(b->values) ? -1 : 1;
+        return COMPARE(traffic_bytes(b->values), traffic_bytes(a->values));
     return strverscmp(a->name, b->name);
 }
 
@@ -90,8 +91,7 @@ static void print_line(struct listing *listing, const struct stats_entry *entry,
         buffer_add_char(&listing->name, '/');
 
     print_traffic(text, entry->values);
-    for (unsigned i = 0; i < level; i++)
-        buffer_add_text(text, "  ");
+    output_repeat(text, ' ', 2 * (size_t)level);
     escape_line(text, buffer_text(&listing->name));
     buffer_add_char(text, '\n');
     output_drain(text, stdout);
@@ -118,12 +118,21 @@ static void print_children(struct listing *listing, const struct stats_entry *pa
     buffer_free(&children);
 }
 
+int show_finish_with_notes(struct buffer *text, const struct analysis *analysis)
+{
+    json_object *document = document_make(analysis);
+
+    summary_notes(text, document);
+    text->failed |= json_has_failed();
+    json_object_put(document);
+    return output_finish(text, stdout);
+}
+
 int show_directories(const struct analysis *analysis, const struct show_options *options)
 {
     struct listing listing = {.depth = options->depth};
     struct buffer *text = &listing.text;
     const struct stats_entry *system = analysis->system.root;
-    json_object *document = document_make(analysis);
 
     if (is_shown(analysis->files.root) || is_shown(system))
         buffer_format(text, COLUMNS "path\n", "files", "read", "written", "calls", "time");
@@ -137,12 +146,10 @@ int show_directories(const struct analysis *analysis, const struct show_options 
         buffer_add_text(text, "(system prefixes)\n");
         print_children(&listing, system, 1);
     }
-    summary_notes(text, document);
 
-    text->failed |= json_has_failed() || listing.name.failed;
-    json_object_put(document);
+    text->failed |= listing.name.failed;
     buffer_free(&listing.name);
-    return output_finish(text, stdout);
+    return show_finish_with_notes(text, analysis);
 }
 
 int show_log(const char *path, const struct show_options *options, analysis_printer *print)

@@ -42,13 +42,11 @@ static struct stats_entry *copy_branch(struct stats_tree *tree, struct stats_ent
     enum layer_id layer = layer_of_class(entry->cls);
     const struct stats_class *cls = layer ? layers[layer].cls : stats_tree_adopt(tree, entry->cls);
     struct buffer escaped = {0};
-
-    if (stats_entry_is(entry, &mount_class))
-        escape_line(&escaped, entry->name);
-
-    const char *name = escaped.size ? buffer_text(&escaped) : entry->name;
+    const char *name =
+        stats_entry_is(entry, &mount_class) ? escaped_line(&escaped, entry->name) : entry->name;
     struct stats_entry *copy = stats_tree_add(tree, parent, cls, name);
 
+    tree->failed |= escaped.failed;
     buffer_free(&escaped);
     if (!copy)
         return NULL;

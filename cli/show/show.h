@@ -30,6 +30,9 @@ typedef int analysis_printer(const struct analysis *analysis, const struct show_
 
 analysis_printer show_directories, show_view_as_table, show_view_as_json, show_folded_stacks;
 
+/* As output_finish on stdout, after a line for each thing that the analysis's totals leave out. */
+int show_finish_with_notes(struct buffer *text, const struct analysis *analysis);
+
 /* Analyses a job log, prints that, and gives the exit status. */
 int show_log(const char *path, const struct show_options *options, analysis_printer *print);
 

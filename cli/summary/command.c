@@ -31,9 +31,9 @@ static void rank_job(struct buffer *jobs, const char *path, const json_object *d
 {
     const json_object *total = json_get(document, "total");
     const char *name = json_get_text(document, "epoch");
+    const json_object *finding = json_first(json_get(document, "findings"));
     struct ranked_job job = {
         .path = path,
-        .first_finding = "-",
         .io_seconds = json_get_real(document, "io_time"),
         .io_share = json_get_real(document, "io_share"),
         .run_seconds = json_get_real(document, "run_time"),
@@ -41,10 +41,8 @@ static void rank_job(struct buffer *jobs, const char *path, const json_object *d
         .bytes = {json_get_count(total, "bytes_read"), json_get_count(total, "bytes_written")},
     };
 
-    JSON_EACH (finding, json_get(document, "findings"))
-        if (finding_at == 0)
-            snprintf(job.first_finding, sizeof job.first_finding, "%s",
-                     json_get_text(finding, "rule"));
+    snprintf(job.first_finding, sizeof job.first_finding, "%s",
+             finding ? json_get_text(finding, "rule") : "-");
     if (json_get_count(document, "epoch_number"))
         snprintf(job.epoch, sizeof job.epoch, " (epoch %s%s%.32s)",
                  json_get_text(document, "epoch_number"), name && *name ? ": " : "",
@@ -59,8 +57,8 @@ static int by_io_time(const void *a, const void *b)
     const struct ranked_job *y = b;
 
     if (x->io_seconds != y->io_seconds)
-        return x->io_seconds > y->io_seconds ? -1 : 1;
-    return x->path < y->path ? -1 : 1;
+        return COMPARE(y->io_seconds, x->io_seconds);
+    return COMPARE(x->path, y->path);
 }
 
 static void print_ranking(struct buffer *text, struct buffer *jobs)

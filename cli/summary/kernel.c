@@ -1,5 +1,6 @@
 #include "cli/summary/kernel.h"
 
+#include "cli/summary/figures.h"
 #include "cli/table.h"
 #include "joblog/analysis/kernel_keys.h"
 
@@ -29,9 +30,9 @@ static void print_waits(struct buffer *text, const json_object *document)
 
 static void print_hidden(struct buffer *text, const json_object *document)
 {
-    if (json_get_real(document, "hidden_time") >=
-            large_share * json_get_real(document, "run_time") &&
-        json_get_real(document, "hidden_time") > 0)
+    double hidden = json_get_real(document, "hidden_time");
+
+    if (hidden > 0 && hidden >= large_share * json_get_real(document, "run_time"))
         buffer_format(text, "Another %s of file I/O was hidden: the job was not waiting for it.\n",
                       SECONDS(document, "hidden_time"));
 }
@@ -42,7 +43,7 @@ static void print_sources(struct buffer *text, const json_object *document)
     const json_object *kernel = json_get(document, "kernel");
     bool may_be_pipes =
         json_get_count(kernel, "unexplained_read") && json_get_count(kernel, "cached_read");
-    bool may_be_server = json_object_get_boolean(json_get(document, "has_remote_files"));
+    bool may_be_server = json_get_flag(document, "has_remote_files");
 
     if (json_get_count(kernel, "cached_read") + json_get_count(kernel, "storage_read") == 0)
         return;
@@ -57,11 +58,9 @@ static void print_other_ways(struct buffer *text, const json_object *document)
 {
     const json_object *total = json_get(document, "total");
     const json_object *rings = json_get(document, "rings");
+    const json_object *file = json_first(json_get(document, "busiest_mappings"));
 
-    JSON_EACH (file, json_get(document, "busiest_mappings")) {
-        if (file_at > 0)
-            continue;
-
+    if (file) {
         bool is_alone =
             json_get_count(file, "bytes_mapped") == json_get_count(total, "bytes_mapped");
         size_t start = text->size;

@@ -3,16 +3,7 @@
 #ifndef IOTREE_CLI_SUMMARY_KERNEL_H
 #define IOTREE_CLI_SUMMARY_KERNEL_H
 
-#include "base/human.h"
 #include "base/json.h"
-
-enum { SCREEN_WIDTH = 100 };
-
-/* A member of a document as a cell. */
-#define COUNT(object, key) human_count(json_get_count(object, key)).text
-#define BYTES(object, key) human_bytes(json_get_count(object, key)).text
-#define RATE(object, key) human_rate(json_get_real(object, key)).text
-#define SECONDS(object, key) human_seconds(json_get_real(object, key)).text
 
 /* A line each on the lead's time, on where the bytes came from, and on mappings and rings. */
 void summary_kernel_lines(struct buffer *text, const json_object *document);

@@ -1,19 +1,16 @@
 #include "cli/summary/marked.h"
 
-#include "cli/summary/kernel.h"
+#include "cli/summary/figures.h"
 
 #include <inttypes.h>
 #include <json-c/linkhash.h>
 #include <stdio.h>
-#include <time.h>
 
 enum { LONGEST_NAME = 24, LONGEST_OWN_EPOCH = 60, EPOCHS_IN_A_LINE = 3 };
 
 static const char *of_first(const json_object *parent, const char *list, const char *key)
 {
-    const json_object *items = json_get(parent, list);
-
-    return json_length(items) ? json_get_text(json_object_array_get_idx(items, 0), key) : NULL;
+    return json_get_text(json_first(json_get(parent, list)), key);
 }
 
 /* A phase may have only waited, for helpers whose calls count elsewhere. */
@@ -101,16 +98,15 @@ void summary_epoch_line(struct buffer *text, const json_object *document)
 static struct human value_text(json_object *value, const char *unit)
 {
     struct human text = {"-"};
-    time_t seconds = (time_t)json_object_get_double(value);
-    struct tm local;
+    int64_t seconds = (int64_t)json_object_get_double(value);
 
     if (!value || !unit || strcmp(unit, "bytes") == 0)
         snprintf(text.text, sizeof text.text, "%s%s", value ? json_object_get_string(value) : "-",
                  value && unit ? " B" : "");
     else if (strcmp(unit, "seconds") == 0)
         text = human_seconds(json_object_get_double(value));
-    else if (seconds && localtime_r(&seconds, &local))
-        strftime(text.text, sizeof text.text, "%Y-%m-%d %H:%M:%S", &local);
+    else if (seconds)
+        text = human_moment(seconds, MOMENT_FORMAT, "-");
     return text;
 }
 

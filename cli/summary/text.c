@@ -1,6 +1,6 @@
 #include "cli/summary/text.h"
 
-#include "base/human.h"
+#include "cli/summary/figures.h"
 #include "cli/summary/kernel.h"
 #include "cli/summary/marked.h"
 #include "cli/table.h"
@@ -8,7 +8,6 @@
 #include "joblog/analysis/notes.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 enum { SCREEN_LINES = 24, LONGEST_JOB_ID = 32 };
 enum { MOST_FAILURES = 10, MOST_EPOCHS = 100, FINDING_INDENT = 11, LONGEST_FUNCTION = 40 };
@@ -22,7 +21,7 @@ struct detail {
     size_t files;
     size_t directories;
     size_t phases;
-    bool has_calls;
+    bool is_full; /* with the tables that a screen has no room for */
 };
 
 uint64_t summary_process_count(const json_object *document)
@@ -35,12 +34,8 @@ uint64_t summary_process_count(const json_object *document)
 static void print_job(struct buffer *text, const json_object *document)
 {
     uint64_t processes = summary_process_count(document);
-    time_t start = json_get_number(document, "start_time");
-    struct tm local;
-    char started[64] = "at an unknown time";
-
-    if (localtime_r(&start, &local))
-        strftime(started, sizeof started, "%Y-%m-%d %H:%M:%S", &local);
+    struct human started =
+        human_moment(json_get_number(document, "start_time"), MOMENT_FORMAT, "at an unknown time");
 
     human_add_text(text, json_get_text(document, "command"), SCREEN_WIDTH);
     buffer_add_text(text, "\nJob ");
@@ -48,7 +43,7 @@ static void print_job(struct buffer *text, const json_object *document)
         human_add_text(text, json_get_text(document, "scheduler_job_id"), LONGEST_JOB_ID);
     else
         buffer_add_signed(text, json_get_number(document, "job_id"));
-    buffer_format(text, " started %s and ran for %s, in %" PRIu64 " process%s.\n", started,
+    buffer_format(text, " started %s and ran for %s, in %" PRIu64 " process%s.\n", started.text,
                   SECONDS(document, "run_time"), processes, human_plural(processes, "es"));
 }
 
@@ -199,13 +194,12 @@ static void print_wrapped(struct buffer *text, const char *lead, const char *wor
 
 static void print_site(struct buffer *text, const json_object *sites)
 {
+    const json_object *first = json_first(sites);
     const char *more = json_length(sites) > 1 ? " and others" : "";
-
-    if (json_length(sites) == 0)
-        return;
-
-    const json_object *first = json_object_array_get_idx(sites, 0);
     size_t start = text->size;
+
+    if (!first)
+        return;
 
     buffer_format(text, "%*s", FINDING_INDENT, "at: ");
     human_add_text(text, json_get_text(first, "function"), LONGEST_FUNCTION);
@@ -223,7 +217,7 @@ static void print_site(struct buffer *text, const json_object *sites)
 static void print_finding(struct buffer *text, const json_object *finding, bool in_full)
 {
     const json_object *places = json_get(finding, "places");
-    bool is_bound = json_object_get_boolean(json_get(finding, "is_upper_bound"));
+    bool is_bound = json_get_flag(finding, "is_upper_bound");
 
     buffer_format(text, "%s%*s  %s (%s)\n", is_bound ? "up to " : "",
                   is_bound ? 0 : FINDING_INDENT - 2, SECONDS(finding, "seconds"),
@@ -236,7 +230,7 @@ static void print_finding(struct buffer *text, const json_object *finding, bool 
         const char *more = json_length(places) > 1 ? " and others" : "";
 
         buffer_format(text, "%*s", FINDING_INDENT, "in: ");
-        human_add_path(text, json_get_text(json_object_array_get_idx(places, 0), "path"),
+        human_add_path(text, json_get_text(json_first(places), "path"),
                        SCREEN_WIDTH - FINDING_INDENT - strlen(more));
         buffer_format(text, "%s\n", more);
     }
@@ -308,32 +302,32 @@ static void print_screen(struct buffer *text, json_object *document, struct deta
 
     print_job(text, document);
     summary_epoch_line(text, document);
-    print_endings(text, document, detail.has_calls);
+    print_endings(text, document, detail.is_full);
     summary_kernel_lines(text, document);
     print_layers(text, document);
     end_section(text);
 
     summary_phases(text, document, detail.phases);
     end_section(text);
-    if (detail.has_calls)
+    if (detail.is_full)
         print_marked(text, document);
 
-    if (detail.has_calls || document_is_attached(document))
+    if (detail.is_full || document_is_attached(document))
         summary_ledgers(text, document, detail.files);
     end_section(text);
-    if (detail.has_calls || is_stall_uncounted(document))
+    if (detail.is_full || is_stall_uncounted(document))
         summary_waited_files(text, document, detail.files);
     end_section(text);
 
     print_paths(text, document, detail);
     end_section(text);
 
-    if (detail.has_calls)
+    if (detail.is_full) {
         print_calls(text, document);
-    end_section(text);
-    if (detail.has_calls)
+        end_section(text);
         summary_own_counters(text, document);
-    end_section(text);
+        end_section(text);
+    }
 
     summary_notes(text, document);
     print_sentences(text, json_get(document, "lacks"));

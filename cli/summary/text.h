@@ -9,7 +9,8 @@
 
 typedef void summary_form(struct buffer *text, json_object *document);
 
-/* About 24 lines of 100 columns; about 10; the screen with nothing left out, and then the calls. */
+/* A screen has about 24 lines of 100 columns, and a brief about 10. The full form is the screen
+ * with nothing left out, and with more tables. */
 summary_form summary_as_screen, summary_as_brief, summary_in_full;
 
 /* A line for each thing that the totals leave out; nothing if they are whole. */
