@@ -24,10 +24,10 @@ static bool is_allowed(const struct intake *intake, const union address *source)
 
 static unsigned take_dump(struct intake *intake, const struct fragment *last, const char *whole)
 {
-    unsigned verdict = report_read(&intake->report, last, whole);
+    unsigned verdict = message_read(&intake->message, last, whole);
 
     if (verdict == ACCEPTED)
-        verdict = registry_take(intake->registry, &intake->report);
+        verdict = registry_take(intake->registry, &intake->message);
     if (verdict == ACCEPTED && intake->record_fd >= 0)
         buffer_add(&intake->unrecorded, whole, last->total);
     return verdict;
@@ -93,22 +93,22 @@ static bool receive_batch(struct intake *intake, int fd)
     static char datagrams[BATCH][LONGEST_DATAGRAM];
     union address sources[BATCH];
     struct iovec rooms[BATCH];
-    struct mmsghdr messages[BATCH];
+    struct mmsghdr received[BATCH];
 
     for (size_t i = 0; i < BATCH; i++) {
         rooms[i] = (struct iovec){datagrams[i], sizeof datagrams[i]};
-        messages[i].msg_hdr = (struct msghdr){.msg_name = &sources[i],
+        received[i].msg_hdr = (struct msghdr){.msg_name = &sources[i],
                                               .msg_namelen = sizeof sources[i],
                                               .msg_iov = &rooms[i],
                                               .msg_iovlen = 1};
     }
 
-    int count = recvmmsg(fd, messages, BATCH, MSG_TRUNC, NULL);
+    int count = recvmmsg(fd, received, BATCH, MSG_TRUNC, NULL);
     uint64_t now_ns = clock_steady_ns();
 
     pthread_mutex_lock(&intake->registry->lock);
     for (int i = 0; i < count; i++)
-        take_datagram(intake, fd, &sources[i], datagrams[i], messages[i].msg_len, now_ns);
+        take_datagram(intake, fd, &sources[i], datagrams[i], received[i].msg_len, now_ns);
     note_losses(intake);
     pthread_mutex_unlock(&intake->registry->lock);
     return count == BATCH;

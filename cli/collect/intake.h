@@ -11,7 +11,7 @@ enum { MOST_LISTENERS = 16, MOST_SUBNETS = 256, MOST_REASSEMBLY_BYTES = 64 << 20
 struct intake {
     struct registry *registry;
     struct reassembly *reassembly;
-    struct report report;
+    struct message message;
 
     int sockets[MOST_LISTENERS];
     size_t socket_count;

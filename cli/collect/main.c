@@ -134,13 +134,6 @@ static int collect(struct options *options, struct intake *intake, struct ev_loo
     return intake->has_lost_records ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-/* `problem` says what would be right, or is NULL if the value was. */
-static void judge(const struct flag *flag, const char *text, const char *problem)
-{
-    if (problem)
-        command_refuse("--%s %s: %s", flag->name, text, problem);
-}
-
 static const char *parse_endpoint(union address *address, const char *text, uint16_t port)
 {
     return endpoint_parse(address, text, port)
@@ -153,14 +146,15 @@ static void take_listener(const struct flag *flag, const char *text)
     struct options *options = flag->field;
 
     if (options->listener_count == MOST_LISTENERS)
-        judge(flag, text, "at most 16 can be given");
-    judge(flag, text,
-          parse_endpoint(&options->listeners[options->listener_count++], text, DEFAULT_UDP_PORT));
+        flag_judge(flag, text, "at most 16 can be given");
+    flag_judge(
+        flag, text,
+        parse_endpoint(&options->listeners[options->listener_count++], text, DEFAULT_UDP_PORT));
 }
 
 static void take_http(const struct flag *flag, const char *text)
 {
-    judge(flag, text, parse_endpoint(flag->field, text, LIVE_HTTP_PORT));
+    flag_judge(flag, text, parse_endpoint(flag->field, text, LIVE_HTTP_PORT));
 }
 
 static void take_subnet(const struct flag *flag, const char *text)
@@ -168,19 +162,14 @@ static void take_subnet(const struct flag *flag, const char *text)
     struct intake *intake = flag->field;
 
     if (intake->allowed_count == MOST_SUBNETS)
-        judge(flag, text, "at most 256 can be given");
+        flag_judge(flag, text, "at most 256 can be given");
     if (!subnet_parse(&intake->allowed[intake->allowed_count++], text))
-        judge(flag, text, "expected ADDRESS or ADDRESS/BITS, as in 10.1.0.0/16");
-}
-
-static void take_time(const struct flag *flag, const char *text)
-{
-    judge(flag, text, quantity_interval(span_of(text), flag->field));
+        flag_judge(flag, text, "expected ADDRESS or ADDRESS/BITS, as in 10.1.0.0/16");
 }
 
 static void take_count(const struct flag *flag, const char *text)
 {
-    judge(flag, text, quantity_count(span_of(text), flag->field));
+    flag_judge(flag, text, quantity_count(span_of(text), flag->field));
 }
 
 static void read_options(struct options *options, struct intake *intake, int argc, char **argv)
@@ -200,11 +189,11 @@ static void read_options(struct options *options, struct intake *intake, int arg
          "take datagrams from these sources only; may be repeated"},
         {"record", 0, "FILE", flag_text, &intake->record_path,
          "append each snapshot to a file that `iotree show` reads; SIGHUP opens it anew"},
-        {"silence", 0, "TIME", take_time, &options->rules.silence_ns,
+        {"silence", 0, "TIME", flag_interval, &options->rules.silence_ns,
          "a sender is silent after this long, once it has also missed three snapshots (10s)"},
-        {"keep", 0, "TIME", take_time, &options->rules.keep_ns,
+        {"keep", 0, "TIME", flag_interval, &options->rules.keep_ns,
          "how long a finished or silent sender stays listed (5m)"},
-        {"keep-jobs", 0, "TIME", take_time, &options->rules.keep_jobs_ns,
+        {"keep-jobs", 0, "TIME", flag_interval, &options->rules.keep_jobs_ns,
          "how long a job without running senders keeps its totals (1h)"},
         {"max-senders", 0, "COUNT", take_count, &options->rules.most_senders,
          "past it, senders that have ended make room, or new ones are refused (65536)"},
@@ -257,7 +246,7 @@ int main(int argc, char **argv)
         status = command_error("can't start: %s", strerror(errno));
 
     buffer_free(&intake.unrecorded);
-    report_free(&intake.report);
+    message_free(&intake.message);
     reassembly_free(intake.reassembly);
     registry_free(&registry);
     return status;

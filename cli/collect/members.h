@@ -1,5 +1,5 @@
 /* A registry's jobs and senders, for the files that keep it: registry.c lets them come and go,
- * totals.c adds up what they report, and census.c copies them. All need its lock held. */
+ * totals.c adds up what they send, and census.c copies them. All need its lock held. */
 #ifndef IOTREE_CLI_COLLECT_MEMBERS_H
 #define IOTREE_CLI_COLLECT_MEMBERS_H
 
@@ -33,8 +33,8 @@ struct sender {
     uint64_t stall_ns;
 };
 
-/* Gives the sender's job, and the tallies of its user, host and mounts, what a report adds. */
-void totals_take(struct registry *registry, struct sender *sender, const struct report *report);
+/* Gives the sender's job, and the tallies of its user, host and mounts, what a message adds. */
+void totals_take(struct registry *registry, struct sender *sender, const struct message *message);
 
 /* Gives the job that a sender has just moved to all that it has counted. */
 void totals_bring_along(struct registry *registry, const struct sender *sender);

@@ -1,9 +1,34 @@
-/* A census in Prometheus's text format. */
-#include "cli/collect/exposition.h"
-#include "cli/output.h"
+/* A census in Prometheus's text format: the collector's own counts, the jobs, and the tallies. */
+#include "base/clock.h"
+#include "base/human.h"
+#include "cli/collect/census.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+#define STALL_HELP "time that the observer saw leads stall for I/O, summed over them"
+
+static void add_family(struct buffer *out, const char *metric, const char *type, const char *help,
+                       const char *more_help)
+{
+    buffer_format(out, "# HELP %s %s%s\n# TYPE %s %s\n", metric, help, more_help, metric, type);
+}
+
+static void add_value(struct buffer *out, uint64_t value, enum stats_unit unit)
+{
+    bool is_time = unit == STATS_DURATION || unit == STATS_TIME;
+
+    buffer_add_char(out, ' ');
+    buffer_add_unsigned(out, is_time ? value / NS_PER_SECOND : value);
+    if (is_time) {
+        buffer_add_char(out, '.');
+        buffer_add_padded(out, value % NS_PER_SECOND, 9);
+    }
+    buffer_add_char(out, '\n');
+}
+
+/* The collector and its jobs */
 
 static void add_labels(struct buffer *out, const char *metric, const char *job, const char *labels)
 {
@@ -63,23 +88,21 @@ static void list_totals(struct buffer *list, const struct census_job *job, bool 
 static void add_totals(const struct census *census, uint64_t zeros_after_ns, struct buffer *out)
 {
     struct buffer list = {0};
+    const char *last_metric = "";
 
     for (const struct census_job *job = census->jobs; job < census->jobs + census->job_count; job++)
         list_totals(&list, job, job->born_ns > zeros_after_ns);
 
-    struct total *samples = (struct total *)list.bytes;
-    size_t count = list.size / sizeof *samples;
+    BUFFER_SORT(struct total, &list, by_metric);
+    BUFFER_EACH (const struct total, total, &list) {
+        const struct series *series = total->series;
 
-    if (count > 0)
-        qsort(samples, count, sizeof *samples, by_metric);
-    for (size_t i = 0; i < count; i++) {
-        const struct series *series = samples[i].series;
-
-        if (i == 0 || strcmp(series->metric, samples[i - 1].series->metric) != 0)
+        if (strcmp(series->metric, last_metric) != 0)
             add_family(out, series->metric, "counter", help_of(series),
                        series->scope == SCOPE_SYSTEM ? " (under system prefixes)" : "");
-        add_labels(out, series->metric, samples[i].job, series->labels);
-        add_value(out, samples[i].value, series->unit);
+        add_labels(out, series->metric, total->job, series->labels);
+        add_value(out, total->value, series->unit);
+        last_metric = series->metric;
     }
 
     out->failed |= list.failed;
@@ -183,6 +206,162 @@ static void add_own_counts(const struct census *census, struct buffer *out)
     buffer_format(out, "%s %zu\n", senders, census->sender_count);
 }
 
+/* Tallies */
+
+/* A tally as it is served. Its labels are spelt once for all series, with no closing brace. */
+struct sample {
+    size_t start; /* in its family's `labels` */
+    size_t length;
+    const uint64_t *values;
+};
+
+/* The samples of the family that is being served. */
+struct served_family {
+    struct buffer *out;
+    uint64_t zeros_after_ns;
+    struct buffer samples;
+    struct buffer labels;
+};
+
+/* `job` is NULL but for a job's own tallies. */
+static void add_samples(struct served_family *served, enum family family,
+                        const struct tally_list *list, const char *job)
+{
+    static const uint64_t zeros[MOUNT_VALUES];
+    const char *const *keys = family_forms[family].keys;
+    struct buffer *labels = &served->labels;
+
+    for (const struct tally *tally = list->items; tally < list->items + list->count; tally++) {
+        struct sample sample = {.start = labels->size,
+                                .values = tally->born_ns > served->zeros_after_ns ? zeros
+                                                                                  : tally->values};
+
+        if (job) {
+            buffer_add_text(labels, "{job_id=");
+            metric_add_label_value(labels, job);
+        }
+        for (size_t i = 0; keys[i]; i++) {
+            BUFFER_JOIN(labels, i || job ? "," : "{", keys[i], "=");
+            metric_add_label_value(labels, tally->labels[i]);
+        }
+
+        sample.length = labels->size - sample.start;
+        buffer_add(&served->samples, &sample, sizeof sample);
+    }
+}
+
+/* False if the family has nothing to serve. */
+static bool turn_to(struct served_family *served, const struct census *census, enum family family)
+{
+    served->samples.size = served->labels.size = 0;
+    if (family != JOB_LOADS)
+        add_samples(served, family, &census->tallies[family], NULL);
+    for (size_t i = 0; family == JOB_LOADS && i < census->job_count; i++)
+        add_samples(served, family, &census->jobs[i].loads, census->jobs[i].name);
+
+    served->out->failed |= served->samples.failed || served->labels.failed;
+    return served->samples.size > 0 && !served->out->failed;
+}
+
+static void add_name(const struct served_family *served, const char *metric,
+                     const struct sample *sample)
+{
+    buffer_add_text(served->out, metric);
+    buffer_add(served->out, served->labels.bytes + sample->start, sample->length);
+}
+
+static void add_counter(const struct served_family *served, const char *metric, const char *help,
+                        size_t column, enum stats_unit unit)
+{
+    add_family(served->out, metric, "counter", help, "");
+    BUFFER_EACH (const struct sample, sample, &served->samples) {
+        add_name(served, metric, sample);
+        buffer_add_char(served->out, '}');
+        add_value(served->out, sample->values[column], unit);
+    }
+}
+
+/* Opens are among the metadata calls. */
+static void add_loads(const struct served_family *served, const char *owner)
+{
+    static const char *const names[LIVE_LOAD_COUNTERS_COUNT] = {
+        [LOAD_READS] = "reads",
+        [LOAD_WRITES] = "writes",
+        [LOAD_BYTES_READ] = "bytes_read",
+        [LOAD_BYTES_WRITTEN] = "bytes_written",
+        [LOAD_READ_TIME] = "read_time_seconds",
+        [LOAD_WRITE_TIME] = "write_time_seconds",
+        [LOAD_METADATA_CALLS] = "metadata_calls",
+        [LOAD_METADATA_TIME] = "metadata_time_seconds",
+    };
+
+    for (size_t i = 0; i < LIVE_LOAD_COUNTERS_COUNT; i++) {
+        const struct stats_counter *counter = &live_load_class.counters[i];
+        char metric[64];
+
+        if (!names[i])
+            continue;
+
+        snprintf(metric, sizeof metric, "iotree_%s_%s_total", owner, names[i]);
+        add_counter(served, metric, counter->help, i, counter->unit);
+    }
+}
+
+#define LATENCY "iotree_mount_latency_seconds"
+
+static void add_histogram(const struct served_family *served, const struct sample *sample,
+                          enum live_kind kind)
+{
+    const uint64_t *values = &sample->values[durations_at(kind) - durations_at(0)];
+    struct buffer *out = served->out;
+
+    for (size_t i = 0; i <= OVER_10_S; i++) {
+        add_name(served, LATENCY "_bucket", sample);
+        buffer_format(out, ",kind=\"%s\",le=", live_kind_words[kind]);
+        if (i < OVER_10_S)
+            buffer_format(out, "\"%g\"}", (double)live_bucket_ns[i] / NS_PER_SECOND);
+        else
+            buffer_add_text(out, "\"+Inf\"}");
+        add_value(out, values[i], STATS_COUNT);
+    }
+
+    add_name(served, LATENCY "_sum", sample);
+    buffer_format(out, ",kind=\"%s\"}", live_kind_words[kind]);
+    add_value(out, values[TOOK_ABOUT], STATS_DURATION);
+    add_name(served, LATENCY "_count", sample);
+    buffer_format(out, ",kind=\"%s\"}", live_kind_words[kind]);
+    add_value(out, values[OVER_10_S], STATS_COUNT);
+}
+
+static void add_latencies(const struct served_family *served)
+{
+    add_family(served->out, LATENCY, "histogram", "how long the calls on a mount took", "");
+    BUFFER_EACH (const struct sample, sample, &served->samples)
+        for (enum live_kind kind = 0; kind < LIVE_KINDS; kind++)
+            add_histogram(served, sample, kind);
+}
+
+static void add_tallies(const struct census *census, uint64_t zeros_after_ns, struct buffer *out)
+{
+    struct served_family served = {.out = out, .zeros_after_ns = zeros_after_ns};
+
+    if (turn_to(&served, census, JOB_LOADS))
+        add_loads(&served, "job");
+    if (turn_to(&served, census, USER_LOADS))
+        add_loads(&served, "user");
+    if (turn_to(&served, census, USER_STALLS))
+        add_counter(&served, "iotree_user_stall_seconds_total", STALL_HELP, 0, STATS_DURATION);
+    if (turn_to(&served, census, HOST_LOADS))
+        add_loads(&served, "host");
+    if (turn_to(&served, census, HOST_STALLS))
+        add_counter(&served, "iotree_host_stall_seconds_total", STALL_HELP, 0, STATS_DURATION);
+    if (turn_to(&served, census, LATENCIES))
+        add_latencies(&served);
+
+    buffer_free(&served.labels);
+    buffer_free(&served.samples);
+}
+
 void metrics_write(const struct census *census, uint64_t zeros_after_ns, struct buffer *out)
 {
     add_own_counts(census, out);
@@ -190,5 +369,5 @@ void metrics_write(const struct census *census, uint64_t zeros_after_ns, struct 
     add_job_labels(census, out);
     add_job_stalls(census, zeros_after_ns, out);
     add_totals(census, zeros_after_ns, out);
-    tally_metrics_write(census, zeros_after_ns, out);
+    add_tallies(census, zeros_after_ns, out);
 }

@@ -123,14 +123,14 @@ static uint64_t key_behind(const struct row *row)
 {
     if (row->level == LEVEL_MOUNT)
         return model_key_of(model_find(&model, VIEW_MOUNTS), identity_of(row->name));
-    return row->job ? row->job->key : row->key;
+    return row_whole(row)->key;
 }
 
 static void put_row(json_object *parent, const char *name, const struct row *row)
 {
     json_object *object = json_put_object(parent, name);
     json_object *labels = json_put_object(object, "labels");
-    const struct row *whole = row->job ? row->job : row;
+    const struct row *whole = row_whole(row);
     char key[sizeof "18446744073709551615"];
 
     snprintf(key, sizeof key, "%" PRIu64, key_behind(row));

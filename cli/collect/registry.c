@@ -108,7 +108,7 @@ static bool senders_make_room(struct registry *registry)
 }
 
 /* A new sender is running, and the caller gives it a job at once. NULL if there is no room. */
-static struct sender *sender_add(struct registry *registry, const struct report *report)
+static struct sender *sender_add(struct registry *registry, const struct message *message)
 {
     if (registry->sender_count >= registry->rules.most_senders && !senders_make_room(registry))
         return NULL;
@@ -117,8 +117,8 @@ static struct sender *sender_add(struct registry *registry, const struct report 
     if (!sender)
         return NULL;
 
-    sender->facts = (struct sender_facts){.state = LIVE_RUNNING, .pid = report->pid, .rank = -1};
-    memcpy(sender->facts.host, report->host, sizeof report->host);
+    sender->facts = (struct sender_facts){.state = LIVE_RUNNING, .pid = message->pid, .rank = -1};
+    memcpy(sender->facts.host, message->host, sizeof message->host);
     ucs_list_head_init(&sender->in_job);
     ucs_list_add_tail(&registry->senders[LIVE_RUNNING], &sender->in_state);
     registry->sender_count++;
@@ -237,17 +237,17 @@ void registry_free(struct registry *registry)
 }
 
 /* UCX knows no start, so it speaks for the latest program of its process, and may speak first. */
-static struct sender *find_sender(const struct registry *registry, const struct report *report)
+static struct sender *find_sender(const struct registry *registry, const struct message *message)
 {
-    struct sender *sender =
-        id_table_get(&registry->programs, sender_key(report->host, report->pid, report->start_ns))
-            .pointer;
+    struct sender *sender = id_table_get(&registry->programs,
+                                         sender_key(message->host, message->pid, message->start_ns))
+                                .pointer;
 
     if (sender)
         return sender;
 
-    sender = id_table_get(&registry->processes, sender_key(report->host, report->pid, 0)).pointer;
-    return sender && (report->format == FORMAT_UCX || !sender->facts.start_ns) ? sender : NULL;
+    sender = id_table_get(&registry->processes, sender_key(message->host, message->pid, 0)).pointer;
+    return sender && (message->format == FORMAT_UCX || !sender->facts.start_ns) ? sender : NULL;
 }
 
 static void index_sender(struct registry *registry, struct sender *sender, uint64_t start_ns)
@@ -276,14 +276,14 @@ static bool join_job(struct registry *registry, struct sender *sender, const cha
     return true;
 }
 
-static struct sender *enter(struct registry *registry, const struct report *report)
+static struct sender *enter(struct registry *registry, const struct message *message)
 {
-    struct job *job = job_named(registry, report->job.bytes);
-    struct sender *sender = job ? sender_add(registry, report) : NULL;
+    struct job *job = job_named(registry, message->job.bytes);
+    struct sender *sender = job ? sender_add(registry, message) : NULL;
 
     if (sender) {
         sender_move(registry, sender, job);
-        index_sender(registry, sender, report->start_ns);
+        index_sender(registry, sender, message->start_ns);
     } else if (job && !job->heard_steady_ns) {
         job_drop(registry, job);
     }
@@ -291,81 +291,83 @@ static struct sender *enter(struct registry *registry, const struct report *repo
 }
 
 static void note_arrival(struct registry *registry, struct sender *sender,
-                         const struct report *report)
+                         const struct message *message)
 {
     struct job *job = sender->job;
 
-    sender->serials[report->format] = report->serial;
+    sender->serials[message->format] = message->serial;
     sender->heard_steady_ns = job->heard_steady_ns = clock_steady_ns();
     sender->facts.heard_unix_ns = job->row[JOB_HEARD] = clock_unix_ns();
     ucs_list_del(&job->link);
     ucs_list_add_tail(&registry->jobs, &job->link);
 
-    if (report->format == FORMAT_OURS) {
-        sender->facts.rank = report->rank;
-        sender->interval_ns = report->interval_ns;
-        if (!job->row[JOB_START] || report->start_ns < job->row[JOB_START])
-            job->row[JOB_START] = report->start_ns;
+    if (message->format == FORMAT_OURS) {
+        sender->facts.rank = message->rank;
+        sender->interval_ns = message->interval_ns;
+        if (!job->row[JOB_START] || message->start_ns < job->row[JOB_START])
+            job->row[JOB_START] = message->start_ns;
     }
     if (!*job->labels.texts[LABEL_USER]) {
-        job->labels = report->labels;
+        job->labels = message->labels;
         *job->labels.texts[LABEL_STEP] = '\0';
     }
-    if (report->format == FORMAT_OURS || sender->facts.state != LIVE_FINISHED)
-        sender_set_state(registry, sender, report->is_last ? LIVE_FINISHED : LIVE_RUNNING);
+    if (message->format == FORMAT_OURS || sender->facts.state != LIVE_FINISHED)
+        sender_set_state(registry, sender, message->is_last ? LIVE_FINISHED : LIVE_RUNNING);
 }
 
 /* Sets `found`, unless it gives a REFUSED_ counter. */
-static unsigned admit(struct registry *registry, const struct report *report, struct sender **found)
+static unsigned admit(struct registry *registry, const struct message *message,
+                      struct sender **found)
 {
-    struct sender *sender = *found = find_sender(registry, report);
-    uint64_t key = sender_key(report->host, report->pid, report->start_ns);
+    struct sender *sender = *found = find_sender(registry, message);
+    uint64_t key = sender_key(message->host, message->pid, message->start_ns);
 
     if ((!sender || !sender->facts.start_ns) && id_table_get(&registry->dropped, key).pointer)
         return REFUSED_STALE;
-    if (sender && report->serial <= sender->serials[report->format] &&
-        sender->serials[report->format])
-        return report->serial < sender->serials[report->format] ? REFUSED_STALE : REFUSED_REPEATED;
+    if (sender && message->serial <= sender->serials[message->format] &&
+        sender->serials[message->format])
+        return message->serial < sender->serials[message->format] ? REFUSED_STALE
+                                                                  : REFUSED_REPEATED;
 
-    const struct snapshot *replaced = sender ? sender->facts.snapshots[report->format] : NULL;
+    const struct snapshot *replaced = sender ? sender->facts.snapshots[message->format] : NULL;
 
-    if (registry->held_bytes + report->size - (replaced ? replaced->size : 0) > MOST_HELD_BYTES)
+    if (registry->held_bytes + message->size - (replaced ? replaced->size : 0) > MOST_HELD_BYTES)
         return REFUSED_FULL;
     if (!sender)
-        return (*found = enter(registry, report)) ? ACCEPTED : REFUSED_FULL;
-    if (report->format == FORMAT_UCX)
+        return (*found = enter(registry, message)) ? ACCEPTED : REFUSED_FULL;
+    if (message->format == FORMAT_UCX)
         return ACCEPTED;
 
     if (!sender->facts.start_ns)
-        index_sender(registry, sender, report->start_ns);
-    if (strcmp(sender->job->name, report->job.bytes) == 0)
+        index_sender(registry, sender, message->start_ns);
+    if (strcmp(sender->job->name, message->job.bytes) == 0)
         return ACCEPTED;
 
     /* Making room for the new job must not drop the old one under it. */
     sender_set_state(registry, sender, LIVE_RUNNING);
-    return join_job(registry, sender, report->job.bytes) ? ACCEPTED : REFUSED_FULL;
+    return join_job(registry, sender, message->job.bytes) ? ACCEPTED : REFUSED_FULL;
 }
 
-unsigned registry_take(struct registry *registry, const struct report *report)
+unsigned registry_take(struct registry *registry, const struct message *message)
 {
-    while (registry->held_bytes + report->size > MOST_HELD_BYTES && senders_make_room(registry))
+    while (registry->held_bytes + message->size > MOST_HELD_BYTES && senders_make_room(registry))
         continue;
 
-    struct snapshot *snapshot = malloc(sizeof *snapshot + report->size);
+    struct snapshot *snapshot = malloc(sizeof *snapshot + message->size);
     struct sender *sender = NULL;
-    unsigned verdict = snapshot ? admit(registry, report, &sender) : REFUSED_FULL;
+    unsigned verdict = snapshot ? admit(registry, message, &sender) : REFUSED_FULL;
 
     if (verdict != ACCEPTED) {
         free(snapshot);
         return verdict;
     }
 
-    *snapshot = (struct snapshot){.holders = 1, .size = report->size};
-    memcpy(snapshot->bytes, report->bytes, report->size);
-    sender_set_snapshot(registry, sender, report->format, snapshot);
-    totals_take(registry, sender, report);
-    note_arrival(registry, sender, report);
-    registry->counts[REFUSED_SERIES] += report->refused_totals;
+    *snapshot = (struct snapshot){.holders = 1, .size = message->size};
+    memcpy(snapshot->bytes, message->bytes, message->size);
+    sender_set_snapshot(registry, sender, message->format, snapshot);
+    totals_take(registry, sender, message);
+    note_arrival(registry, sender, message);
+    registry->counts[REFUSED_SERIES] += message->refused_totals;
     return ACCEPTED;
 }
 

@@ -1,13 +1,13 @@
 /* The jobs and senders that a collector knows. Its users hold `lock`.
  *
- * The intake (intake.h) reads each snapshot into a report (report.h), which adds to the totals of
+ * The intake (intake.h) reads each snapshot into a message (message.h), which adds to the totals of
  * its job and to the tallies (tally.h) of its user, host and mounts. The server (http.h) copies the
  * registry into a census (census.h), and makes its answers from that. */
 #ifndef IOTREE_CLI_COLLECT_REGISTRY_H
 #define IOTREE_CLI_COLLECT_REGISTRY_H
 
 #include "base/id_table.h"
-#include "cli/collect/report.h"
+#include "cli/collect/message.h"
 #include "cli/collect/tally.h"
 
 #include <pthread.h>
@@ -74,7 +74,7 @@ bool registry_start(struct registry *registry, struct registry_rules rules);
 void registry_free(struct registry *registry);
 
 /* Gives ACCEPTED, or a REFUSED_ counter. */
-unsigned registry_take(struct registry *registry, const struct report *report);
+unsigned registry_take(struct registry *registry, const struct message *message);
 
 /* Marks the senders that have fallen silent, and drops what has been kept long enough. */
 void registry_sweep(struct registry *registry);

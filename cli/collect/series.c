@@ -46,9 +46,8 @@ void metric_add_label(struct buffer *out, const char *start, const char *value)
 {
     struct buffer text = {0};
 
-    escape_line(&text, value);
     buffer_add_text(out, start);
-    metric_add_label_value(out, buffer_text(&text));
+    metric_add_label_value(out, escaped_line(&text, value));
     out->failed |= text.failed;
     buffer_free(&text);
 }

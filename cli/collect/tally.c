@@ -1,7 +1,7 @@
 #include "cli/collect/tally.h"
 
 #include "base/hash.h"
-#include "cli/collect/report.h"
+#include "cli/collect/message.h"
 
 #include <stdlib.h>
 

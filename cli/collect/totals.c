@@ -109,11 +109,11 @@ static uint64_t rise_to(uint64_t *highest, uint64_t value)
 }
 
 static void raise_mount(struct registry *registry, struct sender *sender,
-                        const struct report *report, const struct report_mount *reported,
+                        const struct message *message, const struct message_mount *reported,
                         const struct tally_rules *rules)
 {
     struct sender_mount *mount = mount_of(registry, sender, reported->name);
-    const char *const labels[] = {report->user, report->app, reported->name};
+    const char *const labels[] = {message->user, message->app, reported->name};
     uint64_t rises[MOUNT_VALUES];
 
     registry->counts[REFUSED_SERIES] += !mount;
@@ -125,30 +125,30 @@ static void raise_mount(struct registry *registry, struct sender *sender,
 
     add_job_load(registry, sender->job, reported->name, rises, *rules);
     add_to_family(registry, USER_LOADS, labels, rises, rules);
-    add_to_family(registry, HOST_LOADS, &report->escaped_host, rises, rules);
+    add_to_family(registry, HOST_LOADS, &message->escaped_host, rises, rules);
     add_to_family(registry, LATENCIES, &reported->name, &rises[durations_at(0)], rules);
 }
 
-void totals_take(struct registry *registry, struct sender *sender, const struct report *report)
+void totals_take(struct registry *registry, struct sender *sender, const struct message *message)
 {
-    raise_totals(registry, sender, &report->totals);
-    if (report->format != FORMAT_OURS)
+    raise_totals(registry, sender, &message->totals);
+    if (message->format != FORMAT_OURS)
         return;
 
     const struct tally_rules rules = rules_of(registry);
-    uint64_t stall_ns = rise_to(&sender->stall_ns, report->stall_ns);
+    uint64_t stall_ns = rise_to(&sender->stall_ns, message->stall_ns);
 
-    BUFFER_EACH (const struct report_mount, mount, &report->mounts)
-        raise_mount(registry, sender, report, mount, &rules);
+    BUFFER_EACH (const struct message_mount, mount, &message->mounts)
+        raise_mount(registry, sender, message, mount, &rules);
 
     /* A script's many programs that touch no file would only add series of zeros. */
     if (!sender->mounts && !sender->stall_ns)
         return;
 
     sender->job->row[JOB_STALL] = sum_or_most(sender->job->row[JOB_STALL], stall_ns);
-    add_to_family(registry, USER_STALLS, (const char *const[]){report->user, report->app},
+    add_to_family(registry, USER_STALLS, (const char *const[]){message->user, message->app},
                   &stall_ns, &rules);
-    add_to_family(registry, HOST_STALLS, &report->escaped_host, &stall_ns, &rules);
+    add_to_family(registry, HOST_STALLS, &message->escaped_host, &stall_ns, &rules);
 }
 
 void totals_bring_along(struct registry *registry, const struct sender *sender)

@@ -143,7 +143,7 @@ void row_learn_labels(struct row *row, const struct job_labels *labels)
 
 const char *row_label(const struct row *row, enum job_label label)
 {
-    const struct job_labels *labels = row->job ? row->job->labels : row->labels;
+    const struct job_labels *labels = row_whole(row)->labels;
 
     return labels ? labels->texts[label] : "";
 }
@@ -205,32 +205,34 @@ void model_free(struct model *model)
     *model = (struct model){0};
 }
 
-void totals_add(uint64_t into[AMOUNTS], const uint64_t from[AMOUNTS])
+void amounts_add(uint64_t into[AMOUNTS], const uint64_t from[AMOUNTS])
 {
     for (int i = 0; i < AMOUNTS; i++)
         into[i] += from[i];
 }
 
-void totals_raise(uint64_t into[AMOUNTS], const uint64_t least[AMOUNTS])
+void amounts_raise(uint64_t into[AMOUNTS], const uint64_t least[AMOUNTS])
 {
     for (int i = 0; i < AMOUNTS; i++)
         into[i] = MAX(into[i], least[i]);
 }
 
-static void start_sum(const struct model *model, struct row *sum)
+void row_start_sum(const struct model *model, struct row *sum)
 {
+    if (sum->summed == model->sample)
+        return;
+
     sum->summed = model->sample;
     sum->state = ROW_FINISHED;
+    sum->times = sum->ns = 0;
     sum->reading = (struct reading){0};
     memset(sum->rates, 0, sizeof sum->rates);
 }
 
 void row_add(const struct model *model, struct row *sum, const struct row *part)
 {
-    if (sum->summed != model->sample)
-        start_sum(model, sum);
-
-    totals_add(sum->reading.totals, part->reading.totals);
+    row_start_sum(model, sum);
+    amounts_add(sum->reading.totals, part->reading.totals);
     for (int i = 0; i < AMOUNTS; i++)
         sum->rates[i] += part->rates[i];
     sum->state = MIN(sum->state, part->state);
@@ -241,7 +243,7 @@ static void sum_children(const struct model *model, struct row *row)
 {
     const struct reading known = row->reading;
 
-    start_sum(model, row);
+    row_start_sum(model, row);
     row->running = 0;
     for (size_t i = 0; i < row->count; i++) {
         row_add(model, row, row->children[i]);
@@ -249,7 +251,7 @@ static void sum_children(const struct model *model, struct row *row)
     }
 
     if (row->level == LEVEL_JOB)
-        totals_raise(row->reading.totals, known.totals);
+        amounts_raise(row->reading.totals, known.totals);
 }
 
 static void remember_rates(struct row *row)

@@ -67,8 +67,8 @@ struct row {
     /* Of a phase, which is running while it is open. */
     uint64_t times;
     uint64_t ns;
-    uint64_t summed; /* the sample that those are of, or the sums of row_add */
 
+    uint64_t summed; /* the last sample in which it was added up from others */
     struct reading reading;
     double rates[AMOUNTS];
     float history[HISTORY_LENGTH][AMOUNTS]; /* of the rates, oldest first */
@@ -125,8 +125,7 @@ uint64_t model_key_of(const struct row *parent, uint64_t identity);
 /* NULL if it was dropped. The key of a view's row is the view's number. */
 struct row *model_find(struct model *model, uint64_t key);
 
-/* Has the next few samples give a process its files and phases, which are too many to keep for all.
- */
+/* Has the next few samples give a process its files and phases: too many to keep for all. */
 void model_open(const struct model *model, struct row *process);
 
 /* The parents of a job's or a process's phases and mounts. */
@@ -140,18 +139,26 @@ void row_set_phase(struct row *row, const char *phase);
 /* Gives a row those of the labels that it lacks. A job takes no step, since it has several. */
 void row_learn_labels(struct row *row, const struct job_labels *labels);
 
+/* The job that a share is a part of; any other row is whole itself. */
+static inline const struct row *row_whole(const struct row *row)
+{
+    return row->job ? row->job : row;
+}
+
 /* "" if it has none. A share has its job's. */
 const char *row_label(const struct row *row, enum job_label label);
 
 /* Takes the totals of a process, or of its mount or file, once its state is set, and works out its
- * rates. They are timed by the process's clock, so that they don't beat against a sender's timer.
- */
+ * rates. They are timed by the process's clock, so they don't beat against a sender's timer. */
 void row_measure(const struct model *model, struct row *row, const struct reading *reading);
 
-/* Adds a row's totals, rates and state to those of a sum, which starts anew in each sample. */
+/* Empties a row that is a sum of others, unless this sample has done so already. */
+void row_start_sum(const struct model *model, struct row *sum);
+
+/* Starts the sum in that way, and adds a row's totals, rates and state to it. */
 void row_add(const struct model *model, struct row *sum, const struct row *part);
 
-void totals_add(uint64_t into[AMOUNTS], const uint64_t from[AMOUNTS]);
-void totals_raise(uint64_t into[AMOUNTS], const uint64_t least[AMOUNTS]);
+void amounts_add(uint64_t into[AMOUNTS], const uint64_t from[AMOUNTS]);
+void amounts_raise(uint64_t into[AMOUNTS], const uint64_t least[AMOUNTS]);
 
 #endif

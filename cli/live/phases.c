@@ -70,14 +70,8 @@ static void add_to_row(struct model *model, struct row *owner, const struct prog
 {
     struct row *row = model_report(model, model_phases_of(owner), identity_of(phase->path));
 
-    if (row->summed != model->sample) {
-        row->summed = model->sample;
-        row->state = ROW_FINISHED;
-        row->times = row->ns = 0;
-        row->reading = (struct reading){0};
-        row_describe(row, "", phase->path);
-    }
-
+    row_start_sum(model, row);
+    row_describe(row, "", phase->path);
     row->times += phase->times;
     row->ns = MAX(row->ns, phase->ns);
     row->reading.totals[BYTES_READ] += phase->bytes_read;

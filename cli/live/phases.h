@@ -9,8 +9,7 @@
 void phases_read_sender(struct program *program, const struct stats_entry *sender);
 void phases_free(struct program *program);
 
-/* Reports the phases of a process's programs, to its job and, if they are wanted, to its own row.
- */
+/* Reports the phases of a process's programs to its job, and to its own row if that is open. */
 void phases_report(struct model *model, struct row *process, const struct program *first);
 
 /* Once its processes are settled, a job is in the phase that most of them are in. */

@@ -10,20 +10,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct program_file {
-    struct program_file *next;
-    char *layer;
+/* What a program did on one mount, or in one file. */
+struct program_part {
+    struct program_part *next;
     uint64_t identity;
     uint64_t totals[AMOUNTS];
+    const char *layer; /* a file's, which is kept after the path; "" for a mount */
     char path[];
 };
 
-struct program_mount {
-    struct program_mount *next;
-    uint64_t identity;
-    uint64_t totals[AMOUNTS];
-    char path[];
-};
+static struct program_part *add_part(struct program *program, enum part_kind kind,
+                                     const char *layer, const char *path)
+{
+    struct program_part *part = needed(calloc(1, sizeof *part + strlen(path) + strlen(layer) + 2));
+    char *layer_copy = stpcpy(part->path, path) + 1;
+
+    stpcpy(layer_copy, layer);
+    part->layer = layer_copy;
+    part->identity = hash_text(identity_of(layer), path);
+    part->next = program->parts[kind];
+    return program->parts[kind] = part;
+}
 
 static void read_file_totals(uint64_t totals[AMOUNTS], const struct stats_entry *entry)
 {
@@ -58,34 +65,10 @@ static void read_totals(uint64_t totals[AMOUNTS], const struct stats_entry *owne
 static void read_mount(void *program, const struct live_load *load)
 {
     static struct buffer path;
-    struct program_mount **first = &((struct program *)program)->mounts;
+    struct program_part *mount =
+        add_part(program, PART_MOUNT, "", escaped_line(&path, load->mount));
 
-    path.size = 0;
-    escape_line(&path, load->mount);
-
-    struct program_mount *mount = needed(calloc(1, sizeof *mount + path.size + 1));
-
-    stpcpy(mount->path, buffer_text(&path));
-    mount->identity = identity_of(mount->path);
     take_load(mount->totals, load->values);
-    mount->next = *first;
-    *first = mount;
-}
-
-static void read_layer(struct program *program, const struct stats_entry *layer)
-{
-    STATS_EACH_CHILD (file, layer) {
-        struct program_file *kept = needed(malloc(sizeof *kept + strlen(file->name) + 1));
-
-        *kept = (struct program_file){
-            .next = program->files,
-            .layer = needed(strdup(layer->name)),
-            .identity = hash_text(identity_of(layer->name), file->name),
-        };
-        stpcpy(kept->path, file->name);
-        read_file_totals(kept->totals, file);
-        program->files = kept;
-    }
 }
 
 static uint64_t sender_value(const struct stats_entry *sender, uint32_t counter)
@@ -99,10 +82,10 @@ void program_read(struct program *program, const struct stats_entry *sender)
     const struct stats_entry *missing = sums ? stats_entry_child(sums, &stats_missing_class) : NULL;
     uint64_t state = sender_value(sender, SENDER_STATE);
     int64_t rank = (int64_t)sender_value(sender, SENDER_RANK);
+    uint64_t pid = sender_value(sender, SENDER_PID);
     char *process;
 
-    if (asprintf(&process, "%s:%" PRIu64, sender->parent->name, sender_value(sender, SENDER_PID)) <
-        0)
+    if (asprintf(&process, "%s:%" PRIu64, sender->parent->name, pid) < 0)
         process = NULL;
 
     program_free(program);
@@ -126,41 +109,46 @@ void program_read(struct program *program, const struct stats_entry *sender)
 
     STATS_EACH_CHILD (layer, sender)
         if (stats_entry_is(layer, &live_layer_class))
-            read_layer(program, layer);
+            STATS_EACH_CHILD (file, layer)
+                read_file_totals(add_part(program, PART_FILE, layer->name, file->name)->totals,
+                                 file);
 }
 
 void program_free(struct program *program)
 {
-    for (struct program_file *file; (file = program->files); free(file)) {
-        program->files = file->next;
-        free(file->layer);
-    }
-    for (struct program_mount *mount; (mount = program->mounts); free(mount))
-        program->mounts = mount->next;
+    for (enum part_kind kind = 0; kind < PART_KINDS; kind++)
+        for (struct program_part *part; (part = program->parts[kind]); free(part))
+            program->parts[kind] = part->next;
     phases_free(program);
     free(program->process);
     free(program->command);
 }
 
+/* Adds up one mount or file over all the programs from `first` on. */
+static void add_up_part(uint64_t totals[AMOUNTS], const struct program *first, enum part_kind kind,
+                        uint64_t identity)
+{
+    for (const struct program *program = first; program; program = program->next)
+        for (const struct program_part *same = program->parts[kind]; same; same = same->next)
+            if (same->identity == identity)
+                amounts_add(totals, same->totals);
+}
+
 /* A file that is new among the busiest may be an old one, so it has no start and no rate yet. */
 static void report_file(struct model *model, struct row *process, const struct program *first,
-                        const struct program_file *file)
+                        const struct program_part *file)
 {
     struct row *row = model_report(model, process, file->identity);
     struct reading sum = {.taken_ns = process->reading.taken_ns};
 
-    for (const struct program *program = first; program; program = program->next)
-        for (const struct program_file *same = program->files; same; same = same->next)
-            if (same->identity == file->identity)
-                totals_add(sum.totals, same->totals);
-
+    add_up_part(sum.totals, first, PART_FILE, file->identity);
     row->state = process->state;
     row_describe(row, file->layer, file->path);
     row_measure(model, row, &sum);
 }
 
 static struct row *mount_row(struct model *model, struct row *owner,
-                             const struct program_mount *mount)
+                             const struct program_part *mount)
 {
     struct row *row = model_report(model, model_mounts_of(owner), mount->identity);
 
@@ -170,7 +158,7 @@ static struct row *mount_row(struct model *model, struct row *owner,
 
 /* A mount that is new had no calls at `since_ns`, when its process was last read or began. */
 static void report_mount(struct model *model, struct row *process, const struct program *first,
-                         const struct program_mount *mount, uint64_t since_ns)
+                         const struct program_part *mount, uint64_t since_ns)
 {
     struct row *row = mount_row(model, process, mount);
     struct reading sum = {.taken_ns = process->reading.taken_ns, .start_ns = since_ns};
@@ -178,11 +166,7 @@ static void report_mount(struct model *model, struct row *process, const struct 
     if (row->summed == model->sample)
         return;
 
-    for (const struct program *program = first; program; program = program->next)
-        for (const struct program_mount *same = program->mounts; same; same = same->next)
-            if (same->identity == mount->identity)
-                totals_add(sum.totals, same->totals);
-
+    add_up_part(sum.totals, first, PART_MOUNT, mount->identity);
     row->summed = model->sample;
     row->state = process->state;
     row_measure(model, row, &sum);
@@ -200,7 +184,7 @@ void program_report(struct model *model, struct row *job, uint64_t identity,
         if (!program->process)
             continue;
 
-        totals_add(sum.totals, program->reading.totals);
+        amounts_add(sum.totals, program->reading.totals);
         model->missed_calls += program->missed_calls;
         model->has_filters |= program->is_filtered;
         if (!last)
@@ -224,17 +208,16 @@ void program_report(struct model *model, struct row *job, uint64_t identity,
     row_learn_labels(job, &last->labels);
     phases_report(model, row, first);
 
-    for (const struct program *program = first; program; program = program->next)
-        for (const struct program_mount *mount = program->mounts; mount; mount = mount->next)
-            report_mount(model, row, first, mount, since_ns);
+    bool wants_files = row->opened_until >= model->sample ||
+                       (model->wants_all_files && row->state != ROW_FINISHED);
 
-    if (row->opened_until < model->sample &&
-        !(model->wants_all_files && row->state != ROW_FINISHED))
-        return;
-
-    for (const struct program *program = first; program; program = program->next)
-        for (const struct program_file *file = program->files; file; file = file->next)
-            report_file(model, row, first, file);
+    for (const struct program *program = first; program; program = program->next) {
+        for (const struct program_part *at = program->parts[PART_MOUNT]; at; at = at->next)
+            report_mount(model, row, first, at, since_ns);
+        for (const struct program_part *at = program->parts[PART_FILE]; wants_files && at;
+             at = at->next)
+            report_file(model, row, first, at);
+    }
 }
 
 static uint64_t start_of(const struct stats_entry *sender)
@@ -255,16 +238,15 @@ static void report_sender(struct model *model, struct row *job, const struct sta
  * none by mount. */
 static void raise_mounts(struct model *model, struct row *job, const struct stats_entry *entry)
 {
-    static const struct row nothing = {.state = ROW_FINISHED};
     struct program whole = {0};
 
     if (stats_entry_child(entry, &live_mounts_class))
         live_each_load(entry, read_mount, &whole);
-    for (const struct program_mount *mount = whole.mounts; mount; mount = mount->next) {
+    for (const struct program_part *mount = whole.parts[PART_MOUNT]; mount; mount = mount->next) {
         struct row *row = mount_row(model, job, mount);
 
-        row_add(model, row, &nothing);
-        totals_raise(row->reading.totals, mount->totals);
+        row_start_sum(model, row);
+        amounts_raise(row->reading.totals, mount->totals);
     }
     program_free(&whole);
 }

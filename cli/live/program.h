@@ -4,8 +4,9 @@
 
 #include "cli/live/model.h"
 
-/* What a sender's entry says, kept small. All zeros is one that hasn't been
- * read. */
+enum part_kind { PART_MOUNT, PART_FILE, PART_KINDS };
+
+/* What a sender's entry says, kept small. All zeros is one that hasn't been read. */
 struct program {
     struct program *next; /* that the same process ran */
     char *process;        /* HOST:PID */
@@ -16,8 +17,7 @@ struct program {
     uint64_t missed_calls;
     bool is_filtered;
     struct job_labels labels;
-    struct program_mount *mounts;
-    struct program_file *files;
+    struct program_part *parts[PART_KINDS];
     struct program_phase *phases;
     const struct program_phase *current_phase;
     uint64_t unsent_phases;

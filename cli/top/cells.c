@@ -44,36 +44,30 @@ static int cells_of(const char *text)
     return INT_MAX - room;
 }
 
-/* Beyond what escape_line does, this spells out whatever the locale can't draw. */
-static void add_drawable(struct buffer *out, const char *words)
+const char *cells_drawable(const char *words)
 {
     static struct buffer escaped;
+    static struct buffer drawable;
     bool is_utf8 = has_utf8();
 
-    escaped.size = 0;
-    escape_line(&escaped, words);
-
-    for (const char *at = buffer_text(&escaped); *at;) {
+    drawable.size = 0;
+    for (const char *at = escaped_line(&escaped, words); *at;) {
         uint32_t code;
         size_t size = utf8_decode(at, &code);
 
         if (size == 1 || (size && is_utf8 && wcwidth((wchar_t)code) >= 0)) {
-            buffer_add(out, at, size);
+            buffer_add(&drawable, at, size);
             at += size;
         } else {
-            buffer_format(out, "\\x%02x", (uint8_t)*at++);
+            buffer_format(&drawable, "\\x%02x", (uint8_t)*at++);
         }
     }
+    return buffer_text(&drawable);
 }
 
 int cells_add_text(struct buffer *out, const char *words, int width, enum cut cut)
 {
-    static struct buffer drawable;
-
-    drawable.size = 0;
-    add_drawable(&drawable, words);
-
-    const char *text = buffer_text(&drawable);
+    const char *text = cells_drawable(words);
     int cells = cells_of(text);
 
     if (cells <= width) {
@@ -105,7 +99,7 @@ void cells_add_history(struct buffer *out, const struct row *row, enum amount fi
     static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const ascii[] = {" ", "_", ".", ":", "-", "=", "+", "*", "#"};
     const char *const *bars = has_utf8() ? blocks : ascii;
-    int shown = width < HISTORY_LENGTH ? width : HISTORY_LENGTH;
+    int shown = MIN(width, HISTORY_LENGTH);
     double rates[HISTORY_LENGTH] = {0};
     double highest = 0;
 
@@ -115,7 +109,7 @@ void cells_add_history(struct buffer *out, const struct row *row, enum amount fi
         highest = MAX(highest, rates[i]);
     }
 
-    output_repeat(out, ' ', width > shown ? (size_t)(width - shown) : 0);
+    output_repeat(out, ' ', (size_t)(width - shown));
     for (int i = 0; i < shown; i++) {
         int height = rates[i] > 0 ? 1 + (int)(rates[i] / highest * (BAR_HEIGHTS - 1) + 0.5) : 0;
 

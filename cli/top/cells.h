@@ -7,7 +7,11 @@
 
 enum cut { CUT_END, CUT_START };
 
-/* Appends users' text, escaped, in at most `width` cells, and gives how many it took. What doesn't
+/* Gives users' text escaped as a line is, and with whatever the locale can't draw spelt out too. It
+ * lasts until the next call of this or of cells_add_text. */
+const char *cells_drawable(const char *words);
+
+/* Appends such text in at most `width` cells, and gives how many it took. What doesn't
  * fit becomes "...". */
 int cells_add_text(struct buffer *out, const char *words, int width, enum cut cut);
 

@@ -6,8 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pwd.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -116,14 +114,4 @@ bool homes_read_manifest(struct manifest *manifest, int folder)
     listing_close(fd);
     manifest->memory.size = size > 0 ? (size_t)size : 0;
     return manifest_decode(manifest);
-}
-
-void homes_name_owner(char name[LONGEST_JOB_LABEL + 1], uid_t owner)
-{
-    const struct passwd *user = getpwuid(owner);
-
-    if (user)
-        snprintf(name, LONGEST_JOB_LABEL + 1, "%s", user->pw_name);
-    else
-        snprintf(name, LONGEST_JOB_LABEL + 1, "%u", owner);
 }

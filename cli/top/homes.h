@@ -4,7 +4,6 @@
 #ifndef IOTREE_CLI_TOP_HOMES_H
 #define IOTREE_CLI_TOP_HOMES_H
 
-#include "config/job_labels.h"
 #include "joblog/jobs/manifest.h"
 
 /* Calls `found` for what is named as a job's folder, and counts the other users' homes that it
@@ -17,8 +16,5 @@ int homes_open_folder(const char *path, uid_t owner);
 
 /* False if it has no sound one. The caller frees the manifest in either case. */
 bool homes_read_manifest(struct manifest *manifest, int folder);
-
-/* The user's name, or else the number. */
-void homes_name_owner(char name[LONGEST_JOB_LABEL + 1], uid_t owner);
 
 #endif

@@ -34,7 +34,7 @@ static void go_down(struct screen *screen, const struct row *parent)
 
     const struct row *row = parent->children[screen->cursor];
 
-    screen->path[++screen->depth] = row->job ? row->job->key : row->key;
+    screen->path[++screen->depth] = row_whole(row)->key;
     go_to_top(screen);
 
     /* The model has no files of a process until a sample is taken with it open. */

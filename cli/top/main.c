@@ -2,7 +2,6 @@
 #include "cli/flags.h"
 #include "cli/live/token.h"
 #include "cli/top/top.h"
-#include "config/quantity.h"
 #include "config/settings.h"
 
 #include <errno.h>
@@ -14,13 +13,9 @@
 
 static void take_interval(const struct flag *flag, const char *text)
 {
-    uint64_t *ns = flag->field;
-    const char *wanted = quantity_interval(span_of(text), ns);
-
-    if (wanted)
-        command_refuse("--interval %s: %s", text, wanted);
-    if (*ns < SHORTEST_INTERVAL_NS)
-        command_refuse("--interval %s: the shortest is 10ms", text);
+    flag_interval(flag, text);
+    if (*(uint64_t *)flag->field < SHORTEST_INTERVAL_NS)
+        flag_judge(flag, text, "the shortest is 10ms");
 }
 
 static void take_sort(const struct flag *flag, const char *text)

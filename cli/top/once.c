@@ -6,9 +6,6 @@
 #include "cli/top/top.h"
 #include "stats/schema/live.h"
 
-#include <limits.h>
-#include <time.h>
-
 enum { MOST_FILES = 5, MOST_SHARES = 5, MOST_FINISHED = 5, MOST_PHASE_LINES = 20 };
 
 static void add_line(struct libscols_table *table, const struct row *row)
@@ -20,28 +17,21 @@ static void add_line(struct libscols_table *table, const struct row *row)
     if (row->level == LEVEL_JOB)
         buffer_add_text(&who, "job ");
     else if (row->rank != NO_RANK)
-        buffer_format(&who, "rank %s ", table_cell(row, COLUMN_ID));
+        buffer_format(&who, "rank %s ", column_cell(row, COLUMN_ID));
 
-    cells_add_text(&who, row->id, INT_MAX, CUT_END);
+    buffer_add_text(&who, row->id);
     if (row->level == LEVEL_JOB)
         buffer_format(&who, " (%zu of %zu running)", row->running, row->count);
-    if (*row->phase) {
-        buffer_add_text(&who, " [");
-        cells_add_text(&who, row->phase, INT_MAX, CUT_END);
-        buffer_add_char(&who, ']');
-    }
-    if (row->level == LEVEL_JOB && *row_label(row, LABEL_USER)) {
-        buffer_add_text(&who, " by ");
-        cells_add_text(&who, row_label(row, LABEL_USER), INT_MAX, CUT_END);
-        buffer_add_char(&who, ':');
-    }
-    buffer_add_char(&who, ' ');
-    cells_add_text(&who, row->name, INT_MAX, CUT_END);
+    if (*row->phase)
+        BUFFER_JOIN(&who, " [", row->phase, "]");
+    if (row->level == LEVEL_JOB && *row_label(row, LABEL_USER))
+        BUFFER_JOIN(&who, " by ", row_label(row, LABEL_USER), ":");
 
-    TABLE_ADD(table, table_cell(row, COLUMN_READ_RATE), table_cell(row, COLUMN_WRITE_RATE),
-              table_cell(row, COLUMN_CALL_RATE), table_cell(row, COLUMN_READ),
-              table_cell(row, COLUMN_WRITTEN),
-              row->level == LEVEL_FILE ? "" : table_cell(row, COLUMN_STATE), buffer_text(&who));
+    TABLE_ADD(table, column_cell(row, COLUMN_READ_RATE), column_cell(row, COLUMN_WRITE_RATE),
+              column_cell(row, COLUMN_CALL_RATE), column_cell(row, COLUMN_READ),
+              column_cell(row, COLUMN_WRITTEN),
+              row->level == LEVEL_FILE ? "" : column_cell(row, COLUMN_STATE),
+              cells_drawable(BUFFER_JOIN(&who, " ", row->name)));
 }
 
 static void add_phases(struct libscols_table *table, struct row *phases, struct order order)
@@ -53,12 +43,12 @@ static void add_phases(struct libscols_table *table, struct row *phases, struct 
         const struct row *row = phases->children[i];
 
         what.size = 0;
-        buffer_add_text(&what, "  phase ");
-        cells_add_text(&what, row->name, INT_MAX, CUT_END);
-        buffer_format(&what, ": %s time%s, %s", table_cell(row, COLUMN_TIMES),
-                      human_plural(row->times, "s"), table_cell(row, COLUMN_TIME));
-        TABLE_ADD(table, "", "", "", table_cell(row, COLUMN_READ), table_cell(row, COLUMN_WRITTEN),
-                  table_cell(row, COLUMN_STATE), buffer_text(&what));
+        buffer_format(&what, "  phase %s: %s time%s, %s", cells_drawable(row->name),
+                      column_cell(row, COLUMN_TIMES), human_plural(row->times, "s"),
+                      column_cell(row, COLUMN_TIME));
+        TABLE_ADD(table, "", "", "", column_cell(row, COLUMN_READ),
+                  column_cell(row, COLUMN_WRITTEN), column_cell(row, COLUMN_STATE),
+                  buffer_text(&what));
     }
 
     if (phases->count > MOST_PHASE_LINES) {
@@ -106,14 +96,10 @@ static void print_jobs(struct buffer *text, struct model *model, struct order or
 
 static void add_sum(struct libscols_table *table, const struct row *row, const char *words)
 {
-    static struct buffer who;
-
-    who.size = 0;
-    cells_add_text(&who, words, INT_MAX, CUT_END);
-    TABLE_ADD(table, table_cell(row, COLUMN_READ_RATE), table_cell(row, COLUMN_WRITE_RATE),
-              table_cell(row, COLUMN_CALL_RATE), table_cell(row, COLUMN_METADATA_RATE),
-              human_count(row->reading.totals[METADATA_CALLS]).text, table_cell(row, COLUMN_STALL),
-              buffer_text(&who));
+    TABLE_ADD(table, column_cell(row, COLUMN_READ_RATE), column_cell(row, COLUMN_WRITE_RATE),
+              column_cell(row, COLUMN_CALL_RATE), column_cell(row, COLUMN_METADATA_RATE),
+              human_count(row->reading.totals[METADATA_CALLS]).text, column_cell(row, COLUMN_STALL),
+              cells_drawable(words));
 }
 
 static void add_group(struct libscols_table *table, struct row *group, struct order order)
@@ -139,7 +125,7 @@ static void add_group(struct libscols_table *table, struct row *group, struct or
 static void print_groups(struct buffer *text, struct row *view, struct order order)
 {
     struct libscols_table *table = TABLE_CREATE(">READ/s", ">WRITE/s", ">CALLS/s", ">META/s",
-                                                ">META", ">STALL", table_title(COLUMN_NAME, view));
+                                                ">META", ">STALL", column_title(COLUMN_NAME, view));
 
     order_children(view, order);
     for (size_t i = 0; i < view->count; i++)
@@ -154,11 +140,8 @@ static void print_hotspot(struct buffer *text, const struct model *model)
 {
     struct buffer words = {0};
 
-    if (table_add_hotspot(&words, model)) {
-        buffer_add_char(text, '\n');
-        cells_add_text(text, buffer_text(&words), INT_MAX, CUT_END);
-        buffer_add_char(text, '\n');
-    }
+    if (hotspot_add_words(&words, model))
+        BUFFER_JOIN(text, "\n", cells_drawable(buffer_text(&words)), "\n");
     buffer_free(&words);
 }
 
@@ -195,13 +178,12 @@ static bool take_sample(struct feed *feed)
 
 int top_print_once(struct feed *feed, const struct top_wishes *wishes)
 {
-    const struct timespec interval = clock_timespec(wishes->interval_ns);
     struct model *model = &feed->model;
     struct buffer text = {0};
 
     model->wants_all_files = true;
     if (take_sample(feed)) {
-        nanosleep(&interval, NULL);
+        clock_sleep(wishes->interval_ns);
         take_sample(feed);
     }
 

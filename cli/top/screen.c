@@ -82,7 +82,6 @@ static int titles_line(void)
     return LINES >= LINES_FOR_SUMMARY ? 1 + SUMMARY_LINES : LINES >= LINES_FOR_FRAME;
 }
 
-/* How many rows fit. */
 size_t screen_page(void)
 {
     return (size_t)(LINES - titles_line() - 1 - (LINES >= LINES_FOR_FRAME));
@@ -132,7 +131,7 @@ static void draw_title(const struct screen *screen, const struct row *parent)
         buffer_format(&words, ": %s", parent->name);
     if (!parent->parent && screen->feed->model.hotspot.user) {
         buffer_add_text(&words, ". ");
-        table_add_hotspot(&words, &screen->feed->model);
+        hotspot_add_words(&words, &screen->feed->model);
     }
     put_text(0, A_BOLD, buffer_text(&words));
 }
@@ -146,9 +145,9 @@ static void draw_summary(const struct row *parent)
         uint64_t total = parent->reading.totals[i];
 
         buffer_format(&line, "%-5s %8s%s  total %8s    ", labels[i],
-                      table_cell(parent, COLUMN_READ_RATE + i), parent->rates[i] > 0 ? "/s" : "  ",
+                      column_cell(parent, COLUMN_READ_RATE + i), parent->rates[i] > 0 ? "/s" : "  ",
                       (i == CALLS ? human_count(total) : human_bytes(total)).text);
-        cells_add_history(&line, parent, i, i, room < HISTORY_LENGTH ? room : HISTORY_LENGTH);
+        cells_add_history(&line, parent, i, i, MIN(room, HISTORY_LENGTH));
         put_line(1 + (int)i, A_NORMAL);
     }
 }
@@ -176,14 +175,14 @@ static const char *words_for_no_rows(const struct screen *screen)
 static void draw_table(struct screen *screen, const struct row *parent)
 {
     enum column sorted = screen->order.column;
-    struct table table = table_fit(parent, COLS, sorted);
-    int sorted_at = table_add_titles(&line, &table, sorted);
+    struct layout layout = layout_fit(parent, COLS, sorted);
+    int sorted_at = layout_add_titles(&line, &layout, sorted);
     int y = titles_line();
     size_t page = screen_page();
 
     put_line(y, A_REVERSE);
     if (sorted_at >= 0)
-        mvchgat(y, sorted_at, (int)strlen(table_title(sorted, parent)),
+        mvchgat(y, sorted_at, (int)strlen(column_title(sorted, parent)),
                 A_REVERSE | A_BOLD | A_UNDERLINE, 0, NULL);
     if (!parent->count && page)
         put_text(y + 1, A_NORMAL, words_for_no_rows(screen));
@@ -193,7 +192,7 @@ static void draw_table(struct screen *screen, const struct row *parent)
         const struct row *row = parent->children[i];
         bool is_current = row->state == ROW_RUNNING && !screen->feed->failure.size;
 
-        table_add_row(&line, &table, row);
+        layout_add_row(&line, &layout, row);
         put_line(++y, (i == screen->cursor ? A_REVERSE : 0) | (is_current ? 0 : A_DIM));
     }
 }
@@ -281,7 +280,7 @@ static bool take_event(struct screen *screen, int signals, int keys)
     struct pollfd sources[] = {{keys, .events = POLLIN}, {signals, .events = POLLIN}};
     uint64_t now = clock_steady_ns();
     uint64_t left = screen->due_ns > now ? screen->due_ns - now : 0;
-    const struct timespec wait = {(time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND)};
+    const struct timespec wait = clock_timespec(left);
     struct signalfd_siginfo signal;
 
     if (ppoll(sources, COUNT_OF(sources), &wait, NULL) <= 0)

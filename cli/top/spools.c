@@ -309,7 +309,7 @@ static void note_folder(const char *path, uid_t owner)
         known->pointer = folder = needed(calloc(1, sizeof *folder + strlen(path) + 1));
         stpcpy(folder->path, path);
         folder->owner = owner;
-        homes_name_owner(folder->user, owner);
+        snprintf(folder->user, sizeof folder->user, "%s", human_user(owner));
         ucs_list_add_tail(&folders, &folder->link);
     }
     folder->is_listed = true;

@@ -1,11 +1,11 @@
 /* The parts of `top`. A feed takes samples, from this machine's spools (spools.c) or from a
  * collector (cluster.c), and reports each program into its model (cli/live/model.h). The model is
- * drawn on a terminal (screen.c) or printed (once.c), with the columns of table.h. */
+ * drawn on a terminal (screen.c) or printed (once.c), as columns.h lays it out. */
 #ifndef IOTREE_CLI_TOP_TOP_H
 #define IOTREE_CLI_TOP_TOP_H
 
 #include "cli/live/program.h"
-#include "cli/top/table.h"
+#include "cli/top/columns.h"
 
 /* There is one, which lasts until the program ends. */
 struct feed {

@@ -11,13 +11,13 @@ enum { MOST_BYTES = 8 << 20, LIFETIME = 16 };
 struct collector {
     struct reassembly *reassembly;
     struct registry registry;
-    struct report report;
+    struct message message;
 };
 
 static void take_dump(struct collector *collector, const struct fragment *last, const char *whole)
 {
-    if (report_read(&collector->report, last, whole) == ACCEPTED)
-        registry_take(&collector->registry, &collector->report);
+    if (message_read(&collector->message, last, whole) == ACCEPTED)
+        registry_take(&collector->registry, &collector->message);
 }
 
 /* A fuzzer can't mend a checksum, so a dump of ours is also taken as if its own were right. */
@@ -86,7 +86,7 @@ int fuzz_one(const uint8_t *bytes, size_t size)
     answer(&collector.registry);
     registry_sweep(&collector.registry);
 
-    report_free(&collector.report);
+    message_free(&collector.message);
     registry_free(&collector.registry);
     reassembly_free(collector.reassembly);
     return 0;

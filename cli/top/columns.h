@@ -1,6 +1,6 @@
 /* The columns of `top`: how rows sort by them, and how rows become lines of text. */
-#ifndef IOTREE_CLI_TOP_TABLE_H
-#define IOTREE_CLI_TOP_TABLE_H
+#ifndef IOTREE_CLI_TOP_COLUMNS_H
+#define IOTREE_CLI_TOP_COLUMNS_H
 
 #include "cli/top/cells.h"
 
@@ -38,26 +38,26 @@ const char *order_word(enum column column);
 void order_children(struct row *parent, struct order order);
 
 /* The columns that fit. The last is the name, which takes the room that is left. */
-struct table {
+struct layout {
     const struct row *parent;
     int widths[COLUMNS]; /* 0 for one that is left out */
 };
 
 /* For the children of `parent`, in lines of `width` cells. The sorted column goes last of all. */
-struct table table_fit(const struct row *parent, int width, enum column sorted);
+struct layout layout_fit(const struct row *parent, int width, enum column sorted);
 
 /* Neither adds a newline. Titles tell where that of the sorted column starts. */
-int table_add_titles(struct buffer *out, const struct table *table, enum column sorted);
-void table_add_row(struct buffer *out, const struct table *table, const struct row *row);
+int layout_add_titles(struct buffer *out, const struct layout *layout, enum column sorted);
+void layout_add_row(struct buffer *out, const struct layout *layout, const struct row *row);
 
 /* For the children of `parent`; NULL if they lack the column. */
-const char *table_title(enum column column, const struct row *parent);
+const char *column_title(enum column column, const struct row *parent);
 
 /* Appends who makes most metadata calls, and where. False if nobody makes any. */
-bool table_add_hotspot(struct buffer *out, const struct model *model);
+bool hotspot_add_words(struct buffer *out, const struct model *model);
 
 /* The text of one cell, but for the history and the name. It may hold users' text, and lasts until
  * the next call for that column. */
-const char *table_cell(const struct row *row, enum column column);
+const char *column_cell(const struct row *row, enum column column);
 
 #endif

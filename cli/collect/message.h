@@ -1,6 +1,7 @@
-/* What a collector needs to know of one snapshot that it was sent. It has one user at a time. */
-#ifndef IOTREE_CLI_COLLECT_REPORT_H
-#define IOTREE_CLI_COLLECT_REPORT_H
+/* A message is a snapshot that a collector was sent, with all that the registry needs read out of
+ * it. It has one user at a time. */
+#ifndef IOTREE_CLI_COLLECT_MESSAGE_H
+#define IOTREE_CLI_COLLECT_MESSAGE_H
 
 #include "base/buffer.h"
 #include "base/id_table.h"
@@ -8,7 +9,7 @@
 #include "stats/schema/live.h"
 #include "transport/datagram.h"
 
-enum { DEEPEST_REPORT = 64, LONGEST_HOST = 64, LONGEST_ESCAPED_JOB = 512 };
+enum { DEEPEST_MESSAGE = 64, LONGEST_HOST = 64, LONGEST_ESCAPED_JOB = 512 };
 
 /* Not one of the REFUSED_ counters. */
 enum { ACCEPTED = COLLECTOR_SNAPSHOTS };
@@ -30,13 +31,13 @@ static inline uint64_t sum_or_most(uint64_t a, uint64_t b)
     return a + b < b ? UINT64_MAX : a + b;
 }
 
-struct report_mount {
+struct message_mount {
     const char *name;
     uint64_t values[MOUNT_VALUES];
 };
 
 /* All zeros is a new one. */
-struct report {
+struct message {
     enum format format;
     uint64_t serial;
     const char *bytes; /* borrowed */
@@ -53,22 +54,22 @@ struct report {
     struct id_table totals; /* by the number of their series */
     size_t refused_totals;
 
-    /* Only ours tell these. The texts but for the labels are escaped, and last until the next read.
-     */
+    /* UCX tells none of these. The texts after the labels are escaped, and last until the next
+     * message is read. */
     struct job_labels labels;
     const char *user;
     const char *app;
     const char *escaped_host;
     uint64_t stall_ns;
-    struct buffer mounts; /* of struct report_mount, each with another name */
+    struct buffer mounts; /* of struct message_mount, each with another name */
 
     struct stats_tree tree;
     struct buffer scratch;
 };
 
 /* `last` is any fragment of the dump. Gives ACCEPTED, or a REFUSED_ counter. */
-unsigned report_read(struct report *report, const struct fragment *last, const char *whole);
+unsigned message_read(struct message *message, const struct fragment *last, const char *whole);
 
-void report_free(struct report *report);
+void message_free(struct message *message);
 
 #endif

@@ -1,4 +1,4 @@
-#include "cli/top/table.h"
+#include "cli/top/columns.h"
 
 #include "base/affix.h"
 #include "base/clock.h"
@@ -147,8 +147,7 @@ void order_children(struct row *parent, struct order order)
         qsort_r(parent->children, parent->count, sizeof(struct row *), compare_rows, &order);
 }
 
-/* The observer doesn't tell on which mount a job stalls. */
-const char *table_title(enum column column, const struct row *parent)
+const char *column_title(enum column column, const struct row *parent)
 {
     static const unsigned tables[LEVELS] = {
         [LEVEL_JOB] = JOBS,     [LEVEL_PROCESS] = PROCESSES, [LEVEL_FILE] = FILES,
@@ -157,6 +156,7 @@ const char *table_title(enum column column, const struct row *parent)
     enum level level = parent->level + 1;
     uint64_t view = level == LEVEL_SHARE ? parent->parent->key : parent->key;
 
+    /* The observer doesn't tell on which mount a job stalls. */
     if (!(columns[column].tables & tables[level]) ||
         (column == COLUMN_STALL && view == VIEW_MOUNTS))
         return NULL;
@@ -183,7 +183,7 @@ static struct human percent_text(uint64_t percent)
     return text;
 }
 
-bool table_add_hotspot(struct buffer *out, const struct model *model)
+bool hotspot_add_words(struct buffer *out, const struct model *model)
 {
     const struct hotspot *spot = &model->hotspot;
 
@@ -208,11 +208,11 @@ static struct human number_in(const struct row *row, enum column column)
     return rate_text(row->rates[amount], amount >= CALLS ? human_count : human_bytes);
 }
 
-const char *table_cell(const struct row *row, enum column column)
+const char *column_cell(const struct row *row, enum column column)
 {
     static struct buffer texts[COLUMNS];
     struct buffer *text = &texts[column];
-    const struct row *whole = row->job ? row->job : row;
+    const struct row *whole = row_whole(row);
     bool is_process = row->level == LEVEL_PROCESS;
 
     if (column == COLUMN_STATE && row->level == LEVEL_PHASE)
@@ -252,7 +252,7 @@ static bool has_phases(const struct row *parent)
 
 static int width_of(const struct row *parent, enum column column)
 {
-    const char *title = table_title(column, parent);
+    const char *title = column_title(column, parent);
 
     if (column == COLUMN_PHASE && !has_phases(parent))
         return 0;
@@ -262,24 +262,24 @@ static int width_of(const struct row *parent, enum column column)
     size_t widest = strlen(title);
 
     for (size_t i = 0; i < parent->count; i++) {
-        size_t length = strlen(table_cell(parent->children[i], column));
+        size_t length = strlen(column_cell(parent->children[i], column));
 
         widest = MAX(widest, length);
     }
-    return widest < MOST_TEXT_WIDTH ? (int)widest : MOST_TEXT_WIDTH;
+    return (int)MIN(widest, MOST_TEXT_WIDTH);
 }
 
-struct table table_fit(const struct row *parent, int width, enum column sorted)
+struct layout layout_fit(const struct row *parent, int width, enum column sorted)
 {
-    struct table table = {.parent = parent};
+    struct layout layout = {.parent = parent};
 
     for (enum column column = 0; column < COLUMN_NAME; column++) {
-        table.widths[column] = width_of(parent, column);
-        width -= table.widths[column] ? table.widths[column] + 1 : 0;
+        layout.widths[column] = width_of(parent, column);
+        width -= layout.widths[column] ? layout.widths[column] + 1 : 0;
     }
 
     for (size_t i = 0; i < COUNT_OF(spared) && width < LEAST_NAME_WIDTH; i++) {
-        int *spare = &table.widths[spared[i]];
+        int *spare = &layout.widths[spared[i]];
 
         if (*spare && (spared[i] != sorted || sorted == COLUMN_HISTORY)) {
             width += *spare + 1;
@@ -287,8 +287,8 @@ struct table table_fit(const struct row *parent, int width, enum column sorted)
         }
     }
 
-    table.widths[COLUMN_NAME] = width > 0 ? width : 0;
-    return table;
+    layout.widths[COLUMN_NAME] = MAX(width, 0);
+    return layout;
 }
 
 static void add_cell(struct buffer *out, const char *text, enum column column, int width)
@@ -302,14 +302,14 @@ static void add_cell(struct buffer *out, const char *text, enum column column, i
     }
 }
 
-int table_add_titles(struct buffer *out, const struct table *table, enum column sorted)
+int layout_add_titles(struct buffer *out, const struct layout *layout, enum column sorted)
 {
     size_t start = out->size;
     int sorted_at = -1;
 
     for (enum column column = 0; column < COLUMNS; column++) {
-        const char *title = table_title(column, table->parent);
-        int width = table->widths[column];
+        const char *title = column_title(column, layout->parent);
+        int width = layout->widths[column];
 
         if (!width)
             continue;
@@ -327,19 +327,19 @@ static const char *short_command(const char *command)
     return command[0] == '/' ? command_program(command) : command;
 }
 
-void table_add_row(struct buffer *out, const struct table *table, const struct row *row)
+void layout_add_row(struct buffer *out, const struct layout *layout, const struct row *row)
 {
     for (enum column column = 0; column < COLUMN_HISTORY; column++)
-        if (table->widths[column])
-            add_cell(out, table_cell(row, column), column, table->widths[column]);
+        if (layout->widths[column])
+            add_cell(out, column_cell(row, column), column, layout->widths[column]);
 
-    if (table->widths[COLUMN_HISTORY]) {
-        cells_add_history(out, row, BYTES_READ, BYTES_WRITTEN, table->widths[COLUMN_HISTORY]);
+    if (layout->widths[COLUMN_HISTORY]) {
+        cells_add_history(out, row, BYTES_READ, BYTES_WRITTEN, layout->widths[COLUMN_HISTORY]);
         buffer_add_char(out, ' ');
     }
 
     if (row->level >= LEVEL_FILE && row->level != LEVEL_SHARE)
-        cells_add_text(out, row->name, table->widths[COLUMN_NAME], CUT_START);
+        cells_add_text(out, row->name, layout->widths[COLUMN_NAME], CUT_START);
     else
-        cells_add_text(out, short_command(row->name), table->widths[COLUMN_NAME], CUT_END);
+        cells_add_text(out, short_command(row->name), layout->widths[COLUMN_NAME], CUT_END);
 }
