@@ -24,6 +24,7 @@ struct listing {
     struct buffer text;
     struct buffer name;
     unsigned long depth;
+    struct id_table directory_calls; /* by entry: those in and under it that no file has */
 };
 
 static bool any_glob_matches(const char *path, const void *context)
@@ -71,13 +72,33 @@ static const struct stats_entry *end_of_chain(const struct stats_entry *entry)
     return entry;
 }
 
-static void print_traffic(struct buffer *text, const uint64_t *traffic)
+static void count_directory_calls(struct listing *listing, const struct usage *usage)
 {
-    buffer_format(
-        text, COLUMNS, traffic[TRAFFIC_FILES] ? human_count(traffic[TRAFFIC_FILES]).text : "-",
-        human_bytes(traffic[TRAFFIC_BYTES_READ]).text,
-        human_bytes(traffic[TRAFFIC_BYTES_WRITTEN]).text, human_count(traffic_calls(traffic)).text,
-        human_ns(traffic[TRAFFIC_IO_TIME]).text);
+    BUFFER_EACH (struct folder *, folder, &usage->folders) {
+        uint64_t own = (*folder)->is_system ? 0 : folder_own_calls(*folder);
+
+        for (const struct stats_entry *at = (*folder)->entry; at && own; at = at->parent) {
+            union id_value *calls = id_table_place(&listing->directory_calls, (uintptr_t)at);
+
+            if (calls)
+                calls->number += own;
+            else
+                listing->text.failed = true;
+        }
+    }
+}
+
+static void print_traffic(struct listing *listing, const struct stats_entry *entry)
+{
+    const uint64_t *traffic = entry->values;
+    uint64_t calls =
+        traffic_calls(traffic) + id_table_get(&listing->directory_calls, (uintptr_t)entry).number;
+
+    buffer_format(&listing->text, COLUMNS,
+                  traffic[TRAFFIC_FILES] ? human_count(traffic[TRAFFIC_FILES]).text : "-",
+                  human_bytes(traffic[TRAFFIC_BYTES_READ]).text,
+                  human_bytes(traffic[TRAFFIC_BYTES_WRITTEN]).text, human_count(calls).text,
+                  human_ns(traffic[TRAFFIC_IO_TIME]).text);
 }
 
 static void print_line(struct listing *listing, const struct stats_entry *entry,
@@ -90,7 +111,7 @@ static void print_line(struct listing *listing, const struct stats_entry *entry,
     if (has_shown_children(entry) && strcmp(entry->name, "/") != 0)
         buffer_add_char(&listing->name, '/');
 
-    print_traffic(text, entry->values);
+    print_traffic(listing, entry);
     output_repeat(text, ' ', 2 * (size_t)level);
     escape_line(text, buffer_text(&listing->name));
     buffer_add_char(text, '\n');
@@ -140,15 +161,17 @@ int show_directories(const struct analysis *analysis, const struct show_options 
         buffer_add_text(text, options->filter ? "No file matches the filter.\n"
                                               : "No file I/O was counted.\n");
 
+    count_directory_calls(&listing, &analysis->usage);
     print_children(&listing, analysis->files.root, 0);
     if (is_shown(system)) {
-        print_traffic(text, system->values);
+        print_traffic(&listing, system);
         buffer_add_text(text, "(system prefixes)\n");
         print_children(&listing, system, 1);
     }
 
     text->failed |= listing.name.failed;
     buffer_free(&listing.name);
+    id_table_free(&listing.directory_calls);
     return show_finish_with_notes(text, analysis);
 }
 

@@ -174,6 +174,19 @@ def test_show_stops_at_a_depth(iotree, job, work):
         f"{work}/", "  out/", "  notes.txt"]
 
 
+def test_show_counts_listings_and_failures_among_a_directorys_calls(iotree, profile, work):
+    Path("top/sub").mkdir(parents=True)
+    script = "import os\n" \
+             "for name in 'top/a', 'top/sub/b': os.close(os.open(name, os.O_CREAT))\n" \
+             "for _ in range(50): os.listdir('top/sub')\n" \
+             "for _ in range(100): os.path.exists('top/sub/absent')\n" \
+             "for _ in range(7): os.path.exists('top/absent')"
+    lines = iotree("show", profile(sys.executable, "-c", script).log).stdout.splitlines()
+    calls = {line[47:].strip(): line[27:35].strip() for line in lines}
+
+    assert [calls[name] for name in (f"{work}/top/", "a", "sub/", "b")] == ["159", "1", "151", "1"]
+
+
 def test_show_totals_only_what_the_filter_matches(iotree, job, work):
     assert shown(iotree, "--filter", "small.*,*.txt", job.log) == {
         f"{work}/": "4.01 KiB", "  out/deep/": "4.00 KiB", "    small.dat": "4.00 KiB",
