@@ -1,5 +1,6 @@
 /* `iotree jobs`: puts a question to the index of a tree of logs, and prints the groups. */
 #include "base/escape.h"
+#include "base/listing.h"
 #include "cli/jobs/asking.h"
 #include "cli/output.h"
 #include "cli/table.h"
@@ -26,13 +27,27 @@ static void print_json(void *context, json_object *group)
     output_drain(&printing->text, stdout);
 }
 
-static void add_csv_line(struct buffer *text, json_object *group, bool of_keys)
+static void add_csv_heading(struct buffer *text, struct asking *asking)
+{
+    struct buffer keys = {0};
+
+    index_answer_keys(&asking->index, &asking->question, &keys);
+    EACH_STRING (key, &keys)
+        BUFFER_JOIN(text, key == keys.bytes ? "" : ",", key);
+    buffer_add_text(text, keys.size ? "\n" : "");
+
+    text->failed |= keys.failed;
+    buffer_free(&keys);
+}
+
+static void add_csv_line(struct buffer *text, json_object *group)
 {
     const char *comma = "";
 
     json_object_object_foreach (group, key, value) {
+        (void)key;
         buffer_add_text(text, comma);
-        escape_csv(text, of_keys ? key : value ? json_object_get_string(value) : "");
+        escape_csv(text, value ? json_object_get_string(value) : "");
         comma = ",";
     }
     buffer_add_char(text, '\n');
@@ -42,10 +57,8 @@ static void print_csv(void *context, json_object *group)
 {
     struct printing *printing = context;
 
-    if (group && printing->groups++ == 0)
-        add_csv_line(&printing->text, group, true);
     if (group)
-        add_csv_line(&printing->text, group, false);
+        add_csv_line(&printing->text, group);
 
     printing->text.failed |= json_has_failed();
     json_object_put(group);
@@ -107,6 +120,10 @@ static void add_to_table(void *context, json_object *group)
 static void print_answer(struct asking *asking, group_visitor *form, uint64_t most)
 {
     struct printing printing = {0};
+
+    if (form == print_csv)
+        add_csv_heading(&printing.text, asking);
+
     uint64_t count = index_answer(&asking->index, &asking->question, most, form, &printing);
 
     if (printing.groups > 0 && form == add_to_table)

@@ -286,7 +286,8 @@ static void keep(void)
 
     if (kept && *kept && runtime_settings.job) {
         library = kept;
-        own_variables = (struct buffer){kept + library_size, texts.size - library_size};
+        own_variables =
+            (struct buffer){.bytes = kept + library_size, .size = texts.size - library_size};
         PUBLISH(is_kept, true);
     }
     buffer_free(&texts);

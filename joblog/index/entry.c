@@ -2,12 +2,12 @@
 
 #include "base/digits.h"
 #include "base/hash.h"
+#include "base/human.h"
 #include "config/job_labels.h"
 #include "joblog/analysis/notes.h"
 #include "joblog/analysis/owner.h"
 
 #include <inttypes.h>
-#include <pwd.h>
 #include <stdio.h>
 
 /* 64 PiB, or as many calls; and a million ranks for ten years. */
@@ -91,13 +91,8 @@ static const char *name_of_user(struct entry_writer *writer, int64_t uid)
 {
     union id_value *known = id_table_place(&writer->user_names, (uint64_t)uid);
 
-    if (known && !known->pointer) {
-        const struct passwd *account = uid == (uid_t)uid ? getpwuid((uid_t)uid) : NULL;
-        char number[DECIMAL_ROOM + 1];
-
-        snprintf(number, sizeof number, "%" PRId64, uid);
-        known->pointer = arena_copy_string(&writer->memory, account ? account->pw_name : number);
-    }
+    if (known && !known->pointer)
+        known->pointer = arena_copy_string(&writer->memory, human_user(uid));
     return known ? known->pointer : NULL;
 }
 

@@ -114,14 +114,16 @@ static void add_columns(struct buffer *sql, const struct question *question)
         if (!groups_by(question, facet))
             add_facet(sql, facet);
 
-    buffer_add_text(sql, "count(DISTINCT job_key) AS jobs, count(DISTINCT id) AS logs, "
-                         "total(load.io_rank_hours) AS io_rank_hours, "
-                         "sum(load.bytes_read) AS bytes_read, "
-                         "sum(load.bytes_written) AS bytes_written, "
-                         "sum(load.metadata_calls) AS metadata_calls, "
-                         "count(DISTINCT CASE WHEN is_incomplete THEN id END) AS incomplete_logs, "
-                         "commonest(load.finding, load.io_rank_hours) AS finding, "
-                         "max(load.io_rank_hours)");
+    buffer_add_text(sql,
+                    "count(DISTINCT job_key) AS jobs, count(DISTINCT id) AS logs, "
+                    "total(load.io_rank_hours) AS io_rank_hours, "
+                    "sum(load.bytes_read) AS bytes_read, "
+                    "sum(load.bytes_written) AS bytes_written, "
+                    "sum(load.metadata_calls) AS metadata_calls, "
+                    "count(DISTINCT CASE WHEN is_incomplete THEN id END) AS incomplete_logs, ");
+    if (!groups_by(question, BY_FINDING))
+        buffer_add_text(sql, "commonest(load.finding, load.io_rank_hours) AS finding, ");
+    buffer_add_text(sql, "max(load.io_rank_hours)");
 }
 
 /* A pattern also matches its own text, so a name with brackets needs no quoting. */
@@ -217,4 +219,14 @@ uint64_t index_answer(struct log_index *index, const struct question *question, 
             visit(context, group_of(statement));
     sqlite3_finalize(statement);
     return count;
+}
+
+void index_answer_keys(struct log_index *index, const struct question *question,
+                       struct buffer *keys)
+{
+    sqlite3_stmt *statement = prepare(index, question);
+
+    for (int column = 0; column < sqlite3_column_count(statement) - 1; column++)
+        strings_add(keys, sqlite3_column_name(statement, column));
+    sqlite3_finalize(statement);
 }

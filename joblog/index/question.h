@@ -54,4 +54,8 @@ typedef void group_visitor(void *context, json_object *group);
 uint64_t index_answer(struct log_index *index, const struct question *question, uint64_t most,
                       group_visitor *visit, void *context);
 
+/* Adds the keys that each of those groups has, as strings, even if there is no group. */
+void index_answer_keys(struct log_index *index, const struct question *question,
+                       struct buffer *keys);
+
 #endif

@@ -112,13 +112,13 @@ def test_ranks_write_a_log_that_is_too_large_for_rank_0_alone(iotree, library, l
     done = mpi.profile(3, mpi.build("many.c"), logs=logs,
                        env={"IOTREE_MPI_LOG_HINTS": "cb_nodes=2;junk;=;a="})
     (log,) = Path(logs).iterdir()
-    records = Counter((row["layer"], row["rank"], row["bytes_written"]) for row in csv.DictReader(
-        iotree("parse", "--csv", log).stdout.splitlines()))
+    records = Counter((row["module"], row["rank"], row[f"{row['module']}_BYTES_WRITTEN"])
+                      for row in csv.DictReader(iotree("parse", "--csv", log).stdout.splitlines()))
 
     assert done.stderr == "" and log.stat().st_size > 1 << 20
-    assert records == {("posix", "-1", "3"): 2499, ("stdio", "-1", "3"): 250,
-                       ("posix", "0", "1"): 6001, ("posix", "1", "1"): 6001,
-                       ("posix", "2", "1"): 6000}
+    assert records == {("POSIX", "-1", "3"): 2499, ("STDIO", "-1", "3"): 250,
+                       ("POSIX", "0", "1"): 6001, ("POSIX", "1", "1"): 6001,
+                       ("POSIX", "2", "1"): 6000}
 
 
 @on_both

@@ -115,6 +115,16 @@ def test_a_name_stays_text_in_every_form(iotree, name, in_csv, in_table):
     assert figures("name", "bytes_written") == [(name, 1 << 55)]
 
 
+@pytest.mark.parametrize("by", ["job", "finding", "month,mount"])
+def test_csv_has_its_heading_even_without_rows(iotree, by):
+    plant("a")
+    heading, row = iotree("jobs", "logs", "--by", by, "--csv").stdout.splitlines()
+
+    assert heading.split(",") == list(groups("--by", by)[0])
+    assert row.count(",") == heading.count(",")
+    assert iotree("jobs", "logs", "--by", by, "--csv", "--user", "x").stdout == f"{heading}\n"
+
+
 def test_the_user_of_darshans_log_is_in_its_name_or_else_known_by_number():
     Path("logs").mkdir()
     for name, uid in ("a_b_my_app_id99-5_1-1-1-1_1", 70001), ("b", os.getuid()), ("c", 70002):

@@ -332,7 +332,7 @@ static bool end_file(struct team *team, struct draft *draft, struct buffer *path
 bool joint_log_write(struct team *team, struct job_writer *writer, const struct job_facts *facts,
                      struct buffer *path)
 {
-    struct draft draft = {writer, facts};
+    struct draft draft = {.writer = writer, .facts = facts};
     int64_t size = 0;
 
     if (!writer || !job_writer_finish(writer, facts->end_unix_ns, draft.layout.pieces))
