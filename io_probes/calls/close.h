@@ -21,7 +21,7 @@ HOT_INLINE struct fd_call posix_close_begin(int fd)
     } else if (LOAD(descriptors_are_distrusted)) {
         call = fd_call_begin(fd);
     }
-    descriptor_forget(fd);
+    descriptor_forget_inline(fd);
     return call;
 }
 

@@ -31,7 +31,7 @@ int posix_count_open(uint64_t start, int fd, struct place place, int flags, mode
         return fd;
     }
 
-    descriptor_forget(fd);
+    descriptor_forget_inline(fd);
 
     struct stats_lane *lane = runtime_enter();
     if (!lane)

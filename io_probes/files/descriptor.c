@@ -70,7 +70,8 @@ static void *allocate(size_t size)
 
 void descriptor_bind(int fd, struct stats_node *node, struct description description)
 {
-    struct descriptor *descriptor = descriptor_make(fd);
+    bool is_made = (unsigned)fd < LOW_DESCRIPTORS && fd <= LOAD(highest_made);
+    struct descriptor *descriptor = LIKELY(is_made) ? &low_descriptors[fd] : descriptor_make(fd);
 
     if (!descriptor)
         return;

@@ -7,7 +7,7 @@
 #define IOTREE_IO_PROBES_FILES_DESCRIPTOR_H
 
 #include "base/buffer.h"
-#include "stats/spool.h"
+#include "runtime/runtime.h"
 
 #include <stdio.h>
 
@@ -84,6 +84,19 @@ void descriptor_copy(int fd, int copy);
 /* These numbers were closed or have a new meaning, which will be found at their next use. */
 void descriptor_forget(int fd);
 void descriptors_forget(unsigned first, unsigned last);
+
+/* descriptor_forget for open and close, whose descriptors seldom have a copy or a stream. */
+HOT_INLINE void descriptor_forget_inline(int fd)
+{
+    struct descriptor *descriptor = descriptor_at(fd);
+    bool is_plain = LOAD(descriptor->description) == &descriptor->own &&
+                    !LOAD(descriptor->stream.stamp) && !LOAD(descriptor->stream.next);
+
+    if (LIKELY(is_plain && !runtime_lender))
+        STORE(descriptor->stamp, 0);
+    else
+        descriptor_forget(fd);
+}
 
 /* A number may mean different files to different threads, or another process may change what it
  * means. From now on none is known, and the kernel is asked at each call. */

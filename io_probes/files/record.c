@@ -349,8 +349,8 @@ static bool path_of_directory(struct stats_lane *lane, int directory, struct pat
 }
 
 /* Absolute, but otherwise as it is spelled. */
-static bool record_absolute_path(struct stats_lane *lane, int directory, const char *name,
-                                 struct path *path)
+HOT_INLINE bool record_absolute_path(struct stats_lane *lane, int directory, const char *name,
+                                     struct path *path)
 {
     if (name[0] != '/')
         return path_of_directory(lane, directory, path) && path_join(lane, path, name);
@@ -367,21 +367,13 @@ static bool may_lead_elsewhere(struct path path)
     return path_is_within(path.text, "/dev") && !path_is_within(path.text, "/dev/shm");
 }
 
-struct stats_node *record_of_path(struct stats_lane *lane, enum layer_id layer, int directory,
-                                  const char *name, int fd)
+/* For a name that has no record as it is spelled. */
+static OUT_OF_LINE struct stats_node *record_of_new_spelling(struct stats_lane *lane,
+                                                             enum layer_id layer, bool is_named,
+                                                             struct path path, int fd)
 {
     struct inode_facts facts = {0};
     struct stats_node *node;
-    struct path path;
-
-    if (!record_layer_is_counted(layer))
-        return NULL;
-
-    bool is_named = record_absolute_path(lane, directory, name, &path);
-
-    /* Only resolved paths have records, so one that is found needs no resolving. */
-    if (is_named && (node = record_find(layer, path)))
-        return node;
 
     is_named = is_named && path_resolve(lane, &path);
     if (is_named && (node = record_find(layer, path)))
@@ -399,6 +391,21 @@ struct stats_node *record_of_path(struct stats_lane *lane, enum layer_id layer, 
     if (facts.type == S_IFREG && is_record(node) && !record_is_folded(node))
         link_note_target(lane, node, fd);
     return node;
+}
+
+struct stats_node *record_of_path(struct stats_lane *lane, enum layer_id layer, int directory,
+                                  const char *name, int fd)
+{
+    struct path path = {0};
+
+    if (!record_layer_is_counted(layer))
+        return NULL;
+
+    /* Only resolved paths have records, so one that is found needs no resolving. */
+    bool is_named = record_absolute_path(lane, directory, name, &path);
+    struct stats_node *node = is_named ? record_find(layer, path) : NULL;
+
+    return LIKELY(node) ? node : record_of_new_spelling(lane, layer, is_named, path, fd);
 }
 
 /* A name that is too long for the scratch memory is cut. */
