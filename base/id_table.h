@@ -30,6 +30,9 @@ union id_value *id_table_place(struct id_table *table, uint64_t id);
  * runs out. */
 void *id_table_item(struct id_table *table, uint64_t id, struct arena *memory, size_t size);
 
+/* Starts fetching an id's slot into the cache, so that other work can hide the wait for it. */
+void id_table_prefetch(const struct id_table *table, uint64_t id);
+
 void id_table_remove(struct id_table *table, uint64_t id);
 size_t id_table_count(const struct id_table *table);
 

@@ -1,7 +1,8 @@
 #include "cli/diff/comparison.h"
 
+#include "base/escape.h"
 #include "base/human.h"
-#include "cli/page/template.h"
+#include "cli/output.h"
 
 #include <math.h>
 
@@ -58,29 +59,49 @@ void comparison_add_verdict(struct buffer *text, const struct comparison *compar
                       layer->sides[!faster].name, human_seconds(fabs(change_seconds(layer))).text);
 }
 
-static json_object *change_as_json(const struct change *change)
-{
-    json_object *item = json_put_object(NULL, NULL);
+/* Changes are spelled here as json_print would, since an object for each of a million files would
+ * take longer than all the rest. */
 
-    json_put_text(item, "name", change->sides[change->sides[1].name != NULL].name);
-    json_put_real(item, "change", change_seconds(change));
+static void add_name(struct buffer *out, const char *name, bool is_for_page)
+{
+    struct buffer line = {0};
+
+    if (is_for_page)
+        escape_line(&line, name);
+    buffer_add_text(out, "{ \"name\": ");
+    escape_json(out, is_for_page ? buffer_text(&line) : name);
+    out->failed |= line.failed;
+    buffer_free(&line);
+}
+
+static void add_real(struct buffer *out, double real)
+{
+    buffer_format(out, "%.15g", isfinite(real) ? real : 0);
+}
+
+static void add_change(struct buffer *out, const struct change *change, bool is_for_page)
+{
+    add_name(out, change->sides[change->sides[1].name != NULL].name, is_for_page);
+    buffer_add_text(out, ", \"change\": ");
+    add_real(out, change_seconds(change));
 
     for (unsigned side = 0; side < SIDES; side++) {
         const struct change_side *figures = &change->sides[side];
 
-        if (!figures->name) {
-            json_put_text(item, side_keys[side], NULL);
+        BUFFER_JOIN(out, ", \"", side_keys[side], "\": ", figures->name ? "" : "null");
+        if (!figures->name)
             continue;
-        }
 
-        json_object *run = json_put_object(item, side_keys[side]);
-
-        json_put_text(run, "name", figures->name);
-        json_put_real(run, "seconds", figures->seconds);
-        json_put_count(run, "calls", figures->calls);
-        json_put_count(run, "bytes", figures->bytes);
+        add_name(out, figures->name, is_for_page);
+        buffer_add_text(out, ", \"seconds\": ");
+        add_real(out, figures->seconds);
+        buffer_add_text(out, ", \"calls\": ");
+        buffer_add_unsigned(out, figures->calls);
+        buffer_add_text(out, ", \"bytes\": ");
+        buffer_add_unsigned(out, figures->bytes);
+        buffer_add_text(out, " }");
     }
-    return item;
+    buffer_add_text(out, " }");
 }
 
 static void put_changes(json_object *parent, const char *key, const struct buffer *changes,
@@ -91,18 +112,13 @@ static void put_changes(json_object *parent, const char *key, const struct buffe
     BUFFER_EACH (const struct change, change, changes) {
         if (most-- == 0)
             break;
-
-        json_object *item = change_as_json(change);
-
-        if (is_for_page)
-            template_escape(item);
-        json_print(json_column_next(&column), item);
+        add_change(json_column_next(&column), change, is_for_page);
     }
     json_put_column(parent, key, &column);
 }
 
-json_object *comparison_as_json(const struct comparison *comparison, size_t most_files,
-                                bool is_for_page)
+static json_object *as_json(const struct comparison *comparison, size_t most_files,
+                            bool is_for_page)
 {
     static const char *const facts[] = {"log", "command", "epoch", "run_time", "io_time"};
     unsigned faster = faster_side(comparison);
@@ -132,8 +148,29 @@ json_object *comparison_as_json(const struct comparison *comparison, size_t most
     return root;
 }
 
+json_object *comparison_for_page(const struct comparison *comparison, size_t most_files)
+{
+    return as_json(comparison, most_files, true);
+}
+
+/* The files are the object's last member. It is printed with none, and they go in before its end.
+ */
 void comparison_add_json(struct buffer *text, const struct comparison *comparison)
 {
-    json_print(text, comparison_as_json(comparison, SIZE_MAX, false));
-    buffer_add_char(text, '\n');
+    static const char end[] = "] }";
+    const char *separator = "";
+
+    json_print(text, as_json(comparison, 0, false));
+    if (text->failed)
+        return;
+
+    text->size -= strlen(end);
+    BUFFER_EACH (const struct change, change, &comparison->difference.files) {
+        buffer_add_text(text, separator);
+        add_change(text, change, false);
+        separator = ",";
+        if (!output_drain(text, stdout))
+            return;
+    }
+    BUFFER_JOIN(text, end, "\n");
 }

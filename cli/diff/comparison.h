@@ -5,11 +5,12 @@
 
 #include "joblog/analysis/difference.h"
 
+enum { SCREEN_FILES = 8, PAGE_FILES = 50000 };
+
 struct comparison {
-    struct analysis runs[SIDES];
     json_object *documents[SIDES];
     struct difference difference;
-    size_t most_files; /* and phases, in the text */
+    size_t most_files; /* that are listed, and phases in the text */
     bool is_over_threshold;
 };
 
@@ -20,13 +21,13 @@ double comparison_growth(const struct comparison *comparison);
 
 void comparison_add_verdict(struct buffer *text, const struct comparison *comparison);
 
-/* The object of `--json`, which the caller frees. For a page, it has only so many files, and their
+/* The object of `--json` for a page, which the caller frees. It has only so many files, and their
  * names are escaped as lines are. */
-json_object *comparison_as_json(const struct comparison *comparison, size_t most_files,
-                                bool is_for_page);
+json_object *comparison_for_page(const struct comparison *comparison, size_t most_files);
 
 typedef void comparison_form(struct buffer *out, const struct comparison *comparison);
 
+/* The JSON may be long, so all but its end goes to stdout at once. */
 comparison_form comparison_add_text, comparison_add_json, comparison_add_page;
 
 #endif

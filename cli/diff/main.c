@@ -13,8 +13,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SCREEN_FILES = 8 };
-
 /* A limit that wasn't given is 0. */
 struct threshold {
     bool is_set;
@@ -65,8 +63,9 @@ static int print_comparison(struct comparison *comparison, const struct request 
     const struct threshold *threshold = &request->threshold;
     double growth = comparison_growth(comparison);
     double before = json_get_real(comparison->documents[0], "io_time");
-    struct buffer text = {.failed = json_has_failed() ||
-                                    !difference_make(&comparison->difference, comparison->runs)};
+    struct buffer text = {.failed =
+                              json_has_failed() ||
+                              !difference_finish(&comparison->difference, comparison->most_files)};
 
     comparison->is_over_threshold = threshold->is_set && growth > threshold->seconds &&
                                     growth > before * threshold->percent / 100;
@@ -81,28 +80,35 @@ static int print_comparison(struct comparison *comparison, const struct request 
                          human_seconds(growth).text);
 }
 
+/* Only a page shows a run's whole document. */
+static int add_run(struct comparison *comparison, unsigned side, const char *path, bool is_for_page)
+{
+    struct analysis run;
+    int status = EXIT_SUCCESS;
+
+    if (is_for_page ? analysis_open(&run, path, NULL) : analysis_open_brief(&run, path)) {
+        comparison->documents[side] = is_for_page ? document_make(&run) : document_make_brief(&run);
+        difference_add_run(&comparison->difference, side, &run);
+    } else {
+        status = command_error("%s: %s", path, run.reader.log.problem);
+    }
+
+    analysis_close(&run);
+    return status;
+}
+
 static int compare(char **paths, struct comparison *comparison, const struct request *request)
 {
     int status = EXIT_SUCCESS;
-    unsigned opened = 0;
 
-    for (; opened < SIDES && status == EXIT_SUCCESS; opened++) {
-        struct analysis *run = &comparison->runs[opened];
-
-        if (analysis_open(run, paths[opened], NULL))
-            comparison->documents[opened] = document_make(run);
-        else
-            status = command_error("%s: %s", paths[opened], run->reader.log.problem);
-    }
-
+    for (unsigned side = 0; side < SIDES && status == EXIT_SUCCESS; side++)
+        status = add_run(comparison, side, paths[side], request->form == comparison_add_page);
     if (status == EXIT_SUCCESS)
         status = print_comparison(comparison, request);
 
     difference_free(&comparison->difference);
-    while (opened-- > 0) {
-        json_object_put(comparison->documents[opened]);
-        analysis_close(&comparison->runs[opened]);
-    }
+    for (unsigned side = 0; side < SIDES; side++)
+        json_object_put(comparison->documents[side]);
     return status;
 }
 
@@ -154,7 +160,9 @@ int diff_command(int argc, char **argv)
         if (path_is_same_file(operands[side], request.output))
             return command_error("%s: the page would replace its own log", request.output);
 
-    struct comparison comparison = {.most_files = has_all ? SIZE_MAX : SCREEN_FILES};
+    struct comparison comparison = {.most_files = is_html              ? PAGE_FILES
+                                                  : is_json || has_all ? SIZE_MAX
+                                                                       : SCREEN_FILES};
 
     request.form = is_html   ? comparison_add_page
                    : is_json ? comparison_add_json

@@ -4,21 +4,19 @@
 #include "cli/diff/comparison.h"
 #include "cli/page/template.h"
 
-enum { MOST_FILES = 50000 };
-
 extern const char diff_page[]; /* from page/ */
 
 static json_object *make_data(const struct comparison *comparison, size_t most_files)
 {
-    json_object *data = comparison_as_json(comparison, most_files, true);
+    json_object *data = comparison_for_page(comparison, most_files);
 
     json_put_text(data, "release", IOTREE_VERSION);
-    json_put_count(data, "file_count", BUFFER_COUNT(struct change, &comparison->difference.files));
+    json_put_count(data, "file_count", comparison->difference.file_count);
     for (unsigned side = 0; side < SIDES; side++) {
         json_object *document = comparison->documents[side];
 
         /* The page may be sent on, and needn't say where the logs lie. */
-        json_put_text(document, "log", path_base(comparison->runs[side].path));
+        json_put_text(document, "log", path_base(json_get_text(document, "log")));
         json_put_array(document, "own_counters");
         json_put(data, side_keys[side], json_object_get(document));
     }
@@ -35,7 +33,7 @@ void comparison_add_page(struct buffer *page, const struct comparison *compariso
     template_add_paragraph(page, buffer_text(&verdict));
     buffer_free(&verdict);
 
-    for (size_t head_size = page->size, files = MOST_FILES;; page->size = head_size, files /= 2) {
+    for (size_t head_size = page->size, files = PAGE_FILES;; page->size = head_size, files /= 2) {
         json_object *data = make_data(comparison, files);
 
         template_end(page, diff_page, data);

@@ -56,16 +56,15 @@ static void add_line(struct libscols_table *table, const struct change *change)
 }
 
 static void print_changes(struct buffer *text, const char *heading, const struct buffer *changes,
-                          size_t most)
+                          size_t left_out)
 {
     struct libscols_table *table = TABLE_CREATE(">change", ">time A", ">time B", ">calls A",
                                                 ">calls B", ">bytes A", ">bytes B", heading);
-    size_t count = 0;
+    size_t count = BUFFER_COUNT(struct change, changes);
 
     BUFFER_EACH (const struct change, change, changes)
-        if (count++ < most)
-            add_line(table, change);
-    print_table(text, table, count, most);
+        add_line(table, change);
+    print_table(text, table, count + left_out, count);
 }
 
 static struct human phase_cell(const json_object *pair, unsigned side, const char *key)
@@ -106,9 +105,11 @@ void comparison_add_text(struct buffer *text, const struct comparison *compariso
         print_run(text, comparison->documents[side], side_letters[side]);
 
     print_phases(text, comparison);
-    print_changes(text, "layer", &comparison->difference.layers, SIZE_MAX);
-    print_changes(text, "cause", &comparison->difference.causes, SIZE_MAX);
-    print_changes(text, "file", &comparison->difference.files, comparison->most_files);
+    print_changes(text, "layer", &comparison->difference.layers, 0);
+    print_changes(text, "cause", &comparison->difference.causes, 0);
+    print_changes(text, "file", &comparison->difference.files,
+                  comparison->difference.file_count -
+                      BUFFER_COUNT(struct change, &comparison->difference.files));
 
     for (unsigned side = 0; side < SIDES; side++)
         JSON_EACH (lack, json_get(comparison->documents[side], "lacks"))

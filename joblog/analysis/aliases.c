@@ -45,7 +45,7 @@ static bool add_rename(struct aliases *aliases, const char *name, const char *ne
     return true;
 }
 
-bool aliases_add_row(struct aliases *aliases, const struct log_reader *log,
+bool aliases_add_row(struct aliases *aliases, const struct job_reader *reader,
                      const struct job_row *row, const struct role_columns *columns)
 {
     const struct stats_entry *link =
@@ -58,7 +58,7 @@ bool aliases_add_row(struct aliases *aliases, const struct log_reader *log,
         return true;
 
     /* What is only read under an old name is most likely the file that was renamed. */
-    if (opened_ns && was_written) {
+    if (reader->has_renames && opened_ns && was_written) {
         union id_value *last = id_table_place(&aliases->last_opens, hash_text(0, row->name));
 
         if (!last)
@@ -67,9 +67,10 @@ bool aliases_add_row(struct aliases *aliases, const struct log_reader *log,
     }
 
     return (!link || add_link(aliases, row->name, link->name)) &&
-           (!new_id || add_rename(aliases, row->name,
-                                  new_id == RENAMED_TO_SEVERAL ? NULL : log_name(log, new_id),
-                                  role_get(columns, row->values, ROLE_LAST_RENAME)));
+           (!new_id ||
+            add_rename(aliases, row->name,
+                       new_id == RENAMED_TO_SEVERAL ? NULL : log_name(&reader->log, new_id),
+                       role_get(columns, row->values, ROLE_LAST_RENAME)));
 }
 
 /* The first rename of the name, or of a directory above it, that came after `*ns`. It moves `*ns`

@@ -13,7 +13,7 @@ struct aliases {
 };
 
 /* False when memory runs out. */
-bool aliases_add_row(struct aliases *aliases, const struct log_reader *log,
+bool aliases_add_row(struct aliases *aliases, const struct job_reader *reader,
                      const struct job_row *row, const struct role_columns *columns);
 
 /* Once all rows are in: the name itself, or another that lasts as long as the aliases. A file in a

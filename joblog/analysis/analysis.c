@@ -18,9 +18,10 @@
 struct reading {
     struct analysis *analysis;
     const struct path_filter *filter;
-    struct aliases *aliases;        /* the job's */
-    struct id_table layers_by_name; /* the last layer that had a row of each id */
-    counted_row_visitor *visit;     /* may be NULL */
+    struct aliases *aliases; /* the job's */
+    struct id_table names;   /* by id and layer, of the rows that are not of a file */
+    bool is_brief;
+    counted_row_visitor *visit; /* may be NULL */
     void *context;
 };
 
@@ -85,7 +86,7 @@ static bool add_aliases(void *context, const struct job_row *row)
 {
     struct analysis *analysis = ((const struct reading *)context)->analysis;
 
-    return aliases_add_row(&analysis->aliases, &analysis->reader.log, row,
+    return aliases_add_row(&analysis->aliases, &analysis->reader, row,
                            &analysis->layers[row->layer].columns);
 }
 
@@ -115,17 +116,31 @@ static bool is_chosen(const struct reading *reading, const char *name)
            filter_accepts(reading->filter, aliases_last_name(reading->aliases, name));
 }
 
-/* The row's portion is the latest. */
-static bool pass_on(const struct reading *reading, const struct job_row *row,
-                    const uint64_t *totals)
+/* Counts the name of a row that is not of a file, unless its layer has had that name before. */
+static bool count_name(struct reading *reading, const struct job_row *row)
 {
-    const struct analysis *analysis = reading->analysis;
-    const struct buffer *portions = &analysis->usage.portions;
-    const struct portion *portion = (const struct portion *)(portions->bytes + portions->size) - 1;
-    const struct counted_row counted = {row, &analysis->layers[row->layer].columns, totals,
-                                        portion->use};
+    union id_value *seen = id_table_place(&reading->names, hash_pair(row->id, row->layer));
 
-    return !reading->visit || !portion->use || reading->visit(reading->context, &counted);
+    if (seen)
+        reading->analysis->layers[row->layer].names += seen->number++ == 0;
+    return seen != NULL;
+}
+
+static bool add_to_usage(struct reading *reading, const struct job_row *row, const uint64_t *totals)
+{
+    struct usage *usage = &reading->analysis->usage;
+    struct layer_total *layer = &reading->analysis->layers[row->layer];
+    struct counted_row counted = {row, &layer->columns, totals, NULL};
+
+    if (!usage_add_row(usage, row, totals, &layer->columns, &counted.use) ||
+        (reading->visit && counted.use && !reading->visit(reading->context, &counted)))
+        return false;
+    if (layers[row->layer].part_of)
+        return count_name(reading, row) && datasets_add_row(usage, row, totals, &layer->columns);
+
+    layer->names += !counted.use->has_own_row;
+    counted.use->has_own_row = true;
+    return true;
 }
 
 static bool add_row(void *context, const struct job_row *row)
@@ -140,12 +155,7 @@ static bool add_row(void *context, const struct job_row *row)
         !is_chosen(reading, row->name ? row->name : UNNAMED_ROW))
         return true;
 
-    union id_value *last_layer = id_table_place(&reading->layers_by_name, row->id);
-    if (!last_layer)
-        return false;
-
-    layer->names += last_layer->number != row->layer;
-    last_layer->number = row->layer;
+    id_table_prefetch(&reading->analysis->usage.files_by_id, row->id);
     for (uint32_t i = 0; i < cls->count; i++) {
         if (row->values[i]) {
             layer->sums[i] += cls->counters[i].merge == STATS_SUM ? row->values[i] : 0;
@@ -153,13 +163,10 @@ static bool add_row(void *context, const struct job_row *row)
         }
     }
 
-    struct usage *usage = &reading->analysis->usage;
-
     /* BG/Q's row is of the machine, and not of a file. */
-    return row->layer == LAYER_BGQ ||
-           (add_common_sizes(layer, row->values) &&
-            usage_add_row(usage, row, totals, &layer->columns) && pass_on(reading, row, totals) &&
-            (!layers[row->layer].part_of || datasets_add_row(usage, row, totals, &layer->columns)));
+    if (row->layer == LAYER_BGQ)
+        return count_name(reading, row);
+    return add_common_sizes(layer, row->values) && add_to_usage(reading, row, totals);
 }
 
 static bool add_row_of_job(void *context, const struct job_row *row)
@@ -219,14 +226,15 @@ static bool add_file(struct analysis *analysis, struct file *file)
         return false;
 
     EACH_USE (use, file) {
+        const uint64_t *own = USE_TOTALS(use);
         uint64_t totals[TOTALLED_ROLES] = {0};
 
         if (use->is_counted)
-            memcpy(totals, use->totals, sizeof totals);
+            memcpy(totals, own, sizeof totals);
         for (enum role role = ROLE_READ_TIME; role <= ROLE_META_TIME; role++)
-            totals[role] = use->is_top ? use->totals[role] : 0;
-        totals[ROLE_MAPS] = use->totals[ROLE_MAPS];
-        totals[ROLE_BYTES_MAPPED] = use->totals[ROLE_BYTES_MAPPED];
+            totals[role] = use->is_top ? own[role] : 0;
+        totals[ROLE_MAPS] = own[ROLE_MAPS];
+        totals[ROLE_BYTES_MAPPED] = own[ROLE_BYTES_MAPPED];
 
         traffic_add(entry->values, totals, use->is_top ? use->wall : 0);
         is_mapped |= totals[ROLE_MAPS] > 0;
@@ -299,8 +307,6 @@ static bool start(struct analysis *analysis, const struct job_reader *reader)
            stats_tree_root(&analysis->merged, "");
 }
 
-/* The steps before the losses are found, and those after. */
-
 static bool finish_reading(struct reading *reading)
 {
     struct analysis *analysis = reading->analysis;
@@ -314,7 +320,7 @@ static bool finish_reading(struct reading *reading)
     return true;
 }
 
-static bool find_causes(struct analysis *analysis)
+static bool fill_trees(struct analysis *analysis)
 {
     struct usage *usage = &analysis->usage;
 
@@ -327,7 +333,7 @@ static bool find_causes(struct analysis *analysis)
 
     directories_roll_up(analysis->files.root);
     directories_roll_up(analysis->system.root);
-    return findings_make(&analysis->findings, usage);
+    return true;
 }
 
 static bool analyse(struct reading reading, const char *path)
@@ -337,18 +343,21 @@ static bool analyse(struct reading reading, const char *path)
     struct job_reader *reader = &analysis->reader;
 
     reading.aliases = &analysis->aliases;
-    *analysis = (struct analysis){.path = path, .filter = filter};
+    *analysis = (struct analysis){
+        .path = path, .filter = filter, .usage.never_packs = reading.visit != NULL};
 
     bool is_read = start(analysis, reader) && (!filter || read_aliases(&reading, path)) &&
                    job_reader_open(reader, path, WITH_LATE_LOGS) &&
                    job_read_processes(reader, add_process_of_job, &reading) &&
                    job_read_rows(reader, add_row_of_job, &reading);
 
-    id_table_free(&reading.layers_by_name);
+    id_table_free(&reading.names);
     return (is_read && finish_reading(&reading) &&
             use_last_names(&analysis->usage, reading.aliases) && find_losses(analysis) &&
-            find_causes(analysis) &&
-            load_find(&analysis->load, &analysis->usage, &analysis->calls) &&
+            (reading.is_brief ||
+             (fill_trees(analysis) &&
+              load_find(&analysis->load, &analysis->usage, &analysis->calls))) &&
+            findings_make(&analysis->findings, &analysis->usage) &&
             phases_finish(&analysis->phases, &analysis->ledger, &analysis->usage)) ||
            log_fail(&reader->log, "no memory to add up its records");
 }
@@ -356,6 +365,11 @@ static bool analyse(struct reading reading, const char *path)
 bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter)
 {
     return analyse((struct reading){analysis, .filter = filter}, path);
+}
+
+bool analysis_open_brief(struct analysis *analysis, const char *path)
+{
+    return analyse((struct reading){analysis, .is_brief = true}, path);
 }
 
 bool analysis_open_visiting(struct analysis *analysis, const char *path, counted_row_visitor *visit,
@@ -374,7 +388,7 @@ static bool read_phase(struct reading *reading, const struct phase_total *total)
                job_rows_under(usage->reader, part->process, part->rank, &usage->memory,
                               add_row_of_phase, reading);
 
-    id_table_free(&reading->layers_by_name);
+    id_table_free(&reading->names);
     return fits;
 }
 
@@ -394,7 +408,8 @@ bool analysis_open_phase(struct phase_analysis *phase, const struct analysis *jo
 
     late_ranks_set_apart(usage);
     phase_loss_share_out(phase, job);
-    return use_last_names(usage, reading.aliases) && find_causes(&phase->counts);
+    return use_last_names(usage, reading.aliases) && fill_trees(&phase->counts) &&
+           findings_make(&phase->counts.findings, usage);
 }
 
 static void free_counts(struct analysis *analysis)

@@ -64,6 +64,11 @@ struct analysis {
 bool analysis_open(struct analysis *analysis, const char *path, const struct path_filter *filter);
 void analysis_close(struct analysis *analysis);
 
+/* As analysis_open without a filter, but quicker and smaller: `files`, `system`, `load` and the
+ * figures of mapped and remote files stay empty. It serves for a brief document and a difference.
+ */
+bool analysis_open_brief(struct analysis *analysis, const char *path);
+
 /* A row of a file, or of one of its datasets, with its totals by role. */
 struct counted_row {
     const struct job_row *row;
@@ -75,7 +80,8 @@ struct counted_row {
 /* For a view that wants more of the rows than a usage keeps. False when memory runs out. */
 typedef bool counted_row_visitor(void *context, const struct counted_row *counted);
 
-/* As analysis_open without a filter, and it passes on each row once that is counted. */
+/* As analysis_open without a filter, and it passes on each row once that is counted. Its uses all
+ * have their `totals`. */
 bool analysis_open_visiting(struct analysis *analysis, const char *path, counted_row_visitor *visit,
                             void *context);
 

@@ -1,107 +1,119 @@
 #include "joblog/analysis/difference.h"
 
-#include "base/hash.h"
-
-#include <ctype.h>
-#include <limits.h>
 #include <math.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
 
 const char *const side_keys[SIDES + 1] = {"a", "b", NULL};
 
-/* A file or directory of one run. */
-struct item {
-    struct change_side figures;
-    unsigned side; /* 0 or 1 */
-    struct item *twin;
+/* What is kept of each run. */
 
-    uint64_t key; /* for the pairing's own use */
+struct cause {
+    struct change_side figures;
+    bool is_told;
 };
 
-static uint64_t key_of(const char *path, unsigned components, bool ignores_numbers)
+/* A run's files are kept while the next run is analysed, and so add to the peak of memory. Each is
+ * packed as the length of what its name shares with the one before, the rest of the name, and its
+ * figures. */
+static void pack_file(struct compared_run *run, const char *before, struct change_side file)
 {
-    uint64_t key = 1;
+    size_t shared = 0;
 
-    for (const char *at = path + strlen(path); at-- > path;) {
-        if (*at == '/' && --components == 0)
-            break;
-        if (!ignores_numbers || !isdigit((unsigned char)*at))
-            key = hash_mix(key, (unsigned char)*at);
-        else if (!isdigit((unsigned char)at[1]))
-            key = hash_mix(key, '0');
-    }
-    return key;
+    while (before[shared] && before[shared] == file.name[shared])
+        shared++;
+
+    size_t rest = strlen(file.name + shared);
+
+    buffer_add_varint(&run->files, shared);
+    buffer_add_varint(&run->files, rest);
+    buffer_add(&run->files, file.name + shared, rest);
+    buffer_add(&run->files, &file.seconds, sizeof file.seconds);
+    buffer_add_varint(&run->files, file.calls);
+    buffer_add_varint(&run->files, file.bytes);
+    run->file_count++;
 }
 
-static int by_key(const void *a, const void *b)
+/* The name is NULL if memory runs out. */
+static struct change_side unpack_file(struct cursor *in, const char *before, struct arena *memory)
 {
-    const struct item *x = *(struct item *const *)a;
-    const struct item *y = *(struct item *const *)b;
+    size_t shared = cursor_varint(in);
+    size_t rest = cursor_varint(in);
+    char *name = arena_allocate(memory, shared + rest + 1);
+    struct change_side file = {.name = name};
 
-    if (x->key != y->key)
-        return x->key < y->key ? -1 : 1;
-    if (x->side != y->side)
-        return x->side < y->side ? -1 : 1;
-    return strverscmp(x->figures.name, y->figures.name);
+    if (!name)
+        return file;
+
+    cursor_copy(in, mempcpy(name, before, shared), rest);
+    cursor_copy(in, &file.seconds, sizeof file.seconds);
+    file.calls = cursor_varint(in);
+    file.bytes = cursor_varint(in);
+    return file;
 }
 
-static void pair_group(struct item **group, size_t count)
+static void add_side(struct change_side *sum, struct change_side more)
 {
-    size_t half = count / 2;
-
-    if (count % 2 || group[half - 1]->side == group[half]->side)
-        return;
-
-    for (size_t i = 0; i < half; i++) {
-        group[i]->twin = group[half + i];
-        group[half + i]->twin = group[i];
-    }
+    sum->name = more.name;
+    sum->seconds += more.seconds;
+    sum->calls += more.calls;
+    sum->bytes += more.bytes;
 }
 
-/* Moves those that are still single to the front, and gives how many they are. */
-static size_t pair_by(struct item **paths, size_t count, unsigned components, bool ignores_numbers)
+static void add_files(struct compared_run *run, const struct usage *usage)
 {
-    size_t single = 0;
+    const char *before = "";
 
-    for (size_t i = 0; i < count; i++)
-        paths[i]->key = key_of(paths[i]->figures.name, components, ignores_numbers);
-    qsort(paths, count, sizeof(struct item *), by_key);
+    BUFFER_EACH (struct file *, file, &usage->files) {
+        struct change_side figures = {.name = (*file)->path};
 
-    for (size_t first = 0, past = 0; first < count; first = past) {
-        while (past < count && paths[past]->key == paths[first]->key)
-            past++;
-        pair_group(paths + first, past - first);
-    }
+        EACH_USE (use, *file) {
+            const uint64_t *totals = USE_TOTALS(use);
 
-    for (size_t i = 0; i < count; i++) {
-        struct item *path = paths[i];
-
-        if (!path->twin) {
-            paths[i] = paths[single];
-            paths[single++] = path;
+            add_side(&run->layers[use->layer],
+                     (struct change_side){layers[use->layer].title, use_own_seconds(use, WALL),
+                                          roles_calls(totals), roles_bytes(totals)});
+            figures.seconds += use->is_top ? use->wall : 0;
+            figures.calls += use->is_counted ? roles_calls(totals) : 0;
+            figures.bytes += use->is_counted ? roles_bytes(totals) : 0;
         }
+
+        pack_file(run, before, figures);
+        before = figures.name;
     }
-    return single;
 }
 
-/* Tells which paths of two runs are the same file, though directories and numbers differ: sets the
- * twins, and reorders the list. Equal paths pair first, then those with the longest equal
- * ending, then the same with all numbers taken as equal. Where several fit, they pair in order if
- * each side has as many. */
-static void paths_pair(struct item **paths, size_t count)
+static void add_folder(struct compared_run *run, const struct folder *folder)
 {
-    static const unsigned endings[] = {UINT_MAX, 6, 4, 3, 2, 1};
+    struct change_side figures = {folder->is_system ? "system" : "directories", folder->wall,
+                                  folder_own_calls(folder), 0};
+    struct buffer name = {0};
 
-    for (unsigned ignores_numbers = 0; ignores_numbers <= 1; ignores_numbers++)
-        for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-            count = pair_by(paths, count, endings[i], ignores_numbers);
+    add_side(&run->layers[folder->is_system ? IN_SYSTEM : IN_DIRECTORIES], figures);
+    figures.name = BUFFER_JOIN(&name, folder->path, strcmp(folder->path, "/") == 0 ? "" : "/");
+    pack_file(run, "", figures);
+    run->files.failed |= name.failed;
+    buffer_free(&name);
 }
 
-/* Beside the layers, the time that no row has. */
-enum { IN_DIRECTORIES = MODULE_IDS, IN_SYSTEM, COMPARED_LAYERS };
+void difference_add_run(struct difference *difference, unsigned side, const struct analysis *run)
+{
+    struct compared_run *kept = &difference->runs[side];
+
+    add_files(kept, &run->usage);
+    BUFFER_EACH (struct folder *, folder, &run->usage.folders)
+        if ((*folder)->wall > 0)
+            add_folder(kept, *folder);
+
+    BUFFER_EACH (const struct account, account, &run->findings.accounts) {
+        const struct cause cause = {
+            {account->rule->name, account->total.seconds, account->total.calls, 0},
+            finding_is_told(account)};
+
+        buffer_add(&kept->causes, &cause, sizeof cause);
+    }
+}
+
+/* The lists. */
 
 static const char *name_of(const struct change *change)
 {
@@ -116,141 +128,125 @@ static int largest_first(const void *a, const void *b)
     return x != y ? COMPARE(y, x) : strcmp(name_of(a), name_of(b));
 }
 
-static void add_use(struct change_side *side, const struct use *use, double seconds)
+static void compare_layers(struct buffer *list, const struct compared_run runs[SIDES])
 {
-    side->seconds += seconds;
-    side->calls += roles_calls(use->totals);
-    side->bytes += roles_bytes(use->totals);
-}
+    for (size_t i = 0; i < COMPARED_LAYERS; i++) {
+        const struct change change = {{runs[0].layers[i], runs[1].layers[i]}};
 
-static void add_layers(struct change *changes, const struct usage *usage, unsigned side)
-{
-    BUFFER_EACH (struct file *, file, &usage->files) {
-        EACH_USE (use, *file) {
-            changes[use->layer].sides[side].name = layers[use->layer].title;
-            add_use(&changes[use->layer].sides[side], use, use_own_seconds(use, WALL));
-        }
+        if (name_of(&change))
+            buffer_add(list, &change, sizeof change);
     }
-
-    BUFFER_EACH (struct folder *, each, &usage->folders) {
-        const struct folder *folder = *each;
-        struct change_side *sum =
-            &changes[folder->is_system ? IN_SYSTEM : IN_DIRECTORIES].sides[side];
-
-        if (folder->wall > 0)
-            *sum = (struct change_side){folder->is_system ? "system" : "directories",
-                                        sum->seconds + folder->wall,
-                                        sum->calls + folder_own_calls(folder), 0};
-    }
-}
-
-static void compare_layers(struct buffer *list, const struct analysis runs[SIDES])
-{
-    struct change changes[COMPARED_LAYERS] = {0};
-
-    for (unsigned side = 0; side < SIDES; side++)
-        add_layers(changes, &runs[side].usage, side);
-    for (size_t i = 0; i < COMPARED_LAYERS; i++)
-        if (name_of(&changes[i]))
-            buffer_add(list, &changes[i], sizeof *changes);
+    BUFFER_SORT(struct change, list, largest_first);
 }
 
 /* A cause that is too small to be told in one run still has its seconds there. */
-static void compare_causes(struct buffer *list, const struct analysis runs[SIDES])
+static void compare_causes(struct buffer *list, const struct compared_run runs[SIDES])
 {
-    const struct account *b = (const void *)runs[1].findings.accounts.bytes;
+    const struct cause *b = (const void *)runs[1].causes.bytes;
 
-    BUFFER_EACH (const struct account, a, &runs[0].findings.accounts) {
-        const struct change change = {{{a->rule->name, a->total.seconds, a->total.calls, 0},
-                                       {b->rule->name, b->total.seconds, b->total.calls, 0}}};
-
-        if (finding_is_told(a) || finding_is_told(b))
-            buffer_add(list, &change, sizeof change);
+    BUFFER_EACH (const struct cause, a, &runs[0].causes) {
+        if (a->is_told || b->is_told)
+            buffer_add(list, &(struct change){{a->figures, b->figures}}, sizeof(struct change));
         b++;
     }
+    BUFFER_SORT(struct change, list, largest_first);
 }
 
-static void add_item(struct buffer *items, struct arena *memory, unsigned side,
-                     struct change_side figures)
-{
-    struct item *item = arena_allocate(memory, sizeof *item);
+/* The files of both runs, unpacked. A file has the same index in both of its run's arrays. */
+struct unpacked {
+    struct change_side *figures[SIDES];
+    struct pairable *paths[SIDES];
+    size_t counts[SIDES];
+    struct arena memory;
+};
 
-    items->failed |= !item || !figures.name;
-    if (!items->failed) {
-        *item = (struct item){figures, .side = side};
-        buffer_add(items, &item, sizeof(struct item *));
+static bool unpack_run(struct unpacked *files, struct difference *difference, unsigned side)
+{
+    struct compared_run *run = &difference->runs[side];
+    struct cursor in = cursor_over(run->files.bytes, run->files.size);
+    struct change_side *figures = arena_allocate(&files->memory, run->file_count * sizeof *figures);
+    struct pairable *paths = arena_allocate(&files->memory, run->file_count * sizeof *paths);
+    const char *name = figures && paths ? "" : NULL;
+
+    for (size_t i = 0; name && i < run->file_count; i++) {
+        figures[i] = unpack_file(&in, name, &difference->memory);
+        name = paths[i].path = figures[i].name;
     }
+
+    files->figures[side] = figures;
+    files->paths[side] = paths;
+    files->counts[side] = run->file_count;
+    buffer_free(&run->files);
+    return name != NULL;
 }
 
-static const char *with_slash(struct arena *memory, const char *path)
+static void keep_largest(struct buffer *list, size_t most)
 {
-    char *copy = arena_allocate(memory, strlen(path) + sizeof "/");
-
-    if (copy)
-        stpcpy(stpcpy(copy, path), strcmp(path, "/") == 0 ? "" : "/");
-    return copy;
+    BUFFER_SORT(struct change, list, largest_first);
+    list->size = MIN(BUFFER_COUNT(struct change, list), most) * sizeof(struct change);
 }
 
-static void add_items(struct buffer *items, struct arena *memory, const struct usage *usage,
-                      unsigned side)
+/* The list is cut back whenever it has twice as many as are wanted. From then on, a change has to
+ * beat the last of those that stayed. */
+static void offer_file(struct difference *difference, const struct change *change, size_t most)
 {
-    BUFFER_EACH (struct file *, file, &usage->files) {
-        struct change_side figures = {.name = (*file)->path};
+    struct buffer *list = &difference->files;
+    bool was_cut = difference->file_count++ / 2 >= most;
 
-        EACH_USE (use, *file) {
-            figures.seconds += use->is_top ? use->wall : 0;
-            if (use->is_counted)
-                add_use(&figures, use, 0);
+    if (list->failed ||
+        (was_cut && largest_first(change, (struct change *)list->bytes + most - 1) >= 0))
+        return;
+
+    buffer_add(list, change, sizeof *change);
+    if (BUFFER_COUNT(struct change, list) / 2 >= most)
+        keep_largest(list, most);
+}
+
+static bool compare_files(struct difference *difference, size_t most)
+{
+    struct unpacked files = {0};
+    bool fits = unpack_run(&files, difference, 0) && unpack_run(&files, difference, 1) &&
+                pairing_find(files.paths, files.counts);
+
+    for (unsigned side = 0; fits && side < SIDES; side++) {
+        for (size_t i = 0; i < files.counts[side]; i++) {
+            const struct pairable *twin = files.paths[side][i].twin;
+            struct change change = {0};
+
+            if (twin && side > 0)
+                continue;
+
+            change.sides[side] = files.figures[side][i];
+            if (twin)
+                change.sides[1] = files.figures[1][twin - files.paths[1]];
+            offer_file(difference, &change, most);
         }
-        add_item(items, memory, side, figures);
     }
 
-    BUFFER_EACH (struct folder *, at, &usage->folders)
-        if ((*at)->wall > 0)
-            add_item(items, memory, side,
-                     (struct change_side){with_slash(memory, (*at)->path), (*at)->wall,
-                                          folder_own_calls(*at), 0});
+    arena_free(&files.memory);
+    keep_largest(&difference->files, most);
+    return fits && !difference->files.failed;
 }
 
-static void compare_files(struct difference *difference, const struct analysis runs[SIDES])
+bool difference_finish(struct difference *difference, size_t most_files)
 {
-    struct buffer items = {0};
-
     for (unsigned side = 0; side < SIDES; side++)
-        add_items(&items, &difference->memory, &runs[side].usage, side);
-    if (items.size > 0)
-        paths_pair((struct item **)items.bytes, BUFFER_COUNT(struct item *, &items));
+        if (difference->runs[side].causes.failed || difference->runs[side].files.failed)
+            return false;
 
-    BUFFER_EACH (const struct item *, item, &items) {
-        const struct item *twin = (*item)->twin;
-        struct change change = {0};
-
-        change.sides[(*item)->side] = (*item)->figures;
-        if (twin)
-            change.sides[twin->side] = twin->figures;
-        if (!twin || twin->side == 1)
-            buffer_add(&difference->files, &change, sizeof change);
-    }
-
-    difference->files.failed |= items.failed;
-    buffer_free(&items);
-}
-
-bool difference_make(struct difference *difference, const struct analysis runs[SIDES])
-{
-    *difference = (struct difference){0};
-    compare_layers(&difference->layers, runs);
-    compare_causes(&difference->causes, runs);
-    compare_files(difference, runs);
-
-    BUFFER_SORT(struct change, &difference->layers, largest_first);
-    BUFFER_SORT(struct change, &difference->causes, largest_first);
-    BUFFER_SORT(struct change, &difference->files, largest_first);
-    return !difference->layers.failed && !difference->causes.failed && !difference->files.failed;
+    compare_layers(&difference->layers, difference->runs);
+    compare_causes(&difference->causes, difference->runs);
+    return compare_files(difference, most_files) && !difference->layers.failed &&
+           !difference->causes.failed;
 }
 
 void difference_free(struct difference *difference)
 {
+    for (unsigned side = 0; side < SIDES; side++) {
+        buffer_free(&difference->runs[side].causes);
+        buffer_free(&difference->runs[side].files);
+    }
+
     buffer_free(&difference->layers);
     buffer_free(&difference->causes);
     buffer_free(&difference->files);

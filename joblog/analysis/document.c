@@ -49,14 +49,20 @@ void document_put_traffic(json_object *parent, const uint64_t *traffic)
         put_counter(parent, document_traffic_key(i), &traffic_class.counters[i], traffic[i]);
 }
 
-/* With the rates that the job got from the portions that make up this traffic. */
-static void put_rated_traffic(json_object *parent, const uint64_t *traffic,
-                              const struct usage *usage, portion_test *is_chosen,
-                              const void *context)
+static void choose(struct buffer *chosen, const struct portion *portion)
 {
-    struct clock_time time = traffic_bytes(traffic) ? wall_time_alone(usage, is_chosen, context)
-                                                    : (struct clock_time){0};
+    buffer_add(chosen, &portion, sizeof(struct portion *));
+}
 
+/* With the rates that the job got from the portions that make up this traffic. It frees their list.
+ */
+static void put_rated_traffic(json_object *parent, const uint64_t *traffic,
+                              const struct usage *usage, struct buffer *chosen)
+{
+    struct clock_time time =
+        traffic_bytes(traffic) ? wall_time_alone(usage, chosen) : (struct clock_time){0};
+
+    buffer_free(chosen);
     document_put_traffic(parent, traffic);
     json_put_real(parent, "read_rate",
                   ratio((double)traffic[TRAFFIC_BYTES_READ], time.moving[READING]));
@@ -199,16 +205,27 @@ static void put_busiest_process(json_object *busiest, const struct usage *usage)
                   ratio(seconds, job_info_run_seconds(&usage->reader->log.job)));
 }
 
-/* The context has a bit for each layer. */
-static bool is_of_layers(const struct portion *portion, const void *chosen)
+/* `which` has a bit for each layer. Traffic without bytes has no rates, and needs no portions. */
+static void put_traffic_of_layers(json_object *parent, const uint64_t *traffic,
+                                  const struct usage *usage, unsigned which)
 {
-    return *(const unsigned *)chosen >> portion->layer & 1;
+    struct buffer chosen = {0};
+
+    if (traffic_bytes(traffic))
+        BUFFER_EACH (const struct portion, portion, &usage->portions)
+            if (which >> portion_details(portion).layer & 1)
+                choose(&chosen, portion);
+    put_rated_traffic(parent, traffic, usage, &chosen);
 }
 
-static bool is_of_system(const struct portion *portion, const void *context)
+static void put_traffic_of_system(json_object *parent, const struct analysis *analysis)
 {
-    (void)context;
-    return portion->folder && portion->folder->is_system;
+    struct buffer chosen = {0};
+
+    BUFFER_EACH (const struct portion, portion, &analysis->usage.portions)
+        if (portion_folder(portion) && portion_folder(portion)->is_system)
+            choose(&chosen, portion);
+    put_rated_traffic(parent, analysis->system.root->values, &analysis->usage, &chosen);
 }
 
 /* A counter that only the trailer holds is left out while it is 0, since the log may be older than
@@ -275,15 +292,14 @@ static void put_layers(json_object *list, const struct analysis *analysis)
         json_object *item = json_put_object(list, layers[id].cls->name);
 
         add_layer_traffic(traffic, layer);
-        put_rated_traffic(item, traffic, &analysis->usage, is_of_layers, &(unsigned){1U << id});
+        put_traffic_of_layers(item, traffic, &analysis->usage, 1U << id);
         if (item)
             json_object_object_del(item, document_traffic_key(TRAFFIC_IO_TIME));
         put_sums(json_put_object(item, "counters"), id, layer);
         put_common_sizes(json_put_array(item, "common_sizes"), layer);
     }
 
-    put_rated_traffic(json_put_object(list, "system"), analysis->system.root->values,
-                      &analysis->usage, is_of_system, NULL);
+    put_traffic_of_system(json_put_object(list, "system"), analysis);
 }
 
 /* A layer that was used, with its parts. */
@@ -306,7 +322,7 @@ static void put_level(json_object *stack, const struct analysis *analysis, enum 
     json_object *level = json_put_object(stack, NULL);
 
     json_put_text(level, "name", layers[whole].title);
-    put_rated_traffic(level, traffic, &analysis->usage, is_of_layers, &chosen);
+    put_traffic_of_layers(level, traffic, &analysis->usage, chosen);
 }
 
 static void put_stack(json_object *document, const struct analysis *analysis)
@@ -327,33 +343,41 @@ static void put_stack(json_object *document, const struct analysis *analysis)
         json_object *level = json_put_object(stack, NULL);
 
         json_put_text(level, "name", "system");
-        put_rated_traffic(level, analysis->system.root->values, &analysis->usage, is_of_system,
-                          NULL);
+        put_traffic_of_system(level, analysis);
     }
     json_put_real(document, "directory_time", in_directories);
 }
 
-/* The context is an entry of the tree. A directory's own files count, as in directories_rank. */
-static bool is_of_path(const struct portion *portion, const void *path)
+/* A directory's own files count, as in directories_rank. */
+static void choose_for_paths(struct buffer *chosen, const struct busiest *busiest,
+                             const struct portion *portion)
 {
-    if (!portion_counts(portion))
-        return false;
-
     const struct stats_entry *entry =
-        portion->use ? portion->use->file->entry : portion->folder->entry;
+        portion->use ? portion->use->file->entry : portion_folder(portion)->entry;
 
-    return entry && (entry == path || (entry->parent == path && directories_is_file(entry)));
+    for (size_t i = 0; entry && i < busiest->count; i++) {
+        const struct stats_entry *path = busiest->paths[i].entry;
+
+        if (entry == path || (entry->parent == path && directories_is_file(entry)))
+            choose(&chosen[i], portion);
+    }
 }
 
 static void put_busiest(json_object *list, const struct busiest *busiest, const struct usage *usage)
 {
-    for (const struct busy_path *at = busiest->paths; at < busiest->paths + busiest->count; at++) {
+    struct buffer chosen[BUSIEST_ROOM] = {0};
+
+    BUFFER_EACH (const struct portion, portion, &usage->portions)
+        if (busiest->count > 0 && portion_counts(portion))
+            choose_for_paths(chosen, busiest, portion);
+
+    for (size_t i = 0; i < busiest->count; i++) {
         json_object *item = json_put_object(list, NULL);
         struct buffer path = {0};
 
-        directories_add_path(&path, at->entry, NULL);
+        directories_add_path(&path, busiest->paths[i].entry, NULL);
         json_take_text(item, "path", &path);
-        put_rated_traffic(item, at->traffic, usage, is_of_path, at->entry);
+        put_rated_traffic(item, busiest->paths[i].traffic, usage, &chosen[i]);
     }
 }
 
@@ -479,7 +503,7 @@ static void put_gaps(json_object *document, const struct analysis *analysis)
     json_put_count(document, "mapped_files", analysis->mapped_files);
     json_put_count(document, "left_mappings", analysis->ledger.left_mappings);
     json_put_flag(document, "has_remote_files", analysis->has_remote_files);
-    json_put_flag(document, "attached", unprobed && strcmp(unprobed, UNPROBED_BY_ATTACHING) == 0);
+    json_put_flag(document, "attached", notes_is_attached(analysis));
 
     json_object *spots = json_put_object(document, "blind_spots");
 
@@ -521,5 +545,15 @@ json_object *document_make(const struct analysis *analysis)
     put_gaps(document, analysis);
     json_put_flag(document, "is_incomplete", notes_log_is_incomplete(analysis));
     verdict_add(document, analysis, notes_add(document, analysis));
+    return document;
+}
+
+json_object *document_make_brief(const struct analysis *analysis)
+{
+    json_object *document = json_put_object(NULL, NULL);
+
+    put_job(document, analysis);
+    marked_keys_put_phases(document, analysis);
+    notes_put_lacks(json_put_array(document, "lacks"), analysis);
     return document;
 }

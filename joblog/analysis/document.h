@@ -10,6 +10,9 @@
 /* The caller frees it with json_object_put. It needs nothing of the analysis afterwards. */
 json_object *document_make(const struct analysis *analysis);
 
+/* Only the facts of the job, its `phases` and its `lacks`, for which a brief analysis is enough. */
+json_object *document_make_brief(const struct analysis *analysis);
+
 /* The document lists only the costliest directories and failures. For a view that wants more, these
  * make one item of each list. */
 json_object *document_directory(const struct directory_calls *directory);

@@ -79,8 +79,10 @@ static bool open_accounts(struct findings *findings, struct usage *usage)
     return !findings->accounts.failed;
 }
 
-static void settle_file(struct findings *findings, struct file_bill bill)
+static void settle_file(struct findings *findings, const struct usage *usage, const struct use *top)
 {
+    struct file_bill bill = file_bill_of(usage, top);
+
     BUFFER_EACH (struct account, account, &findings->accounts) {
         bill.account = account;
         if (account->rule->charge_file)
@@ -88,8 +90,11 @@ static void settle_file(struct findings *findings, struct file_bill bill)
     }
 }
 
-static void settle_folder(struct findings *findings, struct folder_bill bill)
+static void settle_folder(struct findings *findings, const struct usage *usage,
+                          const struct folder *folder)
 {
+    struct folder_bill bill = folder_bill_of(usage, folder);
+
     BUFFER_EACH (struct account, account, &findings->accounts) {
         bill.account = account;
         if (account->rule->charge_folder)
@@ -162,9 +167,9 @@ bool findings_make(struct findings *findings, struct usage *usage)
     BUFFER_EACH (struct file *, file, &usage->files)
         EACH_USE (use, *file)
             if (use->is_top)
-                settle_file(findings, file_bill_of(usage, use));
+                settle_file(findings, usage, use);
     BUFFER_EACH (struct folder *, folder, &usage->folders)
-        settle_folder(findings, folder_bill_of(usage, *folder));
+        settle_folder(findings, usage, *folder);
 
     BUFFER_EACH (struct account, account, &findings->accounts) {
         if (finding_is_told(account)) {

@@ -158,6 +158,13 @@ static void put_unexplained_programs(json_object *list, const struct ledger *led
     buffer_free(&ranked);
 }
 
+void kernel_keys_put_refused(json_object *list, const struct ledger *ledger)
+{
+    EACH_LEDGER (each, ledger)
+        if (waits_were_refused(*each))
+            put_program(list, (*each)->program, "");
+}
+
 void kernel_keys_put_bins(json_object *parent, const char *key, const double *bins)
 {
     json_object *list = json_put_array(parent, key);
@@ -272,12 +279,7 @@ void kernel_keys_add(json_object *document, const struct analysis *analysis)
     }
     put_wait_timeline(document, analysis);
     kernel_keys_put_paths(json_put_array(document, "waited_files"), &waits->paths, MOST_PATHS);
-
-    json_object *refused = json_put_array(document, "refused_programs");
-
-    EACH_LEDGER (each, ledger)
-        if (waits_were_refused(*each))
-            put_program(refused, (*each)->program, "");
+    kernel_keys_put_refused(json_put_array(document, "refused_programs"), ledger);
     put_mappings(json_put_array(document, "busiest_mappings"), &analysis->usage);
     put_rings(json_put_object(document, "rings"), analysis);
 }

@@ -14,6 +14,9 @@ extern const struct wait_words {
 
 void kernel_keys_add(json_object *document, const struct analysis *analysis);
 
+/* Puts the names of the programs whose calls /proc hid into an array. */
+void kernel_keys_put_refused(json_object *list, const struct ledger *ledger);
+
 /* Puts RUN_BINS values as an array. */
 void kernel_keys_put_bins(json_object *parent, const char *key, const double *bins);
 

@@ -5,7 +5,7 @@
 static bool has_collectives(const struct file *file)
 {
     EACH_USE (use, file)
-        if (roles_collective_calls(use->totals) > 0)
+        if (use_total(use, ROLE_COLLECTIVE_READS) + use_total(use, ROLE_COLLECTIVE_WRITES) > 0)
             return true;
     return false;
 }
@@ -16,26 +16,27 @@ static double waited_in_turns(const struct file *file)
 {
     const struct use *mpiio = file_use(file, LAYER_MPIIO);
 
-    if (!mpiio || !mpiio->unhindered_ns || !has_collectives(file))
+    if (!mpiio || !mpiio->ranks->unhindered_ns || !has_collectives(file))
         return 0;
-    return fmax((double)mpiio->fastest_ns - 2 * (double)mpiio->unhindered_ns, 0);
+    return fmax((double)mpiio->ranks->fastest_ns - 2 * (double)mpiio->ranks->unhindered_ns, 0);
 }
 
 /* Without collective reads and writes, ranks meet only in the calls that move no data. */
 static double needed_ns(const struct use *use)
 {
     double slowest = (double)use->slowest_ns;
-    double needed = (double)use->fastest_ns - waited_in_turns(use->file);
 
     if (!layers[use->layer].beneath || use->users < 2 || !file_use(use->file, LAYER_MPIIO))
         return slowest;
+
+    double needed = (double)use->ranks->fastest_ns - waited_in_turns(use->file);
 
     EACH_USE (lower, use->file)
         if (layer_is_above(use->layer, lower->layer))
             needed = fmax(needed, needed_ns(lower));
     if (!has_collectives(use->file))
-        needed = fmax(needed, slowest * (1 - ratio((double)use->totals[ROLE_META_TIME],
-                                                   (double)roles_ns(use->totals))));
+        needed = fmax(needed, slowest * (1 - ratio((double)use_total(use, ROLE_META_TIME),
+                                                   (double)roles_ns(USE_TOTALS(use)))));
     return fmin(fmax(needed, 0), slowest);
 }
 
@@ -43,7 +44,7 @@ static void add_top(struct lateness *lateness, const struct use *top, double *lo
 {
     const struct use *lowest = file_use(top->file, layer_bottom(top->layer));
     double waited = top->wall - top->needed;
-    double mean_ns = (double)roles_ns(top->totals) / (double)MAX(top->users, 1);
+    double mean_ns = (double)roles_ns(USE_TOTALS(top)) / (double)MAX(top->users, 1);
 
     lateness->seconds += waited;
     lateness->mean_seconds +=
@@ -51,7 +52,8 @@ static void add_top(struct lateness *lateness, const struct use *top, double *lo
     lateness->library_seconds += fmax(top->needed - (lowest ? lowest->wall : 0), 0);
     if (waited > *longest) {
         *longest = waited;
-        lateness->rank = top->slowest_ns / 2 > top->fastest_ns ? top->fastest_rank : -1;
+        lateness->rank =
+            top->slowest_ns / 2 > top->ranks->fastest_ns ? top->ranks->fastest_rank : -1;
     }
 }
 

@@ -83,7 +83,8 @@ size_t list_processes(const struct analysis *analysis, item_visitor *visit, void
 
     BUFFER_EACH (const struct portion, portion, &usage->portions)
         for (enum direction way = 0; !portion->worker && way < DIRECTIONS; way++)
-            shared.bytes[way] += portion->use && portion->use->is_counted ? portion->bytes[way] : 0;
+            shared.bytes[way] +=
+                portion->use && portion->use->is_counted ? portion_details(portion).bytes[way] : 0;
 
     if (shared.io_seconds > 0 || shared.bytes[READING] || shared.bytes[WRITING])
         add_ranked(&list, &shared, shared.io_seconds);
@@ -121,7 +122,7 @@ static void add_user(struct users_table *table, struct users *users, const struc
                      enum direction way)
 {
     if (!portion->worker) {
-        users->shared[way] = MAX(users->shared[way], portion->ranks[way]);
+        users->shared[way] = MAX(users->shared[way], portion->use->ranks->movers[way]);
         return;
     }
 
@@ -147,7 +148,7 @@ static void find_users(struct users_table *table, const struct usage *usage)
                 : NULL;
 
         for (enum direction way = 0; users && way < DIRECTIONS; way++)
-            if (portion->bytes[way] > 0)
+            if (portion_details(portion).bytes[way] > 0)
                 add_user(table, users, portion, way);
     }
 }

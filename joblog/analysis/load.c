@@ -71,7 +71,7 @@ static const struct job_mount *mount_holding(const struct usage *usage, const ch
 /* Those that a file's record shows. A stream's flushes are no syncs. */
 static uint64_t recorded_metadata_calls(const struct use *use)
 {
-    const uint64_t *totals = use->totals;
+    const uint64_t *totals = USE_TOTALS(use);
 
     return totals[ROLE_OPENS] - MIN(totals[ROLE_COPIES], totals[ROLE_OPENS]) + totals[ROLE_STATS] +
            totals[ROLE_RENAMES] + (use->layer == LAYER_STDIO ? 0 : totals[ROLE_SYNCS]);
@@ -85,8 +85,8 @@ static void add_file(struct load *load, const struct file *file, double hours_pe
         if (!use->is_counted)
             continue;
 
-        load->bytes[READING] += use->totals[ROLE_BYTES_READ];
-        load->bytes[WRITING] += use->totals[ROLE_BYTES_WRITTEN];
+        load->bytes[READING] += use_total(use, ROLE_BYTES_READ);
+        load->bytes[WRITING] += use_total(use, ROLE_BYTES_WRITTEN);
         load->metadata_calls += has_directories || !file->mount ? 0 : recorded_metadata_calls(use);
     }
 }

@@ -63,14 +63,14 @@ static void weigh_portions(const struct usage *usage, const struct ledger *ledge
         const struct process *process = portion->worker ? portion->worker->process : NULL;
         const struct process_ledger *maker =
             process ? id_table_get(&by_pid, (uint64_t)process->pid).pointer : NULL;
-        struct loss *loss = use ? &use->file->loss : &portion->folder->loss;
+        struct loss *loss = use ? &use->file->loss : &portion_folder(portion)->loss;
         double seconds = portion->seconds * (use ? ratio(use->needed, use->wall) : 1);
         double on_main = maker ? ratio((double)ledger_main_call_ns(maker),
                                        (double)maker->values[LEDGER_CALL_TIME])
                                : 1;
 
-        if (loss->sampled_ns)
-            on_main = fmin((double)loss->main_ns / (double)loss->sampled_ns, 1);
+        if (loss->sampled && loss->sampled->ns)
+            on_main = fmin((double)loss->sampled->main_ns / (double)loss->sampled->ns, 1);
         loss->seconds += seconds;
         loss->lead_seconds += !maker || is_lead(maker) ? seconds * on_main : 0;
     }

@@ -89,7 +89,7 @@ static bool add_phase(void *list, json_object *item)
     return json_length(list) < MOST_PHASES_LISTED;
 }
 
-static void put_phases(json_object *document, const struct analysis *analysis)
+void marked_keys_put_phases(json_object *document, const struct analysis *analysis)
 {
     size_t count = list_phases(analysis, add_phase, json_put_array(document, "phases"));
 
@@ -191,7 +191,7 @@ static void put_own_counters(json_object *document, const struct stats_entry *me
 
 void marked_keys_add(json_object *document, const struct analysis *analysis)
 {
-    put_phases(document, analysis);
+    marked_keys_put_phases(document, analysis);
     put_epochs(document, analysis);
     put_own_counters(document, analysis->merged.root);
 }

@@ -7,6 +7,9 @@
 
 void marked_keys_add(json_object *document, const struct analysis *analysis);
 
+/* Only the keys of the phases. */
+void marked_keys_put_phases(json_object *document, const struct analysis *analysis);
+
 /* The document has the phases with most time, and this gives them all. */
 listing_function list_phases;
 

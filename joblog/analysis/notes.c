@@ -5,6 +5,8 @@
 #include "base/human.h"
 #include "base/names.h"
 #include "joblog/analysis/document.h"
+#include "joblog/analysis/kernel_keys.h"
+#include "joblog/darshan/trailer.h"
 #include "stats/missing.h"
 #include "stats/schema/blind_spot.h"
 #include "stats/schema/process.h"
@@ -197,20 +199,27 @@ bool notes_log_is_incomplete(const struct analysis *analysis)
     return is_partial;
 }
 
+bool notes_is_attached(const struct analysis *analysis)
+{
+    const char *unprobed = analysis->reader.unprobed;
+
+    return unprobed && strcmp(unprobed, UNPROBED_BY_ATTACHING) == 0;
+}
+
 static bool is_darshans(const struct log_reader *log)
 {
     return !job_info_value(&log->job, JOB_KEY_RELEASE);
 }
 
 /* An epoch's log has no ledgers, and an older one had no observer to miss. */
-static void put_lacks_of_proc(json_object *lacks, const json_object *document,
-                              const struct analysis *analysis)
+static void put_lacks_of_proc(json_object *lacks, const struct analysis *analysis)
 {
-    const json_object *refused = json_get(document, "refused_programs");
-
     if (analysis->ledger.processes.size == 0)
         return;
 
+    json_object *refused = json_put_array(NULL, NULL);
+
+    kernel_keys_put_refused(refused, &analysis->ledger);
     if (!analysis->waits.is_observed)
         json_put_text(lacks, NULL,
                       "No observer watched the job, so waits and page faults are unknown; it takes "
@@ -225,11 +234,10 @@ static void put_lacks_of_proc(json_object *lacks, const json_object *document,
         json_put_text(
             lacks, NULL,
             "The kernel's count of some bytes is missing, so I/O may have gone unnoticed.");
+    json_object_put(refused);
 }
 
-/* Sentences on causes that this log can't show. */
-static void put_lacks(json_object *lacks, const json_object *document,
-                      const struct analysis *analysis)
+void notes_put_lacks(json_object *lacks, const struct analysis *analysis)
 {
     const struct log_reader *log = &analysis->reader.log;
     bool has_files = analysis->usage.files.size > 0;
@@ -243,10 +251,10 @@ static void put_lacks(json_object *lacks, const json_object *document,
             lacks, NULL,
             "Without its trailer, the log lacks listings, failed look-ups, locks and start-up.");
 
-    put_lacks_of_proc(lacks, document, analysis);
-    if (json_get_real(json_get(document, "stacks"), "lost_time") > 0)
+    put_lacks_of_proc(lacks, analysis);
+    if (analysis->sites.totals[STACKS_LOST_TIME] > 0)
         json_put_text(lacks, NULL, "Some stacks found no room, so call sites may be missing.");
-    if (notes_log_is_incomplete(analysis) && !document_is_attached(document))
+    if (notes_log_is_incomplete(analysis) && !notes_is_attached(analysis))
         json_put_text(
             lacks, NULL,
             "The log is incomplete, so a cause may be missing or cost more than it seems.");
@@ -296,7 +304,7 @@ bool notes_add(json_object *document, const struct analysis *analysis)
 
     put_endings(json_put_object(document, "endings"), document);
     put_notes(json_put_array(document, "notes"), document, analysis);
-    put_lacks(json_put_array(document, "lacks"), document, analysis);
+    notes_put_lacks(json_put_array(document, "lacks"), analysis);
     return !notes_log_is_incomplete(analysis) && !is_darshans(log) &&
            !lacks_mapped_bytes(analysis) && !analysis->ledger.left_mappings &&
            !analysis->ledger.lacks_bytes;

@@ -9,6 +9,12 @@
  * log's text in them is escaped as a line is. Gives whether no I/O is known to be missing. */
 bool notes_add(json_object *document, const struct analysis *analysis);
 
+/* Puts sentences on the causes that this log can't show into an array. */
+void notes_put_lacks(json_object *lacks, const struct analysis *analysis);
+
+/* Whether the log is of `iotree attach`. */
+bool notes_is_attached(const struct analysis *analysis);
+
 /* Appends "python3, pid 4711" for a process of a document. */
 void notes_add_process(struct buffer *text, const json_object *process);
 

@@ -87,9 +87,14 @@ static bool add_sample(const struct listing *listing, const struct frame *frame,
     struct loss *loss = loss_of(&sample);
 
     if (loss) {
-        loss->sampled_ns += sample.ns;
-        loss->main_ns += stats_entry_value(entry, &sample_class, SAMPLE_MAIN_TIME);
-        loss->importing_ns += frame && frame->is_importing ? sample.ns : 0;
+        if (!loss->sampled)
+            loss->sampled = arena_allocate(&sites->merged.memory, sizeof *loss->sampled);
+        if (!loss->sampled)
+            return false;
+
+        loss->sampled->ns += sample.ns;
+        loss->sampled->main_ns += stats_entry_value(entry, &sample_class, SAMPLE_MAIN_TIME);
+        loss->sampled->importing_ns += frame && frame->is_importing ? sample.ns : 0;
     }
 
     /* The files of MPI itself and of a launcher are not the job's. */

@@ -1,7 +1,6 @@
 #include "joblog/analysis/usage.h"
 
 #include "base/affix.h"
-#include "base/clock.h"
 #include "joblog/analysis/processes.h"
 #include "stats/schema/families.h"
 #include "stats/schema/process.h"
@@ -71,14 +70,26 @@ static struct worker *worker_of(struct usage *usage, int64_t rank)
     return known->pointer = worker;
 }
 
-/* `share` is how much of the time in the totals is the portion's. */
-static bool add_portion(struct usage *usage, struct portion portion, const uint64_t *totals,
-                        double share)
+/* The caller has set the folder or the layer of `details`. `share` is how much of the time in the
+ * totals is the portion's. */
+static bool add_portion(struct usage *usage, struct portion portion, struct portion_details details,
+                        const uint64_t *totals, double share)
 {
+    const struct use *use = portion.use;
+    bool is_packed = use && !use->totals && portion.worker && details.layer == use->layer;
+
     portion.seconds = share * (double)roles_ns(totals) / NS_PER_SECOND;
-    for (enum direction way = 0; way < DIRECTIONS; way++) {
-        portion.moving[way] = share * (double)totals[ROLE_READ_TIME + way] / NS_PER_SECOND;
-        portion.bytes[way] = totals[ROLE_BYTES_READ + way];
+    if (!is_packed) {
+        struct portion_details *kept = arena_allocate(&usage->memory, sizeof *kept);
+
+        if (!kept)
+            return false;
+
+        for (enum direction way = 0; way < DIRECTIONS; way++) {
+            details.moving[way] = share * (double)totals[ROLE_READ_TIME + way] / NS_PER_SECOND;
+            details.bytes[way] = totals[ROLE_BYTES_READ + way];
+        }
+        portion.details = memcpy(kept, &details, sizeof details);
     }
 
     buffer_add(&usage->portions, &portion, sizeof portion);
@@ -136,8 +147,8 @@ static bool add_place(struct usage *usage, struct worker *worker, const struct s
         if (layer)
             roles_add_totals(folder->totals, totals);
 
-        if (!add_portion(usage, (struct portion){worker, .folder = folder}, totals,
-                         layer ? 1 : share))
+        if (!add_portion(usage, (struct portion){.worker = worker},
+                         (struct portion_details){.folder = folder}, totals, layer ? 1 : share))
             return false;
     }
     return true;
@@ -193,8 +204,12 @@ static struct file *file_of(struct usage *usage, uint64_t id, const char *path,
     struct folder *folder = folder_of(usage, path, length, false);
     struct file *file = folder ? usage_add_item(usage, &usage->files, sizeof *file) : NULL;
 
+    if (mount != usage->last_mount) {
+        usage->last_mount = mount;
+        usage->is_last_mount_remote = is_remote(mount);
+    }
     if (file)
-        *file = (struct file){path, id, mount, folder, .is_remote = is_remote(mount)};
+        *file = (struct file){path, id, mount, folder, .is_remote = usage->is_last_mount_remote};
     return known->pointer = file;
 }
 
@@ -206,17 +221,87 @@ struct use *file_use(const struct file *file, enum layer_id layer)
     return NULL;
 }
 
-static struct use *use_of(struct usage *usage, struct file *file, enum layer_id layer)
+const uint64_t *use_unpack(const struct use *use, uint64_t *zeros)
 {
-    struct use *use = file ? file_use(file, layer) : NULL;
+    const uint32_t *value = use->packed;
 
-    if (file && !use && (use = arena_allocate(&usage->memory, sizeof *use))) {
-        *use = (struct use){file->uses, file, layer, .slowest_rank = -1, .fastest_rank = -1};
-        file->uses = use;
-        file->is_remote |= layer_bottom(layer) == LAYER_DAOS;
-        file->folder->has_stacked_files |= layers[layer].beneath != LAYER_NONE;
+    if (use->totals)
+        return use->totals;
+
+    for (uint64_t roles = use->packed_roles; roles; roles &= roles - 1)
+        zeros[__builtin_ctzll(roles)] = *value++;
+    return zeros;
+}
+
+/* Gives the use its `totals`, unless it has them, and adds to those. */
+static bool add_totals(struct usage *usage, struct use *use, const uint64_t *totals)
+{
+    if (!use->totals) {
+        uint64_t *zeros = arena_allocate(&usage->memory, TOTALLED_ROLES * sizeof *zeros);
+
+        if (!zeros)
+            return false;
+        use_unpack(use, zeros);
+        use->totals = zeros;
     }
+
+    roles_add_totals(use->totals, totals);
+    return true;
+}
+
+/* A use that has nothing yet but these totals, which are packed if they can be. */
+static struct use *make_use(struct usage *usage, const uint64_t *totals)
+{
+    uint32_t packed[TOTALLED_ROLES];
+    uint64_t roles = 0;
+    size_t count = 0;
+    bool packs = !usage->never_packs;
+
+    for (enum role role = 0; role < TOTALLED_ROLES; role++) {
+        if (totals[role]) {
+            packs &= totals[role] <= UINT32_MAX;
+            packed[count++] = (uint32_t)totals[role];
+            roles |= UINT64_C(1) << role;
+        }
+    }
+
+    size_t size = packs ? count * sizeof *packed : 0;
+    struct use *use = arena_allocate(&usage->memory, sizeof *use + size);
+
+    if (!use || !packs)
+        return use && add_totals(usage, use, totals) ? use : NULL;
+
+    use->packed_roles = roles;
+    memcpy(use->packed, packed, size);
     return use;
+}
+
+/* Adds a row's totals to the file's use of a layer, and gives that. NULL when memory runs out. */
+static struct use *add_to_use(struct usage *usage, struct file *file, enum layer_id layer,
+                              const uint64_t *totals)
+{
+    struct use *use = file_use(file, layer);
+
+    if (use)
+        return add_totals(usage, use, totals) ? use : NULL;
+    if (!(use = make_use(usage, totals)))
+        return NULL;
+
+    use->next = file->uses;
+    use->file = file;
+    use->layer = layer;
+    use->slowest_rank = -1;
+    file->uses = use;
+    file->is_remote |= layer_bottom(layer) == LAYER_DAOS;
+    file->folder->has_stacked_files |= layers[layer].beneath != LAYER_NONE;
+    return use;
+}
+
+static bool give_ranks(struct usage *usage, struct use *use)
+{
+    if (!use->ranks && (use->ranks = arena_allocate(&usage->memory, sizeof *use->ranks)))
+        use->ranks->fastest_rank = -1;
+    return use->ranks != NULL;
 }
 
 /* Of a shared row. If it doesn't say, all ranks took as long. */
@@ -238,10 +323,12 @@ static bool add_rank(struct usage *usage, struct use *use, int64_t rank, const u
     if (!ns)
         return false;
 
+    uint64_t shared_ns = use->is_shared ? use->ranks->shared_ns : 0;
+
     use->users += !use->is_shared && ns->number == 0;
     ns->number += roles_ns(totals);
-    if (use->shared_ns + ns->number > use->slowest_ns) {
-        use->slowest_ns = use->shared_ns + ns->number;
+    if (shared_ns + ns->number > use->slowest_ns) {
+        use->slowest_ns = shared_ns + ns->number;
         use->slowest_bytes = roles_bytes(totals);
         use->slowest_rank = rank;
     }
@@ -267,18 +354,18 @@ static void add_shared(struct use *use, const struct job_row *row,
     bool has_extremes = role_get(columns, row->values, ROLE_SLOWEST_TIME) > 0;
     uint64_t fastest_ns = role_get(columns, row->values, ROLE_FASTEST_TIME);
 
-    if (has_extremes && slowest_ns > use->shared_ns / 2) {
+    if (has_extremes && slowest_ns > use->ranks->shared_ns / 2) {
         use->slowest_rank = (int64_t)role_get(columns, row->values, ROLE_SLOWEST_RANK);
-        use->fastest_rank = (int64_t)role_get(columns, row->values, ROLE_FASTEST_RANK);
+        use->ranks->fastest_rank = (int64_t)role_get(columns, row->values, ROLE_FASTEST_RANK);
     }
 
     use->is_shared = true;
-    use->unhindered_ns += (uint64_t)fmin(unhindered_ns(row->values, columns) / (double)use->users,
-                                         (double)slowest_ns);
-    use->shared_ns += slowest_ns;
+    use->ranks->unhindered_ns += (uint64_t)fmin(
+        unhindered_ns(row->values, columns) / (double)use->users, (double)slowest_ns);
+    use->ranks->shared_ns += slowest_ns;
     use->slowest_ns += slowest_ns;
     use->slowest_bytes += role_get(columns, row->values, ROLE_SLOWEST_BYTES);
-    use->fastest_ns += has_extremes ? MIN(fastest_ns, slowest_ns) : slowest_ns;
+    use->ranks->fastest_ns += has_extremes ? MIN(fastest_ns, slowest_ns) : slowest_ns;
 }
 
 static bool add_shared_row(struct usage *usage, struct portion portion, const struct job_row *row,
@@ -288,35 +375,42 @@ static bool add_shared_row(struct usage *usage, struct portion portion, const st
     uint64_t slowest =
         slowest_ns_of(role_get(columns, row->values, ROLE_SLOWEST_TIME), roles_ns(totals), ranks);
 
-    for (enum direction way = 0; way < DIRECTIONS; way++) {
+    /* If a row doesn't say how many ranks moved its bytes, all did. */
+    for (enum direction way = 0; portion.use && way < DIRECTIONS; way++) {
         uint64_t said = role_get(columns, row->values, ROLE_READING_RANKS + way);
+        uint32_t *movers = &portion.use->ranks->movers[way];
 
-        portion.ranks[way] = (uint32_t)(said ? said : ranks);
+        if (totals[ROLE_BYTES_READ + way] > 0)
+            *movers = MAX(*movers, (uint32_t)(said ? said : ranks));
     }
     if (portion.use) {
         portion.use->users = ranks;
         add_shared(portion.use, row, columns, slowest);
     }
-    return add_portion(usage, portion, totals, ratio((double)slowest, (double)roles_ns(totals)));
+    return add_portion(usage, portion, (struct portion_details){.layer = row->layer}, totals,
+                       ratio((double)slowest, (double)roles_ns(totals)));
 }
 
 bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_t *totals,
-                   const struct role_columns *columns)
+                   const struct role_columns *columns, struct use **added_to)
 {
     const struct log_reader *log = &usage->reader->log;
     bool is_part = layers[row->layer].part_of;
     uint64_t id = is_part ? role_get(columns, row->values, ROLE_FILE_ID) : row->id;
     const char *path = is_part ? log_name(log, id) : row->name ? row->name : UNNAMED_ROW;
-    struct use *use =
-        path ? use_of(usage, file_of(usage, id, path, row->mount), layer_whole(row->layer)) : NULL;
-    struct portion portion = {.use = use, .layer = row->layer};
+    struct file *file = path ? file_of(usage, id, path, row->mount) : NULL;
+    struct use *use = file ? add_to_use(usage, file, layer_whole(row->layer), totals) : NULL;
+    struct portion portion = {.use = use};
 
+    *added_to = use;
     if (path && !use)
         return false;
     if (use) {
         uint64_t reread_ns = role_get(columns, row->values, ROLE_REREAD_TIME);
 
-        roles_add_totals(use->totals, totals);
+        if ((row->rank == RANK_SHARED || layers[use->layer].beneath) && !give_ranks(usage, use))
+            return false;
+
         use->keeps_offsets = columns->of[ROLE_LAST_BYTE_READ] >= 0;
         use->first_pass_ns = MAX(use->first_pass_ns,
                                  totals[ROLE_READ_TIME] - MIN(reread_ns, totals[ROLE_READ_TIME]));
@@ -327,7 +421,7 @@ bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_
         return add_shared_row(usage, portion, row, totals, columns);
     return (portion.worker = worker_of(usage, row->rank)) &&
            (!use || add_rank(usage, use, row->rank, totals)) &&
-           add_portion(usage, portion, totals, 1);
+           add_portion(usage, portion, (struct portion_details){.layer = row->layer}, totals, 1);
 }
 
 /* Of the uses that have no shared row, once each rank's time is whole. */
@@ -345,9 +439,9 @@ static void find_fastest_ranks(const struct usage *usage)
                 ? id_table_get(&usage->library_times, record_key((uintptr_t)use, rank)).number
                 : record_ns_of(portion->seconds);
 
-        if (use->fastest_rank < 0 || ns < use->fastest_ns) {
-            use->fastest_ns = ns;
-            use->fastest_rank = rank;
+        if (use->ranks->fastest_rank < 0 || ns < use->ranks->fastest_ns) {
+            use->ranks->fastest_ns = ns;
+            use->ranks->fastest_rank = rank;
         }
     }
 }
@@ -358,8 +452,8 @@ static void find_fastest_ranks(const struct usage *usage)
 static bool has_all_bytes(const struct usage *usage, const struct use *lower,
                           const struct use *upper)
 {
-    const uint64_t *below = lower->totals;
-    const uint64_t *above = upper->totals;
+    const uint64_t *below = USE_TOTALS(lower);
+    const uint64_t *above = USE_TOTALS(upper);
     bool is_partial = log_module_is_partial(&usage->reader->log, lower->layer);
 
     if (layer_has_parts(upper->layer))
@@ -439,7 +533,7 @@ static void find_stripes(const struct usage *usage, struct file *file)
         return;
 
     /* Where POSIX has only some of the ranks' rows, the bytes above it say more. */
-    uint64_t size = posix && posix->is_counted ? use_extent(posix) : roles_bytes(top->totals);
+    uint64_t size = posix && posix->is_counted ? use_extent(posix) : roles_bytes(USE_TOTALS(top));
 
     for (int64_t i = 0; i < layout->component_count; i++) {
         const int64_t *counters = layout->components[i].counters;
@@ -457,8 +551,10 @@ static void relate_to_folders(const struct usage *usage, struct file *file)
     if (!use)
         return;
 
-    roles_add_totals(file->folder->totals, use->totals);
-    if (roles_bytes(use->totals) > 0 || use->totals[ROLE_SYNCS] > 0)
+    const uint64_t *totals = USE_TOTALS(use);
+
+    roles_add_totals(file->folder->totals, totals);
+    if (roles_bytes(totals) > 0 || totals[ROLE_SYNCS] > 0)
         return;
 
     const struct folder *itself =

@@ -3,53 +3,96 @@
 #ifndef IOTREE_JOBLOG_ANALYSIS_USAGE_H
 #define IOTREE_JOBLOG_ANALYSIS_USAGE_H
 
+#include "base/clock.h"
 #include "joblog/analysis/calls.h"
 #include "joblog/read/job_reader.h"
 
 /* Added to a role of reading, a direction gives its own role: ROLE_BYTES_READ + WRITING. */
 enum direction { READING, WRITING, DIRECTIONS };
 
+/* How the ranks of a use differ. */
+struct use_ranks {
+    uint64_t shared_ns; /* the part of the use's `slowest_ns` that shared rows have */
+    uint64_t fastest_ns;
+    int64_t fastest_rank;
+    uint64_t unhindered_ns; /* of a shared row, a rank's if each call were its shortest; or 0 */
+    uint32_t movers[DIRECTIONS]; /* the most ranks that moved bytes in one shared row */
+    double reachable_bytes;      /* for the rule on amplification */
+};
+
 /* One layer's rows of a file, with those of its datasets, added up over ranks.
  *
  * A file's uses form stacks, such as HDF5 on MPI-IO on POSIX, in which the same bytes and seconds
  * show at every level. So one use of a stack gives the file its time, and one its calls and bytes.
+ *
+ * A job may have millions of files, most of them with one row in which few roles have a value, and
+ * a small one. Such a use packs those values, so its totals are read with use_total or USE_TOTALS.
  */
 struct use {
     struct use *next;
     struct file *file;
-    enum layer_id layer;
-    bool is_shared;       /* it has a row that was merged over all ranks */
-    bool keeps_offsets;   /* its layer knows where in the file the calls went */
-    bool is_top;          /* a rank spent longest in it, so its time is the stack's */
-    bool is_seen_beneath; /* a lower layer has all of its bytes */
-    bool is_counted;      /* it is the lowest that has them all */
-    uint64_t totals[TOTALLED_ROLES];
-    uint64_t users;         /* ranks */
-    uint64_t slowest_ns;    /* of one of them */
-    uint64_t slowest_bytes; /* that it moved */
-    uint64_t shared_ns;     /* the part of `slowest_ns` that shared rows have */
+    uint64_t *totals;        /* by role; NULL while they are packed */
+    struct use_ranks *ranks; /* NULL if it has no shared row, and no layer is beneath its own */
+    uint64_t packed_roles : TOTALLED_ROLES; /* a bit for each role that has a value in `packed` */
+    enum layer_id layer : 8;
+    bool has_own_row : 1;     /* one of the file itself, and not of a dataset */
+    bool is_shared : 1;       /* it has a row that was merged over all ranks */
+    bool keeps_offsets : 1;   /* its layer knows where in the file the calls went */
+    bool is_top : 1;          /* a rank spent longest in it, so its time is the stack's */
+    bool is_seen_beneath : 1; /* a lower layer has all of its bytes */
+    bool is_counted : 1;      /* it is the lowest that has them all */
+    uint64_t users;           /* ranks */
+    uint64_t slowest_ns;      /* of one of them */
+    uint64_t slowest_bytes;   /* that it moved */
     int64_t slowest_rank;
-    uint64_t fastest_ns; /* of one of them */
-    int64_t fastest_rank;
-    uint64_t unhindered_ns; /* of a shared row, a rank's if each call were its shortest; or 0 */
     uint64_t first_pass_ns; /* the longest that one of them read before it began to reread */
-    double reachable_bytes; /* for the rule on amplification */
     double wall;            /* its seconds of the job's I/O time, with the layers beneath */
     double needed;          /* those that were no waiting for a late rank */
     void *details;          /* for a view's own use */
+    uint32_t packed[];
+};
+
+/* A role's value in the row that a use has packed, which stays there when more rows come. */
+static inline uint64_t use_packed(const struct use *use, enum role role)
+{
+    uint64_t roles = use->packed_roles;
+    uint64_t bit = UINT64_C(1) << role;
+
+    return roles & bit ? use->packed[__builtin_popcountll(roles & (bit - 1))] : 0;
+}
+
+static inline uint64_t use_total(const struct use *use, enum role role)
+{
+    return use->totals ? use->totals[role] : use_packed(use, role);
+}
+
+/* All of a use's totals, by role. They last until the end of the caller's block. */
+#define USE_TOTALS(use) use_unpack(use, (uint64_t[TOTALLED_ROLES]){0})
+
+/* Gives the use's `totals` if it has them, and else fills in `zeros` and gives that. */
+const uint64_t *use_unpack(const struct use *use, uint64_t *zeros);
+
+/* The time that call stacks were charged with (joblog/analysis/sites.h). */
+struct sampled_time {
+    uint64_t ns;
+    uint64_t main_ns;      /* the part of that on main threads */
+    uint64_t importing_ns; /* the part in Python's imports */
 };
 
 /* What the calls on a file, or in a folder, cost the job (joblog/analysis/loss.h). */
 struct loss {
-    uint64_t sampled_ns;   /* that stacks were charged with */
-    uint64_t main_ns;      /* the part of that on main threads */
-    uint64_t importing_ns; /* the part in Python's imports */
-    double seconds;        /* summed over processes */
-    double lead_seconds;   /* the part of that on leads' main threads */
-    double unseen;         /* the part in which the observer saw no thread blocked */
-    double needed;         /* of the job's I/O time, without any waiting for a late rank */
-    double lost;           /* of the job's stall time */
+    struct sampled_time *sampled; /* NULL if no stack was taken */
+    double seconds;               /* summed over processes */
+    double lead_seconds;          /* the part of that on leads' main threads */
+    double unseen;                /* the part in which the observer saw no thread blocked */
+    double needed;                /* of the job's I/O time, without any waiting for a late rank */
+    double lost;                  /* of the job's stall time */
 };
+
+static inline bool loss_is_mostly_imports(const struct loss *loss)
+{
+    return loss->sampled && loss->sampled->importing_ns > loss->sampled->ns / 2;
+}
 
 /* A directory, or a system prefix. */
 struct folder {
@@ -123,14 +166,37 @@ struct process {
  * what the slowest rank spent, which all the others waited for. */
 struct portion {
     struct worker *worker;
-    struct use *use;       /* NULL in a folder, and for a dataset of an unknown file */
-    struct folder *folder; /* NULL for a row */
-    enum layer_id layer;   /* of a row */
+    struct use *use; /* NULL in a folder, and for a dataset of an unknown file */
     double seconds;
+    const struct portion_details *details; /* NULL for the row that its use has packed */
+};
+
+struct portion_details {
+    struct folder *folder;     /* NULL for a row */
+    enum layer_id layer;       /* of a row */
     double moving[DIRECTIONS]; /* those of the seconds that went to reads and to writes */
     uint64_t bytes[DIRECTIONS];
-    uint32_t ranks[DIRECTIONS]; /* of a shared row, those that moved any; all if it doesn't say */
 };
+
+static inline struct portion_details portion_details(const struct portion *portion)
+{
+    const struct use *use = portion->use;
+
+    if (portion->details)
+        return *portion->details;
+    return (struct portion_details){
+        .layer = use->layer,
+        .moving = {(double)use_packed(use, ROLE_READ_TIME) / NS_PER_SECOND,
+                   (double)use_packed(use, ROLE_WRITE_TIME) / NS_PER_SECOND},
+        .bytes = {use_packed(use, ROLE_BYTES_READ), use_packed(use, ROLE_BYTES_WRITTEN)},
+    };
+}
+
+/* NULL for a row. */
+static inline struct folder *portion_folder(const struct portion *portion)
+{
+    return portion->details ? portion->details->folder : NULL;
+}
 
 /* The workers that are meant to share the work of the busiest one. */
 struct team_balance {
@@ -160,6 +226,7 @@ struct usage {
     struct buffer processes;
     struct buffer datasets; /* joblog/analysis/datasets.h */
     struct buffer portions;
+    bool never_packs; /* so that every use has its `totals` */
     bool has_many_small_files;
     double usual_pace[DIRECTIONS]; /* of files on storage targets, in seconds a byte */
     bool knows_rereads;            /* its rows tell the time of the first pass from the others' */
@@ -185,6 +252,8 @@ struct usage {
     double hidden_seconds; /* the I/O time that held nobody up */
     bool is_loss_a_bound;  /* some of the first may be of the second */
 
+    const struct job_mount *last_mount; /* of the latest file, which the next is likely on too */
+    bool is_last_mount_remote;
     struct id_table files_by_id;
     struct id_table folders_by_path;
     struct id_table workers_by_rank;
@@ -195,11 +264,12 @@ struct usage {
 };
 
 /* Gathering, in this order. Each gives false when memory runs out. A row comes with its totals by
- * role, and `calls` has been finished. `filter` may be NULL. */
+ * role, and `calls` has been finished. `filter` may be NULL. `added_to` is set to the row's use,
+ * which only a dataset of an unknown file lacks. */
 bool usage_add_process(struct usage *usage, const struct stats_entry *process, int64_t rank,
                        const struct path_filter *filter);
 bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_t *totals,
-                   const struct role_columns *columns);
+                   const struct role_columns *columns, struct use **added_to);
 bool usage_finish(struct usage *usage, const struct call_profile *calls);
 void usage_free(struct usage *usage);
 
@@ -243,14 +313,14 @@ static inline uint64_t file_mapped_bytes(const struct file *file)
 {
     const struct use *use = file_use(file, LAYER_POSIX);
 
-    return use ? use->totals[ROLE_BYTES_MAPPED] : 0;
+    return use ? use_total(use, ROLE_BYTES_MAPPED) : 0;
 }
 
 /* How far into the file its calls reached. */
 static inline uint64_t use_extent(const struct use *use)
 {
-    uint64_t read = use->totals[ROLE_LAST_BYTE_READ];
-    uint64_t written = use->totals[ROLE_LAST_BYTE_WRITTEN];
+    uint64_t read = use_total(use, ROLE_LAST_BYTE_READ);
+    uint64_t written = use_total(use, ROLE_LAST_BYTE_WRITTEN);
 
     return (read > written ? read : written) + 1;
 }

@@ -159,8 +159,9 @@ static void load_workers(struct usage *usage)
 
         worker->io_seconds += portion_counts(portion) ? portion->seconds : 0;
         for (enum direction way = 0; portion->use && way < DIRECTIONS; way++) {
-            worker->top_bytes += portion->use->is_top ? portion->bytes[way] : 0;
-            worker->bytes[way] += portion->use->is_counted ? portion->bytes[way] : 0;
+            worker->top_bytes += portion->use->is_top ? portion_details(portion).bytes[way] : 0;
+            worker->bytes[way] +=
+                portion->use->is_counted ? portion_details(portion).bytes[way] : 0;
         }
     }
 
@@ -215,7 +216,7 @@ static void spread(struct usage *usage)
 
     BUFFER_EACH (const struct portion, portion, &usage->portions)
         if (portion_counts(portion))
-            *(portion->use ? &portion->use->wall : &portion->folder->wall) +=
+            *(portion->use ? &portion->use->wall : &portion_folder(portion)->wall) +=
                 weighed(portion) * ratio(usage->io_seconds, total);
 
     /* The other layers of a stack get their parts of its top layer's time. */
@@ -285,26 +286,17 @@ static double time_alone(const struct usage *usage, const struct buffer *chosen,
         const struct portion *portion = *each;
 
         *(portion->worker ? &portion->worker->seconds : &total) +=
-            way == DIRECTIONS ? portion->seconds : portion->moving[way];
+            way == DIRECTIONS ? portion->seconds : portion_details(portion).moving[way];
     }
 
     return chosen->failed ? 0 : total + wall_time_of(&usage->workers);
 }
 
-struct clock_time wall_time_alone(const struct usage *usage, portion_test *is_chosen,
-                                  const void *context)
+struct clock_time wall_time_alone(const struct usage *usage, const struct buffer *chosen)
 {
-    struct buffer chosen = {0};
-    struct clock_time time = {0};
-
-    BUFFER_EACH (const struct portion, portion, &usage->portions)
-        if (is_chosen(portion, context))
-            buffer_add(&chosen, &portion, sizeof(struct portion *));
-
-    if (chosen.size > 0)
-        time = (struct clock_time){
-            time_alone(usage, &chosen, DIRECTIONS),
-            {time_alone(usage, &chosen, READING), time_alone(usage, &chosen, WRITING)}};
-    buffer_free(&chosen);
-    return time;
+    if (chosen->size == 0)
+        return (struct clock_time){0};
+    return (struct clock_time){
+        time_alone(usage, chosen, DIRECTIONS),
+        {time_alone(usage, chosen, READING), time_alone(usage, chosen, WRITING)}};
 }

@@ -20,8 +20,8 @@ double wall_time_of(const struct buffer *workers);
 /* Whether a portion's time is the job's, and is outside that of any other. */
 static inline bool portion_counts(const struct portion *portion)
 {
-    if (portion->folder)
-        return folder_is_the_jobs(portion->folder);
+    if (portion_folder(portion))
+        return folder_is_the_jobs(portion_folder(portion));
     return portion->use && portion->use->is_top;
 }
 
@@ -32,10 +32,8 @@ struct clock_time {
     double moving[DIRECTIONS];
 };
 
-typedef bool portion_test(const struct portion *portion, const void *context);
-
-/* Of the portions that pass the test. It uses the workers' `seconds` and `weight`. */
-struct clock_time wall_time_alone(const struct usage *usage, portion_test *is_chosen,
-                                  const void *context);
+/* `chosen` has pointers to the portions of those calls. It uses the workers' `seconds` and
+ * `weight`. */
+struct clock_time wall_time_alone(const struct usage *usage, const struct buffer *chosen);
 
 #endif

@@ -56,9 +56,11 @@ static bool add_details(struct stats_tree *held, struct stats_entry **into,
 static bool hold(struct job_reader *reader, const struct job_row *row)
 {
     struct arena *memory = &reader->held.memory;
-    uint32_t count = layers[row->layer].cls->count;
+    const struct role_columns *columns = &reader->columns[row->layer];
+    uint32_t count = columns->cls->count;
     uint32_t first = 0;
 
+    reader->has_renames |= role_get(columns, row->values, ROLE_RENAMED_TO) != 0;
     while (first < count && !row->values[first])
         first++;
 
@@ -82,7 +84,6 @@ static bool hold(struct job_reader *reader, const struct job_row *row)
 static bool hold_extras(struct job_reader *reader, const struct stats_entry *file,
                         enum layer_id layer, int64_t rank)
 {
-    const struct role_columns columns = role_columns_of(layers[layer].cls);
     uint64_t values[LAYER_MOST_COUNTERS];
     struct buffer name = {0};
 
@@ -91,7 +92,9 @@ static bool hold_extras(struct job_reader *reader, const struct stats_entry *fil
 
     const struct job_row row = {
         .layer = layer,
-        .rank = rank < 0 || role_get(&columns, values, ROLE_SHARED_RANKS) ? RANK_SHARED : rank,
+        .rank = rank < 0 || role_get(&reader->columns[layer], values, ROLE_SHARED_RANKS)
+                    ? RANK_SHARED
+                    : rank,
         .id = record_id(file->name, strlen(file->name)),
         .name = buffer_text(&name),
         .values = values,
@@ -182,12 +185,12 @@ static bool visit_row(struct job_reader *reader, struct job_row *row, row_visito
     struct stats_entry *details = NULL;
 
     for (; part && !part->is_joined; part = part->next) {
-        const struct role_columns columns = role_columns_of(layers[row->layer].cls);
+        const struct role_columns *columns = &reader->columns[row->layer];
         uint64_t values[LAYER_MOST_COUNTERS] = {0};
 
         memcpy(values + part->first, part->values,
-               (columns.cls->count - part->first) * sizeof *values);
-        ranks_add_counts(&columns, row->values, values);
+               (columns->cls->count - part->first) * sizeof *values);
+        ranks_add_counts(columns, row->values, values);
         part->is_joined = true;
 
         if (!details)
@@ -209,6 +212,9 @@ static bool visit_layer(struct job_reader *reader, enum layer_id layer, row_visi
     struct record record;
 
     for (log_start_module(log, layer); log_next_record(log, &record);) {
+        id_table_prefetch(&log->names, record.id);
+        record_to_row(&record, values, log->origin_unix_ns);
+
         const char *name = log_name(log, record.id);
         struct job_row row = {layer,
                               record.rank < 0 ? RANK_SHARED : record.rank,
@@ -217,7 +223,6 @@ static bool visit_layer(struct job_reader *reader, enum layer_id layer, row_visi
                               .values = values,
                               .record = &record};
 
-        record_to_row(&record, values, log->origin_unix_ns);
         if (!visit_row(reader, &row, visit, context))
             return false;
     }
@@ -380,6 +385,10 @@ bool job_reader_open(struct job_reader *reader, const char *path, enum late_logs
     *reader = (struct job_reader){0};
     if (!log_open(&reader->log, path) || !check_memory(reader, stats_tree_root(&reader->held, "")))
         return false;
+
+    buffer_free(&reader->log.name_ids); /* rows find their names by id */
+    EACH_LAYER (layer)
+        reader->columns[layer] = role_columns_of(layers[layer].cls);
 
     reader->mounts.of_job = reader->log.job.mounts;
     if (late == WITH_LATE_LOGS)

@@ -46,7 +46,9 @@ struct job_reader {
     struct mounts mounts;
     const char *unprobed; /* once the processes are read: why the command had no probes, or NULL */
     bool lacks_late_logs; /* one of them can't be read */
+    bool has_renames;     /* once the processes are read: whether a row will tell of a new name */
 
+    struct role_columns columns[MODULE_IDS]; /* by layer */
     struct buffer late_paths;
     struct stats_tree held; /* the details of rows, and the memory of all that is held */
     struct id_table parts;  /* by layer, rank and name */

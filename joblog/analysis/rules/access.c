@@ -75,7 +75,7 @@ static void survey_datasets(struct usage *usage)
             dataset->file ? file_use(dataset->file, layer_whole(dataset->layer)) : NULL;
 
         if (use)
-            use->reachable_bytes +=
+            use->ranks->reachable_bytes +=
                 (double)dataset->size * (double)dataset->totals[ROLE_READ_CALLS];
     }
 }
@@ -84,22 +84,22 @@ static void survey_datasets(struct usage *usage)
 static void charge_amplification(struct file_bill *bill)
 {
     const struct use *library = bill->top;
-    uint64_t asked = library->totals[ROLE_BYTES_READ];
+    uint64_t asked = use_total(library, ROLE_BYTES_READ);
     uint64_t moved = bill->totals[ROLE_BYTES_READ];
 
     if (!layer_has_parts(library->layer) || bill->use->users > library->users || asked == 0 ||
         moved / MUCH_MORE < asked || moved < asked + MIB ||
-        library->reachable_bytes < (double)moved / 2)
+        library->ranks->reachable_bytes < (double)moved / 2)
         return;
 
     double share = 1 - (double)asked / (double)moved;
     double reading =
-        ratio((double)library->totals[ROLE_READ_TIME], (double)roles_ns(library->totals));
+        ratio((double)use_total(library, ROLE_READ_TIME), (double)roles_ns(USE_TOTALS(library)));
     double seconds = take_flow(bill, READING, share);
 
     for (enum layer_id layer = 0; layer < MODULE_IDS; layer++)
         seconds += take(&bill->above[layer], share * reading);
-    charge_file(bill, seconds, library->totals[ROLE_READ_CALLS], moved);
+    charge_file(bill, seconds, use_total(library, ROLE_READ_CALLS), moved);
     bill->account->asked_bytes += asked;
     bill->is_explained[READING] = true;
 }
@@ -148,7 +148,7 @@ static const struct rule read_amplification = {
 
 static void charge_seeks(struct file_bill *bill)
 {
-    uint64_t seeks = needless_seeks(bill->use);
+    uint64_t seeks = needless_seeks(bill->totals);
     double share = ratio((double)seeks, (double)bill->totals[ROLE_SEEKS]);
 
     charge_file(bill,

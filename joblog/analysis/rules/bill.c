@@ -23,9 +23,8 @@ bool has_offsets(const struct use *use)
     return use->keeps_offsets && is_one_file(use->file);
 }
 
-uint64_t needless_seeks(const struct use *use)
+uint64_t needless_seeks(const uint64_t *totals)
 {
-    const uint64_t *totals = use->totals;
     uint64_t consecutive = totals[ROLE_CONSECUTIVE_READS] + totals[ROLE_CONSECUTIVE_WRITES];
     uint64_t needed =
         transfers(totals) - MIN(consecutive, transfers(totals)) + 2 * real_opens(totals);
@@ -62,7 +61,7 @@ static void fill_pots(struct file_bill *bill, double seconds_per_ns)
     /* Without reads or writes, the seek or two that languages make as they open a file go with
      * that. */
     if (transfers(totals) == 0) {
-        bill->idle_seeking = unit * seek_cost * (double)needless_seeks(bill->use);
+        bill->idle_seeking = unit * seek_cost * (double)needless_seeks(totals);
         bill->opening += unit * seeking - bill->idle_seeking;
     }
 }
@@ -80,10 +79,11 @@ struct file_bill file_bill_of(const struct usage *usage, const struct use *top)
         .use = lowest && lowest->is_counted ? lowest : &unused,
     };
 
-    double lost_share = ratio(top->file->loss.lost, top->file->loss.needed);
-    double seconds_per_ns = ratio(bill.use->wall, (double)roles_ns(bill.use->totals));
+    memcpy(bill.totals, USE_TOTALS(bill.use), sizeof bill.totals);
 
-    bill.totals = bill.use->totals;
+    double lost_share = ratio(top->file->loss.lost, top->file->loss.needed);
+    double seconds_per_ns = ratio(bill.use->wall, (double)roles_ns(bill.totals));
+
     bill.in_turn = fmin(seconds_per_ns * NS_PER_SECOND, 1);
     bill.faulting = bottom == LAYER_POSIX ? top->file->faulting : 0;
     fill_pots(&bill, seconds_per_ns * lost_share);

@@ -49,7 +49,7 @@ static void charge_code_folder(struct folder_bill *bill)
                         calls_that_found(calls, CALL_ACCESS);
     }
 
-    bool is_importing = folder->is_code || folder->loss.importing_ns > folder->loss.sampled_ns / 2;
+    bool is_importing = folder->is_code || loss_is_mostly_imports(&folder->loss);
 
     charge_part(bill->account, is_importing ? IN_MODULES : IN_THE_SYSTEM, folder, charge);
     *bill = (struct folder_bill){bill->usage, bill->account, .folder = folder};

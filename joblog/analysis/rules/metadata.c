@@ -205,13 +205,15 @@ static uint64_t small_files_in(const struct file *file)
     uint64_t count = 0;
 
     EACH_USE (use, file) {
-        if (layers[use->layer].beneath || real_opens(use->totals) == 0 || file->is_listed ||
+        const uint64_t *totals = USE_TOTALS(use);
+
+        if (layers[use->layer].beneath || real_opens(totals) == 0 || file->is_listed ||
             file->is_code)
             continue;
-        if (!moves_little_for_each_open(file, use->totals) ||
+        if (!moves_little_for_each_open(file, totals) ||
             (!is_folded(file) && (double)use_extent(use) > small_file_size(file)))
             return 0;
-        count = is_folded(file) ? count + real_opens(use->totals) : 1;
+        count = is_folded(file) ? count + real_opens(totals) : 1;
     }
     return count;
 }

@@ -37,9 +37,9 @@ static void charge_layer(struct file_bill *bill)
     const struct use *use = file_use(bill->file, layer);
 
     if (use && use->is_seen_beneath)
-        charge_file(bill, take(&bill->above[layer], 1), transfers(use->totals),
-                    layer == LAYER_MPIIO ? roles_collective_calls(use->totals)
-                                         : roles_bytes(use->totals));
+        charge_file(bill, take(&bill->above[layer], 1), transfers(USE_TOTALS(use)),
+                    layer == LAYER_MPIIO ? roles_collective_calls(USE_TOTALS(use))
+                                         : roles_bytes(USE_TOTALS(use)));
 }
 
 static const struct rule mpiio_overhead = {
@@ -84,14 +84,14 @@ static struct team_balance balance_of(const struct usage *usage, const struct us
 {
     double users = (double)use->users;
 
-    if (use->shared_ns == 0)
+    if (!use->is_shared || use->ranks->shared_ns == 0)
         return usage->balance;
     return (struct team_balance){use->users,
                                  use->slowest_rank,
                                  (double)use->slowest_ns / NS_PER_SECOND,
-                                 (double)roles_ns(use->totals) / NS_PER_SECOND / users,
+                                 (double)roles_ns(USE_TOTALS(use)) / NS_PER_SECOND / users,
                                  use->slowest_bytes,
-                                 (double)roles_bytes(use->totals) / users};
+                                 (double)roles_bytes(USE_TOTALS(use)) / users};
 }
 
 /* It goes by the top layer, since beneath that, aggregators are meant to do the others' work. Time

@@ -53,7 +53,7 @@ struct file_bill {
     /* The lowest layer's calls. If it doesn't have all of the bytes, these totals are zeros and its
      * time is in `moving`. */
     const struct use *use;
-    const uint64_t *totals;
+    uint64_t totals[TOTALLED_ROLES];
     double in_turn; /* the share of those calls' time that didn't run side by side */
     double flows[DIRECTIONS];
     double seeking[DIRECTIONS]; /* seeks go with the reads or writes that they are for */
@@ -184,7 +184,7 @@ static inline uint64_t transfers(const uint64_t *totals)
 }
 
 /* Those beyond one for each call that went to a new place, and the few that go with each open. */
-uint64_t needless_seeks(const struct use *use);
+uint64_t needless_seeks(const uint64_t *totals);
 
 /* Whether the row stands for many files, past the memory limit. */
 bool is_folded(const struct file *file);

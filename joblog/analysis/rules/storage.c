@@ -13,7 +13,7 @@ enum { MOST_USEFUL_STRIPES = 16, BYTES_WORTH_A_STRIPE = 64 * MIB, LARGE_CALL = 1
 static void charge_stripes(struct file_bill *bill)
 {
     const struct use *mpiio = file_use(bill->file, LAYER_MPIIO);
-    const uint64_t *lowest = mpiio && mpiio->is_counted ? mpiio->totals : bill->totals;
+    const uint64_t *lowest = mpiio && mpiio->is_counted ? USE_TOTALS(mpiio) : bill->totals;
     double stripes = (double)bill->file->stripes;
     double useful = fmin(fmin((double)bill->top->users, MOST_USEFUL_STRIPES),
                          (double)roles_bytes(lowest) / BYTES_WORTH_A_STRIPE);
@@ -25,7 +25,7 @@ static void charge_stripes(struct file_bill *bill)
     double share = 1 - stripes / useful;
 
     charge_file(bill, take_lowest_layer(bill, share) + take(&bill->above[LAYER_MPIIO], share),
-                transfers(bill->top->totals), roles_bytes(bill->top->totals));
+                transfers(USE_TOTALS(bill->top)), roles_bytes(USE_TOTALS(bill->top)));
 }
 
 static void explain_stripes(struct buffer *out, const struct account *account)
@@ -36,14 +36,14 @@ static void explain_stripes(struct buffer *out, const struct account *account)
     const struct use *posix = file_use(file, LAYER_POSIX);
 
     buffer_format(out, "%s ranks moved %s through %s storage target%s.",
-                  human_count(top->users).text, human_bytes(roles_bytes(top->totals)).text,
+                  human_count(top->users).text, human_bytes(roles_bytes(USE_TOTALS(top))).text,
                   human_count(file->stripes).text, human_plural(file->stripes, "s"));
 
-    if (mpiio && posix && posix->slowest_bytes > roles_bytes(mpiio->totals) / 2 &&
-        mpiio->slowest_bytes <= 2 * (roles_bytes(mpiio->totals) / mpiio->users))
+    if (mpiio && posix && posix->slowest_bytes > roles_bytes(USE_TOTALS(mpiio)) / 2 &&
+        mpiio->slowest_bytes <= 2 * (roles_bytes(USE_TOTALS(mpiio)) / mpiio->users))
         buffer_format(
             out, " They are balanced in MPI-IO, but in POSIX one rank moved %.0f%% of the bytes.",
-            100 * (double)posix->slowest_bytes / (double)roles_bytes(posix->totals));
+            100 * (double)posix->slowest_bytes / (double)roles_bytes(USE_TOTALS(posix)));
 }
 
 static const struct rule too_few_stripes = {
@@ -96,11 +96,12 @@ static size_t list_comparable(struct buffer *list, const struct usage *usage, en
     BUFFER_EACH (struct file *, file, &usage->files) {
         const struct use *use = (*file)->stripes ? file_use(*file, LAYER_POSIX) : NULL;
 
-        if (use && use->users == 1 && use->totals[ROLE_BYTES_READ + way] >= MIB)
+        if (use && use->users == 1 && use_total(use, ROLE_BYTES_READ + way) >= MIB)
             buffer_add(list,
                        &(struct timed_file){
                            *file, job_reader_layout(usage->reader, (*file)->id, RANK_NONE),
-                           (double)use->totals[ROLE_BYTES_READ + way], pace_of(use->totals, way)},
+                           (double)use_total(use, ROLE_BYTES_READ + way),
+                           pace_of(USE_TOTALS(use), way)},
                        sizeof(struct timed_file));
     }
     if (BUFFER_COUNT(struct timed_file, list) < LEAST_FILES)
@@ -195,7 +196,7 @@ static void explain_target(struct buffer *out, const struct account *account)
         if ((*file)->slow_target != named)
             continue;
 
-        const uint64_t *totals = file_use(*file, LAYER_POSIX)->totals;
+        const uint64_t *totals = USE_TOTALS(file_use(*file, LAYER_POSIX));
 
         files++;
         for (enum direction way = 0; way < DIRECTIONS; way++) {

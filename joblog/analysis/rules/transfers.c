@@ -20,11 +20,11 @@ static void charge_sieving(struct file_bill *bill)
     const struct use *mpiio = file_use(bill->file, LAYER_MPIIO);
     const uint64_t *totals = bill->totals;
 
-    if (bill->is_stream || !mpiio || mpiio->totals[ROLE_READ_CALLS] > 0 ||
+    if (bill->is_stream || !mpiio || use_total(mpiio, ROLE_READ_CALLS) > 0 ||
         totals[ROLE_WRITE_CALLS] == 0 || totals[ROLE_READ_CALLS] < totals[ROLE_WRITE_CALLS] / 2)
         return;
 
-    uint64_t asked = mpiio->totals[ROLE_BYTES_WRITTEN];
+    uint64_t asked = use_total(mpiio, ROLE_BYTES_WRITTEN);
     uint64_t extra = totals[ROLE_BYTES_WRITTEN] > asked ? totals[ROLE_BYTES_WRITTEN] - asked : 0;
     double seconds = take(&bill->flows[READING], 1) +
                      take(&bill->flows[WRITING], ratio((double)extra, (double)(asked + extra)));
@@ -192,15 +192,15 @@ static bool is_cut_up(const struct file *file, enum direction way)
     const struct use *mpiio = file ? file_use(file, LAYER_MPIIO) : NULL;
     const struct use *posix = file ? file_use(file, LAYER_POSIX) : NULL;
 
-    return mpiio && posix && mpiio->totals[ROLE_READ_CALLS + way] > 0 &&
-           posix->totals[ROLE_READ_CALLS + way] / MANY_PIECES >=
-               mpiio->totals[ROLE_READ_CALLS + way];
+    return mpiio && posix && use_total(mpiio, ROLE_READ_CALLS + way) > 0 &&
+           use_total(posix, ROLE_READ_CALLS + way) / MANY_PIECES >=
+               use_total(mpiio, ROLE_READ_CALLS + way);
 }
 
 static bool has_cut_collectives(const struct file *file, enum direction way)
 {
     return is_cut_up(file, way) &&
-           file_use(file, LAYER_MPIIO)->totals[ROLE_COLLECTIVE_READS + way] > 0;
+           use_total(file_use(file, LAYER_MPIIO), ROLE_COLLECTIVE_READS + way) > 0;
 }
 
 /* What MPI-IO adds to each small independent call is a cost of making them. */
@@ -212,12 +212,13 @@ static void charge_independent_calls(struct file_bill *bill)
         return;
 
     for (enum direction way = 0; way < DIRECTIONS; way++)
-        if (mpiio->totals[ROLE_COLLECTIVE_READS + way] < mpiio->totals[ROLE_READ_CALLS + way] / 2 &&
+        if (use_total(mpiio, ROLE_COLLECTIVE_READS + way) <
+                use_total(mpiio, ROLE_READ_CALLS + way) / 2 &&
             !has_cut_collectives(bill->file, way))
             charge_small_calls(bill, way);
 
     if (bill->account->last == bill->file &&
-        roles_collective_calls(mpiio->totals) < transfers(mpiio->totals) / 2)
+        roles_collective_calls(USE_TOTALS(mpiio)) < transfers(USE_TOTALS(mpiio)) / 2)
         charge_file(bill, take(&bill->above[LAYER_MPIIO], 1), 0, 0);
 }
 
@@ -276,7 +277,7 @@ static void explain_pieces(struct buffer *out, const struct account *account)
         return;
 
     const struct use *mpiio = file_use(account->costliest, LAYER_MPIIO);
-    uint64_t calls = mpiio->totals[ROLE_COLLECTIVE_READS + way];
+    uint64_t calls = use_total(mpiio, ROLE_COLLECTIVE_READS + way);
 
     buffer_format(out, " MPI-IO made them out of %s collective call%s, which it didn't gather.",
                   human_count(calls).text, human_plural(calls, "s"));
@@ -336,13 +337,13 @@ static void explain_passes(struct buffer *out, const struct account *account)
     const struct use *most = account->costliest->uses;
 
     EACH_USE (use, account->costliest)
-        if (has_offsets(use) && (!has_offsets(most) || use->totals[ROLE_BYTES_READ + way] >
-                                                           most->totals[ROLE_BYTES_READ + way]))
+        if (has_offsets(use) && (!has_offsets(most) || use_total(use, ROLE_BYTES_READ + way) >
+                                                           use_total(most, ROLE_BYTES_READ + way)))
             most = use;
 
     buffer_format(out, "The costliest, of %s, was %s %.0f times over.",
                   human_bytes(use_extent(most)).text, way == READING ? "read" : "written",
-                  (double)most->totals[ROLE_BYTES_READ + way] / (double)use_extent(most));
+                  (double)use_total(most, ROLE_BYTES_READ + way) / (double)use_extent(most));
 }
 
 static const struct rule rereading = {
