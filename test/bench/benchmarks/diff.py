@@ -1,0 +1,61 @@
+"""How the CPU time and the memory of `iotree diff` grow from 100,000 files to a million."""
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import Bench, Measure, Miscount, execute
+
+PEER = None
+OTHER_ROWS = 8
+
+
+def make_log(bench: Bench, log: Path, files: int) -> None:
+    """The files are in memory, which is quicker, and in another folder for each log."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as data:
+        execute([bench.iotree, "run", "--quiet", "--memory-limit", "2GiB", "--log-name", log,
+                 bench.build("manyfiles"), data, files])
+
+
+def check(text: str, files: int) -> None:
+    """Each file must have found its twin in the other folder, and so have one row. A few more rows
+    are of folders and of the program's output."""
+    shown = re.findall(r"\b2 +2 +100 B +100 B +\S+/sample-\d+[.]dat$", text, re.MULTILINE)
+    more = re.search(r"^and (\d+) more", text, re.MULTILINE)
+    rows = len(shown) + (int(more[1]) if more else 0)
+
+    if not shown or not files <= rows <= files + OTHER_ROWS:
+        raise Miscount(f"iotree has {rows} pairs of files, not {files}")
+
+
+def cost(bench: Bench, logs: list[Path], files: int) -> tuple[float, float]:
+    """The CPU seconds and the largest resident size in MiB."""
+    with subprocess.Popen([bench.iotree, "diff", *logs], stdout=subprocess.PIPE, text=True) as diff:
+        text = "".join(diff.stdout or ())
+        _, status, usage = os.wait4(diff.pid, 0)
+
+    if status != 0:
+        raise Miscount("iotree diff failed")
+    check(text, files)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def best_cost(bench: Bench, files: int) -> tuple[float, float]:
+    with bench.folder() as folder:
+        logs = [folder / "a.darshan", folder / "b.darshan"]
+        for log in logs:
+            make_log(bench, log, files)
+        return min(cost(bench, logs, files) for _ in range(bench.repeats))
+
+
+def measure(bench: Bench) -> Iterator[Measure]:
+    files = 10_000 if bench.quick else 1_000_000
+    few_seconds, few_mib = best_cost(bench, files // 10)
+    seconds, mib = best_cost(bench, files)
+
+    yield Measure(f"comparing two logs of {files:,} files", "s", seconds)
+    yield Measure(f"the same, over that of {files // 10:,}", "times", seconds / few_seconds)
+    yield Measure(f"memory to compare {files:,} files", "MiB", mib)
+    yield Measure(f"the same, over that for {files // 10:,}", "times", mib / few_mib)
