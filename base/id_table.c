@@ -66,6 +66,20 @@ void *id_table_item(struct id_table *table, uint64_t id, struct arena *memory, s
     return known ? known->pointer : NULL;
 }
 
+/* The id's value is the offset of its element's end, which is never 0. */
+void *id_table_element(struct id_table *table, uint64_t id, struct buffer *array, size_t size)
+{
+    union id_value *end = id_table_place(table, id);
+
+    if (end && !end->number && buffer_reserve(array, size)) {
+        memset(array->bytes + array->size, 0, size);
+        end->number = array->size += size;
+    }
+
+    array->failed |= !end;
+    return end && end->number ? array->bytes + end->number - size : NULL;
+}
+
 void id_table_prefetch(const struct id_table *table, uint64_t id)
 {
     if (id_table_count(table) > 0) {

@@ -4,6 +4,7 @@
 #define IOTREE_BASE_ID_TABLE_H
 
 #include "base/arena.h"
+#include "base/buffer.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,6 +30,10 @@ union id_value *id_table_place(struct id_table *table, uint64_t id);
 /* What the id's value points to: `size` bytes of the arena, which start as zeros. NULL when memory
  * runs out. */
 void *id_table_item(struct id_table *table, uint64_t id, struct arena *memory, size_t size);
+
+/* For a table that indexes an array: the id's element of `size` bytes, which is added as zeros if
+ * it is new. It may move with the next call. NULL when memory runs out, and `array` has failed. */
+void *id_table_element(struct id_table *table, uint64_t id, struct buffer *array, size_t size);
 
 /* Starts fetching an id's slot into the cache, so that other work can hide the wait for it. */
 void id_table_prefetch(const struct id_table *table, uint64_t id);

@@ -18,9 +18,9 @@
 struct reading {
     struct analysis *analysis;
     const struct path_filter *filter;
-    struct aliases *aliases; /* the job's */
-    struct id_table names;   /* by id and layer, of the rows that are not of a file */
-    bool is_brief;
+    struct aliases *aliases;    /* the job's */
+    struct id_table names;      /* by id and layer, of the rows that are not of a file */
+    bool is_brief;              /* as for analysis_open_brief */
     counted_row_visitor *visit; /* may be NULL */
     void *context;
 };
@@ -150,9 +150,7 @@ static bool add_row(void *context, const struct job_row *row)
     const struct stats_class *cls = layer->columns.cls;
     uint64_t totals[TOTALLED_ROLES] = {0};
 
-    /* A rank whose counts went into a shared row may have left its hints behind. */
-    if ((!row->record && row_is_zero(row->values, cls->count)) ||
-        !is_chosen(reading, row->name ? row->name : UNNAMED_ROW))
+    if (job_row_has_only_hints(row) || !is_chosen(reading, row->name ? row->name : UNNAMED_ROW))
         return true;
 
     id_table_prefetch(&reading->analysis->usage.files_by_id, row->id);

@@ -14,7 +14,8 @@
  * with its part of the job's stall time (phase_loss.h).
  *
  * document.h makes one JSON document of it all, which the summary, the report and `diff` show, so
- * that no two screens can disagree. listings.h makes the long lists that it leaves out. */
+ * that no two screens can disagree. listings.h makes the long lists that it leaves out, and
+ * difference.h compares two jobs. */
 #ifndef IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
 #define IOTREE_JOBLOG_ANALYSIS_ANALYSIS_H
 

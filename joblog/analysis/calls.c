@@ -147,7 +147,7 @@ static uint64_t quantile(const uint64_t *row, double share)
 {
     uint64_t ns = histogram_quantile(row, share);
 
-    return ns < row[LATENCY_MAX] ? ns : row[LATENCY_MAX];
+    return MIN(ns, row[LATENCY_MAX]);
 }
 
 static void list_latency(struct call_profile *calls, const struct stats_entry *entry)

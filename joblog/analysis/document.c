@@ -43,6 +43,14 @@ static void put_counter(json_object *parent, const char *key, const struct stats
         json_put_count(parent, key, value);
 }
 
+void document_put_path(json_object *parent, const struct stats_entry *entry)
+{
+    struct buffer path = {0};
+
+    directories_add_path(&path, entry, NULL);
+    json_take_text(parent, "path", &path);
+}
+
 void document_put_traffic(json_object *parent, const uint64_t *traffic)
 {
     for (uint32_t i = 0; i < traffic_class.count; i++)
@@ -373,10 +381,8 @@ static void put_busiest(json_object *list, const struct busiest *busiest, const 
 
     for (size_t i = 0; i < busiest->count; i++) {
         json_object *item = json_put_object(list, NULL);
-        struct buffer path = {0};
 
-        directories_add_path(&path, busiest->paths[i].entry, NULL);
-        json_take_text(item, "path", &path);
+        document_put_path(item, busiest->paths[i].entry);
         put_rated_traffic(item, busiest->paths[i].traffic, usage, &chosen[i]);
     }
 }

@@ -22,6 +22,9 @@ json_object *document_latency(const struct call_latency *latency);
 /* Puts the findings of a job, or of a phase's counts, into an array. */
 void document_put_findings(json_object *list, const struct analysis *analysis);
 
+/* Puts the `path` of an entry of a tree of directories into an object. */
+void document_put_path(json_object *parent, const struct stats_entry *entry);
+
 /* Puts a row of traffic_class into an object. */
 void document_put_traffic(json_object *parent, const uint64_t *traffic);
 

@@ -41,7 +41,7 @@ static void put_kernel(json_object *kernel, const struct analysis *analysis)
     put_figures(kernel, ledger->figures, ledger->unexplained);
     json_put_count(kernel, "other_read", ledger->other[READING]);
     json_put_count(kernel, "other_written", ledger->other[WRITING]);
-    json_put_count(kernel, "cached_read", taken - MIN(taken, ledger->figures[LEDGER_STORAGE_READ]));
+    json_put_count(kernel, "cached_read", excess(taken, ledger->figures[LEDGER_STORAGE_READ]));
     json_put_real(kernel, "unexplained_time", ledger->unexplained_seconds);
 }
 
@@ -54,8 +54,7 @@ void kernel_keys_put_paths(json_object *list, const struct buffer *paths, size_t
         json_object *item = json_put_object(list, NULL);
 
         json_put_text(item, "path", path->path);
-        json_put_ns(item, "stall_time",
-                    path->values[WAITED_CALL_STALL] + path->values[WAITED_FAULT_STALL]);
+        json_put_ns(item, "stall_time", waited_stall_ns(path));
         json_put_ns(item, "call_time", path->values[WAITED_CALL_TIME]);
         json_put_ns(item, "fault_time", path->values[WAITED_FAULT_TIME]);
     }
@@ -118,7 +117,7 @@ static void put_ledgers(json_object *list, const struct ledger *ledger)
         put_figures(item, process->own, process->unexplained);
         json_put_ns(item, "call_time", ledger_blocked_ns(process));
         json_put_ns(item, "fault_time", ledger_watched(process, WATCHED_FAULTING));
-        waits_list_paths(&paths, ledger, process);
+        waited_paths_list(&paths, ledger, process);
         kernel_keys_put_paths(json_put_array(item, "waited_files"), &paths,
                               MOST_PATHS_OF_A_PROCESS);
         buffer_free(&paths);
@@ -144,7 +143,7 @@ static void put_program(json_object *list, const char *program, const char *suff
 static void put_unexplained_programs(json_object *list, const struct ledger *ledger)
 {
     struct buffer ranked = rank_processes(ledger, unexplained_of);
-    uint64_t all = ledger->unexplained[READING] + ledger->unexplained[WRITING];
+    uint64_t all = ledger_unexplained_bytes(ledger);
     uint64_t named = 0;
 
     BUFFER_EACH (const struct weighed, each, &ranked) {

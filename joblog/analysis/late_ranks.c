@@ -10,8 +10,9 @@ static bool has_collectives(const struct file *file)
     return false;
 }
 
-/* What even the fastest rank waited in MPI-IO, and so in the layers above that. Calls vary by
- * themselves too, so only what is beyond twice the shortest counts. */
+/* Where ranks took turns at being late: what even the fastest waited in MPI-IO, and so in the
+ * layers above that. Calls vary by themselves too, so only what is beyond twice the shortest
+ * counts. */
 static double waited_in_turns(const struct file *file)
 {
     const struct use *mpiio = file_use(file, LAYER_MPIIO);

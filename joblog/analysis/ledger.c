@@ -41,10 +41,7 @@ uint64_t ledger_watched(const struct process_ledger *process, unsigned counter)
 
 uint64_t ledger_main_call_ns(const struct process_ledger *process)
 {
-    const uint64_t *values = process->values;
-
-    return values[LEDGER_CALL_TIME] -
-           MIN(values[LEDGER_THREAD_CALL_TIME], values[LEDGER_CALL_TIME]);
+    return excess(process->values[LEDGER_CALL_TIME], process->values[LEDGER_THREAD_CALL_TIME]);
 }
 
 uint64_t ledger_blocked_ns(const struct process_ledger *process)
@@ -295,11 +292,6 @@ static bool find_parents(struct ledger *ledger)
 /* Balancing. Wherever it is unsure whether a figure has a child's in it, it is taken to. That can
  * hide unexplained bytes, and never makes any up. */
 
-static uint64_t less(uint64_t whole, uint64_t part)
-{
-    return whole - MIN(whole, part);
-}
-
 /* The probes' time in calls includes what a thread spent blocked, and so may explain too much. */
 static uint64_t explained_ns(const struct process_ledger *process)
 {
@@ -318,7 +310,7 @@ static void balance(struct process_ledger *process)
                          (uint64_t)process->children * BYTES_OF_A_CHILD;
 
     for (size_t i = 0; i < LEDGER_FIGURES; i++)
-        process->own[i] = less(values[i], process->reaped[i]);
+        process->own[i] = excess(values[i], process->reaped[i]);
 
     bool may_have_many_libraries =
         process->programs &&
@@ -328,16 +320,16 @@ static void balance(struct process_ledger *process)
         uint64_t of_libraries =
             way == READING && may_have_many_libraries ? BYTES_OF_MANY_LIBRARIES : 0;
         uint64_t explained =
-            less(values[LEDGER_COUNTED_READ + way] + values[LEDGER_OTHER_READ + way],
-                 values[LEDGER_UNBOOKED_READ + way]);
-        uint64_t remainder = less(process->own[LEDGER_READ + way], explained);
+            excess(values[LEDGER_COUNTED_READ + way] + values[LEDGER_OTHER_READ + way],
+                   values[LEDGER_UNBOOKED_READ + way]);
+        uint64_t remainder = excess(process->own[LEDGER_READ + way], explained);
 
         /* A reading may be older than the last calls, or than the emptying of a stream. */
         process->own[LEDGER_READ + way] = explained + remainder;
         process->unexplained[way] = remainder > allowance + of_libraries ? remainder : 0;
     }
 
-    process->fault_ns = MIN(less(process->own[LEDGER_SYSTEM_TIME], explained_ns(process)),
+    process->fault_ns = MIN(excess(process->own[LEDGER_SYSTEM_TIME], explained_ns(process)),
                             process->own[LEDGER_MAJOR_FAULTS] * NS_OF_A_FAULT);
 }
 
@@ -394,7 +386,7 @@ static void add_up(struct ledger *ledger)
     }
 
     ledger->unexplained_seconds =
-        (double)less(ledger->figures[LEDGER_SYSTEM_TIME], explained) / NS_PER_SECOND;
+        (double)excess(ledger->figures[LEDGER_SYSTEM_TIME], explained) / NS_PER_SECOND;
 }
 
 bool ledger_finish(struct ledger *ledger)
@@ -425,7 +417,7 @@ void ledger_free(struct ledger *ledger)
 
 bool ledger_bytes_matter(const struct ledger *ledger, uint64_t mapped)
 {
-    uint64_t unexplained = ledger->unexplained[READING] + ledger->unexplained[WRITING];
+    uint64_t unexplained = ledger_unexplained_bytes(ledger);
     uint64_t all = unexplained + mapped + ledger->counted[READING] + ledger->counted[WRITING];
 
     return unexplained >= least_bytes && (double)unexplained >= least_share_of_bytes * (double)all;

@@ -82,6 +82,11 @@ uint64_t ledger_blocked_ns(const struct process_ledger *process);
 /* Its main thread's time in counted calls, by the probes. */
 uint64_t ledger_main_call_ns(const struct process_ledger *process);
 
+static inline uint64_t ledger_unexplained_bytes(const struct ledger *ledger)
+{
+    return ledger->unexplained[READING] + ledger->unexplained[WRITING];
+}
+
 /* Whether so much is unexplained that it may change a verdict. `mapped` bytes are explained too. */
 bool ledger_bytes_matter(const struct ledger *ledger, uint64_t mapped);
 bool ledger_time_matters(const struct ledger *ledger, double run_seconds);

@@ -112,10 +112,8 @@ struct users_table {
 
 static void add_users(struct users_table *table, const struct stats_entry *entry)
 {
-    union id_value *place = id_table_place(&table->by_entry, (uintptr_t)entry);
-
     table->has_failed |=
-        !place || !(place->pointer = arena_allocate(&table->memory, sizeof(struct users)));
+        !id_table_item(&table->by_entry, (uintptr_t)entry, &table->memory, sizeof(struct users));
 }
 
 static void add_user(struct users_table *table, struct users *users, const struct portion *portion,
@@ -190,10 +188,8 @@ void listings_put_users(json_object *list, const struct busiest *files, const st
 static void make_file(json_object *item, const void *thing, const void *table)
 {
     const struct stats_entry *entry = thing;
-    struct buffer path = {0};
 
-    directories_add_path(&path, entry, NULL);
-    json_take_text(item, "path", &path);
+    document_put_path(item, entry);
     document_put_traffic(item, entry->values);
     put_users(item, table, entry);
 }

@@ -8,10 +8,10 @@
 
 enum { SECONDS_PER_HOUR = 3600 };
 
-struct sorting {
+struct mount_table {
     struct buffer *mounts;
-    struct id_table places; /* by the hash of a mount's path, one more than its index */
-    struct load lost;       /* takes the counts once memory has run out */
+    struct id_table by_path;
+    struct load lost; /* takes the counts once memory has run out */
 };
 
 /* The ranks of a parallel job wait for each other, so all of them are held for the job's I/O time.
@@ -33,26 +33,22 @@ static double rank_seconds_of(const struct usage *usage)
     return fmax(usage->io_seconds * fmax(ranks, 1), own_seconds);
 }
 
-static struct load *load_named(struct sorting *sorting, const char *path, const char *type)
+static struct load *load_named(struct mount_table *table, const char *path, const char *type)
 {
-    union id_value *place = id_table_place(&sorting->places, hash_text(0, path));
+    struct mount_load *mount =
+        id_table_element(&table->by_path, hash_text(0, path), table->mounts, sizeof *mount);
 
-    if (place && !place->number) {
-        buffer_add(sorting->mounts, &(struct mount_load){path, .type = type},
-                   sizeof(struct mount_load));
-        place->number = BUFFER_COUNT(struct mount_load, sorting->mounts);
-    }
+    if (!mount)
+        return &table->lost;
 
-    sorting->mounts->failed |= !place;
-    if (!place || sorting->mounts->failed)
-        return &sorting->lost;
-    return &((struct mount_load *)sorting->mounts->bytes)[place->number - 1].load;
+    if (!mount->path)
+        *mount = (struct mount_load){path, .type = type};
+    return &mount->load;
 }
 
-static struct load *load_on(struct sorting *sorting, const struct job_mount *mount)
+static struct load *load_on(struct mount_table *table, const struct job_mount *mount)
 {
-    return mount ? load_named(sorting, mount->path, mount->type)
-                 : load_named(sorting, NO_MOUNT, "");
+    return mount ? load_named(table, mount->path, mount->type) : load_named(table, NO_MOUNT, "");
 }
 
 /* The mounts' paths are escaped, and a directory's may not be. */
@@ -68,13 +64,13 @@ static const struct job_mount *mount_holding(const struct usage *usage, const ch
     return mount;
 }
 
-/* Those that a file's record shows. A stream's flushes are no syncs. */
+/* The metadata calls that a file's record shows. A stream's flushes are no syncs. */
 static uint64_t recorded_metadata_calls(const struct use *use)
 {
     const uint64_t *totals = USE_TOTALS(use);
 
-    return totals[ROLE_OPENS] - MIN(totals[ROLE_COPIES], totals[ROLE_OPENS]) + totals[ROLE_STATS] +
-           totals[ROLE_RENAMES] + (use->layer == LAYER_STDIO ? 0 : totals[ROLE_SYNCS]);
+    return real_opens(totals) + totals[ROLE_STATS] + totals[ROLE_RENAMES] +
+           (use->layer == LAYER_STDIO ? 0 : totals[ROLE_SYNCS]);
 }
 
 static void add_file(struct load *load, const struct file *file, double hours_per_second,
@@ -91,7 +87,7 @@ static void add_file(struct load *load, const struct file *file, double hours_pe
     }
 }
 
-static void add_folder(struct sorting *sorting, const struct usage *usage,
+static void add_folder(struct mount_table *table, const struct usage *usage,
                        const struct folder *folder, double hours_per_second)
 {
     uint64_t calls = folder->calls && !folder->is_system ? folder->calls->total.calls : 0;
@@ -99,8 +95,8 @@ static void add_folder(struct sorting *sorting, const struct usage *usage,
     if (calls == 0 && folder->wall == 0)
         return;
 
-    struct load *load = folder->is_system ? load_named(sorting, SYSTEM_MOUNT, "")
-                                          : load_on(sorting, mount_holding(usage, folder->path));
+    struct load *load = folder->is_system ? load_named(table, SYSTEM_MOUNT, "")
+                                          : load_on(table, mount_holding(usage, folder->path));
 
     load->rank_hours += folder->wall * hours_per_second;
     load->metadata_calls += calls;
@@ -118,7 +114,7 @@ static int costliest_mount_first(const void *a, const void *b)
 
 bool load_find(struct job_load *load, const struct usage *usage, const struct call_profile *calls)
 {
-    struct sorting sorting = {.mounts = &load->mounts};
+    struct mount_table table = {.mounts = &load->mounts};
     struct load *total = &load->total;
 
     total->rank_hours = rank_seconds_of(usage) / SECONDS_PER_HOUR;
@@ -126,10 +122,10 @@ bool load_find(struct job_load *load, const struct usage *usage, const struct ca
     double hours_per_second = ratio(total->rank_hours, usage->io_seconds);
 
     BUFFER_EACH (struct file *, file, &usage->files)
-        add_file(load_on(&sorting, (*file)->mount), *file, hours_per_second,
+        add_file(load_on(&table, (*file)->mount), *file, hours_per_second,
                  calls->directories.size > 0);
     BUFFER_EACH (struct folder *, folder, &usage->folders)
-        add_folder(&sorting, usage, *folder, hours_per_second);
+        add_folder(&table, usage, *folder, hours_per_second);
 
     BUFFER_EACH (const struct mount_load, mount, &load->mounts) {
         total->bytes[READING] += mount->load.bytes[READING];
@@ -138,7 +134,7 @@ bool load_find(struct job_load *load, const struct usage *usage, const struct ca
     }
 
     BUFFER_SORT(struct mount_load, &load->mounts, costliest_mount_first);
-    id_table_free(&sorting.places);
+    id_table_free(&table.by_path);
     return !load->mounts.failed;
 }
 

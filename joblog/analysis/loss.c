@@ -184,7 +184,7 @@ static bool apply_sightings(struct sharing *work)
     return fits;
 }
 
-/* What it didn't. */
+/* What the observer didn't see. */
 
 static double unseen_of_leads(const struct loss *loss)
 {

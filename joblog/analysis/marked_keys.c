@@ -28,10 +28,8 @@ static void put_files(json_object *list, const struct analysis *counts)
     directories_rank(counts->files.root, &counts->code, &files, &directories);
     for (size_t i = 0; i < MIN(files.count, FILES_OF_A_PHASE); i++) {
         json_object *item = json_put_object(list, NULL);
-        struct buffer path = {0};
 
-        directories_add_path(&path, files.paths[i].entry, NULL);
-        json_take_text(item, "path", &path);
+        document_put_path(item, files.paths[i].entry);
         put_traffic(item, files.paths[i].traffic);
     }
 }

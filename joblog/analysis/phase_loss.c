@@ -49,9 +49,9 @@ bool phase_loss_add_faults(struct phase_analysis *phase, const struct analysis *
         uint64_t totals[TOTALLED_ROLES] = {
             [ROLE_BYTES_MAPPED] =
                 (uint64_t)((double)file_mapped_bytes(whole) * seconds / whole->faulting)};
-        struct use *use;
         const struct job_row row = {LAYER_POSIX, RANK_NONE,    whole->id,
                                     whole->path, whole->mount, .values = values};
+        struct use *use;
 
         if (!usage_add_row(usage, &row, totals, columns, &use))
             return false;

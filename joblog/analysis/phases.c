@@ -38,12 +38,12 @@ static struct phase_part *add_part(const struct adding *adding, struct phase_tot
     struct stats_tree *held = &adding->phases->held;
     struct phase_part *part = stats_tree_allocate(held, sizeof *part);
     struct stats_entry *copy = stats_tree_copy(held, stats_tree_root(held, ""), adding->process);
-    const struct stats_entry *frame[] = {stats_entry_last_child(adding->process, &process_class),
-                                         stats_entry_child(adding->process, &rank_class)};
+    const struct stats_entry *kept[] = {stats_entry_last_child(adding->process, &process_class),
+                                        stats_entry_child(adding->process, &rank_class)};
 
-    for (size_t i = 0; i < COUNT_OF(frame); i++)
-        if (frame[i])
-            stats_tree_copy(held, copy, frame[i]);
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        if (kept[i])
+            stats_tree_copy(held, copy, kept[i]);
     if (held->failed)
         return NULL;
 
@@ -52,7 +52,8 @@ static struct phase_part *add_part(const struct adding *adding, struct phase_tot
     return total->parts = part;
 }
 
-/* Its first part is then that of this process. */
+/* The total of the phase with this name. Its first part is that of the process that is being added.
+ */
 static struct phase_total *total_of(const struct adding *adding, const char *name)
 {
     struct phases *phases = adding->phases;
@@ -125,7 +126,7 @@ static bool add_under(const struct adding *adding, const struct nest *outer,
     return true;
 }
 
-/* Its name is that of the first process that began it. */
+/* An epoch keeps the name that the first process gave it. */
 static bool add_epoch(struct phases *phases, const struct stats_entry *entry)
 {
     uint64_t number = stats_entry_value(entry, &epoch_class, EPOCH_NUMBER);
@@ -271,7 +272,7 @@ bool phases_find_waits(struct phase_waits *waits, const struct phase_total *phas
     for (const struct phase_sighting *each = phase->sightings; each; each = each->next)
         add_waits(waits, &holders, each->entry);
 
-    bool fits = waits_list_paths_under(&waits->paths, &holders);
+    bool fits = waited_paths_list_under(&waits->paths, &holders);
 
     buffer_free(&holders);
     return fits;

@@ -11,11 +11,9 @@ struct process *processes_add(struct usage *usage, const struct stats_entry *ent
     const struct stats_entry *last = stats_entry_last_child(entry, &process_class);
     const char *command = last ? last->name : "";
     const char *program = command_program(command);
-    struct process *process = arena_allocate(&usage->memory, sizeof *process);
+    struct process *process = usage_add_item(usage, &usage->processes, sizeof *process);
 
-    if (process)
-        buffer_add(&usage->processes, &process, sizeof(struct process *));
-    if (!process || usage->processes.failed)
+    if (!process)
         return NULL;
 
     *process = (struct process){

@@ -16,16 +16,13 @@ bool sites_add_stacks(struct sites *sites, const struct stats_entry *stacks)
     if (!stats_tree_root(tree, ""))
         return false;
 
-    STATS_EACH_CHILD (child, stacks) {
-        struct stats_entry *twin = stats_tree_twin(tree, tree->root, child);
-
-        if (!twin || stats_tree_merge(tree, twin, child) != UCS_OK)
+    STATS_EACH_CHILD (child, stacks)
+        if (!stats_tree_merge_under(tree, tree->root, child))
             return false;
-    }
     return true;
 }
 
-struct listing {
+struct sample_walk {
     struct sites *sites;
     const struct usage *usage;
     const struct path_filter *filter;
@@ -66,12 +63,15 @@ static struct loss *loss_of(const struct sample *sample)
     return sample->file ? &sample->file->loss : sample->folder ? &sample->folder->loss : NULL;
 }
 
-static bool add_sample(const struct listing *listing, const struct frame *frame,
+static bool add_sample(const struct sample_walk *walk, const struct frame *frame,
                        const struct stats_entry *entry)
 {
-    struct sites *sites = listing->sites;
+    struct sites *sites = walk->sites;
     char *copy = arena_copy_string(&sites->merged.memory, entry->name);
     const char *fields[SAMPLE_FIELDS];
+
+    if (!copy)
+        return false;
 
     stacks_split_name(copy, fields, SAMPLE_FIELDS);
 
@@ -82,7 +82,7 @@ static bool add_sample(const struct listing *listing, const struct frame *frame,
                             .ns = stats_entry_value(entry, &sample_class, SAMPLE_TIME),
                             .count = stats_entry_value(entry, &sample_class, SAMPLE_COUNT)};
 
-    find_place(listing->usage, &sample);
+    find_place(walk->usage, &sample);
 
     struct loss *loss = loss_of(&sample);
 
@@ -98,24 +98,24 @@ static bool add_sample(const struct listing *listing, const struct frame *frame,
     }
 
     /* The files of MPI itself and of a launcher are not the job's. */
-    if (frame && (sample.file || filter_accepts(listing->filter, sample.place)) &&
+    if (frame && (sample.file || filter_accepts(walk->filter, sample.place)) &&
         (!sample.folder || folder_is_the_jobs(sample.folder)))
         buffer_add(&sites->samples, &sample, sizeof sample);
-    return copy && !sites->samples.failed;
+    return !sites->samples.failed;
 }
 
-static bool add_children(const struct listing *listing, const struct frame *frame,
+static bool add_children(const struct sample_walk *walk, const struct frame *frame,
                          const struct stats_entry *entry)
 {
     STATS_EACH_CHILD (child, entry) {
-        if (stats_entry_is(child, &sample_class) && !add_sample(listing, frame, child))
+        if (stats_entry_is(child, &sample_class) && !add_sample(walk, frame, child))
             return false;
         if (!stats_entry_is(child, &frame_class))
             continue;
 
-        const struct frame *callee = frame_make(&listing->sites->merged.memory, frame, child->name);
+        const struct frame *callee = frame_make(&walk->sites->merged.memory, frame, child->name);
 
-        if (!callee || !add_children(listing, callee, child))
+        if (!callee || !add_children(walk, callee, child))
             return false;
     }
     return true;
@@ -123,9 +123,9 @@ static bool add_children(const struct listing *listing, const struct frame *fram
 
 bool sites_finish(struct sites *sites, const struct usage *usage, const struct path_filter *filter)
 {
-    const struct listing listing = {sites, usage, filter};
+    const struct sample_walk walk = {sites, usage, filter};
 
-    return !sites->merged.root || add_children(&listing, NULL, sites->merged.root);
+    return !sites->merged.root || add_children(&walk, NULL, sites->merged.root);
 }
 
 void sites_free(struct sites *sites)
@@ -146,23 +146,19 @@ static int heaviest_first(const void *a, const void *b)
 double sites_rank(struct buffer *list, const struct sites *sites, sample_weight *weigh,
                   const void *context)
 {
-    struct id_table places = {0};
+    struct id_table by_key = {0};
     double sum = 0;
 
     BUFFER_EACH (const struct sample, sample, &sites->samples) {
         double weight = weigh(sample, context);
-        union id_value *place =
-            weight > 0 ? id_table_place(&places, sample->frame->site->key) : NULL;
+        const struct frame *frame = sample->frame->site;
+        struct site *site =
+            weight > 0 ? id_table_element(&by_key, frame->key, list, sizeof *site) : NULL;
 
-        if (place && !place->number) {
-            buffer_add(list, &(struct site){.frame = sample->frame->site}, sizeof(struct site));
-            place->number = BUFFER_COUNT(struct site, list);
-        }
-        if (!place || list->failed)
+        if (!site)
             continue;
 
-        struct site *site = (struct site *)list->bytes + place->number - 1;
-
+        site->frame = site->frame ? site->frame : frame;
         sum += weight;
         site->weight += weight;
         if (weight > site->heaviest_weight) {
@@ -171,7 +167,7 @@ double sites_rank(struct buffer *list, const struct sites *sites, sample_weight 
         }
     }
 
-    id_table_free(&places);
+    id_table_free(&by_key);
     BUFFER_SORT(struct site, list, heaviest_first);
     return sum;
 }

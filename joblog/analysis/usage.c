@@ -54,7 +54,7 @@ struct folder *usage_folder(struct usage *usage, const char *path)
     return folder ? folder : folder_of(usage, path, strlen(path), false);
 }
 
-/* RANK_NONE always gives a new one. */
+/* A process without a rank always gets a new worker. */
 static struct worker *worker_of(struct usage *usage, int64_t rank)
 {
     union id_value unranked = {0};
@@ -98,8 +98,7 @@ static bool add_portion(struct usage *usage, struct portion portion, struct port
 
 double usage_seconds_at(const struct usage *usage, uint64_t unix_ns)
 {
-    return (double)(int64_t)(unix_ns - job_info_start_unix_ns(&usage->reader->log.job)) /
-           NS_PER_SECOND;
+    return job_info_seconds_at(&usage->reader->log.job, unix_ns);
 }
 
 /* Outside MPI, a team is the children of one parent that run the same program. */
@@ -304,12 +303,12 @@ static bool give_ranks(struct usage *usage, struct use *use)
     return use->ranks != NULL;
 }
 
-/* Of a shared row. If it doesn't say, all ranks took as long. */
+/* The time of a shared row's slowest rank. If the row doesn't say, all ranks took equally long. */
 static uint64_t slowest_ns_of(uint64_t said, uint64_t ns, uint64_t ranks)
 {
     if (!slowest_is_told(said, ns))
         return ns / ranks;
-    return said < ns ? said : ns;
+    return MIN(said, ns);
 }
 
 /* A library has a row for each dataset, so a rank's time is known only as they add up. */
@@ -335,7 +334,8 @@ static bool add_rank(struct usage *usage, struct use *use, int64_t rank, const u
     return true;
 }
 
-/* Summed over ranks. The bins of reads and of writes each begin with their first small one. */
+/* How long all ranks of a shared row would have taken if each call were as short as the shortest of
+ * its size. The bins of reads and of writes each begin with their first small one. */
 static double unhindered_ns(const uint64_t *values, const struct role_columns *columns)
 {
     const int16_t *of = columns->of;
@@ -412,8 +412,7 @@ bool usage_add_row(struct usage *usage, const struct job_row *row, const uint64_
             return false;
 
         use->keeps_offsets = columns->of[ROLE_LAST_BYTE_READ] >= 0;
-        use->first_pass_ns = MAX(use->first_pass_ns,
-                                 totals[ROLE_READ_TIME] - MIN(reread_ns, totals[ROLE_READ_TIME]));
+        use->first_pass_ns = MAX(use->first_pass_ns, excess(totals[ROLE_READ_TIME], reread_ns));
         usage->mapped_bytes += totals[ROLE_BYTES_MAPPED];
     }
 
@@ -519,7 +518,7 @@ uint64_t folder_own_calls(const struct folder *folder)
                        calls_that_found(calls, CALL_OPEN) + calls->kinds[CALL_CLOSE].calls +
                        calls->kinds[CALL_RENAME].calls;
 
-    return calls->total.calls > in_rows ? calls->total.calls - in_rows : 0;
+    return excess(calls->total.calls, in_rows);
 }
 
 /* Of a layout in several parts, the part that holds the middle of the file stands for all. */

@@ -250,7 +250,7 @@ struct usage {
     /* joblog/analysis/loss.c sets these. */
     double lost_seconds;   /* all that the rules may be charged with */
     double hidden_seconds; /* the I/O time that held nobody up */
-    bool is_loss_a_bound;  /* some of the first may be of the second */
+    bool is_loss_a_bound;  /* some of the lost seconds may really be hidden ones */
 
     const struct job_mount *last_mount; /* of the latest file, which the next is likely on too */
     bool is_last_mount_remote;
@@ -322,7 +322,7 @@ static inline uint64_t use_extent(const struct use *use)
     uint64_t read = use_total(use, ROLE_LAST_BYTE_READ);
     uint64_t written = use_total(use, ROLE_LAST_BYTE_WRITTEN);
 
-    return (read > written ? read : written) + 1;
+    return MAX(read, written) + 1;
 }
 
 /* Whether a shared row tells its slowest rank's time: it may have none, or more than all ranks'
@@ -330,6 +330,18 @@ static inline uint64_t use_extent(const struct use *use)
 static inline bool slowest_is_told(uint64_t said, uint64_t ns)
 {
     return said > 0 && said <= ns + ns / 100;
+}
+
+/* By how much the first is larger; 0 if it isn't. */
+static inline uint64_t excess(uint64_t whole, uint64_t part)
+{
+    return whole - MIN(whole, part);
+}
+
+/* Opens that did more than copy a descriptor. */
+static inline uint64_t real_opens(const uint64_t *totals)
+{
+    return excess(totals[ROLE_OPENS], totals[ROLE_COPIES]);
 }
 
 static inline double ratio(double part, double whole)

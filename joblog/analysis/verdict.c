@@ -91,9 +91,7 @@ static void add_uncounted(struct buffer *verdict, const struct waits *waits, boo
     buffer_add_text(verdict, in_faults > in_calls ? ", mostly in page faults"
                              : is_attached        ? ", mostly in file calls"
                                                   : ", mostly in calls that the probes don't see");
-    if (first && *first->path &&
-        2 * (first->values[WAITED_CALL_STALL] + first->values[WAITED_FAULT_STALL]) >
-            in_calls + in_faults) {
+    if (first && *first->path && 2 * waited_stall_ns(first) > in_calls + in_faults) {
         buffer_add_text(verdict, ", on ");
         human_add_path(verdict, first->path, LONGEST_PATH);
     }
@@ -109,9 +107,8 @@ static bool add_doubt(struct buffer *doubt, const json_object *document,
         fmin(analysis->waits.uncounted_seconds, analysis->waits.seconds[WAIT_SLEEP]);
 
     if (ledger_bytes_matter(ledger, analysis_mapped_bytes(analysis)))
-        buffer_format(
-            doubt, "%s moved in calls that no probe saw",
-            human_bytes(ledger->unexplained[READING] + ledger->unexplained[WRITING]).text);
+        buffer_format(doubt, "%s moved in calls that no probe saw",
+                      human_bytes(ledger_unexplained_bytes(ledger)).text);
     else if (ledger_time_matters(ledger, analysis->usage.own_seconds))
         buffer_format(doubt, "%s in the kernel is unexplained",
                       human_seconds(ledger->unexplained_seconds).text);
@@ -123,6 +120,11 @@ static bool add_doubt(struct buffer *doubt, const json_object *document,
     return doubt->size > 0;
 }
 
+static bool is_large(const struct analysis *analysis, double seconds)
+{
+    return seconds >= fmax(large_share * analysis->usage.own_seconds, 2 * least_stall);
+}
+
 /* The larger of the waits on sockets and for other ranks, or WAIT_KINDS if neither is large. */
 static enum wait_kind large_wait(const struct analysis *analysis)
 {
@@ -130,9 +132,7 @@ static enum wait_kind large_wait(const struct analysis *analysis)
     enum wait_kind kind =
         seconds[WAIT_SOCKETS] > seconds[WAIT_OTHER_RANKS] ? WAIT_SOCKETS : WAIT_OTHER_RANKS;
 
-    return seconds[kind] >= fmax(large_share * analysis->usage.own_seconds, 2 * least_stall)
-               ? kind
-               : WAIT_KINDS;
+    return is_large(analysis, seconds[kind]) ? kind : WAIT_KINDS;
 }
 
 static void add_slowness(struct buffer *verdict, const struct analysis *analysis, bool is_attached,
@@ -192,7 +192,7 @@ static void add_other_waits(struct buffer *verdict, const struct analysis *analy
     const struct lateness *late = &analysis->usage.lateness;
     enum wait_kind kind = large_wait(analysis);
 
-    if (late->seconds >= fmax(large_share * analysis->usage.own_seconds, 2 * least_stall)) {
+    if (is_large(analysis, late->seconds)) {
         buffer_format(verdict, " Ranks waited up to %s in collective calls for ",
                       human_seconds(late->seconds).text);
         if (late->rank >= 0)

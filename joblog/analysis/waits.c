@@ -87,10 +87,10 @@ static void add_threads(struct threads *threads, const struct process_ledger *pr
 static double share_in_calls(const struct threads *threads)
 {
     double share = ratio(fmax(threads->in_calls - threads->blocked, 0), threads->running);
-    double stretch =
+    double span =
         threads->awaited > 0 ? fmin(threads->awaited, threads->running) : threads->running;
 
-    return fmin(share, 1) * fmin(ratio(threads->on_processor, stretch), 1);
+    return fmin(share, 1) * fmin(ratio(threads->on_processor, span), 1);
 }
 
 static double share_in_faults(const struct threads *threads)
@@ -111,7 +111,8 @@ struct leads {
     struct buffer lives;
 };
 
-struct finding_waits {
+/* What is needed only while the waits are found. */
+struct reckoning {
     struct waits *waits;
     const struct usage *usage;
     struct threads children; /* the main threads of all that are no leads */
@@ -123,7 +124,7 @@ struct finding_waits {
 };
 
 /* Ranks wait for the slowest, so in each part of the run the job loses what that one does. */
-static void add_to_timeline(struct finding_waits *work, const struct stats_entry *entry,
+static void add_to_timeline(struct reckoning *work, const struct stats_entry *entry,
                             struct interval life, double unblocked, double correction)
 {
     double timeline[RUN_BINS] = {0};
@@ -148,7 +149,7 @@ static double correction_of(const struct stats_entry *entry)
                 fmin(largest_correction, total / sampled));
 }
 
-static void add_lead(struct finding_waits *work, const struct process_ledger *process)
+static void add_lead(struct reckoning *work, const struct process_ledger *process)
 {
     const struct stats_entry *entry = waits_of(process);
     struct leads *leads = value_of(entry, WAITS_IS_RANK) ? &work->ranks : &work->commands;
@@ -332,7 +333,7 @@ static void find_stall(struct waits *waits, const struct ledger *ledger, const s
 
 bool waits_find(struct waits *waits, const struct ledger *ledger, const struct usage *usage)
 {
-    struct finding_waits work = {.waits = waits, .usage = usage};
+    struct reckoning work = {.waits = waits, .usage = usage};
     size_t mpi_ranks = 0;
     double in_messages = 0;
     bool was_refused = false;
@@ -373,72 +374,10 @@ bool waits_find(struct waits *waits, const struct ledger *ledger, const struct u
     waits->summed_seconds += work.corrected_stall;
     waits->sample_weight = work.sampled_stall > 0 ? work.corrected_stall / work.sampled_stall : 1;
     find_stall(waits, ledger, usage);
-    return has_commands && has_ranks && waits_list_paths(&waits->paths, ledger, NULL);
+    return has_commands && has_ranks && waited_paths_list(&waits->paths, ledger, NULL);
 }
 
 void waits_free(struct waits *waits)
 {
     buffer_free(&waits->paths);
-}
-
-/* Paths. */
-
-static int most_waited_first(const void *a, const void *b)
-{
-    const uint64_t *x = ((const struct waited_path *)a)->values;
-    const uint64_t *y = ((const struct waited_path *)b)->values;
-    int by_stall = COMPARE(y[WAITED_CALL_STALL] + y[WAITED_FAULT_STALL],
-                           x[WAITED_CALL_STALL] + x[WAITED_FAULT_STALL]);
-
-    return by_stall ? by_stall
-                    : COMPARE(y[WAITED_CALL_TIME] + y[WAITED_FAULT_TIME],
-                              x[WAITED_CALL_TIME] + x[WAITED_FAULT_TIME]);
-}
-
-static void add_path(struct buffer *paths, struct id_table *places, const struct stats_entry *entry)
-{
-    if (!stats_entry_value(entry, &waited_class, WAITED_CALL_TIME) &&
-        !stats_entry_value(entry, &waited_class, WAITED_FAULT_TIME))
-        return;
-
-    union id_value *place = id_table_place(places, hash_text(0, entry->name));
-
-    if (place && !place->number) {
-        buffer_add(paths, &(struct waited_path){.path = entry->name}, sizeof(struct waited_path));
-        place->number = BUFFER_COUNT(struct waited_path, paths);
-    }
-
-    paths->failed |= !place;
-    for (uint32_t i = 0; !paths->failed && i < waited_class.count; i++)
-        ((struct waited_path *)paths->bytes)[place->number - 1].values[i] +=
-            stats_entry_value(entry, &waited_class, i);
-}
-
-bool waits_list_paths_under(struct buffer *paths, const struct buffer *holders)
-{
-    struct id_table places = {0};
-
-    BUFFER_EACH (const struct stats_entry *, holder, holders)
-        STATS_EACH_CHILD (child, *holder)
-            if (stats_entry_is(child, &waited_class))
-                add_path(paths, &places, child);
-
-    id_table_free(&places);
-    BUFFER_SORT(struct waited_path, paths, most_waited_first);
-    return !paths->failed && !holders->failed;
-}
-
-bool waits_list_paths(struct buffer *paths, const struct ledger *ledger,
-                      const struct process_ledger *only)
-{
-    struct buffer holders = {0};
-
-    EACH_LEDGER (each, ledger)
-        if ((*each)->watched && (!only || *each == only))
-            buffer_add(&holders, &(*each)->watched, sizeof(struct stats_entry *));
-
-    bool fits = waits_list_paths_under(paths, &holders);
-
-    buffer_free(&holders);
-    return fits;
 }

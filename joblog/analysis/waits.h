@@ -8,9 +8,9 @@
 
 #include "joblog/analysis/ledger.h"
 #include "joblog/analysis/run_bins.h"
-#include "stats/schema/waits.h"
+#include "joblog/analysis/waited_paths.h"
 
-/* The second to the fourth are stalls. */
+/* File calls, page faults and helpers' I/O are the stalls. */
 enum wait_kind {
     WAIT_COMPUTING,
     WAIT_FILE_CALLS,
@@ -24,16 +24,10 @@ enum wait_kind {
     WAIT_KINDS
 };
 
-/* One name's waits, added up over processes. */
-struct waited_path {
-    const char *path; /* the ledger owns it */
-    uint64_t values[WAITED_COUNTERS_COUNT];
-};
-
 struct waits {
     bool is_observed;           /* there is a lead that the observer saw */
     bool is_whole;              /* it saw all leads, and /proc hid no calls */
-    bool is_measured;           /* and the stall time is better than the probes' time as a guess */
+    bool is_measured;           /* and its stall time is more to be trusted than the I/O time */
     double seconds[WAIT_KINDS]; /* of ranks, their mean */
     double stall_seconds;
     double stopped_seconds;    /* at most, by which the tracer made the run longer */
@@ -43,7 +37,7 @@ struct waits {
     struct buffer paths;       /* of struct waited_path, most waited for first */
 
     /* For joblog/analysis/loss.h. The first two are summed over the leads, as the paths are. */
-    double summed_seconds;     /* of stall, without those of the next but one */
+    double summed_seconds;     /* of stall, without `library_seconds` */
     double busy_fault_seconds; /* the part in page faults that kept a processor busy */
     double library_seconds;    /* of the job's stall, in layers that make collective calls */
     double uncounted_call_seconds;
@@ -54,15 +48,8 @@ struct waits {
     size_t leads;
 };
 
-/* Both give false when memory runs out. The usage's wall time and lateness must be known. */
+/* False when memory runs out. The usage's wall time and lateness must be known. */
 bool waits_find(struct waits *waits, const struct ledger *ledger, const struct usage *usage);
-
-/* Lists the paths of one process, or with NULL of all. The caller frees the buffer. */
-bool waits_list_paths(struct buffer *paths, const struct ledger *ledger,
-                      const struct process_ledger *only);
-
-/* The same for a list of pointers to the entries that hold them. */
-bool waits_list_paths_under(struct buffer *paths, const struct buffer *holders);
 
 void waits_free(struct waits *waits);
 

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 /* The time from one start or end of a worker to the next. */
-struct stretch {
+struct slice {
     double start;
     double busiest;      /* the greatest density in it */
     long double squares; /* how much the sum of squared densities changes as it starts */
-    long double loss;    /* for each unit of squared density, in all stretches before */
+    long double loss;    /* for each unit of squared density, in all slices before */
     size_t next_open;    /* itself until `busiest` is known; then a later one */
 };
 
@@ -21,8 +21,8 @@ struct life {
 
 static int by_start(const void *a, const void *b)
 {
-    double x = ((const struct stretch *)a)->start;
-    double y = ((const struct stretch *)b)->start;
+    double x = ((const struct slice *)a)->start;
+    double y = ((const struct slice *)b)->start;
 
     return COMPARE(x, y);
 }
@@ -36,51 +36,51 @@ static int densest_first(const void *a, const void *b)
 }
 
 /* Sorts them, and keeps each start once. Gives how many are left. */
-static size_t cut(struct stretch *stretches, size_t count)
+static size_t cut(struct slice *slices, size_t count)
 {
     size_t kept = 0;
 
-    qsort(stretches, count, sizeof *stretches, by_start);
+    qsort(slices, count, sizeof *slices, by_start);
     for (size_t i = 0; i < count; i++) {
-        if (kept > 0 && stretches[i].start == stretches[kept - 1].start)
+        if (kept > 0 && slices[i].start == slices[kept - 1].start)
             continue;
-        stretches[kept] = (struct stretch){.start = stretches[i].start, .next_open = kept};
+        slices[kept] = (struct slice){.start = slices[i].start, .next_open = kept};
         kept++;
     }
     return kept;
 }
 
-static size_t stretch_at(const struct stretch *stretches, size_t count, double start)
+static size_t slice_at(const struct slice *slices, size_t count, double start)
 {
-    const struct stretch key = {.start = start};
-    const struct stretch *found = bsearch(&key, stretches, count, sizeof key, by_start);
+    const struct slice key = {.start = start};
+    const struct slice *found = bsearch(&key, slices, count, sizeof key, by_start);
 
-    return (size_t)(found - stretches);
+    return (size_t)(found - slices);
 }
 
-static size_t first_open(struct stretch *stretches, size_t at)
+static size_t first_open(struct slice *slices, size_t at)
 {
-    while (stretches[at].next_open != at)
-        at = stretches[at].next_open = stretches[stretches[at].next_open].next_open;
+    while (slices[at].next_open != at)
+        at = slices[at].next_open = slices[slices[at].next_open].next_open;
     return at;
 }
 
-/* The densest life comes first, so each stretch is marked once. */
-static void mark(struct stretch *stretches, const struct life *life)
+/* The densest life comes first, so each slice is marked once. */
+static void mark(struct slice *slices, const struct life *life)
 {
-    for (size_t at = life->first; (at = first_open(stretches, at)) < life->past;) {
-        stretches[at].busiest = life->density;
-        stretches[at].next_open = at + 1;
+    for (size_t at = life->first; (at = first_open(slices, at)) < life->past;) {
+        slices[at].busiest = life->density;
+        slices[at].next_open = at + 1;
     }
-    stretches[life->first].squares += life->density * life->density;
-    stretches[life->past].squares -= life->density * life->density;
+    slices[life->first].squares += life->density * life->density;
+    slices[life->past].squares -= life->density * life->density;
 }
 
-static void add_up_losses(struct stretch *stretches, size_t count)
+static void add_up_losses(struct slice *slices, size_t count)
 {
     long double squares = 0;
 
-    for (struct stretch *at = stretches; at + 1 < stretches + count; at++) {
+    for (struct slice *at = slices; at + 1 < slices + count; at++) {
         double lost = fmin(at->busiest, 1) * (at[1].start - at->start);
 
         squares += at->squares;
@@ -88,20 +88,20 @@ static void add_up_losses(struct stretch *stretches, size_t count)
     }
 }
 
-static void weigh(struct life *lives, size_t count, struct stretch *stretches)
+static void weigh(struct life *lives, size_t count, struct slice *slices)
 {
-    size_t stretch_count = cut(stretches, 2 * count);
+    size_t slice_count = cut(slices, 2 * count);
 
     qsort(lives, count, sizeof *lives, densest_first);
     for (struct life *life = lives; life < lives + count; life++) {
-        life->first = stretch_at(stretches, stretch_count, life->worker->start);
-        life->past = stretch_at(stretches, stretch_count, life->worker->end);
-        mark(stretches, life);
+        life->first = slice_at(slices, slice_count, life->worker->start);
+        life->past = slice_at(slices, slice_count, life->worker->end);
+        mark(slices, life);
     }
 
-    add_up_losses(stretches, stretch_count);
+    add_up_losses(slices, slice_count);
     for (const struct life *life = lives; life < lives + count; life++) {
-        double loss = (double)(stretches[life->past].loss - stretches[life->first].loss);
+        double loss = (double)(slices[life->past].loss - slices[life->first].loss);
 
         life->worker->weight = loss * life->density * life->density / life->worker->seconds;
     }
@@ -111,27 +111,27 @@ static void weigh(struct life *lives, size_t count, struct stretch *stretches)
 static bool weigh_workers(const struct buffer *workers)
 {
     struct buffer lives = {0};
-    struct buffer stretches = {0};
+    struct buffer slices = {0};
 
     BUFFER_EACH (struct worker *, each, workers) {
         struct worker *worker = *each;
         double length = worker->end - worker->start;
         const struct life life = {.worker = worker, .density = ratio(worker->seconds, length)};
-        const struct stretch ends[] = {{.start = worker->start}, {.start = worker->end}};
+        const struct slice ends[] = {{.start = worker->start}, {.start = worker->end}};
 
         worker->weight = 0;
         if (life.density > 0) {
             buffer_add(&lives, &life, sizeof life);
-            buffer_add(&stretches, ends, sizeof ends);
+            buffer_add(&slices, ends, sizeof ends);
         }
     }
 
-    bool fits = !lives.failed && !stretches.failed;
+    bool fits = !lives.failed && !slices.failed;
 
     if (fits && lives.size > 0)
-        weigh((void *)lives.bytes, BUFFER_COUNT(struct life, &lives), (void *)stretches.bytes);
+        weigh((void *)lives.bytes, BUFFER_COUNT(struct life, &lives), (void *)slices.bytes);
     buffer_free(&lives);
-    buffer_free(&stretches);
+    buffer_free(&slices);
     return fits;
 }
 

@@ -67,10 +67,4 @@ iotree_status_t log_pass(iotree_log_t *log, pass_function *read, void *context);
 /* Frees the tables' arrays. */
 void log_forget_tables(iotree_log_t *log);
 
-/* Seconds from the job's start to a moment of a row or a trace. */
-static inline double log_moment(const struct job_reader *reader, uint64_t unix_ns)
-{
-    return (double)(int64_t)(unix_ns - job_info_start_unix_ns(&reader->log.job)) / 1e9;
-}
-
 #endif

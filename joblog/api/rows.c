@@ -52,7 +52,8 @@ static iotree_value_t public_value(const struct walk *walk, const struct stats_c
     if (counter->unit == STATS_DURATION)
         return (iotree_value_t){.real = (double)value / NS_PER_SECOND};
     if (counter->unit == STATS_TIME)
-        return (iotree_value_t){.real = value ? log_moment(walk->reader, value) : 0};
+        return (iotree_value_t){.real =
+                                    value ? job_info_seconds_at(&walk->reader->log.job, value) : 0};
     return (iotree_value_t){.id = stats_shown(counter, value)};
 }
 
@@ -81,8 +82,7 @@ static bool visit_row(void *context, const struct job_row *row)
     iotree_value_t values[LAYER_MOST_COUNTERS];
     uint8_t missing[LAYER_MOST_COUNTERS];
 
-    /* A rank whose counts went into a shared row may have left only its hints behind. */
-    if (!walk->visitor || (!row->record && row_is_zero(row->values, cls->count)))
+    if (!walk->visitor || job_row_has_only_hints(row))
         return true;
 
     for (uint32_t i = 0; i < cls->count; i++) {

@@ -3,7 +3,7 @@
 
 struct gathering {
     iotree_log_t *log;
-    const struct job_reader *reader;
+    const struct job_info *job;
 };
 
 static bool gather_trace(void *context, const struct job_timeline *timeline)
@@ -30,8 +30,8 @@ static bool gather_trace(void *context, const struct job_timeline *timeline)
     for (size_t i = 0; i < timeline->count; i++) {
         const struct stats_event *event = &timeline->events[i];
 
-        calls[i] = (iotree_call_t){log_moment(gathering->reader, event->start),
-                                   log_moment(gathering->reader, event->end), event->offset,
+        calls[i] = (iotree_call_t){job_info_seconds_at(gathering->job, event->start),
+                                   job_info_seconds_at(gathering->job, event->end), event->offset,
                                    event->bytes, event->is_write};
     }
     buffer_add(&log->traces, &trace, sizeof trace);
@@ -40,7 +40,7 @@ static bool gather_trace(void *context, const struct job_timeline *timeline)
 
 static void read_traces(struct job_reader *reader, void *log)
 {
-    struct gathering gathering = {log, reader};
+    struct gathering gathering = {log, &reader->log.job};
 
     if (job_read_timelines(reader, MODULE_DXT_POSIX, gather_trace, &gathering))
         job_read_timelines(reader, MODULE_DXT_MPIIO, gather_trace, &gathering);

@@ -229,7 +229,7 @@ struct file_totals {
 
 /* Items of one size in the order of their first use, found by a key. */
 struct keyed_list {
-    struct id_table ends;
+    struct id_table by_key;
     struct buffer items;
 };
 
@@ -247,21 +247,12 @@ struct accumulator {
 /* A new item is all zeros. NULL when memory runs out. */
 static void *keyed_item(struct keyed_list *list, uint64_t key, size_t size)
 {
-    union id_value *end = id_table_place(&list->ends, key);
-
-    if (!end || (!end->number && !buffer_reserve(&list->items, size)))
-        return NULL;
-
-    if (!end->number) {
-        memset(list->items.bytes + list->items.size, 0, size);
-        end->number = list->items.size += size;
-    }
-    return list->items.bytes + end->number - size;
+    return id_table_element(&list->by_key, key, &list->items, size);
 }
 
 static void keyed_list_free(struct keyed_list *list)
 {
-    id_table_free(&list->ends);
+    id_table_free(&list->by_key);
     buffer_free(&list->items);
 }
 

@@ -91,6 +91,11 @@ uint64_t job_info_start_unix_ns(const struct job_info *job)
     return (uint64_t)job->start_seconds * NS_PER_SECOND + (uint64_t)job->start_nanoseconds;
 }
 
+double job_info_seconds_at(const struct job_info *job, uint64_t unix_ns)
+{
+    return (double)(int64_t)(unix_ns - job_info_start_unix_ns(job)) / NS_PER_SECOND;
+}
+
 double job_info_run_seconds(const struct job_info *job)
 {
     if (job->end_seconds == 0)

@@ -56,6 +56,9 @@ ucs_status_t job_info_decode(struct cursor *in, bool in_whole_seconds, struct ar
 
 uint64_t job_info_start_unix_ns(const struct job_info *job);
 
+/* Seconds from the job's start to a moment; negative before it. */
+double job_info_seconds_at(const struct job_info *job, uint64_t unix_ns);
+
 /* 0 in the log of a killed process, which has no end time. Whole seconds are rounded up. */
 double job_info_run_seconds(const struct job_info *job);
 

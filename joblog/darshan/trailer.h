@@ -23,10 +23,10 @@ struct trailer_footer {
     uint32_t version;
 };
 
-/* The name of that entry in a log of `iotree attach`. */
+/* The name of the `unprobed` entry in a log of `iotree attach`. */
 #define UNPROBED_BY_ATTACHING "it was running already"
 
-/* It has no counters. */
+/* The class of that entry, which has no counters. */
 extern const struct stats_class unprobed_class;
 
 void trailer_footer_encode(const struct trailer_footer *footer, struct buffer *out);

@@ -8,9 +8,9 @@
 #include "stats/schema/process.h"
 #include "stats/schema/record_id.h"
 
-/* A part of a row that is held until its record comes: its extra counters, or a late log's row. */
-struct part {
-    struct part *next; /* of the same row */
+/* A piece of a row that is held until its record comes: its extra counters, or a late log's row. */
+struct fragment {
+    struct fragment *next; /* of the same row */
     const char *name;
     uint64_t id;
     int64_t rank;
@@ -65,20 +65,20 @@ static bool hold(struct job_reader *reader, const struct job_row *row)
         first++;
 
     size_t size = (count - first) * sizeof *row->values;
-    struct part *part = arena_allocate(memory, sizeof *part + size);
-    union id_value *known = id_table_place(&reader->parts, key_of(row));
-    if (!part || !known)
+    struct fragment *fragment = arena_allocate(memory, sizeof *fragment + size);
+    union id_value *known = id_table_place(&reader->fragments, key_of(row));
+    if (!fragment || !known)
         return false;
 
-    *part = (struct part){known->pointer, .id = row->id, .rank = row->rank, .first = first};
-    memcpy(part->values, row->values + first, size);
-    if (row->name && !(part->name = arena_copy_string(memory, row->name)))
+    *fragment = (struct fragment){known->pointer, .id = row->id, .rank = row->rank, .first = first};
+    memcpy(fragment->values, row->values + first, size);
+    if (row->name && !(fragment->name = arena_copy_string(memory, row->name)))
         return false;
 
-    known->pointer = part;
-    buffer_add(&reader->part_lists[row->layer], &part, sizeof(struct part *));
-    return !reader->part_lists[row->layer].failed &&
-           add_details(&reader->held, &part->details, row->details);
+    known->pointer = fragment;
+    buffer_add(&reader->fragment_lists[row->layer], &fragment, sizeof(struct fragment *));
+    return !reader->fragment_lists[row->layer].failed &&
+           add_details(&reader->held, &fragment->details, row->details);
 }
 
 static bool hold_extras(struct job_reader *reader, const struct stats_entry *file,
@@ -175,27 +175,27 @@ bool job_read_processes(struct job_reader *reader, process_visitor *visit, void 
     return check_memory(reader, fits);
 }
 
-/* Adds the row's parts that are not joined yet, and hands it over. */
+/* Adds the row's fragments that are not joined yet, and hands it over. */
 static bool visit_row(struct job_reader *reader, struct job_row *row, row_visitor *visit,
                       void *context)
 {
-    struct part *part = reader->part_lists[row->layer].size
-                            ? id_table_get(&reader->parts, key_of(row)).pointer
-                            : NULL;
+    struct fragment *fragment = reader->fragment_lists[row->layer].size
+                                    ? id_table_get(&reader->fragments, key_of(row)).pointer
+                                    : NULL;
     struct stats_entry *details = NULL;
 
-    for (; part && !part->is_joined; part = part->next) {
+    for (; fragment && !fragment->is_joined; fragment = fragment->next) {
         const struct role_columns *columns = &reader->columns[row->layer];
         uint64_t values[LAYER_MOST_COUNTERS] = {0};
 
-        memcpy(values + part->first, part->values,
-               (columns->cls->count - part->first) * sizeof *values);
+        memcpy(values + fragment->first, fragment->values,
+               (columns->cls->count - fragment->first) * sizeof *values);
         ranks_add_counts(columns, row->values, values);
-        part->is_joined = true;
+        fragment->is_joined = true;
 
         if (!details)
-            details = part->details;
-        else if (!add_details(&reader->held, &details, part->details))
+            details = fragment->details;
+        else if (!add_details(&reader->held, &details, fragment->details))
             return false;
     }
 
@@ -227,12 +227,13 @@ static bool visit_layer(struct job_reader *reader, enum layer_id layer, row_visi
             return false;
     }
 
-    BUFFER_EACH (struct part *, each, &reader->part_lists[layer]) {
-        const struct part *part = *each;
-        struct job_row row = {layer, part->rank, part->id, part->name, .values = values};
+    BUFFER_EACH (struct fragment *, each, &reader->fragment_lists[layer]) {
+        const struct fragment *fragment = *each;
+        struct job_row row = {layer, fragment->rank, fragment->id, fragment->name,
+                              .values = values};
 
         memset(values, 0, sizeof values);
-        if (!part->is_joined && !visit_row(reader, &row, visit, context))
+        if (!fragment->is_joined && !visit_row(reader, &row, visit, context))
             return false;
     }
     return true;
@@ -410,13 +411,13 @@ void job_reader_close(struct job_reader *reader)
     BUFFER_EACH (struct late_process *, late, &reader->late_processes)
         stats_tree_free(&(*late)->tree);
     EACH_LAYER (layer)
-        buffer_free(&reader->part_lists[layer]);
+        buffer_free(&reader->fragment_lists[layer]);
 
     buffer_free(&reader->late_processes);
     buffer_free(&reader->late_paths);
     id_table_free(&reader->late_ranks);
     id_table_free(&reader->layouts);
-    id_table_free(&reader->parts);
+    id_table_free(&reader->fragments);
     stats_tree_free(&reader->held);
     mounts_free(&reader->mounts);
     log_close(&reader->log);

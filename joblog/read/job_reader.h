@@ -27,6 +27,12 @@ struct job_row {
     const struct record *record;       /* NULL if there was none; for a merge to pass on */
 };
 
+/* A rank whose counts went into a shared row may have left a row with nothing but its hints. */
+static inline bool job_row_has_only_hints(const struct job_row *row)
+{
+    return !row->record && row_is_zero(row->values, layers[row->layer].cls->count);
+}
+
 /* One rank's bytes over time: the bins of a layer's heatmap, or the traced calls on a file. */
 struct job_timeline {
     int64_t rank;
@@ -50,9 +56,9 @@ struct job_reader {
 
     struct role_columns columns[MODULE_IDS]; /* by layer */
     struct buffer late_paths;
-    struct stats_tree held; /* the details of rows, and the memory of all that is held */
-    struct id_table parts;  /* by layer, rank and name */
-    struct buffer part_lists[MODULE_IDS];
+    struct stats_tree held;    /* the details of rows, and the memory of all that is held */
+    struct id_table fragments; /* by layer, rank and name */
+    struct buffer fragment_lists[MODULE_IDS];
     struct buffer late_processes;
     struct id_table late_ranks;
     struct id_table layouts;

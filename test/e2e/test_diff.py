@@ -61,6 +61,37 @@ def test_files_are_matched_across_directories_and_the_largest_change_is_first(io
     assert diff["change"] == pytest.approx(3.5625)
 
 
+def test_several_files_that_fit_pair_only_if_each_run_has_as_many(iotree):
+    a = made("a", {"/p/u/x": 1.0, "/p/v/x": 1.0, "/p/u/y": 1.0, "/p/v/y": 1.0, "/p/v/z": 1.0})
+    b = made("b", {"/q/t/x": 1.0, "/q/s/x": 1.0, "/q/s/y": 1.0, "/q/s/z": 1.0, "/q/v/z": 1.0})
+
+    assert set(pairs(diff_of(iotree, a, b))) == {
+        ("/p/u/x", "/q/s/x"), ("/p/v/x", "/q/t/x"), ("/p/u/y", None), ("/p/v/y", None),
+        (None, "/q/s/y"), ("/p/v/z", "/q/v/z"), (None, "/q/s/z")}
+
+
+def test_of_many_files_the_text_has_the_first_that_the_json_has(iotree):
+    count = 1009
+    a = made("a", {f"/data/{at}": 1 / 1024 for at in range(count)})
+    b = made("b", {f"/data/{at}": (at * 385 % count // 3 + 1) / 65536 for at in range(count)})
+    files = diff_of(iotree, a, b)["files"]
+    text = iotree("diff", a, b).stdout
+
+    assert files == sorted(files, key=lambda file: (-abs(file["change"]), file["name"]))
+    assert len({file["name"] for file in files}) == count
+    assert re.findall(r"/data/\d+", text) == [file["name"] for file in files[:8]]
+    assert f"and {count - 8} more" in text
+
+
+@pytest.mark.parametrize("sizes", [[2**32 - 1], [2**32], [5, 2**32 - 1], [2**40, 5, 7]])
+def test_a_file_has_the_exact_bytes_of_its_ranks_however_many_they_are(iotree, sizes):
+    records = [posix(7, rank, written=size, seconds=1.0) for rank, size in enumerate(sizes)]
+    log = MadeLog().add("POSIX", 4, *records).save()
+    file, = diff_of(iotree, log, log)["files"]
+
+    assert (file["a"]["bytes"], file["a"]["calls"]) == (sum(sizes), len(sizes))
+
+
 def test_the_text_leads_with_the_winner(iotree, runs):
     text = iotree("diff", *reversed(runs)).stdout
 

@@ -26,11 +26,10 @@ bool has_offsets(const struct use *use)
 uint64_t needless_seeks(const uint64_t *totals)
 {
     uint64_t consecutive = totals[ROLE_CONSECUTIVE_READS] + totals[ROLE_CONSECUTIVE_WRITES];
-    uint64_t needed =
-        transfers(totals) - MIN(consecutive, transfers(totals)) + 2 * real_opens(totals);
+    uint64_t needed = excess(transfers(totals), consecutive) + 2 * real_opens(totals);
 
     /* A stream's record doesn't tell which calls were consecutive. */
-    return totals[ROLE_SEEKS] - MIN(needed, totals[ROLE_SEEKS]);
+    return excess(totals[ROLE_SEEKS], needed);
 }
 
 /* A stream of C++ asks for its descriptor before each write, so that time goes with the writes. */
@@ -115,7 +114,7 @@ static struct call_cost cost_of(const struct directory_calls *calls, unsigned ki
 static void pour(const struct folder *folder, uint64_t *left_ns, struct charge *pot,
                  struct call_cost cost)
 {
-    uint64_t ns = cost.ns < *left_ns ? cost.ns : *left_ns;
+    uint64_t ns = MIN(cost.ns, *left_ns);
 
     *left_ns -= ns;
     pot->seconds += folder->loss.lost * ratio((double)ns, (double)folder->calls->unrecorded_ns);

@@ -164,18 +164,10 @@ void charge_folder(struct account *account, const struct folder *folder, struct 
 /* Keeps an account's places in order, and the costliest of them. */
 void account_offer(struct account *account, struct place place);
 
-/* Opens that did more than copy a descriptor. */
-static inline uint64_t real_opens(const uint64_t *totals)
-{
-    return totals[ROLE_OPENS] > totals[ROLE_COPIES] ? totals[ROLE_OPENS] - totals[ROLE_COPIES] : 0;
-}
-
 /* Languages stat a file once or twice as they open it. These are the stats beyond that. */
 static inline uint64_t unusual_stats(const uint64_t *totals)
 {
-    uint64_t usual = 2 * real_opens(totals);
-
-    return totals[ROLE_STATS] > usual ? totals[ROLE_STATS] - usual : 0;
+    return excess(totals[ROLE_STATS], 2 * real_opens(totals));
 }
 
 static inline uint64_t transfers(const uint64_t *totals)

@@ -25,7 +25,7 @@ static void charge_sieving(struct file_bill *bill)
         return;
 
     uint64_t asked = use_total(mpiio, ROLE_BYTES_WRITTEN);
-    uint64_t extra = totals[ROLE_BYTES_WRITTEN] > asked ? totals[ROLE_BYTES_WRITTEN] - asked : 0;
+    uint64_t extra = excess(totals[ROLE_BYTES_WRITTEN], asked);
     double seconds = take(&bill->flows[READING], 1) +
                      take(&bill->flows[WRITING], ratio((double)extra, (double)(asked + extra)));
 
