@@ -34,6 +34,11 @@ enum { MOST_FOSTER_PARENTS = 64 };
 
 /* Gathering. */
 
+uint64_t ledger_host_of(const char *name)
+{
+    return hash_bytes(0, name, MIN(strcspn(name, ":"), HOST_NAME_MAX));
+}
+
 uint64_t ledger_watched(const struct process_ledger *process, unsigned counter)
 {
     return stats_entry_value(process->watched, &watched_class, counter);
@@ -174,7 +179,7 @@ bool ledger_add_process(struct ledger *ledger, const struct stats_entry *process
     snprintf(host, sizeof host, "%.*s", (int)strcspn(process->name, ":"), process->name);
     STATS_EACH_CHILD (child, process) {
         if (stats_entry_is(child, &process_class))
-            fits = fits && add_program(ledger, hash_text(0, host), child, is_mpi_rank);
+            fits = fits && add_program(ledger, ledger_host_of(host), child, is_mpi_rank);
         if (stats_entry_is(child, &stats_root_class))
             fits = fits && ledger_add_process(ledger, child);
         if (!stats_entry_is(child, &watched_class))
@@ -395,7 +400,7 @@ bool ledger_finish(struct ledger *ledger)
                                                                : NULL;
          host; host = host->next)
         STATS_EACH_CHILD (watched, host)
-            if (!add_watched(ledger, hash_text(0, host->name), watched))
+            if (!add_watched(ledger, ledger_host_of(host->name), watched))
                 return false;
 
     if (!find_parents(ledger))

@@ -73,6 +73,9 @@ bool ledger_add_process(struct ledger *ledger, const struct stats_entry *process
 bool ledger_finish(struct ledger *ledger);
 void ledger_free(struct ledger *ledger);
 
+/* The `host` of the process that is named HOST:PID. */
+uint64_t ledger_host_of(const char *name);
+
 /* A counter of watched_class; 0 for a process that the observer never saw. */
 uint64_t ledger_watched(const struct process_ledger *process, unsigned counter);
 

@@ -44,12 +44,24 @@ static bool is_lead(const struct process_ledger *process)
     return true;
 }
 
+/* NULL if there is none. Hosts may give out the same pids, as containers do. */
+static const struct process_ledger *ledger_of(const struct id_table *by_pid,
+                                              const struct worker *worker)
+{
+    const struct process *process = worker ? worker->process : NULL;
+
+    if (!process)
+        return NULL;
+    return id_table_get(by_pid, hash_mix(ledger_host_of(process->name), (uint64_t)process->pid))
+        .pointer;
+}
+
 static void weigh_portions(const struct usage *usage, const struct ledger *ledger)
 {
     struct id_table by_pid = {0};
 
     EACH_LEDGER (each, ledger) {
-        union id_value *known = id_table_place(&by_pid, (*each)->pid);
+        union id_value *known = id_table_place(&by_pid, hash_mix((*each)->host, (*each)->pid));
 
         if (known)
             known->pointer = *each;
@@ -60,9 +72,7 @@ static void weigh_portions(const struct usage *usage, const struct ledger *ledge
             continue;
 
         const struct use *use = portion->use;
-        const struct process *process = portion->worker ? portion->worker->process : NULL;
-        const struct process_ledger *maker =
-            process ? id_table_get(&by_pid, (uint64_t)process->pid).pointer : NULL;
+        const struct process_ledger *maker = ledger_of(&by_pid, portion->worker);
         struct loss *loss = use ? &use->file->loss : &portion_folder(portion)->loss;
         double seconds = portion->seconds * (use ? ratio(use->needed, use->wall) : 1);
         double on_main = maker ? ratio((double)ledger_main_call_ns(maker),
