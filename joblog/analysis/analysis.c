@@ -138,8 +138,10 @@ static bool add_to_usage(struct reading *reading, const struct job_row *row, con
     if (layers[row->layer].part_of)
         return count_name(reading, row) && datasets_add_row(usage, row, totals, &layer->columns);
 
-    layer->names += !counted.use->has_own_row;
-    counted.use->has_own_row = true;
+    if (counted.use && !counted.use->has_own_row) {
+        counted.use->has_own_row = true;
+        layer->names++;
+    }
     return true;
 }
 

@@ -103,8 +103,10 @@ static void form_groups(struct round *round)
 
 static void add_members(struct buffer members[SIDES], struct pairable *first)
 {
+    struct pairable *const heads[SIDES] = {first, first->matches};
+
     for (unsigned side = 0; side < SIDES; side++)
-        for (struct pairable *each = side ? first->matches : first; each; each = each->next)
+        for (struct pairable *each = heads[side]; each; each = each->next)
             add_path(&members[side], each);
 }
 
