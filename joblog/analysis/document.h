@@ -10,6 +10,9 @@
 /* The caller frees it with json_object_put. It needs nothing of the analysis afterwards. */
 json_object *document_make(const struct analysis *analysis);
 
+/* Only the facts of the job, its `phases` and its `lacks`, for which a brief analysis is enough. */
+json_object *document_make_brief(const struct analysis *analysis);
+
 /* The document lists only the costliest directories and failures. For a view that wants more, these
  * make one item of each list. */
 json_object *document_directory(const struct directory_calls *directory);
@@ -18,6 +21,9 @@ json_object *document_latency(const struct call_latency *latency);
 
 /* Puts the findings of a job, or of a phase's counts, into an array. */
 void document_put_findings(json_object *list, const struct analysis *analysis);
+
+/* Puts the `path` of an entry of a tree of directories into an object. */
+void document_put_path(json_object *parent, const struct stats_entry *entry);
 
 /* Puts a row of traffic_class into an object. */
 void document_put_traffic(json_object *parent, const uint64_t *traffic);

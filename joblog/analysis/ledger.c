@@ -34,6 +34,11 @@ enum { MOST_FOSTER_PARENTS = 64 };
 
 /* Gathering. */
 
+uint64_t ledger_host_of(const char *name)
+{
+    return hash_bytes(0, name, MIN(strcspn(name, ":"), HOST_NAME_MAX));
+}
+
 uint64_t ledger_watched(const struct process_ledger *process, unsigned counter)
 {
     return stats_entry_value(process->watched, &watched_class, counter);
@@ -41,10 +46,7 @@ uint64_t ledger_watched(const struct process_ledger *process, unsigned counter)
 
 uint64_t ledger_main_call_ns(const struct process_ledger *process)
 {
-    const uint64_t *values = process->values;
-
-    return values[LEDGER_CALL_TIME] -
-           MIN(values[LEDGER_THREAD_CALL_TIME], values[LEDGER_CALL_TIME]);
+    return excess(process->values[LEDGER_CALL_TIME], process->values[LEDGER_THREAD_CALL_TIME]);
 }
 
 uint64_t ledger_blocked_ns(const struct process_ledger *process)
@@ -177,7 +179,7 @@ bool ledger_add_process(struct ledger *ledger, const struct stats_entry *process
     snprintf(host, sizeof host, "%.*s", (int)strcspn(process->name, ":"), process->name);
     STATS_EACH_CHILD (child, process) {
         if (stats_entry_is(child, &process_class))
-            fits = fits && add_program(ledger, hash_text(0, host), child, is_mpi_rank);
+            fits = fits && add_program(ledger, ledger_host_of(host), child, is_mpi_rank);
         if (stats_entry_is(child, &stats_root_class))
             fits = fits && ledger_add_process(ledger, child);
         if (!stats_entry_is(child, &watched_class))
@@ -295,11 +297,6 @@ static bool find_parents(struct ledger *ledger)
 /* Balancing. Wherever it is unsure whether a figure has a child's in it, it is taken to. That can
  * hide unexplained bytes, and never makes any up. */
 
-static uint64_t less(uint64_t whole, uint64_t part)
-{
-    return whole - MIN(whole, part);
-}
-
 /* The probes' time in calls includes what a thread spent blocked, and so may explain too much. */
 static uint64_t explained_ns(const struct process_ledger *process)
 {
@@ -318,7 +315,7 @@ static void balance(struct process_ledger *process)
                          (uint64_t)process->children * BYTES_OF_A_CHILD;
 
     for (size_t i = 0; i < LEDGER_FIGURES; i++)
-        process->own[i] = less(values[i], process->reaped[i]);
+        process->own[i] = excess(values[i], process->reaped[i]);
 
     bool may_have_many_libraries =
         process->programs &&
@@ -328,16 +325,16 @@ static void balance(struct process_ledger *process)
         uint64_t of_libraries =
             way == READING && may_have_many_libraries ? BYTES_OF_MANY_LIBRARIES : 0;
         uint64_t explained =
-            less(values[LEDGER_COUNTED_READ + way] + values[LEDGER_OTHER_READ + way],
-                 values[LEDGER_UNBOOKED_READ + way]);
-        uint64_t remainder = less(process->own[LEDGER_READ + way], explained);
+            excess(values[LEDGER_COUNTED_READ + way] + values[LEDGER_OTHER_READ + way],
+                   values[LEDGER_UNBOOKED_READ + way]);
+        uint64_t remainder = excess(process->own[LEDGER_READ + way], explained);
 
         /* A reading may be older than the last calls, or than the emptying of a stream. */
         process->own[LEDGER_READ + way] = explained + remainder;
         process->unexplained[way] = remainder > allowance + of_libraries ? remainder : 0;
     }
 
-    process->fault_ns = MIN(less(process->own[LEDGER_SYSTEM_TIME], explained_ns(process)),
+    process->fault_ns = MIN(excess(process->own[LEDGER_SYSTEM_TIME], explained_ns(process)),
                             process->own[LEDGER_MAJOR_FAULTS] * NS_OF_A_FAULT);
 }
 
@@ -394,7 +391,7 @@ static void add_up(struct ledger *ledger)
     }
 
     ledger->unexplained_seconds =
-        (double)less(ledger->figures[LEDGER_SYSTEM_TIME], explained) / NS_PER_SECOND;
+        (double)excess(ledger->figures[LEDGER_SYSTEM_TIME], explained) / NS_PER_SECOND;
 }
 
 bool ledger_finish(struct ledger *ledger)
@@ -403,7 +400,7 @@ bool ledger_finish(struct ledger *ledger)
                                                                : NULL;
          host; host = host->next)
         STATS_EACH_CHILD (watched, host)
-            if (!add_watched(ledger, hash_text(0, host->name), watched))
+            if (!add_watched(ledger, ledger_host_of(host->name), watched))
                 return false;
 
     if (!find_parents(ledger))
@@ -425,7 +422,7 @@ void ledger_free(struct ledger *ledger)
 
 bool ledger_bytes_matter(const struct ledger *ledger, uint64_t mapped)
 {
-    uint64_t unexplained = ledger->unexplained[READING] + ledger->unexplained[WRITING];
+    uint64_t unexplained = ledger_unexplained_bytes(ledger);
     uint64_t all = unexplained + mapped + ledger->counted[READING] + ledger->counted[WRITING];
 
     return unexplained >= least_bytes && (double)unexplained >= least_share_of_bytes * (double)all;

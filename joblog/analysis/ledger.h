@@ -73,6 +73,9 @@ bool ledger_add_process(struct ledger *ledger, const struct stats_entry *process
 bool ledger_finish(struct ledger *ledger);
 void ledger_free(struct ledger *ledger);
 
+/* The `host` of the process that is named HOST:PID. */
+uint64_t ledger_host_of(const char *name);
+
 /* A counter of watched_class; 0 for a process that the observer never saw. */
 uint64_t ledger_watched(const struct process_ledger *process, unsigned counter);
 
@@ -81,6 +84,11 @@ uint64_t ledger_blocked_ns(const struct process_ledger *process);
 
 /* Its main thread's time in counted calls, by the probes. */
 uint64_t ledger_main_call_ns(const struct process_ledger *process);
+
+static inline uint64_t ledger_unexplained_bytes(const struct ledger *ledger)
+{
+    return ledger->unexplained[READING] + ledger->unexplained[WRITING];
+}
 
 /* Whether so much is unexplained that it may change a verdict. `mapped` bytes are explained too. */
 bool ledger_bytes_matter(const struct ledger *ledger, uint64_t mapped);

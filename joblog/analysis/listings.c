@@ -83,7 +83,8 @@ size_t list_processes(const struct analysis *analysis, item_visitor *visit, void
 
     BUFFER_EACH (const struct portion, portion, &usage->portions)
         for (enum direction way = 0; !portion->worker && way < DIRECTIONS; way++)
-            shared.bytes[way] += portion->use && portion->use->is_counted ? portion->bytes[way] : 0;
+            shared.bytes[way] +=
+                portion->use && portion->use->is_counted ? portion_details(portion).bytes[way] : 0;
 
     if (shared.io_seconds > 0 || shared.bytes[READING] || shared.bytes[WRITING])
         add_ranked(&list, &shared, shared.io_seconds);
@@ -111,17 +112,15 @@ struct users_table {
 
 static void add_users(struct users_table *table, const struct stats_entry *entry)
 {
-    union id_value *place = id_table_place(&table->by_entry, (uintptr_t)entry);
-
     table->has_failed |=
-        !place || !(place->pointer = arena_allocate(&table->memory, sizeof(struct users)));
+        !id_table_item(&table->by_entry, (uintptr_t)entry, &table->memory, sizeof(struct users));
 }
 
 static void add_user(struct users_table *table, struct users *users, const struct portion *portion,
                      enum direction way)
 {
     if (!portion->worker) {
-        users->shared[way] = MAX(users->shared[way], portion->ranks[way]);
+        users->shared[way] = MAX(users->shared[way], portion->use->ranks->movers[way]);
         return;
     }
 
@@ -147,7 +146,7 @@ static void find_users(struct users_table *table, const struct usage *usage)
                 : NULL;
 
         for (enum direction way = 0; users && way < DIRECTIONS; way++)
-            if (portion->bytes[way] > 0)
+            if (portion_details(portion).bytes[way] > 0)
                 add_user(table, users, portion, way);
     }
 }
@@ -189,10 +188,8 @@ void listings_put_users(json_object *list, const struct busiest *files, const st
 static void make_file(json_object *item, const void *thing, const void *table)
 {
     const struct stats_entry *entry = thing;
-    struct buffer path = {0};
 
-    directories_add_path(&path, entry, NULL);
-    json_take_text(item, "path", &path);
+    document_put_path(item, entry);
     document_put_traffic(item, entry->values);
     put_users(item, table, entry);
 }

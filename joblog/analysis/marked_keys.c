@@ -28,10 +28,8 @@ static void put_files(json_object *list, const struct analysis *counts)
     directories_rank(counts->files.root, &counts->code, &files, &directories);
     for (size_t i = 0; i < MIN(files.count, FILES_OF_A_PHASE); i++) {
         json_object *item = json_put_object(list, NULL);
-        struct buffer path = {0};
 
-        directories_add_path(&path, files.paths[i].entry, NULL);
-        json_take_text(item, "path", &path);
+        document_put_path(item, files.paths[i].entry);
         put_traffic(item, files.paths[i].traffic);
     }
 }
@@ -89,7 +87,7 @@ static bool add_phase(void *list, json_object *item)
     return json_length(list) < MOST_PHASES_LISTED;
 }
 
-static void put_phases(json_object *document, const struct analysis *analysis)
+void marked_keys_put_phases(json_object *document, const struct analysis *analysis)
 {
     size_t count = list_phases(analysis, add_phase, json_put_array(document, "phases"));
 
@@ -191,7 +189,7 @@ static void put_own_counters(json_object *document, const struct stats_entry *me
 
 void marked_keys_add(json_object *document, const struct analysis *analysis)
 {
-    put_phases(document, analysis);
+    marked_keys_put_phases(document, analysis);
     put_epochs(document, analysis);
     put_own_counters(document, analysis->merged.root);
 }

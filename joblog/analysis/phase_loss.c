@@ -51,10 +51,11 @@ bool phase_loss_add_faults(struct phase_analysis *phase, const struct analysis *
                 (uint64_t)((double)file_mapped_bytes(whole) * seconds / whole->faulting)};
         const struct job_row row = {LAYER_POSIX, RANK_NONE,    whole->id,
                                     whole->path, whole->mount, .values = values};
+        struct use *use;
 
-        if (!usage_add_row(usage, &row, totals, columns))
+        if (!usage_add_row(usage, &row, totals, columns, &use))
             return false;
-        ((struct file *)id_table_get(&usage->files_by_id, whole->id).pointer)->faulting += seconds;
+        use->file->faulting += seconds;
     }
 
     usage->major_faults =

@@ -8,9 +8,9 @@
 #include "stats/schema/process.h"
 #include "stats/schema/record_id.h"
 
-/* A part of a row that is held until its record comes: its extra counters, or a late log's row. */
-struct part {
-    struct part *next; /* of the same row */
+/* A piece of a row that is held until its record comes: its extra counters, or a late log's row. */
+struct fragment {
+    struct fragment *next; /* of the same row */
     const char *name;
     uint64_t id;
     int64_t rank;
@@ -56,33 +56,34 @@ static bool add_details(struct stats_tree *held, struct stats_entry **into,
 static bool hold(struct job_reader *reader, const struct job_row *row)
 {
     struct arena *memory = &reader->held.memory;
-    uint32_t count = layers[row->layer].cls->count;
+    const struct role_columns *columns = &reader->columns[row->layer];
+    uint32_t count = columns->cls->count;
     uint32_t first = 0;
 
+    reader->has_renames |= role_get(columns, row->values, ROLE_RENAMED_TO) != 0;
     while (first < count && !row->values[first])
         first++;
 
     size_t size = (count - first) * sizeof *row->values;
-    struct part *part = arena_allocate(memory, sizeof *part + size);
-    union id_value *known = id_table_place(&reader->parts, key_of(row));
-    if (!part || !known)
+    struct fragment *fragment = arena_allocate(memory, sizeof *fragment + size);
+    union id_value *known = id_table_place(&reader->fragments, key_of(row));
+    if (!fragment || !known)
         return false;
 
-    *part = (struct part){known->pointer, .id = row->id, .rank = row->rank, .first = first};
-    memcpy(part->values, row->values + first, size);
-    if (row->name && !(part->name = arena_copy_string(memory, row->name)))
+    *fragment = (struct fragment){known->pointer, .id = row->id, .rank = row->rank, .first = first};
+    memcpy(fragment->values, row->values + first, size);
+    if (row->name && !(fragment->name = arena_copy_string(memory, row->name)))
         return false;
 
-    known->pointer = part;
-    buffer_add(&reader->part_lists[row->layer], &part, sizeof(struct part *));
-    return !reader->part_lists[row->layer].failed &&
-           add_details(&reader->held, &part->details, row->details);
+    known->pointer = fragment;
+    buffer_add(&reader->fragment_lists[row->layer], &fragment, sizeof(struct fragment *));
+    return !reader->fragment_lists[row->layer].failed &&
+           add_details(&reader->held, &fragment->details, row->details);
 }
 
 static bool hold_extras(struct job_reader *reader, const struct stats_entry *file,
                         enum layer_id layer, int64_t rank)
 {
-    const struct role_columns columns = role_columns_of(layers[layer].cls);
     uint64_t values[LAYER_MOST_COUNTERS];
     struct buffer name = {0};
 
@@ -91,7 +92,9 @@ static bool hold_extras(struct job_reader *reader, const struct stats_entry *fil
 
     const struct job_row row = {
         .layer = layer,
-        .rank = rank < 0 || role_get(&columns, values, ROLE_SHARED_RANKS) ? RANK_SHARED : rank,
+        .rank = rank < 0 || role_get(&reader->columns[layer], values, ROLE_SHARED_RANKS)
+                    ? RANK_SHARED
+                    : rank,
         .id = record_id(file->name, strlen(file->name)),
         .name = buffer_text(&name),
         .values = values,
@@ -172,27 +175,27 @@ bool job_read_processes(struct job_reader *reader, process_visitor *visit, void 
     return check_memory(reader, fits);
 }
 
-/* Adds the row's parts that are not joined yet, and hands it over. */
+/* Adds the row's fragments that are not joined yet, and hands it over. */
 static bool visit_row(struct job_reader *reader, struct job_row *row, row_visitor *visit,
                       void *context)
 {
-    struct part *part = reader->part_lists[row->layer].size
-                            ? id_table_get(&reader->parts, key_of(row)).pointer
-                            : NULL;
+    struct fragment *fragment = reader->fragment_lists[row->layer].size
+                                    ? id_table_get(&reader->fragments, key_of(row)).pointer
+                                    : NULL;
     struct stats_entry *details = NULL;
 
-    for (; part && !part->is_joined; part = part->next) {
-        const struct role_columns columns = role_columns_of(layers[row->layer].cls);
+    for (; fragment && !fragment->is_joined; fragment = fragment->next) {
+        const struct role_columns *columns = &reader->columns[row->layer];
         uint64_t values[LAYER_MOST_COUNTERS] = {0};
 
-        memcpy(values + part->first, part->values,
-               (columns.cls->count - part->first) * sizeof *values);
-        ranks_add_counts(&columns, row->values, values);
-        part->is_joined = true;
+        memcpy(values + fragment->first, fragment->values,
+               (columns->cls->count - fragment->first) * sizeof *values);
+        ranks_add_counts(columns, row->values, values);
+        fragment->is_joined = true;
 
         if (!details)
-            details = part->details;
-        else if (!add_details(&reader->held, &details, part->details))
+            details = fragment->details;
+        else if (!add_details(&reader->held, &details, fragment->details))
             return false;
     }
 
@@ -209,6 +212,9 @@ static bool visit_layer(struct job_reader *reader, enum layer_id layer, row_visi
     struct record record;
 
     for (log_start_module(log, layer); log_next_record(log, &record);) {
+        id_table_prefetch(&log->names, record.id);
+        record_to_row(&record, values, log->origin_unix_ns);
+
         const char *name = log_name(log, record.id);
         struct job_row row = {layer,
                               record.rank < 0 ? RANK_SHARED : record.rank,
@@ -217,17 +223,17 @@ static bool visit_layer(struct job_reader *reader, enum layer_id layer, row_visi
                               .values = values,
                               .record = &record};
 
-        record_to_row(&record, values, log->origin_unix_ns);
         if (!visit_row(reader, &row, visit, context))
             return false;
     }
 
-    BUFFER_EACH (struct part *, each, &reader->part_lists[layer]) {
-        const struct part *part = *each;
-        struct job_row row = {layer, part->rank, part->id, part->name, .values = values};
+    BUFFER_EACH (struct fragment *, each, &reader->fragment_lists[layer]) {
+        const struct fragment *fragment = *each;
+        struct job_row row = {layer, fragment->rank, fragment->id, fragment->name,
+                              .values = values};
 
         memset(values, 0, sizeof values);
-        if (!part->is_joined && !visit_row(reader, &row, visit, context))
+        if (!fragment->is_joined && !visit_row(reader, &row, visit, context))
             return false;
     }
     return true;
@@ -381,6 +387,10 @@ bool job_reader_open(struct job_reader *reader, const char *path, enum late_logs
     if (!log_open(&reader->log, path) || !check_memory(reader, stats_tree_root(&reader->held, "")))
         return false;
 
+    buffer_free(&reader->log.name_ids); /* rows find their names by id */
+    EACH_LAYER (layer)
+        reader->columns[layer] = role_columns_of(layers[layer].cls);
+
     reader->mounts.of_job = reader->log.job.mounts;
     if (late == WITH_LATE_LOGS)
         late_list(&reader->late_paths, path);
@@ -401,13 +411,13 @@ void job_reader_close(struct job_reader *reader)
     BUFFER_EACH (struct late_process *, late, &reader->late_processes)
         stats_tree_free(&(*late)->tree);
     EACH_LAYER (layer)
-        buffer_free(&reader->part_lists[layer]);
+        buffer_free(&reader->fragment_lists[layer]);
 
     buffer_free(&reader->late_processes);
     buffer_free(&reader->late_paths);
     id_table_free(&reader->late_ranks);
     id_table_free(&reader->layouts);
-    id_table_free(&reader->parts);
+    id_table_free(&reader->fragments);
     stats_tree_free(&reader->held);
     mounts_free(&reader->mounts);
     log_close(&reader->log);

@@ -53,7 +53,7 @@ struct file_bill {
     /* The lowest layer's calls. If it doesn't have all of the bytes, these totals are zeros and its
      * time is in `moving`. */
     const struct use *use;
-    const uint64_t *totals;
+    uint64_t totals[TOTALLED_ROLES];
     double in_turn; /* the share of those calls' time that didn't run side by side */
     double flows[DIRECTIONS];
     double seeking[DIRECTIONS]; /* seeks go with the reads or writes that they are for */
@@ -164,18 +164,10 @@ void charge_folder(struct account *account, const struct folder *folder, struct 
 /* Keeps an account's places in order, and the costliest of them. */
 void account_offer(struct account *account, struct place place);
 
-/* Opens that did more than copy a descriptor. */
-static inline uint64_t real_opens(const uint64_t *totals)
-{
-    return totals[ROLE_OPENS] > totals[ROLE_COPIES] ? totals[ROLE_OPENS] - totals[ROLE_COPIES] : 0;
-}
-
 /* Languages stat a file once or twice as they open it. These are the stats beyond that. */
 static inline uint64_t unusual_stats(const uint64_t *totals)
 {
-    uint64_t usual = 2 * real_opens(totals);
-
-    return totals[ROLE_STATS] > usual ? totals[ROLE_STATS] - usual : 0;
+    return excess(totals[ROLE_STATS], 2 * real_opens(totals));
 }
 
 static inline uint64_t transfers(const uint64_t *totals)
@@ -184,7 +176,7 @@ static inline uint64_t transfers(const uint64_t *totals)
 }
 
 /* Those beyond one for each call that went to a new place, and the few that go with each open. */
-uint64_t needless_seeks(const struct use *use);
+uint64_t needless_seeks(const uint64_t *totals);
 
 /* Whether the row stands for many files, past the memory limit. */
 bool is_folded(const struct file *file);
