@@ -4,6 +4,7 @@
 #include "joblog/analysis/datasets.h"
 #include "stats/schema/record_id.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool sites_add_stacks(struct sites *sites, const struct stats_entry *stacks)
@@ -172,13 +173,18 @@ double sites_rank(struct buffer *list, const struct sites *sites, sample_weight 
     return sum;
 }
 
-/* A folder's sample may stand for its files. */
+/* A folder's sample may stand for its files. The samples of a shared file have the time of every
+ * rank, and its record that of the slowest, so they are scaled down to that. */
 double sample_lost_seconds(const struct sample *sample)
 {
     const struct loss *loss = loss_of(sample);
-    double seconds = (double)sample->ns / NS_PER_SECOND;
 
     if (!loss)
         return 0;
+
+    double counted = loss->seconds + (sample->file ? 0 : sample->folder->files_seconds);
+    double sampled = (double)loss->sampled->ns / NS_PER_SECOND;
+    double seconds = (double)sample->ns / NS_PER_SECOND * fmin(ratio(counted, sampled), 1);
+
     return seconds * (sample->file ? ratio(loss->lost, loss->seconds) : sample->folder->lost_share);
 }

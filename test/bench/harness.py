@@ -135,9 +135,12 @@ class Bench:
         if not self.peer:
             return [self.iotree, "run", "--quiet", "--log-dir", logs, "--"]
 
+        # A Darshan with memory-mapped logs leaves one behind for each process that is killed.
+        (logs / "mapped").mkdir()
         (logs / "config").write_text(darshan_config)
         return ["env", f"LD_PRELOAD={self.peer / DARSHAN.library}", f"DARSHAN_LOG_DIR_PATH={logs}",
-                f"DARSHAN_CONFIG_PATH={logs}/config", *["DARSHAN_ENABLE_NONMPI=1"] * serial]
+                f"DARSHAN_CONFIG_PATH={logs}/config", f"DARSHAN_MMAP_LOGPATH={logs}/mapped",
+                *["DARSHAN_ENABLE_NONMPI=1"] * serial]
 
     def preloading(self, name: str) -> list[object]:
         """What goes before a program to give it one of the benchmarks' own libraries."""

@@ -350,6 +350,14 @@ def test_the_sites_of_all_ranks_are_in_the_log(library, reduces):
     assert "first" in {function for function, _, _ in places(log)}
 
 
+def test_ranks_on_one_line_stall_the_job_once():
+    mpi = Mpi("openmpi")
+    log = mpi.log_of(2, mpi.build(REPOSITORY / "contrib/examples/particles.c", "-g")).path
+    stall = sum(site["seconds"] for site in listed(log, "site"))
+
+    assert 0 < stall < 1.1 * summary(log)["stall_time"]
+
+
 def test_an_epoch_has_only_its_own_sites(iotree):
     build("steps.c", HEAD + """#include <iotree/iotree.h>
         void before(int fd) { WRITES(fd); }
