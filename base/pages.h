@@ -4,7 +4,7 @@
 #define IOTREE_BASE_PAGES_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 /* Both give NULL when there is no room; a failed resize leaves the old pages in place. */
 void *pages_map(size_t size);
@@ -25,6 +25,19 @@ void *pages_take_block(void);
 
 /* Like pages_unmap, for pages of any size. */
 void pages_give_back(void *pages, size_t size);
+
+/* Zeroed pages for a short time, which are such a block if they fit into one. */
+static inline void *pages_borrow(size_t size)
+{
+    void *pages = size > PAGES_BLOCK ? pages_map(size) : pages_take_block();
+
+    return pages && size <= PAGES_BLOCK ? memset(pages, 0, size) : pages;
+}
+
+static inline void pages_return(void *pages, size_t size)
+{
+    pages_give_back(pages, size > PAGES_BLOCK ? size : PAGES_BLOCK);
+}
 
 /* Backs writable pages with storage now, so that a later store can't raise SIGBUS. */
 bool pages_reserve(void *pages, size_t size);

@@ -7,8 +7,7 @@
  * FREED comes before the tag of a freed entry, and the tags of classes step over it. */
 enum { END_OF_CHILDREN, NEW_CLASS, FIRST_CLASS, FREED = 127 };
 
-/* A counter's unit, merge rule and span. */
-enum { RULE_SIZE = 3 };
+enum { SMALLEST_COUNTER = 6 };
 
 static void encode_text(const char *text, struct buffer *out)
 {
@@ -27,7 +26,7 @@ void stats_encode_class(const struct stats_class *cls, struct buffer *out)
 
     for (uint32_t i = 0; i < cls->count; i++) {
         const struct stats_counter *counter = &cls->counters[i];
-        const uint8_t rule[RULE_SIZE] = {counter->unit, counter->merge, counter->span};
+        const uint8_t rule[] = {counter->unit, counter->merge, counter->span};
 
         encode_text(counter->name, out);
         encode_text(counter->help, out);
@@ -99,86 +98,54 @@ void stats_encode(const struct stats_tree *tree, struct buffer *out)
     arena_free(&classes.memory);
 }
 
-static void skip_text(struct cursor *in)
+/* NULL if the text is cut off or memory runs out. */
+static const char *decode_text(struct cursor *in, struct arena *memory)
 {
-    cursor_take(in, cursor_varint(in));
+    uint64_t length = cursor_varint(in);
+    const char *text = cursor_take(in, length);
+
+    return text ? arena_copy_text(memory, text, length) : NULL;
 }
 
-/* Moves past a class, and gives its number of counters. */
-static uint64_t skip_class(struct cursor *in)
+static ucs_status_t why_missing(const struct cursor *in)
 {
-    skip_text(in);
-    skip_text(in);
-    cursor_varint(in);
-
-    uint64_t count = cursor_varint(in);
-
-    for (uint64_t i = 0; i < count && !in->overrun; i++) {
-        skip_text(in);
-        skip_text(in);
-        cursor_take(in, RULE_SIZE);
-        cursor_varint(in);
-    }
-    return count;
+    return in->overrun ? UCS_ERR_MESSAGE_TRUNCATED : UCS_ERR_NO_MEMORY;
 }
 
-/* Every spool of a job has its classes anew, so their texts are not copied one by one. They are
- * left in one copy of the class's bytes, where a NUL replaces the byte after each. */
-struct class_copy {
-    struct cursor in; /* over the original, which is still read for all else */
-    const uint8_t *original;
-    char *bytes;
-};
-
-static const char *decode_text(struct class_copy *copy)
+static bool decode_counter(struct cursor *in, struct arena *memory, struct stats_counter *counter)
 {
-    uint64_t length = cursor_varint(&copy->in);
-    const uint8_t *text = cursor_take(&copy->in, length);
-
-    if (!text)
-        return "";
-
-    char *kept = copy->bytes + (text - copy->original);
-
-    kept[length] = '\0';
-    return kept;
-}
-
-static void decode_counter(struct class_copy *copy, struct stats_counter *counter)
-{
-    counter->name = decode_text(copy);
-    counter->help = decode_text(copy);
-    counter->unit = cursor_u8(&copy->in);
-    counter->merge = cursor_u8(&copy->in);
-    counter->span = cursor_u8(&copy->in);
-    counter->link = (uint16_t)cursor_varint(&copy->in);
+    counter->name = decode_text(in, memory);
+    counter->help = decode_text(in, memory);
+    counter->unit = cursor_u8(in);
+    counter->merge = cursor_u8(in);
+    counter->span = cursor_u8(in);
+    counter->link = (uint16_t)cursor_varint(in);
     counter->part = STATS_DERIVED;
+    return counter->name && counter->help && !in->overrun;
 }
 
 ucs_status_t stats_decode_class(struct cursor *in, struct arena *memory, struct stats_class **cls)
 {
-    const uint8_t *start = in->next;
-    uint64_t count = skip_class(in);
-    size_t size = (size_t)(in->next - start);
+    const char *name = decode_text(in, memory);
+    const char *help = decode_text(in, memory);
+    uint32_t flags = (uint32_t)cursor_varint(in);
+    uint64_t count = cursor_varint(in);
 
-    if (in->overrun)
+    if (in->overrun || count > in->left / SMALLEST_COUNTER)
         return UCS_ERR_MESSAGE_TRUNCATED;
 
-    struct class_copy copy = {cursor_over(start, size), start,
-                              arena_copy_text(memory, (const char *)start, size)};
     struct stats_counter *counters = arena_allocate(memory, count * sizeof *counters);
 
     *cls = arena_allocate(memory, sizeof **cls);
-    if (!copy.bytes || !counters || !*cls)
+    if (!name || !help || !counters || !*cls)
         return UCS_ERR_NO_MEMORY;
 
-    **cls = (struct stats_class){.counters = counters, .count = (uint32_t)count};
-    (*cls)->name = decode_text(&copy);
-    (*cls)->help = decode_text(&copy);
-    (*cls)->flags = (uint32_t)cursor_varint(&copy.in);
-    cursor_varint(&copy.in);
     for (uint64_t i = 0; i < count; i++)
-        decode_counter(&copy, &counters[i]);
+        if (!decode_counter(in, memory, &counters[i]))
+            return why_missing(in);
+
+    **cls = (struct stats_class){
+        .name = name, .help = help, .counters = counters, .count = (uint32_t)count, .flags = flags};
     return stats_class_is_valid(*cls) ? UCS_OK : UCS_ERR_INVALID_PARAM;
 }
 
@@ -246,7 +213,7 @@ static ucs_status_t decode_entries(struct cursor *in, struct stats_tree *tree,
 
         open = name ? stats_tree_add_span(tree, open, cls, name, length) : NULL;
         if (!open)
-            return in->overrun ? UCS_ERR_MESSAGE_TRUNCATED : UCS_ERR_NO_MEMORY;
+            return why_missing(in);
         open->freed = freed;
         decode_row(in, open->values, cls->count);
     } while (open);

@@ -506,7 +506,7 @@ static void read_root(struct walk *walk, spool_ref root)
 {
     size_t visited_size = walk->reader.view.size / SPOOL_WORD / 8 + 1;
 
-    walk->visited = pages_map(visited_size);
+    walk->visited = pages_borrow(visited_size);
     if (!walk->visited)
         reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
     else if (!step_to(walk, root, sizeof(struct stats_node)))
@@ -514,7 +514,7 @@ static void read_root(struct walk *walk, spool_ref root)
     else
         read_node(walk, root, NULL, 1);
     read_phases(walk);
-    pages_unmap(walk->visited, visited_size);
+    pages_return(walk->visited, visited_size);
 }
 
 static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope scope,

@@ -15,7 +15,7 @@ struct stats_adopted_class {
 
 static void drop_index(struct stats_tree *tree)
 {
-    pages_unmap(tree->index, tree->index_room * sizeof(struct stats_entry *));
+    pages_return(tree->index, tree->index_room * sizeof(struct stats_entry *));
     tree->index = NULL;
     tree->index_room = 0;
 }
@@ -67,7 +67,7 @@ static bool build_index(struct stats_tree *tree)
     while (room < 4 * tree->entries)
         room *= 2;
 
-    tree->index = pages_map(room * sizeof(struct stats_entry *));
+    tree->index = pages_borrow(room * sizeof(struct stats_entry *));
     if (!tree->index)
         return false;
 

@@ -70,7 +70,9 @@ ucs_status_t spool_view_open(struct spool_view *view, int directory_fd, const ch
 
 void spool_view_close(struct spool_view *view)
 {
-    if (view->mapped)
+    if (view->is_copy)
+        pages_return((void *)view->base, view->size);
+    else if (view->mapped)
         pages_unmap((void *)view->base, view->size);
     *view = (struct spool_view){0};
 }

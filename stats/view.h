@@ -10,7 +10,8 @@ struct spool_view {
     const char *base;
     size_t size;
     bool alive;  /* its program was still running when the view was opened */
-    bool mapped; /* by spool_view_open */
+    bool mapped; /* by spool_view_open, or as a copy from pages_borrow */
+    bool is_copy;
 };
 
 /* UCS_ERR_NO_ELEM if the spool was never set up, UCS_ERR_UNSUPPORTED if it isn't one of this

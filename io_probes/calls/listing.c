@@ -2,7 +2,7 @@
 
 #include <dirent.h>
 
-struct listing listing_find(int fd)
+static struct listing find_listing(int fd)
 {
     const struct descriptor *known = descriptor_at(fd);
     const struct stats_node *record =
@@ -25,18 +25,30 @@ struct listing listing_find(int fd)
     return listing;
 }
 
+struct listing listing_on(int fd)
+{
+    const struct descriptor *descriptor = descriptor_at(fd);
+    uint64_t stamp = current_stamp();
+    struct stats_node *directory =
+        FOLLOW(descriptor->stamp) == stamp ? LOAD(descriptor->listed) : NULL;
+
+    return directory ? (struct listing){directory, stamp} : find_listing(fd);
+}
+
 void listing_count_call(struct listing listing, uint64_t start, uint64_t listings, uint64_t entries)
 {
-    uint64_t ticks = ticks_between(start, call_end(start));
+    uint64_t ticks = start ? ticks_between(start, call_end(start)) : 0;
     struct stats_update update;
 
     if (!listing.directory || !record_update_begin(&update, listing.directory, listing.stamp))
         return;
 
     stats_add(&update, DIRECTORY_LISTED_ENTRIES_AT, entries);
-    stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
-    breakdown_add_to_directory(&update, CALL_LISTING, listings, ticks);
-    stacks_charge(&update, CALL_LISTING, 0, ticks);
+    if (start) {
+        stats_add(&update, DIRECTORY_UNRECORDED_TIME_AT, ticks);
+        breakdown_add_to_directory(&update, CALL_LISTING, listings, ticks);
+        stacks_charge(&update, CALL_LISTING, 0, ticks);
+    }
     record_update_end(&update);
 }
 

@@ -11,31 +11,31 @@ struct listing {
     uint64_t stamp;
 };
 
-/* The slow half of listing_on. */
-struct listing listing_find(int fd);
+struct listing listing_on(int fd);
 
-HOT_INLINE struct listing listing_on(int fd)
-{
-    const struct descriptor *descriptor = descriptor_at(fd);
-    uint64_t stamp = current_stamp();
-    struct stats_node *directory =
-        FOLLOW(descriptor->stamp) == stamp ? LOAD(descriptor->listed) : NULL;
-
-    return LIKELY(directory) ? (struct listing){directory, stamp} : listing_find(fd);
-}
-
+/* `start` is 0 for a call that wasn't timed. */
 void listing_count_call(struct listing listing, uint64_t start, uint64_t listings,
                         uint64_t entries);
 
-/* An entry that libc had in its buffer, whose call is not timed. */
-HOT_INLINE void listing_count_buffered(struct listing listing)
+/* Counts one entry of an untimed call, if that takes no search and no new shard. It calls nothing,
+ * so its caller has no registers to save. */
+HOT_INLINE bool listing_try_to_count_entry(int fd)
 {
+    const struct descriptor *descriptor = &low_descriptors[(unsigned)fd % LOW_DESCRIPTORS];
+    struct stats_lane *lane = (unsigned)fd < LOW_DESCRIPTORS ? stats_lane_try() : NULL;
     struct stats_update update;
 
-    if (listing.directory && record_update_begin(&update, listing.directory, listing.stamp)) {
+    if (UNLIKELY(!lane))
+        return false;
+
+    struct stats_node *directory =
+        FOLLOW(descriptor->stamp) == ~lane->generation ? LOAD(descriptor->listed) : NULL;
+    bool is_ready = LIKELY(directory) && stats_update_try(&update, lane, directory);
+
+    if (LIKELY(is_ready))
         stats_add(&update, DIRECTORY_LISTED_ENTRIES_AT, 1);
-        record_update_end(&update);
-    }
+    stats_lane_leave(lane);
+    return is_ready;
 }
 
 /* After a getdents that gave `size` bytes. Such a listing counts when it reaches the end. */

@@ -6,8 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-/* How glibc's DIR has begun for decades. It only spares the clock, so if it ever changes, some time
- * is lost and nothing else. */
+/* How glibc's DIR has begun for decades. */
 struct directory_stream {
     int fd;
     int lock;
@@ -78,39 +77,50 @@ INTERPOSE(int, closedir, (DIR * stream))
     return result;
 }
 
-/* 0 if the next entry is in libc's buffer, so that the call isn't worth timing. */
-HOT_INLINE uint64_t clock_if_empty(const DIR *stream)
+/* Whether the next entry is in libc's buffer, so that the call isn't worth timing. */
+HOT_INLINE bool has_entry_ready(const DIR *stream)
 {
     const struct directory_stream *inside = (const void *)stream;
 
-    return LIKELY(LOAD(inside->used) < LOAD(inside->held)) ? 0 : record_clock();
+    return LOAD(inside->used) < LOAD(inside->held);
 }
 
-HOT_INLINE void count_entry(DIR *stream, uint64_t start, bool has_entry)
+/* It gives `entry`. */
+static OUT_OF_LINE void *count_entry(DIR *stream, uint64_t start, void *entry)
 {
-    struct listing listing = listing_on(dirfd(stream));
+    listing_count_call(listing_on(dirfd(stream)), start, 0, entry != NULL);
+    return entry;
+}
 
-    if (UNLIKELY(start))
-        listing_count_call(listing, start, 0, has_entry);
-    else if (LIKELY(has_entry))
-        listing_count_buffered(listing);
+static OUT_OF_LINE void *read_timed(void *(*next)(DIR *), DIR *stream)
+{
+    uint64_t start = record_clock();
+
+    return count_entry(stream, start, next(stream));
+}
+
+HOT_INLINE void *read_entry(void *(*next)(DIR *), DIR *stream)
+{
+    if (UNLIKELY(!has_entry_ready(stream)))
+        return read_timed(next, stream);
+
+    void *entry = next(stream);
+    int fd = ((const struct directory_stream *)stream)->fd;
+
+    return LIKELY(entry && listing_try_to_count_entry(fd)) ? entry : count_entry(stream, 0, entry);
 }
 
 #define READS_ENTRY(name)                                              \
     INTERPOSE(void *, name, (DIR * stream))                            \
     {                                                                  \
-        uint64_t start = clock_if_empty(stream);                       \
-        void *entry = COUNTED(name)(stream);                           \
-                                                                       \
-        count_entry(stream, start, entry != NULL);                     \
-        return entry;                                                  \
+        return read_entry(COUNTED(name), stream);                      \
     }                                                                  \
     INTERPOSE(int, name##_r, (DIR * stream, void *room, void **entry)) \
     {                                                                  \
-        uint64_t start = clock_if_empty(stream);                       \
+        uint64_t start = has_entry_ready(stream) ? 0 : record_clock(); \
         int error = COUNTED(name##_r)(stream, room, entry);            \
                                                                        \
-        count_entry(stream, start, !error && *entry);                  \
+        count_entry(stream, start, error ? NULL : *entry);             \
         return error;                                                  \
     }
 

@@ -78,13 +78,13 @@ ucs_status_t pack_view(const struct pack *pack, size_t place, struct spool_view 
     if (size < sizeof(struct spool_header) || entry->spool_size > PACK_LARGEST_SPOOL)
         return UCS_ERR_UNSUPPORTED;
 
-    uint64_t *words = pages_map(size);
+    uint64_t *words = pages_borrow(size);
     const struct pack_extent *end = (const void *)&pack->words[place];
 
     if (!words)
         return UCS_ERR_NO_MEMORY;
 
-    *view = (struct spool_view){(const char *)words, size, .mapped = true};
+    *view = (struct spool_view){(const char *)words, size, .mapped = true, .is_copy = true};
     for (const struct pack_extent *extent = end - entry->extents; extent < end; extent++) {
         if ((size_t)extent->to + extent->size > entry->spool_size ||
             (size_t)extent->from + extent->size > place) {
