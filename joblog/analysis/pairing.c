@@ -59,18 +59,20 @@ static void add_path(struct buffer *list, struct pairable *path)
     buffer_add(list, &path, sizeof(struct pairable *));
 }
 
-/* A million look-ups would each wait for memory, so the slot of a later path is fetched meanwhile.
- */
-static void look_ahead(const struct round *round, unsigned side, struct pairable *const *each)
+/* A million look-ups would each wait for memory, so the slot of a path that comes soon is fetched
+ * meanwhile. */
+static struct pairable *candidate_at(const struct round *round, unsigned side, size_t at)
 {
     enum { AHEAD = 8 };
-    const struct buffer *list = &round->candidates[side];
+    struct pairable **list = (struct pairable **)round->candidates[side].bytes;
 
-    if ((struct pairable *const *)(list->bytes + list->size) - each > AHEAD)
-        id_table_prefetch(&round->groups, each[AHEAD]->key);
+    if (at >= AHEAD)
+        id_table_prefetch(&round->groups, list[at - AHEAD]->key);
+    return list[at];
 }
 
-/* Afterwards, each group that has paths of both runs starts at a candidate with `matches`. */
+/* Afterwards, each group that has paths of both runs starts at a candidate with `matches`. The
+ * candidates are taken from the last, so that a group has them in their order. */
 static void form_groups(struct round *round)
 {
     for (unsigned side = 0; side < SIDES; side++)
@@ -78,25 +80,25 @@ static void form_groups(struct round *round)
             (*each)->key = key_of((*each)->path, round);
 
     id_table_clear(&round->groups);
-    BUFFER_EACH (struct pairable *, each, &round->candidates[0]) {
-        union id_value *group = id_table_place(&round->groups, (*each)->key);
+    for (size_t at = BUFFER_COUNT(struct pairable *, &round->candidates[0]); at-- > 0;) {
+        struct pairable *path = candidate_at(round, 0, at);
+        union id_value *group = id_table_place(&round->groups, path->key);
 
-        look_ahead(round, 0, each);
         round->candidates[0].failed |= !group;
-        (*each)->matches = NULL;
+        path->matches = NULL;
         if (group) {
-            (*each)->next = group->pointer;
-            group->pointer = *each;
+            path->next = group->pointer;
+            group->pointer = path;
         }
     }
 
-    BUFFER_EACH (struct pairable *, each, &round->candidates[1]) {
-        struct pairable *first = id_table_get(&round->groups, (*each)->key).pointer;
+    for (size_t at = BUFFER_COUNT(struct pairable *, &round->candidates[1]); at-- > 0;) {
+        struct pairable *path = candidate_at(round, 1, at);
+        struct pairable *first = id_table_get(&round->groups, path->key).pointer;
 
-        look_ahead(round, 1, each);
         if (first) {
-            (*each)->next = first->matches;
-            first->matches = *each;
+            path->next = first->matches;
+            first->matches = path;
         }
     }
 }
@@ -110,6 +112,25 @@ static void add_members(struct buffer members[SIDES], struct pairable *first)
             add_path(&members[side], each);
 }
 
+/* Numbered files are mostly in order already. */
+static void sort_by_name(struct buffer *members)
+{
+    struct pairable **list = (struct pairable **)members->bytes;
+
+    for (size_t i = 1; i < BUFFER_COUNT(struct pairable *, members); i++) {
+        if (by_name(&list[i - 1], &list[i]) > 0) {
+            BUFFER_SORT(struct pairable *, members, by_name);
+            return;
+        }
+    }
+}
+
+static void pair(struct pairable *a, struct pairable *b)
+{
+    a->twin = b;
+    b->twin = a;
+}
+
 static void pair_group(struct buffer members[SIDES], struct pairable *first)
 {
     members[0].size = members[1].size = 0;
@@ -117,15 +138,13 @@ static void pair_group(struct buffer members[SIDES], struct pairable *first)
     if (members[0].size != members[1].size)
         return;
 
-    for (unsigned side = 0; first->next && side < SIDES; side++)
-        BUFFER_SORT(struct pairable *, &members[side], by_name);
+    for (unsigned side = 0; side < SIDES; side++)
+        sort_by_name(&members[side]);
 
     struct pairable **match = (struct pairable **)members[1].bytes;
 
-    BUFFER_EACH (struct pairable *, each, &members[0]) {
-        (*each)->twin = *match;
-        (*match++)->twin = *each;
-    }
+    BUFFER_EACH (struct pairable *, each, &members[0])
+        pair(*each, *match++);
 }
 
 static void drop_paired(struct buffer *candidates)
@@ -162,16 +181,22 @@ static void list_singles(struct round *round, struct pairable *const paths[SIDES
     }
 }
 
-/* No ending pairs a path whose last component the other run lacks, so those needn't take part. */
-static void drop_hopeless(struct round *round)
+/* Most paths need no more than a look at their last components. Those that the other run lacks
+ * stay single, and those that each run has once are a pair. Only the rest remain candidates. */
+static void settle_plain_cases(struct round *round)
 {
     round->components = 1;
     form_groups(round);
 
     round->members[0].size = round->members[1].size = 0;
-    BUFFER_EACH (struct pairable *, each, &round->candidates[0])
-        if ((*each)->matches)
+    BUFFER_EACH (struct pairable *, each, &round->candidates[0]) {
+        struct pairable *match = (*each)->matches;
+
+        if (match && (match->next || (*each)->next))
             add_members(round->members, *each);
+        else if (match)
+            pair(*each, match);
+    }
 
     for (unsigned side = 0; side < SIDES; side++) {
         round->candidates[side].size = 0;
@@ -190,7 +215,7 @@ bool pairing_find(struct pairable *const paths[SIDES], const size_t counts[SIDES
         list_singles(&round, paths, counts);
         pair_by_ending(&round, UINT_MAX);
 
-        drop_hopeless(&round);
+        settle_plain_cases(&round);
         for (size_t i = 0; i < COUNT_OF(endings); i++)
             pair_by_ending(&round, endings[i]);
     }
