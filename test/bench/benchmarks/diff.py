@@ -12,11 +12,18 @@ PEER = None
 OTHER_ROWS = 8
 
 
-def make_log(bench: Bench, log: Path, files: int) -> None:
-    """The files are in memory, which is quicker, and in another folder for each log."""
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as data:
-        execute([bench.iotree, "run", "--quiet", "--memory-limit", "2GiB", "--log-name", log,
-                 bench.build("manyfiles"), data, files])
+def make_logs(bench: Bench, folder: Path, files: int) -> list[Path]:
+    """Two runs, each in a folder of its own. To save time, the files are in memory, and the second
+    run finds those of the first."""
+    logs = [folder / "a.darshan", folder / "b.darshan"]
+
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as top:
+        data = Path(tempfile.mkdtemp(dir=top))
+        for log in logs:
+            data = data.rename(data.with_name(log.stem))
+            execute([bench.iotree, "run", "--quiet", "--memory-limit", "2GiB", "--log-name", log,
+                     bench.build("manyfiles"), data, files])
+    return logs
 
 
 def check(text: str, files: int) -> None:
@@ -30,11 +37,13 @@ def check(text: str, files: int) -> None:
         raise Miscount(f"iotree has {rows} pairs of files, not {files}")
 
 
-def cost(bench: Bench, logs: list[Path], files: int) -> tuple[float, float]:
+def cost(bench: Bench, files: int) -> tuple[float, float]:
     """The CPU seconds and the largest resident size in MiB."""
-    with subprocess.Popen([bench.iotree, "diff", *logs], stdout=subprocess.PIPE, text=True) as diff:
-        text = "".join(diff.stdout or ())
-        _, status, usage = os.wait4(diff.pid, 0)
+    with bench.folder() as folder:
+        command: list[str | Path] = [bench.iotree, "diff", *make_logs(bench, folder, files)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as diff:
+            text = "".join(diff.stdout or ())
+            _, status, usage = os.wait4(diff.pid, 0)
 
     if status != 0:
         raise Miscount("iotree diff failed")
@@ -42,18 +51,10 @@ def cost(bench: Bench, logs: list[Path], files: int) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def best_cost(bench: Bench, files: int) -> tuple[float, float]:
-    with bench.folder() as folder:
-        logs = [folder / "a.darshan", folder / "b.darshan"]
-        for log in logs:
-            make_log(bench, log, files)
-        return min(cost(bench, logs, files) for _ in range(bench.repeats))
-
-
 def measure(bench: Bench) -> Iterator[Measure]:
     files = 10_000 if bench.quick else 1_000_000
-    few_seconds, few_mib = best_cost(bench, files // 10)
-    seconds, mib = best_cost(bench, files)
+    few_seconds, few_mib = cost(bench, files // 10)
+    seconds, mib = cost(bench, files)
 
     yield Measure(f"comparing two logs of {files:,} files", "s", seconds)
     yield Measure(f"the same, over that of {files // 10:,}", "times", seconds / few_seconds)
