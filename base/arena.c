@@ -7,7 +7,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 8 << 20 };
+/* A smaller block is quicker in small pages, which other programs have just used and left warm. */
+enum { SMALLEST_IN_HUGE_PAGES = 4 << 20, LARGEST_BLOCK = 8 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -26,8 +27,8 @@ static bool add_block(struct arena *arena, size_t needed)
     if (!block)
         return false;
 
-    /* Blocks fill from end to end, and faults on small pages would be most of the cost. */
-    if (size >= HUGE_PAGE)
+    /* Blocks fill from end to end, and a fault for each page would be most of the cost. */
+    if (size >= SMALLEST_IN_HUGE_PAGES)
         SYSCALL(madvise, block, size, MADV_HUGEPAGE);
     else if (size > PAGES_BLOCK)
         SYSCALL(madvise, block, size, MADV_POPULATE_WRITE);
@@ -36,12 +37,6 @@ static bool add_block(struct arena *arena, size_t needed)
     arena->newest = block;
     arena->used = sizeof *block;
     return true;
-}
-
-void arena_expect(struct arena *arena, size_t size)
-{
-    if (size >= HUGE_PAGE / 2 && !arena->newest)
-        add_block(arena, HUGE_PAGE - sizeof(struct arena_block));
 }
 
 void *arena_allocate(struct arena *arena, size_t size)

@@ -13,9 +13,6 @@ struct arena {
 /* Zeroed and aligned to 8 bytes; NULL when there is no room. */
 void *arena_allocate(struct arena *arena, size_t size);
 
-/* A hint that an empty arena is about to take so many bytes. */
-void arena_expect(struct arena *arena, size_t size);
-
 /* A copy of `length` bytes with a NUL after them; NULL when there is no room. */
 char *arena_copy_text(struct arena *arena, const char *text, size_t length);
 

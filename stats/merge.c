@@ -51,6 +51,12 @@ static bool merge_top4(uint64_t *into, const uint64_t *from)
     struct stats_frequency list[STATS_TOP4_VALUES];
     size_t length = 0;
 
+    /* Ranks mostly have one value each, and the same. */
+    if (into[0] == from[0] && !into[4 + 1] && !from[4 + 1]) {
+        into[4] += from[4];
+        return false;
+    }
+
     for (size_t i = 0; i < 4; i++) {
         stats_frequency_add(list, &length, STATS_TOP4_VALUES,
                             (struct stats_frequency){into[i], into[4 + i]});

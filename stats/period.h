@@ -29,6 +29,8 @@ struct stats_scope {
      */
     bool counters_only;
 
+    bool skips_untouched; /* no entry is made for a leaf that has no counts in these epochs */
+
     spool_ref top; /* the node to begin at, if it isn't the root */
 };
 

@@ -479,14 +479,18 @@ static void read_node(struct walk *walk, spool_ref ref, struct stats_entry *pare
     if (parent && walk->scope.counters_only && (cls->flags & STATS_ONLY_IN_LOGS))
         return;
 
+    struct shard_list shards = list_shards(walk, node, cls);
+
+    if (walk->scope.skips_untouched && (cls->flags & STATS_BY_PERIOD) && shards.count == 0 &&
+        !FOLLOW(node->first_child))
+        return;
+
     struct stats_entry *entry = stats_tree_add_span(walk->tree, parent, cls, node->name, length);
     if (!entry) {
         reader_fail(&walk->reader, UCS_ERR_NO_MEMORY);
         return;
     }
     entry->freed = LOAD(node->flags) & NODE_FREED;
-
-    struct shard_list shards = list_shards(walk, node, cls);
 
     read_row(walk, shards, cls, entry->values);
     read_events(walk, shards, walk->tree, entry);
@@ -529,10 +533,6 @@ static ucs_status_t read_tree(const struct spool_view *view, struct stats_scope 
 
     walk.ns_per_tick = clock_tick_length(walk.origin, now);
     tree->unix_ns = now.unix_ns;
-
-    /* A row has all of a class's counters, and takes about twice its shard's room. */
-    if (!scope.top)
-        arena_expect(&tree->memory, 2 * LOAD(header->reserved));
     walk.series_words_left = 2 * (view->size / SPOOL_WORD);
 
     if (buffer_reserve(&walk.frequencies, MOST_FREQUENCIES * sizeof(struct stats_frequency)))

@@ -51,13 +51,25 @@ void folding_within_mpi(bool is_within)
     is_within_mpi = is_within;
 }
 
+/* Each of those patterns has one of these, which are quicker to look for. */
+static bool may_be_mpis(const char *path)
+{
+    static const char *const marks[] = {"/dev/shm/", "/ompi.",     "/prte",
+                                        "pmix",      ".locktest.", ".shfp."};
+
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strstr(path, marks[i]))
+            return true;
+    return false;
+}
+
 /* A standard stream stays the program's, whoever uses it first. */
 static bool is_mpis_own(const char *path, int fd)
 {
     static const struct text_list patterns = {(const char **)mpi_patterns, COUNT_OF(mpi_patterns)};
 
     return (is_within_mpi && (fd < 0 || fd > STDERR_FILENO)) ||
-           patterns_first_match(&patterns, path);
+           (may_be_mpis(path) && patterns_first_match(&patterns, path));
 }
 
 const char *folding_prefix(const char *path, int fd)

@@ -23,7 +23,7 @@ enum { UNKNOWN_PLACE = -1, OWN_POINTER = -2 };
 
 /* Until count_call, the access's offset counts elements of the view. Some libraries divide by the
  * size of a view, so an empty one is not asked about. */
-static struct mpi_access begin(mpi_handle handle, enum direction direction, int64_t place)
+HOT_INLINE struct mpi_access begin(mpi_handle handle, enum direction direction, int64_t place)
 {
     struct mpi_file *file = mpi_file_find(handle);
 
@@ -41,7 +41,7 @@ static void locate(struct mpi_access *access)
         access->offset = UNKNOWN_PLACE;
 }
 
-static void add_time(const struct stats_update *update, const struct mpi_access *access)
+HOT_INLINE void add_time(const struct stats_update *update, const struct mpi_access *access)
 {
     if (access->direction == IO_READ)
         record_span(update, BUSY_READING, MPIIO_F_READ_TIME_AT, MPIIO_F_READ_START_TIMESTAMP_AT,
@@ -52,7 +52,7 @@ static void add_time(const struct stats_update *update, const struct mpi_access 
     stacks_charge_library(update, IN_MPIIO, access->start, access->end);
 }
 
-static bool begin_update(struct stats_update *update, const struct mpi_access *access)
+HOT_INLINE bool begin_update(struct stats_update *update, const struct mpi_access *access)
 {
     if (!record_update_begin(update, access->file->node, access->file->stamp))
         return false;
@@ -64,19 +64,35 @@ static bool begin_update(struct stats_update *update, const struct mpi_access *a
     return false;
 }
 
-/* An access spans the wider of its extent in memory and its stretch of the file's view. */
-static void measure(struct mpi_access *access, int64_t count, mpi_handle type)
-{
-    int64_t size = 0;
-    int64_t lower = 0;
-    int64_t extent = 0;
+struct type_facts {
+    mpi_handle type;
+    unsigned constructor;
+    int64_t size;
+    int64_t extent;
+};
 
-    mpi.Type_size_x(type, &size);
-    mpi.Type_get_extent_x(type, &lower, &extent);
-    access->bytes = (uint64_t)count * (uint64_t)size;
+/* A named type is never freed, so what is known of the last one stays true. */
+static const struct type_facts *facts_of(mpi_handle type)
+{
+    static THREAD_LOCAL struct type_facts last;
+    int64_t lower = 0;
+
+    if (last.type == type && last.constructor == MPIIO_TYPE_NAMED)
+        return &last;
+
+    last = (struct type_facts){.type = type, .constructor = mpi_constructor_of(type)};
+    mpi.Type_size_x(type, &last.size);
+    mpi.Type_get_extent_x(type, &lower, &last.extent);
+    return &last;
+}
+
+/* An access spans the wider of its extent in memory and its stretch of the file's view. */
+static void measure(struct mpi_access *access, int64_t count, const struct type_facts *type)
+{
+    access->bytes = (uint64_t)count * (uint64_t)type->size;
 
     double in_file = (double)access->bytes * access->file->spread;
-    double in_memory = (double)count * (double)extent;
+    double in_memory = (double)count * (double)type->extent;
     double span = in_file > in_memory ? in_file : in_memory;
 
     access->span = span < 0x1p63 ? (uint64_t)span : UINT64_MAX;
@@ -93,17 +109,17 @@ static bool count_call(struct mpi_access *access, int result, enum manner manner
         return false;
 
     /* With nothing to move, libraries accept even the null datatype, which can't be asked about. */
-    unsigned constructor = count > 0 ? mpi_constructor_of(type) : 0;
+    const struct type_facts *facts = count > 0 ? facts_of(mpi_plain(&mpi, type)) : NULL;
 
-    if (count > 0)
-        measure(access, count, type);
+    if (facts)
+        measure(access, count, facts);
     locate(access);
     if (!begin_update(&update, access))
         return false;
 
     stats_add_after(&update, manner, access->direction, 1);
-    if (count > 0)
-        mpi_add_constructor(&update, constructor);
+    if (facts)
+        mpi_add_constructor(&update, facts->constructor);
     add_time(&update, access);
     record_update_end(&update);
     return true;

@@ -61,7 +61,8 @@ static ucs_status_t read_program(const struct spool_view *view, bool is_sealed,
 {
     const struct stats_scope scope = {.first_epoch = is_sealed ? STATS_LATE_EPOCH : STATS_NO_EPOCH,
                                       .last_epoch = STATS_LATE_EPOCH,
-                                      .epochs = &program->epochs};
+                                      .epochs = &program->epochs,
+                                      .skips_untouched = is_sealed};
     ucs_status_t status = stats_snapshot_of(view, scope, &program->whole);
 
     uint64_t end =

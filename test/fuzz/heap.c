@@ -11,11 +11,6 @@ struct arena_block {
     uint64_t words[];
 };
 
-void arena_expect(struct arena *arena, size_t size)
-{
-    (void)arena, (void)size;
-}
-
 void *arena_allocate(struct arena *arena, size_t size)
 {
     struct arena_block *block = size > SIZE_MAX / 2 ? NULL : calloc(1, sizeof *block + size);
