@@ -25,6 +25,12 @@ static inline bool path_is_within(const char *path, const char *directory)
     return strncmp(path, directory, length) == 0 && (path[length] == '/' || !path[length]);
 }
 
+/* The same for a mount point, which may be the root. */
+static inline bool path_is_under_mount(const char *path, const char *point)
+{
+    return strcmp(point, "/") == 0 || path_is_within(path, point);
+}
+
 /* Where the base name of a command's first word begins. */
 static inline const char *command_program(const char *command)
 {

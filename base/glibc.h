@@ -34,6 +34,10 @@ static inline void *glibc_function(void **cache, enum glibc_part part, const cha
     return LIKELY(function) ? function : glibc_find(cache, part, name);
 }
 
+/* libc's clone, under the name that is not interposed. */
+int libc_clone(int (*function)(void *), void *stack, int flags, void *argument,
+               ...) __asm__("__clone");
+
 /* What only some releases of libc.so.6 have, or NULL. Any thread or signal handler may call it. */
 void *glibc_optional(const char *name);
 

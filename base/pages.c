@@ -6,8 +6,6 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { SMALLEST_PAGE = 4096 };
-
 /* Addresses that one thread gives up may go to another. The kernel orders the two, but
  * ThreadSanitizer doesn't see our system calls, and learns the order from this word. */
 static uint32_t releases;

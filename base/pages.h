@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+enum { SMALLEST_PAGE = 4096 };
+
 /* Both give NULL when there is no room; a failed resize leaves the old pages in place. */
 void *pages_map(size_t size);
 void *pages_resize(void *pages, size_t size, size_t new_size);

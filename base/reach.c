@@ -1,12 +1,11 @@
 #include "base/reach.h"
 
+#include "base/pages.h"
 #include "base/syscall.h"
 
 #include <errno.h>
 #include <linux/futex.h>
 #include <string.h>
-
-enum { SMALLEST_PAGE = 4096 };
 
 /* This operation compares a word and then moves no waiters. Every seccomp filter allows futex. */
 static bool has_page_of(struct reach *reach, uintptr_t address)

@@ -8,6 +8,7 @@
 #include "cli/doctor/doctor.h"
 #include "cli/run/environment.h"
 #include "config/code_paths.h"
+#include "config/preload.h"
 #include "config/system_paths.h"
 #include "io_probes/hdf5/abi.h"
 #include "io_probes/mpi/abi.h"
@@ -176,7 +177,7 @@ static bool check_preloading(struct load load)
     command_add_prefix(&probes);
     load.preload = BUFFER_JOIN(&probes, "/lib/" PROBES_FILE);
 
-    bool loads = strpbrk(load.preload, " :") || loader_list(&load, &answer);
+    bool loads = strpbrk(load.preload, PRELOAD_SEPARATORS) || loader_list(&load, &answer);
 
     if (!loads) {
         doctor_say(HEALTH_FAIL, "program", "it refuses the probes: %s", buffer_text(&answer));

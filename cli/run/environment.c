@@ -2,9 +2,11 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/listing.h"
 #include "cli/aside.h"
 #include "cli/command.h"
 #include "config/path_patterns.h"
+#include "config/preload.h"
 #include "transport/address.h"
 
 #include <errno.h>
@@ -13,9 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* The loader splits LD_PRELOAD at these, and has no way to quote them. */
-static const char separators[] = " :";
 
 static bool find_library(struct buffer *path)
 {
@@ -32,7 +31,7 @@ static bool find_library(struct buffer *path)
 
 static bool add_link_to(struct buffer *list, const char *library, const char *folder)
 {
-    if (strpbrk(folder, separators)) {
+    if (strpbrk(folder, PRELOAD_SEPARATORS)) {
         command_error("can't preload %s: set IOTREE_SPOOL_DIR to a path without spaces or colons",
                       library);
         return false;
@@ -48,33 +47,20 @@ static bool add_link_to(struct buffer *list, const char *library, const char *fo
 
 static bool start_list(struct buffer *list, const char *library, const char *folder)
 {
-    if (strpbrk(library, separators))
+    if (strpbrk(library, PRELOAD_SEPARATORS))
         return add_link_to(list, library, folder);
 
     buffer_add_text(list, library);
     return true;
 }
 
-/* Of any installation: two copies of the probes would count every call twice. */
-static bool is_our_library(const char *path, size_t length)
-{
-    const char *slash = memrchr(path, '/', length);
-    const char *name = slash ? slash + 1 : path;
-    size_t name_length = (size_t)(path + length - name);
-
-    return name_length == strlen(PROBES_FILE) && memcmp(name, PROBES_FILE, name_length) == 0;
-}
-
 static void add_users_libraries(struct buffer *list, const char *paths)
 {
-    while (paths && *paths) {
-        size_t length = strcspn(paths, separators);
-
-        if (length > 0 && !is_our_library(paths, length)) {
+    for (; paths && *paths; paths = preload_next(paths)) {
+        if (preload_length(paths) > 0 && !preload_starts_with(paths, PROBES_FILE)) {
             buffer_add_text(list, list->size ? ":" : "");
-            buffer_add(list, paths, length);
+            buffer_add(list, paths, preload_length(paths));
         }
-        paths += length + (paths[length] != '\0');
     }
 }
 
@@ -111,16 +97,9 @@ bool environment_join_job(const char *folder, bool preloads)
     return joined;
 }
 
-static void add_absolute(struct buffer *value, const char *path, const char *here)
+static void add_absolute(struct buffer *value, const char *path)
 {
-    if (path[0] != '/' && *here) {
-        buffer_add_text(value, here);
-        if (strcmp(path, ".") == 0)
-            path = "";
-        else if (strcmp(here, "/") != 0)
-            buffer_add_char(value, '/');
-    }
-    buffer_add_text(value, path);
+    path_add_absolute(value, path);
 
     /* A variable is trimmed when it is read, and "folder /" isn't. */
     if (span_trim(span_of(buffer_text(value))).length < value->size)
@@ -137,7 +116,7 @@ static void spell_setting(struct buffer *value, const struct setting *setting, c
         return;
 
     if (setting->type->is_path)
-        add_absolute(value, source->text, here);
+        add_absolute(value, source->text);
     else if (setting->type == &destinations_type)
         destinations_spell(value, field, here);
     else if (setting->type->has_path_patterns && ((const struct text_list *)field)->count)

@@ -3,6 +3,7 @@
 #include "base/affix.h"
 #include "base/digits.h"
 #include "base/listing.h"
+#include "config/preload.h"
 #include "config/quantity.h"
 #include "config/table.h"
 #include "config/variables.h"
@@ -22,8 +23,6 @@
  * starts in, come a newline, the length of its name, a space and the name. */
 #define MARKER RESTORED_VARIABLE "="
 #define PREFIXED "+"
-
-static const char separators[] = " :";
 
 /* Constant once `is_kept` is set. */
 static const char *library;
@@ -55,27 +54,11 @@ static char *const *find(char *const *variables, const char *entry)
     return found;
 }
 
-/* Of any installation: two copies of the probes would count every call twice. */
-static bool is_library(const char *path, size_t length)
-{
-    const char *slash = memrchr(path, '/', length);
-    const char *name = slash ? slash + 1 : path;
-    const char *ours = path_base(library);
-
-    return (size_t)(path + length - name) == strlen(ours) && starts_with(name, ours);
-}
-
-static const char *next_path(const char *path)
-{
-    path += strcspn(path, separators);
-    return path + (*path != '\0');
-}
-
 static bool lists_library(char *const *preload)
 {
     for (const char *path = preload ? *preload + strlen(PRELOAD) : ""; *path;
-         path = next_path(path))
-        if (is_library(path, strcspn(path, separators)))
+         path = preload_next(path))
+        if (preload_starts_with(path, path_base(library)))
             return true;
     return false;
 }
@@ -114,10 +97,10 @@ static void add_without_library(struct builder *builder, const char *preload)
 {
     bool has_begun = false;
 
-    for (const char *path = preload + strlen(PRELOAD); *path; path = next_path(path)) {
-        size_t length = strcspn(path, separators);
+    for (const char *path = preload + strlen(PRELOAD); *path; path = preload_next(path)) {
+        size_t length = preload_length(path);
 
-        if (length == 0 || is_library(path, length))
+        if (length == 0 || preload_starts_with(path, path_base(library)))
             continue;
 
         if (has_begun)
@@ -213,7 +196,7 @@ static bool needs(char *const *variables, struct heritage heritage)
 
     if (heritage.change == HERITAGE_WITHHOLD)
         return is_listed;
-    if (runtime_settings.disable || strpbrk(library, separators))
+    if (runtime_settings.disable || strpbrk(library, PRELOAD_SEPARATORS))
         return false;
     return heritage.phase || !is_listed ||
            (*runtime_settings.job && !find(variables, JOB_VARIABLE "="));

@@ -3,6 +3,7 @@
 #include "base/affix.h"
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/glibc.h"
 #include "base/listing.h"
 #include "base/lock.h"
 #include "base/names.h"
@@ -173,10 +174,6 @@ static void environment_reach_remote_ranks(void)
 /* Has `iotree finish` write a job's log, without the program noticing. */
 
 enum { STACK_SIZE = 64 << 10 };
-
-/* libc's clone, under the name that is not interposed. */
-int libc_clone(int (*function)(void *), void *stack, int flags, void *argument,
-               ...) __asm__("__clone");
 
 struct errand {
     const char *arguments[5];

@@ -1,5 +1,6 @@
 /* The MPI-IO calls that move no data: open, close, sync, set_info and set_view. */
 #include "base/buffer.h"
+#include "io_probes/files/object.h"
 #include "io_probes/files/path.h"
 #include "io_probes/mpi/file.h"
 
@@ -10,15 +11,11 @@ static void note_hint(struct stats_node *record, const char *text)
 {
     static struct stats_kind hints = {.cls = &hint_class};
     struct stats_lane *lane = LOAD(spool.crowded) ? NULL : runtime_enter();
-    spool_ref ref = FOLLOW(record->first_child);
 
     if (!lane)
         return;
 
-    while (ref && strcmp(((const struct stats_node *)spool_at(ref))->name, text) != 0)
-        ref = ((const struct stats_node *)spool_at(ref))->next;
-    if (!ref)
-        stats_node_add(lane, &hints, record, text, strlen(text), NULL);
+    stats_node_child(lane, &hints, record, text);
     stats_lane_leave(lane);
 }
 
@@ -46,19 +43,6 @@ static bool has_hints(mpi_handle info)
     return mpi_plain(&mpi, info) != mpi.no_info;
 }
 
-static struct stats_node *record_of_name(const char *name)
-{
-    struct stats_lane *lane = runtime_enter();
-
-    if (!lane)
-        return NULL;
-
-    struct stats_node *node = record_of_path(lane, LAYER_MPIIO, AT_FDCWD, name, -1);
-
-    stats_lane_leave(lane);
-    return is_record(node) ? node : NULL;
-}
-
 /* Only the first rank of the communicator asks, to spare the file system's metadata server. */
 static void note_inode(const struct stats_update *update, const char *name)
 {
@@ -78,7 +62,8 @@ INTERPOSE_MPI(File_open,
     int result = next(comm, name, mode, info, handle);
     uint64_t end = clock_ticks();
     const char *path = result == MPI_OK ? path_without_driver(name) : NULL;
-    struct stats_node *node = path ? record_of_name(path) : NULL;
+    struct object file;
+    struct stats_node *node = path && object_name_file(&file, LAYER_MPIIO, path) ? file.node : NULL;
     struct stats_update update;
     int rank = 0;
     int size = 0;
@@ -93,7 +78,7 @@ INTERPOSE_MPI(File_open,
     if (rank == 0 && has_hints(info))
         note_hints(node, info);
 
-    if (record_update_begin(&update, node, current_stamp())) {
+    if (record_update_begin(&update, node, file.stamp)) {
         stats_add(&update, size == 1 ? MPIIO_INDEP_OPENS_AT : MPIIO_COLL_OPENS_AT, 1);
         stats_add(&update, MPIIO_HINTS_AT, has_hints(info));
         stats_set(&update, MPIIO_MODE_AT, mpi_logged_mode(&mpi, mode));

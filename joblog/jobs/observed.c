@@ -83,8 +83,7 @@ static struct stats_entry *row_of(struct stats_tree *process, const char *path)
     struct stats_entry *holder = NULL;
 
     STATS_EACH_CHILD (mount, process->root)
-        if (stats_entry_is(mount, &mount_class) &&
-            (strcmp(mount->name, "/") == 0 || path_is_within(path, mount->name)) &&
+        if (stats_entry_is(mount, &mount_class) && path_is_under_mount(path, mount->name) &&
             (!holder || strlen(mount->name) > strlen(holder->name)))
             holder = mount;
 

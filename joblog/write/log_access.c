@@ -1,6 +1,7 @@
 #include "joblog/write/log_access.h"
 
 #include "base/clock.h"
+#include "base/glibc.h"
 #include "base/listing.h"
 #include "base/lock.h"
 #include "base/pages.h"
@@ -21,10 +22,6 @@
  * exports stat only from 2.33 on, so its calls are raw. */
 
 enum { STACK_SIZE = 64 << 10 };
-
-/* libc's clone, under the name that is not interposed. */
-int libc_clone(int (*function)(void *), void *stack, int flags, void *argument,
-               ...) __asm__("__clone");
 
 struct wish {
     const char *path;

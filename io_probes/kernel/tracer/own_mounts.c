@@ -59,8 +59,7 @@ bool own_mounts_may_hold(const struct traced_thread *thread, const char *path)
     if (has_any)
         list_served(thread_proc_id(thread), &points);
     EACH_STRING (point, &points)
-        may |=
-            (strcmp(point, "/") == 0 || path_is_within(path, point)) && !was_there(thread, point);
+        may |= path_is_under_mount(path, point) && !was_there(thread, point);
 
     buffer_free(&points);
     return may;

@@ -37,20 +37,13 @@ struct reduction {
 /* An MPI operation has no argument to say what its rows are. */
 static const struct stats_class *class_being_reduced;
 
-static bool is_used(const struct stats_entry *file)
-{
-    for (uint32_t i = 0; i < file->cls->count; i++)
-        if (file->values[i])
-            return true;
-    return false;
-}
-
 static void list_mount(struct reduction *work, struct stats_entry *mount)
 {
     STATS_EACH_CHILD (file, mount) {
         const struct module *module = module_of_entry(file);
 
-        if (!module || file->cls->count != module->cls->count || !is_used(file))
+        if (!module || file->cls->count != module->cls->count ||
+            row_is_zero(file->values, file->cls->count))
             continue;
 
         /* Equal keys must be of one module, on every rank. */
