@@ -1,12 +1,11 @@
 """For the tests of how job folders become logs: private folders, and what is left in them."""
-import json
 import os
 import re
 from pathlib import Path
 
 import pytest
 
-from product import Iotree, run
+from product import run
 
 LOGS = Path("../logs")
 SPOOLS = Path("../spools")
@@ -39,10 +38,6 @@ def only_log():
     (name,) = os.listdir(LOGS)
     assert name.endswith(".darshan")
     return LOGS / name
-
-
-def summary(log):
-    return json.loads(Iotree()("summary", "--json", log).stdout)
 
 
 def bytes_by_rank(log, name):

@@ -1,4 +1,4 @@
-"""For the tests of what the kernel and the observer tell: a job's document, and a long wait."""
+"""A job's document, and a long wait for the tests of what the kernel and the observer tell."""
 import fcntl
 import json
 import re

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from counting import PRELOADED
-from jobs import LOGS, WRITTEN, job_folders, only_log, private_folders, summary
+from jobs import LOGS, WRITTEN, job_folders, only_log, private_folders
 from product import run
 from ranks import ANYWHERE, Log, Mpi
+from summaries import summary
 
 __all__ = ["private_folders"]
 

@@ -8,6 +8,7 @@ import pytest
 from product import PATIENCE, run
 from summaries import HELD, HELPERS, holding, summary
 from tools import need
+from users import without_ptrace
 
 
 def test_attach_tells_the_waits_and_bytes_from_then_on(iotree, compile_c):
@@ -63,10 +64,9 @@ def test_attach_names_what_is_wrong(iotree, words, status, cause):
 
 
 def test_attach_says_when_proc_refuses(iotree):
-    unprivileged = [need("setpriv"), "--bounding-set=-sys_ptrace"] if os.geteuid() == 0 else []
     hides = "import ctypes, sys; ctypes.CDLL(None).prctl(4, 0); print(flush=True); sys.stdin.read()"
 
     with subprocess.Popen([sys.executable, "-c", hides], stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as job:
         job.stdout.readline()
-        assert "/proc refuses" in run(*unprivileged, iotree, "attach", job.pid, status=1).stderr
+        assert "/proc refuses" in run(*without_ptrace(), iotree, "attach", job.pid, status=1).stderr

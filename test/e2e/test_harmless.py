@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from counting import PRELOADED
-from jobs import SPOOLS, WRITTEN, in_namespaces, job_folders, only_log, private_folders, summary
+from jobs import SPOOLS, WRITTEN, in_namespaces, job_folders, only_log, private_folders
 from product import Iotree, run, wait_until
 from ranks import Log
+from summaries import summary
 from tools import need
 
 __all__ = ["private_folders"]

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from counting import LINKED
-from jobs import summary
 from product import PATIENCE, REPOSITORY, Iotree, run
 from site_logs import figures, groups, plant
+from summaries import summary
 
 
 def select(query, index="index"):

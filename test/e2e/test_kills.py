@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from jobs import (LOGS, SPOOLS, WRITTEN, has_ended, job_folders, only_log, private_folders, summary)
+from jobs import LOGS, SPOOLS, WRITTEN, has_ended, job_folders, only_log, private_folders
 from product import wait_until
 from ranks import Log
+from summaries import summary
 
 __all__ = ["private_folders"]
 

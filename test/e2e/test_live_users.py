@@ -13,14 +13,14 @@ import pytest
 
 from collecting import collecting
 from counting import started
-from product import BUILD, PATIENCE, REPOSITORY, environment, run, wait_until
+from product import PATIENCE, REPOSITORY, environment, run, wait_until
 from test_live_access import make_certificate
 from test_live_loads import elsewhere, mount_of  # noqa: F401
 from test_live_page import column
 from test_prometheus import prometheus
 from test_top import eventually, matching, top  # noqa: F401
 from tools import need
-from users import as_user
+from users import as_user, copy_build, make_folder
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can be a second user")
 
@@ -46,13 +46,9 @@ class Site:
 
     def __init__(self, folder, prober):
         self.folder, self.spools, self.jobs = folder, folder / "spools", []
-        folder.chmod(0o1777)
-        self.spools.mkdir()
-        self.spools.chmod(0o1777)
-        shutil.copytree(BUILD / "bin", folder / "bin")
-        shutil.copytree(BUILD / "lib", folder / "lib", ignore=shutil.ignore_patterns("python"))
-        shutil.copy(prober, folder / "bin")
-        run("chmod", "-R", "a+rX", folder / "bin", folder / "lib")
+        copy_build(folder)
+        make_folder(self.spools, 0o1777)
+        Path(shutil.copy(prober, folder / "bin")).chmod(0o755)
 
     def iotree_of(self, user):
         need("setpriv")

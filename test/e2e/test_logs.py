@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from product import REPOSITORY, Parsed, run
+from summaries import summary
 
 READERS = ["parse", "summary", "show"]
 STORED_LOG = REPOSITORY / "test/fixtures/demo-0.1.0.darshan"
@@ -69,10 +70,6 @@ def rows_of(text):
     return [line for line in text.split("\n") if line and not line.startswith("#")]
 
 
-def summary_of(iotree, log):
-    return json.loads(iotree("summary", "--json", log).stdout)
-
-
 def shown(iotree, *arguments):
     """{name, with its indentation: bytes written} for the lines of `iotree show`."""
     lines = iotree("show", *arguments).stdout.splitlines()[1:]
@@ -114,15 +111,15 @@ def test_summary_fits_a_screen_in_human_units(iotree, job):
     assert "Note:" not in text
 
 
-def test_summary_json_has_exact_numbers(iotree, job, work):
-    summary = summary_of(iotree, job.log)
-    directories = {entry["path"]: entry for entry in summary["busiest_directories"]}
+def test_summary_json_has_exact_numbers(job, work):
+    document = summary(job.log)
+    directories = {entry["path"]: entry for entry in document["busiest_directories"]}
 
-    assert summary["layers"]["posix"]["bytes_written"] == 385 * 4096
-    assert summary["layers"]["stdio"]["bytes_written"] == 10
-    assert summary["processes"]["total"] == summary["processes"]["succeeded"] == 2
+    assert document["layers"]["posix"]["bytes_written"] == 385 * 4096
+    assert document["layers"]["stdio"]["bytes_written"] == 10
+    assert document["processes"]["total"] == document["processes"]["succeeded"] == 2
     assert directories[f"{work}/out"]["bytes_written"] == 384 * 4096
-    assert 0 < summary["busiest_process"]["io_share"] <= 1
+    assert 0 < document["busiest_process"]["io_share"] <= 1
 
 
 def test_summary_goes_on_after_a_bad_log(iotree):
@@ -145,12 +142,12 @@ def test_summary_says_that_a_command_was_not_probed(iotree, profile, compile_c):
     log = profile(compile_c("int main(void) { return 0; }", "-static")).log
 
     assert "Note: the command could not be probed" in iotree("summary", log).stdout
-    assert "static" in summary_of(iotree, log)["unprobed"]
+    assert "static" in summary(log)["unprobed"]
 
 
 def test_system_prefixes_have_a_line_of_their_own(iotree, profile):
     job = profile("cat", "/etc/passwd")
-    system = summary_of(iotree, job.log)["layers"]["system"]
+    system = summary(job.log)["layers"]["system"]
 
     assert system["bytes_read"] >= os.path.getsize("/etc/passwd")
     assert not [row for row in job.rows if row.name.startswith("/etc")]
@@ -196,7 +193,7 @@ def test_show_totals_only_what_the_filter_matches(iotree, job, work):
 
 def test_hostile_names_stay_text(iotree, hostile_job, work):
     assert set(hostile_job.counters) == set(HOSTILE_NAMES.values())
-    assert summary_of(iotree, hostile_job.log)["scheduler_job_id"] == r"7.a=b\x0ac"
+    assert summary(hostile_job.log)["scheduler_job_id"] == r"7.a=b\x0ac"
     assert {name.strip() for name in shown(iotree, hostile_job.log)} > set(HOSTILE_NAMES.values())
 
     for command in READERS:
@@ -218,13 +215,13 @@ def test_tables_print_names_beyond_ascii_in_any_locale(iotree, work, locale):
 
 
 def test_a_log_of_the_first_release_opens_whole(iotree):
-    summary = summary_of(iotree, STORED_LOG)
+    document = summary(STORED_LOG)
     files = Parsed(iotree("parse", STORED_LOG).stdout).files("/tmp/demo")
 
     assert files["data/zeros"]["POSIX_BYTES_WRITTEN"] == 65536
     assert files["sum.txt"]["STDIO_BYTES_WRITTEN"] == 45
-    assert summary["processes"]["total"] == summary["processes"]["succeeded"] == 3
-    assert summary["layers"]["system"]["bytes_read"] > 0
+    assert document["processes"]["total"] == document["processes"]["succeeded"] == 3
+    assert document["layers"]["system"]["bytes_read"] > 0
     assert shown(iotree, "--filter", "zeros", STORED_LOG)["/tmp/demo/data/"] == "64.0 KiB"
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from counting import COUNTED, LINKED
-from jobs import LOGS, WRITTEN, bytes_by_rank, private_folders, summary
+from jobs import LOGS, WRITTEN, bytes_by_rank, private_folders
 from made_logs import MadeLog, posix
 from product import REPOSITORY, Iotree, Parsed, run
 from ranks import Log
+from summaries import summary
 
 __all__ = ["private_folders"]
 

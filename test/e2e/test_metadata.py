@@ -1,5 +1,4 @@
 """Metadata calls by directory and kind, failures by errno, and latencies, against known counts."""
-import json
 import sys
 from collections import Counter
 from pathlib import Path
@@ -9,6 +8,7 @@ import pytest
 from counting import dumps
 from product import run
 from ranks import Mpi
+from summaries import summary
 
 PREAMBLE = r"""
 #include <dirent.h>
@@ -137,14 +137,10 @@ def folder(work):
     return str(work / "d")
 
 
-def summary_of(iotree, log):
-    return json.loads(iotree("summary", "--json", log).stdout)
-
-
-def counts_in(summary, folder):
-    (directory,) = [each for each in summary["metadata_directories"] if each["path"] == folder]
+def counts_in(document, folder):
+    (directory,) = [each for each in document["metadata_directories"] if each["path"] == folder]
     return ({kind: cost["calls"] for kind, cost in directory["kinds"].items()},
-            {each["what"]: each["calls"] for each in summary["failures"]
+            {each["what"]: each["calls"] for each in document["failures"]
              if each["directory"] == folder},
             directory["listed_entries"])
 
@@ -155,11 +151,11 @@ def nodes(node):
         yield from nodes(child)
 
 
-def test_every_kind_is_counted_in_the_trailer_and_in_dumps(iotree, profile, compile_c, folder):
+def test_every_kind_is_counted_in_the_trailer_and_in_dumps(profile, compile_c, folder):
     job = profile(compile_c(EVERY_KIND), env={"IOTREE_STATS_DEST": "file:../dump:json"})
-    summary = summary_of(iotree, job.log)
+    document = summary(job.log)
 
-    assert counts_in(summary, folder) == (CALLS, FAILURES, 15)
+    assert counts_in(document, folder) == (CALLS, FAILURES, 15)
     assert not any("absent" in row.name for row in job.rows)
 
     (root,) = dumps("../dump")
@@ -172,26 +168,26 @@ def test_every_kind_is_counted_in_the_trailer_and_in_dumps(iotree, profile, comp
     assert len(list(nodes(root))) < 100
 
 
-def test_latencies_have_every_call_once(iotree, profile, compile_c):
-    summary = summary_of(iotree, profile(compile_c(EVERY_KIND)).log)
+def test_latencies_have_every_call_once(profile, compile_c):
+    document = summary(profile(compile_c(EVERY_KIND)).log)
     calls = Counter()
 
-    for latency in summary["latencies"]:
+    for latency in document["latencies"]:
         assert 0 < latency["median"] <= latency["p99"] <= latency["max"]
         calls[latency["kind"]] += latency["calls"] * (latency["mount"] != "system")
 
     assert calls["write"] == 1
     for kind in CALLS.keys() - {"listing"}:
-        assert calls[kind] == summary["metadata"][kind]["calls"], kind
+        assert calls[kind] == document["metadata"][kind]["calls"], kind
 
 
-def test_totals_count_each_calls_time_once(iotree, profile, compile_c):
-    summary = summary_of(iotree, profile(compile_c(EVERY_KIND)).log)
-    posix = summary["layers"]["posix"]
-    by_kind = sum(cost["time"] for cost in summary["metadata"].values())
+def test_totals_count_each_calls_time_once(profile, compile_c):
+    document = summary(profile(compile_c(EVERY_KIND)).log)
+    posix = document["layers"]["posix"]
+    by_kind = sum(cost["time"] for cost in document["metadata"].values())
 
-    assert summary["io_time"] == pytest.approx(summary["busiest_process"]["io_time"])
-    assert by_kind * 0.999 <= summary["io_time"] <= (by_kind + posix["write_time"]) * 1.001
+    assert document["io_time"] == pytest.approx(document["busiest_process"]["io_time"])
+    assert by_kind * 0.999 <= document["io_time"] <= (by_kind + posix["write_time"]) * 1.001
 
 
 def test_bad_names_fail_as_they_do_unprofiled(profile, compile_c):
@@ -199,24 +195,24 @@ def test_bad_names_fail_as_they_do_unprofiled(profile, compile_c):
     assert profile(program).done.stdout == run(program).stdout
 
 
-def test_missing_directories_are_not_each_given_a_node(iotree, profile, folder):
+def test_missing_directories_are_not_each_given_a_node(profile, folder):
     script = "import os\nfor i in range(3000): os.path.exists(f'd/no-{i}/x')"
     job = profile(sys.executable, "-c", script, env={"IOTREE_STATS_DEST": "file:../dump:json"})
     (root,) = dumps("../dump")
 
-    assert summary_of(iotree, job.log)["metadata"]["stat"]["calls"] >= 3000
+    assert summary(job.log)["metadata"]["stat"]["calls"] >= 3000
     assert sum(node["class"] == "directory" for node in nodes(root)) < 300
 
 
-def test_ranks_are_added_up_and_the_slowest_sets_the_io_time(iotree, work, folder):
+def test_ranks_are_added_up_and_the_slowest_sets_the_io_time(work, folder):
     mpi = Mpi("openmpi")
     source = work.parent / "uneven.c"
     source.write_text(UNEVEN_RANKS)
     truth = Path(__file__).parents[1] / "truth/cases/truth.h"
-    summary = summary_of(iotree, mpi.log_of(3, mpi.build(source, "-include", truth)).path)
+    document = summary(mpi.log_of(3, mpi.build(source, "-include", truth)).path)
 
-    assert counts_in(summary, folder)[:2] == ({"listing": 500, "access": 6}, {"access ENOENT": 6})
-    assert [each["calls"] for each in summary["latencies"]
+    assert counts_in(document, folder)[:2] == ({"listing": 500, "access": 6}, {"access ENOENT": 6})
+    assert [each["calls"] for each in document["latencies"]
             if each["kind"] == "access" and each["mount"] != "system"] == [6]
-    assert summary["io_time"] >= summary["metadata"]["listing"]["time"] * 0.999
-    assert summary["busiest_process"]["io_time"] >= summary["metadata"]["listing"]["time"] * 0.999
+    assert document["io_time"] >= document["metadata"]["listing"]["time"] * 0.999
+    assert document["busiest_process"]["io_time"] >= document["metadata"]["listing"]["time"] * 0.999

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 from jobs import in_namespaces
-from product import PATIENCE, Iotree
+from product import PATIENCE, Iotree, environment
 from ranks import ANYWHERE, Mpi, on_both
 from summaries import HELD, HELPERS, gives_all_clear, held, summary
 from tools import need
+from users import without_ptrace
 
 # Its word says who waits for the lock, and what the main thread does meanwhile.
 PROGRAM = HELPERS + r"""
@@ -222,8 +223,7 @@ def test_a_program_that_hides_its_calls_is_named(compile_c):
         {
             return prctl(PR_SET_DUMPABLE, 0) || await_lock(NULL);
         }""", name="hider")
-    unprivileged = [need("setpriv"), "--bounding-set=-sys_ptrace"] if os.geteuid() == 0 else []
-    document = held(program, before=unprivileged)
+    document = held(program, before=without_ptrace())
 
     assert (document["observed"], document["refused_programs"]) == ("partly", ["hider"])
     assert "/proc refused to show the calls of hider" in document["lacks"][0]
@@ -288,7 +288,7 @@ def test_one_ranks_stall_is_the_jobs(library, is_inside):
         }""")
     program = Mpi(library).build(Path("rank.c").resolve())
     launcher = [f"mpirun.{library}", "-n", 2]
-    options = {"env": os.environ | {name: str(value) for name, value in ANYWHERE.items()}}
+    options = {"env": environment(ANYWHERE)}
     document = (held(program, before=launcher, **options) if is_inside
                 else held(*launcher, program, **options))
     waits = document["waits"]

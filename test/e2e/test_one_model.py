@@ -6,13 +6,8 @@ from pathlib import Path
 import pytest
 
 from made_logs import MadeLog, posix
+from summaries import MIB, summary
 from test_report import data_of
-
-MIB = 1 << 20
-
-
-def summary_of(iotree, log):
-    return json.loads(iotree("summary", "--json", log).stdout)
 
 
 def mpiio(record, rank, written, seconds):
@@ -37,15 +32,15 @@ def daos(record, rank, written, seconds):
     return record, rank, *integers, *reals, bytes(48)
 
 
-def test_a_dfs_file_counts_once_with_the_object_beneath_it(iotree):
+def test_a_dfs_file_counts_once_with_the_object_beneath_it():
     log = MadeLog().add("DFS", 1, dfs(7, 0, 64 * MIB, 4.0))
     log.add("DAOS", 1, daos(7, 0, 64 * MIB, 3.0), daos(8, 0, MIB, 1.0))
-    summary = summary_of(iotree, log.save())
+    document = summary(log.save())
 
     assert [(level["name"], level["bytes_written"], level["io_time"])
-            for level in summary["stack"]] == [("DFS", 64 * MIB, 4), ("DAOS", 65 * MIB, 4)]
-    assert (summary["total"]["bytes_written"], summary["io_time"]) == (65 * MIB, 5)
-    assert [finding["rule"] for finding in summary["findings"]] == ["stragglers"]
+            for level in document["stack"]] == [("DFS", 64 * MIB, 4), ("DAOS", 65 * MIB, 4)]
+    assert (document["total"]["bytes_written"], document["io_time"]) == (65 * MIB, 5)
+    assert [finding["rule"] for finding in document["findings"]] == ["stragglers"]
 
 
 @pytest.mark.parametrize("in_posix, is_partial, shown", [
@@ -56,7 +51,7 @@ def test_a_file_has_the_bytes_of_the_lowest_layer_that_saw_them_all(iotree, in_p
     log = MadeLog().add("MPI-IO", 3, mpiio(7, -1, 100 * MIB, 2.0))
     log.add("POSIX", 4, posix(7 if in_posix else 8, 1, written=(in_posix or 0) * MIB),
             partial=is_partial).save()
-    file = summary_of(iotree, "made.darshan")["busiest_files"][0]
+    file = summary("made.darshan")["busiest_files"][0]
     change = json.loads(iotree("diff", "--json", "made.darshan", "made.darshan").stdout)["files"][0]
 
     assert (file["path"], file["bytes_written"], file["io_time"]) == ("/data/a", shown * MIB, 2)
@@ -64,12 +59,12 @@ def test_a_file_has_the_bytes_of_the_lowest_layer_that_saw_them_all(iotree, in_p
                            "calls": file["opens"] + file["writes"]}
 
 
-def test_records_that_cant_be_read_leave_no_all_clear(iotree):
+def test_records_that_cant_be_read_leave_no_all_clear():
     log = MadeLog().add("POSIX", 99, posix(7, 0, written=1, seconds=9.0)).save()
-    summary = summary_of(iotree, log)
+    document = summary(log)
 
-    assert summary["verdict"].startswith("Nothing was recorded")
-    assert any("incomplete" in lack for lack in summary["lacks"])
+    assert document["verdict"].startswith("Nothing was recorded")
+    assert any("incomplete" in lack for lack in document["lacks"])
 
 
 def test_late_rows_join_those_of_their_rank_without_a_temporary_file(iotree, monkeypatch):
@@ -82,12 +77,12 @@ def test_late_rows_join_those_of_their_rank_without_a_temporary_file(iotree, mon
     monkeypatch.setenv("TMPDIR", "/absent")
 
     done = iotree("show", "--format", "json", log)
-    summary = summary_of(iotree, log)
+    document = summary(log)
 
     assert done.stderr == ""
     assert {rank["name"]: [file["counters"]["POSIX_BYTES_WRITTEN"] for file in rank["children"]]
             for rank in json.loads(done.stdout)["root"]["children"]} == {"0": [110], "2": [5]}
-    assert (summary["total"]["bytes_written"], summary["run_time"]) == (115, 20)
+    assert (document["total"]["bytes_written"], document["run_time"]) == (115, 20)
 
 
 def test_a_late_log_that_began_first_lengthens_the_job_and_moves_no_record(iotree):
@@ -100,8 +95,8 @@ def test_a_late_log_that_began_first_lengthens_the_job_and_moves_no_record(iotre
     late.save("made.late/early.darshan")
     iotree("merge", "-o", "merged.darshan", log)
 
-    for summary in summary_of(iotree, log), summary_of(iotree, "merged.darshan"):
-        assert (summary["start_time"], summary["run_time"]) == (995, 25)
+    for document in summary(log), summary("merged.darshan"):
+        assert (document["start_time"], document["run_time"]) == (995, 25)
     assert alone["children"][0]["counters"]["POSIX_F_OPEN_START_TIMESTAMP"] > 0
     assert alone in json.loads(iotree("show", "--format", "json", log).stdout)["root"]["children"]
 
@@ -120,7 +115,7 @@ def test_every_summed_counter_of_the_table_reaches_the_summary_and_the_report(io
     log = profile("sh", "-c", "echo x > file").log
     table = iotree("config", "--counters", "--markdown").stdout
     summed = set(re.findall(r"^\| `(POSIX_\w+)` \|[^|]*\| sum \|", table, re.MULTILINE))
-    counters = summary_of(iotree, log)["layers"]["posix"]["counters"]
+    counters = summary(log)["layers"]["posix"]["counters"]
     (layer,) = [layer for layer in data_of(iotree, log)["layers"] if layer["key"] == "posix"]
 
     assert set(layer["counters"]) == summed >= set(counters) and len(counters) > 40
@@ -129,14 +124,14 @@ def test_every_summed_counter_of_the_table_reaches_the_summary_and_the_report(io
 
 def test_the_report_holds_the_summarys_document(iotree, shared):
     for log in sorted((shared / "logs").glob("*.darshan")):
-        assert data_of(iotree, log)["summary"] == {**summary_of(iotree, log), "log": log.name}
+        assert data_of(iotree, log)["summary"] == {**summary(log), "log": log.name}
 
 
 def test_bandwidth_is_what_darshans_tools_give(iotree, shared):
     compared = 0
 
     for log in sorted((shared / "logs").glob("*.darshan")):
-        layers = summary_of(iotree, log)["layers"]
+        layers = summary(log)["layers"]
         for module, rate in re.findall(r"^# (\S+) module data$.*?^# agg_perf_by_slowest: (\S+)",
                                        iotree("parse", "--perf", log).stdout, re.M | re.S):
             ours = layers[module.replace("-", "").lower()]["bandwidth"] / MIB
@@ -145,15 +140,16 @@ def test_bandwidth_is_what_darshans_tools_give(iotree, shared):
     assert compared > 40
 
 
-def test_the_busiest_process_agrees_with_the_verdict(iotree, shared):
+def test_the_busiest_process_agrees_with_the_verdict(shared):
     for log in sorted((shared / "logs").glob("*.darshan")):
-        summary = summary_of(iotree, log)
-        assert summary["busiest_process"]["io_time"] == pytest.approx(summary["io_time"]), log.name
+        document = summary(log)
+        busiest = document["busiest_process"]
+        assert busiest["io_time"] == pytest.approx(document["io_time"]), log.name
 
 
-def test_real_logs_have_their_bytes(iotree, shared):
-    daos_job = summary_of(iotree, shared / "logs/ior-daos.darshan")
-    files = summary_of(iotree, shared / "logs/imbalanced.darshan")["busiest_files"]
+def test_real_logs_have_their_bytes(shared):
+    daos_job = summary(shared / "logs/ior-daos.darshan")
+    files = summary(shared / "logs/imbalanced.darshan")["busiest_files"]
 
     assert daos_job["layers"]["dfs"]["bytes_read"] == 16 * MIB
     assert 16 * MIB < daos_job["total"]["bytes_written"] < 17 * MIB

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from jobs import summary
 from made_logs import MadeLog, posix
 from product import REPOSITORY
 from ranks import Log
 from site_logs import figures, groups, plant
+from summaries import summary
 
 
 @pytest.fixture

@@ -10,9 +10,10 @@ import pytest
 from browser import FLAGS
 from collecting import collecting, listening, next_dump, total
 from counting import COUNTED, LINKED, PRELOADED, dumps, pid_of, started, values
-from jobs import SPOOLS, WRITTEN, job_folders, only_log, private_folders, summary
+from jobs import SPOOLS, WRITTEN, job_folders, only_log, private_folders
 from product import Iotree, run, wait_until
 from ranks import Log
+from summaries import summary
 from tools import need
 
 __all__ = ["private_folders"]

@@ -1,7 +1,7 @@
 """Many threads on many files, and threads that have descriptors or a working directory apart."""
-import json
-
 import pytest
+
+from summaries import summary
 
 LOADER = r"""
 enum { THREADS = 32, FILES = 4000, VISITS = 2000 };
@@ -54,34 +54,30 @@ int main(void)
 """
 
 
-def summary_of(iotree, job):
-    return json.loads(iotree("summary", "--json", job.log).stdout)
-
-
 def total(job, counter):
     return sum(row.value for row in job.rows if row.counter == counter)
 
 
-def test_a_thread_pool_needs_no_room_for_each_pair_of_thread_and_file(profile, compile_c, iotree):
+def test_a_thread_pool_needs_no_room_for_each_pair_of_thread_and_file(profile, compile_c):
     job = profile(compile_c(LOADER), env={"IOTREE_MEMORY_LIMIT": "8M"})
-    summary = summary_of(iotree, job)
+    document = summary(job)
 
-    assert (summary["missed_calls"], summary["folded_calls"]) == (0, 0)
+    assert (document["missed_calls"], document["folded_calls"]) == (0, 0)
     assert len(job.counters) == 4000
     assert total(job, "POSIX_READS") == 2 * 32 * 2000
     assert total(job, "POSIX_CONSEC_READS") == 32 * 2000
 
 
 @pytest.mark.parametrize("limit", ["1", "64K", "1M", "2600K"])
-def test_a_thread_pools_totals_are_exact_at_any_limit(profile, compile_c, iotree, limit):
+def test_a_thread_pools_totals_are_exact_at_any_limit(profile, compile_c, limit):
     job = profile(compile_c(LOADER), env={"IOTREE_MEMORY_LIMIT": limit})
-    summary = summary_of(iotree, job)
+    document = summary(job)
 
-    assert summary["missed_calls"] == 0
+    assert document["missed_calls"] == 0
     assert total(job, "POSIX_BYTES_READ") == 8 * 32 * 2000
     assert total(job, "POSIX_BYTES_WRITTEN") == 8 * 4000
     assert total(job, "POSIX_OPENS") == 4000 + 32 * 2000
-    assert any("IOTREE_MEMORY_LIMIT" in note for note in summary["notes"])
+    assert any("IOTREE_MEMORY_LIMIT" in note for note in document["notes"])
 
 
 APART = r"""

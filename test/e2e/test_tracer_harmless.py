@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 from jobs import has_ended, in_namespaces
-from product import BUILD, PATIENCE, REPOSITORY, SYSCALLS, run, wait_until
+from product import PATIENCE, REPOSITORY, SYSCALLS, run, wait_until
 from summaries import summary
 from tools import need
+from users import copy_build
 
 NOBODY = 65534
 
@@ -288,9 +289,7 @@ def unprivileged():
     the CompletedProcess and the log."""
     with tempfile.TemporaryDirectory() as name:
         top = Path(name)
-        shutil.copytree(BUILD / "bin", top / "bin")
-        shutil.copytree(BUILD / "lib", top / "lib", symlinks=True)
-        top.chmod(0o1777)
+        copy_build(top)
         user = dict(user=NOBODY, group=NOBODY, extra_groups=[]) if os.geteuid() == 0 else {}
 
         def start(program, mode=0o755):

@@ -24,6 +24,11 @@ def as_user(name, *groups):
             f"--groups={','.join(map(str, groups))}" if groups else "--clear-groups"]
 
 
+def without_ptrace():
+    """The start of a command to which /proc refuses a process that hides itself, even for root."""
+    return [need("setpriv"), "--bounding-set=-sys_ptrace"] if os.geteuid() == 0 else []
+
+
 def access_of(path):
     """Its group and its mode."""
     return path.stat().st_gid, stat.S_IMODE(path.stat().st_mode)
@@ -34,6 +39,14 @@ def make_folder(path, mode, group=0):
     os.chown(path, 0, group)
     path.chmod(mode)
     return path
+
+
+def copy_build(folder):
+    """Puts the command and its libraries into a folder, which every user can then write."""
+    folder.chmod(0o1777)
+    for part in "bin", "lib":
+        shutil.copytree(BUILD / part, folder / part, ignore=shutil.ignore_patterns("python"))
+    run("chmod", "-R", "a+rX", folder / "bin", folder / "lib")
 
 
 @pytest.fixture(scope="module")
