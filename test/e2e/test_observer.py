@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from counting import started
 from jobs import in_namespaces
 from product import PATIENCE, Iotree, environment
 from ranks import ANYWHERE, Mpi, on_both
@@ -200,11 +201,10 @@ def test_a_long_wait_on_a_socket_is_named(wait):
 @pytest.mark.parametrize("script", ["cat pipe", "exec 3<>pipe; head -c 1 <&3"])
 def test_a_named_pipe_is_no_file(script):
     os.mkfifo("pipe")
-    with subprocess.Popen([Iotree.path, "run", "--quiet", "--log-name=job.darshan", "--",
-                           "sh", "-c", script], stdout=subprocess.DEVNULL) as job:
+    with started(Iotree.path, "run", "--quiet", "--log-name=job.darshan", "--",
+                 "sh", "-c", f"echo ready; {script}"):
         time.sleep(2 * HELD)
         Path("pipe").write_text("x")
-        assert job.wait(PATIENCE) == 0
 
     document = summary("job.darshan")
     assert document["waits"]["other"] > 4 * document["waits"]["file_calls"]

@@ -242,18 +242,14 @@ def test_an_end_that_nobody_saw_is_among_what_is_missing(show, profile, compile_
     orphan = compile_c("""
         int main(void)
         {
-            int ends[2];
-            char byte;
-
             signal(SIGCHLD, SIG_IGN);
-            CHECK(pipe(ends) == 0);
             if (fork() == 0) {
                 write_file("out", 1);
                 __builtin_trap();
             }
-            close(ends[1]);
-            CHECK(read(ends[0], &byte, 1) == 0);
-            usleep(100000);
+
+            /* With SIGCHLD ignored, this returns once the child is gone, and tells no status. */
+            CHECK(wait(NULL) == -1 && errno == ECHILD);
         }""")
     job = profile(orphan)
 

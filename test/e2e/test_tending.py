@@ -133,6 +133,15 @@ def held_by(process):
     return names
 
 
+def remove(path):
+    """A folder leaves its place in one step, or `run` could put a part back before the rest is
+    gone."""
+    if path.is_dir():
+        shutil.rmtree(path.rename("../removed"))
+    else:
+        path.unlink()
+
+
 @pytest.mark.parametrize("removed", ["*", "*/*", "*/*/*"])
 def test_counts_outlast_the_removal_of_their_spools(removed):
     script = ("exec 3>data; echo one >&3; echo ready; read line; echo two >&3; "
@@ -140,8 +149,9 @@ def test_counts_outlast_the_removal_of_their_spools(removed):
 
     with started(*RUN, "sh", "-c", script) as process:
         wait_until(lambda: any(name.endswith(".spool") for name in held_by(process)))
-        for path in SPOOLS.glob(removed):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        wait_until(lambda: "manifest" in held_by(process))
+        for path in list(SPOOLS.glob(removed)):
+            remove(path)
 
     log = Log(only_log())
     assert (log["data"][WRITTEN], log["later"][WRITTEN]) == (8, 1024) and job_folders() == []
@@ -157,7 +167,7 @@ def test_packed_spools_outlast_it_too():
             return len(names) < 64 and names <= held_by(process)
 
         wait_until(is_all_held)
-        shutil.rmtree(job_folders()[0].parent)
+        remove(job_folders()[0].parent)
 
     assert Log(only_log())["data"][WRITTEN] == 400
 
