@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from counting import started
 from jobs import in_namespaces
-from product import PATIENCE, Iotree
+from product import PATIENCE, Iotree, environment
 from ranks import ANYWHERE, Mpi, on_both
 from summaries import HELD, HELPERS, gives_all_clear, held, summary
 from tools import need
+from users import without_ptrace
 
 # Its word says who waits for the lock, and what the main thread does meanwhile.
 PROGRAM = HELPERS + r"""
@@ -199,11 +201,10 @@ def test_a_long_wait_on_a_socket_is_named(wait):
 @pytest.mark.parametrize("script", ["cat pipe", "exec 3<>pipe; head -c 1 <&3"])
 def test_a_named_pipe_is_no_file(script):
     os.mkfifo("pipe")
-    with subprocess.Popen([Iotree.path, "run", "--quiet", "--log-name=job.darshan", "--",
-                           "sh", "-c", script], stdout=subprocess.DEVNULL) as job:
+    with started(Iotree.path, "run", "--quiet", "--log-name=job.darshan", "--",
+                 "sh", "-c", f"echo ready; {script}"):
         time.sleep(2 * HELD)
         Path("pipe").write_text("x")
-        assert job.wait(PATIENCE) == 0
 
     document = summary("job.darshan")
     assert document["waits"]["other"] > 4 * document["waits"]["file_calls"]
@@ -222,8 +223,7 @@ def test_a_program_that_hides_its_calls_is_named(compile_c):
         {
             return prctl(PR_SET_DUMPABLE, 0) || await_lock(NULL);
         }""", name="hider")
-    unprivileged = [need("setpriv"), "--bounding-set=-sys_ptrace"] if os.geteuid() == 0 else []
-    document = held(program, before=unprivileged)
+    document = held(program, before=without_ptrace())
 
     assert (document["observed"], document["refused_programs"]) == ("partly", ["hider"])
     assert "/proc refused to show the calls of hider" in document["lacks"][0]
@@ -288,7 +288,7 @@ def test_one_ranks_stall_is_the_jobs(library, is_inside):
         }""")
     program = Mpi(library).build(Path("rank.c").resolve())
     launcher = [f"mpirun.{library}", "-n", 2]
-    options = {"env": os.environ | {name: str(value) for name, value in ANYWHERE.items()}}
+    options = {"env": environment(ANYWHERE)}
     document = (held(program, before=launcher, **options) if is_inside
                 else held(*launcher, program, **options))
     waits = document["waits"]
