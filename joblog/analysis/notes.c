@@ -148,9 +148,10 @@ static void put_notes(json_object *notes, const json_object *document,
         json_take_text(notes, NULL, &unprobed);
     }
 
-    note_count(notes, json_get_count(document, "missed_calls"), "call", "calls",
-               "%s %s could not be counted (no room within IOTREE_MEMORY_LIMIT or in "
-               "IOTREE_SPOOL_DIR, or signals nested too deep).");
+    note_count(
+        notes, json_get_count(document, "missed_calls"), "call", "calls",
+        "%s %s could not be counted (no room within IOTREE_MEMORY_LIMIT or in "
+        "IOTREE_SPOOL_DIR, signals nested too deep, or a request that was never collected).");
     note_count(notes, json_get_count(document, "folded_calls"), "call", "calls",
                "past IOTREE_MEMORY_LIMIT, the files of %s %s were counted together, as "
                "MOUNT/" OVERFLOW_RECORD_NAME ".");
