@@ -238,8 +238,10 @@ def test_program_whose_exec_failed_is_running_again(iotree):
             os.execv("absent", ["absent"])
         except OSError:
             open("after", "w").write("12345"), print("ready", flush=True), sys.stdin.read()"""
+    command = ["--trigger", "timer:20ms", sys.executable, "-c", script]
+
     with collecting() as collector, started(iotree, "run", "--quiet", "--dest", collector.dest,
-                                            "--trigger", "timer:20ms", sys.executable, "-c", script):
+                                            *command):
         wait_until(lambda: by(collector.metrics(), "iotree_job_bytes_written_total") == {"": 5})
         assert [job["counters"]["JOB_RUNNING"] for job in collector.jobs().values()] == [1]
 

@@ -72,12 +72,12 @@ static void add_up_checksum(struct team *team, struct layout *layout)
     team_combine(team, team->mpi->bit_xor, &layout->checksum, 1);
 }
 
-/* False, on all ranks, if any has failed. */
+/* False, on all ranks, if any has failed. Such a one may have no pieces. */
 static bool measure(struct team *team, struct layout *layout)
 {
     int64_t sums[JOB_PARTS + 1] = {0};
 
-    for (unsigned part = 0; !team->error && part < JOB_PARTS; part++) {
+    for (unsigned part = 0; part < JOB_PARTS && layout->pieces[part]; part++) {
         sums[part] = (int64_t)layout->pieces[part]->size;
         if (sums[part] > INT_MAX)
             team_fail(team, EFBIG);

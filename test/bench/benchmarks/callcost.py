@@ -53,7 +53,8 @@ def measure(bench: Bench) -> Iterator[Measure]:
         for mode, call in MODES.items():
             if threads in call.targets:
                 share = call.targets[threads]
-                floor = Measure("reading the clock adds", "", partial(clock_ns, bench, mode, threads))
+                floor = Measure("reading the clock adds", "",
+                                partial(clock_ns, bench, mode, threads))
                 yield Measure(f"added to {call.label}{where}", "ns",
                               partial(added_ns, bench, mode, threads),
                               Fraction(1, share) if share else None,

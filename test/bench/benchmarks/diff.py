@@ -56,7 +56,7 @@ def measure(bench: Bench) -> Iterator[Measure]:
     few_seconds, few_mib = cost(bench, files // 10)
     seconds, mib = cost(bench, files)
 
-    yield Measure(f"comparing two logs of {files:,} files", "s", seconds)
+    yield Measure(f"comparing two logs of {files:,} files", "s", seconds, limit=5.6)
     yield Measure(f"the same, over that of {files // 10:,}", "times", seconds / few_seconds)
-    yield Measure(f"memory to compare {files:,} files", "MiB", mib)
+    yield Measure(f"memory to compare {files:,} files", "MiB", mib, limit=445)
     yield Measure(f"the same, over that for {files // 10:,}", "times", mib / few_mib)

@@ -17,7 +17,8 @@ def measure(bench: Bench) -> Iterator[Measure]:
                                    ("processes", 200, "200 processes")]:
             size = [min(count, 10), 1] if bench.quick else [count, 10]
             (share,) = execute([*run, "--", program, kind, *size]).printed
-            yield Measure(f"all of `iotree run`, with {crowd}", "% of a core", 100 * share, limit=1)
+            yield Measure(f"all of `iotree run`, with {crowd}", "% of a core", 100 * share,
+                          limit=1)
 
         added = [seconds_of([*run, "true"]) - seconds_of([*run, "--observe=no", "true"])
                  for _ in range(1 if bench.quick else 201)]

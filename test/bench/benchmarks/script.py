@@ -22,6 +22,6 @@ def measure(bench: Bench) -> Iterator[Measure]:
         (data / "in").write_bytes(bytes(1000))
         (data / "script").write_text(f"cat '{data}/in' >/dev/null\n" * commands)
         script = ["sh", data / "script"]
-
+        floor = Measure("an empty library adds", "", added_by_the_loader)
         yield Measure(f"added to each of a script's {commands} commands", "µs", added,
-                      Fraction(1, 6), floor=Measure("an empty library adds", "", added_by_the_loader))
+                      Fraction(1, 6), floor=floor)
