@@ -22,4 +22,5 @@ def measure(bench: Bench) -> Iterator[Measure]:
 
         added = [seconds_of([*run, "true"]) - seconds_of([*run, "--observe=no", "true"])
                  for _ in range(1 if bench.quick else 201)]
-        yield Measure("added to a run by the observer", "ms", 1e3 * statistics.median(added), limit=3)
+        yield Measure("added to a run by the observer", "ms", 1e3 * statistics.median(added),
+                      limit=3)
