@@ -32,9 +32,9 @@ foreach(target counting iotree-preload)
                            $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 endforeach()
 
-# Every process pays for each segment that is mapped and each page that is touched (base/compiler.h).
-target_link_options(iotree-preload PRIVATE LINKER:-z,defs LINKER:-z,noseparate-code
-                    LINKER:--sort-section=alignment)
+# The sorting is for BULKY (base/compiler.h).
+target_link_options(iotree-preload PRIVATE LINKER:-z,defs LINKER:--sort-section=alignment)
+
 if(NOT IOTREE_LIBC_ONLY)
     add_library(proc STATIC kernel/proc.c)
     target_link_libraries(proc PUBLIC kernel_counts)
