@@ -8,7 +8,7 @@ from typing import NamedTuple
 # One run of one side, which gives a figure.
 Trial = Callable[[], float]
 
-FEWEST_ROUNDS = 5
+FEWEST_ROUNDS = 7
 
 
 class Estimate(NamedTuple):

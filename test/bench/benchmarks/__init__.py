@@ -6,8 +6,7 @@ SECTIONS = {
     "Whole programs": ["slowdown", "slowdown_mpi", "script"],
     "Calls": ["callcost", "tracing"],
     "Many threads": ["threads"],
-    "Many files": ["manyfiles", "finalize", "millionfiles"],
-    "Many processes": ["manyprocesses"],
+    "Many files": ["manyfiles", "finalize"],
     "Your own counters": ["ucx"],
     "Live": ["collector", "timer"],
     "The observer": ["observer"],
@@ -16,5 +15,5 @@ SECTIONS = {
     "Tables in Python": ["tables"],
 }
 
-# That page's other tables. The remaining benchmarks are for other pages.
+# That page's other tables. The remaining benchmarks run only when they are named.
 OWN_TABLES = ["phases", "stops", "jobs"]

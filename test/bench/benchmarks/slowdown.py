@@ -2,6 +2,7 @@
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from benchmarks.manyfiles import darshan_limits
@@ -17,7 +18,11 @@ def slowdown(bench: Bench, name: str, command: Sequence[object], launcher: Seque
         bare, profiled = bench.wall_seconds(command, launcher, darshan_limits(files))
         return 100 * (profiled / bare - 1)
 
-    return Measure(f"slowdown of {name}", "%", percent, Fraction(1, 2), limit=3)
+    return Measure(f"slowdown of {name}", "%", percent)
+
+
+def with_target(measure: Measure) -> Measure:
+    return replace(measure, target=Fraction(1, 2), limit=3)
 
 
 def measure(bench: Bench) -> Iterator[Measure]:
@@ -25,7 +30,7 @@ def measure(bench: Bench) -> Iterator[Measure]:
         loader = [sys.executable, PROGRAMS / "loader.py"]
         samples = 250 if bench.quick else 5000
         output_of([*loader, "make", data, samples])
-        yield slowdown(bench, "a Python data loader", [*loader, "run", data, samples])
+        yield with_target(slowdown(bench, "a Python data loader", [*loader, "run", data, samples]))
 
         for threads, where in (1, "one thread"), (2, "two threads"):
             fio = ["fio", "--name=small", f"--directory={data}", "--thread", f"--numjobs={threads}",

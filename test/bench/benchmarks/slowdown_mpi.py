@@ -2,8 +2,9 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.slowdown import slowdown
+from benchmarks.slowdown import slowdown, with_target
 from harness import DARSHAN_MPI, MPIRUN, Bench, Measure
 
 PEER = DARSHAN_MPI
@@ -17,10 +18,13 @@ def measure(bench: Bench) -> Iterator[Measure]:
     launcher = [*MPIRUN, "-n", 2]
     files = 100 if bench.quick else 10_000
 
-    with bench.folder() as data:
-        ior = [programs / "ior", "-a", "MPIIO", "-F", "-t", "1k", "-o", data / "ior",
+    # On a disk, writing the pages back varies by more than either profiler costs.
+    with TemporaryDirectory(dir="/dev/shm") as memory:
+        ior = [programs / "ior", "-a", "MPIIO", "-F", "-t", "1k", "-o", f"{memory}/ior",
                "-b", "1m" if bench.quick else "256m"]
-        yield slowdown(bench, "IOR, 1 KiB MPI-IO transfers", ior, launcher)
+        yield with_target(slowdown(bench, "IOR, 1 KiB MPI-IO transfers", ior, launcher))
 
+    with bench.folder() as data:
         mdtest = [programs / "mdtest", "-F", "-u", "-n", files, "-d", data / "mdtest"]
-        yield slowdown(bench, f"mdtest, {files:,} files a rank", mdtest, launcher, 2 * files)
+        yield with_target(slowdown(bench, f"mdtest, {files:,} files a rank", mdtest, launcher,
+                                   2 * files))

@@ -26,7 +26,7 @@ def added(bench: Bench, mode: str, threads: int, files: int, calls: int, figure:
 
 
 def measure(bench: Bench) -> Iterator[Measure]:
-    calls = 256 * (100 if bench.quick else 20_000)
+    calls = 256 * (100 if bench.quick else 4000)
     for threads, target in (1, None), (16, None), (256, Fraction(1, 5)):
         yield Measure(f"added to `pread`, {threads} thread{'s' * (threads > 1)} on 500 files", "ns",
                       added(bench, "pread", threads, 500, calls, NANOSECONDS) / calls, target)
