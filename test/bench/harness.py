@@ -147,14 +147,17 @@ class Bench:
         return ["env", f"LD_PRELOAD={self.build(name, '-shared', '-fPIC')}"]
 
     def wall_seconds(self, command: Sequence[object], launcher: Sequence[object] = (),
-                     darshan_config: str = "") -> tuple[float, float]:
-        """Of a bare run, and of a profiled one until its log is written."""
+                     darshan_config: str = "", data: Path | None = None) -> tuple[float, float]:
+        """Of a bare run, and of a profiled one until its log is written. The log must have writes
+        to files in `data`, if that is given."""
         bare = seconds_of([*launcher, *command])
         with self.folder() as logs:
             prefix = self.prefix(logs, darshan_config, serial=not launcher)
             profiled = seconds_of([*launcher, *prefix, *command])
             if not any(logs.glob("*.darshan")):
                 raise Miscount(f"{command[0]} left no log")
+            if data and not self.totals(logs, data, {"POSIX_WRITES": 0}).total():
+                raise Miscount(f"the log of {command[0]} has no writes in {data}")
         return bare, profiled
 
     def traced_calls(self, logs: Path, data: Path) -> int:

@@ -3,7 +3,7 @@ from harness import Measure, verdict
 from turns import Estimate, Trial, in_turns
 
 # The seconds after which a row is printed even though its answer is not clear.
-PATIENCE_WITH_TARGET, PATIENCE = 60, 10
+PATIENCE_WITH_TARGET, PATIENCE = 45, 15
 
 
 def amount(figure: Estimate, unit: str) -> str:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 from benchmarks.manyfiles import darshan_limits
 from harness import DARSHAN, PROGRAMS, Bench, Measure, output_of
@@ -12,10 +13,13 @@ PEER = DARSHAN
 
 
 def slowdown(bench: Bench, name: str, command: Sequence[object], launcher: Sequence[object] = (),
-             files: int = 10_000) -> Measure:
-    """Darshan's limits are raised so that it too keeps every file."""
+             files: int = 10_000, data: Path | None = None) -> Measure:
+    """Darshan's limits are raised so that it too keeps every file. It leaves out all under /dev
+    unless it is told otherwise."""
+    config = darshan_limits(files) + (f"NAME_INCLUDE ^{data} *\n" if data else "")
+
     def percent() -> float:
-        bare, profiled = bench.wall_seconds(command, launcher, darshan_limits(files))
+        bare, profiled = bench.wall_seconds(command, launcher, config, data)
         return 100 * (profiled / bare - 1)
 
     return Measure(f"slowdown of {name}", "%", percent)

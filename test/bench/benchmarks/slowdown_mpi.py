@@ -22,7 +22,8 @@ def measure(bench: Bench) -> Iterator[Measure]:
     with TemporaryDirectory(dir="/dev/shm") as memory:
         ior = [programs / "ior", "-a", "MPIIO", "-F", "-t", "1k", "-o", f"{memory}/ior",
                "-b", "1m" if bench.quick else "256m"]
-        yield with_target(slowdown(bench, "IOR, 1 KiB MPI-IO transfers", ior, launcher))
+        yield with_target(slowdown(bench, "IOR, 1 KiB MPI-IO transfers", ior, launcher,
+                                   data=Path(memory)))
 
     with bench.folder() as data:
         mdtest = [programs / "mdtest", "-F", "-u", "-n", files, "-d", data / "mdtest"]

@@ -11,14 +11,15 @@ NANOSECONDS, KIB = 0, 1
 
 
 def added(bench: Bench, mode: str, threads: int, files: int, calls: int, figure: int) -> float:
-    """Bare and profiled runs take turns, and the median of their differences counts."""
+    """Bare and profiled runs take turns, and the median of their differences counts. Memory
+    hardly varies, and is taken once."""
     program = bench.build("threads")
     differences = []
 
     with bench.folder() as data:
         execute([program, "open", data, 1, files, 0])
         command = [program, mode, data, threads, files, calls]
-        for _ in range(bench.repeats):
+        for _ in range(1 if figure == KIB else bench.repeats):
             bare = execute(command)
             profiled = bench.profile(command, data, {"POSIX_READS": calls}, darshan_limits(files))
             differences.append(profiled.printed[figure] - bare.printed[figure])
