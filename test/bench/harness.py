@@ -58,6 +58,15 @@ class Outcome:
     end_ns: int
 
 
+@dataclass(frozen=True)
+class Usage:
+    """What a program printed, its processor time, and its largest resident size."""
+
+    text: str
+    seconds: float
+    mib: float
+
+
 def verdict(target: object, is_met: bool) -> str:
     return f"{target}: {'met' if is_met else 'missed'}"
 
@@ -79,6 +88,14 @@ def seconds_of(command: Sequence[object]) -> float:
     start = time.monotonic()
     output_of(command)
     return time.monotonic() - start
+
+
+def usage_of(command: Sequence[object]) -> Usage:
+    """A child's own figure would include this interpreter's memory, so GNU time takes it."""
+    done = subprocess.run(["time", "--format", "%U %S %M", *map(str, command)],
+                          capture_output=True, text=True, check=True)
+    user, system, kib = map(float, done.stderr.split()[-3:])
+    return Usage(done.stdout, user + system, kib / 1024)
 
 
 @dataclass(frozen=True)

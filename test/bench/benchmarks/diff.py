@@ -1,12 +1,10 @@
 """How the CPU time and the memory of `iotree diff` grow from 100,000 files to a million."""
-import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Bench, Measure, Miscount, execute
+from harness import Bench, Measure, Miscount, execute, usage_of
 
 PEER = None
 OTHER_ROWS = 8
@@ -40,15 +38,10 @@ def check(text: str, files: int) -> None:
 def cost(bench: Bench, files: int) -> tuple[float, float]:
     """The CPU seconds and the largest resident size in MiB."""
     with bench.folder() as folder:
-        command: list[str | Path] = [bench.iotree, "diff", *make_logs(bench, folder, files)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as diff:
-            text = "".join(diff.stdout or ())
-            _, status, usage = os.wait4(diff.pid, 0)
+        usage = usage_of([bench.iotree, "diff", *make_logs(bench, folder, files)])
 
-    if status != 0:
-        raise Miscount("iotree diff failed")
-    check(text, files)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    check(usage.text, files)
+    return usage.seconds, usage.mib
 
 
 def measure(bench: Bench) -> Iterator[Measure]:

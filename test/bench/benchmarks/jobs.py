@@ -2,7 +2,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.parse import E3SM, PEER
-from harness import Bench, Miscount, output_of, verdict
+from harness import Bench, Miscount, output_of, usage_of, verdict
 
 HEADINGS = ["measure", "iotree", "darshan-parser", "ratio", "target"]
 
@@ -60,14 +59,12 @@ def parser_seconds(paths: list[Path]) -> tuple[float, float] | None:
 
 
 def ask(bench: Bench, top: Path, *flags: str) -> tuple[list[dict], float, float, float]:
-    """The groups; and the wall time, processor time and peak MiB, which GNU time takes."""
+    """The groups; and the wall time, processor time and peak MiB."""
     start = time.monotonic()
-    done = subprocess.run(["time", "--format", "%U %S %M", bench.iotree, "jobs", top, "--quiet",
-                           "--index", top / "index", "--json", *flags],
-                          capture_output=True, text=True, check=True)
+    usage = usage_of([bench.iotree, "jobs", top, "--quiet", "--index", top / "index", "--json",
+                      *flags])
     wall = time.monotonic() - start
-    user, system, kib = map(float, done.stderr.split()[-3:])
-    return [json.loads(line) for line in done.stdout.splitlines()], wall, user + system, kib / 1024
+    return [json.loads(line) for line in usage.text.splitlines()], wall, usage.seconds, usage.mib
 
 
 def beside(name: str, ours: float, theirs: float | None, has_target: bool) -> list[str]:

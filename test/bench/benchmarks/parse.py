@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 
-from harness import Bench, Measure, Miscount, Peer
+from harness import Bench, Measure, Miscount, Peer, usage_of
 
 PEER = Peer("darshan-parser", "IOTREE_PEER_DARSHAN", "bin/darshan-parser")
 
@@ -64,12 +64,10 @@ def best_seconds(command: list[str], repeats: int) -> float:
 
 
 def peak_mib(command: list[str], needed: str) -> float:
-    """A child's own figure would include this interpreter's memory, so GNU time takes it."""
-    done = subprocess.run(["time", "--format", "%M", *command], capture_output=True, text=True,
-                          check=True)
-    if needed not in done.stdout:
+    usage = usage_of(command)
+    if needed not in usage.text:
         raise Miscount(f"{command[0]} did not print {needed!r}")
-    return int(done.stderr.split()[-1]) / 1024
+    return usage.mib
 
 
 def measure(bench: Bench) -> Iterator[Measure]:

@@ -1,7 +1,7 @@
 """Many threads on the same files: the processor time added to a call, and the memory."""
 from collections.abc import Iterator
 from fractions import Fraction
-from statistics import median
+from functools import partial
 
 from benchmarks.manyfiles import darshan_limits
 from harness import DARSHAN, Bench, Measure, execute
@@ -11,26 +11,26 @@ NANOSECONDS, KIB = 0, 1
 
 
 def added(bench: Bench, mode: str, threads: int, files: int, calls: int, figure: int) -> float:
-    """Bare and profiled runs take turns, and the median of their differences counts. Memory
-    hardly varies, and is taken once."""
+    """A profiled run less a bare one."""
     program = bench.build("threads")
-    differences = []
 
     with bench.folder() as data:
         execute([program, "open", data, 1, files, 0])
         command = [program, mode, data, threads, files, calls]
-        for _ in range(1 if figure == KIB else bench.repeats):
-            bare = execute(command)
-            profiled = bench.profile(command, data, {"POSIX_READS": calls}, darshan_limits(files))
-            differences.append(profiled.printed[figure] - bare.printed[figure])
-    return median(differences)
+        bare = execute(command)
+        profiled = bench.profile(command, data, {"POSIX_READS": calls}, darshan_limits(files))
+    return profiled.printed[figure] - bare.printed[figure]
+
+
+def added_ns(bench: Bench, threads: int) -> float:
+    calls = 256 * (100 if bench.quick else 4000)
+    return added(bench, "pread", threads, 500, calls, NANOSECONDS) / calls
 
 
 def measure(bench: Bench) -> Iterator[Measure]:
-    calls = 256 * (100 if bench.quick else 4000)
     for threads, target in (1, None), (16, None), (256, Fraction(1, 5)):
         yield Measure(f"added to `pread`, {threads} thread{'s' * (threads > 1)} on 500 files", "ns",
-                      added(bench, "pread", threads, 500, calls, NANOSECONDS) / calls, target)
+                      partial(added_ns, bench, threads), target)
 
     files = 500 if bench.quick else 20_000
     alone, many = (added(bench, "open", threads, files, 64 * files, KIB) for threads in (1, 32))
