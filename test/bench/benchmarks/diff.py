@@ -8,6 +8,7 @@ from harness import Bench, Measure, Miscount, execute, usage_of
 
 PEER = None
 OTHER_ROWS = 8
+TICK = 0.01  # the shortest time that GNU time tells from 0
 
 
 def make_logs(bench: Bench, folder: Path, files: int) -> list[Path]:
@@ -41,7 +42,7 @@ def cost(bench: Bench, files: int) -> tuple[float, float]:
         usage = usage_of([bench.iotree, "diff", *make_logs(bench, folder, files)])
 
     check(usage.text, files)
-    return usage.seconds, usage.mib
+    return max(usage.seconds, TICK), usage.mib
 
 
 def measure(bench: Bench) -> Iterator[Measure]:
