@@ -12,6 +12,9 @@ static const char *const scratch_folders[] = {"/dev/shm", "/var/tmp", "/var/opt/
 /* Every call by name comes here, and an absolute path's first letter rules out most folders. */
 static const char *first_holder(const char *const *folders, size_t count, const char *path)
 {
+    if (path[0] != '/')
+        return NULL;
+
     for (size_t i = 0; i < count; i++)
         if (path[1] == folders[i][1] && path_is_within(path, folders[i]))
             return folders[i];

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from jobs import (LOGS, WRITTEN, bytes_by_rank, has_ended, job_folders, only_log, private_folders,
-                  summary)
+from jobs import LOGS, WRITTEN, bytes_by_rank, has_ended, job_folders, only_log, private_folders
 from product import Iotree, environment, run, wait_until
 from ranks import ANYWHERE, Log, Mpi, logs_in, on_both
+from summaries import summary
 
 __all__ = ["private_folders"]
 

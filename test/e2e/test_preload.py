@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from counting import LINKED, PRELOADED
-from jobs import (LOGS, WRITTEN, bytes_by_rank, has_ended, job_folders, only_log, private_folders,
-                  summary)
+from jobs import LOGS, WRITTEN, bytes_by_rank, has_ended, job_folders, only_log, private_folders
 from product import Iotree, run, wait_until
 from ranks import Log, logs_in
+from summaries import summary
 
 __all__ = ["private_folders"]
 
