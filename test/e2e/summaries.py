@@ -14,8 +14,8 @@ MIB = 1 << 20
 
 # For how long a job is kept waiting. A machine under load makes that longer and never shorter, so
 # tests ask for at least half of it. One call is a finding only from a second of sampled stall on,
-# so a test that wants one must hold it `longer`.
-HELD = 1.0
+# so it must be well above that.
+HELD = 1.5
 
 # `await_lock` is a file call that blocks until `holding` lets it go on.
 HELPERS = r"""

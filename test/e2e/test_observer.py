@@ -89,7 +89,7 @@ def test_a_static_program_is_seen_by_file(iotree, static):
 
 @pytest.mark.parametrize("helper", ["threads", "child"])
 def test_a_lead_that_waits_for_helpers_stalls_once(program, helper):
-    assert_stalls(document := held(program, helper, longer=1.5), "helpers_io")
+    assert_stalls(document := held(program, helper), "helpers_io")
     (finding,) = document["findings"]
 
     assert finding["rule"] == "file-locks" and finding["sites"][0]["function"] == "await_lock"
@@ -266,7 +266,7 @@ def test_a_job_of_many_threads_and_processes_is_followed(compile_c):
                 pthread_create(&thread, NULL, idle, NULL);
             pthread_create(&thread, NULL, start_child, NULL);
             return pthread_join(thread, NULL);
-        }"""), longer=3), "helpers_io")
+        }"""), longer=2), "helpers_io")
 
 
 @on_both

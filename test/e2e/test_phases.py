@@ -344,7 +344,7 @@ def test_epochs_and_phases_cut_across_each_other(iotree, compile_c):
 @pytest.mark.parametrize("who, before", [("itself", ()), ("worker", ()),
                                          ("worker", ("sh", "-c", '"$0" "$1"; true'))])
 def test_the_stall_is_in_the_phase_that_waited(compile_c, who, before):
-    document = held(*before, compile_c(WAITING, *LINKED), who, longer=1.5)
+    document = held(*before, compile_c(WAITING, *LINKED), who)
     phases = {phase["name"]: phase for phase in document["phases"]}
 
     for name in "epoch", "load":

@@ -63,7 +63,7 @@ def test_on_one_core_the_stops_fit_the_run_and_leave_its_computing(compile_c, ca
 
 def test_a_call_that_blocks_keeps_its_time_and_stalls_the_job(compile_c):
     program = compile_c(HELPERS + "int main(void) { await_lock(NULL); }", "-static")
-    document = held(program, flags=["--syscalls", "--log-dir", "."], longer=1.5)
+    document = held(program, flags=["--syscalls", "--log-dir", "."])
 
     assert min(document["io_time"], document["stall_time"]) > HELD / 2
     assert document["findings"][0]["rule"] == "file-locks"
