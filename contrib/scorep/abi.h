@@ -3,7 +3,6 @@
 #ifndef IOTREE_CONTRIB_SCOREP_ABI_H
 #define IOTREE_CONTRIB_SCOREP_ABI_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { SCOREP_INTERFACE = 1 };
@@ -13,7 +12,6 @@ enum scorep_timing { SCOREP_STRICTLY_SYNC = 0 };
 enum scorep_mode { SCOREP_ACCUMULATED_START = 0 };
 enum scorep_type { SCOREP_INT64 = 0, SCOREP_UINT64 = 1 };
 enum scorep_base { SCOREP_DECIMAL = 1 };
-enum scorep_point { SCOREP_BEGIN = 0, SCOREP_END = 2 };
 
 /* Score-P may free each string, and the array, which ends with a NULL name. */
 struct scorep_properties {
@@ -36,8 +34,7 @@ struct scorep_plugin {
     struct scorep_properties *(*get_event_info)(char *token);
     int32_t (*add_counter)(char *name);
     uint64_t (*get_current_value)(int32_t id);
-    void (*for_other_timings[3])(void);
-    void (*synchronize)(bool is_responsible, enum scorep_point point);
+    void (*unused[4])(void);
     uint64_t reserved[92];
 };
 

@@ -19,13 +19,13 @@
 
 enum { CACHE_LINE = 64, NO_READING = 0, BLOCKS = 31 };
 
-/* What one thread has added to one metric since Score-P asked for it. Any thread may add a reading,
- * and each has one reader at a time. */
+/* What one thread has added to one metric since Score-P first read it. Any thread may add a
+ * reading, and each has one reader at a time. */
 struct reading {
     alignas(CACHE_LINE) const struct metric *metric;
     const iotree_total_t *total; /* NULL until its class is registered */
     size_t offset;
-    uint64_t thread;
+    uint64_t thread;   /* 0 until it is first read */
     uint64_t baseline; /* that thread's total when `value` was last brought up to date */
     uint64_t value;
 };
@@ -33,7 +33,6 @@ struct reading {
 /* Block N holds the ids whose highest bit is N, so that a reading never moves. */
 static struct reading *blocks[BLOCKS];
 static int32_t last_id;
-static bool have_begun;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static size_t handed_over; /* metrics that Score-P has been told of */
@@ -218,14 +217,10 @@ static int32_t add_counter(char *name)
     if (!metric)
         return NO_READING;
 
-    struct reading reading = {.metric = metric, .offset = metric->offset};
-
-    start_in_this_thread(&reading);
-
     pthread_mutex_lock(&lock);
     int32_t id = next_id();
     if (id != NO_READING)
-        *reading_at(id) = reading;
+        *reading_at(id) = (struct reading){.metric = metric, .offset = metric->offset};
     pthread_mutex_unlock(&lock);
 
     if (id == NO_READING)
@@ -234,33 +229,17 @@ static int32_t add_counter(char *name)
     return id;
 }
 
-/* Between add_counter and BEGIN, Score-P reads the symbols of the system's libraries. Those are
- * folded, so no pattern can exclude them. Every reading is 0 until BEGIN, and this thread's start
- * again there. */
-static void synchronize(bool is_responsible, enum scorep_point point)
-{
-    (void)is_responsible;
-    if (point != SCOREP_BEGIN)
-        return;
-
-    pthread_mutex_lock(&lock);
-    for (int32_t id = last_id; id > NO_READING; id--)
-        if (reading_at(id)->thread == this_thread())
-            start_in_this_thread(reading_at(id));
-    pthread_mutex_unlock(&lock);
-
-    PUBLISH(have_begun, true);
-}
-
-/* It takes no lock. */
+/* It takes no lock. A reading starts here. add_counter would be too early: Score-P goes on to read
+ * the symbols of the system's libraries, which are folded and so match no pattern. The callback
+ * that announces the measurement would be too late: an MPI program gets it only in MPI_Init. */
 static uint64_t get_current_value(int32_t id)
 {
-    if (UNLIKELY(id <= NO_READING || !FOLLOW(have_begun)))
+    if (UNLIKELY(id <= NO_READING))
         return 0;
 
     struct reading *reading = reading_at(id);
 
-    /* Score-P can pass the ids of a thread that ended on to a new one. */
+    /* It is the first read, or Score-P has passed the ids of a thread that ended on to this one. */
     if (UNLIKELY(reading->thread != this_thread()))
         start_in_this_thread(reading);
 
@@ -281,7 +260,6 @@ static void finalize(void)
         blocks[i] = NULL;
     }
     last_id = 0;
-    have_begun = false;
     handed_over = 0;
     metrics_finish();
 }
@@ -298,6 +276,5 @@ EXPORTED struct scorep_plugin SCOREP_MetricPlugin_iotree_scorep_get_info(void)
         .get_event_info = get_event_info,
         .add_counter = add_counter,
         .get_current_value = get_current_value,
-        .synchronize = synchronize,
     };
 }

@@ -26,9 +26,9 @@ def build_for_host(folder, source):
                  compiler=("gcc", "-finstrument-functions", "-rdynamic"))
 
 
-def build_for_scorep(prefix, folder, source, *flags):
+def build_for_scorep(prefix, folder, source, *flags, compiler="gcc"):
     return build(folder, source, *flags,
-                 compiler=(prefix / "bin/scorep", "--thread=pthread", "gcc"))
+                 compiler=(prefix / "bin/scorep", "--thread=pthread", compiler))
 
 
 def settings(tokens, **more):

@@ -1,6 +1,7 @@
 /* Stands in for Score-P 8 in a program built with -finstrument-functions and -rdynamic. It calls
  * the plugin in Score-P's order, frees what Score-P may free, and does I/O of its own where
  * Score-P does. Every event is flushed at once to the file `trace` in the experiment directory.
+ * It never announces the measurement, as Score-P doesn't in an MPI program before MPI_Init.
  *
  * With SCOREP_PTHREAD_EXPERIMENTAL_REUSE set, the program runs one new thread at a time, and all
  * of them share the ids of the first. */
@@ -22,7 +23,7 @@ FIELD_IS_AT(plugin, finalize, 32);
 FIELD_IS_AT(plugin, get_event_info, 40);
 FIELD_IS_AT(plugin, add_counter, 48);
 FIELD_IS_AT(plugin, get_current_value, 56);
-FIELD_IS_AT(plugin, synchronize, 88);
+FIELD_IS_AT(plugin, reserved, 96);
 FIELD_IS_AT(properties, mode, 16);
 FIELD_IS_AT(properties, type, 20);
 FIELD_IS_AT(properties, base, 24);
@@ -165,12 +166,6 @@ static void open_trace(void)
     }
 }
 
-static void synchronize(enum scorep_point point)
-{
-    if (metric_count && plugin.synchronize)
-        plugin.synchronize(true, point);
-}
-
 /* A constructor of the program with a lower number runs before the plugin is loaded. */
 __attribute__((constructor(1000))) static void begin(void)
 {
@@ -185,12 +180,10 @@ __attribute__((constructor(1000))) static void begin(void)
     open_trace();
 
     record("ENTER", "program");
-    synchronize(SCOREP_BEGIN);
 }
 
 __attribute__((destructor)) static void end(void)
 {
-    synchronize(SCOREP_END);
     record("LEAVE", "program");
     CHECK(fclose(trace) == 0);
 

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from product import Iotree, run
+from ranks import Mpi
 from regions import (Metric, build_for_host, build_for_scorep, read_cube, read_host_trace,
                      read_otf2, settings)
 
@@ -121,6 +122,35 @@ __attribute__((constructor(101))) static void declare(void)
 }
 
 int main(void) {}
+"""
+
+RANKS = r"""
+#include <mpi.h>
+
+void before(void) { write_file("early", 11); }
+
+void checkpoint(void)
+{
+    static char bytes[2000];
+    MPI_File file;
+    int rank;
+
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    MPI_File_write_at(file, rank * 1000, bytes, (rank + 1) * 1000, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+}
+
+void after(void) { write_file("late", 13); }
+
+int main(void)
+{
+    before();
+    MPI_Init(NULL, NULL);
+    checkpoint();
+    MPI_Finalize();
+    after();
+}
 """
 
 
@@ -301,3 +331,26 @@ def test_scorep_shows_a_class_that_is_registered_late(scorep, work):
     check_regions_of_late_class(read_otf2(scorep, work / "experiment"))
     check_regions_of_late_class(
         read_cube(scorep, work / "experiment", ["cache_hits", "cache_queue"]))
+
+
+@pytest.mark.parametrize("tracing, profiling", [("yes", "no"), ("no", "yes"), ("yes", "yes")])
+def test_scorep_shows_each_ranks_io_before_during_and_after_mpi(scorep, work, tracing, profiling):
+    mpi, results = Mpi("openmpi"), work / "experiment"
+    names = ["MPIIO_BYTES_WRITTEN", "POSIX_BYTES_WRITTEN", "STDIO_BYTES_READ"]
+    mpi.profile(2, build_for_scorep(scorep, work, RANKS, compiler="mpicc.openmpi"),
+                env=settings(",".join(names), SCOREP_ENABLE_TRACING=tracing,
+                             SCOREP_ENABLE_PROFILING=profiling))
+    views = []
+    if tracing == "yes":
+        views.append(read_otf2(scorep, results))
+        starts = {event.location: event.values for event in reversed(views[0].events)}
+        assert list(starts.values()) == [dict.fromkeys(names, 0)] * 2
+    if profiling == "yes":
+        views.append(read_cube(scorep, results, names))
+        assert views[-1]["program"] == views[-1]["main"]
+
+    for regions in views:
+        assert regions["before"] == [{"POSIX_BYTES_WRITTEN": 11}] * 2
+        for region, name in zip(["checkpoint", "MPI_File_write_at"], names):
+            assert sorted(visit[name] for visit in regions[region]) == [1000, 2000]
+        assert regions["after"] == [{"POSIX_BYTES_WRITTEN": 13}] * 2
