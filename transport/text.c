@@ -54,8 +54,10 @@ static void add_escaped(struct writer *writer, const char *name)
     (writer->style == ROW_JSON ? escape_json : escape_line)(&writer->labels, name);
 }
 
+/* `counters` are the class's, under the names to write. */
 static OUT_OF_LINE struct class_labels *make_labels(struct writer *writer,
-                                                    const struct stats_class *cls)
+                                                    const struct stats_class *cls,
+                                                    const struct stats_counter *counters)
 {
     struct buffer *text = &writer->labels;
     struct class_labels *labels =
@@ -69,7 +71,7 @@ static OUT_OF_LINE struct class_labels *make_labels(struct writer *writer,
             labels->starts[i + 1] = text->size;
             if (i > 0 && writer->style != ROW_LINES)
                 buffer_add_char(text, writer->style == ROW_JSON ? ',' : ' ');
-            add_escaped(writer, cls->counters[i].name);
+            add_escaped(writer, counters[i].name);
             buffer_add_text(text, writer->style == ROW_LINES ? ": " : ":");
         }
         labels->starts[cls->count + 1] = text->size;
@@ -85,7 +87,7 @@ static const struct class_labels *labels_of(struct writer *writer, const struct 
     const struct class_labels *labels = class_notes_find(&writer->classes, cls);
 
     if (!labels)
-        labels = make_labels(writer, cls);
+        labels = make_labels(writer, cls, cls->counters);
     return writer->out->failed ? NULL : labels;
 }
 
@@ -333,14 +335,42 @@ static void add_string(struct buffer *out, const char *before, const char *text)
     escape_json(out, text);
 }
 
-static void add_class(struct buffer *out, const struct stats_class *cls)
+/* A row is an object, whose keys must differ, but a class of another program may repeat a name.
+ * Gives the counters with "~INDEX" after each repeat, or NULL without memory. `keys` is an empty
+ * tree, which serves as a set of names and owns the result. */
+static const struct stats_counter *with_distinct_names(struct stats_tree *keys,
+                                                       const struct stats_class *cls)
+{
+    struct stats_entry *taken = stats_tree_root(keys, "");
+    struct stats_counter *counters = stats_tree_allocate(keys, cls->count * sizeof *counters);
+    struct buffer name = {0};
+
+    for (uint32_t i = 0; i < cls->count && !keys->failed; i++) {
+        name.size = 0;
+        buffer_add_text(&name, cls->counters[i].name);
+        while (stats_tree_find(keys, taken, &stats_root_class, buffer_text(&name)) && !name.failed)
+            add_number(&name, "~", i);
+        keys->failed |= name.failed;
+
+        const struct stats_entry *key =
+            stats_tree_add(keys, taken, &stats_root_class, buffer_text(&name));
+
+        counters[i] = cls->counters[i];
+        counters[i].name = key ? key->name : "";
+    }
+    buffer_free(&name);
+    return keys->failed ? NULL : counters;
+}
+
+static void add_class(struct buffer *out, const struct stats_class *cls,
+                      const struct stats_counter *counters)
 {
     add_string(out, "{\"name\":", cls->name);
     add_number(out, ",\"flags\":", cls->flags);
     buffer_add_text(out, ",\"counters\":[");
 
     for (uint32_t i = 0; i < cls->count; i++) {
-        const struct stats_counter *counter = &cls->counters[i];
+        const struct stats_counter *counter = &counters[i];
 
         add_string(out, i > 0 ? ",{\"name\":" : "{\"name\":", counter->name);
         add_string(out, ",\"unit\":", json_unit_names[counter->unit]);
@@ -355,10 +385,10 @@ static void add_class(struct buffer *out, const struct stats_class *cls)
 }
 
 /* A class is listed when its labels are made, unless an equal one was. */
-static void list_class(struct writer *writer, const struct stats_class *cls)
+static void list_new_class(struct writer *writer, const struct stats_class *cls,
+                           const struct stats_counter *counters)
 {
-    struct class_labels *listed =
-        class_notes_find(&writer->classes, cls) ? NULL : make_labels(writer, cls);
+    struct class_labels *listed = make_labels(writer, cls, counters);
 
     if (!listed)
         return;
@@ -375,7 +405,22 @@ static void list_class(struct writer *writer, const struct stats_class *cls)
 
     if (listed->note.number > 0)
         buffer_add_char(writer->out, ',');
-    add_class(writer->out, cls);
+    add_class(writer->out, cls, counters);
+}
+
+static void list_class(struct writer *writer, const struct stats_class *cls)
+{
+    if (class_notes_find(&writer->classes, cls))
+        return;
+
+    struct stats_tree keys = {0};
+    const struct stats_counter *counters = with_distinct_names(&keys, cls);
+
+    if (counters)
+        list_new_class(writer, cls, counters);
+    else
+        writer->out->failed = true;
+    stats_tree_free(&keys);
 }
 
 static void add_node(struct writer *writer, const struct stats_entry *entry, unsigned level)

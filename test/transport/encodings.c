@@ -259,6 +259,31 @@ TEST(json_keeps_escaped_bytes_apart_from_what_looks_like_them)
     stats_tree_free(&tree);
 }
 
+TEST(json_keeps_every_value_of_a_class_that_repeats_a_name)
+{
+    static const char *const keys[] = {"n", "n~2", "n~2~2", "n~3"};
+    static const struct stats_counter counters[] = {{.name = "n", .help = ""},
+                                                    {.name = "n~2", .help = ""},
+                                                    {.name = "n", .help = ""},
+                                                    {.name = "n", .help = "", .unit = STATS_REAL}};
+    static const struct stats_class cls = {
+        .name = "c", .help = "", .counters = counters, .count = COUNT_OF(counters)};
+    uint64_t row[] = {1, 2, 3, 0};
+    struct stats_tree tree = {0};
+
+    memcpy(&row[3], &(double){0.5}, sizeof(double));
+    REQUIRE(stats_tree_add_row(&tree, NULL, &cls, "", row));
+
+    struct stats_tree copy = read_back(&tree, ENCODING_JSON);
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        CHECK_TEXT(copy.root->cls->counters[i].name, keys[i]);
+        CHECK_NUMBER(copy.root->values[i], row[i]);
+    }
+    stats_tree_free(&copy);
+    stats_tree_free(&tree);
+}
+
 TEST(json_row_that_is_not_its_classs_is_refused)
 {
     static const char *const rows[] = {"\"n\":18446744073709551616",
