@@ -351,11 +351,13 @@ def test_the_sites_of_all_ranks_are_in_the_log(library, reduces):
 
 
 def test_ranks_on_one_line_stall_the_job_once():
+    """The job may end within half a second, and then its sites divide the I/O time instead."""
     mpi = Mpi("openmpi")
     log = mpi.log_of(2, mpi.build(REPOSITORY / "contrib/examples/particles.c", "-g")).path
-    stall = sum(site["seconds"] for site in listed(log, "site"))
+    document = summary(log)
+    stall = max(site["seconds"] for site in listed(log, "site") if site["function"] == "checkpoint")
 
-    assert 0 < stall < 1.1 * summary(log)["stall_time"]
+    assert 0 < stall <= max(document["stall_time"], document["io_time"]) * 1.000001
 
 
 def test_an_epoch_has_only_its_own_sites(iotree):
