@@ -50,6 +50,9 @@ WAIT_FOR_STOP = "touch ready; until [ -e stop ]; do sleep 0.1; done"
 RATE = r"[\d.]+ [KMG]?i?B"
 NOTHING = "No job of yours"
 
+# The word alone is also in the line that says that nothing is running.
+RUNNING_JOB = r"[1-9]/\d+ +running"
+
 
 def eventually(look, is_good):
     deadline = time.monotonic() + PATIENCE / 2
@@ -247,7 +250,7 @@ def test_last_counts_are_shown_after_the_spools_are_gone(iotree, top, start, wor
     script = f"{WAIT_FOR_STOP}; printf %3072s x >last"
     job = start(iotree, "run", "--quiet", "--", "sh", "-c", script)
     terminal = top()
-    terminal.shows("running")
+    terminal.shows(RUNNING_JOB)
     (work / "stop").touch()
     assert job.wait(PATIENCE) == 0 and not list(home.glob("job-*"))
     terminal.shows(r"finished .* 3.00 KiB")
@@ -276,7 +279,7 @@ def test_planted_folders_are_refused(iotree, once, home, work):
 def test_keys_sort_and_reverse(iotree, top, start, writer):
     start(iotree, "run", "--quiet", "--", writer, "b", "a", "c")
     terminal = top()
-    terminal.shows("running")
+    terminal.shows(RUNNING_JOB)
     terminal.press("Enter", "Enter")
     for key, order in ("W", "cab"), ("W", "bac"), ("n", "abc"), ("n", "cba"):
         terminal.press(key)
@@ -291,7 +294,7 @@ def test_hostile_names_stay_text(iotree, top, once, start, writer, locale, shown
     assert "\x1b" not in matching(lambda: once(env={"LC_ALL": locale}), escaped)
 
     terminal = top(locale=locale)
-    terminal.shows("running")
+    terminal.shows(RUNNING_JOB)
     terminal.press("Enter", "Enter")
     assert terminal.shows(f"^posix .*{bars}.*{escaped}").isascii() == (locale == "C")
 

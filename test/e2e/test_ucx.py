@@ -156,7 +156,8 @@ def test_a_users_own_destination_is_left_alone():
 
 
 def test_the_program_gets_only_variables(iotree):
-    script = "ls /proc/$$/fd /proc/$$/task | wc -l; env | cut -d= -f1"
+    """`ls` is in no pipeline, whose descriptors the shell might not have closed yet."""
+    script = "ls /proc/$$/fd; set -- /proc/$$/task/*; echo threads=$#; env | cut -d= -f1"
     plain = iotree("run", "--log-name", LOG, "sh", "-c", script, env=IMPORTS).stdout.split()
     listened_to = run_with_ucx("sh", "-c", script).stdout.split()
 

@@ -165,8 +165,10 @@ def layouts():
 
 
 def dump_order(work):
+    """`iotree run` removes an order when it takes it, so one program after another tries."""
+    script = "until sh -c 'cat $IOTREE_JOB/$$-*.dumps > order || exit'; do :; done"
     profile(work, "--dest", "file:dump:json,file:other", "--trigger", "timer:1h,signal:USR1",
-            "--filter", "*BYTES*", "--", "sh", "-c", "cat $IOTREE_JOB/$$-*.dumps > order || exit")
+            "--filter", "*BYTES*", "--", "sh", "-c", script)
     return (work / "order").read_bytes()
 
 
