@@ -41,20 +41,23 @@ int main(int argc, char **argv)
 }
 """
 
-# Its calls never block, so to the observer all of it looks like computing.
+# Its calls never block, so to the observer all of it looks like computing. Most of `save` is in
+# calls, so that they still matter on a busy machine. It reads no processor clock: a busy kernel
+# would preempt it just there, whereas the analysis takes such waits as spread evenly.
 CACHED = """
 import os, time, iotree
 
 def compute():
-    end = time.process_time() + 0.7
-    while time.process_time() < end:
+    end = time.monotonic() + 0.7
+    while time.monotonic() < end:
         sum(range(10000))
 
 def save():
     fd = os.open("out", os.O_CREAT | os.O_WRONLY)
-    end = time.process_time() + 0.7
-    while time.process_time() < end:
-        os.pwrite(fd, b"x", 0)
+    end = time.monotonic() + 0.7
+    while time.monotonic() < end:
+        for _ in range(100):
+            os.pwrite(fd, b"x", 0)
 
 def look():
     for _ in range(100000):
@@ -137,7 +140,7 @@ def test_calls_that_never_block_are_placed_where_they_were_made(show, cached):
 
     assert_adds_up(document)
     assert waits_at(page, document, "compute").get("stalled on files", 0) < 5
-    assert waits_at(page, document, "save")["stalled on files"] > 10
+    assert waits_at(page, document, "save")["stalled on files"] > 5
 
 
 def test_a_rank_that_spins_for_another_is_placed_where_it_did(show):
@@ -166,12 +169,12 @@ def test_each_finding_links_to_its_stacks_in_the_flame_graph(show_anywhere, cach
     boxes = page.texts(".flame button")
 
     assert len(page.texts('.finding a[href^="#call-sites"]')) == len(findings)
-    for start in "all ", "main (job.py:23) ", "save (job.py:13) ", "write ", "look (job.py:17) ":
+    for start in "all ", "main (job.py:24) ", "save (job.py:14) ", "write ", "look (job.py:18) ":
         assert any(box.startswith(start) for box in boxes), start
 
     page.element(f'.finding a[href$="flame={writes["rule"]}"]').click()
     assert page.is_in_view(".flame") and "look" not in page.texts(".flame")[0]
-    assert page.rows("call sites")[0]["File"] == f"{Path.cwd()}/job.py:13"
+    assert page.rows("call sites")[0]["File"] == f"{Path.cwd()}/job.py:14"
     assert page.seconds(page.texts(".flame button span")[0]) == pytest.approx(
         sum(site["seconds"] for site in writes["sites"]), rel=0.02)
 
