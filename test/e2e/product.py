@@ -13,13 +13,14 @@ PACKAGES = BUILD / "lib/iotree/python"
 
 # Only so that a hang ends: no test depends on how long anything takes.
 PATIENCE = 120
+PATIENCE_FOR_A_BUILD = 4 * PATIENCE
 
 SYSCALLS = ["--quiet", "--syscalls"]
 
 Row = namedtuple("Row", "module rank record counter value name mount fs_type")
 
 
-def run(*command, status=0, env=None, **options):
+def run(*command, status=0, env=None, timeout=PATIENCE, **options):
     """Runs a command to its end and gives the CompletedProcess, with its output as text.
 
     `status` is the exit status it must have (None: any), and `env` adds to the environment.
@@ -28,7 +29,7 @@ def run(*command, status=0, env=None, **options):
         options.setdefault("stdin", subprocess.DEVNULL)
     options.setdefault("stdout", subprocess.PIPE)
     options.setdefault("stderr", subprocess.PIPE)
-    done = subprocess.run([str(word) for word in command], env=environment(env), timeout=PATIENCE,
+    done = subprocess.run([str(word) for word in command], env=environment(env), timeout=timeout,
                           encoding="utf-8", errors="surrogateescape", **options)
     assert status in (None, done.returncode), f"status {done.returncode}: {done.stderr}"
     return done

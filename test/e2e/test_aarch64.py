@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from counting import dumps
-from product import REPOSITORY, Iotree, run
+from product import PATIENCE_FOR_A_BUILD, REPOSITORY, Iotree, run
 
 COMPILER = "aarch64-linux-gnu-gcc"
 TRUTH = REPOSITORY / "test/truth"
@@ -29,10 +29,7 @@ def probes(tmp_path_factory):
     build = tmp_path_factory.mktemp("aarch64")
     run("cmake", "-S", REPOSITORY, "-B", build, "--preset", "aarch64", "-DIOTREE_LIBC_ONLY=ON",
         "-DIOTREE_WERROR=ON")
-
-    # In steps, since each has its own time to end.
-    for target in "stats", "libiotree", "all":
-        run("cmake", "--build", build, "--parallel", os.cpu_count(), "--target", target)
+    run("cmake", "--build", build, "--parallel", os.cpu_count(), timeout=PATIENCE_FOR_A_BUILD)
     return build / "lib/libiotree-preload.so"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from product import REPOSITORY, run
+from product import PATIENCE_FOR_A_BUILD, REPOSITORY, run
 
 OPTIONAL = ["top", "collect", "report"]
 OFF = [f"-DIOTREE_{part.upper()}=OFF" for part in [*OPTIONAL, "syscalls"]]
@@ -30,10 +30,7 @@ def prefix(tmp_path_factory, few_libraries):
     build = tmp_path_factory.mktemp("lean")
     run("cmake", "-S", REPOSITORY, "-B", build, "-DBUILD_TESTING=OFF", "-DCMAKE_BUILD_TYPE=Debug",
         "-DIOTREE_WERROR=ON", *OFF, env=few_libraries)
-
-    # In steps, since each has its own time to end.
-    for target in "iotree-preload", "all":
-        run("cmake", "--build", build, "--parallel", os.cpu_count(), "--target", target)
+    run("cmake", "--build", build, "--parallel", os.cpu_count(), timeout=PATIENCE_FOR_A_BUILD)
     run("cmake", "--install", build, "--prefix", build / "installed")
     return build / "installed"
 

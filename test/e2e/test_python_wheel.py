@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, REPOSITORY, run
+from product import BUILD, PATIENCE_FOR_A_BUILD, REPOSITORY, run
 
 pytest.importorskip("ensurepip")
 
@@ -36,7 +36,7 @@ def python(work):
 
 def pip(python, *arguments):
     run(python, "-m", "pip", "--isolated", *arguments, "--no-index", "--no-cache-dir",
-        env={"PYTHONDONTWRITEBYTECODE": 1})
+        env={"PYTHONDONTWRITEBYTECODE": 1}, timeout=PATIENCE_FOR_A_BUILD)
 
 
 def read_back(python, profile, path):

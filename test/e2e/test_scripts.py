@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from product import BUILD, REPOSITORY, run
+from product import BUILD, PATIENCE_FOR_A_BUILD, REPOSITORY, run
 from tools import need
 
 BENCH = [sys.executable, REPOSITORY / "test/bench/run", "--iotree", BUILD / "bin/iotree", "--quick"]
@@ -17,7 +17,7 @@ def quickstart(tmp_path_factory):
 
     def start(*command, **options):
         return run(REPOSITORY / "contrib/quickstart", *command, env={"IOTREE_BUILD_DIR": build},
-                   **options)
+                   timeout=PATIENCE_FOR_A_BUILD, **options)
 
     return start
 
