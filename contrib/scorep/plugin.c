@@ -229,9 +229,10 @@ static int32_t add_counter(char *name)
     return id;
 }
 
-/* It takes no lock. A reading starts here. add_counter would be too early: Score-P goes on to read
- * the symbols of the system's libraries, which are folded and so match no pattern. The callback
- * that announces the measurement would be too late: an MPI program gets it only in MPI_Init. */
+/* A reading starts with its first call, which alone may take a lock. add_counter would be too
+ * early: Score-P goes on to read the symbols of the system's libraries, which are folded and so
+ * match no pattern. The callback that announces the measurement would be too late: an MPI program
+ * gets it only in MPI_Init. */
 static uint64_t get_current_value(int32_t id)
 {
     if (UNLIKELY(id <= NO_READING))
