@@ -25,7 +25,7 @@ struct job_facts {
     bool is_partial_job; /* other ranks' logs have the same key, which the metadata gives */
     uint32_t epoch;      /* its number, in an epoch's log */
     const char *epoch_name;
-    uint64_t job_start_unix_ns; /* in an epoch's log, which goes into the job's day */
+    uint64_t job_start_unix_ns; /* in an epoch's log, which is filed under the job's date */
     const char *hints;          /* those that the log was written with */
     const char *exact_name;     /* of the log, in place of Darshan's naming */
     bool by_date;               /* it goes into YEAR/MONTH/DAY, made if need be */

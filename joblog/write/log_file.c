@@ -42,8 +42,10 @@ uint64_t log_file_new_key(void)
     return number;
 }
 
-static struct tm local_time(uint64_t unix_ns)
+/* An epoch's log has its job's date in its folders and name, so that the two stand together. */
+static struct tm local_start(const struct job_facts *facts)
 {
+    uint64_t unix_ns = facts->job_start_unix_ns ? facts->job_start_unix_ns : facts->start_unix_ns;
     time_t seconds = (time_t)(unix_ns / NS_PER_SECOND);
     struct tm local = {0};
 
@@ -53,8 +55,7 @@ static struct tm local_time(uint64_t unix_ns)
 
 static void add_date_folders(struct buffer *name, const struct job_facts *facts)
 {
-    struct tm day =
-        local_time(facts->job_start_unix_ns ? facts->job_start_unix_ns : facts->start_unix_ns);
+    struct tm day = local_start(facts);
 
     log_add_date_folders(name, &day);
 }
@@ -62,7 +63,7 @@ static void add_date_folders(struct buffer *name, const struct job_facts *facts)
 /* USER_PROGRAM_idJOB-PID_MONTH-DAY-SECONDS-RANDOM */
 static void add_darshan_name(struct buffer *name, const struct job_facts *facts)
 {
-    struct tm local = local_time(facts->start_unix_ns);
+    struct tm local = local_start(facts);
 
     if (*facts->labels.texts[LABEL_USER])
         add_word(name, facts->labels.texts[LABEL_USER]);
