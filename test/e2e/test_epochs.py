@@ -175,22 +175,21 @@ def test_fortran_has_epochs_with_and_without_the_module(iotree):
 
 def test_an_epoch_with_a_forked_worker_ends_in_time_and_is_named_in_summaries(iotree, compile_c):
     iotree("run", "--log-name", "job.darshan", "--", compile_c(WORKER, *LINKED))
-    load = logs_in(".")[1].path
-    job, epoch = summary("job.darshan"), summary(load)
+    job, epoch = summary("job.darshan"), summary("job_epoch1_1.darshan")
 
     assert epoch["run_time"] < job["run_time"] - 0.29 and epoch["total"]["bytes_written"] == 20
     assert [(each["number"], each["name"]) for each in job["epochs"]] == [(1, "load"), (2, "idle")]
     assert job["epochs"][0]["time"] == pytest.approx(epoch["run_time"], abs=1e-6)
     assert "2 epochs, each with a log: load, idle." in iotree("summary", "job.darshan").stdout
-    assert "epoch 1: load." in iotree("summary", load).stdout and "job_epoch1_" in load.name
+    assert "epoch 1: load." in iotree("summary", "job_epoch1_1.darshan").stdout
     assert "(epoch 2: idle)" in iotree("summary", ".").stdout
 
 
 def test_an_epochs_log_has_only_the_workers_that_counted_in_it(iotree, compile_c):
     iotree("run", "--log-name", "job.darshan", "--", compile_c(WORKER, *LINKED), "more")
-    logs = logs_in(".")
 
-    assert [summary(logs[number].path)["processes"]["total"] for number in (1, 2, 3)] == [2, 1, 2]
+    assert [summary(f"job_epoch{number}_1.darshan")["processes"]["total"]
+            for number in (1, 2, 3)] == [2, 1, 2]
 
 
 @pytest.mark.parametrize("has_mpi", [False, True], ids=["alone", "mpi"])

@@ -10,7 +10,7 @@ import pytest
 
 from counting import LINKED, PRELOADED, dumps
 from product import REPOSITORY, run
-from ranks import Log, Mpi, logs_in, on_both
+from ranks import Log, Mpi, on_both
 from summaries import HELD, HELPERS, held, listed, summary
 
 MARKS = """
@@ -337,7 +337,7 @@ def test_epochs_and_phases_cut_across_each_other(iotree, compile_c):
     iotree("run", "--log-name", "job.darshan", "--", program)
 
     assert written("job.darshan") == {"odd": (3, 3), "even": (3, 60)}
-    assert [summary(logs_in(".")[i].path)["total"]["bytes_written"] for i in (1, 2, 3)] == [
+    assert [summary(f"job_epoch{i}_1.darshan")["total"]["bytes_written"] for i in (1, 2, 3)] == [
         11, 21, 30]
 
 

@@ -121,4 +121,4 @@ def test_each_epoch_of_a_job_without_mpi_has_a_log(compile_c, way):
     logs = logs_in(LOGS)
     assert {number: bytes_by_rank(log, "out") for number, log in logs.items()} == {
         0: {0: 23, 1: 23}, 1: {0: 1, 1: 1}, 2: {0: 2, 1: 2}}
-    assert logs[2].path.name.startswith(logs[0].path.name.rpartition("_")[0] + "_epoch2_")
+    assert logs[2].path.name.replace("_epoch2", "") == logs[0].path.name

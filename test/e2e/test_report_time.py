@@ -140,7 +140,7 @@ def test_calls_that_never_block_are_placed_where_they_were_made(show, cached):
 
     assert_adds_up(document)
     assert waits_at(page, document, "compute").get("stalled on files", 0) < 5
-    assert waits_at(page, document, "save")["stalled on files"] > 5
+    assert waits_at(page, document, "save")["stalled on files"] > 10
 
 
 def test_a_rank_that_spins_for_another_is_placed_where_it_did(show):
