@@ -23,7 +23,7 @@ enum { MOST_OPEN_BYTES = 8 << 20 };
 
 enum statement {
     ADD_WANTED,
-    NEXT_WANTED,
+    GET_WANTED,
     ADD_SKIPPED,
     ADD_EPOCH,
     REMOVE_LOG,
@@ -38,7 +38,7 @@ static const char temporary_tables[] =
 
 static const char *const statement_texts[STATEMENTS] = {
     [ADD_WANTED] = "INSERT INTO wanted VALUES (?, ?, ?)",
-    [NEXT_WANTED] = "SELECT path, stamp, size FROM wanted",
+    [GET_WANTED] = "SELECT path, stamp, size FROM wanted WHERE rowid = ?",
     [ADD_SKIPPED] = "INSERT INTO skipping VALUES (?, ?)",
     [ADD_EPOCH] = "INSERT OR IGNORE INTO epoch_logs VALUES (?)",
     [REMOVE_LOG] = "DELETE FROM logs WHERE stamp = ?",
@@ -186,18 +186,21 @@ static void remove_unseen(struct update *update)
 
 /* The threads. Each function is called with the lock. */
 
-/* False when none is left. */
+/* False when none is left. The statement is not left open: a commit would then keep its lock for
+ * reading, and with that SQLite refuses to wait for another writer. */
 static bool take_next(struct update *update, struct wanted_log *log)
 {
-    sqlite3_stmt *next = update->statements[NEXT_WANTED];
+    sqlite3_stmt *next = update->statements[GET_WANTED];
 
-    if (update->taken == update->progress->wanted || !index_step(update->index, next))
+    sqlite3_bind_int64(next, 1, (int64_t)update->taken + 1);
+    if (!index_step(update->index, next))
         return false;
 
     update->taken++;
     snprintf(log->path, sizeof log->path, "%s", index_text(next, 0));
     log->stamp = (uint64_t)sqlite3_column_int64(next, 1);
     log->size = (uint64_t)sqlite3_column_int64(next, 2);
+    sqlite3_reset(next);
 
     while (update->open_bytes > 0 && update->open_bytes + log->size > MOST_OPEN_BYTES)
         pthread_cond_wait(&update->log_closed, &update->lock);

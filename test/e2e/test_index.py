@@ -203,6 +203,43 @@ def test_updates_at_once_count_each_log_once(iotree, many):
         assert each.returncode == 0
 
 
+def logs_under_lock(database):
+    """Takes the lock for writing, and counts the logs. 0 if it is taken, or has no tables yet."""
+    try:
+        database.execute("BEGIN IMMEDIATE")
+        return database.execute("SELECT count(*) FROM logs").fetchone()[0]
+    except sqlite3.OperationalError:
+        return 0
+
+
+def test_an_update_waits_for_a_writer_that_comes_between_its_commits(iotree, many):
+    """The update stops at each change of a lock. A rival takes the index once after each commit,
+    and keeps it until the update has been refused."""
+    update = subprocess.Popen(
+        ["timeout", str(PATIENCE), "strace", "-e", "trace=pread64,fcntl", "-e",
+         "inject=pread64:delay_exit=2000", "-e", "inject=fcntl:signal=STOP", "-E",
+         "LSAN_OPTIONS=detect_leaks=0", "taskset", "-c", str(min(os.sched_getaffinity(0))), iotree,
+         "jobs", "logs", "--index", "index"],
+        stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    turns, complaints = {0, many}, []
+
+    with update, closing(sqlite3.connect("index", timeout=0)) as rival:
+        for line in update.stderr:
+            complaints += re.findall("iotree: the index index: .*", line)
+            if "EAGAIN" in line:
+                rival.rollback()
+            elif "stopped by SIGSTOP" in line:
+                if not rival.in_transaction:
+                    count = logs_under_lock(rival)
+                    if count in turns:
+                        rival.rollback()
+                    turns.add(count)
+                os.killpg(update.pid, signal.SIGCONT)
+
+    assert (update.returncode, complaints) == (0, []) and len(turns) > 2
+    assert total("--index", "index", "--no-update") == many
+
+
 def test_a_terminal_is_shown_the_progress(iotree, many):
     ours, theirs = pty.openpty()
     run("taskset", "-c", min(os.sched_getaffinity(0)), *slowly(iotree, "jobs", "logs"),
