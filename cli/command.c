@@ -1,17 +1,16 @@
 #include "cli/command.h"
 
 #include "base/buffer.h"
+#include "base/prefix.h"
 #include "base/warn.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 enum { LONGEST_MESSAGE = 8192 };
@@ -54,15 +53,11 @@ int command_flush(int status)
 
 bool command_add_prefix(struct buffer *path)
 {
-    char self[PATH_MAX];
+    if (prefix_add(path))
+        return true;
 
-    if (!realpath("/proc/self/exe", self) && !realpath((const char *)getauxval(AT_EXECFN), self)) {
-        command_error("can't find where iotree is installed: %s", strerror(errno));
-        return false;
-    }
-
-    buffer_add_text(path, dirname(dirname(self)));
-    return true;
+    command_error("can't find where iotree is installed: %s", strerror(errno));
+    return false;
 }
 
 bool companion_is_left_out(const char *name)

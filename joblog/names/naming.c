@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/glibc.h"
 #include "base/listing.h"
+#include "base/prefix.h"
 #include "base/symbols.h"
 #include "base/syscall.h"
 #include "base/warn.h"
@@ -27,8 +28,8 @@ static const struct debug_info_reader *load_reader(void)
 
     if (own && *own->l_name)
         buffer_add(&path, own->l_name, (size_t)(path_base(own->l_name) - own->l_name));
-    else
-        buffer_add_text(&path, "$ORIGIN/../lib/iotree/");
+    else if (prefix_add(&path))
+        buffer_add_text(&path, "/lib/iotree/");
 
     void *module = LIBDL(dlopen)(BUFFER_JOIN(&path, DEBUG_INFO_MODULE), RTLD_LAZY | RTLD_LOCAL);
     void *reader = module ? LIBDL(dlsym)(module, DEBUG_INFO_READER) : NULL;

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from counting import LINKED
+from jobs import in_namespaces
 from product import REPOSITORY, Iotree, run
 from ranks import Mpi, logs_in, on_both
 from summaries import listed, summary
@@ -163,6 +164,16 @@ def test_a_program_that_the_loader_was_asked_to_run_keeps_its_names(profile):
     program = build("table.c", C, "-g")
     loader = re.search(r"interpreter: (.*)]", run("readelf", "-l", program).stdout)[1]
     assert places(profile(loader, program).log)[0] == ("put_rows", "table.c", line_of(C))
+
+
+def test_without_proc_a_library_has_its_names(iotree):
+    library = build("table.c", C.replace("main", "start"), "-g", "-fPIC", "-shared")
+    program = build("job.c", "int start(void); int main(void) { start(); }", library)
+    done = run(*in_namespaces("mount -t tmpfs none /proc"), iotree, "run", "--quiet", "--log-dir",
+               ".", program)
+    (log,) = Path().glob("*.darshan")
+
+    assert done.stderr == "" and places(log)[0] == ("put_rows", "table.c", line_of(C))
 
 
 def test_a_seccomp_filter_is_not_tripped(profile):
