@@ -140,15 +140,21 @@ static void behave(int mebibytes)
         CHECK(pread(data, large, MIB, (off_t)i * MIB) == MIB);
 }
 
+/* The workers wait until all have started: those that take turns are not compared. */
 static void share_unevenly(void)
 {
+    int gate[2];
+
+    CHECK(pipe(gate) == 0);
     for (int worker = 0; worker < 4; worker++) {
         if (fork() == 0) {
+            CHECK(close(gate[1]) == 0 && read(gate[0], large, 1) == 0);
             data = create(numbered("part-", worker));
             behave(worker == 3 ? 128 : 1);
             _exit(0);
         }
     }
+    close(gate[1]);
     while (wait(NULL) > 0)
         continue;
 }
