@@ -7,6 +7,7 @@ import pytest
 from jobs import LOGS, SPARE, SPOOLS, WRITTEN, in_namespaces, only_log, private_folders
 from product import Iotree, run
 from ranks import Log
+from summaries import listed
 
 __all__ = ["private_folders"]
 
@@ -173,9 +174,10 @@ def test_tight_limit_costs_nothing(launcher, limit):
 @pytest.mark.parametrize("limit", [("nofile", count) for count in range(4, 9)] +
                          [("as", mib << 20) for mib in (6, 8, 12)], ids=str)
 def test_tighter_limit_gives_a_whole_log_or_a_line_says_why(iotree, reader, launcher, limit):
+    """By chance a call is slow enough to get a site, which may have no room for its name."""
     Path("in").write_text("hi")
     done = run(*limited(*limit), *launcher, reader)
-    lines = done.stderr.splitlines()
+    lines = [line for line in done.stderr.splitlines() if "only addresses" not in line]
 
     assert done.stdout == "hi" and len(lines) <= 1
     if lines and "recover" in lines[0]:
@@ -189,6 +191,18 @@ def test_tighter_limit_gives_a_whole_log_or_a_line_says_why(iotree, reader, laun
 def test_proc_is_not_needed(launcher):
     assert complaints(*in_namespaces("mount -t tmpfs none /proc"), *launcher) == []
     assert_all_counted()
+
+
+def test_without_proc_a_call_site_in_a_library_has_its_name(launcher, compile_c):
+    library = compile_c("""void save(int fd) {
+        for (int i = 0; i < 100000; i++)
+            CHECK(write(fd, "x", 1) == 1);
+    }""", "-fPIC", "-shared")
+    program = compile_c('void save(int); int main(void) { save(create("out")); }', "-xnone",
+                        library)
+
+    assert run(*in_namespaces("mount -t tmpfs none /proc"), *launcher, program).stderr == ""
+    assert listed(only_log(), "site")[0]["function"] == "save"
 
 
 def test_old_kernel_counts_the_same(old_kernel, launcher):

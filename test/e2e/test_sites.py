@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from counting import LINKED
-from jobs import in_namespaces
 from product import REPOSITORY, Iotree, run
 from ranks import Mpi, logs_in, on_both
 from summaries import listed, summary
@@ -166,14 +165,15 @@ def test_a_program_that_the_loader_was_asked_to_run_keeps_its_names(profile):
     assert places(profile(loader, program).log)[0] == ("put_rows", "table.c", line_of(C))
 
 
-def test_without_proc_a_library_has_its_names(iotree):
-    library = build("table.c", C.replace("main", "start"), "-g", "-fPIC", "-shared")
-    program = build("job.c", "int start(void); int main(void) { start(); }", library)
-    done = run(*in_namespaces("mount -t tmpfs none /proc"), iotree, "run", "--quiet", "--log-dir",
-               ".", program)
-    (log,) = Path().glob("*.darshan")
+def test_if_libdw_cannot_be_loaded_sites_have_offsets_and_a_line_says_so(profile, work):
+    program = build("table.c", C, "-g")
+    Path("libdw.so.1").touch()
+    job = profile(program, env={"LD_LIBRARY_PATH": work})
+    (line,) = job.done.stderr.splitlines()
 
-    assert done.stderr == "" and places(log)[0] == ("put_rows", "table.c", line_of(C))
+    assert "call sites get only addresses" in line and "libdw.so.1" in line
+    assert places(job.log)[0][0].startswith("table+0x")
+    assert job["out"]["POSIX_BYTES_WRITTEN"] == 100000
 
 
 def test_a_seccomp_filter_is_not_tripped(profile):
