@@ -84,13 +84,18 @@ def test_records_keep_the_old_name_and_a_filter_takes_the_new(iotree, profile):
 
 
 def test_a_slice_across_chunks_names_its_dataset_and_both_shapes(iotree, profile, work):
+    """Ten slices outweigh Python's start even on a busy machine."""
     pytest.importorskip("h5py")
     run(sys.executable, "-c", """if True:
         import h5py, numpy
         with h5py.File("f.h5", "w") as file:
             file.create_dataset("g/t", data=numpy.random.rand(300, 100, 120), chunks=(1, 100, 120),
                                 compression="gzip", compression_opts=1)""")
-    log = profile(sys.executable, "-c", "import h5py; h5py.File('f.h5')['g/t'][:, 5, 6:8]").log
+    log = profile(sys.executable, "-c", """if True:
+        import h5py
+        table = h5py.File("f.h5")["g/t"]
+        for row in range(10):
+            table[:, row, 6:8]""").log
     finding = summary(log)["findings"][0]
     (dataset,) = listed(log, "dataset")
 
@@ -98,7 +103,7 @@ def test_a_slice_across_chunks_names_its_dataset_and_both_shapes(iotree, profile
     assert "/g/t has chunks of 1 x 100 x 120" in finding["evidence"]
     assert "pieces of 300 x 1 x 2." in finding["evidence"]
     assert (dataset["path"], dataset["name"]) == (f"{work}/f.h5", "/g/t")
-    assert dataset["bytes_read"] == 4800
+    assert dataset["bytes_read"] == 48000
     assert re.search("1x100x120 +300x1x2", iotree("show", "--by", "dataset", log).stdout)
 
     whole = profile(sys.executable, "-c", "import h5py; h5py.File('f.h5')['g/t'][:]")
