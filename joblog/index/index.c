@@ -96,8 +96,7 @@ bool index_step(struct log_index *index, sqlite3_stmt *statement)
     return false;
 }
 
-/* 0 if the statement gives no row. */
-static int64_t number_of(struct log_index *index, const char *sql)
+int64_t index_number(struct log_index *index, const char *sql)
 {
     sqlite3_stmt *statement = index_prepare(index, sql);
     int64_t number = index_step(index, statement) ? sqlite3_column_int64(statement, 0) : 0;
@@ -172,13 +171,14 @@ static bool open_database(struct log_index *index, bool is_kept)
 /* Whether it is new, or of an earlier release. */
 static bool needs_tables(struct log_index *index)
 {
-    if (number_of(index, "SELECT count(*) FROM sqlite_master") == 0)
+    if (index_number(index, "SELECT count(*) FROM sqlite_master") == 0)
         return true;
-    if (number_of(index, "SELECT application_id != " APPLICATION_ID " FROM pragma_application_id"))
+    if (index_number(index,
+                     "SELECT application_id != " APPLICATION_ID " FROM pragma_application_id"))
         return index_fail(index, "%s is a database, but no index of logs", index->path);
 
     int64_t age =
-        number_of(index, "SELECT " SCHEMA_VERSION " - user_version FROM pragma_user_version");
+        index_number(index, "SELECT " SCHEMA_VERSION " - user_version FROM pragma_user_version");
 
     if (age < 0)
         return index_fail(index, "the index %s is of a later release", index->path);
@@ -232,7 +232,7 @@ void index_close(struct log_index *index)
 
 bool index_is_whole(struct log_index *index)
 {
-    return number_of(index, "SELECT is_whole FROM tree") != 0;
+    return index_number(index, "SELECT is_whole FROM tree") != 0;
 }
 
 bool index_list_skipped(struct log_index *index, skip_visitor *visit, void *context)

@@ -71,6 +71,9 @@ sqlite3_stmt *index_prepare(struct log_index *index, const char *sql);
 /* Gives whether the statement has another row, and else makes it ready to run again. */
 bool index_step(struct log_index *index, sqlite3_stmt *statement);
 
+/* Runs a statement that gives one number. 0 if it gives no row. */
+int64_t index_number(struct log_index *index, const char *sql);
+
 static inline const char *index_text(sqlite3_stmt *statement, int column)
 {
     return (const char *)sqlite3_column_text(statement, column);

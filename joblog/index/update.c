@@ -275,6 +275,20 @@ static void read_on_all_cores(struct update *update)
         pthread_join(threads[--started], NULL);
 }
 
+/* It differs from the last time if another program has committed since. */
+static int64_t version_of_others(struct log_index *index)
+{
+    return index_number(index, "PRAGMA data_version");
+}
+
+/* A log that changed between our walk and another program's has a row for each of its stamps. If
+ * the one that stays is out of date, the next update replaces it. */
+static void remove_doubles(struct log_index *index)
+{
+    index_execute(index,
+                  "DELETE FROM logs WHERE id NOT IN (SELECT max(id) FROM logs GROUP BY path)");
+}
+
 bool index_update(struct log_index *index, struct index_progress *progress,
                   void (*show)(const struct index_progress *progress))
 {
@@ -286,6 +300,7 @@ bool index_update(struct log_index *index, struct index_progress *progress,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .log_closed = PTHREAD_COND_INITIALIZER,
     };
+    int64_t version = version_of_others(index);
 
     index_execute(index, temporary_tables);
     entry_writer_start(&update.writer, index);
@@ -297,6 +312,8 @@ bool index_update(struct log_index *index, struct index_progress *progress,
     update.committed_ns = clock_steady_ns();
     remove_unseen(&update);
     read_on_all_cores(&update);
+    if (version_of_others(index) != version)
+        remove_doubles(index);
 
     for (enum statement which = 0; which < STATEMENTS; which++)
         sqlite3_finalize(update.statements[which]);

@@ -203,6 +203,25 @@ def test_updates_at_once_count_each_log_once(iotree, many):
         assert each.returncode == 0
 
 
+def test_a_log_that_changes_between_the_walks_of_two_updates_counts_once(iotree):
+    plant("old", written=1)
+    total("--index", "index")
+    log, updates = plant("new", written=20), []
+
+    with closing(sqlite3.connect("index")) as rival:
+        rival.execute("BEGIN IMMEDIATE")
+        for changed in 5, 6:
+            os.utime(log, (changed, changed))
+            updates.append(subprocess.Popen([iotree, "jobs", "logs", "--index", "index", "--json"],
+                                            stdout=subprocess.PIPE, stderr=subprocess.PIPE))
+            assert b"waiting for another program" in updates[-1].stderr.readline()
+
+    for each in updates:
+        assert b'"bytes_written": 21,' in each.communicate(timeout=PATIENCE)[0]
+    assert sum(written for _, written in
+               figures("mount", "bytes_written", "--index", "index", "--no-update")) == 21
+
+
 def logs_under_lock(database):
     """Takes the lock for writing, and counts the logs. 0 if it is taken, or has no tables yet."""
     try:
