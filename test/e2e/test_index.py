@@ -17,6 +17,8 @@ from product import PATIENCE, REPOSITORY, Iotree, run
 from site_logs import figures, groups, plant
 from summaries import summary
 
+ON_ONE_CORE = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+
 
 def select(query, index="index"):
     with closing(sqlite3.connect(index, timeout=PATIENCE)) as database:
@@ -181,10 +183,9 @@ def slowly(*command):
 def test_an_interrupted_update_keeps_its_work(iotree, many, ending):
     """A log takes two opens and at least 6 ms of reads, so the signal comes after a commit, and
     before the end."""
-    core = min(os.sched_getaffinity(0))
     run("strace", "-fo", os.devnull, "-e", "trace=openat,pread64", "-e",
         "inject=pread64:delay_exit=2000", "-e", f"inject=openat:signal={ending.name}:when=550",
-        "taskset", "-c", core, iotree, "jobs", "logs", "--index", "index", status=-ending)
+        *ON_ONE_CORE, iotree, "jobs", "logs", "--index", "index", status=-ending)
 
     done = iotree("jobs", "logs", "--index", "index", "--no-update")
     kept = total("--index", "index", "--no-update")
@@ -237,8 +238,7 @@ def test_an_update_waits_for_a_writer_that_comes_between_its_commits(iotree, man
     update = subprocess.Popen(
         ["timeout", str(PATIENCE), "strace", "-e", "trace=pread64,fcntl", "-e",
          "inject=pread64:delay_exit=2000", "-e", "inject=fcntl:signal=STOP", "-E",
-         "LSAN_OPTIONS=detect_leaks=0", "taskset", "-c", str(min(os.sched_getaffinity(0))), iotree,
-         "jobs", "logs", "--index", "index"],
+         "LSAN_OPTIONS=detect_leaks=0", *ON_ONE_CORE, iotree, "jobs", "logs", "--index", "index"],
         stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True)
     turns, complaints = {0, many}, []
 
@@ -261,8 +261,7 @@ def test_an_update_waits_for_a_writer_that_comes_between_its_commits(iotree, man
 
 def test_a_terminal_is_shown_the_progress(iotree, many):
     ours, theirs = pty.openpty()
-    run("taskset", "-c", min(os.sched_getaffinity(0)), *slowly(iotree, "jobs", "logs"),
-        stderr=theirs)
+    run(*ON_ONE_CORE, *slowly(iotree, "jobs", "logs"), stderr=theirs)
     shown = os.read(ours, 1 << 16).decode()
     os.close(ours), os.close(theirs)
 

@@ -174,10 +174,12 @@ def test_tight_limit_costs_nothing(launcher, limit):
 @pytest.mark.parametrize("limit", [("nofile", count) for count in range(4, 9)] +
                          [("as", mib << 20) for mib in (6, 8, 12)], ids=str)
 def test_tighter_limit_gives_a_whole_log_or_a_line_says_why(iotree, reader, launcher, limit):
-    """By chance a call is slow enough to get a site, which may have no room for its name."""
+    """By chance a call is slow enough to get a site, whose name may find no memory."""
     Path("in").write_text("hi")
     done = run(*limited(*limit), *launcher, reader)
-    lines = [line for line in done.stderr.splitlines() if "only addresses" not in line]
+    lines = done.stderr.splitlines()
+    if limit[0] == "as":
+        lines = [line for line in lines if "only addresses" not in line]
 
     assert done.stdout == "hi" and len(lines) <= 1
     if lines and "recover" in lines[0]:
